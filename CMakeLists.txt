@@ -1,0 +1,58 @@
+cmake_minimum_required(VERSION 3.25)
+project(fabrisim VERSION 0.1.0 LANGUAGES CXX)
+
+option(FABRISIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Fused multiply-adds would make results differ between processors.
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off)
+# GCC 12 sees overlaps in string concatenation that are not there (its bug 105651).
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(tsl-robin-map REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(otf2 REQUIRED IMPORTED_TARGET otf2)
+
+# A folder's library sees its own headers and those of the libraries it links, and no others.
+# So an include that runs up the layers does not compile.
+function(add_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  add_library(fabrisim_${folder} STATIC ${sources})
+  set(view ${PROJECT_BINARY_DIR}/layers/${folder}_view)
+  file(MAKE_DIRECTORY ${view})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
+  target_include_directories(fabrisim_${folder} PUBLIC ${view})
+  target_link_libraries(fabrisim_${folder} ${ARGN})
+endfunction()
+
+add_layer(sim PUBLIC fmt::fmt tsl::robin_map PRIVATE yaml-cpp)
+add_layer(models PUBLIC fabrisim_sim)
+add_layer(protocols PUBLIC fabrisim_models)
+add_layer(mpi_replay PUBLIC fabrisim_protocols PRIVATE PkgConfig::otf2)
+add_layer(tools PUBLIC fabrisim_mpi_replay PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(fabrisim tools/cli/main.cpp)
+target_link_libraries(fabrisim PRIVATE fabrisim_tools CLI11::CLI11)
+target_compile_definitions(fabrisim PRIVATE FABRISIM_VERSION="${PROJECT_VERSION}")
+
+# The program finds its presets beside itself, in the build tree as in an installed one.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/fabrisim SYMBOLIC)
+install(TARGETS fabrisim DESTINATION bin)
+install(DIRECTORY configs/ DESTINATION share/fabrisim)
+
+if(FABRISIM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,160 @@
+#include "sim/settings.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/error.hpp"
+#include "sim/quantity.hpp"
+#include "sim/text.hpp"
+
+namespace fabrisim {
+
+void Settings::overlay(const Values& values) {
+  constexpr std::string_view kind = ".kind";
+  for (const auto& [key, setting] : values) {
+    const auto earlier = values_.find(key);
+    if (!key.ends_with(kind) || earlier == values_.end()) continue;
+    if (lower(join(earlier->second.words)) != lower(join(setting.words))) {
+      erase_section(key.substr(0, key.size() - kind.size()));
+    }
+  }
+  for (const auto& [key, setting] : values) values_[key] = setting;
+}
+
+void Settings::underlay(const Values& values) { values_.insert(values.begin(), values.end()); }
+
+std::vector<std::string> Settings::erase_section(const std::string& section) {
+  std::vector<std::string> erased;
+  for (const auto& [key, setting] : values_) {
+    if (key.starts_with(section + ".")) erased.push_back(key);
+  }
+  for (const std::string& key : erased) values_.erase(key);
+  return erased;
+}
+
+bool Settings::is_declared(const std::string& key) const {
+  return std::any_of(declared_.begin(), declared_.end(), [&](const Parameter& known) { return known.key == key; });
+}
+
+bool Settings::has(const Parameter& parameter) {
+  if (!is_declared(parameter.key)) declared_.push_back(parameter);
+  return values_.contains(parameter.key);
+}
+
+const Setting& Settings::find(const Parameter& parameter) {
+  if (has(parameter)) return values_.at(parameter.key);
+  if (!parameter.fallback.empty()) {
+    return values_[parameter.key] = {{parameter.fallback}, false, Source::fallback, "by default", ""};
+  }
+  for (const auto& [key, setting] : values_) {
+    if (!is_declared(key) && edit_distance(key, parameter.key) <= 3) {
+      refuse(key, fmt::format("unknown key; the nearest known key is {}, which is required", parameter.key));
+    }
+  }
+  throw InputError("{}: {} is missing; add it ({})", subject_, parameter.key, parameter.help);
+}
+
+const std::string& Settings::scalar(const Parameter& parameter) {
+  const Setting& setting = find(parameter);
+  if (setting.is_list) refuse(parameter.key, "takes one value, not a list");
+  if (setting.words.empty()) refuse(parameter.key, "has no value; give one, or remove the key");
+  return setting.words.front();
+}
+
+template <class Value, class Parse>
+Value Settings::checked(const std::string& key, const std::string& word, Range<Value> range, Parse parse) const {
+  Value value{};
+  try {
+    value = parse(word);
+  } catch (const InputError& error) {
+    refuse(key, error.what());
+  }
+  if (value < range.least || value > range.most) {
+    refuse(key, fmt::format("{} is outside the limits of {} to {}", word, show(range.least), show(range.most)));
+  }
+  return value;
+}
+
+std::string Settings::text(const Parameter& parameter) { return scalar(parameter); }
+
+std::string Settings::path(const Parameter& parameter) {
+  return std::filesystem::path(find(parameter).folder) / scalar(parameter);
+}
+
+std::size_t Settings::choice(const Parameter& parameter, const std::vector<std::string>& names) {
+  const std::string& word = scalar(parameter);
+  const auto found = std::find(names.begin(), names.end(), lower(trim(word)));
+  if (found == names.end()) refuse(parameter.key, fmt::format("'{}' is not one of: {}", word, join(names)));
+  return static_cast<std::size_t>(found - names.begin());
+}
+
+bool Settings::to_flag(const std::string& key, const std::string& word) const {
+  const std::string name = lower(word);
+  if (name == "true" || name == "yes" || name == "on") return true;
+  if (name == "false" || name == "no" || name == "off") return false;
+  refuse(key, fmt::format("'{}' is not true or false", word));
+}
+
+bool Settings::flag(const Parameter& parameter) { return to_flag(parameter.key, scalar(parameter)); }
+
+std::vector<bool> Settings::flags(const Parameter& parameter) {
+  std::vector<bool> result;
+  for (const std::string& word : find(parameter).words) result.push_back(to_flag(parameter.key, word));
+  return result;
+}
+
+std::uint32_t Settings::count(const Parameter& parameter, Range<std::int64_t> range) {
+  return static_cast<std::uint32_t>(checked(parameter.key, scalar(parameter), range, parse_integer));
+}
+
+std::vector<std::uint32_t> Settings::counts(const Parameter& parameter, Range<std::int64_t> range) {
+  const Setting& setting = find(parameter);
+  if (!setting.is_list) refuse(parameter.key, "takes a list, as in [8, 8]");
+  std::vector<std::uint32_t> result;
+  result.reserve(setting.words.size());
+  for (const std::string& word : setting.words) {
+    result.push_back(static_cast<std::uint32_t>(checked(parameter.key, word, range, parse_integer)));
+  }
+  return result;
+}
+
+double Settings::number(const Parameter& parameter, Range<double> range) {
+  return checked(parameter.key, scalar(parameter), range, parse_number);
+}
+
+Time Settings::time(const Parameter& parameter, Range<Time> range) {
+  return checked(parameter.key, scalar(parameter), range, parse_time);
+}
+
+Bytes Settings::bytes(const Parameter& parameter, Range<Bytes> range) {
+  return checked(parameter.key, scalar(parameter), range, parse_bytes);
+}
+
+Bandwidth Settings::bandwidth(const Parameter& parameter) {
+  return checked<Bandwidth>(parameter.key, scalar(parameter), {{1e3}, {1e18}}, parse_bandwidth);
+}
+
+Rate Settings::rate(const Parameter& parameter) {
+  return checked<Rate>(parameter.key, scalar(parameter), {{1}, {1e18}}, parse_rate);
+}
+
+void Settings::refuse(const std::string& key, std::string_view cause) const {
+  const auto found = values_.find(key);
+  const bool given = found != values_.end() && found->second.source != Source::fallback;
+  throw InputError("{}: {}: {}", given ? found->second.place : subject_, key, cause);
+}
+
+void Settings::refuse_unknown_keys() const {
+  std::vector<std::string> known;
+  known.reserve(declared_.size());
+  for (const Parameter& parameter : declared_) known.push_back(parameter.key);
+  for (const auto& [key, setting] : values_) {
+    if (is_declared(key)) continue;
+    const std::string section = key + ".";
+    const auto inner = std::find_if(known.begin(), known.end(), [&](auto& name) { return name.starts_with(section); });
+    if (inner == known.end()) refuse(key, fmt::format("unknown key; the nearest known key is {}", nearest(key, known)));
+    if (!setting.words.empty()) refuse(key, fmt::format("is a section, not a value; set a key such as {}", *inner));
+  }
+}
+
+}  // namespace fabrisim

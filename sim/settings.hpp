@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sim/units.hpp"
+
+namespace fabrisim {
+
+/// A key, declared at the one place that reads it. An empty `fallback` makes it required.
+struct Parameter {
+  std::string key;
+  std::string fallback;
+  std::string help;
+};
+
+template <class Value>
+struct Range {
+  Value least;
+  Value most;
+};
+
+/// Where a value came from, from the most general to the most particular.
+enum class Source : std::uint8_t { fallback, library, inherited, file, command_line };
+
+struct Setting {
+  /// One word for a scalar, none for a key left without a value.
+  std::vector<std::string> words;
+  bool is_list = false;
+  Source source = Source::fallback;
+  /// For errors: "file.yaml:4" or "--set".
+  std::string place;
+  /// The folder that a relative path in the value starts from.
+  std::string folder;
+};
+
+/// Values by dotted key. Reading a key declares it, so whatever nobody has read in the end is unknown.
+class Settings {
+ public:
+  using Values = std::map<std::string, Setting>;
+
+  /// `subject` says whose settings these are, in an error about one that is missing.
+  explicit Settings(std::string subject) : subject_(std::move(subject)) {}
+
+  /// Lays `values` over the present ones. A section whose `kind` changes loses its earlier keys.
+  void overlay(const Values& values);
+  /// Adds those of `values` that are not set yet.
+  void underlay(const Values& values);
+  /// Removes the keys below `section`, and returns them.
+  std::vector<std::string> erase_section(const std::string& section);
+
+  /// Declares an optional key, and tells whether it is set.
+  bool has(const Parameter& parameter);
+
+  std::string text(const Parameter& parameter);
+  std::string path(const Parameter& parameter);
+  /// The index of the value among `names`, in any letter case.
+  std::size_t choice(const Parameter& parameter, const std::vector<std::string>& names);
+  bool flag(const Parameter& parameter);
+  std::vector<bool> flags(const Parameter& parameter);
+  std::uint32_t count(const Parameter& parameter, Range<std::int64_t> range);
+  std::vector<std::uint32_t> counts(const Parameter& parameter, Range<std::int64_t> range);
+  double number(const Parameter& parameter, Range<double> range);
+  Time time(const Parameter& parameter, Range<Time> range = {Time(), seconds(1)});
+  Bytes bytes(const Parameter& parameter, Range<Bytes> range = {Bytes(), size_limit});
+  Bandwidth bandwidth(const Parameter& parameter);
+  Rate rate(const Parameter& parameter);
+
+  /// The entry of a registry whose `name` the value is.
+  template <class Entries>
+  const auto& pick(const Parameter& parameter, const Entries& entries) {
+    std::vector<std::string> names;
+    names.reserve(entries.size());
+    for (const auto& entry : entries) names.emplace_back(entry.name);
+    return entries[choice(parameter, names)];
+  }
+
+  /// Throws InputError naming the key and where it was set.
+  [[noreturn]] void refuse(const std::string& key, std::string_view cause) const;
+  /// Throws InputError for a key that nobody declared, with the nearest known one.
+  void refuse_unknown_keys() const;
+
+  /// In the order of declaration.
+  [[nodiscard]] const std::vector<Parameter>& declared() const { return declared_; }
+  /// With the fallbacks that were used.
+  [[nodiscard]] const Values& values() const { return values_; }
+
+ private:
+  const Setting& find(const Parameter& parameter);
+  const std::string& scalar(const Parameter& parameter);
+  [[nodiscard]] bool is_declared(const std::string& key) const;
+  template <class Value, class Parse>
+  Value checked(const std::string& key, const std::string& word, Range<Value> range, Parse parse) const;
+  [[nodiscard]] bool to_flag(const std::string& key, const std::string& word) const;
+
+  std::string subject_;
+  Values values_;
+  std::vector<Parameter> declared_;
+};
+
+}  // namespace fabrisim

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+
+#include "sim/settings.hpp"
+
+namespace fabrisim {
+
+/// A YAML file's values by dotted, lower-case key.
+Settings::Values read_yaml_file(const std::string& path, Source source);
+
+/// `KEY=VALUE`, where the value is YAML.
+Settings::Values read_assignment(const std::string& assignment, const std::string& place);
+
+/// Every declared key that has a value, as a file that reads back to the same settings.
+std::string write_yaml(const Settings& settings);
+
+}  // namespace fabrisim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fabrisim {
+
+std::string lower(std::string_view text);
+std::string_view trim(std::string_view text);
+/// The trimmed parts between any of the separators; empty parts are left out.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
+void split_into(std::vector<std::string_view>& parts, std::string_view text, std::string_view separators);
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+/// The whole text as a number, or nothing.
+std::optional<std::int64_t> to_integer(std::string_view text);
+std::optional<double> to_real(std::string_view text);
+
+/// The candidate that the fewest edits turn into `word`.
+std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
+std::size_t edit_distance(std::string_view a, std::string_view b);
+
+/// 1234567 as "1,234,567".
+std::string with_commas(std::int64_t number);
+/// "1 rank", "2 ranks".
+std::string counted(std::int64_t number, std::string_view noun);
+
+}  // namespace fabrisim

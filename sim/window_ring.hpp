@@ -1,0 +1,94 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <limits>
+#include <memory>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "sim/event.hpp"
+
+namespace fabrisim {
+
+/// The unsorted events of the next few thousand windows. They sit in recycled chunks, so memory follows the events
+/// that are waiting, and an event keeps its address until its window is released.
+class WindowRing {
+ public:
+  static constexpr std::uint64_t size = 4096;
+  static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+
+  Event& append(std::int64_t window) {
+    Bucket& bucket = buckets_[index_of(window)];
+    if (bucket.room == 0) grow(index_of(window));
+    return bucket.last->events[chunk_size - bucket.room--];
+  }
+
+  /// The first later window that holds an event, or `never`.
+  [[nodiscard]] std::int64_t next_after(std::int64_t window) const {
+    for (std::uint64_t ahead = 1; ahead <= size;) {
+      const std::size_t index = index_of(window + static_cast<std::int64_t>(ahead));
+      const std::uint64_t rest = occupied_[index / 64] >> (index % 64);
+      if (rest != 0) return window + static_cast<std::int64_t>(ahead) + std::countr_zero(rest);
+      ahead += 64 - index % 64;
+    }
+    return never;
+  }
+
+  [[nodiscard]] std::size_t count(std::int64_t window) const {
+    const Bucket& bucket = buckets_[index_of(window)];
+    return std::size_t{bucket.chunks} * chunk_size - bucket.room;
+  }
+
+  template <class Visit>
+  void for_each(std::int64_t window, Visit visit) const {
+    const Bucket& bucket = buckets_[index_of(window)];
+    for (const Chunk* chunk = bucket.first; chunk != nullptr; chunk = chunk->next) {
+      const std::size_t used = chunk == bucket.last ? chunk_size - bucket.room : chunk_size;
+      for (const Event& event : std::span(chunk->events).first(used)) visit(event);
+    }
+  }
+
+  /// Empties a window that holds events.
+  void release(std::int64_t window) {
+    const std::size_t index = index_of(window);
+    const Bucket bucket = std::exchange(buckets_[index], {});
+    bucket.last->next = std::exchange(spare_, bucket.first);
+    occupied_[index / 64] &= ~(std::uint64_t{1} << (index % 64));
+  }
+
+ private:
+  static constexpr std::uint32_t chunk_size = 64;
+  struct Chunk {
+    std::array<Event, chunk_size> events;
+    Chunk* next = nullptr;
+  };
+  struct Bucket {
+    Chunk* first = nullptr;
+    Chunk* last = nullptr;
+    std::uint32_t room = 0;
+    std::uint32_t chunks = 0;
+  };
+
+  static std::size_t index_of(std::int64_t window) { return static_cast<std::uint64_t>(window) % size; }
+
+  [[gnu::noinline]] void grow(std::size_t index) {
+    if (spare_ == nullptr) spare_ = storage_.emplace_back(std::make_unique<Chunk>()).get();
+    Chunk* const chunk = std::exchange(spare_, spare_->next);
+    chunk->next = nullptr;
+    Bucket& bucket = buckets_[index];
+    (bucket.first == nullptr ? bucket.first : bucket.last->next) = chunk;
+    bucket.last = chunk;
+    bucket.room = chunk_size;
+    ++bucket.chunks;
+    occupied_[index / 64] |= std::uint64_t{1} << (index % 64);
+  }
+
+  std::array<Bucket, size> buckets_{};
+  std::array<std::uint64_t, size / 64> occupied_{};
+  Chunk* spare_ = nullptr;
+  std::vector<std::unique_ptr<Chunk>> storage_;
+};
+
+}  // namespace fabrisim
