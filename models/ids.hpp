@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+
+namespace fabrisim {
+
+using SwitchId = std::uint32_t;
+using NodeId = std::uint32_t;
+using NicId = std::uint32_t;
+using RankId = std::uint32_t;
+/// One end of a cable, numbered across the machine. It also names the direction of the link that leaves there.
+using PortId = std::uint32_t;
+inline constexpr PortId no_port = ~PortId{0};
+
+/// Cables that share a bandwidth and a latency; an index into the topology's class names.
+using LinkClass = std::uint8_t;
+inline constexpr LinkClass host_links = 0;
+
+/// What a random stream is for.
+enum RandomPurpose : std::uint8_t { for_routing, for_traffic };
+
+}  // namespace fabrisim

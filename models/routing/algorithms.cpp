@@ -1,0 +1,31 @@
+#include "models/routing/algorithms.hpp"
+
+namespace fabrisim {
+
+std::span<const RoutingAlgorithm> routing_algorithms() {
+  static constexpr auto algorithms = std::to_array<RoutingAlgorithm>({
+      {"torus", "dimension-order", "deterministic", "one dimension after another", make_dimension_order},
+      {"torus", "minimal-adaptive", "adaptive", "any shortest way, over an escape channel", make_minimal_adaptive},
+      {"fat-tree", "destination-mod-k", "deterministic", "the destination picks each uplink", make_destination_mod_k},
+      {"fat-tree", "least-loaded", "adaptive", "the least loaded uplink", make_least_loaded_uplink},
+      {"dragonfly", "minimal", "deterministic", "at most a local, a global and a local link", make_dragonfly_minimal},
+      {"dragonfly", "ugal", "adaptive", "minimal or through a random group, chosen at the first switch", make_ugal},
+  });
+  return algorithms;
+}
+
+const RoutingAlgorithm& read_routing_algorithm(Settings& settings, std::string_view topology_kind) {
+  std::vector<std::string> names;
+  std::vector<const RoutingAlgorithm*> meanings;
+  for (const RoutingAlgorithm& algorithm : routing_algorithms()) {
+    for (const std::string_view name : {algorithm.alias, algorithm.name}) {
+      if (algorithm.topology != topology_kind || name.empty()) continue;
+      names.emplace_back(name);
+      meanings.push_back(&algorithm);
+    }
+  }
+  return *meanings[settings.choice(
+      {"routing.algorithm", "deterministic", "`deterministic`, `adaptive`, or a name from `fabrisim list`"}, names)];
+}
+
+}  // namespace fabrisim

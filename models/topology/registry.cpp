@@ -1,0 +1,18 @@
+#include "models/topology/registry.hpp"
+
+#include "models/topology/dragonfly.hpp"
+#include "models/topology/fat_tree.hpp"
+#include "models/topology/torus.hpp"
+
+namespace fabrisim {
+
+std::span<const TopologyKind> topology_kinds() {
+  static constexpr auto kinds = std::to_array<TopologyKind>({
+      {"torus", "a torus or mesh of any dimension", Torus::read},
+      {"fat-tree", "a fat-tree of any depth and taper", FatTree::read},
+      {"dragonfly", "fully joined groups of fully joined switches", Dragonfly::read},
+  });
+  return kinds;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,142 @@
+#include "models/topology/torus.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <limits>
+
+#include "sim/text.hpp"
+
+namespace fabrisim {
+namespace {
+
+constexpr LinkClass local_links = 1;
+
+/// Coordinates from `first` up to, but not including, `end`.
+struct Interval {
+  std::int64_t first;
+  std::int64_t end;
+};
+using Box = std::vector<Interval>;
+
+double volume(const Box& box) {
+  double cells = 1;
+  for (const Interval& side : box) cells *= static_cast<double>(side.end - side.first);
+  return cells;
+}
+
+/// The nodes up to a last one form a few boxes, one for each dimension in which they first differ from it.
+std::vector<Box> boxes_up_to(std::span<const std::uint16_t> last, const std::vector<Torus::Dimension>& dimensions) {
+  std::vector<Box> boxes;
+  Box box;
+  for (const auto& dimension : dimensions) box.push_back({0, dimension.length});
+  for (std::size_t d = 0; d < dimensions.size(); ++d) {
+    box[d] = {0, last[d] + (d + 1 == dimensions.size() ? 1 : 0)};
+    if (volume(box) > 0) boxes.push_back(box);
+    box[d] = {last[d], last[d] + 1};
+  }
+  return boxes;
+}
+
+Distances along(Torus::Dimension dimension, Interval a, Interval b) {
+  Distances result;
+  for (std::int64_t offset = b.first - a.end + 1; offset < b.end - a.first; ++offset) {
+    const std::int64_t pairs = std::min(a.end, b.end - offset) - std::max(a.first, b.first - offset);
+    const auto straight = static_cast<std::uint32_t>(std::abs(offset));
+    const std::uint32_t links = dimension.wraps ? std::min(straight, dimension.length - straight) : straight;
+    result.longest = std::max(result.longest, links);
+    result.mean += static_cast<double>(pairs * links) / volume({a, b});
+  }
+  return result;
+}
+
+}  // namespace
+
+std::unique_ptr<Topology> Torus::read(Settings& settings) {
+  const Parameter dims{"topology.dims", "", "the length of each dimension"};
+  const auto lengths = settings.counts(dims, {1, 32768});
+  if (lengths.empty() || lengths.size() > 24) settings.refuse(dims.key, "the limit is 1 to 24 dimensions");
+  auto wraps = settings.flags({"topology.wrap", "true", "whether each dimension is a ring; one value stands for all"});
+  if (wraps.size() == 1) wraps.resize(lengths.size(), wraps[0]);
+  if (wraps.size() != lengths.size()) {
+    settings.refuse("topology.wrap", fmt::format("has {} values for {} dimensions", wraps.size(), lengths.size()));
+  }
+  const std::uint32_t nics = read_nics_per_node(settings);
+  std::vector<Dimension> dimensions;
+  double switches = 1;
+  for (std::size_t d = 0; d < lengths.size(); ++d) {
+    dimensions.push_back({lengths[d], wraps[d]});
+    switches *= lengths[d];
+  }
+  limit_ports(settings, dims.key, switches * 2 * static_cast<double>(nics + lengths.size()));
+  return std::make_unique<Torus>(dimensions, nics, read_node_count(settings, static_cast<std::uint32_t>(switches)));
+}
+
+Torus::Torus(std::vector<Dimension> dimensions, std::uint32_t nics_per_node, std::uint32_t nodes)
+    : dimensions_(std::move(dimensions)), nics_per_node_(nics_per_node) {
+  std::uint32_t switches = 1;
+  for (const Dimension& dimension : dimensions_) switches *= dimension.length;
+  for (SwitchId id = 0; id < switches; ++id) wire().add_switch(port(dimensions_.size(), true));
+  for (SwitchId id = 0; id < switches; ++id) {
+    std::uint32_t stride = switches;
+    for (std::size_t d = 0; d < dimensions_.size(); ++d) {
+      const auto [length, wraps] = dimensions_[d];
+      stride /= length;
+      const std::uint32_t at = id / stride % length;
+      coordinates_.push_back(static_cast<std::uint16_t>(at));
+      const bool at_end = at + 1 == length;
+      if (length == 1 || (at_end && !wraps)) continue;
+      wire().connect({id, port(d, true)}, {at_end ? id - at * stride : id + stride, port(d, false)}, local_links);
+    }
+  }
+  attach_nodes_in_order(nodes, nics_per_node, nics_per_node);
+}
+
+std::string Torus::shape() const {
+  std::vector<std::string> lengths;
+  std::size_t rings = 0;
+  for (const Dimension& dimension : dimensions_) {
+    lengths.push_back(std::to_string(dimension.length));
+    rings += dimension.wraps ? 1 : 0;
+  }
+  const char* const partly = rings == 0 ? " mesh" : " torus, partly a mesh";
+  return join(lengths, " x ") + (rings == dimensions_.size() ? " torus" : partly);
+}
+
+std::string Torus::switch_name(SwitchId id) const {
+  std::vector<std::string> parts;
+  for (const std::uint16_t at : coordinates(id)) parts.push_back(std::to_string(at));
+  return "t" + join(parts, ".");
+}
+
+Bandwidth Torus::narrowest_cut(std::span<const Bandwidth> by_class) const {
+  double links = std::numeric_limits<double>::infinity();
+  for (const auto& [length, wraps] : dimensions_) {
+    if (length > 1) links = std::min(links, (wraps ? 2.0 : 1.0) * wiring().switches() / length);
+  }
+  return {links * by_class[local_links].bytes_per_s};
+}
+
+// Distance adds up over dimensions, so this needs no search even on the largest machines.
+Distances Torus::distances() const {
+  const std::vector<Box> boxes = boxes_up_to(coordinates(wiring().nodes() - 1), dimensions_);
+  Distances result;
+  double total = 0;
+  for (const Box& a : boxes) {
+    for (const Box& b : boxes) {
+      std::uint32_t longest = 0;
+      for (std::size_t d = 0; d < dimensions_.size(); ++d) {
+        const Distances part = along(dimensions_[d], a[d], b[d]);
+        longest += part.longest;
+        total += part.mean * volume(a) * volume(b);
+      }
+      result.longest = std::max(result.longest, longest);
+    }
+  }
+  const double nics = wiring().nics();
+  if (nics > 1) result.mean = total * nics_per_node_ * nics_per_node_ / (nics * (nics - 1));
+  return result;
+}
+
+}  // namespace fabrisim

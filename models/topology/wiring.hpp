@@ -1,0 +1,68 @@
+#pragma once
+
+#include <vector>
+
+#include "models/ids.hpp"
+
+namespace fabrisim {
+
+/// Switches, nodes and the cables between their ports. Add every switch before the first node.
+class Wiring {
+ public:
+  struct Socket {
+    SwitchId owner;
+    std::uint32_t port;
+  };
+
+  void add_switch(std::uint32_t ports);
+  void connect(Socket a, Socket b, LinkClass link_class);
+  void add_node() { first_nic_.push_back(nics()); }
+  /// Gives the newest node another NIC.
+  void add_nic(Socket socket, LinkClass link_class = host_links);
+
+  [[nodiscard]] std::uint32_t switches() const { return static_cast<std::uint32_t>(first_port_.size() - 1); }
+  [[nodiscard]] std::uint32_t nodes() const { return static_cast<std::uint32_t>(first_nic_.size() - 1); }
+  [[nodiscard]] std::uint32_t nics() const { return first_nic_.back(); }
+  [[nodiscard]] std::uint32_t ports() const { return static_cast<std::uint32_t>(ports_.size()); }
+
+  /// A switch's ports run from its own first port to the next switch's. The NICs' ports follow them all.
+  [[nodiscard]] PortId first_port(SwitchId owner) const { return first_port_[owner]; }
+  [[nodiscard]] PortId port_of_nic(NicId nic) const { return first_port_.back() + nic; }
+  [[nodiscard]] bool is_nic(PortId port) const { return port >= first_port_.back(); }
+  [[nodiscard]] NicId nic_at(PortId port) const { return port - first_port_.back(); }
+
+  /// `no_port` where nothing is plugged in.
+  [[nodiscard]] PortId peer(PortId port) const { return ports_[port].peer; }
+  /// The switch that has this port, or the node if it is a NIC's.
+  [[nodiscard]] std::uint32_t owner(PortId port) const { return ports_[port].owner; }
+  [[nodiscard]] LinkClass link_class(PortId port) const { return ports_[port].link_class; }
+  [[nodiscard]] bool joins_switches(PortId port) const {
+    return !is_nic(port) && peer(port) != no_port && !is_nic(peer(port));
+  }
+
+  [[nodiscard]] NicId first_nic(NodeId node) const { return first_nic_[node]; }
+  [[nodiscard]] std::uint32_t nics_of(NodeId node) const { return first_nic_[node + 1] - first_nic_[node]; }
+  [[nodiscard]] NodeId node_of(NicId nic) const { return owner(port_of_nic(nic)); }
+  [[nodiscard]] SwitchId switch_of(NicId nic) const { return owner(peer(port_of_nic(nic))); }
+
+  /// The engine's units are the switches, then the nodes.
+  [[nodiscard]] std::uint32_t units() const { return switches() + nodes(); }
+  [[nodiscard]] std::uint32_t unit_of_node(NodeId node) const { return switches() + node; }
+  [[nodiscard]] std::uint32_t unit_at(PortId port) const {
+    return is_nic(port) ? unit_of_node(owner(port)) : owner(port);
+  }
+
+ private:
+  struct Port {
+    PortId peer;
+    std::uint32_t owner;
+    LinkClass link_class;
+  };
+  void plug(PortId a, PortId b, LinkClass link_class);
+
+  std::vector<Port> ports_;
+  std::vector<PortId> first_port_{0};
+  std::vector<NicId> first_nic_{0};
+};
+
+}  // namespace fabrisim
