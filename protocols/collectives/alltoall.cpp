@@ -1,0 +1,45 @@
+#include "protocols/collectives/algorithms.hpp"
+#include "protocols/collectives/layout.hpp"
+
+namespace fabrisim {
+
+namespace {
+
+Step exchange(const CollectiveCall& call, std::uint32_t to, std::uint32_t from) {
+  return {.send = Transfer{to, {Bytes(), call.block(to)}}.unless_empty(),
+          .receive = Transfer{from, {Bytes(), call.block_from(from)}}.unless_empty()};
+}
+
+}  // namespace
+
+// A block that has `i` ranks to go moves in the steps that are the set bits of `i`.
+Schedule alltoall_bruck(const CollectiveCall& call) {
+  for (std::uint32_t bit = 1; bit < call.size; bit *= 2) {
+    const std::uint32_t rest = call.size % (2 * bit);
+    const std::uint32_t blocks = call.size / (2 * bit) * bit + (rest > bit ? rest - bit : 0);
+    const Part part{Bytes(), call.bytes * blocks};
+    co_yield Step{.send = {call.ahead(bit), part}, .receive = {call.behind(bit), part}};
+  }
+}
+
+Schedule alltoall_scattered(const CollectiveCall& call) {
+  constexpr std::uint32_t batch = 32;  // as in MPICH, where offset 0 is the rank itself
+  for (std::uint32_t first = 0; first < call.size; first += batch) {
+    const std::uint32_t end = std::min(first + batch, call.size);
+    for (std::uint32_t offset = std::max(first, 1U); offset < end; ++offset) {
+      co_yield Step{.receive = exchange(call, call.behind(offset), call.ahead(offset)).receive, .waits = false};
+    }
+    for (std::uint32_t offset = std::max(first, 1U); offset < end; ++offset) {
+      co_yield Step{.send = exchange(call, call.behind(offset), call.ahead(offset)).send, .waits = offset + 1 == end};
+    }
+  }
+}
+
+Schedule alltoall_pairwise(const CollectiveCall& call) {
+  for (std::uint32_t step = 1; step < call.size; ++step) {
+    const bool by_xor = std::has_single_bit(call.size);
+    co_yield exchange(call, by_xor ? call.me ^ step : call.ahead(step), by_xor ? call.me ^ step : call.behind(step));
+  }
+}
+
+}  // namespace fabrisim

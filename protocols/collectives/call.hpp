@@ -1,0 +1,84 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "protocols/communicator.hpp"
+#include "sim/units.hpp"
+
+namespace fabrisim {
+
+enum class Collective : std::uint8_t {
+  barrier,
+  bcast,
+  reduce,
+  allreduce,
+  scan,
+  exscan,
+  gather,
+  gatherv,
+  scatter,
+  scatterv,
+  allgather,
+  allgatherv,
+  alltoall,
+  alltoallv,
+  alltoallw,
+  reduce_scatter,
+  reduce_scatter_block,
+};
+
+inline constexpr auto collective_names = std::to_array<std::string_view>(
+    {"barrier", "bcast", "reduce", "allreduce", "scan", "exscan", "gather", "gatherv", "scatter", "scatterv",
+     "allgather", "allgatherv", "alltoall", "alltoallv", "alltoallw", "reduce_scatter", "reduce_scatter_block"});
+
+constexpr std::string_view name_of(Collective kind) { return collective_names[static_cast<std::size_t>(kind)]; }
+
+constexpr bool is_rooted(Collective kind) {
+  using enum Collective;
+  return kind == bcast || kind == reduce || kind == gather || kind == gatherv || kind == scatter || kind == scatterv;
+}
+
+constexpr bool has_sizes_by_pair(Collective kind) {
+  return kind == Collective::alltoallv || kind == Collective::alltoallw;
+}
+
+constexpr bool has_sizes_by_rank(Collective kind) {
+  using enum Collective;
+  return kind == gatherv || kind == scatterv || kind == allgatherv || kind == reduce_scatter;
+}
+
+/// One rank's part in a collective. Ranks are positions in the communicator.
+struct CollectiveCall {
+  Collective kind = Collective::barrier;
+  std::uint32_t size = 1;
+  std::uint32_t me = 0;
+  std::uint32_t root = 0;
+  /// Where an inter-communicator's second group starts, else 0.
+  std::uint32_t split = 0;
+  /// The buffer of a broadcast, reduction or scan; otherwise this rank's block.
+  Bytes bytes{};
+  Bytes element{8};
+  bool user_operator = false;
+  /// Every rank's block, or in an alltoallv what goes to each. Empty if all are `bytes`, or are not needed here.
+  std::vector<Bytes> sizes{};
+  /// In an alltoallv, what comes from each rank.
+  std::vector<Bytes> receive_sizes{};
+
+  [[nodiscard]] Bytes block(std::uint32_t rank) const { return sizes.empty() ? bytes : sizes[rank]; }
+  [[nodiscard]] Bytes block_from(std::uint32_t rank) const {
+    return receive_sizes.empty() ? bytes : receive_sizes[rank];
+  }
+  [[nodiscard]] Bytes total() const {
+    Bytes sum = sizes.empty() ? bytes * size : Bytes();
+    for (const Bytes part : sizes) sum += part;
+    return sum;
+  }
+
+  /// Round the ring of ranks; `steps` is at most `size`.
+  [[nodiscard]] std::uint32_t ahead(std::uint32_t steps) const { return (me + steps) % size; }
+  [[nodiscard]] std::uint32_t behind(std::uint32_t steps) const { return (me + size - steps) % size; }
+};
+
+}  // namespace fabrisim

@@ -1,0 +1,143 @@
+#include "protocols/collectives/patterns.hpp"
+
+#include <algorithm>
+
+namespace fabrisim {
+namespace {
+
+/// A rank's place in the binomial tree. Its parent is `span` behind it, and its children 1, 2, 4, ... ahead.
+struct Subtree {
+  explicit Subtree(const CollectiveCall& call)
+      : relative(call.behind(call.root)),
+        span(relative == 0 ? std::bit_ceil(call.size) : relative & (~relative + 1)),
+        ranks(std::min(span, call.size - relative)) {}
+
+  [[nodiscard]] Transfer parent(const CollectiveCall& call, const Layout& layout) const {
+    return relative == 0 ? Transfer{} : Transfer{call.behind(span), layout.part(call.me, ranks)};
+  }
+  [[nodiscard]] Transfer child(const CollectiveCall& call, const Layout& layout, std::uint32_t distance) const {
+    return {call.ahead(distance), layout.part(call.ahead(distance), std::min(distance, ranks - distance))};
+  }
+
+  std::uint32_t relative;
+  std::uint32_t span;
+  std::uint32_t ranks;
+};
+
+/// Walks backwards round the ring through a number of blocks, a piece at a time.
+class Pieces {
+ public:
+  Pieces(const CollectiveCall& call, const Layout& layout, std::uint32_t first_behind)
+      : call_(call), layout_(layout), behind_(first_behind), end_(first_behind + call.size - 1) {}
+
+  /// Empty once all is moved.
+  Part take(Bytes most) {
+    while (rest_.bytes.zero() && behind_ < end_) rest_ = layout_.part(call_.behind(behind_++));
+    const Part piece{rest_.offset, std::min(rest_.bytes, most)};
+    rest_ = {rest_.offset + piece.bytes, rest_.bytes - piece.bytes};
+    return piece;
+  }
+
+ private:
+  const CollectiveCall& call_;
+  const Layout& layout_;
+  std::uint32_t behind_;
+  std::uint32_t end_;
+  Part rest_;
+};
+
+/// The pieces that inner rank `inner` holds after the halving at `distance`.
+Part kept_half(const Layout& pieces, std::uint32_t count, std::uint32_t inner, std::uint32_t distance) {
+  std::uint32_t first = 0;
+  for (std::uint32_t bit = 1; bit <= distance; bit *= 2) {
+    count /= 2;
+    if ((inner & bit) != 0) first += count;
+  }
+  return pieces.part(first, count);
+}
+
+}  // namespace
+
+Schedule binomial_down(const CollectiveCall& call, Layout layout) {
+  const Subtree tree(call);
+  co_yield Step{.receive = tree.parent(call, layout)};
+  for (std::uint32_t distance = tree.span / 2; distance > 0; distance /= 2) {
+    if (distance < tree.ranks) co_yield Step{.send = tree.child(call, layout, distance)};
+  }
+}
+
+Schedule binomial_up(const CollectiveCall& call, Layout layout, bool combines) {
+  const Subtree tree(call);
+  for (std::uint32_t distance = 1; distance < tree.ranks; distance *= 2) {
+    co_yield Step{.receive = tree.child(call, layout, distance), .combines = combines};
+  }
+  co_yield Step{.send = tree.parent(call, layout)};
+}
+
+Schedule doubling_allgather(const CollectiveCall& call, Layout layout) {
+  const Fold fold(call.size);
+  if (fold.sits_out(call.me)) {
+    co_yield Step{.send = {call.me + 1, layout.part(call.me)}};
+    co_yield Step{.receive = {call.me + 1, layout.all()}};
+    co_return;
+  }
+  if (fold.stands_in(call.me)) co_yield Step{.receive = {call.me - 1, layout.part(call.me - 1)}};
+  const std::uint32_t inner = fold.inner(call.me);
+  for (std::uint32_t distance = 1; distance < fold.size(); distance *= 2) {
+    const std::uint32_t peer = fold.outer(inner ^ distance);
+    co_yield Step{{peer, fold.blocks(layout, inner, distance)},
+                  {peer, fold.blocks(layout, inner ^ distance, distance)}};
+  }
+  if (fold.stands_in(call.me)) co_yield Step{.send = {call.me - 1, layout.all()}};
+}
+
+Schedule ring_allgather(const CollectiveCall& call, Layout layout, Bytes piece) {
+  Pieces out(call, layout, 0);
+  Pieces in(call, layout, 1);
+  // A rank with no block of its own has nothing to pass on until its first piece has come.
+  for (bool can_send = !layout.part(call.me).bytes.zero(), first = true;; can_send = true, first = false) {
+    const Transfer send = Transfer{call.ahead(1), can_send ? out.take(piece) : Part{}}.unless_empty();
+    const Transfer receive = Transfer{call.behind(1), in.take(piece)}.unless_empty();
+    if (!send.happens() && !receive.happens() && !first) co_return;
+    co_yield Step{send, receive};
+  }
+}
+
+Schedule ring_reduce_scatter(const CollectiveCall& call, Layout layout) {
+  for (std::uint32_t step = 1; step < call.size; ++step) {
+    co_yield Step{.send = {call.ahead(1), layout.part(call.behind(step))},
+                  .receive = {call.behind(1), layout.part(call.behind(step + 1))},
+                  .combines = true};
+  }
+}
+
+Schedule halve_then_double(const CollectiveCall& call, bool to_all) {
+  const Fold fold(call.size);
+  const Layout pieces = Layout::even(call.bytes, fold.size());
+  // Ranks are rotated so that the root is inner rank 0, where the pieces gather.
+  const std::uint32_t turn = to_all ? 0 : (call.root + call.size - fold.outer(0)) % call.size;
+  const std::uint32_t me = call.behind(turn);
+  if (fold.sits_out(me)) {
+    co_yield Step{.send = {call.ahead(1), pieces.all()}};
+    if (to_all) co_yield Step{.receive = {call.ahead(1), pieces.all()}};
+    co_return;
+  }
+  if (fold.stands_in(me)) co_yield Step{.receive = {call.behind(1), pieces.all()}, .combines = true};
+  const std::uint32_t inner = fold.inner(me);
+  const auto half_of = [&](std::uint32_t owner, std::uint32_t distance) {
+    return Transfer{(fold.outer(inner ^ distance) + turn) % call.size, kept_half(pieces, fold.size(), owner, distance)};
+  };
+  for (std::uint32_t distance = 1; distance < fold.size(); distance *= 2) {
+    co_yield Step{.send = half_of(inner ^ distance, distance), .receive = half_of(inner, distance), .combines = true};
+  }
+  for (std::uint32_t distance = fold.size() / 2; distance > 0; distance /= 2) {
+    Step step{half_of(inner, distance), half_of(inner ^ distance, distance)};
+    const bool last = !to_all && (inner & distance) != 0;
+    if (!to_all) (last ? step.receive : step.send) = {};
+    co_yield step;
+    if (last) co_return;
+  }
+  if (to_all && fold.stands_in(me)) co_yield Step{.send = {call.behind(1), pieces.all()}};
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,13 @@
+#include "protocols/collectives/algorithms.hpp"
+
+namespace fabrisim {
+
+// Each rank sends its running total, and adds to its own result only what comes from lower ranks.
+Schedule scan_recursive_doubling(const CollectiveCall& call) {
+  for (std::uint32_t distance = 1; distance < call.size; distance *= 2) {
+    const Transfer both{call.me ^ distance, {Bytes(), call.bytes}};
+    if (both.peer < call.size) co_yield Step{.send = both, .receive = both, .combines = true};
+  }
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <coroutine>
+#include <utility>
+
+#include "sim/units.hpp"
+
+namespace fabrisim {
+
+/// A stretch of the collective's whole buffer, which may wrap round its end. Replay needs only `bytes`;
+/// the offset lets tests follow the data.
+struct Part {
+  Bytes offset;
+  Bytes bytes;
+};
+
+struct Transfer {
+  static constexpr std::uint32_t nobody = ~std::uint32_t{0};
+  std::uint32_t peer = nobody;
+  Part part{};
+
+  [[nodiscard]] bool happens() const { return peer != nobody; }
+  [[nodiscard]] Transfer unless_empty() const { return part.bytes.zero() ? Transfer{} : *this; }
+};
+
+/// At most one receive and one send, posted in that order.
+struct Step {
+  Transfer send{};
+  Transfer receive{};
+  /// What is received is reduced into the buffer, in place of replacing it.
+  bool combines = false;
+  /// The next step starts only when everything posted so far has completed. The schedule's end always waits.
+  bool waits = true;
+};
+
+/// A rank's steps in a collective, made one at a time as they are reached. An algorithm is a coroutine that yields
+/// steps, or whole schedules.
+class Schedule {
+ public:
+  struct promise_type;  // NOLINT(readability-identifier-naming): the language fixes this name
+  using Handle = std::coroutine_handle<promise_type>;
+
+  Schedule() = default;
+  explicit Schedule(Handle handle) : handle_(handle) {}
+  Schedule(const Schedule&) = delete;
+  Schedule& operator=(const Schedule&) = delete;
+  Schedule(Schedule&& other) noexcept : handle_(std::exchange(other.handle_, {})) {}
+  Schedule& operator=(Schedule&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    return *this;
+  }
+  ~Schedule() {
+    if (handle_) handle_.destroy();
+  }
+
+  /// Null at the end. The step is valid until the next call.
+  const Step* next();
+
+ private:
+  Handle handle_;
+};
+
+struct Schedule::promise_type {
+  Step step;
+  Schedule inner;
+
+  Schedule get_return_object() { return Schedule(Handle::from_promise(*this)); }
+  static std::suspend_always initial_suspend() noexcept { return {}; }
+  static std::suspend_always final_suspend() noexcept { return {}; }
+  static void return_void() {}
+  static void unhandled_exception() { throw; }
+  std::suspend_always yield_value(const Step& next) {
+    step = next;
+    return {};
+  }
+  std::suspend_always yield_value(Schedule schedule) {
+    inner = std::move(schedule);
+    return {};
+  }
+};
+
+inline const Step* Schedule::next() {
+  while (handle_ && !handle_.done()) {
+    promise_type& promise = handle_.promise();
+    if (const Step* step = promise.inner.next()) return step;
+    promise.inner = {};
+    handle_.resume();
+    if (!handle_.done() && !promise.inner.handle_) return &promise.step;
+  }
+  return nullptr;
+}
+
+}  // namespace fabrisim

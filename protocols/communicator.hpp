@@ -1,0 +1,66 @@
+#pragma once
+
+#include <utility>
+#include <vector>
+
+#include "models/ids.hpp"
+
+namespace fabrisim {
+
+using CommunicatorId = std::uint32_t;
+inline constexpr CommunicatorId world_communicator = 0;
+
+/// A member list, stored once for all its members. A member's index in it is its position.
+/// An inter-communicator lists one group and then the other.
+class Communicator {
+ public:
+  static Communicator world(std::uint32_t ranks) { return {ranks, {}, 0}; }
+  static Communicator of(std::vector<RankId> members) {
+    const auto size = static_cast<std::uint32_t>(members.size());
+    return {size, std::move(members), 0};
+  }
+  /// An ordinary communicator if either group is empty.
+  static Communicator between(std::vector<RankId> first, const std::vector<RankId>& second) {
+    const auto split = static_cast<std::uint32_t>(second.empty() ? 0 : first.size());
+    first.insert(first.end(), second.begin(), second.end());
+    const auto size = static_cast<std::uint32_t>(first.size());
+    return {size, std::move(first), split};
+  }
+
+  [[nodiscard]] std::uint32_t size() const { return size_; }
+  [[nodiscard]] RankId member(std::uint32_t position) const { return members_.empty() ? position : members_[position]; }
+  /// Where the second group starts; 0 unless this is an inter-communicator.
+  [[nodiscard]] std::uint32_t split() const { return split_; }
+
+ private:
+  Communicator(std::uint32_t size, std::vector<RankId> members, std::uint32_t split)
+      : size_(size), split_(split), members_(std::move(members)) {}
+
+  std::uint32_t size_;
+  std::uint32_t split_;
+  std::vector<RankId> members_;
+};
+
+/// A run of positions in a communicator.
+struct Side {
+  std::uint32_t first = 0;
+  std::uint32_t size = 0;
+  [[nodiscard]] bool holds(std::uint32_t position) const { return position - first < size; }
+};
+
+inline Side own_side(std::uint32_t size, std::uint32_t split, std::uint32_t position) {
+  return position < split ? Side{0, split} : Side{split, size - split};
+}
+
+/// The group that a member's peers are numbered in.
+inline Side peer_side(std::uint32_t size, std::uint32_t split, std::uint32_t position) {
+  if (split == 0) return {0, size};
+  return position < split ? Side{split, size - split} : Side{0, split};
+}
+
+/// A communicator's own messages and its collectives' never match each other.
+constexpr std::uint32_t user_context(CommunicatorId id) { return 2 * id; }
+constexpr std::uint32_t collective_context(CommunicatorId id) { return 2 * id + 1; }
+constexpr bool is_collective_context(std::uint32_t context) { return context % 2 == 1; }
+
+}  // namespace fabrisim
