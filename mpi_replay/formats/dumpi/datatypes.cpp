@@ -1,0 +1,59 @@
+#include "mpi_replay/formats/dumpi/datatypes.hpp"
+
+#include "mpi_replay/prepared/rank_log.hpp"
+
+namespace fabrisim::dumpi {
+namespace {
+
+/// On 64-bit machines, for files whose table lacks them.
+constexpr auto built_in_sizes =
+    std::to_array({0, 0, 1, 1, 1, 1, 4, 2, 2, 4, 4, 8, 8, 4, 8, 16, 8, 8, 8, 1, 0, 0, 8, 12, 12, 6, 8, 20});
+
+}  // namespace
+
+std::optional<Bytes> Datatypes::size_of(std::int64_t handle) const {
+  if (const auto found = known_.find(handle); found != known_.end()) return found->second;
+  const auto index = static_cast<std::size_t>(handle);
+  if (index < table_.size() && table_[index] > 0) return Bytes(table_[index]);
+  if (index < built_in_sizes.size()) return Bytes(built_in_sizes[index]);
+  return std::nullopt;
+}
+
+std::optional<Bytes> Datatypes::constructed_size(const Record& record) const {
+  const auto lengths = record.list("lengths");
+  const auto types = record.list("oldtypes");
+  if (record.function().name.ends_with("struct")) {
+    Bytes total;
+    for (std::size_t i = 0; i < std::min(lengths.size(), types.size()); ++i) {
+      const auto size = size_of(types[i]);
+      if (!size) return std::nullopt;
+      total += message_size(lengths[i], *size);
+    }
+    return total;
+  }
+  auto size = record.has("oldtype") ? size_of(record.get("oldtype")) : std::nullopt;
+  if (!size) return std::nullopt;
+  if (record.function().name.ends_with("indexed")) {
+    Bytes total;
+    for (const std::int64_t length : lengths) total += message_size(length, *size);
+    return total;
+  }
+  Bytes product = *size;
+  for (const char* const factors : {"count", "blocklength", "subsizes"}) {
+    for (const std::int64_t factor : record.list(factors)) product = message_size(factor, product);
+  }
+  return product;
+}
+
+void Datatypes::learn(const Record& record) {
+  if (record.has("newtype")) {
+    known_.erase(record.get("newtype"));
+    if (const auto size = constructed_size(record)) known_[record.get("newtype")] = *size;
+  } else if (record.has("size") && record.get("size") >= 0) {
+    known_[record.get("type")] = Bytes(record.get("size"));
+  } else if (record.is("MPI_Type_free")) {
+    known_.erase(record.get("type"));
+  }
+}
+
+}  // namespace fabrisim::dumpi

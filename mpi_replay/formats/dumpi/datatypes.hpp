@@ -1,0 +1,26 @@
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "mpi_replay/formats/dumpi/rank_file.hpp"
+
+namespace fabrisim::dumpi {
+
+/// One rank's datatype sizes. Handles are reused and the file's table keeps only the first size of each, so derived
+/// types are followed through their constructors.
+class Datatypes {
+ public:
+  explicit Datatypes(const std::vector<std::int64_t>& table) : table_(table) {}
+
+  void learn(const Record& record);
+  [[nodiscard]] std::optional<Bytes> size_of(std::int64_t handle) const;
+
+ private:
+  [[nodiscard]] std::optional<Bytes> constructed_size(const Record& record) const;
+
+  const std::vector<std::int64_t>& table_;
+  std::map<std::int64_t, Bytes> known_;
+};
+
+}  // namespace fabrisim::dumpi

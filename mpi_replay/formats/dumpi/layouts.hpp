@@ -1,0 +1,36 @@
+#pragma once
+
+#include <array>
+#include <string_view>
+#include <vector>
+
+#include "mpi_replay/formats/mpi_function.hpp"
+
+namespace fabrisim::dumpi {
+
+using Version = std::array<int, 3>;
+
+struct Field {
+  /// Empty for a field that replay has no use for.
+  std::string_view name;
+  /// b, h, i, q: integers of 1, 2, 4 and 8 bytes. s: a string. S: statuses. A: the arguments of an old MPI_Init.
+  char code;
+  /// How many lists deep.
+  int depth;
+  bool only_at_root;
+};
+
+/// Records carry no length, so every call's fields must be known, even to skip it.
+struct Layout {
+  MpiFunction function;
+  std::vector<Field> fields;
+  bool defined = false;
+};
+
+inline constexpr std::size_t mpi_call_ids = 290;
+inline constexpr std::size_t end_of_records = 293;
+
+/// By call id.
+std::vector<Layout> layouts_for(Version version);
+
+}  // namespace fabrisim::dumpi

@@ -1,0 +1,38 @@
+#include "mpi_replay/formats/formats.hpp"
+
+#include <algorithm>
+
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+
+namespace fabrisim {
+
+std::span<const TraceFormat> trace_formats() {
+  static const auto formats = std::to_array({dumpi_format(), otf2_format(), simgrid_format()});
+  return formats;
+}
+
+std::unique_ptr<Workload> read_trace(const std::filesystem::path& path) {
+  if (!std::filesystem::exists(path)) throw InputError("{}: there is no such file or folder", path.string());
+  std::vector<std::string> files;
+  if (std::filesystem::is_directory(path)) {
+    for (const auto& entry : std::filesystem::directory_iterator(path)) {
+      // Archives made on a Mac hold a hidden twin of each file.
+      if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) files.push_back(entry.path());
+    }
+    std::sort(files.begin(), files.end());
+  } else {
+    files.push_back(path);
+  }
+  for (const TraceFormat& format : trace_formats()) {
+    std::vector<std::string> anchors;
+    std::copy_if(files.begin(), files.end(), std::back_inserter(anchors), format.is_anchor);
+    if (anchors.size() == 1) return format.read(anchors.front());
+    if (anchors.size() > 1) throw InputError("{} holds several traces; name one of: {}", path.string(), join(anchors));
+  }
+  // A text file that is named outright is read as SimGrid's, whose reader can then say what is wrong with it.
+  if (!std::filesystem::is_directory(path) && path.extension() != ".bin") return simgrid_format().read(path);
+  throw InputError("{}: no trace found; name a DUMPI .meta file, an .otf2 file or a SimGrid list file", path.string());
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string_view>
+
+#include "mpi_replay/workload.hpp"
+
+namespace fabrisim {
+
+struct TraceFormat {
+  std::string_view name;
+  std::string_view help;
+  /// Whether a file is the one that a trace of this format is opened by.
+  bool (*is_anchor)(const std::filesystem::path&);
+  std::unique_ptr<Workload> (*read)(const std::filesystem::path& anchor);
+};
+
+TraceFormat dumpi_format();
+TraceFormat otf2_format();
+TraceFormat simgrid_format();
+
+std::span<const TraceFormat> trace_formats();
+
+/// Prepares a trace, given its anchor file or the folder that holds it.
+std::unique_ptr<Workload> read_trace(const std::filesystem::path& path);
+
+}  // namespace fabrisim

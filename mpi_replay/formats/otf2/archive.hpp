@@ -1,0 +1,88 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "models/ids.hpp"
+#include "sim/engine.hpp"
+
+struct OTF2_Reader_struct;
+
+namespace fabrisim::otf2 {
+
+/// The records that replay reads, as plain values.
+struct Record {
+  enum class Kind : std::uint8_t {
+    enter,
+    leave,
+    send,
+    isend,
+    isend_complete,
+    receive,
+    irecv_request,
+    irecv,
+    cancelled,
+    collective,
+    icollective_request,
+    icollective,
+    buffer_flush,
+    measurement_off,
+    measurement_on,
+  };
+  Kind kind = Kind::enter;
+  std::uint64_t location = 0;
+  std::uint64_t time = 0;
+  /// The region, or the communicator.
+  std::uint32_t subject = 0;
+  /// The sender, receiver or root.
+  std::uint32_t peer = 0;
+  std::uint32_t tag = 0;
+  /// OTF2's code of a collective.
+  std::uint8_t operation = 0;
+  std::uint64_t request = 0;
+  std::uint64_t sent = 0;
+  std::uint64_t received = 0;
+  std::uint64_t end_time = 0;
+};
+
+struct Definitions {
+  struct Group {
+    std::vector<RankId> members;
+    bool is_self = false;
+    /// Peers in records are world ranks already.
+    bool global_peers = false;
+  };
+  struct Process {
+    std::vector<std::uint64_t> threads;
+    std::string host;
+  };
+
+  std::string creator;
+  std::uint64_t ticks_per_s = 0;
+  /// By rank.
+  std::vector<Process> processes;
+  std::map<std::uint32_t, std::string> regions;
+  /// MPI's communicators, each with one group, or two if it is an inter-communicator.
+  std::map<std::uint32_t, std::vector<std::shared_ptr<const Group>>> communicators;
+  std::map<std::uint64_t, std::uint64_t> declared_events;
+};
+
+/// An OTF2 archive, through its library. Faults are InputErrors without a place; the caller adds it.
+class Archive {
+ public:
+  explicit Archive(const std::filesystem::path& anchor);
+
+  [[nodiscard]] const Definitions& definitions() const { return definitions_; }
+  /// Visits the records of all of a rank's threads in the order of time. Only that rank's files are open meanwhile.
+  void read_rank(RankId rank, const std::function<void(const Record&)>& visit);
+
+ private:
+  std::shared_ptr<OTF2_Reader_struct> reader_;
+  Definitions definitions_;
+};
+
+}  // namespace fabrisim::otf2

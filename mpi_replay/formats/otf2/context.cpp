@@ -1,0 +1,51 @@
+#include "mpi_replay/formats/otf2/context.hpp"
+
+#include "sim/error.hpp"
+
+namespace fabrisim::otf2 {
+
+Context::Context(const Definitions& definitions, TraceBuilder& builder) : definitions_(definitions), builder_(builder) {
+  for (const auto& [id, name] : definitions.regions) {
+    by_eztrace_ = by_eztrace_ || name.starts_with("EZTrace");
+    if (const auto traits = mpi_function(name)) by_region_[id] = &function_named(*traits);
+  }
+}
+
+Function* Context::function_of(std::uint32_t region) {
+  const auto found = by_region_.find(region);
+  return found == by_region_.end() ? nullptr : found->second;
+}
+
+Function& Context::function_named(const MpiFunction& traits) {
+  return functions_.try_emplace(traits.name, Function{traits, builder_.call_id(traits.name)}).first->second;
+}
+
+CommunicatorId Context::communicator(std::uint32_t reference, RankId rank) {
+  if (const auto known = communicators_.find(reference); known != communicators_.end()) return known->second;
+  const auto found = definitions_.communicators.find(reference);
+  if (found == definitions_.communicators.end()) throw InputError("communicator {} is not defined", reference);
+  const auto& groups = found->second;
+  if (groups.front()->is_self) return builder_.self_communicator(rank);
+  const std::vector<RankId> none;
+  return communicators_[reference] = builder_.add_communicator(
+             Communicator::between(groups.front()->members, groups.size() > 1 ? groups.back()->members : none));
+}
+
+std::int64_t Context::peer_of(const Record& record, RankId rank) {
+  constexpr std::uint32_t first_special_root = 0xfffffffd;
+  if (record.peer >= first_special_root) return -1;
+  const CommunicatorId id = communicator(record.subject, rank);
+  if (!definitions_.communicators.at(record.subject).front()->global_peers) return record.peer;
+  const Communicator& members = builder_.communicator(id);
+  const std::uint32_t position = builder_.position_in(id, record.peer);
+  return position - own_side(members.size(), members.split(), position).first;
+}
+
+void Context::lose_undescribed_functions() {
+  for (const auto& [name, function] : functions_) {
+    if (function.bare == 0 || function.described > 0) continue;
+    builder_.lose(function.id, "the tracer recorded none of its messages", function.bare);
+  }
+}
+
+}  // namespace fabrisim::otf2

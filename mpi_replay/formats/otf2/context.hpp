@@ -1,0 +1,46 @@
+#pragma once
+
+#include "mpi_replay/formats/mpi_function.hpp"
+#include "mpi_replay/formats/otf2/archive.hpp"
+#include "mpi_replay/prepared/trace_builder.hpp"
+
+namespace fabrisim::otf2 {
+
+/// An MPI function, and how often its calls did and did not hold records.
+struct Function {
+  MpiFunction traits;
+  CallId id = 0;
+  std::int64_t described = 0;
+  std::int64_t bare = 0;
+};
+
+/// What the translators of all ranks share.
+class Context {
+ public:
+  Context(const Definitions& definitions, TraceBuilder& builder);
+
+  [[nodiscard]] const Definitions& definitions() const { return definitions_; }
+  [[nodiscard]] TraceBuilder& builder() const { return builder_; }
+  /// Null unless the region is an MPI function.
+  Function* function_of(std::uint32_t region);
+  Function& function_named(const MpiFunction& traits);
+  CommunicatorId communicator(std::uint32_t reference, RankId rank);
+  /// A record's peer or root as MPI numbers it.
+  std::int64_t peer_of(const Record& record, RankId rank);
+
+  /// Score-P describes every transfer, so a bare one went to or from MPI_PROC_NULL.
+  [[nodiscard]] bool by_score_p() const { return definitions_.creator.starts_with("Score-P"); }
+  [[nodiscard]] bool by_eztrace() const { return by_eztrace_; }
+  /// Lists the transfers that the tracer never described at all.
+  void lose_undescribed_functions();
+
+ private:
+  const Definitions& definitions_;
+  TraceBuilder& builder_;
+  bool by_eztrace_ = false;
+  std::map<std::string, Function> functions_;
+  HashMap<Function*> by_region_;
+  HashMap<CommunicatorId> communicators_;
+};
+
+}  // namespace fabrisim::otf2

@@ -1,0 +1,175 @@
+#include <algorithm>
+
+#include "mpi_replay/formats/formats.hpp"
+#include "mpi_replay/formats/otf2/collective_sizes.hpp"
+#include "mpi_replay/formats/otf2/translator.hpp"
+#include "sim/error.hpp"
+
+namespace fabrisim {
+namespace otf2 {
+namespace {
+
+using Kind = Record::Kind;
+
+/// Gathers one rank's records into calls, and turns the time between calls into compute.
+class CallGatherer {
+ public:
+  CallGatherer(Context& context, RankId rank)
+      : context_(context), log_(context.builder(), rank), translator_(context, log_) {}
+
+  void add(const Record& record) {
+    if (!begun_) clock_ = record.time;
+    begun_ = true;
+    latest_ = record.time;
+    Thread& thread = threads_[record.location];
+    switch (record.kind) {
+      case Kind::enter:
+        if (Function* function = context_.function_of(record.subject); function != nullptr && thread.depth++ == 0) {
+          open_call(thread, *function, record.time);
+        }
+        break;
+      case Kind::leave:
+        if (context_.function_of(record.subject) != nullptr && thread.depth > 0 && --thread.depth == 0)
+          close_call(thread);
+        break;
+      case Kind::buffer_flush:
+        if (thread.depth == 0) skip(record.time, record.end_time);
+        break;
+      case Kind::measurement_off:
+        skip(record.time, record.time);
+        measuring_ = false;
+        break;
+      case Kind::measurement_on:
+        if (!std::exchange(measuring_, true)) resume_measuring(record.time);
+        break;
+      default: add_to_call(thread, record);
+    }
+  }
+
+  void close() {
+    for (auto& [location, thread] : threads_) {
+      if (thread.depth > 0) close_call(thread);
+    }
+    skip(latest_, latest_);
+    translator_.close();
+  }
+
+ private:
+  struct Thread {
+    Call call;
+    std::uint64_t entered = 0;
+    int depth = 0;
+  };
+
+  [[nodiscard]] Time between(std::uint64_t from, std::uint64_t to) const {
+    if (to <= from) return {};
+    return from_seconds(static_cast<double>(to - from) / static_cast<double>(context_.definitions().ticks_per_s));
+  }
+
+  /// Counts the time up to `from` as compute, and none from there to `to`.
+  Time skip(std::uint64_t from, std::uint64_t to) {
+    const Time gap = measuring_ && !finalized_ ? between(clock_, from) : Time();
+    log_.compute(gap);
+    clock_ = std::max(clock_, to);
+    return gap;
+  }
+
+  void resume_measuring(std::uint64_t time) {
+    clock_ = std::max(clock_, time);
+    context_.builder().approximate("Measurement was switched off for a while; that time and its calls are left out.");
+  }
+
+  static void open_call(Thread& thread, Function& function, std::uint64_t time) {
+    thread.call.function = &function;
+    thread.call.records.clear();
+    thread.entered = time;
+  }
+
+  void close_call(Thread& thread) {
+    const FunctionKind kind = thread.call.function->traits.kind;
+    thread.call.duration = between(std::max(clock_, thread.entered), latest_);
+    thread.call.gap = skip(thread.entered, latest_);
+    // The clock runs from the end of MPI_Init to the start of MPI_Finalize.
+    if (kind == FunctionKind::init) log_.forget_compute();
+    finalized_ = finalized_ || kind == FunctionKind::finalize;
+    if (!thread.call.records.empty() && std::exchange(caller_, &thread) != &thread && callers_++ > 0) {
+      context_.builder().approximate(several_threads);
+    }
+    translator_.translate(thread.call);
+  }
+
+  void add_to_call(Thread& thread, const Record& record) {
+    if (thread.depth > 0) {
+      thread.call.records.push_back(record);
+      return;
+    }
+    // A tracer that writes no regions: each record is a call of its own.
+    const FunctionKind kind = record.kind == Kind::collective ? FunctionKind::collective : FunctionKind::send;
+    open_call(thread, context_.function_named({name_without_region(record), kind}), record.time);
+    thread.call.records.push_back(record);
+    close_call(thread);
+  }
+
+  static std::string name_without_region(const Record& record) {
+    switch (record.kind) {
+      case Kind::send: return "MPI_Send";
+      case Kind::isend: return "MPI_Isend";
+      case Kind::receive: return "MPI_Recv";
+      case Kind::irecv_request: return "MPI_Irecv";
+      case Kind::collective: {
+        const auto kind = collective_of(record.operation);
+        return mpi_name(kind ? name_of(*kind) : "comm_create");
+      }
+      default: return "MPI_Wait";
+    }
+  }
+
+  Context& context_;
+  RankLog log_;
+  Translator translator_;
+  std::map<std::uint64_t, Thread> threads_;
+  const Thread* caller_ = nullptr;
+  std::int64_t callers_ = 0;
+  std::uint64_t clock_ = 0;  // time up to here is accounted for
+  std::uint64_t latest_ = 0;
+  bool begun_ = false;
+  bool measuring_ = true;
+  bool finalized_ = false;
+};
+
+Archive open(const std::filesystem::path& anchor) {
+  try {
+    return Archive(anchor);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", anchor.string(), error.what());
+  }
+}
+
+std::unique_ptr<Workload> read(const std::filesystem::path& anchor) {
+  Archive archive = open(anchor);
+  const Definitions& definitions = archive.definitions();
+  TraceBuilder builder(anchor, "otf2", std::ssize(definitions.processes));
+  Context context(definitions, builder);
+  for (RankId rank = 0; rank < builder.ranks(); ++rank) {
+    if (!definitions.processes[rank].host.empty()) builder.add_host(definitions.processes[rank].host);
+    try {
+      CallGatherer gatherer(context, rank);
+      archive.read_rank(rank, [&](const Record& record) { gatherer.add(record); });
+      gatherer.close();
+    } catch (const InputError& error) {
+      throw InputError("{}: rank {}: {}", anchor.string(), rank, error.what());
+    }
+  }
+  context.lose_undescribed_functions();
+  return builder.finish();
+}
+
+}  // namespace
+}  // namespace otf2
+
+TraceFormat otf2_format() {
+  return {"otf2", "OTF2, as Score-P writes it: an .otf2 file with its .def file and folder",
+          [](const std::filesystem::path& path) { return path.extension() == ".otf2"; }, otf2::read};
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,109 @@
+#include "mpi_replay/interpreter.hpp"
+
+#include <bit>
+
+namespace fabrisim {
+
+Interpreter::Interpreter(Parts parts, Speeds speeds)
+    : parts_(parts),
+      speeds_(speeds),
+      stream_(parts.workload.open()),
+      ranks_(parts.workload.info().ranks),
+      times_(ranks_.size()) {
+  for (RankId rank = 0; rank < ranks_.size(); ++rank) {
+    parts.cores.compute(rank, Time(), Callback::to<&Interpreter::resume>(this, rank));
+  }
+}
+
+void Interpreter::resume(RankId rank) {
+  Rank& state = ranks_[rank];
+  const Callback again = Callback::to<&Interpreter::resume>(this, rank);
+  while (!parts_.cores.has_tasks(rank)) {
+    if (std::exchange(state.state, State::running) != State::computing) {
+      if (!stream_->next(rank, state.operation)) {
+        state.state = State::ended;
+        times_[rank].end = parts_.engine.now();
+        ++ranks_ended_;
+        return;
+      }
+      if (const Time time = time_before(rank, state.operation); !time.zero()) {
+        state.state = State::computing;
+        parts_.cores.compute(rank, time, again);
+        return;
+      }
+    }
+    if (execute(rank, state.operation)) {
+      state.state = State::waiting;
+      return;
+    }
+  }
+  // The program goes on only when the library has given the core back.
+  parts_.cores.run(rank, {again});
+}
+
+Time Interpreter::time_before(RankId rank, const Operation& operation) {
+  Time compute = operation.compute;
+  if (speeds_.compute_scale != 1) compute = from_seconds(to_seconds(compute) * speeds_.compute_scale);
+  if (operation.kind == OpKind::flops) {
+    compute += speeds_.flops.time_for(std::bit_cast<double>(operation.amount) * speeds_.compute_scale);
+  }
+  const Time recorded = operation.kind == OpKind::recorded ? Time(operation.amount) : Time();
+  times_[rank].compute += compute;
+  times_[rank].recorded += recorded;
+  return within_limit(compute + recorded);
+}
+
+Callback Interpreter::completion_of(RankId rank, RequestId request) {
+  return Callback::to<&Interpreter::on_complete>(this, pack(rank, request));
+}
+
+bool Interpreter::execute(RankId rank, const Operation& operation) {
+  const Callback done = completion_of(rank, operation.request);
+  const std::uint32_t context = user_context(operation.communicator);
+  switch (operation.kind) {
+    case OpKind::nothing:
+    case OpKind::flops:
+    case OpKind::recorded: return false;
+    case OpKind::wait: return incomplete_.contains(pack(rank, operation.request));
+    case OpKind::send: {
+      ++p2p_.messages;
+      p2p_.bytes += operation.bytes;
+      const SendMode mode = parts_.workload.info().lacks_receives ? SendMode::unanswered : operation.mode;
+      parts_.messenger.send({{operation.peer, rank, context, operation.tag}, operation.bytes, mode}, done);
+      break;
+    }
+    case OpKind::receive: parts_.messenger.receive({rank, operation.peer, context, operation.tag}, done); break;
+    case OpKind::probe: parts_.messenger.probe({rank, operation.peer, context, operation.tag}, done); break;
+    case OpKind::collective: start_collective(operation, done); break;
+  }
+  if (operation.request != blocking) incomplete_.emplace(pack(rank, operation.request), true);
+  return operation.request == blocking;
+}
+
+void Interpreter::start_collective(const Operation& operation, Callback done) {
+  const Communicator& communicator = parts_.workload.info().communicators[operation.communicator];
+  parts_.collectives.start(communicator, operation.communicator, stream_->collective_call(operation, communicator),
+                           done);
+}
+
+void Interpreter::on_complete(std::uint64_t rank_and_request) {
+  const auto rank = static_cast<RankId>(rank_and_request >> 32U);
+  const auto request = static_cast<RequestId>(rank_and_request);
+  if (request != blocking) incomplete_.erase(rank_and_request);
+  Rank& state = ranks_[rank];
+  if (state.state != State::waiting || state.operation.request != request) return;
+  state.state = State::running;
+  resume(rank);
+}
+
+std::vector<Stuck> Interpreter::stuck() {
+  std::vector<Stuck> all;
+  for (RankId rank = 0; rank < ranks_.size(); ++rank) {
+    const Rank& state = ranks_[rank];
+    if (state.state != State::ended)
+      all.push_back({rank, state.operation, completion_of(rank, state.operation.request)});
+  }
+  return all;
+}
+
+}  // namespace fabrisim

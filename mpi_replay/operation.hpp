@@ -1,0 +1,75 @@
+#pragma once
+
+#include "protocols/collectives/call.hpp"
+#include "protocols/matching.hpp"
+#include "protocols/p2p/protocol.hpp"
+
+namespace fabrisim {
+
+/// A rank's own number for a non-blocking operation. Waiting for one that has completed is harmless.
+using RequestId = std::uint32_t;
+inline constexpr RequestId blocking = 0;
+
+/// An index into the workload's names of MPI functions.
+using CallId = std::uint16_t;
+
+enum class OpKind : std::uint8_t {
+  nothing,
+  /// Computing that is given as an operation count.
+  flops,
+  /// A call that keeps its recorded time, such as file I/O.
+  recorded,
+  send,
+  receive,
+  probe,
+  wait,
+  collective,
+};
+
+/// Where a collective's sizes by rank are.
+enum class Sizes : std::uint8_t {
+  uniform,
+  /// In a list of this rank's own.
+  listed,
+  /// Each member knew only its own, and they were put together afterwards.
+  pooled,
+};
+
+/// What a reader could not settle about an operation from its own rank's records.
+enum class Doubt : std::uint8_t {
+  none,
+  /// A receive from either any source or MPI_PROC_NULL.
+  wildcard_or_null,
+  /// A call with no details, which may or may not have moved a message.
+  bare_receive,
+  bare_send,
+  /// A wait with no details, which keeps its recorded time only if the trace lacks some traffic.
+  bare_wait,
+};
+
+/// One step of a rank: compute, then do one thing. Traces and generators both come down to these.
+struct Operation {
+  Time compute{};
+  Bytes bytes{};
+  /// By kind: `duration` of a recorded call, `flops`, or where a collective's sizes are.
+  std::int64_t amount = 0;
+  CommunicatorId communicator = world_communicator;
+  RequestId request = blocking;
+  /// A world rank, or for a collective the root's position.
+  std::uint32_t peer = 0;
+  std::int32_t tag = 0;
+  /// The rank's own position, for a collective.
+  std::uint32_t position = 0;
+  std::uint16_t element_bytes = 8;
+  CallId call = 0;
+  OpKind kind = OpKind::nothing;
+  SendMode mode = SendMode::standard;
+  Collective collective = Collective::barrier;
+  Sizes sizes = Sizes::uniform;
+  Doubt doubt = Doubt::none;
+  bool user_operator = false;
+  /// A collective that the library runs for itself, as when it makes a communicator.
+  bool internal = false;
+};
+
+}  // namespace fabrisim

@@ -1,0 +1,122 @@
+#include "mpi_replay/prepared/prepared_trace.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fabrisim {
+
+void OperationStore::write(RankId rank, std::int64_t index, std::span<const Operation> operations) {
+  ranks_[rank].shelf.write(*file_, index, std::as_bytes(operations));
+  ranks_[rank].count = std::max(ranks_[rank].count, index + std::ssize(operations));
+}
+
+void OperationStore::read(RankId rank, std::int64_t index, std::int64_t most,
+                          std::vector<Operation>& operations) const {
+  operations.resize(static_cast<std::size_t>(std::min(most, count(rank) - index)));
+  ranks_[rank].shelf.read(*file_, index, std::as_writable_bytes(std::span(operations)));
+}
+
+void OperationStore::revise(RankId rank, const std::function<bool(Operation&)>& visit) {
+  constexpr std::int64_t block = 1024;
+  std::vector<Operation> operations;
+  for (std::int64_t index = 0; index < count(rank); index += block) {
+    read(rank, index, block, operations);
+    bool changed = false;
+    for (Operation& operation : operations) changed = visit(operation) || changed;
+    if (changed) write(rank, index, operations);
+  }
+}
+
+namespace {
+
+/// Spreads each member's total over the receivers, in proportion to what those received in all.
+void estimate_pairs(const std::vector<PooledShare>& row, CollectiveCall& call) {
+  const auto received_by = [&](Side side) {
+    double total = 0;
+    for (std::uint32_t i = 0; i < side.size; ++i) total += row[side.first + i].received.real();
+    return std::max(total, 1.0);
+  };
+  const auto share = [](const PooledShare& from, const PooledShare& to, double total) {
+    return Bytes(std::llround(from.own.real() * to.received.real() / total));
+  };
+  const double by_peers = received_by(peer_side(call.size, call.split, call.me));
+  const double by_own_side = received_by(own_side(call.size, call.split, call.me));
+  for (const PooledShare& other : row) {
+    call.sizes.push_back(share(row[call.me], other, by_peers));
+    call.receive_sizes.push_back(share(other, row[call.me], by_own_side));
+  }
+}
+
+class PreparedStream final : public OperationStream {
+ public:
+  PreparedStream(const OperationStore& store, std::uint32_t ranks)
+      : store_(store), buffer_size_(std::clamp<std::int64_t>(65536 / ranks, 16, 512)), cursors_(ranks) {}
+
+  bool next(RankId rank, Operation& operation) override {
+    Cursor& cursor = cursors_[rank];
+    if (cursor.used == cursor.buffer.size()) {
+      store_.read(rank, cursor.read, buffer_size_, cursor.buffer);
+      cursor.read += std::ssize(cursor.buffer);
+      cursor.used = 0;
+      if (cursor.buffer.empty()) return false;
+    }
+    operation = cursor.buffer[cursor.used++];
+    return true;
+  }
+
+  void read_sizes(const Operation& operation, CollectiveCall& call) override {
+    if (operation.sizes == Sizes::listed) {
+      call.sizes = read_row<Bytes>(operation.amount, call.size);
+      const auto second_list = operation.amount + std::ssize(std::as_bytes(std::span(call.sizes)));
+      if (has_sizes_by_pair(call.kind)) call.receive_sizes = read_row<Bytes>(second_list, call.size);
+      return;
+    }
+    if (call.split == 0 && is_rooted(call.kind) && call.me != call.root) return;
+    const auto row = read_row<PooledShare>(operation.amount, call.size);
+    if (has_sizes_by_pair(call.kind)) {
+      estimate_pairs(row, call);
+      return;
+    }
+    for (const PooledShare& share : row) {
+      call.sizes.push_back(share.own);
+      if (call.root == root_unknown && share.root != 0) call.root = static_cast<std::uint32_t>(share.root - 1);
+    }
+  }
+
+ private:
+  struct Cursor {
+    std::vector<Operation> buffer;
+    std::size_t used = 0;
+    std::int64_t read = 0;
+  };
+
+  template <class Cell>
+  [[nodiscard]] std::vector<Cell> read_row(std::int64_t offset, std::uint32_t cells) const {
+    std::vector<Cell> row(cells);
+    store_.file().read(offset, std::as_writable_bytes(std::span(row)));
+    return row;
+  }
+
+  const OperationStore& store_;
+  std::int64_t buffer_size_;
+  std::vector<Cursor> cursors_;
+};
+
+class PreparedTrace final : public Workload {
+ public:
+  PreparedTrace(WorkloadInfo info, OperationStore store) : Workload(std::move(info)), store_(std::move(store)) {}
+  [[nodiscard]] std::unique_ptr<OperationStream> open() const override {
+    return std::make_unique<PreparedStream>(store_, info().ranks);
+  }
+
+ private:
+  OperationStore store_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_prepared_trace(WorkloadInfo info, OperationStore store) {
+  return std::make_unique<PreparedTrace>(std::move(info), std::move(store));
+}
+
+}  // namespace fabrisim

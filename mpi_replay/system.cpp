@@ -1,0 +1,73 @@
+#include "mpi_replay/system.hpp"
+
+#include "sim/error.hpp"
+#include "sim/settings_yaml.hpp"
+#include "sim/text.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::filesystem::path find_named(const Presets& presets, const std::string& key, const Setting& setting) {
+  try {
+    return presets.find(join(setting.words), setting.folder);
+  } catch (const InputError& error) {
+    throw InputError("{}: {}: {}", setting.place, key, error.what());
+  }
+}
+
+/// Lays a file over `settings`, after the files that it extends.
+void overlay_file(Settings& settings, const std::filesystem::path& path, const Presets& presets, Source source,
+                  int depth = 0) {
+  Settings::Values values = read_yaml_file(path, source);
+  if (const auto base = values.extract("extends")) {
+    const std::filesystem::path base_path = find_named(presets, "extends", base.mapped());
+    if (depth == 16) throw InputError("{}: extends: the files extend each other in a loop", base.mapped().place);
+    overlay_file(settings, base_path, presets, source == Source::file ? Source::inherited : source, depth + 1);
+  }
+  if (depth > 0) values.erase("about");
+  if (depth == 0 && source == Source::file) values.try_emplace("name", Setting{{path.stem()}, false, source, path, ""});
+  settings.overlay(values);
+}
+
+void replace_library(Settings& settings, const std::string& library, std::vector<std::string>& warnings) {
+  std::vector<std::string> dropped = settings.erase_section("mpi");
+  std::erase(dropped, library_parameter().key);
+  if (!dropped.empty()) {
+    warnings.push_back(
+        fmt::format("--mpi replaces the machine's own library, and with it {}; use --set to keep them", join(dropped)));
+  }
+  settings.overlay({{library_parameter().key, {{library}, false, Source::command_line, "--mpi", ""}}});
+}
+
+/// A profile's keys are those of the `mpi` section, and give way to the machine's.
+void underlay_profile(Settings& settings, const Presets& libraries) {
+  const Parameter parameter = library_parameter();
+  settings.text(parameter);
+  Settings profile("the library");
+  overlay_file(profile, find_named(libraries, parameter.key, settings.values().at(parameter.key)), libraries,
+               Source::library);
+  Settings::Values values;
+  for (const auto& [key, setting] : profile.values()) {
+    if (key != "about") values["mpi." + key] = setting;
+  }
+  settings.underlay(values);
+}
+
+}  // namespace
+
+System load_system(const SystemChoice& choice, const Catalog& catalog) {
+  const std::filesystem::path path = catalog.machines.find(choice.machine);
+  Settings settings(path);
+  std::vector<std::string> warnings;
+  overlay_file(settings, path, catalog.machines, Source::file);
+  if (!choice.library.empty()) replace_library(settings, choice.library, warnings);
+  for (const std::string& assignment : choice.assignments) settings.overlay(read_assignment(assignment, "--set"));
+  Machine machine = read_machine(settings);
+  settings.has({"about", "", "a line of help for `fabrisim list`"});
+  underlay_profile(settings, catalog.libraries);
+  Library library = read_library(settings);
+  settings.refuse_unknown_keys();
+  return {std::move(machine), std::move(library), std::move(settings), std::move(warnings)};
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "models/machine.hpp"
+#include "mpi_replay/catalog.hpp"
+#include "protocols/library.hpp"
+
+namespace fabrisim {
+
+/// What the user said about the machine and its MPI library.
+struct SystemChoice {
+  std::string machine;
+  /// `KEY=VALUE`, applied in order.
+  std::vector<std::string> assignments{};
+  /// Empty for the machine's own.
+  std::string library{};
+};
+
+/// A machine with its MPI library.
+struct System {
+  Machine machine;
+  Library library;
+  /// Every value, with where it came from.
+  Settings settings;
+  std::vector<std::string> warnings;
+};
+
+System load_system(const SystemChoice& choice, const Catalog& catalog);
+
+}  // namespace fabrisim

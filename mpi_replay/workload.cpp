@@ -1,0 +1,28 @@
+#include "mpi_replay/workload.hpp"
+
+#include <filesystem>
+
+#include "mpi_replay/formats/formats.hpp"
+#include "mpi_replay/workloads/generators.hpp"
+
+namespace fabrisim {
+
+CollectiveCall OperationStream::collective_call(const Operation& operation, const Communicator& communicator) {
+  CollectiveCall call{.kind = operation.collective,
+                      .size = communicator.size(),
+                      .me = operation.position,
+                      .root = operation.peer,
+                      .split = communicator.split(),
+                      .bytes = operation.bytes,
+                      .element = Bytes(operation.element_bytes),
+                      .user_operator = operation.user_operator};
+  if (operation.sizes != Sizes::uniform) read_sizes(operation, call);
+  return call;
+}
+
+std::unique_ptr<Workload> load_workload(const std::string& text) {
+  std::error_code ignored;
+  return std::filesystem::exists(text, ignored) ? read_trace(text) : generate(text);
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "mpi_replay/operation.hpp"
+#include "sim/engine.hpp"
+
+namespace fabrisim {
+
+struct MessageCount {
+  std::int64_t messages = 0;
+  Bytes bytes;
+};
+
+/// Calls of one MPI function whose traffic cannot be replayed.
+struct Lost {
+  std::int64_t calls = 0;
+  std::string reason;
+};
+
+struct WorkloadInfo {
+  std::string name;
+  std::string format;
+  std::uint32_t ranks = 0;
+  /// The most ranks that one host held; 0 if that is not known.
+  std::uint32_t recorded_ranks_per_node = 0;
+  std::vector<Communicator> communicators;
+  std::vector<std::string> call_names;
+  bool has_wildcards = false;
+
+  // These are filled for traces only.
+  MessageCount p2p;
+  std::map<std::string, std::int64_t> collectives;
+  std::map<std::string, std::int64_t> calls;
+  std::map<std::string, Lost> incomplete;
+  /// Some messages have no receive in the trace, so their sends must not wait for one.
+  bool lacks_receives = false;
+  /// A sentence, if the members of some communicator do not make the same collective calls.
+  std::string disagreement;
+  std::vector<std::string> approximations;
+};
+
+/// One run's place in each rank's operations.
+class OperationStream : public Pinned {
+ public:
+  /// False once the rank has ended.
+  virtual bool next(RankId rank, Operation& operation) = 0;
+  CollectiveCall collective_call(const Operation& operation, const Communicator& communicator);
+
+ private:
+  /// Fills in the sizes of a collective that is not uniform.
+  virtual void read_sizes(const Operation& /*operation*/, CollectiveCall& /*call*/) {}
+};
+
+/// A trace or a generator. It can be run any number of times.
+class Workload : public Pinned {
+ public:
+  explicit Workload(WorkloadInfo info) : info_(std::move(info)) {}
+  [[nodiscard]] const WorkloadInfo& info() const { return info_; }
+  /// The workload must outlive the stream.
+  [[nodiscard]] virtual std::unique_ptr<OperationStream> open() const = 0;
+
+ private:
+  WorkloadInfo info_;
+};
+
+/// A trace's file or folder, or a generator as `NAME:key=value,...`.
+std::unique_ptr<Workload> load_workload(const std::string& text);
+
+}  // namespace fabrisim

@@ -1,0 +1,80 @@
+#include "mpi_replay/workloads/program.hpp"
+
+#include "mpi_replay/formats/mpi_function.hpp"
+#include "mpi_replay/prepared/trace_builder.hpp"
+
+namespace fabrisim {
+namespace {
+
+enum Call : CallId { send_call, isend_call, receive_call, irecv_call, wait_call, first_collective_call };
+
+class ProgramStream final : public OperationStream {
+ public:
+  ProgramStream(const Program& program, std::uint32_t ranks) : program_(program), next_(ranks) {}
+
+  bool next(RankId rank, Operation& operation) override {
+    const auto made = program_(rank, next_[rank]++);
+    if (made) operation = *made;
+    return made.has_value();
+  }
+
+ private:
+  const Program& program_;
+  std::vector<std::int64_t> next_;
+};
+
+class ProgramWorkload final : public Workload {
+ public:
+  ProgramWorkload(WorkloadInfo info, Program program) : Workload(std::move(info)), program_(std::move(program)) {}
+  [[nodiscard]] std::unique_ptr<OperationStream> open() const override {
+    return std::make_unique<ProgramStream>(program_, info().ranks);
+  }
+
+ private:
+  Program program_;
+};
+
+}  // namespace
+
+std::unique_ptr<Workload> make_program(std::string name, std::uint32_t ranks, Program program,
+                                       std::vector<Communicator> communicators) {
+  WorkloadInfo info;
+  info.name = std::move(name);
+  info.format = "generator";
+  info.ranks = ranks;
+  info.communicators = std::move(communicators);
+  info.communicators.insert(info.communicators.begin(), Communicator::world(ranks));
+  info.call_names = {"MPI_Send", "MPI_Isend", "MPI_Recv", "MPI_Irecv", "MPI_Waitall"};
+  for (const std::string_view collective : collective_names) info.call_names.push_back(mpi_name(collective));
+  return std::make_unique<ProgramWorkload>(std::move(info), std::move(program));
+}
+
+Operation send_to(RankId to, std::int32_t tag, Bytes bytes, RequestId request) {
+  const CallId call = request == blocking ? send_call : isend_call;
+  return {.bytes = bytes, .request = request, .peer = to, .tag = tag, .call = call, .kind = OpKind::send};
+}
+
+Operation receive_from(RankId from, std::int32_t tag, RequestId request) {
+  const CallId call = request == blocking ? receive_call : irecv_call;
+  return {.request = request, .peer = from, .tag = tag, .call = call, .kind = OpKind::receive};
+}
+
+Operation wait_for(RequestId request) { return {.request = request, .call = wait_call, .kind = OpKind::wait}; }
+
+Operation take_part_in(Collective kind, std::uint32_t position, Bytes bytes, std::uint32_t root) {
+  const auto call = static_cast<CallId>(first_collective_call + static_cast<CallId>(kind));
+  return {
+      .bytes = bytes, .peer = root, .position = position, .call = call, .kind = OpKind::collective, .collective = kind};
+}
+
+std::uint32_t read_ranks(Settings& options) { return options.count({"ranks", "", "how many ranks"}, {1, rank_limit}); }
+
+std::uint32_t read_iterations(Settings& options, const std::string& fallback) {
+  return options.count({"iterations", fallback, "how many times"}, {1, 1'000'000'000});
+}
+
+Time read_compute(Settings& options) {
+  return options.time({"compute", "0 s", "computing before each iteration"}, {Time(), time_limit});
+}
+
+}  // namespace fabrisim

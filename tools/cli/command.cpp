@@ -1,0 +1,31 @@
+#include "tools/cli/command.hpp"
+
+#include <cstdio>
+#include <limits>
+
+#include "sim/quantity.hpp"
+#include "tools/report/table.hpp"
+
+namespace fabrisim {
+
+std::vector<std::string> Arguments::all(const std::string& name) const {
+  const auto found = values_.find(name);
+  return found == values_.end() ? std::vector<std::string>() : found->second;
+}
+
+std::uint32_t Arguments::count(const std::string& name, std::uint32_t least) const {
+  const std::uint32_t number = value(name, parse_count);
+  if (number < least) throw InputError("{} must be at least {}", name, least);
+  return number;
+}
+
+std::uint32_t parse_count(std::string_view text) {
+  const std::int64_t number = parse_integer(text);
+  constexpr std::uint32_t most = std::numeric_limits<std::uint32_t>::max();
+  if (number < 0 || number > most) throw InputError("{} is outside the limits of 0 to {}", text, most);
+  return static_cast<std::uint32_t>(number);
+}
+
+void warn(const std::string& text) { fmt::print(stderr, "fabrisim: warning: {}\n", printable(text)); }
+
+}  // namespace fabrisim

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "mpi_replay/catalog.hpp"
+#include "sim/error.hpp"
+#include "sim/settings.hpp"
+#include "sim/text.hpp"
+#include "tools/report/value.hpp"
+
+namespace fabrisim {
+
+struct Option {
+  enum class Kind : std::uint8_t { optional, required, repeated, flag };
+  /// "--name", or an upper-case word for a positional argument.
+  std::string name;
+  /// What help calls its value.
+  std::string value;
+  std::string help;
+  Kind kind = Kind::optional;
+  std::string fallback{};
+};
+
+/// The options of one invocation, by name.
+class Arguments {
+ public:
+  Arguments(std::map<std::string, std::vector<std::string>> values, const Catalog& catalog)
+      : values_(std::move(values)), catalog_(catalog) {}
+
+  [[nodiscard]] const Catalog& catalog() const { return catalog_; }
+  [[nodiscard]] bool has(const std::string& name) const { return !all(name).empty(); }
+  [[nodiscard]] std::vector<std::string> all(const std::string& name) const;
+  /// Empty if it was not given and has no fallback.
+  [[nodiscard]] std::string text(const std::string& name) const { return has(name) ? all(name).back() : ""; }
+
+  /// Parses a comma-separated list, naming the option in any error.
+  template <class Parse>
+  [[nodiscard]] auto list(const std::string& name, Parse parse) const {
+    std::vector<decltype(parse(""))> items;
+    const std::string whole = text(name);
+    for (const std::string_view word : split(whole, ",")) items.push_back(parsed(name, word, parse));
+    if (items.empty()) throw InputError("{} needs at least one value", name);
+    return items;
+  }
+  template <class Parse>
+  [[nodiscard]] auto value(const std::string& name, Parse parse) const {
+    return parsed(name, text(name), parse);
+  }
+  [[nodiscard]] std::uint32_t count(const std::string& name, std::uint32_t least) const;
+
+ private:
+  template <class Parse>
+  static auto parsed(const std::string& name, std::string_view word, Parse parse) {
+    try {
+      return parse(word);
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", name, error.what());
+    }
+  }
+
+  std::map<std::string, std::vector<std::string>> values_;
+  const Catalog& catalog_;
+};
+
+/// Commands describe their options as data, so that only one file needs the command-line library.
+struct Command {
+  /// One word, or a group and a word, as in "bench latency".
+  std::string name;
+  std::string help;
+  std::string example;
+  std::vector<Option> options;
+  std::function<Report(const Arguments&)> run;
+};
+
+Command list_command();
+Command describe_command();
+Command inspect_command();
+Command run_command();
+Command saturate_command();
+Command bench_latency_command();
+
+/// A whole number from 0 on.
+std::uint32_t parse_count(std::string_view text);
+void warn(const std::string& text);
+
+}  // namespace fabrisim

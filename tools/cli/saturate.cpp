@@ -1,0 +1,74 @@
+#include "tools/studies/saturate.hpp"
+
+#include "sim/quantity.hpp"
+#include "tools/cli/scenario_options.hpp"
+#include "tools/report/table.hpp"
+
+namespace fabrisim {
+namespace {
+
+double parse_load(std::string_view text) {
+  const double load = parse_number(text);
+  if (load <= 0 || load > 1) throw InputError("{} is not a share of a link; give loads above 0 and up to 1", text);
+  return load;
+}
+
+const TrafficPattern& pattern_named(const std::string& name) {
+  std::vector<std::string> names;
+  for (const TrafficPattern& pattern : traffic_patterns()) {
+    if (pattern.name == lower(name)) return pattern;
+    names.emplace_back(pattern.name);
+  }
+  throw InputError("--pattern: '{}' is not one of: {}", name, join(names));
+}
+
+Report run(const Arguments& arguments) {
+  const Session session(arguments);
+  const System system = system_from(arguments);
+  const Machine& machine = system.machine;
+  if (arguments.has("--mpi")) warn("saturate sends packets without MPI, so --mpi has no effect");
+  const SaturationPlan plan{pattern_named(arguments.text("--pattern")), arguments.list("--loads", parse_load),
+                            arguments.value("--duration", parse_time), seed_from(arguments)};
+  const Saturation saturation = saturate(machine, plan, session.execution());
+
+  Value::List rows;
+  Table table("rrrr");
+  table.row({"offered", "accepted", "mean latency", "99% latency"});
+  for (const auto& [offered, accepted, latency] : saturation.points) {
+    if (latency.count() < 1000) {
+      warn(fmt::format("only {} arrived at load {}; lengthen --duration", counted(latency.count(), "packet"), offered));
+    }
+    rows.emplace_back(Object{{"offered", offered},
+                             {"accepted", accepted},
+                             {"latency_s", Object{{"mean", latency.mean()}, {"p99", latency.percentile(99)}}}});
+    table.row({fmt::format("{:.3f}", offered), fmt::format("{:.3f}", accepted), show(latency.mean()),
+               show(latency.percentile(99))});
+  }
+  return {{{"machine", machine.name},
+           {"routing", machine.routing_name},
+           {"pattern", plan.pattern.name},
+           {"duration_s", plan.duration},
+           {"warm_up_s", saturation.warm_up},
+           {"rows", rows},
+           {"packets", Object{{"hops", saturation.switch_crossings}}}},
+          fmt::format("{} traffic on {} ({}; {} routing)\nmeasured for {} after a warm-up of {}; loads are shares of a "
+                      "NIC's link\n\n{}",
+                      plan.pattern.name, machine.name, machine.topology->shape(), machine.routing_name,
+                      show(plan.duration), show(saturation.warm_up), table.text())};
+}
+
+}  // namespace
+
+Command saturate_command() {
+  return {
+      "saturate", "Measure accepted load and latency under synthetic traffic",
+      "saturate --on example-dragonfly --pattern group-shift --loads 0.1,0.3",
+      with_simulation_options({
+          {"--pattern", "NAME", "A traffic pattern from `fabrisim list`", Option::Kind::optional, "uniform"},
+          {"--loads", "A,B,...", "Offered shares of each NIC's link", Option::Kind::optional, "0.1,0.3,0.5,0.7,0.9"},
+          {"--duration", "TIME", "How long to measure, after a warm-up", Option::Kind::optional, "500us"},
+      }),
+      run};
+}
+
+}  // namespace fabrisim

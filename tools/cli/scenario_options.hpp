@@ -1,0 +1,41 @@
+#pragma once
+
+#include <chrono>
+
+#include "mpi_replay/simulate.hpp"
+#include "tools/cli/command.hpp"
+
+namespace fabrisim {
+
+/// `--set` and `--mpi`, after `own`.
+std::vector<Option> with_machine_options(std::vector<Option> own);
+/// Those, `--on`, `--seed` and `--threads`.
+std::vector<Option> with_simulation_options(std::vector<Option> own);
+
+/// Loads the machine that the option `name` gives, and prints its warnings.
+System system_from(const Arguments& arguments, const std::string& name = "--on");
+std::uint64_t seed_from(const Arguments& arguments);
+
+/// Runs simulations as the options ask. Once they have taken a second, it shows how far they are on a terminal.
+class Session : public Pinned {
+ public:
+  explicit Session(const Arguments& arguments);
+  Session(const Session&) = delete;
+  Session(Session&&) = delete;
+  Session& operator=(const Session&) = delete;
+  Session& operator=(Session&&) = delete;
+  ~Session() override;
+
+  [[nodiscard]] const Execution& execution() const { return execution_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  void show_progress(Time simulated);
+
+  Execution execution_;
+  Clock::time_point started_ = Clock::now();
+  Clock::time_point next_update_ = started_ + std::chrono::seconds(1);
+  bool shown_ = false;
+};
+
+}  // namespace fabrisim

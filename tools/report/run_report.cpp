@@ -1,0 +1,198 @@
+#include "tools/report/run_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "sim/quantity.hpp"
+#include "sim/text.hpp"
+#include "tools/report/table.hpp"
+
+namespace fabrisim {
+namespace {
+
+struct BusyLink {
+  PortId port;
+  double utilization;
+};
+
+double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
+
+class RunReport {
+ public:
+  RunReport(const Scenario& scenario, const Job& job, const Result& result)
+      : scenario_(scenario), machine_(scenario.machine), job_(job), result_(result) {}
+
+  Report make() {
+    add_overview();
+    add_messages();
+    add_hops();
+    add_links();
+    add_caveats();
+    report_.data.push_back({"digest", fmt::format("{:016x}", result_.digest)});
+    return std::move(report_);
+  }
+
+ private:
+  void add(std::string name, Value value) { report_.data.push_back({std::move(name), std::move(value)}); }
+
+  template <class Part>
+  void add_rank_time(Table& table, const std::string& label, const std::string& key, Part part) {
+    double total = 0;
+    Time most;
+    for (const RankTimes& rank : result_.ranks) {
+      total += to_seconds(part(rank));
+      most = std::max(most, part(rank));
+    }
+    const Time mean = from_seconds(total / static_cast<double>(result_.ranks.size()));
+    add(key, Object{{"mean", mean}, {"max", most}});
+    if (most.zero() && key == "recorded_s") return;
+    table.row({label, fmt::format("{} a rank on average ({} of the run), at most {}", show(mean),
+                                  percent(share_of(mean.real(), result_.time.real())), show(most))});
+  }
+
+  void add_overview() {
+    const WorkloadInfo& workload = scenario_.workload.info();
+    report_.data = {{"workload", workload.name},
+                    {"machine", machine_.name},
+                    {"routing", machine_.routing_name},
+                    {"library", scenario_.library.name},
+                    {"seed", scenario_.seed},
+                    {"ranks", workload.ranks},
+                    {"nodes", job_.nodes},
+                    {"ppn", job_.ranks_per_node},
+                    {"ppn_reason", job_.reason},
+                    {"time_s", result_.time}};
+    report_.text = fmt::format("{}\non {}\n\n", workload.name, system_line(machine_, scenario_.library));
+    Table table("ll");
+    table.row(
+        {"Ranks", fmt::format("{} on {} of {}, {} a node ({})", with_commas(workload.ranks), with_commas(job_.nodes),
+                              counted(machine_.wiring().nodes(), "node"), job_.ranks_per_node, job_.reason)});
+    table.row({"Run time", show(result_.time)});
+    add_rank_time(table, "Compute", "compute_s", [](const RankTimes& rank) { return rank.compute; });
+    add_rank_time(table, "In MPI", "mpi_s", [](const RankTimes& rank) { return rank.in_mpi(); });
+    add_rank_time(table, "As recorded", "recorded_s", [](const RankTimes& rank) { return rank.recorded; });
+    report_.text += table.text();
+  }
+
+  void add_messages() {
+    const MessageStatistics& messages = result_.messages;
+    const std::int64_t total = result_.total_messages();
+    Object by_protocol;
+    std::vector<std::string> protocols;
+    for (std::size_t i = 0; i < protocol_names.size(); ++i) {
+      const std::int64_t count = messages.by_protocol[i];
+      by_protocol.push_back({std::string(protocol_names[i]), count});
+      if (count > 0) protocols.push_back(fmt::format("{} {}", with_commas(count), protocol_names[i]));
+    }
+    const TimeHistogram& latency = messages.latency;
+    add("p2p", Object{{"messages", result_.p2p.messages}, {"bytes", result_.p2p.bytes}});
+    add("messages", Object{{"total", total}, {"by_protocol", by_protocol}});
+    add("latency_s", Object{{"mean", latency.mean()},
+                            {"p50", latency.percentile(50)},
+                            {"p90", latency.percentile(90)},
+                            {"p99", latency.percentile(99)},
+                            {"max", latency.max()}});
+    add("unexpected", Object{{"peak_bytes", messages.unexpected_peak}, {"rank", messages.unexpected_peak_rank}});
+
+    Table table("ll");
+    table.row({"Total", fmt::format("{}: {} point-to-point ({}), {} in collectives", with_commas(total),
+                                    with_commas(result_.p2p.messages), show(result_.p2p.bytes),
+                                    with_commas(total - result_.p2p.messages))});
+    if (total > 0) {
+      table.row({"Protocols", join(protocols)});
+      table.row(
+          {"Latency", fmt::format("median {}, 90% {}, 99% {}, max {}", show(latency.percentile(50)),
+                                  show(latency.percentile(90)), show(latency.percentile(99)), show(latency.max()))});
+      table.row({"Unexpected", messages.unexpected_peak.zero()
+                                   ? "no data arrived before its receive"
+                                   : fmt::format("{} at the peak, on rank {}", show(messages.unexpected_peak),
+                                                 messages.unexpected_peak_rank)});
+    }
+    report_.text += table.section("Messages");
+  }
+
+  void add_hops() {
+    const auto& counts = result_.messages.hops.counts();
+    Object by_hops;
+    Table table("rrrl");
+    for (std::size_t hops = 0; hops < counts.size(); ++hops) {
+      if (counts[hops] == 0) continue;
+      by_hops.push_back({std::to_string(hops), counts[hops]});
+      const double share = share_of(static_cast<double>(counts[hops]), static_cast<double>(result_.total_messages()));
+      table.row({hops == 0 ? "0 (same node)" : std::to_string(hops), with_commas(counts[hops]), percent(share),
+                 std::string(static_cast<std::size_t>(std::lround(40 * share)), '#')});
+    }
+    const NetworkCounters& network = result_.network;
+    add("hops", Object{{"messages", by_hops}});
+    add("packets",
+        Object{{"total", network.packets}, {"hops", network.switch_crossings}, {"adaptive", network.adaptive_packets}});
+    report_.text += table.section("Messages by switches crossed");
+  }
+
+  [[nodiscard]] std::vector<BusyLink> busiest_links() const {
+    std::vector<BusyLink> links;
+    for (PortId port = 0; port < result_.network.link_bytes.size(); ++port) {
+      const Bytes bytes = result_.network.link_bytes[port];
+      if (bytes.zero()) continue;
+      const double busy_s = bytes.real() / machine_.link_at(port).bandwidth.bytes_per_s;
+      // A message that nobody receives may still be on its way when the run ends.
+      links.push_back({port, std::min(1.0, share_of(busy_s, to_seconds(result_.time)))});
+    }
+    const auto shown = std::min<std::ptrdiff_t>(std::ssize(links), 5);
+    std::partial_sort(links.begin(), links.begin() + shown, links.end(), [](const BusyLink& a, const BusyLink& b) {
+      return a.utilization != b.utilization ? a.utilization > b.utilization : a.port < b.port;
+    });
+    links.erase(links.begin() + shown, links.end());
+    return links;
+  }
+
+  void add_links() {
+    const std::vector<BusyLink> links = busiest_links();
+    Value::List busiest;
+    Table table("llrr");
+    for (const auto& [port, utilization] : links) {
+      const std::string name = machine_.topology->link_name(port);
+      const Bytes bytes = result_.network.link_bytes[port];
+      const std::string& link_class = machine_.link_at(port).name;
+      busiest.emplace_back(
+          Object{{"name", name}, {"class", link_class}, {"bytes", bytes}, {"utilization", utilization}});
+      table.row({name, link_class, show(bytes), percent(utilization) + " busy"});
+    }
+    add("links", Object{{"max_utilization", links.empty() ? 0.0 : links.front().utilization}, {"busiest", busiest}});
+    report_.text += table.section("Busiest links");
+  }
+
+  void add_caveats() {
+    const Unreceived& unreceived = result_.unreceived;
+    add("unreceived", Object{{"messages", unreceived.count.messages},
+                             {"bytes", unreceived.count.bytes},
+                             {"examples", unreceived.examples}});
+    add("approximations", result_.approximations);
+    Table examples("l");
+    for (const std::string& example : unreceived.examples) examples.row({example});
+    report_.text +=
+        examples.section(fmt::format("Never received: {}, such as", counted(unreceived.count.messages, "message")));
+    report_.text += bullets("Approximations", result_.approximations);
+  }
+
+  const Scenario& scenario_;
+  const Machine& machine_;
+  const Job& job_;
+  const Result& result_;
+  Report report_;
+};
+
+}  // namespace
+
+std::string system_line(const Machine& machine, const Library& library) {
+  return fmt::format("{} ({}; {} routing; MPI library {})", machine.name, machine.topology->shape(),
+                     machine.routing_name, library.name);
+}
+
+Report report_run(const Scenario& scenario, const Job& job, const Result& result) {
+  return RunReport(scenario, job, result).make();
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "mpi_replay/job.hpp"
+#include "mpi_replay/simulate.hpp"
+#include "tools/report/value.hpp"
+
+namespace fabrisim {
+
+Report report_run(const Scenario& scenario, const Job& job, const Result& result);
+
+/// "name (shape, routing, library)".
+std::string system_line(const Machine& machine, const Library& library);
+
+}  // namespace fabrisim

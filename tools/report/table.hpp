@@ -1,0 +1,31 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace fabrisim {
+
+/// Rows of text in aligned columns.
+class Table {
+ public:
+  /// One letter for each column: `l` or `r`.
+  explicit Table(std::string_view alignment) : alignment_(alignment) {}
+
+  Table& row(std::vector<std::string> cells);
+  [[nodiscard]] std::string text() const;
+  /// After a blank line and a title; nothing if there are no rows.
+  [[nodiscard]] std::string section(std::string_view title) const;
+
+ private:
+  std::string alignment_;
+  std::vector<std::vector<std::string>> rows_;
+};
+
+/// A section of sentences, wrapped to a terminal's width.
+std::string bullets(std::string_view title, const std::vector<std::string>& sentences);
+std::string percent(double share);
+/// Names from files may hold control characters, which a terminal would obey.
+std::string printable(std::string text);
+
+}  // namespace fabrisim

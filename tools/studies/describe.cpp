@@ -1,0 +1,39 @@
+#include "tools/studies/describe.hpp"
+
+#include <algorithm>
+
+namespace fabrisim {
+
+Description describe(const System& system) {
+  const Machine& machine = system.machine;
+  const Wiring& wiring = machine.wiring();
+  Description description;
+  description.cables.resize(machine.links.size());
+  Bandwidth injection;
+  for (PortId port = 0; port < wiring.ports(); ++port) {
+    if (wiring.is_nic(port)) injection.bytes_per_s += machine.link_at(port).bandwidth.bytes_per_s;
+    if (wiring.peer(port) == no_port || wiring.peer(port) < port) continue;
+    ++description.cables[wiring.link_class(port)];
+    description.switch_links += wiring.joins_switches(port) ? 1 : 0;
+  }
+  description.distances = machine.topology->distances();
+
+  std::vector<Bandwidth> by_class;
+  by_class.reserve(machine.links.size());
+  for (const LinkSpec& link : machine.links) by_class.push_back(link.bandwidth);
+  // Cutting half of the NICs' own cables halves the machine too.
+  description.bisection = std::min(machine.topology->narrowest_cut(by_class), Bandwidth{injection.bytes_per_s / 2});
+
+  if (const auto& prices = machine.prices) {
+    double cost = prices->per_switch * wiring.switches() + prices->per_nic * wiring.nics();
+    for (std::size_t i = 0; i < by_class.size(); ++i)
+      cost += prices->per_cable[i] * static_cast<double>(description.cables[i]);
+    description.cost = cost;
+  }
+  for (const auto& [key, setting] : system.settings.values()) {
+    if (setting.source == Source::fallback) description.defaulted.push_back(key);
+  }
+  return description;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/network/traffic_pattern.hpp"
+#include "mpi_replay/simulate.hpp"
+
+namespace fabrisim {
+
+struct SaturationPlan {
+  const TrafficPattern& pattern;
+  std::vector<double> loads;
+  Time duration;
+  std::uint64_t seed = 1;
+};
+
+struct LoadPoint {
+  double offered = 0;
+  double accepted = 0;
+  TimeHistogram latency;
+};
+
+struct Saturation {
+  Time warm_up;
+  std::vector<LoadPoint> points;
+  /// Over all points, warm-ups included.
+  std::int64_t switch_crossings = 0;
+};
+
+/// Offers each load to a fresh, idle fabric, and measures what it delivers.
+Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Execution& execution = {});
+
+}  // namespace fabrisim
