@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <sstream>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"
@@ -62,6 +63,18 @@ class Flattener {
   Settings::Values values_;
 };
 
+/// The parser's own message does not name the commonest causes, which cannot be seen in an editor.
+std::string_view likely_cause(const std::string& path) {
+  std::ostringstream whole;
+  whole << std::ifstream(path, std::ios::binary).rdbuf();
+  const std::string text = whole.str();
+  const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
+  if (holds("```")) return "remove the Markdown fence";
+  if (holds("\r") && !holds("\n")) return "lines end in a bare CR; save the file with LF or CRLF";
+  if (holds(":\u00a0") || holds("\n\u00a0")) return "replace the no-break spaces with plain ones";
+  return holds("\n\t") ? "indent with spaces, not tabs" : "check the brackets, quotes and indentation";
+}
+
 }  // namespace
 
 Settings::Values read_yaml_file(const std::string& path, Source source) {
@@ -71,12 +84,12 @@ Settings::Values read_yaml_file(const std::string& path, Source source) {
   try {
     documents = YAML::LoadAll(file);
   } catch (const YAML::Exception& error) {
-    throw InputError("{}:{}: not valid YAML: {}; check the brackets, and indent with spaces, not tabs", path,
-                     error.mark.line + 1, error.msg);
+    throw InputError("{}:{}: not valid YAML: {}; {}", path, error.mark.line + 1, error.msg, likely_cause(path));
   }
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   if (documents.size() > 1) throw InputError("{}: holds several YAML documents; keep one", path);
-  if (documents.empty() || !documents[0].IsMap()) throw InputError("{}: expected lines of `key: value`", path);
+  if (documents.empty() || !documents[0].IsMap())
+    throw InputError("{}: is empty, or is not lines of `key: value`", path);
   Flattener flattener(path, source);
   flattener.add("", documents[0], documents[0].Mark(), 0);
   return flattener.take();
@@ -96,7 +109,7 @@ Settings::Values read_assignment(const std::string& assignment, const std::strin
 }
 
 std::string write_yaml(const Settings& settings) {
-  YAML::Node root;
+  const YAML::Node root(YAML::NodeType::Map);
   for (const Parameter& parameter : settings.declared()) {
     const auto found = settings.values().find(parameter.key);
     if (found == settings.values().end()) continue;

@@ -1,6 +1,7 @@
 #include "mpi_replay/formats/otf2/archive.hpp"
 
 #include <deque>
+#include <fstream>
 
 #include "mpi_replay/formats/otf2/definitions.hpp"
 
@@ -60,6 +61,18 @@ Callbacks make_callbacks() {
   return callbacks;
 }
 
+/// The library reads on past the end of a file that is cut short, so it must never see one.
+void refuse_if_cut_short(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) return;
+  // One byte may follow the end mark: some version control tools add a newline.
+  std::string end(3, '\0');
+  file.seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
+  if (!end.ends_with("\2\1") && end != "\2\1\n") {
+    throw InputError("{} is cut short; did the traced run finish, and was it copied whole?", path.string());
+  }
+}
+
 /// One thread's records, read a batch at a time so that no exception has to pass through the C library.
 class Thread : public Pinned {
  public:
@@ -105,7 +118,8 @@ class Thread : public Pinned {
 
 }  // namespace
 
-Archive::Archive(const std::filesystem::path& anchor) {
+Archive::Archive(const std::filesystem::path& anchor) : folder_(anchor.parent_path() / anchor.stem()) {
+  refuse_if_cut_short(folder_.string() + ".def");
   // The library would print its own lines about faults that we report ourselves.
   OTF2_Error_RegisterCallback(
       [](void*, const char*, std::uint64_t, const char*, OTF2_ErrorCode code, const char*, va_list) { return code; },
@@ -116,6 +130,7 @@ Archive::Archive(const std::filesystem::path& anchor) {
   check(OTF2_Reader_SetSerialCollectiveCallbacks(reader), "the archive");
   definitions_ = read_definitions(reader);
   for (const Definitions::Process& process : definitions_.processes) {
+    has_local_definitions_ = has_local_definitions_ || exists(folder_ / fmt::format("{}.def", process.threads.front()));
     for (const std::uint64_t thread : process.threads) check(OTF2_Reader_SelectLocation(reader, thread), "the archive");
   }
   check(OTF2_Reader_OpenDefFiles(reader), "the archive's folder");
@@ -125,6 +140,13 @@ Archive::Archive(const std::filesystem::path& anchor) {
 void Archive::read_rank(RankId rank, const std::function<void(const Record&)>& visit) {
   std::deque<Thread> threads;
   for (const std::uint64_t location : definitions_.processes[rank].threads) {
+    const std::filesystem::path local_definitions = folder_ / fmt::format("{}.def", location);
+    // Without its tables, a location's communicators would come out wrong with no error.
+    if (has_local_definitions_ && !exists(local_definitions)) {
+      throw InputError("{} is missing; copy the whole archive", local_definitions.string());
+    }
+    refuse_if_cut_short(local_definitions);
+    refuse_if_cut_short(folder_ / fmt::format("{}.evt", location));
     threads.emplace_back(reader_.get(), location, definitions_.declared_events[location]);
   }
   while (true) {

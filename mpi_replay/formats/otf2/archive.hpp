@@ -81,6 +81,8 @@ class Archive {
   void read_rank(RankId rank, const std::function<void(const Record&)>& visit);
 
  private:
+  std::filesystem::path folder_;
+  bool has_local_definitions_ = false;
   std::shared_ptr<OTF2_Reader_struct> reader_;
   Definitions definitions_;
 };

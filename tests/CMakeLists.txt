@@ -1,0 +1,22 @@
+find_package(GTest REQUIRED)
+find_package(benchmark REQUIRED)
+include(GoogleTest)
+
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(fabrisim_test_support STATIC ${support})
+target_include_directories(fabrisim_test_support PUBLIC .)
+target_link_libraries(fabrisim_test_support PUBLIC fabrisim_tools PkgConfig::otf2)
+target_compile_definitions(fabrisim_test_support PUBLIC FABRISIM_SOURCE="${PROJECT_SOURCE_DIR}"
+                                                        FABRISIM_PROGRAM="$<TARGET_FILE:fabrisim>")
+
+file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
+add_executable(fabrisim_tests ${tests})
+target_link_libraries(fabrisim_tests PRIVATE fabrisim_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
+# The time goes into the libraries, so the tests' own code is built for a quick compile.
+target_compile_options(fabrisim_tests PRIVATE -O1)
+add_dependencies(fabrisim_tests fabrisim)
+gtest_discover_tests(fabrisim_tests)
+
+file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp)
+add_executable(fabrisim_benchmarks ${benchmarks})
+target_link_libraries(fabrisim_benchmarks PRIVATE fabrisim_test_support benchmark::benchmark_main)

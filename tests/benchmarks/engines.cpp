@@ -1,0 +1,27 @@
+// Switch crossings a second on the window engine, beside the heap engine in the same run.
+#include <benchmark/benchmark.h>
+
+#include "support/fixtures.hpp"
+#include "support/heap_engine.hpp"
+#include "tools/studies/saturate.hpp"
+
+namespace fabrisim {
+namespace {
+
+void uniform_traffic(benchmark::State& state, const char* machine, const EngineFactory& engine) {
+  const System system = load_system({machine}, test_catalog());
+  double crossings = 0;
+  while (state.KeepRunning()) {
+    const SaturationPlan plan{traffic_patterns().front(), {0.5}, microseconds(200)};
+    crossings += static_cast<double>(saturate(system.machine, plan, {engine}).switch_crossings);
+  }
+  state.counters["crossings"] = {crossings, benchmark::Counter::kIsRate};
+}
+
+BENCHMARK_CAPTURE(uniform_traffic, dragonfly_windows, "example-dragonfly", make_window_engine);
+BENCHMARK_CAPTURE(uniform_traffic, dragonfly_heap, "example-dragonfly", make_heap_engine);
+BENCHMARK_CAPTURE(uniform_traffic, torus_windows, "example-torus", make_window_engine);
+BENCHMARK_CAPTURE(uniform_traffic, torus_heap, "example-torus", make_heap_engine);
+
+}  // namespace
+}  // namespace fabrisim

@@ -1,0 +1,180 @@
+#include <gtest/gtest.h>
+
+#include "models/network/packet_transport.hpp"
+#include "support/fixtures.hpp"
+#include "support/heap_engine.hpp"
+#include "tools/studies/saturate.hpp"
+
+namespace fabrisim {
+namespace {
+
+/// Every NIC sends a burst at once, and the fabric must drain.
+void expect_burst_to_drain(const Machine& machine, Random& random) {
+  const auto engine = make_window_engine(machine.engine_shape());
+  PacketTransport transport(machine, *engine, 1);
+  const Wiring& wiring = machine.wiring();
+  std::vector<Bytes> wire_bytes(wiring.ports());
+  std::map<std::uint64_t, int> sent;
+  std::map<std::uint64_t, int> arrived;
+  using Label = std::array<std::uint32_t, 3>;
+  transport.deliver_to([&](const Envelope& envelope, std::uint32_t /*switches*/) {
+    const auto [from, to, number] = envelope.as<Label>();
+    EXPECT_EQ(number, arrived[pack(from, to)]++);
+  });
+  const std::uint32_t shift = random.below(wiring.nics());
+  for (NicId from = 0; from < wiring.nics(); ++from) {
+    for (int i = 0; i < 24; ++i) {
+      const NicId to = i % 2 == 0 ? (from + shift) % wiring.nics() : random.below(wiring.nics());
+      const Bytes bytes(random.below(4) == 0 ? random.below(100) : random.below(4000));
+      Message message{from, to, bytes, pack(from, to), true, random.below(5) != 0, {}};
+      message.envelope.put(Label{from, to, static_cast<std::uint32_t>(sent[pack(from, to)]++)});
+      transport.send(message, {});
+      const Bytes on_wire = bytes + machine.packet.overhead * machine.packet.packets_in(bytes);
+      wire_bytes[wiring.port_of_nic(from)] += on_wire;
+      wire_bytes[wiring.peer(wiring.port_of_nic(to))] += on_wire;
+    }
+  }
+  engine->run();
+  EXPECT_EQ(arrived, sent);
+  EXPECT_TRUE(transport.fabric().links().at_rest());
+  const std::vector<Bytes> carried = transport.counters().link_bytes;
+  std::vector<Bytes> balance(wiring.switches());
+  for (PortId port = 0; port < wiring.ports(); ++port) {
+    if (wiring.peer(port) == no_port) continue;
+    if (!wiring.is_nic(port)) balance[wiring.owner(port)] += carried[port] - carried[wiring.peer(port)];
+    if (wiring.joins_switches(port)) continue;
+    EXPECT_EQ(carried[port], wire_bytes[port]);
+  }
+  EXPECT_EQ(balance, std::vector<Bytes>(wiring.switches()));
+}
+
+TEST(Network, NoRoutingDeadlocksOrLosesAByteOrACreditWithTheSmallestBuffers) {
+  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+    Random random(seed, 0, 0);
+    const RandomTopology topology = random_topology(random);
+    for (const std::string& routing : routing_settings(topology.kind)) {
+      SCOPED_TRACE(topology.yaml + " " + routing);
+      const char* const host = seed % 2 == 0 ? "links.host.bandwidth=4 GB/s" : "node.nics=2";
+      expect_burst_to_drain(plain_system(topology.yaml, {routing, "switch.buffer=1024", host}).machine, random);
+    }
+  }
+}
+
+Time one_message(const System& system, RankId to, std::int64_t bytes) {
+  Script script(to + 1);
+  script.front() = {send_to(to, 0, Bytes(bytes))};
+  script.back() = {receive_from(0, 0)};
+  return run_on(system, script).time;
+}
+
+TEST(Network, ALoneMessageFollowsTheIdleFormulaUnderEveryRouting) {
+  const std::array<std::tuple<std::string, std::string, RankId, int>, 3> cases{
+      {{"torus", "{kind: torus, dims: [4, 5]}", 13, 5},
+       {"fat-tree", "{kind: fat-tree, down: [2, 2, 2], up: [2, 2]}", 7, 5},
+       {"dragonfly", "{kind: dragonfly, groups: 5, switches_per_group: 2, nics_per_switch: 1}", 2, 3}}};
+  for (const auto& [kind, topology, peer, switches] : cases) {
+    for (const std::string& routing : routing_settings(kind)) {
+      const System system =
+          plain_system(topology, {routing, "mpi.eager_limit=1MB", "nic.latency=70ns", "nic.message_rate=1k/s"});
+      for (const std::int64_t bytes : {0, 1, 1000, 1001, 100000}) {
+        EXPECT_EQ(one_message(system, peer, bytes), plain_flight(bytes, switches) + nanoseconds(140))
+            << routing << bytes;
+      }
+    }
+  }
+}
+
+TEST(Network, TheSlowestLinkSetsTheWireTime) {
+  const std::string tree = "{kind: fat-tree, down: [1, 2], up: [1]}";
+  for (const char* faster : {"links.host.bandwidth=8 GB/s", "links.level1.bandwidth=8 GB/s"}) {
+    EXPECT_EQ(one_message(plain_system(tree, {faster}), 1, 3000), plain_flight(3000, 3)) << faster;
+  }
+}
+
+TEST(Network, AOnePacketBufferWaitsForEachCredit) {
+  const System system = plain_system(one_switch, {"switch.buffer=1024"});
+  EXPECT_EQ(one_message(system, 1, 4000), plain_flight(4000, 1) + nanoseconds(100 + 50 + 100) * 3);
+}
+
+TEST(Network, InputsTakeTurnsSoALightFlowPassesAHeavyBacklog) {
+  Script script(10);
+  for (RankId rank = 1; rank < 9; ++rank) script[rank] = {send_to(0, 0, Bytes(100000))};
+  script[9] = {after(microseconds(200), send_to(0, 1, Bytes(8)))};
+  script[0] = {receive_from(9, 1)};
+  const Time waited =
+      run_on(plain_system(one_switch, {"mpi.eager_limit=1MB"}), script).ranks[0].end - microseconds(200);
+  EXPECT_LE(waited, plain_flight(8, 1) + nanoseconds(1024) * 9);
+}
+
+TEST(Network, CongestionSpreadsBackToABystander) {
+  // Ranks 0 and 1 share an uplink. Only rank 0 sends to the crowded rank 4.
+  const auto bystander_time = [](bool crowd) {
+    Script script(8);
+    script[0] = {send_to(4, 0, Bytes(400000))};
+    for (RankId rank = 6; crowd && rank < 8; ++rank) script[rank] = {send_to(4, 0, Bytes(1000000))};
+    script[1] = {send_to(5, 0, Bytes(400000))};
+    script[5] = {receive_from(1, 0)};
+    return run_on(plain_system("{kind: fat-tree, down: [4, 2], up: [1]}", {"mpi.eager_limit=1MB"}), script)
+        .ranks[5]
+        .end.real();
+  };
+  EXPECT_NEAR(bystander_time(true) / bystander_time(false), 1.5, 0.1);
+}
+
+TEST(Network, HalfWayTrafficUsesBothDirections) {
+  Script script(8);
+  for (RankId rank = 0; rank < 8; ++rank)
+    script[rank] = {send_to(rank ^ 4U, 0, Bytes(4000)), receive_from(rank ^ 4U, 0)};
+  const System ring = plain_system("{kind: torus, dims: [8]}");
+  const Result result = run_on(ring, script);
+  for (PortId port = 0; port < ring.machine.wiring().ports(); ++port) {
+    EXPECT_EQ(result.network.link_bytes[port], Bytes(4096) * (ring.machine.wiring().joins_switches(port) ? 2 : 1));
+  }
+}
+
+TEST(Network, ANicInterleavesDestinationsAndSpacesMessages) {
+  const Script script{
+      {send_to(1, 0, Bytes(100000), 1), send_to(2, 0, Bytes(8), 2)}, {receive_from(0, 0)}, {receive_from(0, 0)}};
+  EXPECT_LE(run_on(plain_system(one_switch, {"mpi.eager_limit=1MB"}), script).ranks[2].end,
+            plain_flight(8, 1) + nanoseconds(2048));
+  Script fan_out(11, {receive_from(0, 0)});
+  Script fan_in(11, {send_to(0, 0, Bytes(8))});
+  fan_out[0].clear();
+  fan_in[0].clear();
+  for (RankId rank = 1; rank < 11; ++rank) {
+    fan_out[0].push_back(send_to(rank, 0, Bytes(8), rank));
+    fan_in[0].push_back(receive_from(rank, 0));
+  }
+  for (const Script& fan : {fan_out, fan_in}) {
+    EXPECT_EQ(run_on(plain_system(one_switch, {"nic.message_rate=1 M/s"}), fan).time,
+              microseconds(9) + plain_flight(8, 1));
+  }
+}
+
+double accepted(const std::string& topology, const std::string& routing, std::string_view pattern, double load,
+                const Execution& execution = {}) {
+  const auto patterns = traffic_patterns();
+  const auto found = std::find_if(patterns.begin(), patterns.end(), [&](auto& p) { return p.name == pattern; });
+  const System system = plain_system(topology, {"routing.algorithm=" + routing});
+  return saturate(system.machine, {*found, {load}, microseconds(1500)}, execution).points.at(0).accepted;
+}
+
+TEST(Saturation, MeetsTheBoundsOfEachTopology) {
+  const std::string dragonfly = "{kind: dragonfly, groups: 9, switches_per_group: 4, nics_per_switch: 2}";
+  EXPECT_NEAR(accepted(dragonfly, "minimal", "group-shift", 0.3), 1.0 / 8, 0.002);
+  EXPECT_NEAR(accepted(dragonfly, "adaptive", "group-shift", 0.3), 0.3, 0.01);
+  const std::string torus = "{kind: torus, dims: [8, 8]}";
+  EXPECT_NEAR(accepted(torus, "deterministic", "tornado", 0.3), 0.3, 0.01);
+  EXPECT_LE(accepted(torus, "deterministic", "tornado", 0.9), 1.0 / 3 + 0.002);
+  EXPECT_GT(accepted(torus, "adaptive", "transpose", 0.5), 1.2 * accepted(torus, "deterministic", "transpose", 0.5));
+  // Three quarters of the 31 other nodes' worth of traffic leaves a leaf, over a quarter of the links.
+  EXPECT_NEAR(accepted("{kind: fat-tree, down: [8, 4], up: [2]}", "adaptive", "uniform", 0.9), 0.25 * 31 / 24, 0.01);
+}
+
+TEST(Saturation, IsTheSameOnTheHeapEngine) {
+  const std::string torus = "{kind: torus, dims: [4, 4]}";
+  EXPECT_EQ(accepted(torus, "adaptive", "uniform", 1), accepted(torus, "adaptive", "uniform", 1, {make_heap_engine}));
+}
+
+}  // namespace
+}  // namespace fabrisim

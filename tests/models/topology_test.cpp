@@ -1,0 +1,74 @@
+#include <gtest/gtest.h>
+
+#include <set>
+
+#include "models/routing/idle_route.hpp"
+#include "support/fixtures.hpp"
+#include "tools/studies/describe.hpp"
+
+namespace fabrisim {
+namespace {
+
+struct Figures {
+  std::int64_t nodes, switches, switch_links, diameter, bisection_links;
+  bool operator==(const Figures&) const = default;
+};
+
+Figures figures_of(const std::string& topology, const std::vector<std::string>& settings = {}) {
+  const System system = plain_system(topology, settings);
+  const Description description = describe(system);
+  return {system.machine.wiring().nodes(), system.machine.wiring().switches(), description.switch_links,
+          description.distances.longest, static_cast<std::int64_t>(description.bisection.bytes_per_s / 1e9)};
+}
+
+TEST(Topology, SizesFollowTheClosedForms) {
+  EXPECT_EQ(figures_of("{kind: torus, dims: [8, 6, 2]}"), (Figures{96, 96, 288, 8, 24}));
+  EXPECT_EQ(figures_of("{kind: torus, dims: [4, 4], wrap: [false, true]}"), (Figures{16, 16, 28, 5, 4}));
+  EXPECT_EQ(figures_of("{kind: fat-tree, down: [4, 4, 4], up: [2, 4]}"), (Figures{64, 32, 64, 4, 16}));
+  EXPECT_EQ(figures_of("{kind: fat-tree, down: [8, 2], up: [8]}", {"node.nics=2"}), (Figures{8, 10, 16, 2, 8}));
+  EXPECT_EQ(figures_of("{kind: dragonfly, groups: 9, switches_per_group: 4, nics_per_switch: 2}"),
+            (Figures{72, 36, 90, 3, 20}));
+}
+
+TEST(Topology, CostCountsSwitchesNicsAndEveryCable) {
+  const System system = plain_system("{kind: dragonfly, groups: 3, switches_per_group: 2, nics_per_switch: 2}",
+                                     {"cost={switch: 1000, nic: 100, cable: 1, cables: {global: 10}}"});
+  EXPECT_EQ(describe(system).cost, 6 * 1000 + 12 * 100 + 12 + 3 + 3 * 10);
+  EXPECT_FALSE(describe(plain_system(one_switch)).cost);
+}
+
+TEST(Topology, TorusDistancesAgreeWithASearchEvenWhenPartlyFilled) {
+  for (int nodes = 1; nodes <= 60; ++nodes) {
+    const System system = plain_system("{kind: torus, dims: [5, 3, 4], wrap: [true, false, true]}",
+                                       {"node.nics=2", "topology.nodes=" + std::to_string(nodes)});
+    const Distances searched = search_distances(system.machine.wiring());
+    EXPECT_EQ(system.machine.topology->distances().longest, searched.longest) << nodes;
+    EXPECT_NEAR(system.machine.topology->distances().mean, searched.mean, 1e-9) << nodes;
+  }
+}
+
+TEST(Topology, LinksHaveDistinctNamesAndRoutesAreAsShortAsTheirKindAllows) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    Random random(seed, 0, 0);
+    const RandomTopology topology = random_topology(random);
+    const Machine machine = plain_system(topology.yaml).machine;
+    const Wiring& wiring = machine.wiring();
+    std::set<std::string> names;
+    for (PortId port = 0; port < wiring.ports(); ++port) {
+      if (wiring.peer(port) == no_port) continue;
+      EXPECT_TRUE(names.insert(machine.topology->link_name(port)).second) << topology.yaml;
+    }
+    double total = 0;
+    for (NicId pair = 0; pair < wiring.nics() * wiring.nics(); ++pair) {
+      const std::size_t links =
+          idle_route(wiring, *machine.routing, pair / wiring.nics(), pair % wiring.nics()).size() - 2;
+      EXPECT_LE(links, topology.kind == "dragonfly" ? 3 : machine.topology->distances().longest);
+      total += static_cast<double>(links);
+    }
+    if (topology.kind == "dragonfly") continue;
+    EXPECT_NEAR(total / wiring.nics() / (wiring.nics() - 1), search_distances(wiring).mean, 1e-9) << topology.yaml;
+  }
+}
+
+}  // namespace
+}  // namespace fabrisim

@@ -1,0 +1,138 @@
+#include <gtest/gtest.h>
+
+#include "mpi_replay/workloads/generators.hpp"
+#include "support/fixtures.hpp"
+#include "support/heap_engine.hpp"
+
+namespace fabrisim {
+namespace {
+
+/// Rounds of random exchanges, with wildcards and every send mode, and random collectives between them.
+Script random_program(Random& random, std::uint32_t ranks, MessageCount& sent) {
+  Script script(ranks);
+  for (std::int32_t round = 0; round < 4; ++round) {
+    std::vector<RequestId> requests(ranks);
+    const bool wildcards = random.below(2) == 0;
+    for (std::uint32_t message = 0; message < 3 * ranks; ++message) {
+      const RankId from = random.below(ranks);
+      const RankId to = random.below(ranks);
+      Operation send = send_to(to, round, Bytes(random.below(9000)), ++requests[from]);
+      send.mode = static_cast<SendMode>(random.below(3));
+      script[from].push_back(after(nanoseconds(random.below(3)) * 500, send));
+      script[to].push_back(receive_from(wildcards ? any_source : from, round, ++requests[to]));
+      sent = {sent.messages + 1, sent.bytes + send.bytes};
+    }
+    const auto kind = static_cast<Collective>(random.below(collective_names.size()));
+    const Bytes bytes(random.below(5000));
+    const RankId root = random.below(ranks);
+    for (RankId rank = 0; rank < ranks; ++rank) {
+      script[rank].push_back(take_part_in(kind, rank, bytes, root));
+      for (RequestId request = 1; request <= requests[rank]; ++request) script[rank].push_back(wait_for(request));
+    }
+  }
+  return script;
+}
+
+TEST(Simulate, HeapWindowsAndReversedUnitsGiveOneDigestAndLoseNoMessage) {
+  for (std::uint64_t seed = 0; seed < 60; ++seed) {
+    Random random(seed, 0, 0);
+    const RandomTopology topology = random_topology(random);
+    const auto routings = routing_settings(topology.kind);
+    std::vector<std::string> settings{routings[seed % routings.size()],
+                                      "node={cores: 3, nics: 2, memory_bandwidth: 1.5 GB/s}"};
+    for (const char* extra :
+         {"mpi={send_overhead: 40 ns, receive_overhead: 70 ns}", "nic.message_rate=5 M/s", "switch.buffer=1024",
+          "links.host={bandwidth: 3 GB/s, latency: 7 ns}", "node.latency=0 ns"}) {
+      if (random.below(2) == 0) settings.emplace_back(extra);
+    }
+    const System system = plain_system(topology.yaml, settings);
+    MessageCount sent;
+    const auto workload = scripted(random_program(random, std::min(40U, 3 * system.machine.wiring().nodes()), sent));
+    const Result result = run_on(system, *workload);
+    EXPECT_EQ(run_on(system, *workload, {make_heap_engine}).digest, result.digest) << seed;
+    EXPECT_EQ(run_on(system, *workload, {make_reversed_engine}).digest, result.digest) << seed;
+    EXPECT_EQ(result.p2p.bytes, sent.bytes);
+    EXPECT_EQ(result.unreceived.count.messages, 0);
+    std::int64_t started = 0;
+    for (const std::int64_t count : result.messages.by_protocol) started += count;
+    EXPECT_EQ(result.total_messages(), started);
+  }
+}
+
+TEST(Simulate, TheSeedMattersOnlyToAdaptiveRouting) {
+  const auto workload = load_workload("alltoall:ranks=16,size=3000");
+  for (const bool adaptive : {false, true}) {
+    const System system = plain_system("{kind: torus, dims: [4, 4]}", {routing_settings("torus")[adaptive ? 1 : 0]});
+    const Job job = place_job(system.machine, workload->info(), {});
+    const Result first = simulate({system.machine, system.library, *workload, job.placement, 1});
+    const Result second = simulate({system.machine, system.library, *workload, job.placement, 2});
+    EXPECT_EQ(first.digest != second.digest, adaptive);
+    EXPECT_EQ(first.network.adaptive_packets, adaptive ? first.network.packets : 0);
+  }
+}
+
+std::string deadlock_of(const Script& script) {
+  return error_of([&] { run_on(plain_system(one_switch), script); });
+}
+
+TEST(Deadlock, NamesRanksCallsPeersTagsTheCycleAndTheLimitThatHidesIt) {
+  Script ring(3);
+  for (RankId rank = 0; rank < 3; ++rank) {
+    for (const int bytes : {5000, 7000}) {
+      ring[rank].push_back(send_to((rank + 1) % 3, 42, Bytes(bytes)));
+      ring[rank].push_back(receive_from((rank + 2) % 3, 42));
+    }
+  }
+  EXPECT_EQ(lacks(deadlock_of(ring), {"3 of 3 ranks", "rank 2 waits in MPI_Send to send 5,000 B to rank 0, tag 42",
+                                      "rank 0 -> rank 1 -> rank 2 -> rank 0", "mpi.eager_limit=7000"}),
+            "");
+}
+
+TEST(Deadlock, DoesNotBlameTheEagerLimitWhenThatWouldNotHelp) {
+  const auto side = [](RankId peer) { return std::vector{send_to(peer, 1, Bytes(5000)), receive_from(peer, 2)}; };
+  const std::string report = deadlock_of({side(1), side(0)});
+  EXPECT_EQ(lacks(report, {"The cycle"}), "");
+  EXPECT_NE(lacks(report, {"eager"}), "");
+}
+
+TEST(Deadlock, NamesARankThatEndedWithoutSending) {
+  EXPECT_EQ(lacks(deadlock_of({{take_part_in(Collective::barrier, 0, Bytes())}, {}}),
+                  {"rank 0 waits in MPI_Barrier", "rank 1 (which has ended)", "no cycle"}),
+            "");
+}
+
+TEST(Simulate, ReportsAMessageThatNobodyReceived) {
+  const Result result = run_on(plain_system(one_switch), Script{{send_to(1, 9, Bytes(12))}, {}});
+  EXPECT_EQ(result.unreceived.examples, std::vector<std::string>{"12 B from rank 0 to rank 1, tag 9"});
+}
+
+TEST(Job, KeepsTheRecordedRanksANodeUpToTheCores) {
+  const Machine machine = plain_system("{kind: torus, dims: [10]}", {"node.cores=4"}).machine;
+  WorkloadInfo workload;
+  workload.ranks = 10;
+  EXPECT_EQ(place_job(machine, workload, {}).nodes, 3);
+  workload.recorded_ranks_per_node = 2;
+  EXPECT_EQ(place_job(machine, workload, {}).nodes, 5);
+  EXPECT_EQ(place_job(machine, workload, {1}).nodes, 10);
+  workload.recorded_ranks_per_node = 10;
+  EXPECT_EQ(place_job(machine, workload, {}).nodes, 3);
+  workload.ranks = 41;
+  EXPECT_EQ(lacks(error_of([&] { place_job(machine, workload, {}); }), {"41 ranks", "40 ranks"}), "");
+}
+
+TEST(Generators, TheHaloIsNearACubeAndTalksOnlyToNeighbours) {
+  EXPECT_EQ(near_cube(512, 3), (std::vector<std::uint32_t>{8, 8, 8}));
+  EXPECT_EQ(near_cube(72, 3), (std::vector<std::uint32_t>{6, 4, 3}));
+  EXPECT_EQ(near_cube(13, 3), (std::vector<std::uint32_t>{13, 1, 1}));
+  const auto halo = load_workload("halo3d:ranks=60,size=100,iterations=2");
+  std::vector<RankId> peers;
+  for (const Operation& operation : operations_of(*halo, 0)) {
+    if (operation.kind == OpKind::send && peers.size() < 6) peers.push_back(operation.peer);
+  }
+  EXPECT_EQ(peers, (std::vector<RankId>{1, 2, 3, 9, 12, 48}));
+  EXPECT_EQ(run_on(plain_system(one_switch), *halo).p2p.messages, 60 * 6 * 2);
+  EXPECT_EQ(lacks(error_of([] { load_workload("halo3d:ranks=8,iteration=2"); }), {"iteration:", "iterations"}), "");
+}
+
+}  // namespace
+}  // namespace fabrisim

@@ -1,0 +1,141 @@
+#include <gtest/gtest.h>
+
+#include "protocols/collectives/patterns.hpp"
+#include "support/collective_check.hpp"
+#include "support/fixtures.hpp"
+
+namespace fabrisim {
+namespace {
+
+CollectiveCall made_up_call(Collective kind, std::uint32_t ranks, std::uint32_t root) {
+  Random random(ranks, root, 0);
+  CollectiveCall call{.kind = kind, .size = ranks, .root = root, .bytes = Bytes(between(random, 1, 3))};
+  // Sometimes fewer bytes than ranks, and seldom a multiple.
+  if (kind <= Collective::exscan) call.bytes = Bytes(between(random, 1, 2 * ranks));
+  for (std::uint32_t rank = 0; has_sizes_by_rank(kind) && rank < ranks; ++rank)
+    call.sizes.emplace_back(random.below(4));
+  return call;
+}
+
+class EveryAlgorithm : public testing::TestWithParam<std::size_t> {};
+
+TEST_P(EveryAlgorithm, DeliversOrReducesEveryBlockForAnyRankCountAndRoot) {
+  const auto kind = static_cast<Collective>(GetParam());
+  for (const NamedAlgorithm& algorithm : algorithms_for(kind)) {
+    for (std::uint32_t ranks = 1; ranks <= 70; ++ranks) {
+      for (std::uint32_t root = 0; root < (is_rooted(kind) ? ranks : 1); ++root) {
+        ASSERT_EQ(check_delivery(algorithm.make, made_up_call(kind, ranks, root)), "") << algorithm.name;
+      }
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Collectives, EveryAlgorithm, testing::Range<std::size_t>(0, collective_names.size()),
+                         [](const auto& test) { return std::string(collective_names[test.param]); });
+
+TEST(Collectives, TheRingDeliversInPiecesToo) {
+  for (std::uint32_t ranks = 1; ranks <= 30; ++ranks) {
+    const auto in_pieces = [](const CollectiveCall& call) {
+      return ring_allgather(call, Layout::by_rank(call), Bytes(1));
+    };
+    EXPECT_EQ(check_delivery(in_pieces, made_up_call(Collective::allgatherv, ranks, 0)), "");
+  }
+}
+
+TEST(Collectives, TheCheckCatchesAWrongAlgorithm) {
+  EXPECT_NE(check_delivery(reduce_binomial, made_up_call(Collective::allreduce, 5, 0)), "");
+  EXPECT_NE(check_delivery(barrier_dissemination, made_up_call(Collective::alltoall, 5, 0)), "");
+}
+
+TEST(Collectives, BetweenGroupsEveryoneWhoShouldHearsFromTheOtherGroup) {
+  const System system = plain_system(one_switch);
+  for (std::size_t index = 0; index < collective_names.size() * 30; ++index) {
+    const auto kind = static_cast<Collective>(index % collective_names.size());
+    if (kind == Collective::scan || kind == Collective::exscan) continue;
+    Random random(index, 0, 0);
+    const std::uint32_t split = between(random, 1, 9);
+    const std::uint32_t size = split + between(random, 1, 9);
+    const std::uint32_t root = random.below(size);
+    std::vector<CollectiveCall> calls;
+    std::vector<std::uint32_t> heard;
+    for (std::uint32_t me = 0; me < size; ++me) {
+      calls.push_back({kind, size, me, root, split, Bytes(3000), Bytes(8), false, std::vector(size, Bytes(3000))});
+      heard.push_back(1U << me);
+    }
+    const ScheduleObserver observer{[&](std::uint32_t rank, const Transfer&) { return heard[rank]; },
+                                    [&](const Exchange& e) { heard[e.to] |= static_cast<std::uint32_t>(e.snapshot); }};
+    ASSERT_TRUE(play_schedules([&](auto& call) { return system.library.collectives.schedule(call); }, calls, observer));
+    const bool from_root = kind == Collective::bcast || name_of(kind).starts_with("scatter");
+    for (std::uint32_t pair = 0; pair < size * size; ++pair) {
+      const std::uint32_t from = pair / size;
+      const std::uint32_t to = pair % size;
+      if ((from < split) == (to < split) || (is_rooted(kind) && (from_root ? from : to) != root)) continue;
+      EXPECT_NE(heard[to] & (1U << from), 0) << name_of(kind) << " " << from << " to " << to;
+    }
+  }
+}
+
+TEST(Collectives, DefaultsSwitchWhereMpichDoes) {
+  const System system = plain_system(one_switch);
+  const std::vector<std::pair<std::string, std::int64_t>> messages{{"allreduce:ranks=16,size=2048", 16 * 4},
+                                                                   {"allreduce:ranks=16,size=2049", 16 * 8},
+                                                                   {"bcast:ranks=16,size=12288", 15},
+                                                                   {"bcast:ranks=16,size=12289", 15 + 16 * 4},
+                                                                   {"bcast:ranks=12,size=12289", 11 + 12 * 11},
+                                                                   {"bcast:ranks=7,size=1MiB", 6},
+                                                                   {"alltoall:ranks=8,size=256", 8 * 3},
+                                                                   {"alltoall:ranks=8,size=257", 8 * 7},
+                                                                   {"allgather:ranks=16,size=32767", 16 * 4},
+                                                                   {"allgather:ranks=16,size=32768", 16 * 15},
+                                                                   {"allgather:ranks=10,size=8191", 10 * 4},
+                                                                   {"allgather:ranks=10,size=8192", 10 * 9},
+                                                                   {"allgatherv:ranks=3,size=64KiB", 3 * 2 * 2},
+                                                                   {"reduce_scatter:ranks=8,size=65535", 8 * 3},
+                                                                   {"reduce_scatter:ranks=8,size=65536", 8 * 7},
+                                                                   {"bcast:ranks=8,size=0", 0}};
+  for (const auto& [workload, wanted] : messages)
+    EXPECT_EQ(run_on(system, workload).total_messages(), wanted) << workload;
+  EXPECT_EQ(run_on(plain_system(one_switch, {"mpi.collectives.allreduce=ring"}), "allreduce:ranks=5,size=80")
+                .total_messages(),
+            40);
+}
+
+TEST(Collectives, TimesFollowTheirSteps) {
+  const System system = plain_system(one_switch);
+  EXPECT_EQ(run_on(system, "barrier:ranks=33").time, plain_flight(0, 1) * 6);
+  EXPECT_EQ(run_on(system, "allreduce:ranks=64,size=8").time, plain_flight(8, 1) * 6);
+}
+
+TEST(Collectives, OnHalfTheRanksInvolveOnlyThatHalf) {
+  const System system = plain_system(one_switch);
+  const std::vector<RankId> odd{9, 1, 3, 7, 5};
+  for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
+    Script script(10);
+    for (std::uint32_t position = 0; position < odd.size(); ++position) {
+      script[odd[position]] = {take_part_in(static_cast<Collective>(kind), position, Bytes(5000), 2)};
+      script[odd[position]].back().communicator = 1;
+    }
+    const Result result = run_on(system, *scripted(script, {Communicator::of(odd)}));
+    for (RankId rank = 0; rank < 10; ++rank) {
+      const PortId port = system.machine.wiring().port_of_nic(rank);
+      const Bytes traffic =
+          result.network.link_bytes[port] + result.network.link_bytes[system.machine.wiring().peer(port)];
+      EXPECT_EQ(traffic.zero(), rank % 2 == 0) << collective_names[kind];
+    }
+  }
+}
+
+TEST(Collectives, NonBlockingOnesOverlapComputeAndEachOther) {
+  Script script(8);
+  for (RankId rank = 0; rank < 8; ++rank) {
+    script[rank] = {take_part_in(Collective::allreduce, rank, Bytes(9000)),
+                    take_part_in(Collective::allreduce, rank, Bytes(8)), after(microseconds(500), wait_for(2)),
+                    wait_for(1)};
+    script[rank][0].request = 1;
+    script[rank][1].request = 2;
+  }
+  EXPECT_EQ(run_on(plain_system(one_switch), script).time, microseconds(500));
+}
+
+}  // namespace
+}  // namespace fabrisim

@@ -1,0 +1,245 @@
+#include "support/collective_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bitset>
+#include <deque>
+#include <map>
+#include <stdexcept>
+
+#include "protocols/collectives/layout.hpp"
+#include "sim/random.hpp"
+
+namespace fabrisim {
+namespace {
+
+class Player {
+ public:
+  Player(const ScheduleMaker& make, const std::vector<CollectiveCall>& calls, const ScheduleObserver& observer)
+      : observer_(observer), open_(calls.size()), ended_(calls.size()) {
+    for (const CollectiveCall& call : calls) schedules_.push_back(make(call));
+  }
+
+  bool play() {
+    for (bool moved = true; moved;) {
+      moved = false;
+      for (std::uint32_t rank = 0; rank < schedules_.size(); ++rank) moved = advance(rank) || moved;
+    }
+    for (std::size_t rank = 0; rank < ended_.size(); ++rank) {
+      if (!ended_[rank] || open_[rank] > 0) return false;
+    }
+    return true;
+  }
+
+ private:
+  struct Pair {
+    std::deque<std::pair<Part, std::size_t>> sends;
+    std::deque<std::pair<Part, bool>> receives;
+  };
+
+  bool advance(std::uint32_t rank) {
+    if (ended_[rank] || open_[rank] > 0) return false;
+    for (bool waits = false; !waits;) {
+      const Step* step = schedules_[rank].next();
+      ended_[rank] = step == nullptr;
+      if (step == nullptr) break;
+      waits = step->waits;
+      // The send's data is taken first, as from a buffer of its own.
+      if (step->send.happens()) {
+        pairs_[{rank, step->send.peer}].sends.emplace_back(step->send.part, observer_.on_send(rank, step->send));
+        posted(rank, rank, step->send.peer);
+      }
+      if (step->receive.happens()) {
+        pairs_[{step->receive.peer, rank}].receives.emplace_back(step->receive.part, step->combines);
+        posted(rank, step->receive.peer, rank);
+      }
+    }
+    return true;
+  }
+
+  void posted(std::uint32_t rank, std::uint32_t from, std::uint32_t to) {
+    if (from == to) throw std::runtime_error("a message to oneself");
+    ++open_[rank];
+    Pair& pair = pairs_[{from, to}];
+    if (pair.sends.empty() || pair.receives.empty()) return;
+    observer_.on_exchange({from, to, pair.sends.front().first, pair.receives.front().first,
+                           pair.receives.front().second, pair.sends.front().second});
+    pair.sends.pop_front();
+    pair.receives.pop_front();
+    --open_.at(from);
+    --open_.at(to);
+  }
+
+  const ScheduleObserver& observer_;
+  std::vector<Schedule> schedules_;
+  std::vector<int> open_;
+  std::vector<bool> ended_;
+  std::map<std::pair<std::uint32_t, std::uint32_t>, Pair> pairs_;
+};
+
+/// The ranks whose data a byte holds.
+using Origins = std::bitset<128>;
+using Buffer = std::vector<Origins>;
+
+void need(bool holds, const char* otherwise) {
+  if (!holds) throw std::runtime_error(otherwise);
+}
+
+Origins first_ranks(std::uint32_t count) { return ~(~Origins() << count); }
+
+std::vector<CollectiveCall> for_each_rank(CollectiveCall call) {
+  std::vector<CollectiveCall> calls;
+  for (call.me = 0; call.me < call.size; ++call.me) calls.push_back(call);
+  return calls;
+}
+
+/// For collectives in which all ranks work on one buffer of the same shape.
+class BufferCheck {
+ public:
+  explicit BufferCheck(const CollectiveCall& call) : call_(call), blocks_(Layout::by_rank(call)) {
+    using enum Collective;
+    const bool one_buffer = kind() == bcast || kind() == reduce || kind() == allreduce || scans();
+    length_ = kind() == barrier ? 1 : static_cast<std::size_t>((one_buffer ? call.bytes : call.total()).count());
+    for (std::uint32_t rank = 0; rank < call.size; ++rank) {
+      Buffer& buffer = buffers_.emplace_back(length_);
+      if ((kind() == bcast || scatters()) && rank != call.root) continue;
+      each_byte(gathers() ? blocks_.part(rank) : all(), [&](std::size_t at) { buffer[at].set(rank); });
+    }
+    prefixes_.resize(call.size);
+  }
+
+  void run(const ScheduleMaker& make) {
+    const ScheduleObserver observer{[&](auto rank, auto& transfer) { return take_snapshot(rank, transfer); },
+                                    [&](const Exchange& exchange) { deliver(exchange); }};
+    need(play_schedules(make, for_each_rank(call_), observer), "the schedules deadlock");
+    for (std::uint32_t rank = 0; rank < call_.size; ++rank) verify(rank);
+  }
+
+ private:
+  [[nodiscard]] Collective kind() const { return call_.kind; }
+  [[nodiscard]] bool named(std::string_view word) const { return name_of(kind()).find(word) != std::string_view::npos; }
+  [[nodiscard]] bool scans() const { return named("scan"); }
+  [[nodiscard]] bool gathers() const { return named("gather"); }
+  [[nodiscard]] bool scatters() const { return name_of(kind()).starts_with("scatter"); }
+  [[nodiscard]] Part all() const { return {Bytes(), Bytes(static_cast<std::int64_t>(length_))}; }
+
+  template <class Visit>
+  void each_byte(Part part, Visit visit) const {
+    need(part.bytes <= all().bytes, "a part is larger than the buffer");
+    for (std::int64_t i = 0; i < part.bytes.count(); ++i)
+      visit(static_cast<std::size_t>(part.offset.count() + i) % length_);
+  }
+
+  /// Off the root, a linear gather or scatter addresses the rank's own block as offset 0.
+  [[nodiscard]] Part placed(Part part, std::uint32_t rank, std::uint32_t peer) const {
+    const bool own_block =
+        is_rooted(kind()) && peer == call_.root && part.offset.zero() && part.bytes == call_.block(rank);
+    return own_block && (gathers() || scatters()) ? blocks_.part(rank) : part;
+  }
+
+  std::size_t take_snapshot(std::uint32_t rank, const Transfer& transfer) {
+    Buffer& snapshot = snapshots_.emplace_back();
+    each_byte(kind() == Collective::barrier ? all() : placed(transfer.part, rank, transfer.peer), [&](std::size_t at) {
+      need(buffers_[rank][at].any(), "a rank sends data that it does not have");
+      snapshot.push_back(buffers_[rank][at]);
+    });
+    return snapshots_.size() - 1;
+  }
+
+  void deliver(const Exchange& exchange) {
+    const Part part = placed(exchange.received, exchange.to, exchange.from);
+    const Part sent = placed(exchange.sent, exchange.from, exchange.to);
+    need(sent.bytes == part.bytes && (part.bytes.zero() || sent.offset == part.offset),
+         "the two sides name different data");
+    const Buffer snapshot = std::move(snapshots_[exchange.snapshot]);
+    const bool barrier = kind() == Collective::barrier;
+    std::size_t next = 0;
+    each_byte(barrier ? all() : part, [&](std::size_t at) {
+      Origins& byte = buffers_[exchange.to][at];
+      need(!exchange.combines || (byte & snapshot[next]).none(), "a rank's data is reduced twice");
+      byte = exchange.combines || barrier ? byte | snapshot[next] : snapshot[next];
+      ++next;
+    });
+    if (scans() && exchange.from < exchange.to) prefixes_[exchange.to] |= snapshot.front();
+  }
+
+  void verify(std::uint32_t rank) const {
+    if (scans()) return need(prefixes_[rank] == first_ranks(rank), "a scan's prefix is wrong");
+    if ((kind() == Collective::reduce || (gathers() && is_rooted(kind()))) && rank != call_.root) return;
+    const auto holds = [&](Part part, Origins wanted) {
+      each_byte(part, [&](std::size_t at) { need(buffers_[rank][at] == wanted, "a rank ends with the wrong data"); });
+    };
+    for (std::uint32_t block = 0; gathers() && block < call_.size; ++block)
+      holds(blocks_.part(block), Origins().set(block));
+    if (gathers()) return;
+    const bool from_root = kind() == Collective::bcast || scatters();
+    holds(named("scatter") ? blocks_.part(rank) : all(),
+          from_root ? Origins().set(call_.root) : first_ranks(call_.size));
+  }
+
+  const CollectiveCall& call_;
+  Layout blocks_;
+  std::size_t length_ = 0;
+  std::vector<Buffer> buffers_;
+  std::vector<Buffer> snapshots_;
+  std::vector<Origins> prefixes_;
+};
+
+/// A message carries, of the blocks that its sender holds, the one for its receiver if that is all it has room for
+/// and the sender's own; otherwise, as Bruck's do, all that still have its distance among the bits of their way.
+void check_alltoall(const ScheduleMaker& make, const CollectiveCall& call) {
+  const std::uint32_t ranks = call.size;
+  const auto size_of = [&](std::uint32_t from, std::uint32_t to) {
+    return has_sizes_by_pair(call.kind) ? call.bytes * pick_below(hash_of(from, to), 3) : call.bytes;
+  };
+  std::vector<CollectiveCall> calls = for_each_rank(call);
+  using Block = std::pair<std::uint32_t, std::uint32_t>;
+  std::vector<std::vector<Block>> held(ranks);
+  for (std::uint32_t pair = 0; pair < ranks * ranks; ++pair) {
+    const auto [from, to] = Block(pair / ranks, pair % ranks);
+    if (!size_of(from, to).zero()) held[from].emplace_back(from, to);
+    if (!has_sizes_by_pair(call.kind)) continue;
+    calls[from].sizes.push_back(size_of(from, to));
+    calls[to].receive_sizes.push_back(size_of(from, to));
+  }
+  std::vector<std::vector<Block>> snapshots;
+  const auto on_send = [&](std::uint32_t rank, const Transfer& transfer) {
+    const std::uint32_t distance = (transfer.peer + ranks - rank) % ranks;
+    const bool direct = transfer.part.bytes == size_of(rank, transfer.peer);
+    const auto stays = [&](Block block) {
+      return direct ? block != Block(rank, transfer.peer) : ((block.second + ranks - rank) % ranks & distance) == 0;
+    };
+    const auto leaving = std::partition(held[rank].begin(), held[rank].end(), stays);
+    Bytes bytes;
+    for (const auto& [from, to] : snapshots.emplace_back(leaving, held[rank].end())) bytes += size_of(from, to);
+    held[rank].erase(leaving, held[rank].end());
+    need(bytes == transfer.part.bytes, "a message's size is not that of its blocks");
+    return snapshots.size() - 1;
+  };
+  const auto on_exchange = [&](const Exchange& exchange) {
+    for (const Block& block : snapshots[exchange.snapshot]) held[exchange.to].push_back(block);
+  };
+  need(play_schedules(make, calls, {on_send, on_exchange}), "the schedules deadlock");
+  for (std::uint32_t rank = 0; rank < ranks; ++rank) {
+    for (const Block& block : held[rank]) need(block.second == rank, "a block ends at the wrong rank");
+  }
+}
+
+}  // namespace
+
+bool play_schedules(const ScheduleMaker& make, const std::vector<CollectiveCall>& calls,
+                    const ScheduleObserver& observer) {
+  return Player(make, calls, observer).play();
+}
+
+std::string check_delivery(const ScheduleMaker& make, const CollectiveCall& call) {
+  try {
+    name_of(call.kind).starts_with("alltoall") ? check_alltoall(make, call) : BufferCheck(call).run(make);
+  } catch (const std::exception& error) {
+    return fmt::format("{} on {} ranks, root {}: {}", name_of(call.kind), call.size, call.root, error.what());
+  }
+  return "";
+}
+
+}  // namespace fabrisim
