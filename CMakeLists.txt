@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(fabrisim VERSION 0.1.0 LANGUAGES CXX)
 
-option(FABRISIM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(FABRISIM_TESTS "Build the tests and benchmarks" OFF)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)

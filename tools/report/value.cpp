@@ -22,11 +22,27 @@ struct ToJson {
   }
 };
 
+template <class Plain>
+std::shared_ptr<const Value::Content> holding(Plain plain) {
+  return std::make_shared<const Value::Content>(std::in_place_type<Plain>, std::move(plain));
+}
+
 }  // namespace
 
-Value::Value(List list) : content_(std::move(list)) {}
-Value::Value(Object object) : content_(std::move(object)) {}
-Value::Value(const std::vector<std::string>& texts) : content_(List(texts.begin(), texts.end())) {}
+Value::Value() : Value(holding(std::monostate())) {}
+Value::Value(bool flag) : Value(holding(flag)) {}
+Value::Value(std::int64_t number) : Value(holding(number)) {}
+Value::Value(double number) : Value(holding(number)) {}
+Value::Value(std::optional<double> number) : Value(number ? holding(*number) : holding(std::monostate())) {}
+Value::Value(Time time) : Value(to_seconds(time)) {}
+Value::Value(Bytes bytes) : Value(bytes.count()) {}
+Value::Value(Bandwidth bandwidth) : Value(bandwidth.bytes_per_s) {}
+Value::Value(const char* text) : Value(std::string(text)) {}
+Value::Value(std::string_view text) : Value(std::string(text)) {}
+Value::Value(std::string text) : Value(holding(std::move(text))) {}
+Value::Value(List list) : Value(holding(std::move(list))) {}
+Value::Value(Object object) : Value(holding(std::move(object))) {}
+Value::Value(const std::vector<std::string>& texts) : Value(List(texts.begin(), texts.end())) {}
 
 std::string to_json(const Value& value) {
   return std::visit(ToJson{}, value.content()).dump(2, ' ', false, Json::error_handler_t::replace) + "\n";

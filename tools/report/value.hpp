@@ -2,7 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
-#include <initializer_list>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -22,26 +22,28 @@ class Value {
   using Content = std::variant<std::monostate, bool, std::int64_t, double, std::string, List, Object>;
 
   // NOLINTBEGIN(google-explicit-constructor): reports are written as nested literals
-  Value() = default;
-  Value(bool flag) : content_(flag) {}
-  Value(std::integral auto number) : content_(static_cast<std::int64_t>(number)) {}
-  Value(double number) : content_(number) {}
-  Value(Time time) : content_(to_seconds(time)) {}
-  Value(Bytes bytes) : content_(bytes.count()) {}
-  Value(Bandwidth bandwidth) : content_(bandwidth.bytes_per_s) {}
-  Value(const char* text) : content_(std::string(text)) {}
-  Value(std::string_view text) : content_(std::string(text)) {}
-  Value(std::string text) : content_(std::move(text)) {}
+  Value();
+  Value(bool flag);
+  Value(std::int64_t number);
+  Value(std::integral auto number) : Value(static_cast<std::int64_t>(number)) {}
+  Value(double number);
+  Value(std::optional<double> number);
+  Value(Time time);
+  Value(Bytes bytes);
+  Value(Bandwidth bandwidth);
+  Value(const char* text);
+  Value(std::string_view text);
+  Value(std::string text);
   Value(List list);
   Value(Object object);
   Value(const std::vector<std::string>& texts);
-  Value(std::optional<double> number) : content_(number ? Content(*number) : Content()) {}
   // NOLINTEND(google-explicit-constructor)
 
-  [[nodiscard]] const Content& content() const { return content_; }
+  [[nodiscard]] const Content& content() const { return *content_; }
 
  private:
-  Content content_;
+  explicit Value(std::shared_ptr<const Content> content) : content_(std::move(content)) {}
+  std::shared_ptr<const Content> content_;
 };
 
 struct Value::Member {

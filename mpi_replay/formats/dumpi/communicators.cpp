@@ -60,7 +60,10 @@ class Resolver {
     bool second_group;
     std::int64_t key;
     std::uint32_t position;
-    auto operator<=>(const Choice&) const = default;
+    bool operator<(const Choice& other) const {
+      return std::tie(colour, second_group, key, position) <
+             std::tie(other.colour, other.second_group, other.key, other.position);
+    }
   };
   /// Two leaders and their tag.
   using Bridge = std::tuple<RankId, RankId, std::int64_t>;

@@ -72,51 +72,50 @@ struct Raw {
 Raw& raw(void* data) { return *static_cast<Raw*>(data); }
 
 void set_callbacks(OTF2_GlobalDefReaderCallbacks* on) {
-  constexpr auto go_on = OTF2_CALLBACK_SUCCESS;
   OTF2_GlobalDefReaderCallbacks_SetClockPropertiesCallback(on, [](void* data, std::uint64_t ticks_per_s, auto...) {
     raw(data).result.ticks_per_s = ticks_per_s;
-    return go_on;
+    return OTF2_CALLBACK_SUCCESS;
   });
   OTF2_GlobalDefReaderCallbacks_SetStringCallback(on, [](void* data, OTF2_StringRef id, const char* text) {
     raw(data).strings[id] = text;
-    return go_on;
+    return OTF2_CALLBACK_SUCCESS;
   });
   OTF2_GlobalDefReaderCallbacks_SetRegionCallback(on, [](void* data, OTF2_RegionRef id, OTF2_StringRef name, auto...) {
     raw(data).regions[id] = name;
-    return go_on;
+    return OTF2_CALLBACK_SUCCESS;
   });
   OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(on, [](void* data, auto id, auto name, auto, auto parent) {
     raw(data).tree[id] = {name, parent};
-    return go_on;
+    return OTF2_CALLBACK_SUCCESS;
   });
   OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeDomainCallback(on, [](void* data, auto id, auto domain) {
     if (domain == OTF2_SYSTEM_TREE_DOMAIN_SHARED_MEMORY) raw(data).shares_memory[id] = true;
-    return go_on;
+    return OTF2_CALLBACK_SUCCESS;
   });
   OTF2_GlobalDefReaderCallbacks_SetLocationGroupCallback(on, [](void* data, auto id, auto, auto, auto parent, auto) {
     raw(data).process_parents[id] = parent;
-    return go_on;
+    return OTF2_CALLBACK_SUCCESS;
   });
   OTF2_GlobalDefReaderCallbacks_SetLocationCallback(
       on, [](void* data, auto id, auto, auto type, auto events, auto process) {
         raw(data).location_processes[id] = process;
         raw(data).result.declared_events[id] = events;
         if (type == OTF2_LOCATION_TYPE_CPU_THREAD && events > 0) raw(data).threads[process].push_back(id);
-        return go_on;
+        return OTF2_CALLBACK_SUCCESS;
       });
   OTF2_GlobalDefReaderCallbacks_SetGroupCallback(on, [](void* data, auto id, auto, auto type, auto paradigm, auto flags,
                                                         auto count, const std::uint64_t* members) {
     if (paradigm == OTF2_PARADIGM_MPI) raw(data).add_group(id, type, flags, {members, count});
-    return go_on;
+    return OTF2_CALLBACK_SUCCESS;
   });
   OTF2_GlobalDefReaderCallbacks_SetCommCallback(on, [](void* data, auto id, auto, auto group, auto, auto) {
     raw(data).communicators[id] = {group};
-    return go_on;
+    return OTF2_CALLBACK_SUCCESS;
   });
   OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(
       on, [](void* data, auto id, auto, auto first, auto second, auto, auto) {
         raw(data).communicators[id] = {first, second};
-        return go_on;
+        return OTF2_CALLBACK_SUCCESS;
       });
 }
 
