@@ -15,6 +15,7 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract
 # GCC 12 sees overlaps in string concatenation that are not there (its bug 105651).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 
+find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
@@ -37,7 +38,7 @@ function(add_layer folder)
 endfunction()
 
 add_layer(sim PUBLIC fmt::fmt tsl::robin_map PRIVATE yaml-cpp)
-add_layer(models PUBLIC fabrisim_sim)
+add_layer(models PUBLIC fabrisim_sim PRIVATE Boost::headers)
 add_layer(protocols PUBLIC fabrisim_models)
 add_layer(mpi_replay PUBLIC fabrisim_protocols PRIVATE PkgConfig::otf2)
 add_layer(tools PUBLIC fabrisim_mpi_replay PRIVATE nlohmann_json::nlohmann_json)

@@ -17,6 +17,15 @@ using LinkClass = std::uint8_t;
 inline constexpr LinkClass host_links = 0;
 
 /// What a random stream is for.
-enum RandomPurpose : std::uint8_t { for_routing, for_traffic };
+enum RandomPurpose : std::uint8_t {
+  for_routing,
+  for_traffic,
+  for_pattern,
+  for_allocation,
+  for_placement,
+  for_failures,
+  for_slow_links,
+  for_workload
+};
 
 }  // namespace fabrisim

@@ -25,8 +25,14 @@ struct SwitchSpec {
 struct PacketSpec {
   Bytes payload;
   Bytes overhead;
+  /// A packet's data is padded to a multiple of this.
+  Bytes chunk;
 
   [[nodiscard]] Bytes full() const { return payload + overhead; }
+  /// For at most a payload of data.
+  [[nodiscard]] Bytes on_wire(Bytes data) const {
+    return overhead + (data == payload || chunk == Bytes(1) ? data : chunk * divide_up(data.count(), chunk.count()));
+  }
   [[nodiscard]] std::int64_t packets_in(Bytes message) const {
     return message <= payload ? 1 : divide_up(message.count(), payload.count());
   }
@@ -43,6 +49,32 @@ struct NodeSpec {
 struct NicSpec {
   Time latency;
   Rate message_rate;
+  std::uint32_t injection_queues = 1;
+};
+
+/// How switches choose among the ways that the routing lists.
+struct SteeringSpec {
+  enum class Ordered : std::uint8_t { per_packet, per_flow, fixed };
+  Ordered ordered = Ordered::per_packet;
+  /// A flow that pauses this long may take a new path.
+  Time flow_gap;
+  /// Full packets of load by which a detour must win.
+  double bias = 0;
+  Time news_lifetime;
+};
+
+struct CongestionControlSpec {
+  /// The backlog at a NIC's link above which its sources are slowed.
+  Bytes threshold;
+  /// The most bytes in flight from one NIC to another; 0 to fit the machine's round trip.
+  Bytes window;
+};
+
+struct TrafficClass {
+  std::string name;
+  std::uint32_t priority = 0;
+  /// Of a link, guaranteed whatever the other class's priority.
+  double share = 0;
 };
 
 struct Prices {
@@ -58,20 +90,35 @@ struct Machine {
   std::shared_ptr<const Topology> topology;
   std::shared_ptr<const Routing> routing;
   std::string routing_name;
-  /// Full packets of load by which a detour must win.
-  double detour_bias = 0;
+  SteeringSpec steering;
   /// By LinkClass.
   std::vector<LinkSpec> links;
   SwitchSpec switches;
   PacketSpec packet;
   NodeSpec node;
   NicSpec nic;
+  std::optional<CongestionControlSpec> congestion_control;
+  std::vector<TrafficClass> traffic_classes;
+  /// The index of the class that jobs use unless they ask for another.
+  std::size_t default_class = 0;
   std::optional<Prices> prices;
 
+  FailedLinks failed;
+  /// By port, where some links are slowed; those have entries of `links` after the topology's classes.
+  std::vector<LinkClass> damaged_classes;
+  /// By switch, where rails or failures keep some NICs from others; else empty.
+  std::vector<SwitchId> parts;
+
   [[nodiscard]] const Wiring& wiring() const { return topology->wiring(); }
-  [[nodiscard]] const LinkSpec& link_at(PortId port) const { return links[wiring().link_class(port)]; }
+  [[nodiscard]] LinkClass class_at(PortId port) const {
+    return damaged_classes.empty() ? wiring().link_class(port) : damaged_classes[port];
+  }
+  [[nodiscard]] const LinkSpec& link_at(PortId port) const { return links[class_at(port)]; }
   [[nodiscard]] EngineShape engine_shape() const;
 };
+
+/// The longest that a packet may take on a link: what its `tail_lag` can hold.
+inline constexpr Time longest_packet = picoseconds(0xffff'ffff);
 
 /// Reads every section but `mpi`.
 Machine read_machine(Settings& settings);

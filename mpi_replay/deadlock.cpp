@@ -91,7 +91,7 @@ class WaitGraph {
 };
 
 std::string cycle_line(const std::vector<RankId>& cycle) {
-  if (cycle.empty()) return "\nThere is no cycle: what they wait for is never sent, or never received.";
+  if (cycle.empty()) return "\nThere is no cycle of named ranks: they wait for ranks that have ended, or for any rank.";
   std::string line = "\nThe cycle: ";
   for (std::size_t i = 0; i < std::min(cycle.size(), most_listed); ++i) line += fmt::format("rank {} -> ", cycle[i]);
   if (cycle.size() > most_listed) line += fmt::format("({} more) -> ", cycle.size() - most_listed);
@@ -138,6 +138,11 @@ Deadlock diagnose_deadlock(const WorkloadInfo& workload, const std::vector<Stuck
   }
   if (!workload.disagreement.empty()) report += "\n" + workload.disagreement;
   if (!workload.incomplete.empty()) report += "\nThe trace lacks some calls' traffic, which may be the cause.";
+  if (workload.format == "simgrid" && workload.calls.contains("MPI_Sendrecv")) {
+    report += "\nSimGrid's format loses the tags of MPI_Sendrecv, so those match only each other and tag 0.";
+  }
+  for (const std::string& sentence : workload.approximations)
+    report += "\nReplay differs from the recorded run: " + sentence;
   return {report, graph.largest_waiting()};
 }
 

@@ -4,9 +4,10 @@
 
 namespace fabrisim {
 
-Interpreter::Interpreter(Parts parts, Speeds speeds)
+Interpreter::Interpreter(Parts parts, Speeds speeds, AtEnd at_end)
     : parts_(parts),
       speeds_(speeds),
+      at_end_(at_end),
       stream_(parts.workload.open()),
       ranks_(parts.workload.info().ranks),
       times_(ranks_.size()) {
@@ -21,9 +22,7 @@ void Interpreter::resume(RankId rank) {
   while (!parts_.cores.has_tasks(rank)) {
     if (std::exchange(state.state, State::running) != State::computing) {
       if (!stream_->next(rank, state.operation)) {
-        state.state = State::ended;
-        times_[rank].end = parts_.engine.now();
-        ++ranks_ended_;
+        end_pass(rank);
         return;
       }
       if (const Time time = time_before(rank, state.operation); !time.zero()) {
@@ -39,6 +38,23 @@ void Interpreter::resume(RankId rank) {
   }
   // The program goes on only when the library has given the core back.
   parts_.cores.run(rank, {again});
+}
+
+void Interpreter::end_pass(RankId rank) {
+  const Time now = parts_.engine.now();
+  const bool took_time = std::exchange(times_[rank].end, now) != now;
+  ++times_[rank].passes;
+  if (at_end_ == AtEnd::repeat) {
+    stream_->rewind(rank);
+    // A pass that takes no time would hold the clock still for ever.
+    parts_.cores.compute(rank, took_time ? Time() : microseconds(1), Callback::to<&Interpreter::resume>(this, rank));
+    return;
+  }
+  ranks_[rank].state = State::ended;
+  latest_end_ = std::max(latest_end_, now);
+  if (++ranks_ended_ == ranks_.size() && at_end_ == AtEnd::stop_the_engine) {
+    parts_.engine.stop_at(latest_end_ + parts_.engine.lookahead());
+  }
 }
 
 Time Interpreter::time_before(RankId rank, const Operation& operation) {
@@ -64,6 +80,7 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
     case OpKind::nothing:
     case OpKind::flops:
     case OpKind::recorded: return false;
+    case OpKind::mark: times_[rank].marks.push_back(parts_.engine.now()); return false;
     case OpKind::wait: return incomplete_.contains(pack(rank, operation.request));
     case OpKind::send: {
       ++p2p_.messages;

@@ -10,6 +10,10 @@ struct RankTimes {
   /// In calls that keep their recorded time.
   Time recorded;
   Time end;
+  /// The times of its `mark` operations.
+  std::vector<Time> marks;
+  /// Times that it has been through its whole program.
+  std::int64_t passes = 0;
 
   [[nodiscard]] Time in_mpi() const { return end - compute - recorded; }
 };
@@ -37,8 +41,16 @@ class Interpreter : public Pinned {
     double compute_scale = 1;
   };
 
+  enum class AtEnd : std::uint8_t {
+    rest,
+    /// The main job of a shared machine.
+    stop_the_engine,
+    /// A neighbour: each rank starts over by itself.
+    repeat,
+  };
+
   /// Schedules every rank's start.
-  Interpreter(Parts parts, Speeds speeds);
+  Interpreter(Parts parts, Speeds speeds, AtEnd at_end);
 
   [[nodiscard]] std::uint32_t ranks_ended() const { return ranks_ended_; }
   [[nodiscard]] const std::vector<RankTimes>& times() const { return times_; }
@@ -54,6 +66,7 @@ class Interpreter : public Pinned {
   };
 
   void resume(RankId rank);
+  void end_pass(RankId rank);
   Time time_before(RankId rank, const Operation& operation);
   /// Returns whether the rank has to wait.
   bool execute(RankId rank, const Operation& operation);
@@ -63,6 +76,8 @@ class Interpreter : public Pinned {
 
   Parts parts_;
   Speeds speeds_;
+  AtEnd at_end_;
+  Time latest_end_;
   std::unique_ptr<OperationStream> stream_;
   std::vector<Rank> ranks_;
   std::vector<RankTimes> times_;

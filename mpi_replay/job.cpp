@@ -1,6 +1,12 @@
 #include "mpi_replay/job.hpp"
 
+#include <algorithm>
+
+#include "models/placement/allocation.hpp"
+#include "models/placement/rank_order.hpp"
+#include "models/reach.hpp"
 #include "sim/error.hpp"
+#include "sim/text.hpp"
 
 namespace fabrisim {
 namespace {
@@ -21,23 +27,63 @@ void choose_ranks_per_node(Job& job, std::uint32_t cores, std::uint32_t recorded
   }
 }
 
+std::vector<NodeId> allocate_nodes(const Machine& machine, const JobChoice& choice, std::uint32_t count,
+                                   std::vector<NodeId> free) {
+  const Topology& topology = *machine.topology;
+  const Random random(choice.seed, for_allocation, free.size());
+  if (is_letter_order(topology, choice.placement)) sort_by_letters(topology, choice.placement, free);
+  try {
+    return allocate(topology, choice.allocation, count, std::move(free), random);
+  } catch (const InputError& error) {
+    throw InputError("allocation '{:.60}': {}", choice.allocation, error.what());
+  }
+}
+
 }  // namespace
 
-Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice) {
+std::vector<NodeId> free_nodes(const Machine& machine, std::span<const NodeId> taken) {
+  std::vector<bool> is_taken(machine.wiring().nodes());
+  for (const NodeId node : taken) is_taken[node] = true;
+  std::vector<NodeId> free;
+  for (NodeId node = 0; node < is_taken.size(); ++node) {
+    if (!is_taken[node]) free.push_back(node);
+  }
+  return free;
+}
+
+std::uint32_t nodes_needed(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice) {
   Job job;
   choose_ranks_per_node(job, machine.node.cores, workload.recorded_ranks_per_node, choice.ranks_per_node);
-  job.nodes = static_cast<std::uint32_t>(divide_up(workload.ranks, job.ranks_per_node));
-  const Wiring& wiring = machine.wiring();
-  if (job.nodes > wiring.nodes()) {
+  return static_cast<std::uint32_t>(divide_up(workload.ranks, job.ranks_per_node));
+}
+
+Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice,
+              std::span<const NodeId> taken) {
+  Job job;
+  choose_ranks_per_node(job, machine.node.cores, workload.recorded_ranks_per_node, choice.ranks_per_node);
+  const std::uint32_t count = nodes_needed(machine, workload, choice);
+  std::vector<NodeId> free = free_nodes(machine, taken);
+  if (count > free.size()) {
     throw InputError(
-        "{} ranks do not fit {}, which has {} nodes and so holds {} ranks at {} a node ({}); choose a "
+        "{} ranks do not fit {}, which has {} {}nodes and so holds {} ranks at {} a node ({}); choose a "
         "larger machine, or more ranks a node",
-        workload.ranks, machine.name, wiring.nodes(), std::int64_t{wiring.nodes()} * job.ranks_per_node,
+        workload.ranks, machine.name, free.size(), taken.empty() ? "" : "free ", free.size() * job.ranks_per_node,
         job.ranks_per_node, job.reason);
   }
-  std::vector<NodeId> node_of_rank(workload.ranks);
-  for (RankId rank = 0; rank < workload.ranks; ++rank) node_of_rank[rank] = rank / job.ranks_per_node;
-  job.placement = seat_ranks(wiring, node_of_rank);
+  const Topology& topology = *machine.topology;
+  const JobSize size{workload.ranks, job.ranks_per_node};
+  const bool mapped = is_map_file(topology, choice.placement);
+  if (mapped && lower(choice.allocation) != "first")
+    throw InputError("a map file chooses its own nodes; leave out --allocation");
+  job.nodes =
+      mapped ? read_map_file(topology, choice.placement, size)
+             : arrange_ranks(topology, choice.placement, size, allocate_nodes(machine, choice, count, std::move(free)),
+                             Random(choice.seed, for_placement, 0));
+  job.placement = seat_ranks(machine.wiring(), job.nodes);
+  std::sort(job.nodes.begin(), job.nodes.end());
+  job.nodes.erase(std::unique(job.nodes.begin(), job.nodes.end()), job.nodes.end());
+  if (mapped) job.reason = "at most; the nodes are the map file's";
+  require_joined(machine, job.nodes);
   return job;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/machine.hpp"
-#include "models/placement.hpp"
+#include "models/placement/seats.hpp"
 #include "mpi_replay/workload.hpp"
 
 namespace fabrisim {
@@ -10,17 +10,29 @@ namespace fabrisim {
 struct JobChoice {
   /// 0 for the default.
   std::uint32_t ranks_per_node = 0;
+  std::string placement = "block";
+  std::string allocation = "first";
+  std::uint64_t seed = 1;
 };
 
 /// Where a workload's ranks are, and why there.
 struct Job {
   Placement placement;
-  std::uint32_t nodes = 0;
+  /// Those that hold a rank, in order.
+  std::vector<NodeId> nodes;
   std::uint32_t ranks_per_node = 0;
   /// Why that many ranks a node.
   std::string reason;
 };
 
-Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice);
+/// How many nodes `place_job` would ask for.
+std::uint32_t nodes_needed(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice);
+
+/// Places a job on nodes that are not `taken`.
+Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice,
+              std::span<const NodeId> taken = {});
+
+/// The machine's nodes that are not `taken`, in order.
+std::vector<NodeId> free_nodes(const Machine& machine, std::span<const NodeId> taken);
 
 }  // namespace fabrisim

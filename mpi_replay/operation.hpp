@@ -19,6 +19,8 @@ enum class OpKind : std::uint8_t {
   flops,
   /// A call that keeps its recorded time, such as file I/O.
   recorded,
+  /// Notes the time, for a benchmark.
+  mark,
   send,
   receive,
   probe,

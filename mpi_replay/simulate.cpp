@@ -1,6 +1,7 @@
 #include "mpi_replay/simulate.hpp"
 
 #include "models/network/packet_transport.hpp"
+#include "models/network/synthetic_traffic.hpp"
 #include "mpi_replay/deadlock.hpp"
 #include "sim/error.hpp"
 #include "sim/quantity.hpp"
@@ -9,7 +10,8 @@
 namespace fabrisim {
 namespace {
 
-void refuse_incomplete(const WorkloadInfo& workload) {
+void refuse_if_incomplete(const WorkloadInfo& workload) {
+  if (workload.incomplete.empty()) return;
   std::string list;
   for (const auto& [name, lost] : workload.incomplete) {
     list += fmt::format("\n  {}, {}: {}", name, counted(lost.calls, "call"), lost.reason);
@@ -56,28 +58,92 @@ std::uint64_t digest_of(const Result& result) {
   return digest;
 }
 
-Result run_once(const Scenario& scenario, const Library& library, const Execution& execution) {
-  const Machine& machine = scenario.machine;
-  const WorkloadInfo& workload = scenario.workload.info();
-  const std::unique_ptr<Engine> engine = execution.engine(machine.engine_shape());
-  PacketTransport transport(machine, *engine, scenario.seed);
-  Cores cores(machine, scenario.placement, *engine);
-  Messenger messenger({machine, library, scenario.placement, *engine, cores, transport}, workload.has_wildcards);
-  CollectiveRunner collectives(library.collectives, messenger, cores);
-  Interpreter interpreter({scenario.workload, *engine, cores, messenger, collectives},
-                          {machine.node.flops, scenario.compute_scale});
-  execution.drive(*engine);
-  if (interpreter.ranks_ended() < workload.ranks) {
-    throw diagnose_deadlock(workload, interpreter.stuck(), messenger, collectives);
+/// One job's ranks and MPI library.
+class RunningJob {
+ public:
+  RunningJob(Messenger::Parts parts, const Workload& workload, double compute_scale, Interpreter::AtEnd at_end)
+      : workload_(workload.info()),
+        cores_(parts.machine, parts.placement, parts.engine),
+        messenger_(parts, cores_, workload_.has_wildcards),
+        collectives_(parts.library.collectives, messenger_, cores_),
+        interpreter_({workload, parts.engine, cores_, messenger_, collectives_},
+                     {parts.machine.node.flops, compute_scale}, at_end) {}
+
+  [[nodiscard]] const Interpreter& ranks() const { return interpreter_; }
+  [[nodiscard]] const Messenger& messenger() const { return messenger_; }
+
+  [[nodiscard]] bool is_stuck() const {
+    return interpreter_.ranks_ended() < workload_.ranks && !messenger_.has_messages_in_flight() && cores_.all_idle();
   }
+  Deadlock deadlock() { return diagnose_deadlock(workload_, interpreter_.stuck(), messenger_, collectives_); }
+
+  [[nodiscard]] NeighbourResult as_neighbour() const {
+    const auto behind = [](const RankTimes& a, const RankTimes& b) {
+      return std::pair(a.passes, b.end) < std::pair(b.passes, a.end);
+    };
+    const RankTimes& slowest = *std::min_element(interpreter_.times().begin(), interpreter_.times().end(), behind);
+    return {slowest.passes, slowest.end / std::max<std::int64_t>(slowest.passes, 1), messenger_.statistics().latency};
+  }
+
+ private:
+  const WorkloadInfo& workload_;
+  Cores cores_;
+  Messenger messenger_;
+  CollectiveRunner collectives_;
+  Interpreter interpreter_;
+};
+
+OfferedLoad background_load(const Wiring& wiring, const Surroundings& surroundings) {
+  std::vector<NicId> nics;
+  for (const NodeId node : surroundings.background_nodes) {
+    for (std::uint32_t i = 0; i < wiring.nics_of(node); ++i) nics.push_back(wiring.first_nic(node) + i);
+  }
+  const auto any_other = [nics](NicId from, Random& random) {
+    const NicId other = nics[random.below(static_cast<std::uint32_t>(nics.size() - 1))];
+    return other == from ? nics.back() : other;
+  };
+  return {any_other, surroundings.background_load, Time(), time_limit, nics, true};
+}
+
+Result run_once(const Scenario& scenario, const Library& library, const Execution& execution) {
+  using AtEnd = Interpreter::AtEnd;
+  const Machine& machine = scenario.machine;
+  const Surroundings& around = scenario.surroundings;
+  const std::unique_ptr<Engine> engine = execution.engine(machine.engine_shape());
+  PacketTransport transport(machine, *engine, scenario.seed, {around.any(), around.classes});
+  RunningJob job({machine, library, scenario.placement, *engine, transport}, scenario.workload, scenario.compute_scale,
+                 around.any() ? AtEnd::stop_the_engine : AtEnd::rest);
+  std::vector<std::unique_ptr<RunningJob>> neighbours;
+  neighbours.reserve(around.neighbours.size());
+  for (const Neighbour& neighbour : around.neighbours) {
+    const Messenger::Parts parts{machine, scenario.library, neighbour.placement, *engine, transport};
+    neighbours.push_back(std::make_unique<RunningJob>(parts, *neighbour.workload, 1, AtEnd::repeat));
+  }
+  std::optional<SyntheticTraffic> background;
+  if (around.background_load > 0) {
+    background.emplace(machine, *engine, transport.fabric().nics(), background_load(machine.wiring(), around),
+                       scenario.seed);
+  }
+  execution.drive(*engine, [&] { return job.is_stuck(); });
+  if (job.is_stuck()) throw job.deadlock();
+
   Result result{Time(),
-                interpreter.times(),
-                interpreter.p2p(),
-                messenger.statistics(),
+                job.ranks().times(),
+                job.ranks().p2p(),
+                job.messenger().statistics(),
                 transport.counters(),
-                summarise(messenger.unreceived(), scenario),
-                approximations_of(workload)};
+                summarise(job.messenger().unreceived(), scenario),
+                approximations_of(scenario.workload.info())};
   for (const RankTimes& rank : result.ranks) result.time = std::max(result.time, rank.end);
+  for (std::size_t i = 0; i < neighbours.size(); ++i) {
+    const WorkloadInfo& info = around.neighbours[i].workload->info();
+    if (neighbours[i]->is_stuck())
+      throw Deadlock(fmt::format("the neighbour {}: {}", info.name, neighbours[i]->deadlock().what()), Bytes());
+    result.neighbours.push_back(neighbours[i]->as_neighbour());
+    for (const std::string& sentence : approximations_of(info))
+      result.approximations.push_back(fmt::format("Neighbour {}: {}", i + 1, sentence));
+  }
+  if (background) result.background = {background->accepted(result.time + engine->lookahead()), background->latency()};
   result.digest = digest_of(result);
   return result;
 }
@@ -95,7 +161,7 @@ std::string eager_advice(const Scenario& scenario, const Execution& execution, B
     }
     return fmt::format(
         "\nA larger eager limit would hide this: the limit is {}, and the program finishes with "
-        "--set mpi.eager_limit={}. It relies on buffering that MPI does not promise.",
+        "--set mpi.eager_limit={}.",
         show(scenario.library.eager_limit), library.eager_limit.count());
   }
   return "";
@@ -103,15 +169,19 @@ std::string eager_advice(const Scenario& scenario, const Execution& execution, B
 
 }  // namespace
 
-void Execution::drive(Engine& running) const {
-  while (running.advance(1'000'000)) {
+void Execution::drive(Engine& running, const std::function<bool()>& is_stuck) const {
+  while (running.advance(1'000'000) && !(is_stuck && is_stuck())) {
     if (progress) progress(running.now());
   }
 }
 
 Result simulate(const Scenario& scenario, const Execution& execution) {
   const WorkloadInfo& workload = scenario.workload.info();
-  if (!workload.incomplete.empty() && !scenario.allow_incomplete) refuse_incomplete(workload);
+  if (!scenario.allow_incomplete) {
+    refuse_if_incomplete(workload);
+    for (const Neighbour& neighbour : scenario.surroundings.neighbours)
+      refuse_if_incomplete(neighbour.workload->info());
+  }
   try {
     Result result = run_once(scenario, scenario.library, execution);
     if (!workload.disagreement.empty() && !scenario.allow_incomplete) {

@@ -6,6 +6,23 @@
 
 namespace fabrisim {
 
+struct Neighbour {
+  const Workload* workload;
+  Placement placement;
+};
+
+/// What else runs on the machine, for as long as the main job lasts.
+struct Surroundings {
+  std::vector<Neighbour> neighbours;
+  /// Uniform random traffic among these nodes, as a share of their links.
+  std::vector<NodeId> background_nodes;
+  double background_load = 0;
+  /// The main job's traffic class and the others', if they differ.
+  std::optional<std::array<TrafficClass, 2>> classes;
+
+  [[nodiscard]] bool any() const { return !neighbours.empty() || background_load > 0; }
+};
+
 /// All that decides a run's result.
 struct Scenario {
   const Machine& machine;
@@ -15,6 +32,7 @@ struct Scenario {
   std::uint64_t seed = 1;
   double compute_scale = 1;
   bool allow_incomplete = false;
+  Surroundings surroundings{};
 };
 
 /// How a run is carried out; none of this changes its result.
@@ -23,7 +41,8 @@ struct Execution {
   /// Called now and then with the simulated time.
   std::function<void(Time)> progress{};
 
-  void drive(Engine& running) const;
+  /// Runs the engine dry, or until `is_stuck` says that nothing of interest can happen any more.
+  void drive(Engine& running, const std::function<bool()>& is_stuck = {}) const;
 };
 
 struct Unreceived {
@@ -32,7 +51,21 @@ struct Unreceived {
   std::vector<std::string> examples;
 };
 
-/// What every report reads.
+/// Up to the end of the main job.
+struct NeighbourResult {
+  /// Times that all its ranks got through their program.
+  std::int64_t passes = 0;
+  /// The mean time of those; 0 if there was none.
+  Time pass_time;
+  TimeHistogram latency;
+};
+
+struct BackgroundResult {
+  double accepted = 0;
+  TimeHistogram latency;
+};
+
+/// What every report reads. It is the main job's, unless a name says otherwise.
 struct Result {
   /// Until the last rank ends.
   Time time;
@@ -42,6 +75,8 @@ struct Result {
   NetworkCounters network;
   Unreceived unreceived;
   std::vector<std::string> approximations;
+  std::vector<NeighbourResult> neighbours{};
+  std::optional<BackgroundResult> background{};
   std::uint64_t digest = 0;
 
   [[nodiscard]] std::int64_t total_messages() const { return messages.latency.count(); }

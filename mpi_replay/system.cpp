@@ -1,5 +1,6 @@
 #include "mpi_replay/system.hpp"
 
+#include "models/topology/site/site_file.hpp"
 #include "sim/error.hpp"
 #include "sim/settings_yaml.hpp"
 #include "sim/text.hpp"
@@ -15,10 +16,16 @@ std::filesystem::path find_named(const Presets& presets, const std::string& key,
   }
 }
 
+Settings::Values naming_site_file(const std::filesystem::path& path, Source source) {
+  return {{"topology.kind", {{"file"}, false, source, path, ""}},
+          {"topology.path", {{std::filesystem::absolute(path)}, false, source, path, ""}}};
+}
+
 /// Lays a file over `settings`, after the files that it extends.
 void overlay_file(Settings& settings, const std::filesystem::path& path, const Presets& presets, Source source,
                   int depth = 0) {
-  Settings::Values values = read_yaml_file(path, source);
+  Settings::Values values =
+      source != Source::library && is_site_file(path) ? naming_site_file(path, source) : read_yaml_file(path, source);
   if (const auto base = values.extract("extends")) {
     const std::filesystem::path base_path = find_named(presets, "extends", base.mapped());
     if (depth == 16) throw InputError("{}: extends: the files extend each other in a loop", base.mapped().place);
@@ -29,11 +36,11 @@ void overlay_file(Settings& settings, const std::filesystem::path& path, const P
   settings.overlay(values);
 }
 
-void replace_library(Settings& settings, const std::string& library, std::vector<std::string>& warnings) {
+void replace_library(Settings& settings, const std::string& library) {
   std::vector<std::string> dropped = settings.erase_section("mpi");
   std::erase(dropped, library_parameter().key);
   if (!dropped.empty()) {
-    warnings.push_back(
+    settings.warn(
         fmt::format("--mpi replaces the machine's own library, and with it {}; use --set to keep them", join(dropped)));
   }
   settings.overlay({{library_parameter().key, {{library}, false, Source::command_line, "--mpi", ""}}});
@@ -58,16 +65,16 @@ void underlay_profile(Settings& settings, const Presets& libraries) {
 System load_system(const SystemChoice& choice, const Catalog& catalog) {
   const std::filesystem::path path = catalog.machines.find(choice.machine);
   Settings settings(path);
-  std::vector<std::string> warnings;
   overlay_file(settings, path, catalog.machines, Source::file);
-  if (!choice.library.empty()) replace_library(settings, choice.library, warnings);
+  if (!choice.library.empty()) replace_library(settings, choice.library);
   for (const std::string& assignment : choice.assignments) settings.overlay(read_assignment(assignment, "--set"));
   Machine machine = read_machine(settings);
   settings.has({"about", "", "a line of help for `fabrisim list`"});
   underlay_profile(settings, catalog.libraries);
   Library library = read_library(settings);
   settings.refuse_unknown_keys();
-  return {std::move(machine), std::move(library), std::move(settings), std::move(warnings)};
+  apply_damage(machine, choice.damage);
+  return {std::move(machine), std::move(library), std::move(settings)};
 }
 
 }  // namespace fabrisim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/machine.hpp"
+#include "models/damage.hpp"
 #include "mpi_replay/catalog.hpp"
 #include "protocols/library.hpp"
 
@@ -13,6 +13,7 @@ struct SystemChoice {
   std::vector<std::string> assignments{};
   /// Empty for the machine's own.
   std::string library{};
+  Damage damage{};
 };
 
 /// A machine with its MPI library.
@@ -21,7 +22,6 @@ struct System {
   Library library;
   /// Every value, with where it came from.
   Settings settings;
-  std::vector<std::string> warnings;
 };
 
 System load_system(const SystemChoice& choice, const Catalog& catalog);

@@ -48,6 +48,7 @@ class OperationStream : public Pinned {
  public:
   /// False once the rank has ended.
   virtual bool next(RankId rank, Operation& operation) = 0;
+  virtual void rewind(RankId rank) = 0;
   CollectiveCall collective_call(const Operation& operation, const Communicator& communicator);
 
  private:

@@ -77,8 +77,13 @@ Value Settings::checked(const std::string& key, const std::string& word, Range<V
 
 std::string Settings::text(const Parameter& parameter) { return scalar(parameter); }
 
+std::vector<std::string> Settings::texts(const Parameter& parameter) { return find(parameter).words; }
+
 std::string Settings::path(const Parameter& parameter) {
-  return std::filesystem::path(find(parameter).folder) / scalar(parameter);
+  // Made absolute where it is kept, so that the resolved file works from anywhere.
+  std::string whole = std::filesystem::absolute(std::filesystem::path(find(parameter).folder) / scalar(parameter));
+  values_[parameter.key].words = {whole};
+  return whole;
 }
 
 std::size_t Settings::choice(const Parameter& parameter, const std::vector<std::string>& names) {
@@ -109,7 +114,6 @@ std::uint32_t Settings::count(const Parameter& parameter, Range<std::int64_t> ra
 
 std::vector<std::uint32_t> Settings::counts(const Parameter& parameter, Range<std::int64_t> range) {
   const Setting& setting = find(parameter);
-  if (!setting.is_list) refuse(parameter.key, "takes a list, as in [8, 8]");
   std::vector<std::uint32_t> result;
   result.reserve(setting.words.size());
   for (const std::string& word : setting.words) {
@@ -136,6 +140,30 @@ Bandwidth Settings::bandwidth(const Parameter& parameter) {
 
 Rate Settings::rate(const Parameter& parameter) {
   return checked<Rate>(parameter.key, scalar(parameter), {{1}, {1e18}}, parse_rate);
+}
+
+std::vector<std::string> Settings::names_in(const std::string& section) const {
+  std::vector<std::string> names;
+  for (const auto& [key, setting] : values_) {
+    if (!key.starts_with(section + ".")) continue;
+    const std::size_t start = section.size() + 1;
+    std::string name = key.substr(start, key.find('.', start) - start);
+    if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(std::move(name));
+  }
+  return names;
+}
+
+bool Settings::set_with(const std::string& key, const std::string& other) const {
+  const auto source_of = [&](const std::string& name) {
+    return values_.contains(name) ? values_.at(name).source : Source::fallback;
+  };
+  return source_of(key) > Source::library && source_of(key) >= source_of(other);
+}
+
+void Settings::warn_unused(const std::string& key, const std::string& cause) {
+  if (!set_with(key, cause)) return;
+  warn(fmt::format("{}: {} has no effect while {} is {}", values_.at(key).place, key, cause,
+                   values_.contains(cause) ? join(values_.at(cause).words) : "not set"));
 }
 
 void Settings::refuse(const std::string& key, std::string_view cause) const {

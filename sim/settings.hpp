@@ -26,6 +26,8 @@ struct Range {
 /// Where a value came from, from the most general to the most particular.
 enum class Source : std::uint8_t { fallback, library, inherited, file, command_line };
 
+inline constexpr std::string_view assumed = "assumed";
+
 struct Setting {
   /// One word for a scalar, none for a key left without a value.
   std::vector<std::string> words;
@@ -35,6 +37,8 @@ struct Setting {
   std::string place;
   /// The folder that a relative path in the value starts from.
   std::string folder;
+  /// What the file says the value rests on: a source, "assumed", or nothing.
+  std::string basis{};
 };
 
 /// Values by dotted key. Reading a key declares it, so whatever nobody has read in the end is unknown.
@@ -56,6 +60,8 @@ class Settings {
   bool has(const Parameter& parameter);
 
   std::string text(const Parameter& parameter);
+  /// A list, or one value as a list of one.
+  std::vector<std::string> texts(const Parameter& parameter);
   std::string path(const Parameter& parameter);
   /// The index of the value among `names`, in any letter case.
   std::size_t choice(const Parameter& parameter, const std::vector<std::string>& names);
@@ -78,6 +84,16 @@ class Settings {
     return entries[choice(parameter, names)];
   }
 
+  /// The names directly below `section`, for sections whose keys the user chooses.
+  [[nodiscard]] std::vector<std::string> names_in(const std::string& section) const;
+  /// Whether `key` is set at least as particularly as `other`, and not just left over from a base.
+  [[nodiscard]] bool set_with(const std::string& key, const std::string& other) const;
+
+  void warn(std::string text) { warnings_.push_back(std::move(text)); }
+  /// Warns that `key` has no effect because of the value of `cause`, unless it is left over from a base.
+  void warn_unused(const std::string& key, const std::string& cause);
+  [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
+
   /// Throws InputError naming the key and where it was set.
   [[noreturn]] void refuse(const std::string& key, std::string_view cause) const;
   /// Throws InputError for a key that nobody declared, with the nearest known one.
@@ -99,6 +115,7 @@ class Settings {
   std::string subject_;
   Values values_;
   std::vector<Parameter> declared_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace fabrisim

@@ -16,7 +16,8 @@ class Flattener {
  public:
   Flattener(std::string origin, Source source) : origin_(std::move(origin)), source_(source) {}
 
-  void add(const std::string& key, const YAML::Node& node, const YAML::Mark& mark, int depth) {
+  void add(const std::string& key, const YAML::Node& node, const YAML::Mark& mark, int depth, std::string basis = "") {
+    if (node.Tag().size() > 1 && node.Tag().starts_with('!')) basis = lower(node.Tag().substr(1));
     const bool in_file = source_ != Source::command_line;
     const std::string place = in_file ? fmt::format("{}:{}", origin_, mark.line + 1) : origin_;
     // Aliases can make a small file endless.
@@ -28,11 +29,12 @@ class Flattener {
       for (const auto& entry : node) {
         if (!entry.first.IsScalar()) throw InputError("{}: a key must be a plain word", place);
         const std::string name = lower(trim(entry.first.Scalar()));
-        add(key.empty() ? name : fmt::format("{}.{}", key, name), entry.second, entry.first.Mark(), depth + 1);
+        add(key.empty() ? name : fmt::format("{}.{}", key, name), entry.second, entry.first.Mark(), depth + 1, basis);
       }
       return;
     }
     Setting setting{{}, node.IsSequence(), source_, place, in_file ? std::filesystem::path(origin_).parent_path() : ""};
+    setting.basis = std::move(basis);
     if (node.IsScalar()) setting.words.push_back(node.Scalar());
     for (const YAML::Node& item : node) {
       if (!item.IsScalar()) throw InputError("{}: {}: a list holds plain values only", place, key);
@@ -75,6 +77,20 @@ std::string_view likely_cause(const std::string& path) {
   return holds("\n\t") ? "indent with spaces, not tabs" : "check the brackets, quotes and indentation";
 }
 
+/// Replaces each value's tag with the text that `sources` gives for it.
+Settings::Values with_sources_resolved(Settings::Values values) {
+  for (auto& [key, setting] : values) {
+    if (setting.basis.empty() || setting.basis == assumed) continue;
+    const auto source = values.find("sources." + setting.basis);
+    if (source == values.end()) {
+      throw InputError("{}: {}: !{} is neither !assumed nor an entry of `sources`", setting.place, key, setting.basis);
+    }
+    setting.basis = join(source->second.words);
+  }
+  std::erase_if(values, [](const auto& entry) { return entry.first.starts_with("sources."); });
+  return values;
+}
+
 }  // namespace
 
 Settings::Values read_yaml_file(const std::string& path, Source source) {
@@ -92,7 +108,7 @@ Settings::Values read_yaml_file(const std::string& path, Source source) {
     throw InputError("{}: is empty, or is not lines of `key: value`", path);
   Flattener flattener(path, source);
   flattener.add("", documents[0], documents[0].Mark(), 0);
-  return flattener.take();
+  return with_sources_resolved(flattener.take());
 }
 
 Settings::Values read_assignment(const std::string& assignment, const std::string& place) {

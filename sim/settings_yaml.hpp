@@ -6,7 +6,8 @@
 
 namespace fabrisim {
 
-/// A YAML file's values by dotted, lower-case key.
+/// A YAML file's values by dotted, lower-case key. A tag on a value or a section gives its basis: `!assumed`, or the
+/// name of an entry in the file's `sources`.
 Settings::Values read_yaml_file(const std::string& path, Source source);
 
 /// `KEY=VALUE`, where the value is YAML.

@@ -87,6 +87,20 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
   return best == candidates.end() ? std::string() : *best;
 }
 
+bool natural_less(std::string_view a, std::string_view b) {
+  const auto padded = [](std::string_view text) {
+    std::string key;
+    for (std::size_t at = 0; at < text.size();) {
+      const std::size_t digits = std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
+      if (digits > 0 && digits < 20) key.append(20 - digits, '0');
+      key += text.substr(at, std::max<std::size_t>(digits, 1));
+      at += std::max<std::size_t>(digits, 1);
+    }
+    return key;
+  };
+  return std::pair(padded(a), a) < std::pair(padded(b), b);
+}
+
 std::string with_commas(std::int64_t number) {
   std::string digits = std::to_string(number);
   const std::size_t sign = number < 0 ? 1 : 0;

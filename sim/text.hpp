@@ -23,6 +23,9 @@ std::optional<double> to_real(std::string_view text);
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 std::size_t edit_distance(std::string_view a, std::string_view b);
 
+/// Orders "node9" before "node10".
+bool natural_less(std::string_view a, std::string_view b);
+
 /// 1234567 as "1,234,567".
 std::string with_commas(std::int64_t number);
 /// "1 rank", "2 ranks".

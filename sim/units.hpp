@@ -64,6 +64,8 @@ struct Rate {
 
 inline Time operator/(Bytes bytes, Bandwidth bandwidth) { return from_seconds(bytes.real() / bandwidth.bytes_per_s); }
 
+inline Bandwidth operator/(Bytes bytes, Time time) { return {bytes.real() / to_seconds(time)}; }
+
 constexpr std::int64_t divide_up(std::int64_t total, std::int64_t part) { return (total + part - 1) / part; }
 
 }  // namespace fabrisim

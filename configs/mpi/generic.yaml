@@ -1,5 +1,5 @@
 about: the default; assumed costs typical of a current library, and MPICH's flat collectives
-eager_limit: 16 KiB       # assumed
-header: 32 B              # assumed
-send_overhead: 150 ns     # assumed
-receive_overhead: 150 ns  # assumed
+eager_limit: !assumed 16 KiB
+header: !assumed 32 B
+send_overhead: !assumed 150 ns
+receive_overhead: !assumed 150 ns

@@ -8,8 +8,13 @@ namespace fabrisim {
 /// The packet-level hardware of one run: links, switches and NICs.
 class Fabric {
  public:
-  Fabric(const Machine& machine, Engine& engine, std::uint64_t seed)
-      : links_(machine, engine), switches_(machine, engine, links_, seed), nics_(machine, engine, links_) {}
+  Fabric(const Machine& machine, Engine& engine, std::uint64_t seed, const Sharing& sharing = {})
+      : links_(machine, engine, sharing),
+        control_(machine.congestion_control
+                     ? std::make_unique<CongestionControl>(machine, *machine.congestion_control, engine)
+                     : nullptr),
+        switches_(machine, engine, links_, control_.get(), sharing, seed),
+        nics_(machine, engine, links_, control_.get()) {}
 
   Nics& nics() { return nics_; }
   [[nodiscard]] const Nics& nics() const { return nics_; }
@@ -18,6 +23,7 @@ class Fabric {
 
  private:
   Links links_;
+  std::unique_ptr<CongestionControl> control_;
   Switches switches_;
   Nics nics_;
 };

@@ -1,13 +1,16 @@
 #include "models/network/packet_transport.hpp"
 
+#include "models/reach.hpp"
+
 namespace fabrisim {
 
-PacketTransport::PacketTransport(const Machine& machine, Engine& engine, std::uint64_t seed)
-    : wiring_(machine.wiring()),
+PacketTransport::PacketTransport(const Machine& machine, Engine& engine, std::uint64_t seed, const Sharing& sharing)
+    : machine_(machine),
+      wiring_(machine.wiring()),
       packet_(machine.packet),
       message_gap_(machine.nic.message_rate.time_for(1)),
       engine_(engine),
-      fabric_(machine, engine, seed),
+      fabric_(machine, engine, seed, sharing),
       envelope_(engine.add_handler<&PacketTransport::on_envelope>(this)),
       send_turn_(engine.add_handler<&PacketTransport::on_send_turn>(this)),
       receive_turn_(engine.add_handler<&PacketTransport::on_receive_turn>(this)),
@@ -22,16 +25,23 @@ Time PacketTransport::take_turn(Time& next) const {
   return turn;
 }
 
-void PacketTransport::send(const Message& message, Callback departed) {
+void PacketTransport::send(const Message& wanted, Callback departed) {
+  Message message = wanted;
+  const NicPair nics = joined_nics(machine_, {wanted.from, wanted.to});
+  message.from = nics.from;
+  message.to = nics.to;
   const NodeId node = wiring_.node_of(message.from);
   const std::uint32_t number = messages_sent_[node]++;
   engine_.post_record(engine_.now() + engine_.lookahead(), wiring_.unit_of_node(wiring_.node_of(message.to)),
                       Tie(envelope_, node, number), message);
-  const Injection injection{
-      .header = {.source = message.from, .destination = message.to, .message = number, .adaptive = message.adaptive},
-      .bulk = !message.ordered,
-      .bytes = message.bytes,
-      .departed = departed};
+  const Injection injection{.header = {.source = message.from,
+                                       .destination = message.to,
+                                       .message = number,
+                                       .adaptive = message.adaptive,
+                                       .foreign = message.job != 0},
+                            .bulk = !message.ordered,
+                            .bytes = message.bytes,
+                            .departed = departed};
   const Time turn = take_turn(pace_[message.from].send);
   if (turn == engine_.now()) {
     fabric_.nics().inject(injection);
@@ -82,13 +92,13 @@ void PacketTransport::complete(Slot slot) {
     } else if (done.message.ordered) {
       last_of_stream_.erase(done.message.stream);
     }
-    deliver(done.message.envelope, done.switches);
+    deliver(done.message, done.switches);
   }
 }
 
 NetworkCounters PacketTransport::counters() const {
   return {fabric_.nics().packets(), fabric_.nics().adaptive_packets(), fabric_.switches().crossings(),
-          fabric_.links().carried()};
+          fabric_.links().carried(), fabric_.links().carried_for_neighbours()};
 }
 
 }  // namespace fabrisim

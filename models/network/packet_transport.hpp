@@ -10,11 +10,11 @@ namespace fabrisim {
 /// without keeping sequence numbers for every peer.
 class PacketTransport final : public Transport {
  public:
-  PacketTransport(const Machine& machine, Engine& engine, std::uint64_t seed);
+  PacketTransport(const Machine& machine, Engine& engine, std::uint64_t seed, const Sharing& sharing = {});
 
-  void send(const Message& message, Callback departed) override;
+  void send(const Message& wanted, Callback departed) override;
   [[nodiscard]] NetworkCounters counters() const override;
-  [[nodiscard]] const Fabric& fabric() const { return fabric_; }
+  Fabric& fabric() { return fabric_; }
 
  private:
   struct Inbound {
@@ -39,6 +39,7 @@ class PacketTransport final : public Transport {
   void complete(Slot slot);
   Time take_turn(Time& next) const;
 
+  const Machine& machine_;
   const Wiring& wiring_;
   PacketSpec packet_;
   Time message_gap_;

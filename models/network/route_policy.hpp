@@ -1,20 +1,45 @@
 #pragma once
 
 #include "models/network/links.hpp"
+#include "sim/hash_map.hpp"
 
 namespace fabrisim {
 
-/// Picks among a routing algorithm's candidates by what a switch knows itself: its queues and its credits.
+/// Picks among a routing algorithm's candidates by what a switch knows itself: its queues, its credits, and the news
+/// of its neighbours' queues that came with those credits.
 class RoutePolicy {
  public:
-  RoutePolicy(const Machine& machine, const Links& links);
+  RoutePolicy(const Machine& machine, const Links& links, const Engine& engine);
 
   /// The candidate with the least load times weight. Ties are broken at random.
-  const Candidate& pick(const Candidates& candidates, PortId first_port, Bytes size, Random& random) const;
+  const Candidate& pick(const Crossing& crossing, const Candidates& candidates, std::uint32_t first_channel) const;
+
+  void hear(SwitchId here, const Credit& credit);
+
+  /// The way that the packet's flow took here last, unless it has paused since. The caller fills in a fresh one.
+  std::pair<Candidate&, bool> path_of_flow(const Crossing& crossing);
 
  private:
+  struct News {
+    Bytes backlog;
+    Time heard;
+  };
+  struct FlowPath {
+    Candidate way;
+    Time used;
+  };
+
+  [[nodiscard]] Bytes remote_backlog(SwitchId here, PortId port) const;
+  void forget_paused_flows();
+
+  const Wiring& wiring_;
   const Links& links_;
+  const Engine& engine_;
+  SteeringSpec spec_;
   Bytes detour_penalty_;
+  HashMap<News> news_;
+  HashMap<FlowPath> flows_;
+  std::size_t most_flows_ = 0;
 };
 
 }  // namespace fabrisim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/network/congestion_control.hpp"
 #include "models/network/fair_queues.hpp"
 #include "models/network/links.hpp"
 #include "models/network/route_policy.hpp"
@@ -11,8 +12,10 @@ namespace fabrisim {
 /// The crossbar is never the bottleneck, and a blocked packet holds up others only by filling their buffer.
 class Switches : public Pinned {
  public:
-  Switches(const Machine& machine, Engine& engine, Links& links, std::uint64_t seed);
+  Switches(const Machine& machine, Engine& engine, Links& links, CongestionControl* control, const Sharing& sharing,
+           std::uint64_t seed);
 
+  /// By the main job's packets.
   [[nodiscard]] std::int64_t crossings() const { return crossings_; }
 
  private:
@@ -28,14 +31,21 @@ class Switches : public Pinned {
   void on_credit(const Event& event);
   void on_wake(const Event& event);
   void on_arrival(const Event& event);
-  Hop route(SwitchId here, Packet& packet);
+  Hop route(SwitchId here, PortId input, Packet& packet);
+  const Candidate& choose(const Crossing& crossing, std::uint32_t first_channel);
   void serve(Output& output, SwitchId here);
+  /// Sends from the first of `channels` that has room, from `next` on. Returns whether one had.
+  bool serve_in_turn(Output& output, std::uint32_t channels, std::uint8_t& next);
+  void serve_classes(Output& output);
   void forward(Output& output, std::uint8_t channel, Buffered item);
 
   const Wiring& wiring_;
   const Routing& routing_;
   Engine& engine_;
   Links& links_;
+  CongestionControl* control_;
+  bool spreads_news_;
+  std::optional<ClassArbiter> arbiter_;
   RoutePolicy policy_;
   EventKind wake_{};
   std::vector<Exit> exits_;  // by NIC

@@ -1,5 +1,7 @@
 #include "models/network/synthetic_traffic.hpp"
 
+#include "models/reach.hpp"
+
 namespace fabrisim {
 namespace {
 
@@ -12,7 +14,8 @@ Time whole_nanoseconds(double count) { return nanoseconds(static_cast<std::int64
 
 SyntheticTraffic::SyntheticTraffic(const Machine& machine, Engine& engine, Nics& nics, OfferedLoad load,
                                    std::uint64_t seed)
-    : engine_(engine),
+    : machine_(machine),
+      engine_(engine),
       nics_(nics),
       load_(std::move(load)),
       payload_(machine.packet.payload),
@@ -23,7 +26,8 @@ SyntheticTraffic::SyntheticTraffic(const Machine& machine, Engine& engine, Nics&
     const double bytes_per_s = machine.link_at(wiring.port_of_nic(nic)).bandwidth.bytes_per_s;
     const double mean_gap_ns = 1e9 * machine.packet.full().real() / (bytes_per_s * load_.share);
     Source& source = sources_.emplace_back(Source{Random(seed, for_traffic, nic), 0, mean_gap_ns});
-    if (load_.destinations(nic, source.random) == nic) continue;
+    const bool listed = load_.sources.empty() || std::binary_search(load_.sources.begin(), load_.sources.end(), nic);
+    if (!listed || load_.destinations(nic, source.random) == nic) continue;
     sending_capacity_.bytes_per_s += bytes_per_s;
     source.next_made_ns = source.random.exponential(mean_gap_ns);
     schedule(nic, wiring.unit_of_node(wiring.node_of(nic)), Time());
@@ -44,8 +48,13 @@ void SyntheticTraffic::on_turn(const Event& event) {
     return;
   }
   const auto label = static_cast<std::uint32_t>(static_cast<std::int64_t>(source.next_made_ns));
-  const NicId to = load_.destinations(nic, source.random);
-  nics_.inject({.header = {.source = nic, .destination = to, .message = label, .adaptive = true, .datagram = true},
+  const auto [from, to] = joined_nics(machine_, {nic, load_.destinations(nic, source.random)});
+  nics_.inject({.header = {.source = from,
+                           .destination = to,
+                           .message = label,
+                           .adaptive = true,
+                           .foreign = load_.foreign,
+                           .datagram = true},
                 .bulk = true,
                 .bytes = payload_,
                 .departed = {}});
@@ -55,7 +64,8 @@ void SyntheticTraffic::on_turn(const Event& event) {
 
 void SyntheticTraffic::on_packet(const Packet& packet) {
   const Time now = engine_.now();
-  if (now >= load_.measure_from && now < load_.end) latency_.add(now - nanoseconds(packet.message));
+  const std::uint32_t age_ns = static_cast<std::uint32_t>(now.count() / 1000) - packet.message;
+  if (now >= load_.measure_from && now < load_.end) latency_.add(nanoseconds(age_ns) + picoseconds(now.count() % 1000));
 }
 
 }  // namespace fabrisim

@@ -13,6 +13,9 @@ struct OfferedLoad {
   /// Packets are made until `end`, and measured if they arrive from `measure_from` on.
   Time measure_from;
   Time end;
+  /// The NICs that send, in order; all if this is empty.
+  std::vector<NicId> sources{};
+  bool foreign = false;
 };
 
 /// Full packets straight from the NICs, made as a Poisson process whatever the network accepts.
@@ -24,8 +27,11 @@ class SyntheticTraffic : public Pinned {
 
   SyntheticTraffic(const Machine& machine, Engine& engine, Nics& nics, OfferedLoad load, std::uint64_t seed);
 
-  /// The summed bandwidth of the links of the NICs that send.
-  [[nodiscard]] Bandwidth sending_capacity() const { return sending_capacity_; }
+  [[nodiscard]] bool has_senders() const { return sending_capacity_.bytes_per_s > 0; }
+  /// Measured wire bytes as a share of what the senders' links can carry in that time.
+  [[nodiscard]] double accepted(Time duration) const {
+    return (machine_.packet.full() * latency_.count()).real() / (sending_capacity_.bytes_per_s * to_seconds(duration));
+  }
   [[nodiscard]] const TimeHistogram& latency() const { return latency_; }
 
  private:
@@ -39,6 +45,7 @@ class SyntheticTraffic : public Pinned {
   void on_packet(const Packet& packet);
   void schedule(NicId nic, UnitId unit, Time earliest);
 
+  const Machine& machine_;
   Engine& engine_;
   Nics& nics_;
   OfferedLoad load_;

@@ -1,6 +1,7 @@
 #include "models/network/traffic_pattern.hpp"
 
 #include <map>
+#include <numeric>
 
 #include "models/topology/torus.hpp"
 #include "sim/error.hpp"
@@ -75,6 +76,30 @@ Destinations group_shift(const Topology& topology, std::uint64_t /*seed*/) {
   };
 }
 
+Destinations neighbour(const Topology& topology, std::uint64_t /*seed*/) {
+  return shifted(topology, [](std::uint32_t /*length*/) { return 1U; });
+}
+
+// For a power of two this flips every bit; on a torus it mirrors every coordinate.
+Destinations bit_complement(const Topology& topology, std::uint64_t /*seed*/) {
+  return by_node(topology.wiring(), [last = topology.wiring().nodes() - 1](NodeId node) { return last - node; });
+}
+
+Destinations permutation(const Topology& topology, std::uint64_t seed) {
+  std::vector<NodeId> ring(topology.wiring().nodes());
+  std::iota(ring.begin(), ring.end(), 0);
+  Random(seed, for_pattern, 0).shuffle(ring);
+  std::vector<NodeId> next(ring.size());
+  for (std::size_t i = 0; i < ring.size(); ++i) next[ring[i]] = ring[(i + 1) % ring.size()];
+  return by_node(topology.wiring(), [&](NodeId node) { return next[node]; });
+}
+
+Destinations hot_spot(const Topology& topology, std::uint64_t seed) {
+  return [others = uniform(topology, seed)](NicId from, Random& random) {
+    return from != 0 && random.below(10) == 0 ? 0 : others(from, random);
+  };
+}
+
 }  // namespace
 
 std::span<const TrafficPattern> traffic_patterns() {
@@ -83,6 +108,10 @@ std::span<const TrafficPattern> traffic_patterns() {
       {"tornado", "just under half-way round each dimension", tornado},
       {"transpose", "the nodes as a near-square matrix; the diagonal is silent", transpose},
       {"group-shift", "to a random NIC of the next group", group_shift},
+      {"neighbour", "one further in each dimension", neighbour},
+      {"bit-complement", "node i to the i-th from the end", bit_complement},
+      {"permutation", "each node to one other, drawn once", permutation},
+      {"hot-spot", "a tenth of the packets to NIC 0, the rest uniform", hot_spot},
   });
   return patterns;
 }

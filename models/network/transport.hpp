@@ -17,20 +17,25 @@ struct Message {
   NicId to = 0;
   Bytes bytes;
   /// Ordered messages of one stream arrive in the order of sending, even where their packets overtake.
-  /// A stream has one sending and one receiving node.
+  /// A stream has one sending and one receiving node, and no other has its number.
   std::uint64_t stream = 0;
   bool ordered = true;
   /// Whether the routing may adapt, if it can.
   bool adaptive = true;
   Envelope envelope;
+  /// 0 is the main job.
+  std::uint8_t job = 0;
 };
 
+/// The main job's.
 struct NetworkCounters {
   std::int64_t packets = 0;
   std::int64_t adaptive_packets = 0;
   std::int64_t switch_crossings = 0;
   /// Wire bytes by PortId.
   std::vector<Bytes> link_bytes;
+  /// The same of all its neighbours; empty if it has none.
+  std::vector<Bytes> neighbours_link_bytes;
 };
 
 /// All that the protocols see of a network model.
@@ -39,16 +44,22 @@ class Transport : public Pinned {
   /// Called on the receiving node, with the switches that the message's first packet crossed.
   using Receiver = std::function<void(const Envelope&, std::uint32_t switches)>;
 
-  void deliver_to(Receiver receiver) { receiver_ = std::move(receiver); }
+  /// Returns the number that this job's messages must carry.
+  std::uint8_t add_job(Receiver receiver) {
+    receivers_.push_back(std::move(receiver));
+    return static_cast<std::uint8_t>(receivers_.size() - 1);
+  }
   /// `departed` is called from a later event, when the last byte has left the node.
   virtual void send(const Message& message, Callback departed) = 0;
   [[nodiscard]] virtual NetworkCounters counters() const = 0;
 
  protected:
-  void deliver(const Envelope& envelope, std::uint32_t switches) const { receiver_(envelope, switches); }
+  void deliver(const Message& message, std::uint32_t switches) const {
+    receivers_[message.job](message.envelope, switches);
+  }
 
  private:
-  Receiver receiver_;
+  std::vector<Receiver> receivers_;
 };
 
 }  // namespace fabrisim

@@ -37,6 +37,11 @@ void Cores::work(RankId rank) {
   if (core.after_compute) set_compute_timer(rank);
 }
 
+bool Cores::all_idle() const {
+  return std::none_of(cores_.begin(), cores_.end(),
+                      [](const Core& core) { return core.working || core.after_compute; });
+}
+
 void Cores::on_task_timer(const Event& event) { resume_work(event.tie.sequence()); }
 
 void Cores::resume_work(RankId rank) {

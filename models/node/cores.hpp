@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "models/node/memory.hpp"
-#include "models/placement.hpp"
+#include "models/placement/seats.hpp"
 
 namespace fabrisim {
 
@@ -26,6 +26,7 @@ class Cores : public Pinned {
   void compute(RankId rank, Time duration, Callback then);
   /// Whether tasks wait for the one whose call is running.
   [[nodiscard]] bool has_tasks(RankId rank) const { return !cores_[rank].tasks.empty(); }
+  [[nodiscard]] bool all_idle() const;
   [[nodiscard]] UnitId unit_of(RankId rank) const { return wiring_.unit_of_node(placement_[rank].node); }
 
  private:

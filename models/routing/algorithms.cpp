@@ -10,6 +10,13 @@ std::span<const RoutingAlgorithm> routing_algorithms() {
       {"fat-tree", "least-loaded", "adaptive", "the least loaded uplink", make_least_loaded_uplink},
       {"dragonfly", "minimal", "deterministic", "at most a local, a global and a local link", make_dragonfly_minimal},
       {"dragonfly", "ugal", "adaptive", "minimal or through a random group, chosen at the first switch", make_ugal},
+      {"dragonfly", "progressive", "", "like UGAL, but thinks again at the second switch and hears of remote queues",
+       make_progressive},
+      {"dragonfly", "valiant", "", "always through a random group", make_valiant},
+      {"dragonfly+", "minimal", "deterministic", "up, a global link, and down", make_dragonfly_plus_minimal},
+      {"dragonfly+", "progressive", "adaptive", "minimal or through another group", make_dragonfly_plus_adaptive},
+      {"file", "tables", "deterministic", "the site's forwarding tables, or balanced ones", make_forwarding_tables},
+      {"file", "any-shortest", "adaptive", "the least loaded of all shortest paths", make_any_shortest},
   });
   return algorithms;
 }

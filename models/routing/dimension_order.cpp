@@ -1,27 +1,46 @@
+#include <algorithm>
+#include <numeric>
+
 #include "models/routing/algorithms.hpp"
 #include "models/routing/torus_steps.hpp"
 
 namespace fabrisim {
 namespace {
 
-class DimensionOrder final : public Routing {
+class InDimensionOrder final : public Routing {
  public:
-  explicit DimensionOrder(const Torus& torus) : torus_(torus) {}
+  InDimensionOrder(const Torus& torus, Settings& settings) : order_(torus, settings) {}
 
-  [[nodiscard]] std::uint32_t channels() const override { return 2; }
-  [[nodiscard]] bool adapts() const override { return false; }
+  [[nodiscard]] RoutingTraits traits() const override { return {.channels = 2, .bubble = order_.bubble()}; }
   void list(const Crossing& crossing, Candidates& candidates) const override {
-    candidates.push_back(dimension_order_step(torus_, crossing));
+    candidates.push_back(order_.step(crossing));
   }
 
  private:
-  const Torus& torus_;
+  DimensionOrder order_;
 };
 
 }  // namespace
 
-std::unique_ptr<Routing> make_dimension_order(const Topology& topology, Settings& /*settings*/) {
-  return std::make_unique<DimensionOrder>(dynamic_cast<const Torus&>(topology));
+DimensionOrder::DimensionOrder(const Torus& torus, Settings& settings)
+    : torus_(torus), order_(torus.dimensions().size()) {
+  std::iota(order_.begin(), order_.end(), 0);
+  const auto priority = [&](std::size_t d) {
+    return std::pair(reach(torus.dimensions()[d]), !torus.dimensions()[d].wraps);
+  };
+  if (settings.choice({"routing.order", "as-listed", "of the dimensions"}, {"as-listed", "longest-first"}) == 1) {
+    std::stable_sort(order_.begin(), order_.end(),
+                     [&](std::size_t a, std::size_t b) { return priority(a) > priority(b); });
+  }
+  bubble_ =
+      settings.choice({"routing.escape", "dateline", "what keeps a ring from deadlock"}, {"dateline", "bubble"}) == 1;
+}
+
+Parameter zone_parameter() { return {"routing.zone", "1", "the dimensions open to an adaptive packet"}; }
+
+std::unique_ptr<Routing> make_dimension_order(const Topology& topology, Settings& settings) {
+  if (settings.has(zone_parameter())) settings.warn_unused(zone_parameter().key, "routing.algorithm");
+  return std::make_unique<InDimensionOrder>(dynamic_cast<const Torus&>(topology), settings);
 }
 
 }  // namespace fabrisim

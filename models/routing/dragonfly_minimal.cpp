@@ -9,15 +9,14 @@ class DragonflyMinimal final : public Routing {
  public:
   explicit DragonflyMinimal(const Dragonfly& dragonfly) : dragonfly_(dragonfly) {}
 
-  [[nodiscard]] std::uint32_t channels() const override { return 2; }
-  [[nodiscard]] bool adapts() const override { return false; }
+  [[nodiscard]] RoutingTraits traits() const override { return {.channels = 2}; }
 
   void list(const Crossing& crossing, Candidates& candidates) const override {
-    const DragonflySteps steps(dragonfly_, crossing);
-    if (steps.here().group == steps.target().group) {
-      steps.to_member(steps.target().member, {.channel = 1}, candidates);
+    const DragonflySteps steps(dragonfly_, crossing, candidates);
+    if (steps.in_target_group()) {
+      steps.to_member(steps.target().member, {.channel = 1});
     } else {
-      steps.to_group(steps.target().group, {.channel = 0}, candidates);
+      steps.onwards({0, 0});
     }
   }
 

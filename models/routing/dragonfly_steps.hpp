@@ -1,58 +1,60 @@
 #pragma once
 
-#include <algorithm>
-
-#include "models/routing/routing.hpp"
+#include "models/routing/gates.hpp"
 #include "models/topology/dragonfly.hpp"
 
 namespace fabrisim {
 
-/// The pieces that dragonfly routes are made of, for one packet at one switch.
+/// The pieces that dragonfly routes are made of, for one packet at one switch. A packet's `route` is its third group
+/// plus one, or 0 while it goes the minimal way.
 class DragonflySteps {
  public:
   struct Place {
     std::uint32_t group;
     std::uint32_t member;
   };
+  /// For the step to another group: the local hop's channel, and the global hop's.
+  struct Channels {
+    std::uint8_t local;
+    std::uint8_t global;
+  };
 
-  DragonflySteps(const Dragonfly& dragonfly, const Crossing& crossing)
-      : dragonfly_(dragonfly), crossing_(crossing), here_(place(crossing.here)), target_(place(crossing.target)) {}
+  DragonflySteps(const Dragonfly& dragonfly, const Crossing& crossing, Candidates& candidates)
+      : dragonfly_(dragonfly),
+        crossing_(crossing),
+        candidates_(candidates),
+        here_(place(crossing.here)),
+        target_(place(crossing.target)) {}
 
   [[nodiscard]] Place here() const { return here_; }
   [[nodiscard]] Place target() const { return target_; }
+  [[nodiscard]] bool in_target_group() const { return here_.group == target_.group; }
+  [[nodiscard]] bool in_third_group() const { return crossing_.packet.route == here_.group + 1; }
+  [[nodiscard]] bool has_third_group() const { return dragonfly_.global().groups() > 2; }
 
-  /// Lists the local link to another switch of this group.
-  void to_member(std::uint32_t member, Candidate way, Candidates& candidates) const {
-    way.port = dragonfly_.local_port(here_.member, member);
-    candidates.push_back(way);
-  }
-
-  /// Lists ways to another group: this switch's own links there, or else the way to a switch that has one. Each
-  /// adds its hops to the weight of `way`, with the last local hop if that group is the target's.
-  void to_group(std::uint32_t group, Candidate way, Candidates& candidates) const {
-    const auto all = dragonfly_.gates(here_.group, group);
-    const auto first = std::partition_point(all.begin(), all.end(), [&](auto& g) { return g.member < here_.member; });
-    const auto last = std::find_if(first, all.end(), [&](auto& gate) { return gate.member != here_.member; });
-    auto gates = first == last ? all : std::span(first, last);
-    if (gates.size() > 1 && (first == last || !crossing_.packet.adaptive)) gates = gates.subspan(pick(gates.size()), 1);
-    for (const Dragonfly::Gate& gate : gates) {
-      const bool lands_short = group == target_.group && gate.far_member != target_.member;
-      Candidate through = way;
-      through.weight = static_cast<std::uint16_t>(way.weight + (first == last ? 2 : 1) + (lands_short ? 1 : 0));
-      through.port = gate.port;
-      if (first == last) {
-        to_member(gate.member, through, candidates);
-      } else {
-        candidates.push_back(through);
-      }
+  /// Lists the local links to another switch of this group.
+  void to_member(std::uint32_t member, Candidate way) const {
+    const std::uint32_t first = dragonfly_.local_port(here_.member, member);
+    const std::uint32_t links = dragonfly_.size().links_per_switch_pair;
+    const bool one = links > 1 && !crossing_.packet.adaptive;
+    for (std::uint32_t copy = 0; copy < (one ? 1 : links); ++copy) {
+      way.port = first + (one ? crossing_.pick(links) : copy);
+      candidates_.push_back(way);
     }
   }
 
-  /// A group other than this one and the target's. There must be one.
-  [[nodiscard]] std::uint32_t third_group() const {
-    std::uint32_t group = pick(dragonfly_.size().groups - 2);
-    group += group >= std::min(here_.group, target_.group) ? 1 : 0;
-    return group + (group >= std::max(here_.group, target_.group) ? 1 : 0);
+  /// Lists the minimal way on: to the packet's third group if it has yet to reach one, else to the target's.
+  /// Returns whether that is a link of this switch's own.
+  bool onwards(Channels channels) const {
+    const std::uint32_t route = crossing_.packet.route;
+    return to_group(route == 0 || in_third_group() ? target_.group : route - 1, channels,
+                    {.weight = 0, .route = route});
+  }
+
+  /// Lists a way through a random third group.
+  void through_third_group(Channels channels, Role role) const {
+    const std::uint32_t third = any_but(crossing_, dragonfly_.global().groups(), here_.group, target_.group);
+    to_group(third, channels, {.role = role, .weight = 3, .route = third + 1});
   }
 
  private:
@@ -60,16 +62,34 @@ class DragonflySteps {
     return {id / dragonfly_.size().switches_per_group, id % dragonfly_.size().switches_per_group};
   }
 
-  /// At random for an adaptive packet; else the same for every packet between its two NICs.
-  [[nodiscard]] std::uint32_t pick(std::size_t count) const {
-    const Packet& packet = crossing_.packet;
-    const auto bits =
-        packet.adaptive ? crossing_.random.bits() : hash_of(packet.source, packet.destination, crossing_.here);
-    return pick_below(bits, static_cast<std::uint32_t>(count));
+  /// This switch's own links there, or else the way to one switch that has a link. Each adds its hops to the weight
+  /// of `way`, with the last local hop if that group is the target's.
+  bool to_group(std::uint32_t group, Channels channels, Candidate way) const {
+    const auto all = dragonfly_.global().between(here_.group, group);
+    const auto own = gates_of(all, here_.member);
+    auto gates = own.empty() ? all : own;
+    if (gates.size() > 1 && (own.empty() || !crossing_.packet.adaptive))
+      gates = gates.subspan(crossing_.pick(gates.size()), 1);
+    for (const Gate& gate : gates) {
+      const bool lands_short = group == target_.group && gate.far_member != target_.member;
+      Candidate through = way;
+      through.weight = static_cast<std::uint16_t>(way.weight + (own.empty() ? 2 : 1) + (lands_short ? 1 : 0));
+      if (own.empty()) {
+        through.channel = channels.local;
+        through.beyond = dragonfly_.wiring().first_port(crossing_.here - here_.member + gate.member) + gate.port;
+        to_member(gate.member, through);
+      } else {
+        through.channel = channels.global;
+        through.port = gate.port;
+        candidates_.push_back(through);
+      }
+    }
+    return !own.empty();
   }
 
   const Dragonfly& dragonfly_;
   const Crossing& crossing_;
+  Candidates& candidates_;
   Place here_;
   Place target_;
 };

@@ -10,7 +10,8 @@ std::vector<PortId> idle_route(const Wiring& wiring, const Routing& routing, Nic
   const SwitchId target = wiring.switch_of(to);
   for (SwitchId here = wiring.switch_of(from); here != target; ++packet.hops) {
     candidates.clear();
-    routing.list({packet, here, target, random}, candidates);
+    const std::uint32_t input = wiring.peer(route.back()) - wiring.first_port(here);
+    routing.list({packet, here, target, random, input, packet.channel}, candidates);
     packet.route = candidates.front().route;
     packet.channel = candidates.front().channel;
     route.push_back(wiring.first_port(here) + candidates.front().port);

@@ -21,6 +21,12 @@ struct Packet {
   /// The virtual channel that it arrives on.
   std::uint8_t channel = 0;
   bool adaptive : 1 = false;
+  /// An adaptive packet that keeps to the path of its flow.
+  bool per_flow : 1 = false;
+  /// Alternates along a message.
+  bool odd : 1 = false;
+  /// Not of the main job.
+  bool foreign : 1 = false;
   bool opens_message : 1 = false;
   bool datagram : 1 = false;
 };

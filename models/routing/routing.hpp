@@ -27,6 +27,8 @@ struct Candidate {
   std::uint16_t weight = 1;
   /// Becomes the packet's `route`.
   std::uint32_t route = 0;
+  /// The next switch's output, if its load should count too.
+  PortId beyond = no_port;
 };
 using Candidates = std::vector<Candidate>;
 
@@ -36,13 +38,35 @@ struct Crossing {
   SwitchId here;
   SwitchId target;
   Random& random;
+  /// The port that it came in by, numbered within the switch, and its channel within its traffic class.
+  std::uint32_t input = 0;
+  std::uint32_t channel = 0;
+
+  /// Below `count`: at random for an adaptive packet, else the same for every packet between its two NICs.
+  [[nodiscard]] std::uint32_t pick(std::size_t count) const {
+    const std::uint64_t bits = packet.adaptive ? random.bits() : hash_of(packet.source, packet.destination, here);
+    return pick_below(bits, static_cast<std::uint32_t>(count));
+  }
+};
+
+struct RoutingTraits {
+  std::uint32_t channels = 1;
+  bool adapts = false;
+  bool detours = false;
+  /// It lists `if_room` candidates, so a flow cannot be held to one path.
+  bool reserves = false;
+  /// Channel 0 obeys the bubble rule, and channel 1 is the queue for entering it.
+  bool bubble = false;
+  /// It names a candidate's `beyond`.
+  bool uses_news = false;
+  /// Its routes are all shortest paths, and a failure further on leaves most of them useless.
+  bool looks_ahead = false;
 };
 
 /// Lists the ways on; the switch picks among them. Every way that it lists must be free of deadlock.
 class Routing : public Pinned {
  public:
-  [[nodiscard]] virtual std::uint32_t channels() const = 0;
-  [[nodiscard]] virtual bool adapts() const = 0;
+  [[nodiscard]] virtual RoutingTraits traits() const = 0;
   /// Appends at least one candidate that is not `if_room`. On an idle fabric the first is as short as any. A packet
   /// that is not `adaptive` gets just one, which does not depend on the random stream.
   virtual void list(const Crossing& crossing, Candidates& candidates) const = 0;

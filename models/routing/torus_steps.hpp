@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdlib>
-
 #include "models/routing/routing.hpp"
 #include "models/topology/torus.hpp"
 
@@ -20,18 +18,41 @@ inline Heading heading(Torus::Dimension dimension, int from, int to) {
   return {2 * ahead <= length, 2 * ahead >= length};
 }
 
-/// The next hop in dimension order. Each ring has a dateline: a packet that has yet to cross the link that wraps
-/// round uses channel 1, and any other channel 0, so neither channel closes the ring (Dally and Seitz, 1987).
-inline Candidate dimension_order_step(const Torus& torus, const Crossing& crossing) {
-  const auto from = torus.coordinates(crossing.here);
-  const auto to = torus.coordinates(crossing.target);
-  std::size_t d = 0;
-  while (from[d] == to[d]) ++d;
-  const Heading way = heading(torus.dimensions()[d], from[d], to[d]);
-  // Neighbours on the ring, and a node's successive messages, take turns at going each way round.
-  const bool plus = way.plus && (!way.minus || (from[d] + crossing.packet.message) % 2 == 0);
-  const bool will_wrap = plus == (to[d] < from[d]);
-  return {.port = torus.port(d, plus), .channel = static_cast<std::uint8_t>(will_wrap ? 1 : 0)};
-}
+/// The most hops that a dimension can ask for, doubled so that it is whole.
+inline std::uint32_t reach(Torus::Dimension dimension) { return dimension.length * (dimension.wraps ? 1 : 2); }
+
+/// Dimension order on channels 0 and 1, kept from closing a ring in one of two ways.
+/// Datelines (Dally and Seitz, 1987): a packet that has yet to cross the link that wraps round uses channel 1.
+/// The bubble (Carrión et al., 1997): a packet enters a ring only if it leaves room there for another.
+class DimensionOrder {
+ public:
+  /// Reads `routing.order` and `routing.escape`.
+  DimensionOrder(const Torus& torus, Settings& settings);
+
+  [[nodiscard]] const std::vector<std::size_t>& order() const { return order_; }
+  [[nodiscard]] bool bubble() const { return bubble_; }
+
+  [[nodiscard]] Candidate step(const Crossing& crossing) const {
+    const auto from = torus_.coordinates(crossing.here);
+    const auto to = torus_.coordinates(crossing.target);
+    const std::size_t* next = order_.data();
+    while (from[*next] == to[*next]) ++next;
+    const std::size_t d = *next;
+    const Heading way = heading(torus_.dimensions()[d], from[d], to[d]);
+    // Neighbours on the ring, and successive packets, take turns at going each way round.
+    const bool plus = way.plus && (!way.minus || (from[d] % 2 == 1) == crossing.packet.odd);
+    const bool enters = crossing.input != torus_.port(d, !plus) || crossing.channel != 0;
+    const bool will_wrap = plus == (to[d] < from[d]);
+    return {.port = torus_.port(d, plus), .channel = static_cast<std::uint8_t>((bubble_ ? enters : will_wrap) ? 1 : 0)};
+  }
+
+ private:
+  const Torus& torus_;
+  std::vector<std::size_t> order_;
+  bool bubble_ = false;
+};
+
+/// Blue Gene/Q's number for the dimensions that an adaptive packet may use.
+Parameter zone_parameter();
 
 }  // namespace fabrisim

@@ -4,41 +4,46 @@
 namespace fabrisim {
 namespace {
 
-/// UGAL with local information (Singh, 2005; Kim et al., 2008). The first switch weighs the minimal route against
-/// one through a random group, by load times hops. The channel counts the stage: source, third and target group.
-/// A packet's `route` is its third group plus one.
-class Ugal final : public Routing {
+/// UGAL with local information (Singh, 2005; Kim et al., 2008): the first switch weighs the minimal route against one
+/// through a random group, by load times hops. Valiant's routing always takes the second.
+/// The channel counts the stage: source, third and target group.
+class ChosenAtSource final : public Routing {
  public:
-  explicit Ugal(const Dragonfly& dragonfly) : dragonfly_(dragonfly) {}
+  ChosenAtSource(const Dragonfly& dragonfly, bool always_detours)
+      : dragonfly_(dragonfly), always_detours_(always_detours) {}
 
-  [[nodiscard]] std::uint32_t channels() const override { return 3; }
-  [[nodiscard]] bool adapts() const override { return true; }
+  [[nodiscard]] RoutingTraits traits() const override {
+    return {.channels = 3, .adapts = true, .detours = !always_detours_};
+  }
 
   void list(const Crossing& crossing, Candidates& candidates) const override {
-    const DragonflySteps steps(dragonfly_, crossing);
-    const Packet& packet = crossing.packet;
-    if (steps.here().group == steps.target().group) {
-      steps.to_member(steps.target().member, {.channel = 2}, candidates);
-    } else if (packet.route == steps.here().group + 1) {
-      steps.to_group(steps.target().group, {.channel = 1, .route = packet.route}, candidates);
-    } else if (packet.route != 0) {
-      steps.to_group(packet.route - 1, {.channel = 0, .route = packet.route}, candidates);
+    const DragonflySteps steps(dragonfly_, crossing, candidates);
+    const bool chooses = crossing.packet.hops == 1 && steps.has_third_group();
+    if (steps.in_target_group()) {
+      steps.to_member(steps.target().member, {.channel = 2});
+    } else if (steps.in_third_group()) {
+      steps.onwards({1, 1});
+    } else if (chooses && always_detours_) {
+      steps.through_third_group({0, 0}, Role::direct);
     } else {
-      steps.to_group(steps.target().group, {.channel = 0, .weight = 0}, candidates);
-      if (packet.hops > 1 || !packet.adaptive || dragonfly_.size().groups < 3) return;
-      const std::uint32_t third = steps.third_group();
-      steps.to_group(third, {.channel = 0, .role = Role::detour, .weight = 3, .route = third + 1}, candidates);
+      steps.onwards({0, 0});
+      if (chooses && crossing.packet.adaptive) steps.through_third_group({0, 0}, Role::detour);
     }
   }
 
  private:
   const Dragonfly& dragonfly_;
+  bool always_detours_;
 };
 
 }  // namespace
 
 std::unique_ptr<Routing> make_ugal(const Topology& topology, Settings& /*settings*/) {
-  return std::make_unique<Ugal>(dynamic_cast<const Dragonfly&>(topology));
+  return std::make_unique<ChosenAtSource>(dynamic_cast<const Dragonfly&>(topology), false);
+}
+
+std::unique_ptr<Routing> make_valiant(const Topology& topology, Settings& /*settings*/) {
+  return std::make_unique<ChosenAtSource>(dynamic_cast<const Dragonfly&>(topology), true);
 }
 
 }  // namespace fabrisim

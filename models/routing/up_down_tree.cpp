@@ -10,20 +10,23 @@ class UpDownTree final : public Routing {
  public:
   UpDownTree(const FatTree& tree, bool adapts) : tree_(tree), adapts_(adapts) {}
 
-  [[nodiscard]] std::uint32_t channels() const override { return 1; }
-  [[nodiscard]] bool adapts() const override { return adapts_; }
+  [[nodiscard]] RoutingTraits traits() const override { return {.adapts = adapts_, .looks_ahead = true}; }
 
   void list(const Crossing& crossing, Candidates& candidates) const override {
     const auto [l, subtree] = tree_.position(crossing.here);
     const FatTree::Level& level = tree_.levels()[l];
     const std::uint32_t leaf_within = crossing.target - subtree * level.leaves_below;
-    if (leaf_within < level.leaves_below) {
-      candidates.push_back({.port = leaf_within / tree_.levels()[l - 1].leaves_below});
-    } else if (!crossing.packet.adaptive) {
-      candidates.push_back({.port = level.children + crossing.packet.destination / level.width % level.uplinks});
-    } else {
-      for (std::uint32_t up = 0; up < level.uplinks; ++up) candidates.push_back({.port = level.children + up});
+    const bool down = leaf_within < level.leaves_below;
+    const std::uint32_t first =
+        down ? leaf_within / tree_.levels()[l - 1].leaves_below * level.links_to_child : level.first_uplink();
+    const std::uint32_t count = down ? level.links_to_child : level.uplinks;
+    if (crossing.packet.adaptive || count == 1) {
+      for (std::uint32_t port = first; port < first + count; ++port) candidates.push_back({.port = port});
+      return;
     }
+    // On the way down, the digit that chose the uplink chooses among parallel links.
+    const std::uint32_t digits = crossing.packet.destination / tree_.rails() / tree_.levels()[down ? l - 1 : l].ways_up;
+    candidates.push_back({.port = first + digits % count});
   }
 
  private:

@@ -55,7 +55,48 @@ class Search {
   std::uint32_t longest_ = 0;
 };
 
+/// Gives each unlabelled switch that `queue` reaches the label of its predecessor plus `step`.
+void flood(const Wiring& wiring, const FailedLinks& failed, std::vector<SwitchId> queue, std::uint32_t step,
+           std::vector<std::uint32_t>& labels) {
+  for (std::size_t next = 0; next < queue.size(); ++next) {
+    const SwitchId here = queue[next];
+    for (PortId port = wiring.first_port(here); port < wiring.first_port(here + 1); ++port) {
+      if (!leads_to_switch(wiring, failed, port)) continue;
+      const SwitchId there = wiring.owner(wiring.peer(port));
+      if (labels[there] != unreachable) continue;
+      labels[there] = labels[here] + step;
+      queue.push_back(there);
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<std::uint32_t> distances_from(const Wiring& wiring, std::vector<SwitchId> starts,
+                                          const FailedLinks& failed) {
+  std::vector<std::uint32_t> distance(wiring.switches(), unreachable);
+  for (const SwitchId start : starts) distance[start] = 0;
+  flood(wiring, failed, std::move(starts), 1, distance);
+  return distance;
+}
+
+std::vector<std::uint32_t> heights_above_hosts(const Wiring& wiring) {
+  std::vector<SwitchId> leaves;
+  for (NicId nic = 0; nic < wiring.nics(); ++nic) {
+    if (leaves.empty() || leaves.back() != wiring.switch_of(nic)) leaves.push_back(wiring.switch_of(nic));
+  }
+  return distances_from(wiring, std::move(leaves), {});
+}
+
+std::vector<SwitchId> connected_parts(const Wiring& wiring, const FailedLinks& failed) {
+  std::vector<SwitchId> parts(wiring.switches(), unreachable);
+  for (SwitchId id = 0; id < wiring.switches(); ++id) {
+    if (parts[id] != unreachable) continue;
+    parts[id] = id;
+    flood(wiring, failed, {id}, 0, parts);
+  }
+  return parts;
+}
 
 Distances search_distances(const Wiring& wiring) { return Search(wiring).run(); }
 

@@ -1,40 +1,34 @@
 #pragma once
 
-#include "models/topology/topology.hpp"
+#include "models/topology/groups.hpp"
 
 namespace fabrisim {
 
 /// A dragonfly (Kim et al., 2008): the switches of a group are all joined, and so are the groups.
-/// A group's global links are listed copy by copy and, within a copy, by how far ahead the other group is; its
-/// switches take equal runs of that list. A switch's ports are its NICs', then local, then global.
+/// A switch's ports are its NICs', then local, then global.
 class Dragonfly final : public Topology {
  public:
   struct Shape {
-    std::uint32_t groups = 1;
+    GlobalLinks::Shape global;
     std::uint32_t switches_per_group = 1;
     std::uint32_t nics_per_switch = 1;
-    std::uint32_t links_per_group_pair = 1;
-  };
-  /// One global link, seen from a group. Switches are numbered within their groups.
-  struct Gate {
-    std::uint32_t member;
-    std::uint32_t port;
-    std::uint32_t far_member;
+    std::uint32_t links_per_switch_pair = 1;
   };
 
   static std::unique_ptr<Topology> read(Settings& settings);
-  Dragonfly(Shape size, std::uint32_t nics_per_node, std::uint32_t nodes);
+  /// Reads the link counts, for a shape whose other sizes are known.
+  static Shape read_links(Settings& settings, HostPorts ports);
+  /// `switch_names` may be empty, or have empty entries.
+  Dragonfly(Shape size, const Attachments& attachments, std::vector<std::string> switch_names = {});
 
   [[nodiscard]] const Shape& size() const { return size_; }
+  [[nodiscard]] const GlobalLinks& global() const { return global_; }
+  /// The first of the links between two switches of a group.
   [[nodiscard]] std::uint32_t local_port(std::uint32_t from_member, std::uint32_t to_member) const {
-    return size_.nics_per_switch + to_member - (to_member > from_member ? 1 : 0);
-  }
-  /// The links from one group to another, ordered by member.
-  [[nodiscard]] std::span<const Gate> gates(std::uint32_t from_group, std::uint32_t to_group) const {
-    const std::size_t ahead = to_group + (to_group < from_group ? size_.groups : 0) - from_group - 1;
-    return {gates_.data() + ahead * size_.links_per_group_pair, size_.links_per_group_pair};
+    return size_.nics_per_switch + (to_member - (to_member > from_member ? 1 : 0)) * size_.links_per_switch_pair;
   }
 
+  [[nodiscard]] std::string_view family() const override { return "dragonfly"; }
   [[nodiscard]] std::string shape() const override;
   [[nodiscard]] std::vector<std::string> link_classes() const override { return {"host", "local", "global"}; }
   [[nodiscard]] std::string switch_name(SwitchId id) const override;
@@ -42,10 +36,11 @@ class Dragonfly final : public Topology {
   [[nodiscard]] Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const override;
 
  private:
-  void connect_group(std::uint32_t group);
+  void connect_group(SwitchId first);
 
   Shape size_;
-  std::vector<Gate> gates_;  // the same for every group
+  GlobalLinks global_;
+  std::vector<std::string> switch_names_;
 };
 
 }  // namespace fabrisim

@@ -26,51 +26,70 @@ std::unique_ptr<Topology> FatTree::read(Settings& settings) {
   if (up.size() + 1 != down.size()) {
     settings.refuse(up_key.key, fmt::format("needs {} values, one fewer than topology.down", down.size() - 1));
   }
+  const Parameter parallel_key{"topology.parallel", "", "links between a switch and each parent, at each level"};
+  Shape size{down, up, std::vector<std::uint32_t>(up.size(), 1),
+             settings.count({"topology.rails", "1", "separate copies of the tree"}, {1, 64})};
+  if (settings.has(parallel_key)) size.parallel = settings.counts(parallel_key, {1, 32767});
+  const auto divides = [](std::uint32_t uplinks, std::uint32_t links) { return uplinks % links == 0; };
+  if (!std::equal(up.begin(), up.end(), size.parallel.begin(), size.parallel.end(), divides)) {
+    settings.refuse(parallel_key.key, "needs a divisor of each value of topology.up");
+  }
   double cables = 0;
   for (std::size_t level = 0; level < down.size(); ++level) {
     cables += product(std::span(down).subspan(level)) * product(std::span(up).first(level));
   }
-  limit_ports(settings, down_key.key, 2 * cables);
+  limit_ports(settings, down_key.key, 2 * cables * size.rails);
   const std::uint32_t nics = read_nics_per_node(settings);
-  const std::uint32_t nodes = read_node_count(settings, static_cast<std::uint32_t>(product(down)) / nics);
-  return std::make_unique<FatTree>(down, up, nics, nodes);
+  if (nics % size.rails != 0)
+    settings.refuse("node.nics", fmt::format("must be a multiple of the {} rails", size.rails));
+  const std::uint32_t room = static_cast<std::uint32_t>(product(down)) * size.rails / nics;
+  return std::make_unique<FatTree>(size, nics, read_node_count(settings, room));
 }
 
-FatTree::FatTree(const std::vector<std::uint32_t>& down, const std::vector<std::uint32_t>& up,
-                 std::uint32_t nics_per_node, std::uint32_t nodes) {
-  const auto leaves = static_cast<std::uint32_t>(product(std::span(down).subspan(1)));
-  for (std::uint32_t l = 0; l < down.size(); ++l) {
-    const Level level{.children = down[l],
-                      .uplinks = l < up.size() ? up[l] : 0,
+FatTree::FatTree(const Shape& size, std::uint32_t nics_per_node, std::uint32_t nodes) : rails_(size.rails) {
+  const auto leaves = static_cast<std::uint32_t>(product(std::span(size.down).subspan(1)));
+  for (std::uint32_t l = 0; l < size.down.size(); ++l) {
+    const double ways_up = product(std::span(size.up).first(l));
+    const Level level{.children = size.down[l],
+                      .links_to_child = l == 0 ? 1 : size.parallel[l - 1],
+                      .uplinks = l < size.up.size() ? size.up[l] : 0,
                       .first_switch = wiring().switches(),
-                      .width = static_cast<std::uint32_t>(product(std::span(up).first(l))),
-                      .leaves_below = static_cast<std::uint32_t>(product(std::span(down).subspan(1, l)))};
+                      .width = static_cast<std::uint32_t>(ways_up / product(std::span(size.parallel).first(l))),
+                      .leaves_below = static_cast<std::uint32_t>(product(std::span(size.down).subspan(1, l))),
+                      .ways_up = static_cast<std::uint32_t>(ways_up)};
     levels_.push_back(level);
-    for (std::uint32_t index = 0; index < leaves / level.leaves_below * level.width; ++index) {
-      wire().add_switch(level.children + level.uplinks);
+    for (std::uint32_t index = 0; index < rails_ * leaves / level.leaves_below * level.width; ++index) {
+      wire().add_switch(level.first_uplink() + level.uplinks);
       positions_.push_back({l, index / level.width});
     }
   }
-  for (SwitchId id = 0; id < levels_.back().first_switch; ++id) {
-    const auto [l, subtree] = positions_[id];
-    const Level& level = levels_[l];
-    const Level& above = levels_[l + 1];
-    const SwitchId first_parent =
-        above.first_switch + subtree / above.children * above.width + (id - level.first_switch) % level.width;
-    for (std::uint32_t uplink = 0; uplink < level.uplinks; ++uplink) {
-      wire().connect({id, level.children + uplink}, {first_parent + uplink * level.width, subtree % above.children},
-                     static_cast<LinkClass>(l + 1));
-    }
+  for (SwitchId id = 0; id < levels_.back().first_switch; ++id) connect_upwards(id);
+  for (NicId nic = 0; nic < nodes * nics_per_node; ++nic) {
+    if (nic % nics_per_node == 0) wire().add_node();
+    wire().add_nic({nic % rails_ * leaves + nic / rails_ / size.down[0], nic / rails_ % size.down[0]});
   }
-  attach_nodes_in_order(nodes, nics_per_node, down[0]);
+}
+
+void FatTree::connect_upwards(SwitchId id) {
+  const auto [l, subtree] = positions_[id];
+  const Level& level = levels_[l];
+  const Level& above = levels_[l + 1];
+  const SwitchId first_parent =
+      above.first_switch + subtree / above.children * above.width + (id - level.first_switch) % level.width;
+  for (std::uint32_t uplink = 0; uplink < level.uplinks; ++uplink) {
+    const Wiring::Socket parent{first_parent + uplink / above.links_to_child * level.width,
+                                subtree % above.children * above.links_to_child + uplink % above.links_to_child};
+    wire().connect({id, level.first_uplink() + uplink}, parent, static_cast<LinkClass>(l + 1));
+  }
 }
 
 std::string FatTree::shape() const {
   double taper = 1;
   for (const Level& level : std::span(levels_).first(levels_.size() - 1)) {
-    taper *= static_cast<double>(level.children) / level.uplinks;
+    taper *= static_cast<double>(level.first_uplink()) / level.uplinks;
   }
-  const std::string tree = fmt::format("{}-level fat-tree", levels_.size());
+  const std::string tree =
+      fmt::format("{}-level fat-tree{}", levels_.size(), rails_ > 1 ? fmt::format(" on {} rails", rails_) : "");
   return taper > 1 ? fmt::format("{}, tapered {:.3g}:1", tree, taper) : tree;
 }
 
@@ -86,17 +105,21 @@ std::string FatTree::switch_name(SwitchId id) const {
   return fmt::format("spine{}.{}", level, id - levels_[level].first_switch);
 }
 
+std::string FatTree::switch_class(SwitchId id) const {
+  return positions_[id].level == 0 ? "leaf" : fmt::format("spine{}", positions_[id].level);
+}
+
 std::uint32_t FatTree::group_of(SwitchId id) const {
-  return levels_.size() < 2 ? 0 : id / levels_[levels_.size() - 2].leaves_below;
+  return levels_.size() < 2 ? 0 : id % leaves_in_rail() / levels_[levels_.size() - 2].leaves_below;
 }
 
 // Half of the subtrees reach the other half through their uplinks, so the thinnest level decides.
 Bandwidth FatTree::narrowest_cut(std::span<const Bandwidth> by_class) const {
-  const std::uint32_t leaves_used = wiring().switch_of(wiring().nics() - 1) + 1;
+  const std::uint32_t leaves_used = wiring().switch_of(wiring().nics() - 1) % leaves_in_rail() + 1;
   double narrowest = std::numeric_limits<double>::infinity();
   for (std::size_t l = 0; l + 1 < levels_.size() && levels_[l].leaves_below < leaves_used; ++l) {
     const Level& level = levels_[l];
-    const auto uplinks = divide_up(leaves_used, level.leaves_below) * level.width * level.uplinks;
+    const auto uplinks = divide_up(leaves_used, level.leaves_below) * level.width * level.uplinks * rails_;
     narrowest = std::min(narrowest, static_cast<double>(uplinks) / 2 * by_class[l + 1].bytes_per_s);
   }
   return {narrowest};

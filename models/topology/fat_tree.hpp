@@ -4,17 +4,30 @@
 
 namespace fabrisim {
 
-/// An extended generalised fat-tree (Öhring et al., 1995) of any depth and taper. Switches are numbered level by
-/// level from the leaves. A switch's ports are its children's, then its uplinks.
+/// An extended generalised fat-tree (Öhring et al., 1995) of any depth and taper, once for each rail. Switches are
+/// numbered level by level from the leaves. A switch's ports are its children's, then its uplinks; the links of one
+/// pair are neighbours.
 class FatTree final : public Topology {
  public:
+  struct Shape {
+    std::vector<std::uint32_t> down;
+    /// These two are one shorter than `down`.
+    std::vector<std::uint32_t> up;
+    std::vector<std::uint32_t> parallel;
+    std::uint32_t rails = 1;
+  };
   struct Level {
     std::uint32_t children = 1;
+    std::uint32_t links_to_child = 1;
     std::uint32_t uplinks = 0;
     SwitchId first_switch = 0;
     /// The switches of this level that have the same leaves below them.
     std::uint32_t width = 1;
     std::uint32_t leaves_below = 1;
+    /// The ways up from one leaf to this level.
+    std::uint32_t ways_up = 1;
+
+    [[nodiscard]] std::uint32_t first_uplink() const { return children * links_to_child; }
   };
   struct Position {
     std::uint32_t level;
@@ -22,20 +35,25 @@ class FatTree final : public Topology {
   };
 
   static std::unique_ptr<Topology> read(Settings& settings);
-  /// `up` is one shorter than `down`.
-  FatTree(const std::vector<std::uint32_t>& down, const std::vector<std::uint32_t>& up, std::uint32_t nics_per_node,
-          std::uint32_t nodes);
+  FatTree(const Shape& size, std::uint32_t nics_per_node, std::uint32_t nodes);
 
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
   [[nodiscard]] Position position(SwitchId id) const { return positions_[id]; }
+  [[nodiscard]] std::uint32_t rails() const { return rails_; }
 
+  [[nodiscard]] std::string_view family() const override { return "fat-tree"; }
   [[nodiscard]] std::string shape() const override;
   [[nodiscard]] std::vector<std::string> link_classes() const override;
   [[nodiscard]] std::string switch_name(SwitchId id) const override;
+  [[nodiscard]] std::string switch_class(SwitchId id) const override;
   [[nodiscard]] std::uint32_t group_of(SwitchId id) const override;
   [[nodiscard]] Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const override;
 
  private:
+  void connect_upwards(SwitchId id);
+  [[nodiscard]] std::uint32_t leaves_in_rail() const { return levels_.back().leaves_below; }
+
+  std::uint32_t rails_;
   std::vector<Level> levels_;
   std::vector<Position> positions_;
 };

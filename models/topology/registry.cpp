@@ -1,7 +1,9 @@
 #include "models/topology/registry.hpp"
 
 #include "models/topology/dragonfly.hpp"
+#include "models/topology/dragonfly_plus.hpp"
 #include "models/topology/fat_tree.hpp"
+#include "models/topology/site/site_file.hpp"
 #include "models/topology/torus.hpp"
 
 namespace fabrisim {
@@ -11,6 +13,8 @@ std::span<const TopologyKind> topology_kinds() {
       {"torus", "a torus or mesh of any dimension", Torus::read},
       {"fat-tree", "a fat-tree of any depth and taper", FatTree::read},
       {"dragonfly", "fully joined groups of fully joined switches", Dragonfly::read},
+      {"dragonfly+", "fully joined groups, each a two-level tree", DragonflyPlus::read},
+      {"file", "a site's ibnetdiscover output, Slurm topology, or Slingshot host table", read_site_file},
   });
   return kinds;
 }

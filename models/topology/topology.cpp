@@ -6,7 +6,9 @@
 
 namespace fabrisim {
 
-std::string Topology::node_name(NodeId node) const { return fmt::format("node{}", node); }
+std::string Topology::node_name(NodeId node) const {
+  return has_host_names() ? host_names_[node] : fmt::format("node{}", node);
+}
 
 std::string Topology::end_name(PortId port) const {
   const std::uint32_t owner = wiring_.owner(port);
@@ -27,13 +29,6 @@ std::string Topology::link_name(PortId port) const {
     if (other == port) number = parallel;
   }
   return parallel == 1 ? name : fmt::format("{} #{}", name, number);
-}
-
-void Topology::attach_nodes_in_order(std::uint32_t nodes, std::uint32_t nics_per_node, std::uint32_t ports_each) {
-  for (NicId nic = 0; nic < nodes * nics_per_node; ++nic) {
-    if (nic % nics_per_node == 0) wiring_.add_node();
-    wiring_.add_nic({nic / ports_each, nic % ports_each});
-  }
 }
 
 std::uint32_t read_nics_per_node(Settings& settings) {

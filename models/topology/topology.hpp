@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,29 +18,37 @@ class Topology : public Pinned {
  public:
   [[nodiscard]] const Wiring& wiring() const { return wiring_; }
 
+  /// Which routing algorithms fit it.
+  [[nodiscard]] virtual std::string_view family() const = 0;
   /// The shape in a few words, such as "8 x 8 x 8 torus".
   [[nodiscard]] virtual std::string shape() const = 0;
   /// By LinkClass; the first is "host".
   [[nodiscard]] virtual std::vector<std::string> link_classes() const = 0;
+  /// The bandwidth of a class, where the topology's own description gives it.
+  [[nodiscard]] virtual std::optional<Bandwidth> known_bandwidth(LinkClass /*link_class*/) const { return {}; }
   [[nodiscard]] virtual std::string switch_name(SwitchId id) const = 0;
-  [[nodiscard]] virtual std::string node_name(NodeId node) const;
+  /// Such as "leaf".
+  [[nodiscard]] virtual std::string switch_class(SwitchId /*id*/) const { return "switch"; }
   /// The largest natural part that a switch with NICs is in: a dragonfly's group, a tree's pod, a torus's plane.
   [[nodiscard]] virtual std::uint32_t group_of(SwitchId id) const = 0;
   /// The one-way bandwidth of the narrowest cut between switches that halves the machine, given each class's.
   [[nodiscard]] virtual Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const = 0;
   [[nodiscard]] virtual Distances distances() const { return search_distances(wiring_); }
 
+  [[nodiscard]] std::string node_name(NodeId node) const;
+  [[nodiscard]] bool has_host_names() const { return !host_names_.empty(); }
+  void name_hosts(std::vector<std::string> names) { host_names_ = std::move(names); }
+  /// The switch, or the node and its NIC, that has this port.
+  [[nodiscard]] std::string end_name(PortId port) const;
   /// The link that leaves `port`, as "from -> to".
   [[nodiscard]] std::string link_name(PortId port) const;
 
  protected:
   Wiring& wire() { return wiring_; }
-  /// Adds `nodes` nodes whose NICs fill the first `ports_each` ports of switch after switch.
-  void attach_nodes_in_order(std::uint32_t nodes, std::uint32_t nics_per_node, std::uint32_t ports_each);
 
  private:
-  [[nodiscard]] std::string end_name(PortId port) const;
   Wiring wiring_;
+  std::vector<std::string> host_names_;
 };
 
 /// Reads `node.nics`.

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "models/topology/torus_partition.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -64,11 +65,10 @@ std::unique_ptr<Topology> Torus::read(Settings& settings) {
   }
   const std::uint32_t nics = read_nics_per_node(settings);
   std::vector<Dimension> dimensions;
+  for (std::size_t d = 0; d < lengths.size(); ++d) dimensions.push_back({lengths[d], wraps[d]});
+  dimensions = read_partition(settings, dimensions);
   double switches = 1;
-  for (std::size_t d = 0; d < lengths.size(); ++d) {
-    dimensions.push_back({lengths[d], wraps[d]});
-    switches *= lengths[d];
-  }
+  for (const Dimension& dimension : dimensions) switches *= dimension.length;
   limit_ports(settings, dims.key, switches * 2 * static_cast<double>(nics + lengths.size()));
   return std::make_unique<Torus>(dimensions, nics, read_node_count(settings, static_cast<std::uint32_t>(switches)));
 }
@@ -90,7 +90,10 @@ Torus::Torus(std::vector<Dimension> dimensions, std::uint32_t nics_per_node, std
       wire().connect({id, port(d, true)}, {at_end ? id - at * stride : id + stride, port(d, false)}, local_links);
     }
   }
-  attach_nodes_in_order(nodes, nics_per_node, nics_per_node);
+  for (NodeId node = 0; node < nodes; ++node) {
+    wire().add_node();
+    for (std::uint32_t nic = 0; nic < nics_per_node; ++nic) wire().add_nic({node, nic});
+  }
 }
 
 std::string Torus::shape() const {

@@ -24,6 +24,7 @@ class Torus final : public Topology {
     return nics_per_node_ + 2 * static_cast<std::uint32_t>(dimension) + (plus ? 0 : 1);
   }
 
+  [[nodiscard]] std::string_view family() const override { return "torus"; }
   [[nodiscard]] std::string shape() const override;
   [[nodiscard]] std::vector<std::string> link_classes() const override { return {"host", "local"}; }
   [[nodiscard]] std::string switch_name(SwitchId id) const override;

@@ -29,21 +29,25 @@ void OperationStore::revise(RankId rank, const std::function<bool(Operation&)>& 
 
 namespace {
 
-/// Spreads each member's total over the receivers, in proportion to what those received in all.
+/// Spreads each member's total over the receivers, in proportion to what those received in all. Rounding the running
+/// sum keeps every sender's total, and starting it at a different fraction for each spreads the odd bytes.
 void estimate_pairs(const std::vector<PooledShare>& row, CollectiveCall& call) {
-  const auto received_by = [&](Side side) {
-    double total = 0;
-    for (std::uint32_t i = 0; i < side.size; ++i) total += row[side.first + i].received.real();
-    return std::max(total, 1.0);
+  std::vector<double> before(row.size() + 1);
+  for (std::size_t i = 0; i < row.size(); ++i) before[i + 1] = before[i] + row[i].received.real();
+  const auto between = [&](std::uint32_t from, std::uint32_t to) {
+    const Side receivers = peer_side(call.size, call.split, from);
+    const double total = before[receivers.first + receivers.size] - before[receivers.first];
+    if (!receivers.holds(to) || total <= 0) return Bytes();
+    const double start = pick_below(hash_of(from), 1024) / 1024.0;
+    const auto sent_before = [&](std::uint32_t end) {
+      return Bytes(
+          static_cast<std::int64_t>(start + row[from].own.real() * ((before[end] - before[receivers.first]) / total)));
+    };
+    return sent_before(to + 1) - sent_before(to);
   };
-  const auto share = [](const PooledShare& from, const PooledShare& to, double total) {
-    return Bytes(std::llround(from.own.real() * to.received.real() / total));
-  };
-  const double by_peers = received_by(peer_side(call.size, call.split, call.me));
-  const double by_own_side = received_by(own_side(call.size, call.split, call.me));
-  for (const PooledShare& other : row) {
-    call.sizes.push_back(share(row[call.me], other, by_peers));
-    call.receive_sizes.push_back(share(other, row[call.me], by_own_side));
+  for (std::uint32_t other = 0; other < row.size(); ++other) {
+    call.sizes.push_back(between(call.me, other));
+    call.receive_sizes.push_back(between(other, call.me));
   }
 }
 
@@ -63,6 +67,8 @@ class PreparedStream final : public OperationStream {
     operation = cursor.buffer[cursor.used++];
     return true;
   }
+
+  void rewind(RankId rank) override { cursors_[rank] = {}; }
 
   void read_sizes(const Operation& operation, CollectiveCall& call) override {
     if (operation.sizes == Sizes::listed) {

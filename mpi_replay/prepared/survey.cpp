@@ -31,7 +31,7 @@ class Survey {
       if (first.agreeing > 0 && first.agreeing < info_.communicators[id].size()) disagree(first.rank);
     }
     if (!doubted_) return;
-    if (lacks_sends()) settle_wildcards();
+    if (wildcards_ > 0) settle_wildcards();
     settle_bare_calls();
   }
 
@@ -52,6 +52,7 @@ class Survey {
     std::map<CommunicatorId, Sequence> sequences;
     store_.revise(rank, [&](Operation& operation) {
       doubted_ = doubted_ || operation.doubt != Doubt::none;
+      wildcards_ += operation.doubt == Doubt::wildcard_or_null ? 1 : 0;
       if (operation.kind == OpKind::send) {
         ++info_.p2p.messages;
         info_.p2p.bytes += operation.bytes;
@@ -73,6 +74,8 @@ class Survey {
     const Communicator& members = info_.communicators[operation.communicator];
     collective_calls_[operation.call] += operation.internal ? 0 : 1;
     sequence.hash = hash_of(sequence.hash, operation.collective, members.split() == 0 ? operation.peer : 0);
+    const bool same_for_all = operation.sizes == Sizes::uniform && !has_sizes_by_rank(operation.collective);
+    sequence.hash += same_for_all ? static_cast<std::uint64_t>(operation.bytes.count()) : 0;
     if (operation.sizes != Sizes::pooled) return false;
     constexpr auto cell = static_cast<std::int64_t>(sizeof(PooledShare));
     Shelf& rows = pooled_rows_.try_emplace(operation.communicator, cell * members.size(), 1).first->second;
@@ -87,7 +90,8 @@ class Survey {
 
   void disagree(RankId rank) {
     info_.disagreement = fmt::format(
-        "Not all members of a communicator make the same collective calls as rank {}. The trace is cut short, or "
+        "Not all members of a communicator make the same collective calls, with the same sizes, as rank {}. The trace "
+        "is cut short, or "
         "lacks the communicators that they were made on.",
         rank);
   }
@@ -124,22 +128,33 @@ class Survey {
   /// A doubtful receive is real only while there is a message left for it.
   void settle_wildcards() {
     std::map<Channel, std::int64_t> spare = count_spare_messages();
-    const std::map<Channel, std::int64_t> at_first = spare;
-    std::int64_t guessed = 0;
-    for_each_rank([&](RankId rank, Operation& operation) {
-      if (operation.doubt != Doubt::wildcard_or_null || surplus_[rank] >= 0) return false;
-      const Channel channel{rank, operation.communicator, operation.tag};
-      if (spare[channel]-- > 0) return false;
-      guessed += at_first.at(channel) > 0 ? 1 : 0;
-      ++surplus_[rank];
-      operation.kind = OpKind::nothing;
-      return true;
-    });
-    if (guessed == 0) return;
-    info_.approximations.push_back(fmt::format(
-        "The trace spells MPI_ANY_SOURCE and MPI_PROC_NULL alike. Where a rank used both with one tag, the later "
-        "receives ({}) are taken to be from MPI_PROC_NULL.",
-        with_commas(guessed)));
+    std::int64_t nulls = 0;
+    // First those with no message of their tag, then as many more as the rank has receives too many.
+    for (const bool by_tag : {true, false}) {
+      for_each_rank([&](RankId rank, Operation& operation) {
+        if (operation.doubt != Doubt::wildcard_or_null || operation.kind != OpKind::receive) return false;
+        const bool real = by_tag
+                              ? operation.tag == any_tag || spare[{rank, operation.communicator, operation.tag}]-- > 0
+                              : surplus_[rank] >= 0;
+        if (real) return false;
+        ++nulls;
+        ++surplus_[rank];
+        operation.kind = OpKind::nothing;
+        return true;
+      });
+    }
+    if (nulls > 0) {
+      info_.approximations.push_back(
+          fmt::format("The trace may spell MPI_ANY_SOURCE and MPI_PROC_NULL alike. Receives with no "
+                      "message left for them ({}) are taken to be from MPI_PROC_NULL.",
+                      with_commas(nulls)));
+    }
+    if (nulls < wildcards_) {
+      info_.approximations.push_back(
+          fmt::format("Wildcard receives with no recorded sender ({}) take the first message that "
+                      "arrives, which may not be the one that they took when recorded.",
+                      with_commas(wildcards_ - nulls)));
+    }
   }
 
   void settle_bare_calls() {
@@ -170,6 +185,7 @@ class Survey {
   std::vector<FirstMember> first_members_;
   std::map<CommunicatorId, Shelf> pooled_rows_;
   bool doubted_ = false;
+  std::int64_t wildcards_ = 0;
 };
 
 }  // namespace

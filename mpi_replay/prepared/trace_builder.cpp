@@ -66,6 +66,7 @@ void TraceBuilder::count_failed_poll(Time gap_before) {
 void TraceBuilder::lose(CallId call, std::string_view reason, std::int64_t calls) {
   Lost& lost = info_.incomplete[info_.call_names[call]];
   lost.calls += calls;
+  info_.lacks_receives = info_.lacks_receives || lower(info_.call_names[call]).find("recv") != std::string::npos;
   if (lost.reason.empty()) lost.reason = reason;
 }
 
@@ -93,6 +94,8 @@ std::unique_ptr<Workload> TraceBuilder::finish() {
                     "some of it may have been waiting.",
                     counted(failed_polls_, "poll"), seconds_between_polls_));
   }
+  if (info_.calls.contains("MPI_Buffer_detach"))
+    approximate("MPI_Buffer_detach does not wait for buffered sends to leave.");
   survey(info_, store_);
   if (info_.calls.empty() && info_.incomplete.empty()) {
     throw InputError("{}: the trace has no MPI calls; record it with MPI events switched on", info_.name);

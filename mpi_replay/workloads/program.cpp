@@ -17,6 +17,7 @@ class ProgramStream final : public OperationStream {
     if (made) operation = *made;
     return made.has_value();
   }
+  void rewind(RankId rank) override { next_[rank] = 0; }
 
  private:
   const Program& program_;

@@ -2,15 +2,15 @@
 
 namespace fabrisim {
 
-Messenger::Messenger(Parts parts, bool wildcards)
+Messenger::Messenger(Parts parts, Cores& cores, bool wildcards)
     : parts_(parts),
+      cores_(cores),
+      job_(parts.transport.add_job(
+          [this](const Envelope& envelope, std::uint32_t switches) { on_arrival(envelope.as<Header>(), switches); })),
       local_arrival_(parts.engine.add_handler<&Messenger::on_local_arrival>(this)),
       matching_(wildcards),
       unexpected_bytes_(parts.placement.size()),
-      local_messages_(parts.machine.wiring().nodes()) {
-  parts.transport.deliver_to(
-      [this](const Envelope& envelope, std::uint32_t switches) { on_arrival(envelope.as<Header>(), switches); });
-}
+      local_messages_(parts.machine.wiring().nodes()) {}
 
 bool Messenger::is_local(const MatchKey& key) const {
   return parts_.placement[key.source].node == parts_.placement[key.receiver].node;
@@ -24,9 +24,9 @@ void Messenger::send(const Send& send, Callback done) {
   const bool buffered = send.mode == SendMode::buffered;
   const Header header{send.key, send.bytes, parts_.engine.now(), no_slot, no_slot, eager ? Kind::eager : Kind::request};
   const Slot slot = sends_.add({header, send.mode, buffered ? Callback() : done});
-  parts_.cores.run(send.key.source, {Callback::to<&Messenger::start_send>(this, slot), parts_.library.send_overhead,
-                                     eager && is_local(send.key) ? send.bytes : Bytes()});
-  if (buffered) parts_.cores.run(send.key.source, {done});
+  cores_.run(send.key.source, {Callback::to<&Messenger::start_send>(this, slot), parts_.library.send_overhead,
+                               eager && is_local(send.key) ? send.bytes : Bytes()});
+  if (buffered) cores_.run(send.key.source, {done});
 }
 
 void Messenger::start_send(Slot slot) {
@@ -42,16 +42,17 @@ void Messenger::send_data(Slot slot) {
 
 void Messenger::finish_send(Slot slot) {
   const Sending sending = sends_.take(slot);
-  if (sending.done) parts_.cores.run(sending.header.key.source, {sending.done});
+  if (sending.done) cores_.run(sending.header.key.source, {sending.done});
 }
 
 void Messenger::transmit(const Header& header, Callback departed) {
+  ++in_flight_;
   const bool backwards = header.kind == Kind::reply || header.kind == Kind::acknowledgement;
   const RankId from = backwards ? header.key.receiver : header.key.source;
   const RankId to = backwards ? header.key.source : header.key.receiver;
   if (is_local(header.key)) {
     const Tie tie(local_arrival_, 0, local_messages_[parts_.placement[from].node]++);
-    parts_.engine.post_record(parts_.engine.now() + parts_.machine.node.latency, parts_.cores.unit_of(to), tie, header);
+    parts_.engine.post_record(parts_.engine.now() + parts_.machine.node.latency, cores_.unit_of(to), tie, header);
     departed();
     return;
   }
@@ -59,9 +60,10 @@ void Messenger::transmit(const Header& header, Callback departed) {
   Message message{.from = parts_.placement[from].nic,
                   .to = parts_.placement[to].nic,
                   .bytes = parts_.library.header + (has_data ? header.bytes : Bytes()),
-                  .stream = pack(from, to),
+                  .stream = pack(from, to) | std::uint64_t{job_} << 56U,
                   .ordered = header.kind != Kind::data,
-                  .envelope = {}};
+                  .envelope = {},
+                  .job = job_};
   message.envelope.put(header);
   parts_.transport.send(message, departed);
 }
@@ -69,6 +71,7 @@ void Messenger::transmit(const Header& header, Callback departed) {
 void Messenger::on_local_arrival(const Event& event) { on_arrival(parts_.engine.take_record<Header>(event), 0); }
 
 void Messenger::on_arrival(const Header& header, std::uint32_t switches) {
+  --in_flight_;
   switch (header.kind) {
     case Kind::eager: count_arrival(header, switches); [[fallthrough]];
     case Kind::request: match(header); break;
@@ -76,7 +79,7 @@ void Messenger::on_arrival(const Header& header, std::uint32_t switches) {
       sends_[header.send].header.kind = Kind::data;
       sends_[header.send].header.receive = header.receive;
       if (is_local(header.key)) {
-        parts_.cores.run(header.key.source, {Callback::to<&Messenger::send_data>(this, header.send), {}, header.bytes});
+        cores_.run(header.key.source, {Callback::to<&Messenger::send_data>(this, header.send), {}, header.bytes});
       } else {
         send_data(header.send);
       }
@@ -111,7 +114,7 @@ void Messenger::match(const Header& header) {
     if (header.kind == Kind::eager) held.now += header.bytes;
     held.peak = std::max(held.peak, held.now);
   }
-  if (probe_done) parts_.cores.run(header.key.receiver, {probe_done});
+  if (probe_done) cores_.run(header.key.receiver, {probe_done});
 }
 
 void Messenger::receive(const MatchKey& key, Callback done) {
@@ -130,7 +133,7 @@ void Messenger::probe(const MatchKey& key, Callback done) {
   if (matching_.peek_message(key) == no_slot) {
     matching_.post(key, receives_.add({key, done, true}));
   } else {
-    parts_.cores.run(key.receiver, {done});
+    cores_.run(key.receiver, {done});
   }
 }
 
@@ -146,7 +149,7 @@ void Messenger::accept(Header header, Slot receive) {
 
 void Messenger::finish_receive(Slot slot) {
   const Receiving receiving = receives_.take(slot);
-  parts_.cores.run(receiving.key.receiver, {receiving.done, parts_.library.receive_overhead});
+  cores_.run(receiving.key.receiver, {receiving.done, parts_.library.receive_overhead});
 }
 
 MessageStatistics Messenger::statistics() const {

@@ -49,17 +49,17 @@ class Messenger : public Pinned {
     const Library& library;
     const Placement& placement;
     Engine& engine;
-    Cores& cores;
     Transport& transport;
   };
 
-  Messenger(Parts parts, bool wildcards);
+  Messenger(Parts parts, Cores& cores, bool wildcards);
 
   void send(const Send& send, Callback done);
   void receive(const MatchKey& key, Callback done);
   /// Waits for a message that fits, and leaves it for a receive.
   void probe(const MatchKey& key, Callback done);
 
+  [[nodiscard]] bool has_messages_in_flight() const { return in_flight_ > 0; }
   [[nodiscard]] MessageStatistics statistics() const;
   [[nodiscard]] std::vector<Unfinished> unfinished() const;
   [[nodiscard]] std::vector<Unfinished> unreceived() const;
@@ -103,6 +103,9 @@ class Messenger : public Pinned {
   void finish_receive(Slot slot);
 
   Parts parts_;
+  Cores& cores_;
+  std::uint8_t job_;
+  std::int64_t in_flight_ = 0;
   EventKind local_arrival_;
   Matching matching_;
   Pool<Sending> sends_;

@@ -74,6 +74,12 @@ TEST_F(Cli, ExitStatusTellsBadInputFromDeadlock) {
   EXPECT_EQ(lacks(run("run lost.txt --json" + ideal).err, {"never received", "tag 4"}), "");
 }
 
+TEST_F(Cli, SaturateFindsItsOwnPoint) {
+  const auto found = json(
+      "saturate --on example-fat-tree --set 'topology={down: [8, 4], up: [2]}' --pattern group-shift --duration 2ms");
+  EXPECT_NEAR(found["saturation"], 0.25, 0.01);
+}
+
 TEST_F(Cli, NamesStayText) {
   folder.write("odd.yaml", "extends: example-torus\nname: \"a\\e[2J\\\"b\"\n");
   EXPECT_EQ(json("describe odd.yaml")["name"], "a\033[2J\"b");

@@ -11,22 +11,26 @@ namespace {
 /// Every NIC sends a burst at once, and the fabric must drain.
 void expect_burst_to_drain(const Machine& machine, Random& random) {
   const auto engine = make_window_engine(machine.engine_shape());
-  PacketTransport transport(machine, *engine, 1);
+  PacketTransport transport(machine, *engine, 1, {true, std::array<TrafficClass, 2>{{{"a", 0, 0.2}, {"b", 1, 0}}}});
   const Wiring& wiring = machine.wiring();
   std::vector<Bytes> wire_bytes(wiring.ports());
   std::map<std::uint64_t, int> sent;
   std::map<std::uint64_t, int> arrived;
   using Label = std::array<std::uint32_t, 3>;
-  transport.deliver_to([&](const Envelope& envelope, std::uint32_t /*switches*/) {
+  const auto receive = [&](const Envelope& envelope, std::uint32_t /*switches*/) {
     const auto [from, to, number] = envelope.as<Label>();
     EXPECT_EQ(number, arrived[pack(from, to)]++);
-  });
+  };
+  transport.add_job(receive);
+  transport.add_job(receive);
+  const bool two_classes = random.below(3) == 0;
   const std::uint32_t shift = random.below(wiring.nics());
   for (NicId from = 0; from < wiring.nics(); ++from) {
     for (int i = 0; i < 24; ++i) {
       const NicId to = i % 2 == 0 ? (from + shift) % wiring.nics() : random.below(wiring.nics());
       const Bytes bytes(random.below(4) == 0 ? random.below(100) : random.below(4000));
       Message message{from, to, bytes, pack(from, to), true, random.below(5) != 0, {}};
+      message.job = two_classes && from % 2 == 0 ? 1 : 0;
       message.envelope.put(Label{from, to, static_cast<std::uint32_t>(sent[pack(from, to)]++)});
       transport.send(message, {});
       const Bytes on_wire = bytes + machine.packet.overhead * machine.packet.packets_in(bytes);
@@ -37,7 +41,11 @@ void expect_burst_to_drain(const Machine& machine, Random& random) {
   engine->run();
   EXPECT_EQ(arrived, sent);
   EXPECT_TRUE(transport.fabric().links().at_rest());
-  const std::vector<Bytes> carried = transport.counters().link_bytes;
+  std::vector<Bytes> carried = transport.counters().link_bytes;
+  for (PortId port = 0; port < wiring.ports(); ++port) {
+    carried[port] += transport.fabric().links().carried_for_neighbours()[port];
+    EXPECT_TRUE(machine.failed.empty() || !machine.failed[port] || carried[port].zero());
+  }
   std::vector<Bytes> balance(wiring.switches());
   for (PortId port = 0; port < wiring.ports(); ++port) {
     if (wiring.peer(port) == no_port) continue;
@@ -48,17 +56,30 @@ void expect_burst_to_drain(const Machine& machine, Random& random) {
   EXPECT_EQ(balance, std::vector<Bytes>(wiring.switches()));
 }
 
-TEST(Network, NoRoutingDeadlocksOrLosesAByteOrACreditWithTheSmallestBuffers) {
-  for (std::uint64_t seed = 0; seed < 150; ++seed) {
+void expect_every_routing_to_drain(std::uint64_t first_seed, const std::string& failed_links) {
+  int drained = 0;
+  for (std::uint64_t seed = first_seed; seed < first_seed + 100; ++seed) {
     Random random(seed, 0, 0);
     const RandomTopology topology = random_topology(random);
     for (const std::string& routing : routing_settings(topology.kind)) {
       SCOPED_TRACE(topology.yaml + " " + routing);
-      const char* const host = seed % 2 == 0 ? "links.host.bandwidth=4 GB/s" : "node.nics=2";
-      expect_burst_to_drain(plain_system(topology.yaml, {routing, "switch.buffer=1024", host}).machine, random);
+      const std::array extras{"links.host.bandwidth=4 GB/s", "nic.injection_queues=3",
+                              "congestion_control={kind: endpoint, threshold: 1000}"};
+      const char* const smallest =
+          routing.find("bubble") == std::string::npos ? "switch.buffer=1024" : "switch.buffer=2048";
+      const std::vector<std::string> settings{routing, smallest, extras[0], extras[seed % extras.size()]};
+      const bool has_links = plain_system(topology.yaml).machine.wiring().switches() > 1;
+      const Machine machine = plain_system(topology.yaml, settings, {has_links ? failed_links : "", {}, seed}).machine;
+      if (!machine.parts.empty()) continue;
+      expect_burst_to_drain(machine, random);
+      ++drained;
     }
   }
+  EXPECT_GT(drained, 400);
 }
+
+TEST(Network, NoRoutingDeadlocksOrLosesAByteOrACreditWithTheSmallestBuffers) { expect_every_routing_to_drain(0, ""); }
+TEST(Network, NorDoesAnyAroundFailedLinks) { expect_every_routing_to_drain(1000, "20%"); }
 
 Time one_message(const System& system, RankId to, std::int64_t bytes) {
   Script script(to + 1);
@@ -74,6 +95,7 @@ TEST(Network, ALoneMessageFollowsTheIdleFormulaUnderEveryRouting) {
        {"dragonfly", "{kind: dragonfly, groups: 5, switches_per_group: 2, nics_per_switch: 1}", 2, 3}}};
   for (const auto& [kind, topology, peer, switches] : cases) {
     for (const std::string& routing : routing_settings(kind)) {
+      if (routing.find("valiant") != std::string::npos) continue;
       const System system =
           plain_system(topology, {routing, "mpi.eager_limit=1MB", "nic.latency=70ns", "nic.message_rate=1k/s"});
       for (const std::int64_t bytes : {0, 1, 1000, 1001, 100000}) {
@@ -130,6 +152,11 @@ TEST(Network, HalfWayTrafficUsesBothDirections) {
   for (PortId port = 0; port < ring.machine.wiring().ports(); ++port) {
     EXPECT_EQ(result.network.link_bytes[port], Bytes(4096) * (ring.machine.wiring().joins_switches(port) ? 2 : 1));
   }
+}
+
+TEST(Network, OneLongMessageSplitsEvenlyOverADoubleLink) {
+  const System pair = plain_system("{kind: torus, dims: [2]}", {"links.host.bandwidth=2 GB/s", "mpi.eager_limit=1MB"});
+  EXPECT_NEAR(to_seconds(one_message(pair, 1, 1000000)), 1.024e-3 / 2, 2e-6);
 }
 
 TEST(Network, ANicInterleavesDestinationsAndSpacesMessages) {

@@ -28,6 +28,11 @@ TEST(Topology, SizesFollowTheClosedForms) {
   EXPECT_EQ(figures_of("{kind: fat-tree, down: [8, 2], up: [8]}", {"node.nics=2"}), (Figures{8, 10, 16, 2, 8}));
   EXPECT_EQ(figures_of("{kind: dragonfly, groups: 9, switches_per_group: 4, nics_per_switch: 2}"),
             (Figures{72, 36, 90, 3, 20}));
+  EXPECT_EQ(figures_of("{kind: fat-tree, down: [8, 4], up: [4], parallel: [2], rails: 2}", {"node.nics=2"}),
+            (Figures{32, 12, 32, 2, 16}));
+  EXPECT_EQ(figures_of("{kind: dragonfly+, groups: 4, leaves_per_group: 3, spines_per_group: 2, nics_per_leaf: 4, "
+                       "links_per_group_pair: 2}"),
+            (Figures{48, 20, 36, 3, 8}));
 }
 
 TEST(Topology, CostCountsSwitchesNicsAndEveryCable) {
@@ -62,10 +67,10 @@ TEST(Topology, LinksHaveDistinctNamesAndRoutesAreAsShortAsTheirKindAllows) {
     for (NicId pair = 0; pair < wiring.nics() * wiring.nics(); ++pair) {
       const std::size_t links =
           idle_route(wiring, *machine.routing, pair / wiring.nics(), pair % wiring.nics()).size() - 2;
-      EXPECT_LE(links, topology.kind == "dragonfly" ? 3 : machine.topology->distances().longest);
+      EXPECT_LE(links, topology.kind.starts_with("dragonfly") ? 3 : machine.topology->distances().longest);
       total += static_cast<double>(links);
     }
-    if (topology.kind == "dragonfly") continue;
+    if (topology.kind.starts_with("dragonfly")) continue;
     EXPECT_NEAR(total / wiring.nics() / (wiring.nics() - 1), search_distances(wiring).mean, 1e-9) << topology.yaml;
   }
 }

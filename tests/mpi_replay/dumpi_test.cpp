@@ -53,6 +53,14 @@ TEST_F(DumpiTrace, DerivedTypesAreFollowedThroughReusedHandles) {
   EXPECT_EQ(sizes, (std::vector{Bytes(48), Bytes(20), Bytes(32), Bytes(24)}));
 }
 
+TEST_F(DumpiTrace, AHugeTypeIsHarmlessUnsentAndOneOfUnknownSizeStillMatches) {
+  const auto trace = load(
+      {"35 i65536 h14 h28; 35 i2000000 h28 h29; 47 h28; 217 i1 i0 i1 i[9] b[0] i[0] i[1] b1 h14 h28; 0 i1 h28 i1 i0 h2",
+       receive(0)});
+  EXPECT_EQ(trace->info().incomplete.at("MPI_Send").calls, 1);
+  EXPECT_EQ(run_on(plain_system(one_switch), *trace, {}, true).p2p.messages, 1);
+}
+
 TEST_F(DumpiTrace, AWildcardTakesTheRecordedSenderAndOnlyTheSuccessfulPollWaits) {
   const auto trace =
       load({"12 i8 h5 i-1 i-1 h2 i2; 14 i2 i0 S; 17 i2 i[1,2] i1 i1 S2/6/0; 22 i-1 i-1 h2 i0 S;"
@@ -95,7 +103,7 @@ TEST_F(DumpiTrace, MpichsNullRankIsToldFromItsWildcard) {
   const auto shift = [](int to, int from) { return fmt::format("33 i9000 h5 i{} i0 i9000 h5 i{} i0 h2 S;", to, from); };
   const auto trace = load({shift(1, -1) + receive(-1, 4), shift(2, 0), shift(-1, 1) + send(0, 4)});
   EXPECT_EQ(replay(*trace).p2p.messages, 3);
-  EXPECT_TRUE(trace->info().approximations.empty());
+  EXPECT_EQ(lacks(trace->info().approximations.at(0), {"(1) are taken to be from MPI_PROC_NULL"}), "");
 }
 
 TEST_F(DumpiTrace, SplitsOrderByKeyWhateverHandleEachRankGot) {

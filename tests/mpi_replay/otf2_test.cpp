@@ -78,6 +78,12 @@ TEST_F(Otf2Trace, VectorSizesArePooledAndThoseOfAlltoallvEstimated) {
   EXPECT_EQ(lacks(replay(*trace).approximations.at(0), {"Alltoallv", "estimated"}), "");
 }
 
+TEST_F(Otf2Trace, TheEstimateKeepsEachSendersTotalHoweverSmall) {
+  const auto trace = load({std::vector<std::string>(32, "MPI_Alltoallv coll(9,0,-1,8,8)")});
+  for (RankId rank = 0; rank < 32; ++rank) EXPECT_EQ(collectives_of(*trace, rank)[0].total(), Bytes(8));
+  EXPECT_EQ(replay(*trace).unreceived.count.messages, 0);
+}
+
 TEST_F(Otf2Trace, MakingACommunicatorSendsButInitDoesNot) {
   const std::string calls =
       "MPI_Init coll(17,0,-1,0,0); MPI_Comm_dup coll(17,0,-1,0,0); MPI_Comm_free coll(18,0,-1,0,0)";

@@ -63,12 +63,17 @@ TEST_F(SimGridTrace, TheLastTestIsTheWaitUnlessAWaitFollows) {
   EXPECT_NEAR(end_ms("irecv 0 5 0; test 0 1 5; sleep 0.01; wait 0 1 5; recv 0 5 0"), 10, 0.01);
   EXPECT_NEAR(end_ms("irecv 0 5 0; test 0 1 5; irecv 0 5 0; wait 0 1 5; sleep 0.01"), 12, 0.01);
   EXPECT_NEAR(end_ms("irecv 0 5 0; test 0 1 5; irecv 0 5 0; wait 0 1 5; sleep 0.01; wait 0 1 5"), 11, 0.01);
+  EXPECT_NEAR(end_ms("irecv 0 5 0; test 0 1 5; sleep 0.01; irecv 0 5 0; waitall 1"), 11, 0.01);
+  EXPECT_NEAR(end_ms("irecv 0 5 0; test 0 1 5; sleep 0.01; irecv 0 5 0; waitall 2"), 10, 0.01);
+  EXPECT_NEAR(end_ms("irecv 0 5 0; irecv 0 5 0; test 0 1 5; test 0 1 5; sleep 0.01"), 12, 0.01);
 }
 
 TEST_F(SimGridTrace, NoRankMeansAWildcardOnlyIfAMessageIsLeftForIt) {
   const Result result = run({"sendRecv 8 1 8 -333 6 6; recv -333 7 8", "sendRecv 8 -333 8 0 6 6; sleep 1; send 0 7 8"});
   EXPECT_EQ(result.p2p.messages, 2);
   EXPECT_GT(result.ranks[0].end, seconds(1));
+  EXPECT_EQ(run({"recv -333 5 8; recv 1 -444 8", "send 0 5 8"}).unreceived.count.messages, 0);
+  EXPECT_EQ(run({"recv -333 5 8", "send 0 7 8"}).unreceived.count.messages, 1);
 }
 
 TEST_F(SimGridTrace, VectorCollectivesKeepTheirSizes) {
@@ -94,6 +99,7 @@ TEST_F(SimGridTrace, WhatTheFormatLosesIsNamed) {
                   {"MPI_Iallreduce", "MPI_Waitany", "derived datatype", "--allow-incomplete"}),
             "");
   EXPECT_EQ(lacks(error_in({"bcast 1 0", "bcast 1 1"}), {"disagree"}), "");
+  EXPECT_EQ(lacks(error_in({"bcast 1", "bcast 9"}), {"same sizes"}), "");
   EXPECT_EQ(lacks(error_in({"barrier", "barrier", ""}), {"deadlock", "same collective calls"}), "");
 }
 

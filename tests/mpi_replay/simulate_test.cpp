@@ -38,11 +38,12 @@ TEST(Simulate, HeapWindowsAndReversedUnitsGiveOneDigestAndLoseNoMessage) {
     Random random(seed, 0, 0);
     const RandomTopology topology = random_topology(random);
     const auto routings = routing_settings(topology.kind);
-    std::vector<std::string> settings{routings[seed % routings.size()],
-                                      "node={cores: 3, nics: 2, memory_bandwidth: 1.5 GB/s}"};
-    for (const char* extra :
-         {"mpi={send_overhead: 40 ns, receive_overhead: 70 ns}", "nic.message_rate=5 M/s", "switch.buffer=1024",
-          "links.host={bandwidth: 3 GB/s, latency: 7 ns}", "node.latency=0 ns"}) {
+    std::vector<std::string> settings{routings[random.below(static_cast<std::uint32_t>(routings.size()))],
+                                      "node={cores: 3, memory_bandwidth: 1.5 GB/s}"};
+    if (topology.kind != "file") settings.emplace_back("node.nics=2");
+    for (const char* extra : {"mpi={send_overhead: 40 ns, receive_overhead: 70 ns}", "nic.message_rate=5 M/s",
+                              "switch.buffer=2048", "congestion_control={kind: endpoint, threshold: 2000}",
+                              "links.host={bandwidth: 3 GB/s, latency: 7 ns}", "node.latency=0 ns"}) {
       if (random.below(2) == 0) settings.emplace_back(extra);
     }
     const System system = plain_system(topology.yaml, settings);
@@ -62,7 +63,8 @@ TEST(Simulate, HeapWindowsAndReversedUnitsGiveOneDigestAndLoseNoMessage) {
 TEST(Simulate, TheSeedMattersOnlyToAdaptiveRouting) {
   const auto workload = load_workload("alltoall:ranks=16,size=3000");
   for (const bool adaptive : {false, true}) {
-    const System system = plain_system("{kind: torus, dims: [4, 4]}", {routing_settings("torus")[adaptive ? 1 : 0]});
+    const System system = plain_system("{kind: torus, dims: [4, 4]}",
+                                       {adaptive ? "routing.algorithm=adaptive" : "routing.algorithm=deterministic"});
     const Job job = place_job(system.machine, workload->info(), {});
     const Result first = simulate({system.machine, system.library, *workload, job.placement, 1});
     const Result second = simulate({system.machine, system.library, *workload, job.placement, 2});
@@ -110,12 +112,12 @@ TEST(Job, KeepsTheRecordedRanksANodeUpToTheCores) {
   const Machine machine = plain_system("{kind: torus, dims: [10]}", {"node.cores=4"}).machine;
   WorkloadInfo workload;
   workload.ranks = 10;
-  EXPECT_EQ(place_job(machine, workload, {}).nodes, 3);
+  EXPECT_EQ(place_job(machine, workload, {}).nodes.size(), 3);
   workload.recorded_ranks_per_node = 2;
-  EXPECT_EQ(place_job(machine, workload, {}).nodes, 5);
-  EXPECT_EQ(place_job(machine, workload, {1}).nodes, 10);
+  EXPECT_EQ(place_job(machine, workload, {}).nodes.size(), 5);
+  EXPECT_EQ(place_job(machine, workload, {1}).nodes.size(), 10);
   workload.recorded_ranks_per_node = 10;
-  EXPECT_EQ(place_job(machine, workload, {}).nodes, 3);
+  EXPECT_EQ(place_job(machine, workload, {}).nodes.size(), 3);
   workload.ranks = 41;
   EXPECT_EQ(lacks(error_of([&] { place_job(machine, workload, {}); }), {"41 ranks", "40 ranks"}), "");
 }

@@ -87,7 +87,26 @@ TEST_F(MachineFile, TheMachineOverridesItsLibraryUntilAnotherIsChosen) {
   const System replaced = load(text, {"mpi.header=8"}, "ideal");
   EXPECT_EQ(replaced.library.eager_limit, kibibytes(16));
   EXPECT_EQ(replaced.library.header, Bytes(8));
-  EXPECT_EQ(lacks(replaced.warnings.at(0), {"mpi.eager_limit"}), "");
+  EXPECT_EQ(lacks(replaced.settings.warnings().at(0), {"mpi.eager_limit"}), "");
+}
+
+TEST_F(MachineFile, TagsGiveEachValueItsBasis) {
+  const System system = load("sources: {a: a book}\ntopology: !a {kind: torus, dims: !assumed [4]}");
+  EXPECT_EQ(system.settings.values().at("topology.kind").basis, "a book");
+  EXPECT_EQ(system.settings.values().at("topology.dims").basis, "assumed");
+  EXPECT_EQ(lacks(error_in(ring + "node: {cores: !b 2}"), {"m.yaml:2", "!b", "sources"}), "");
+  EXPECT_EQ(lacks(load(ring, {"routing.zone=2"}).settings.warnings().at(0), {"routing.zone has no effect"}), "");
+}
+
+TEST_F(MachineFile, EveryValueOfAPresetHasASourceOrIsAssumed) {
+  for (const std::string& name : test_catalog().machines.names()) {
+    const System preset = load_system({name}, test_catalog());
+    EXPECT_EQ(preset.settings.warnings(), std::vector<std::string>()) << name;
+    for (const auto& [key, setting] : preset.settings.values()) {
+      EXPECT_TRUE(key == "name" || key == "about" || setting.source == Source::fallback || !setting.basis.empty())
+          << name << " " << key;
+    }
+  }
 }
 
 TEST_F(MachineFile, EveryPresetLoadsAndItsResolvedFileRunsTheSame) {

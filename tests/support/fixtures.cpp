@@ -4,6 +4,7 @@
 
 #include <cstdlib>
 #include <fstream>
+#include <numeric>
 
 #include "models/routing/algorithms.hpp"
 #include "sim/text.hpp"
@@ -32,7 +33,7 @@ const Catalog& test_catalog() {
   return catalog;
 }
 
-System plain_system(const std::string& topology, std::vector<std::string> settings) {
+System plain_system(const std::string& topology, std::vector<std::string> settings, const Damage& damage) {
   const Folder folder;
   const std::string file = folder.write("plain.yaml", "topology: " + topology + R"(
 links: {bandwidth: 1 GB/s, latency: 100 ns}
@@ -42,7 +43,7 @@ node: {cores: 1, flops: 1 G/s, latency: 200 ns, copy_bandwidth: 1 GB/s, memory_b
 nic: {latency: 0 ns, message_rate: 1000 G/s}
 mpi: {library: ideal, eager_limit: 4000}
 )");
-  return load_system({file, std::move(settings)}, test_catalog());
+  return load_system({file, std::move(settings), "", damage}, test_catalog());
 }
 
 Time plain_flight(std::int64_t bytes, std::int64_t switches) {
@@ -54,6 +55,30 @@ std::uint32_t between(Random& random, std::uint32_t least, std::uint32_t most) {
   return least + random.below(most - least + 1);
 }
 
+namespace {
+
+/// A ring with a few chords, numbered at random, in the layout of `ibnetdiscover --ports`.
+std::string random_fabric(Random& random) {
+  std::vector<std::uint32_t> guids(between(random, 3, 20));
+  std::iota(guids.begin(), guids.end(), 1);
+  random.shuffle(guids);
+  const auto count = static_cast<std::uint32_t>(guids.size());
+  std::vector<int> ports(count);
+  const auto next_port = [&](std::uint32_t at) { return fmt::format("SW 1 {} 0x{:x}", ++ports[at], guids[at]); };
+  std::string text;
+  for (std::uint32_t link = 0; link < count + count / 4; ++link) {
+    const std::uint32_t from = link % count;
+    const std::uint32_t to = (from + (link < count ? 1 : between(random, 1, count - 1))) % count;
+    text += fmt::format("{} 4x DDR - {} ( 's{}' - 's{}' )\n", next_port(from), next_port(to), from, to);
+    if (link < 2 || random.below(4) != 0) {
+      text += fmt::format("CA {0} 1 0x{0}00 4x SDR - {1} ( 'n{0} hca' - 's{2}' )\n", link + 1, next_port(from), from);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
 RandomTopology random_topology(Random& random) {
   const auto list = [&](std::uint32_t length, std::uint32_t least, std::uint32_t most) {
     std::vector<std::string> items(length);
@@ -61,7 +86,7 @@ RandomTopology random_topology(Random& random) {
     return "[" + join(items) + "]";
   };
   const std::uint32_t depth = between(random, 1, 3);
-  switch (random.below(3)) {
+  switch (random.below(5)) {
     case 0: {
       std::vector<std::string> wraps(depth);
       for (std::string& wrap : wraps) wrap = random.below(4) == 0 ? "false" : "true";
@@ -69,14 +94,29 @@ RandomTopology random_topology(Random& random) {
     }
     case 1: {
       const std::string down = list(depth, 2, 4);
-      return {"fat-tree", fmt::format("{{kind: fat-tree, down: {}, up: {}}}", down, list(depth - 1, 1, 4))};
+      const bool doubled = random.below(3) == 0;
+      return {"fat-tree",
+              fmt::format("{{kind: fat-tree, down: {}, up: {}, parallel: {}}}", down,
+                          list(depth - 1, doubled ? 4 : 1, 4), list(depth - 1, doubled ? 2 : 1, doubled ? 2 : 1))};
+    }
+    case 2: {
+      const std::array sizes{between(random, 1, 6), between(random, 1, 3), between(random, 1, 3),
+                             between(random, 1, 4)};
+      return {"dragonfly+", fmt::format("{{kind: dragonfly+, groups: {}, leaves_per_group: {}, spines_per_group: {}, "
+                                        "nics_per_leaf: 2, links_per_group_pair: {}}}",
+                                        sizes[0], sizes[1], sizes[2], sizes[3])};
+    }
+    case 3: {
+      auto folder = std::make_shared<Folder>();
+      return {"file", fmt::format("{{kind: file, path: '{}'}}", folder->write("fabric", random_fabric(random))),
+              folder};
     }
     default: {
       const std::array sizes{between(random, 1, 7), between(random, 1, 4), between(random, 2, 3),
                              between(random, 1, 5)};
       return {"dragonfly", fmt::format("{{kind: dragonfly, groups: {}, switches_per_group: {}, nics_per_switch: {}, "
-                                       "links_per_group_pair: {}}}",
-                                       sizes[0], sizes[1], sizes[2], sizes[3])};
+                                       "links_per_group_pair: {}, links_per_switch_pair: {}}}",
+                                       sizes[0], sizes[1], sizes[2], sizes[3], 1 + sizes[3] % 2)};
     }
   }
 }
@@ -84,7 +124,12 @@ RandomTopology random_topology(Random& random) {
 std::vector<std::string> routing_settings(const std::string& kind) {
   std::vector<std::string> settings;
   for (const RoutingAlgorithm& algorithm : routing_algorithms()) {
-    if (algorithm.topology == kind) settings.push_back(fmt::format("routing.algorithm={}", algorithm.name));
+    if (algorithm.topology != kind) continue;
+    for (const char* variant :
+         {"", "ordered: fixed", kind == "torus" ? "order: longest-first, zone: 0" : "ordered: per-flow",
+          kind == "torus" ? "escape: bubble, zone: 3" : "ordered: per-flow, flow_gap: 0 ns"}) {
+      settings.push_back(fmt::format("routing={{algorithm: {}, {}}}", algorithm.name, variant));
+    }
   }
   return settings;
 }

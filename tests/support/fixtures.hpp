@@ -3,8 +3,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "mpi_replay/job.hpp"
-#include "mpi_replay/simulate.hpp"
+#include "mpi_replay/setup.hpp"
 #include "mpi_replay/workloads/program.hpp"
 #include "sim/random.hpp"
 
@@ -27,7 +26,7 @@ const Catalog& test_catalog();
 
 /// Round figures for checks by hand: links of 1 GB/s (a nanosecond a byte) and 100 ns, switches of 50 ns, packets of
 /// 1,000 + 24 bytes, one core a node, and the library `ideal`.
-System plain_system(const std::string& topology, std::vector<std::string> settings = {});
+System plain_system(const std::string& topology, std::vector<std::string> settings = {}, const Damage& damage = {});
 inline constexpr const char* one_switch = "{kind: fat-tree, down: [80]}";
 /// On a plain system that is idle.
 Time plain_flight(std::int64_t bytes, std::int64_t switches);
@@ -35,9 +34,10 @@ Time plain_flight(std::int64_t bytes, std::int64_t switches);
 struct RandomTopology {
   std::string kind;
   std::string yaml;
+  std::shared_ptr<Folder> files{};
 };
 RandomTopology random_topology(Random& random);
-/// Settings for each routing algorithm of that kind of topology.
+/// Settings for each routing algorithm of that kind of topology, in several variants.
 std::vector<std::string> routing_settings(const std::string& kind);
 std::uint32_t between(Random& random, std::uint32_t least, std::uint32_t most);
 

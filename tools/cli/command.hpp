@@ -81,6 +81,7 @@ Command inspect_command();
 Command run_command();
 Command saturate_command();
 Command bench_latency_command();
+Command bench_congestion_command();
 
 /// A whole number from 0 on.
 std::uint32_t parse_count(std::string_view text);

@@ -25,6 +25,44 @@ void add_links(Report& report, const Machine& machine, const Description& descri
   report.text += table.section("Cables");
 }
 
+void add_switches(Report& report, const Description& description) {
+  Object classes;
+  Table table("lr");
+  for (const auto& [name, count] : description.switches_by_class) {
+    classes.push_back({name, count});
+    table.row({name, with_commas(count)});
+  }
+  report.data.push_back({"switches_by_class", classes});
+  if (classes.size() > 1) report.text += table.section("Switches");
+}
+
+void add_bases(Report& report, const Settings& settings, const Description& description) {
+  Object sources;
+  std::map<std::string, std::vector<std::string>> by_source;
+  for (const std::string& key : description.sourced) {
+    sources.push_back({key, settings.values().at(key).basis});
+    by_source[settings.values().at(key).basis].push_back(key);
+  }
+  report.data.push_back({"values", Object{{"sourced", description.sourced.size()},
+                                          {"assumed", description.assumed.size()},
+                                          {"defaulted", description.defaulted.size()},
+                                          {"unmarked", description.unmarked.size()},
+                                          {"inherited", description.inherited.size()}}});
+  report.data.push_back({"sources", sources});
+  report.data.push_back({"assumed", description.assumed});
+  report.data.push_back({"defaulted", description.defaulted});
+  std::vector<std::string> lines;
+  lines.reserve(by_source.size() + 2);
+  for (const auto& [source, keys] : by_source) lines.push_back(fmt::format("{}: {}", join(keys), source));
+  if (!description.assumed.empty()) lines.push_back("Assumed: " + join(description.assumed));
+  if (!description.defaulted.empty()) lines.push_back("Defaulted, so assumed too: " + join(description.defaulted));
+  report.text +=
+      bullets(fmt::format("Values: {} with a source, {} assumed, {} defaulted, {} unmarked; {} of these inherited",
+                          description.sourced.size(), description.assumed.size(), description.defaulted.size(),
+                          description.unmarked.size(), description.inherited.size()),
+              lines);
+}
+
 Report run(const Arguments& arguments) {
   const System system = system_from(arguments, "MACHINE");
   const Machine& machine = system.machine;
@@ -43,8 +81,7 @@ Report run(const Arguments& arguments) {
                  {"diameter_links", distances.longest},
                  {"mean_distance_links", distances.mean},
                  {"bisection_bytes_per_s", description.bisection},
-                 {"cost", description.cost},
-                 {"defaulted", description.defaulted}},
+                 {"cost", description.cost}},
                 system_line(machine, system.library) + "\n\n"};
   Table table("ll");
   table.row({"Nodes", fmt::format("{}, with {} each and {} in all", with_commas(wiring.nodes()),
@@ -57,7 +94,8 @@ Report run(const Arguments& arguments) {
   if (description.cost) table.row({"Cost", with_commas(std::llround(*description.cost))});
   report.text += table.text();
   add_links(report, machine, description);
-  if (!description.defaulted.empty()) report.text += bullets("Assumed by default", {join(description.defaulted)});
+  add_switches(report, description);
+  add_bases(report, system.settings, description);
   return report;
 }
 
@@ -65,8 +103,9 @@ Report run(const Arguments& arguments) {
 
 Command describe_command() {
   return {"describe", "Show a machine's size, distances, bisection and cost", "describe example-dragonfly",
-          with_machine_options({{"MACHINE", "", "A preset or a machine file", Option::Kind::required},
-                                {"--yaml", "", "Print the whole resolved machine file", Option::Kind::flag}}),
+          with_machine_options(
+              {{"MACHINE", "", "A preset, a machine file, or a site's fabric description", Option::Kind::required},
+               {"--yaml", "", "Print the whole resolved machine file", Option::Kind::flag}}),
           run};
 }
 

@@ -11,8 +11,8 @@ namespace {
 enum ExitStatus : std::uint8_t { done = 0, failed = 1, bad_input = 2, deadlocked = 3 };
 
 std::vector<Command> commands() {
-  std::vector<Command> all{list_command(), describe_command(), inspect_command(),
-                           run_command(),  saturate_command(), bench_latency_command()};
+  std::vector<Command> all{list_command(),     describe_command(),      inspect_command(),         run_command(),
+                           saturate_command(), bench_latency_command(), bench_congestion_command()};
   for (Command& command : all) command.options.push_back({"--json", "", "Print one JSON object", Option::Kind::flag});
   return all;
 }

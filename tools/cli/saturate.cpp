@@ -26,8 +26,14 @@ Report run(const Arguments& arguments) {
   const Session session(arguments);
   const System system = system_from(arguments);
   const Machine& machine = system.machine;
-  if (arguments.has("--mpi")) warn("saturate sends packets without MPI, so --mpi has no effect");
-  const SaturationPlan plan{pattern_named(arguments.text("--pattern")), arguments.list("--loads", parse_load),
+  const auto of_mpi = [](const std::string& assignment) {
+    return assignment.starts_with("mpi") || assignment.starts_with("nic.message_rate");
+  };
+  if (const auto set = arguments.all("--set"); arguments.has("--mpi") || std::any_of(set.begin(), set.end(), of_mpi)) {
+    warn("saturate sends packets, not messages, so MPI's settings and nic.message_rate have no effect");
+  }
+  const SaturationPlan plan{pattern_named(arguments.text("--pattern")),
+                            arguments.has("--loads") ? arguments.list("--loads", parse_load) : std::vector<double>(),
                             arguments.value("--duration", parse_time), seed_from(arguments)};
   const Saturation saturation = saturate(machine, plan, session.execution());
 
@@ -50,25 +56,26 @@ Report run(const Arguments& arguments) {
            {"duration_s", plan.duration},
            {"warm_up_s", saturation.warm_up},
            {"rows", rows},
+           {"saturation", saturation.saturates_at},
            {"packets", Object{{"hops", saturation.switch_crossings}}}},
           fmt::format("{} traffic on {} ({}; {} routing)\nmeasured for {} after a warm-up of {}; loads are shares of a "
                       "NIC's link\n\n{}",
                       plan.pattern.name, machine.name, machine.topology->shape(), machine.routing_name,
-                      show(plan.duration), show(saturation.warm_up), table.text())};
+                      show(plan.duration), show(saturation.warm_up), table.text()) +
+              (saturation.saturates_at ? fmt::format("\nIt saturates at {:.3g}.\n", *saturation.saturates_at) : "")};
 }
 
 }  // namespace
 
 Command saturate_command() {
-  return {
-      "saturate", "Measure accepted load and latency under synthetic traffic",
-      "saturate --on example-dragonfly --pattern group-shift --loads 0.1,0.3",
-      with_simulation_options({
-          {"--pattern", "NAME", "A traffic pattern from `fabrisim list`", Option::Kind::optional, "uniform"},
-          {"--loads", "A,B,...", "Offered shares of each NIC's link", Option::Kind::optional, "0.1,0.3,0.5,0.7,0.9"},
-          {"--duration", "TIME", "How long to measure, after a warm-up", Option::Kind::optional, "500us"},
-      }),
-      run};
+  return {"saturate", "Measure accepted load and latency under synthetic traffic",
+          "saturate --on example-dragonfly --pattern group-shift --loads 0.1,0.3",
+          with_simulation_options({
+              {"--pattern", "NAME", "A traffic pattern from `fabrisim list`", Option::Kind::optional, "uniform"},
+              {"--loads", "A,B,...", "Offered shares of each NIC's link; by default, search for the saturation point"},
+              {"--duration", "TIME", "How long to measure, after a warm-up", Option::Kind::optional, "500us"},
+          }),
+          run};
 }
 
 }  // namespace fabrisim

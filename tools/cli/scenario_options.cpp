@@ -11,6 +11,14 @@ namespace {
 
 constexpr const char* clear_line = "\r\033[K";
 
+SystemChoice system_choice(const Arguments& arguments, const std::string& name) {
+  return {arguments.text(name),
+          arguments.all("--set"),
+          arguments.text("--mpi"),
+          {arguments.text("--fail-links"), arguments.all("--slow-links"),
+           arguments.has("--seed") ? seed_from(arguments) : 1}};
+}
+
 }  // namespace
 
 std::vector<Option> with_machine_options(std::vector<Option> own) {
@@ -21,17 +29,56 @@ std::vector<Option> with_machine_options(std::vector<Option> own) {
 }
 
 std::vector<Option> with_simulation_options(std::vector<Option> own) {
-  own.push_back({"--on", "MACHINE", "A preset or a machine file", Option::Kind::required});
+  own.push_back(
+      {"--on", "MACHINE", "A preset, a machine file, or a site's fabric description", Option::Kind::required});
   own = with_machine_options(std::move(own));
+  own.push_back({"--fail-links", "X", "A share of the links between switches, or names as in 'g0.s1 -> g2.s5'"});
+  own.push_back({"--slow-links", "X:FACTOR", "Such links, at FACTOR of their bandwidth", Option::Kind::repeated});
   own.push_back({"--seed", "N", "Seeds every random choice", Option::Kind::optional, "1"});
   own.push_back({"--threads", "N", "The most threads to use; a run uses one"});
   return own;
 }
 
+std::vector<Option> with_job_options(std::vector<Option> own) {
+  using enum Option::Kind;
+  own = with_simulation_options(std::move(own));
+  own.insert(own.end(),
+             {
+                 {"--ppn", "N", "Ranks a node; by default as recorded, at most node.cores"},
+                 {"--placement", "P",
+                  "block (default), cyclic, folded, random, an order such as TEDCBA, a map file or a rank order file"},
+                 {"--allocation", "A", "first, random, spread, or a Slurm host list", optional, "first"},
+                 {"--with", "WORKLOAD[@HOSTS]", "A neighbouring job, repeated while the main job lasts", repeated},
+                 {"--background", "LOAD", "Random traffic among all other nodes, as a share of their links"},
+                 {"--traffic-class", "NAME", "The main job's traffic class"},
+                 {"--neighbour-class", "NAME", "The traffic class of all other traffic"},
+             });
+  return own;
+}
+
+ScenarioChoice scenario_from(const Arguments& arguments) {
+  ScenarioChoice choice{system_choice(arguments, "--on"), {}, arguments.all("--with")};
+  choice.job = {arguments.has("--ppn") ? arguments.count("--ppn", 1) : 0,
+                arguments.has("--placement") ? arguments.text("--placement") : "block", arguments.text("--allocation"),
+                seed_from(arguments)};
+  if (arguments.has("--background")) choice.background = arguments.value("--background", parse_number);
+  if (choice.background < 0 || choice.background > 1)
+    throw InputError("--background is a share of a link, from 0 to 1");
+  choice.traffic_class = arguments.text("--traffic-class");
+  choice.neighbour_class = arguments.text("--neighbour-class");
+  if (arguments.has("--compute-scale")) choice.compute_scale = arguments.value("--compute-scale", parse_number);
+  if (choice.compute_scale < 0) throw InputError("--compute-scale cannot be negative");
+  choice.allow_incomplete = arguments.has("--allow-incomplete");
+  return choice;
+}
+
+void print_warnings(const System& system) {
+  for (const std::string& warning : system.settings.warnings()) warn(warning);
+}
+
 System system_from(const Arguments& arguments, const std::string& name) {
-  System system =
-      load_system({arguments.text(name), arguments.all("--set"), arguments.text("--mpi")}, arguments.catalog());
-  for (const std::string& warning : system.warnings) warn(warning);
+  System system = load_system(system_choice(arguments, name), arguments.catalog());
+  print_warnings(system);
   return system;
 }
 

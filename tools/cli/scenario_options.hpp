@@ -2,16 +2,21 @@
 
 #include <chrono>
 
-#include "mpi_replay/simulate.hpp"
+#include "mpi_replay/setup.hpp"
 #include "tools/cli/command.hpp"
 
 namespace fabrisim {
 
 /// `--set` and `--mpi`, after `own`.
 std::vector<Option> with_machine_options(std::vector<Option> own);
-/// Those, `--on`, `--seed` and `--threads`.
+/// Those, `--on`, damage, `--seed` and `--threads`.
 std::vector<Option> with_simulation_options(std::vector<Option> own);
 
+/// Those, and the options that place a job and surround it.
+std::vector<Option> with_job_options(std::vector<Option> own);
+
+ScenarioChoice scenario_from(const Arguments& arguments);
+void print_warnings(const System& system);
 /// Loads the machine that the option `name` gives, and prints its warnings.
 System system_from(const Arguments& arguments, const std::string& name = "--on");
 std::uint64_t seed_from(const Arguments& arguments);

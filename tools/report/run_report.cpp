@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
+#include "models/topology/host_list.hpp"
 #include "sim/quantity.hpp"
 #include "sim/text.hpp"
 #include "tools/report/table.hpp"
@@ -19,6 +21,14 @@ struct BusyLink {
 
 double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
+Object latency_value(const TimeHistogram& latency) {
+  return {{"mean", latency.mean()},
+          {"p50", latency.percentile(50)},
+          {"p90", latency.percentile(90)},
+          {"p99", latency.percentile(99)},
+          {"max", latency.max()}};
+}
+
 class RunReport {
  public:
   RunReport(const Scenario& scenario, const Job& job, const Result& result)
@@ -29,6 +39,7 @@ class RunReport {
     add_messages();
     add_hops();
     add_links();
+    add_surroundings();
     add_caveats();
     report_.data.push_back({"digest", fmt::format("{:016x}", result_.digest)});
     return std::move(report_);
@@ -52,23 +63,75 @@ class RunReport {
                                   percent(share_of(mean.real(), result_.time.real())), show(most))});
   }
 
+  void add_damage(Table& table) {
+    const Wiring& wiring = machine_.wiring();
+    std::vector<std::string> failed;
+    std::vector<std::string> slowed;
+    for (PortId port = 0; port < std::max(machine_.failed.size(), machine_.damaged_classes.size()); ++port) {
+      if (wiring.peer(port) == no_port || wiring.peer(port) < port) continue;
+      if (!machine_.failed.empty() && machine_.failed[port]) failed.push_back(machine_.topology->link_name(port));
+      if (machine_.class_at(port) != wiring.link_class(port)) slowed.push_back(machine_.topology->link_name(port));
+    }
+    add("failed_links", failed);
+    add("slow_links", slowed);
+    if (!failed.empty())
+      table.row({"Failed", fmt::format("{}, such as {}", counted(std::ssize(failed), "cable"), failed.front())});
+    if (!slowed.empty())
+      table.row({"Slowed", fmt::format("{}, such as {}", counted(std::ssize(slowed), "cable"), slowed.front())});
+  }
+
+  void add_surroundings() {
+    const Surroundings& around = scenario_.surroundings;
+    Value::List jobs;
+    Table table("ll");
+    const auto delays = [](const TimeHistogram& latency) {
+      return fmt::format("latency median {}, 99% {}", show(latency.percentile(50)), show(latency.percentile(99)));
+    };
+    for (std::size_t i = 0; i < result_.neighbours.size(); ++i) {
+      const auto& [passes, pass_time, latency] = result_.neighbours[i];
+      const WorkloadInfo& info = around.neighbours[i].workload->info();
+      std::set<NodeId> nodes;
+      for (const Seat seat : around.neighbours[i].placement) nodes.insert(seat.node);
+      jobs.emplace_back(Object{{"workload", info.name},
+                               {"ranks", info.ranks},
+                               {"nodes", nodes.size()},
+                               {"passes", passes},
+                               {"time_s", passes > 0 ? Value(pass_time) : Value()},
+                               {"messages", latency.count()},
+                               {"latency_s", latency_value(latency)}});
+      table.row(
+          {info.name, fmt::format("{}; {}", counted(std::ssize(nodes), "node"),
+                                  passes > 0 ? fmt::format("ran {}, {} each", counted(passes, "time"), show(pass_time))
+                                             : "did not finish once")});
+      table.row({"", fmt::format("{}; {}", counted(latency.count(), "message"), delays(latency))});
+    }
+    add("neighbours", jobs);
+    if (const auto& background = result_.background) {
+      add("background", Object{{"nodes", around.background_nodes.size()},
+                               {"offered", around.background_load},
+                               {"accepted", background->accepted},
+                               {"latency_s", latency_value(background->latency)}});
+      table.row({"background",
+                 fmt::format("{}; {:.3f} accepted of {:.3f}; {}", counted(std::ssize(around.background_nodes), "node"),
+                             background->accepted, around.background_load, delays(background->latency))});
+    }
+    report_.text += table.section("Other traffic, until the main job ended");
+  }
+
   void add_overview() {
     const WorkloadInfo& workload = scenario_.workload.info();
-    report_.data = {{"workload", workload.name},
-                    {"machine", machine_.name},
-                    {"routing", machine_.routing_name},
-                    {"library", scenario_.library.name},
-                    {"seed", scenario_.seed},
-                    {"ranks", workload.ranks},
-                    {"nodes", job_.nodes},
-                    {"ppn", job_.ranks_per_node},
-                    {"ppn_reason", job_.reason},
-                    {"time_s", result_.time}};
+    report_.data = {{"workload", workload.name},        {"machine", machine_.name},
+                    {"routing", machine_.routing_name}, {"library", scenario_.library.name},
+                    {"seed", scenario_.seed},           {"ranks", workload.ranks},
+                    {"nodes", job_.nodes.size()},       {"ppn", job_.ranks_per_node},
+                    {"ppn_reason", job_.reason},        {"time_s", result_.time}};
     report_.text = fmt::format("{}\non {}\n\n", workload.name, system_line(machine_, scenario_.library));
     Table table("ll");
-    table.row(
-        {"Ranks", fmt::format("{} on {} of {}, {} a node ({})", with_commas(workload.ranks), with_commas(job_.nodes),
-                              counted(machine_.wiring().nodes(), "node"), job_.ranks_per_node, job_.reason)});
+    table.row({"Ranks", fmt::format("{} on {} of {}, {} a node ({})", with_commas(workload.ranks),
+                                    with_commas(std::ssize(job_.nodes)), counted(machine_.wiring().nodes(), "node"),
+                                    job_.ranks_per_node, job_.reason)});
+    table.row({"Nodes", some_node_names(*machine_.topology, job_.nodes)});
+    add_damage(table);
     table.row({"Run time", show(result_.time)});
     add_rank_time(table, "Compute", "compute_s", [](const RankTimes& rank) { return rank.compute; });
     add_rank_time(table, "In MPI", "mpi_s", [](const RankTimes& rank) { return rank.in_mpi(); });
@@ -89,11 +152,7 @@ class RunReport {
     const TimeHistogram& latency = messages.latency;
     add("p2p", Object{{"messages", result_.p2p.messages}, {"bytes", result_.p2p.bytes}});
     add("messages", Object{{"total", total}, {"by_protocol", by_protocol}});
-    add("latency_s", Object{{"mean", latency.mean()},
-                            {"p50", latency.percentile(50)},
-                            {"p90", latency.percentile(90)},
-                            {"p99", latency.percentile(99)},
-                            {"max", latency.max()}});
+    add("latency_s", latency_value(latency));
     add("unexpected", Object{{"peak_bytes", messages.unexpected_peak}, {"rank", messages.unexpected_peak_rank}});
 
     Table table("ll");
@@ -151,14 +210,20 @@ class RunReport {
   void add_links() {
     const std::vector<BusyLink> links = busiest_links();
     Value::List busiest;
-    Table table("llrr");
+    Table table("llrrl");
     for (const auto& [port, utilization] : links) {
       const std::string name = machine_.topology->link_name(port);
       const Bytes bytes = result_.network.link_bytes[port];
+      const auto& foreign = result_.network.neighbours_link_bytes;
+      const Bytes others = foreign.empty() ? Bytes() : foreign[port];
       const std::string& link_class = machine_.link_at(port).name;
-      busiest.emplace_back(
-          Object{{"name", name}, {"class", link_class}, {"bytes", bytes}, {"utilization", utilization}});
-      table.row({name, link_class, show(bytes), percent(utilization) + " busy"});
+      busiest.emplace_back(Object{{"name", name},
+                                  {"class", link_class},
+                                  {"bytes", bytes},
+                                  {"utilization", utilization},
+                                  {"neighbours_bytes", others}});
+      table.row({name, link_class, show(bytes), percent(utilization) + " busy",
+                 others.zero() ? "" : fmt::format("and {} of other jobs", show(others))});
     }
     add("links", Object{{"max_utilization", links.empty() ? 0.0 : links.front().utilization}, {"busiest", busiest}});
     report_.text += table.section("Busiest links");

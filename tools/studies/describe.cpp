@@ -16,6 +16,8 @@ Description describe(const System& system) {
     ++description.cables[wiring.link_class(port)];
     description.switch_links += wiring.joins_switches(port) ? 1 : 0;
   }
+  for (SwitchId id = 0; id < wiring.switches(); ++id)
+    ++description.switches_by_class[machine.topology->switch_class(id)];
   description.distances = machine.topology->distances();
 
   std::vector<Bandwidth> by_class;
@@ -31,7 +33,12 @@ Description describe(const System& system) {
     description.cost = cost;
   }
   for (const auto& [key, setting] : system.settings.values()) {
-    if (setting.source == Source::fallback) description.defaulted.push_back(key);
+    if (key == "name" || key == "about") continue;
+    auto& by_basis = setting.basis.empty()      ? description.unmarked
+                     : setting.basis == assumed ? description.assumed
+                                                : description.sourced;
+    (setting.source == Source::fallback ? description.defaulted : by_basis).push_back(key);
+    if (setting.source == Source::inherited) description.inherited.push_back(key);
   }
   return description;
 }

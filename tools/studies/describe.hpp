@@ -14,8 +14,9 @@ struct Description {
   /// One way.
   Bandwidth bisection;
   std::optional<double> cost;
-  /// Keys that took a default.
-  std::vector<std::string> defaulted;
+  std::map<std::string, std::int64_t> switches_by_class;
+  /// Keys, by what their values rest on. An inherited or library value is also one of the first three.
+  std::vector<std::string> sourced, assumed, unmarked, defaulted, inherited;
 };
 
 Description describe(const System& system);

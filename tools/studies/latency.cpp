@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "models/reach.hpp"
 #include "models/routing/idle_route.hpp"
 #include "mpi_replay/workloads/program.hpp"
 #include "sim/error.hpp"
@@ -13,7 +14,9 @@ namespace {
 std::uint32_t switches_between(const Machine& machine, NodePair pair) {
   if (pair.first == pair.second) return 0;
   const Wiring& wiring = machine.wiring();
-  const auto route = idle_route(wiring, *machine.routing, wiring.first_nic(pair.first), wiring.first_nic(pair.second));
+  require_joined(machine, std::array{pair.first, pair.second});
+  const auto [from, to] = joined_nics(machine, {wiring.first_nic(pair.first), wiring.first_nic(pair.second)});
+  const auto route = idle_route(wiring, *machine.routing, from, to);
   return static_cast<std::uint32_t>(route.size() - 1);
 }
 

@@ -2,6 +2,8 @@
 
 #include "models/network/fabric.hpp"
 #include "models/network/synthetic_traffic.hpp"
+#include "models/reach.hpp"
+#include "mpi_replay/job.hpp"
 #include "sim/error.hpp"
 #include "sim/quantity.hpp"
 
@@ -27,19 +29,33 @@ Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Ex
                      show(result.warm_up), show(SyntheticTraffic::longest));
   }
   const Destinations destinations = plan.pattern.make(*machine.topology, plan.seed);
-  for (const double load : plan.loads) {
+  require_joined(machine, free_nodes(machine, {}));
+  const auto keeps_up_with = [&](double load) {
     const std::unique_ptr<Engine> engine = execution.engine(machine.engine_shape());
     Fabric fabric(machine, *engine, plan.seed);
     const SyntheticTraffic traffic(machine, *engine, fabric.nics(), {destinations, load, result.warm_up, end},
                                    plan.seed);
-    const double capacity = traffic.sending_capacity().bytes_per_s * to_seconds(plan.duration);
-    if (capacity == 0) throw InputError("on this machine, no NIC has a partner in --pattern {}", plan.pattern.name);
+    if (!traffic.has_senders())
+      throw InputError("on this machine, no NIC has a partner in --pattern {}", plan.pattern.name);
     engine->stop_at(end);
     execution.drive(*engine);
-    const Bytes delivered = machine.packet.full() * traffic.latency().count();
-    result.points.push_back({load, delivered.real() / capacity, traffic.latency()});
+    result.points.push_back({load, traffic.accepted(plan.duration), traffic.latency()});
     result.switch_crossings += fabric.switches().crossings();
+    // The count of packets made is itself random, so three standard deviations are allowed for.
+    const double noise = 3 / std::sqrt(static_cast<double>(traffic.latency().count() + 1));
+    return traffic.latency().count() > 0 && result.points.back().accepted >= load * (0.995 - noise);
+  };
+  for (const double load : plan.loads) keeps_up_with(load);
+  if (!plan.loads.empty()) return result;
+
+  double below = 0;
+  double above = 1;
+  while (above - below > 0.015 * above && above > 1e-4) {
+    const double load = (below + above) / 2;
+    (keeps_up_with(load) ? below : above) = load;
   }
+  result.saturates_at = below;
+  std::sort(result.points.begin(), result.points.end(), [](auto& a, auto& b) { return a.offered < b.offered; });
   return result;
 }
 

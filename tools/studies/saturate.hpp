@@ -7,6 +7,7 @@ namespace fabrisim {
 
 struct SaturationPlan {
   const TrafficPattern& pattern;
+  /// Empty to search for the saturation point.
   std::vector<double> loads;
   Time duration;
   std::uint64_t seed = 1;
@@ -23,6 +24,8 @@ struct Saturation {
   std::vector<LoadPoint> points;
   /// Over all points, warm-ups included.
   std::int64_t switch_crossings = 0;
+  /// After a search: the highest load that was accepted in full.
+  std::optional<double> saturates_at{};
 };
 
 /// Offers each load to a fresh, idle fabric, and measures what it delivers.

@@ -9,12 +9,18 @@ namespace {
 constexpr auto built_in_sizes =
     std::to_array({0, 0, 1, 1, 1, 1, 4, 2, 2, 4, 4, 8, 8, 4, 8, 16, 8, 8, 8, 1, 0, 0, 8, 12, 12, 6, 8, 20});
 
+/// A type too large to send may still describe a file, so its size stops just past the limit.
+Bytes times(std::int64_t count, Bytes size) {
+  return static_cast<double>(count) * size.real() > size_limit.real() ? size_limit + Bytes(1)
+                                                                      : message_size(count, size);
+}
+
 }  // namespace
 
 std::optional<Bytes> Datatypes::size_of(std::int64_t handle) const {
   if (const auto found = known_.find(handle); found != known_.end()) return found->second;
   const auto index = static_cast<std::size_t>(handle);
-  if (index < table_.size() && table_[index] > 0) return Bytes(table_[index]);
+  if (index < table_.size() && !rebound_.contains(handle) && table_[index] > 0) return Bytes(table_[index]);
   if (index < built_in_sizes.size()) return Bytes(built_in_sizes[index]);
   return std::nullopt;
 }
@@ -27,7 +33,7 @@ std::optional<Bytes> Datatypes::constructed_size(const Record& record) const {
     for (std::size_t i = 0; i < std::min(lengths.size(), types.size()); ++i) {
       const auto size = size_of(types[i]);
       if (!size) return std::nullopt;
-      total += message_size(lengths[i], *size);
+      total += times(lengths[i], *size);
     }
     return total;
   }
@@ -35,12 +41,12 @@ std::optional<Bytes> Datatypes::constructed_size(const Record& record) const {
   if (!size) return std::nullopt;
   if (record.function().name.ends_with("indexed")) {
     Bytes total;
-    for (const std::int64_t length : lengths) total += message_size(length, *size);
+    for (const std::int64_t length : lengths) total += times(length, *size);
     return total;
   }
   Bytes product = *size;
   for (const char* const factors : {"count", "blocklength", "subsizes"}) {
-    for (const std::int64_t factor : record.list(factors)) product = message_size(factor, product);
+    for (const std::int64_t factor : record.list(factors)) product = times(factor, product);
   }
   return product;
 }
@@ -48,6 +54,7 @@ std::optional<Bytes> Datatypes::constructed_size(const Record& record) const {
 void Datatypes::learn(const Record& record) {
   if (record.has("newtype")) {
     known_.erase(record.get("newtype"));
+    if (!constructed_.insert(record.get("newtype")).second) rebound_.insert(record.get("newtype"));
     if (const auto size = constructed_size(record)) known_[record.get("newtype")] = *size;
   } else if (record.has("size") && record.get("size") >= 0) {
     known_[record.get("type")] = Bytes(record.get("size"));

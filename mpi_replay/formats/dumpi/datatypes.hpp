@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 
 #include "mpi_replay/formats/dumpi/rank_file.hpp"
 
@@ -21,6 +22,9 @@ class Datatypes {
 
   const std::vector<std::int64_t>& table_;
   std::map<std::int64_t, Bytes> known_;
+  std::set<std::int64_t> constructed_;
+  /// The table's entries for these are of an earlier type.
+  std::set<std::int64_t> rebound_;
 };
 
 }  // namespace fabrisim::dumpi

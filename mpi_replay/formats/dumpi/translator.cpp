@@ -7,6 +7,7 @@
 namespace fabrisim::dumpi {
 namespace {
 
+constexpr const char* no_size = "the trace lacks the size of its datatype";
 constexpr std::int64_t first_user_operator = 15;
 
 std::optional<Operation> unless_null(const Operation& operation) {
@@ -96,7 +97,7 @@ CommunicatorId Translator::communicator_of(const Record& record) {
 Bytes Translator::bytes_of(std::int64_t count, std::int64_t type) const {
   if (count == 0) return {};
   if (const auto size = datatypes_.size_of(type)) return message_size(count, *size);
-  throw Undescribed("the trace lacks the size of its datatype");
+  throw Undescribed(no_size);
 }
 
 Bytes Translator::bytes_of(const Record& record, const std::string& side) const {
@@ -116,7 +117,11 @@ std::vector<Bytes> Translator::sizes_of(const Record& record, const std::string&
 
 Transfer Translator::send_of(const Record& record) {
   if (record.get("dest") < 0) return {};
-  return {log_.send(communicator_of(record), record.get("dest"), record.get("tag"), bytes_of(record, ""),
+  const CommunicatorId id = communicator_of(record);
+  // With its size unknown it still goes, empty, or its receive would wait for ever.
+  const bool sized = record.get("count") == 0 || datatypes_.size_of(record.get("type"));
+  if (!sized) log_.lose(no_size, record.duration());
+  return {log_.send(id, record.get("dest"), record.get("tag"), sized ? bytes_of(record, "") : Bytes(),
                     record.function().mode)};
 }
 
@@ -144,9 +149,10 @@ void Translator::probe(const Record& record) {
     return;
   }
   Operation operation = receive_of(record).resolved(log_, record.status());
-  if (operation.kind == OpKind::nothing) return;
+  if (operation.doubt != Doubt::none)
+    builder_.approximate("A wildcard probe with no status is left out; the receive that follows does the waiting.");
+  if (operation.kind == OpKind::nothing || operation.doubt != Doubt::none) return;
   operation.kind = OpKind::probe;
-  operation.doubt = Doubt::none;
   log_.add(operation);
 }
 

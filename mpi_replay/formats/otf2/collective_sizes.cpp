@@ -11,7 +11,7 @@ using enum Collective;
 Block share_of(std::int64_t total, std::int64_t peers) {
   const auto fits = [&](std::int64_t parts, std::int64_t unit) { return parts > 0 && total % (parts * unit) == 0; };
   const bool in_place = !fits(peers, 4) && (fits(peers - 1, 4) || (!fits(peers, 1) && fits(peers - 1, 1)));
-  return {Bytes(total / (in_place ? peers - 1 : peers)), in_place};
+  return {Bytes(total / (in_place ? peers - 1 : peers)), in_place || (total > 0 && fits(peers - 1, 4))};
 }
 
 }  // namespace

@@ -21,8 +21,8 @@ struct CollectiveTotals {
 
 struct Block {
   Bytes bytes;
-  /// The totals fit only if the call used MPI_IN_PLACE, which no flag records.
-  bool guessed_in_place = false;
+  /// The totals fit a call with MPI_IN_PLACE, which no flag records, so the size is a guess.
+  bool may_be_in_place = false;
 };
 
 /// A rank's own block, or buffer. Score-P counts bytes as if each rank sent straight to every receiver.

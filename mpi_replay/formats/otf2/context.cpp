@@ -1,5 +1,7 @@
 #include "mpi_replay/formats/otf2/context.hpp"
 
+#include <algorithm>
+
 #include "sim/error.hpp"
 
 namespace fabrisim::otf2 {
@@ -26,6 +28,11 @@ CommunicatorId Context::communicator(std::uint32_t reference, RankId rank) {
   if (found == definitions_.communicators.end()) throw InputError("communicator {} is not defined", reference);
   const auto& groups = found->second;
   if (groups.front()->is_self) return builder_.self_communicator(rank);
+  const std::vector<RankId>& members = groups.front()->members;
+  // The first that is used with all ranks in order stands for the world; any later one is a duplicate.
+  const bool like_world =
+      groups.size() == 1 && members.size() == builder_.ranks() && std::is_sorted(members.begin(), members.end());
+  if (like_world && !std::exchange(world_taken_, true)) return communicators_[reference] = world_communicator;
   const std::vector<RankId> none;
   return communicators_[reference] = builder_.add_communicator(
              Communicator::between(groups.front()->members, groups.size() > 1 ? groups.back()->members : none));

@@ -38,6 +38,7 @@ class Context {
   const Definitions& definitions_;
   TraceBuilder& builder_;
   bool by_eztrace_ = false;
+  bool world_taken_ = false;
   std::map<std::string, Function> functions_;
   HashMap<Function*> by_region_;
   HashMap<CommunicatorId> communicators_;

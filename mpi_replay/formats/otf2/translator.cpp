@@ -167,10 +167,10 @@ Operation Translator::collective_of(const Record& record, Collective kind) {
         "OTF2 keeps only each rank's totals of an MPI_Alltoallv or MPI_Alltoallw, so the sizes by pair "
         "are estimated from them.");
   }
-  if (block.guessed_in_place) {
+  if (block.may_be_in_place) {
     builder.approximate(
-        "Some collectives' totals fit only MPI_IN_PLACE, which OTF2 does not record. Where they fit "
-        "both ways, a block may be taken as smaller by one part in the number of ranks.");
+        "OTF2 does not record MPI_IN_PLACE. Where a collective's totals fit both ways it is taken not to "
+        "be in place; if it was, its blocks on P ranks were P / (P - 1) times as large.");
   }
   return operation;
 }

@@ -9,7 +9,8 @@
 namespace fabrisim::simgrid {
 
 /// One rank's open requests. The format has no request numbers: a wait takes the oldest with its key. Nor does it say
-/// which test succeeded, except that no wait follows; so a request's last test becomes its wait if nothing else does.
+/// which test succeeded, except that no wait follows. So requests that the waits leave over end in their key's last
+/// tests.
 class Requests {
  public:
   /// Sender, receiver and tag, as written.
@@ -20,28 +21,30 @@ class Requests {
   RequestId open(const Key& key);
   void wait(const Key& key);
   void test(const Key& key);
-  void wait_for_all();
-  void close();
+  /// `named` is how many requests the program passed; tested ones beyond that had ended already.
+  void wait_for_all(std::int64_t named);
 
  private:
-  struct Open {
-    RequestId id;
-    std::optional<Mark> last_test;
-  };
-  /// A request that was taken to have ended in its test, because its key was used again.
-  struct Guess {
-    Key key;
+  struct Tested {
     RequestId id;
     Mark test;
-    /// The wait that then went to the next request.
+  };
+  struct OfKey {
+    /// Oldest first, as are the others.
+    std::vector<RequestId> open;
+    /// No more than there are open requests.
+    std::vector<Mark> last_tests;
+    /// Taken to have ended in a test because their key was used again, unless a wait turns out to be left for them.
+    std::vector<Tested> presumed;
+    /// The wait since then, which went to a later request.
     std::optional<std::pair<Mark, RequestId>> later_wait;
   };
 
-  void end_at_test(const Open& open);
+  static void presume_tests_succeeded(OfKey& requests);
+  void end_at_test(Tested request) { log_.replace(request.test, {.kind = OpKind::wait}, request.id); }
 
   RankLog& log_;
-  std::multimap<Key, Open> open_;
-  std::optional<Guess> guess_;
+  std::map<Key, OfKey> by_key_;
 };
 
 }  // namespace fabrisim::simgrid

@@ -79,6 +79,7 @@ std::optional<Operation> Translator::send_of(std::int64_t to, std::int64_t tag, 
 }
 
 Operation Translator::receive_of(std::int64_t from, std::int64_t tag) const {
+  if (from < -1 && from != no_rank) throw InputError("there is no rank {}; any source is written {}", from, no_rank);
   Operation operation = log_.receive(world_communicator, from, tag);
   if (from == no_rank) operation.doubt = Doubt::wildcard_or_null;
   return operation;
@@ -98,7 +99,7 @@ void Translator::transfer(const MpiFunction& function, Arguments& arguments) {
 void Translator::complete(const MpiFunction& function, const Arguments& arguments) {
   const bool tests = function.name == "MPI_Test";
   if (function.name == "MPI_Waitall") {
-    requests_.wait_for_all();
+    requests_.wait_for_all(arguments.integer_or(0, rank_limit));
   } else if (tests || function.name == "MPI_Wait") {
     const Requests::Key key{arguments.integer(0), arguments.integer(1), arguments.integer(2)};
     tests ? requests_.test(key) : requests_.wait(key);
@@ -169,7 +170,7 @@ Operation Translator::collective_of(Collective kind, Arguments& arguments) {
 }
 
 void Translator::close() {
-  requests_.close();
+  requests_.wait_for_all(0);
   log_.close();
 }
 

@@ -1,4 +1,4 @@
-#include "models/placement.hpp"
+#include "models/placement/seats.hpp"
 
 #include "sim/units.hpp"
 

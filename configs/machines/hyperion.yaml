@@ -1,0 +1,15 @@
+about: part of Hyperion at LLNL, 175 nodes on a partial QDR InfiniBand tree
+sources:
+  osu: Subramoni, Vienne and Panda, A Scalable InfiniBand Network Topology-Aware Performance Analysis Tool, 2012
+topology:
+  kind: !osu fat-tree
+  down: !osu [16, 11]
+  up: !assumed [8]  # the talk says only that the tree is partial
+  parallel: !assumed [2]
+  nodes: !assumed 175  # the talk's 1,400 cores, at 8 a node
+routing: {algorithm: !assumed deterministic}
+links: !assumed {bandwidth: 32 Gb/s, latency: 15 ns}
+switch: !assumed {latency: 100 ns, buffer: 32 KiB}
+packet: !assumed {payload: 2 KiB, overhead: 26 B}
+node: !assumed {cores: 8, flops: 2.53 G/s, latency: 250 ns, copy_bandwidth: 5 GB/s, memory_bandwidth: 18 GB/s}
+nic: !assumed {latency: 500 ns, message_rate: 20 M/s}

@@ -1,0 +1,30 @@
+about: Leonardo's booster at CINECA, 3,456 nodes on an HDR InfiniBand dragonfly+
+sources:
+  cineca: CINECA's description of Leonardo
+  notes: public notes on Leonardo (Lockwood; second-hand)
+  hdr: IT4Innovations' documentation of HDR InfiniBand
+topology:
+  kind: !cineca dragonfly+
+  groups: !assumed 23
+  leaves_per_group: !notes 18
+  spines_per_group: !notes 18
+  nics_per_leaf: !notes 40
+  links_per_group_pair: !assumed 18  # one from each spine, which has 22 global ports
+  switches_per_node: !assumed 2
+  nodes: !cineca 3456
+routing: !assumed {algorithm: adaptive, ordered: per-flow}
+links:
+  bandwidth: !notes 200 Gb/s
+  latency: !assumed 15 ns
+  host: {bandwidth: !cineca 100 Gb/s}
+  global: {latency: !assumed 100 ns}
+switch: {latency: !hdr 90 ns, buffer: !assumed 64 KiB}
+packet: !assumed {payload: 4 KiB, overhead: 26 B}
+node:
+  cores: !assumed 32
+  nics: !cineca 4
+  flops: !assumed 10 G/s
+  latency: !assumed 200 ns
+  copy_bandwidth: !assumed 12 GB/s
+  memory_bandwidth: !assumed 80 GB/s
+nic: !assumed {latency: 350 ns, message_rate: 150 M/s}

@@ -1,0 +1,57 @@
+#include "models/topology/site/site_file.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "sim/line_reader.hpp"
+#include "sim/text.hpp"
+
+namespace fabrisim {
+namespace {
+
+SiteReader* reader_for_line(std::string_view line) {
+  const std::string text = lower(line);
+  const auto starts = [&](std::initializer_list<std::string_view> words) {
+    return std::any_of(words.begin(), words.end(), [&](std::string_view word) { return text.starts_with(word); });
+  };
+  if (starts({"switchname=", "blockname=", "ringname="})) return read_slurm_topology;
+  const bool port_line = starts({"sw ", "ca ", "sw\t", "ca\t"}) && text.find("0x") != std::string::npos;
+  return port_line || starts({"vendid=", "dr path", "switchguid=", "caguid="}) || text.find("\"s-") != std::string::npos
+             ? read_ibnetdiscover
+             : nullptr;
+}
+
+/// Null for a machine file. A prompt or a banner may stand above a tool's output, so several lines are tried.
+SiteReader* reader_for(const std::string& path) {
+  LineReader lines(path);
+  bool only_columns = true;
+  int count = 0;
+  for (; count < 50 && lines.next(); ++count) {
+    if (SiteReader* const reader = reader_for_line(lines.line())) return reader;
+    const bool in_columns =
+        split(lines.line(), " \t,;").size() >= 2 && lines.line().find(": ") == std::string_view::npos;
+    only_columns = only_columns && in_columns;
+  }
+  return only_columns && count > 0 ? read_slingshot_table : nullptr;
+}
+
+}  // namespace
+
+bool is_site_file(const std::string& path) {
+  const std::string extension = lower(std::filesystem::path(path).extension().string());
+  return extension != ".yaml" && extension != ".yml" && reader_for(path) != nullptr;
+}
+
+std::unique_ptr<Topology> read_site_file(Settings& settings) {
+  const std::string path = settings.path({"topology.path", "", "a site's own description of its fabric"});
+  if (!std::filesystem::is_regular_file(path))
+    settings.refuse("topology.path", fmt::format("there is no file {}", path));
+  SiteReader* const reader = reader_for(path);
+  if (reader == nullptr) {
+    throw InputError("{}: this is not ibnetdiscover output, a Slurm topology, or a table of host, switch and group",
+                     path);
+  }
+  return reader(path, settings);
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,90 @@
+#include "mpi_replay/setup.hpp"
+
+#include "models/placement/allocation.hpp"
+#include "models/reach.hpp"
+#include "models/topology/torus_partition.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+
+namespace fabrisim {
+namespace {
+
+const TrafficClass& class_named(const Machine& machine, const std::string& name) {
+  if (name.empty()) return machine.traffic_classes[machine.default_class];
+  std::vector<std::string> names;
+  for (const TrafficClass& known : machine.traffic_classes) {
+    if (known.name == lower(name)) return known;
+    names.push_back(known.name);
+  }
+  throw InputError("there is no traffic class '{}'; choose from: {}", name, join(names));
+}
+
+}  // namespace
+
+Setup::Setup(ScenarioChoice choice, const Catalog& catalog)
+    : choice_(std::move(choice)), catalog_(catalog), whole_(load_system(choice_.system, catalog)) {
+  if (choice_.neighbours.size() > 32) throw InputError("--with: past the limit of 32 neighbours");
+  for (const std::string& text : choice_.neighbours) {
+    std::error_code ignored;
+    const std::size_t at = std::filesystem::exists(text, ignored) ? std::string::npos : text.rfind('@');
+    others_.push_back({load_workload(text.substr(0, at)), at == std::string::npos ? "" : text.substr(at + 1)});
+  }
+}
+
+std::optional<std::array<TrafficClass, 2>> Setup::traffic_classes() const {
+  if (choice_.traffic_class.empty() && choice_.neighbour_class.empty()) return std::nullopt;
+  const Machine& machine = system().machine;
+  if (machine.traffic_classes.empty()) throw InputError("{} has no traffic classes; add traffic.classes", machine.name);
+  std::array classes{class_named(machine, choice_.traffic_class), class_named(machine, choice_.neighbour_class)};
+  if (classes[0].name == classes[1].name) return std::nullopt;
+  return classes;
+}
+
+void Setup::fit_partition(const WorkloadInfo& workload) {
+  partition_.reset();
+  // A job that shares the machine, or names its nodes, is not alone in a partition.
+  if (!others_.empty() || choice_.background > 0 || lower(choice_.job.allocation) != "first") return;
+  const std::string shape = partition_for_job(whole_.settings, nodes_needed(whole_.machine, workload, choice_.job));
+  if (shape.empty()) return;
+  SystemChoice smaller = choice_.system;
+  smaller.assignments.push_back("topology.partition=" + shape);
+  partition_ = load_system(smaller, catalog_);
+}
+
+Surroundings Setup::surround() const {
+  const Machine& machine = system().machine;
+  Surroundings around{std::vector<Neighbour>(others_.size()), {}, choice_.background, traffic_classes()};
+  std::vector<NodeId> taken = job_.nodes;
+  // Neighbours that name their hosts choose first.
+  for (const bool named : {true, false}) {
+    for (std::size_t i = 0; i < others_.size(); ++i) {
+      const auto& [workload, hosts] = others_[i];
+      if (named == (hosts.empty() || is_allocation_policy(hosts))) continue;
+      try {
+        const Job job =
+            place_job(machine, workload->info(),
+                      {choice_.job.ranks_per_node, "block", hosts.empty() ? "first" : hosts, choice_.job.seed}, taken);
+        taken.insert(taken.end(), job.nodes.begin(), job.nodes.end());
+        around.neighbours[i] = {workload.get(), job.placement};
+      } catch (const InputError& error) {
+        throw InputError("--with {}: {}", workload->info().name, error.what());
+      }
+    }
+  }
+  if (choice_.background > 0) {
+    around.background_nodes = free_nodes(machine, taken);
+    if (around.background_nodes.size() < 2) throw InputError("--background needs two nodes that no job uses");
+    require_joined(machine, around.background_nodes);
+  }
+  return around;
+}
+
+Scenario Setup::arrange(const Workload& workload) {
+  fit_partition(workload.info());
+  job_ = place_job(system().machine, workload.info(), choice_.job);
+  Surroundings around = surround();
+  return {system().machine,      system().library,         workload,         job_.placement, choice_.job.seed,
+          choice_.compute_scale, choice_.allow_incomplete, std::move(around)};
+}
+
+}  // namespace fabrisim
