@@ -46,9 +46,12 @@ std::vector<PortId> named_cables(const Topology& topology, std::string_view name
     others.push_back(topology.link_name(port));
     if (topology.end_name(wiring.peer(port)) == to) cables.push_back(port);
   }
-  if (others.empty()) throw InputError("no switch is called '{}'; the first is '{}'", from, topology.switch_name(0));
+  if (others.empty())
+    throw InputError("no switch is called '{}' in the {}; the first is '{}'", from, topology.shape(),
+                     topology.switch_name(0));
   if (cables.empty() || number > std::ssize(cables)) {
-    throw InputError("there is no link '{}'; the nearest is '{}'", name, nearest(name, others));
+    throw InputError("there is no link '{}' in the {}; the nearest is '{}'", name, topology.shape(),
+                     nearest(name, others));
   }
   return number > 0 ? std::vector{cables[static_cast<std::size_t>(number - 1)]} : cables;
 }
@@ -64,6 +67,7 @@ std::vector<PortId> cables_in(const Machine& machine, std::string_view text, Ran
 
 void fail(Machine& machine, std::string_view text, std::uint64_t seed) {
   const Wiring& wiring = machine.wiring();
+  if (to_real(text) >= 1.0) throw InputError("{} would be every link; give a share such as 1%, or links by name", text);
   const std::vector<PortId> cables = cables_in(machine, trim(text), Random(seed, for_failures, 0));
   if (cables.empty()) return;
   machine.failed.resize(wiring.ports());

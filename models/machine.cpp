@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "models/node/node_settings.hpp"
 #include "models/reach.hpp"
 #include "models/routing/algorithms.hpp"
 #include "models/topology/host_list.hpp"
@@ -136,14 +137,6 @@ std::shared_ptr<const Topology> read_topology(Settings& settings) {
   return topology;
 }
 
-NodeSpec read_node(Settings& settings) {
-  return {settings.count({"node.cores", "64", "the most ranks that a node holds"}, {1, 65536}),
-          settings.rate({"node.flops", "10 G/s", "a core's speed, for traces that count operations"}),
-          settings.time({"node.latency", "200 ns", "of a message within a node"}),
-          settings.bandwidth({"node.copy_bandwidth", "10 GB/s", "of one core's copy"}),
-          settings.bandwidth({"node.memory_bandwidth", "100 GB/s", "of all of a node's copies together"})};
-}
-
 std::optional<Prices> read_prices(Settings& settings, const std::vector<LinkSpec>& links) {
   bool priced = false;
   const auto price = [&](const Parameter& parameter, double otherwise) {
@@ -181,7 +174,13 @@ Machine read_machine(Settings& settings) {
   machine.switches = read_switches(settings, machine.packet.full(), machine.routing->traits().bubble);
   machine.congestion_control = read_congestion_control(settings);
   read_traffic_classes(settings, machine);
-  machine.node = read_node(settings);
+  machine.node = read_node(settings, machine.wiring());
+  machine.gpu = read_gpus(settings, machine.wiring());
+  if (settings.choice({"offload.kind", "none", "`switch` lets switches reduce and multicast"}, {"none", "switch"}) ==
+      1) {
+    machine.offload = {settings.time({"offload.hop_latency", "20 ns", "added at each switch"}),
+                       settings.count({"offload.communicators", "16", "how many can use it"}, {1, 1 << 30})};
+  }
   machine.nic = {settings.time({"nic.latency", "300 ns", "from host to wire, and again from wire to host"}),
                  settings.rate({"nic.message_rate", "100 M/s", "messages that a NIC can send, and can receive"}),
                  settings.count({"nic.injection_queues", "1", "a message joins that of its first link"}, {1, 32})};

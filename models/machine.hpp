@@ -44,6 +44,34 @@ struct NodeSpec {
   Time latency;
   Bandwidth copy_bandwidth;
   Bandwidth memory_bandwidth;
+  Rate instruction_rate{};
+  /// By NUMA domain, the nearest NIC; empty for equal blocks.
+  std::vector<std::uint32_t> nic_of_domain{};
+  std::uint32_t numa_domains = 1;
+};
+
+struct GpuSpec {
+  /// In a node; 0 if it has none.
+  std::uint32_t count = 0;
+  /// By GPU, the nearest NIC; empty for equal blocks.
+  std::vector<std::uint32_t> nic_of_gpu{};
+  Bandwidth peer_bandwidth{};
+  Bandwidth host_bandwidth{};
+  Time copy_latency{};
+  Time far_nic_latency{};
+  /// A kernel launch that the host waits for, and one queued behind others.
+  Time launch{};
+  Time queued_launch{};
+  Time synchronize{};
+  /// For a stream or a kernel to start a prepared message, or to see it complete.
+  Time trigger{};
+};
+
+/// Switches that can reduce and multicast.
+struct OffloadSpec {
+  Time hop_latency;
+  /// How many communicators get a route for it.
+  std::uint32_t communicators = 0;
 };
 
 struct NicSpec {
@@ -96,7 +124,9 @@ struct Machine {
   SwitchSpec switches;
   PacketSpec packet;
   NodeSpec node;
+  GpuSpec gpu;
   NicSpec nic;
+  std::optional<OffloadSpec> offload;
   std::optional<CongestionControlSpec> congestion_control;
   std::vector<TrafficClass> traffic_classes;
   /// The index of the class that jobs use unless they ask for another.

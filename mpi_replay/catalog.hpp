@@ -11,6 +11,7 @@ class Presets {
  public:
   Presets(std::filesystem::path folder, std::string noun) : folder_(std::move(folder)), noun_(std::move(noun)) {}
 
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
   [[nodiscard]] std::vector<std::string> names() const;
   /// A preset's line of help.
   [[nodiscard]] std::string about(const std::string& name) const;

@@ -32,7 +32,7 @@ class WaitGraph {
       const auto owner = ranks_.find(owner_of(transfer));
       if (owner == ranks_.end()) continue;
       const Callback awaited = owner->second.stuck->awaited;
-      const bool in_collective = is_collective_context(transfer.key.context);
+      const bool in_collective = is_collective_context(transfer.key.context) && !is_internal_tag(transfer.key.tag);
       if ((in_collective ? collectives.completion_of(transfer.done) : transfer.done) != awaited) continue;
       owner->second.waits.push_back(transfer);
       if (transfer.over_eager_limit) largest_waiting_ = std::max(largest_waiting_, transfer.bytes);
@@ -66,6 +66,10 @@ class WaitGraph {
       waits.push_back(transfer.is_send
                           ? fmt::format("to send {} to {}{}", show(transfer.bytes), who, tag_of(transfer.key))
                           : fmt::format("for a message from {}{}", who, tag_of(transfer.key)));
+    }
+    if (const Operation& call = state.stuck->operation; waits.empty()) {
+      waits.push_back(call.kind == OpKind::one_sided ? fmt::format("for a lock at rank {}", call.peer)
+                                                     : "for the other members");
     }
     if (state.waits.size() > waits.size())
       waits.push_back(fmt::format("and {} more", state.waits.size() - waits.size()));

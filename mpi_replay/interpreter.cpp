@@ -4,9 +4,9 @@
 
 namespace fabrisim {
 
-Interpreter::Interpreter(Parts parts, Speeds speeds, AtEnd at_end)
+Interpreter::Interpreter(Parts parts, Variation variation, AtEnd at_end)
     : parts_(parts),
-      speeds_(speeds),
+      variation_(variation),
       at_end_(at_end),
       stream_(parts.workload.open()),
       ranks_(parts.workload.info().ranks),
@@ -25,6 +25,8 @@ void Interpreter::resume(RankId rank) {
         end_pass(rank);
         return;
       }
+      if (variation_.buffers_on_gpu && (!state.operation.internal || state.operation.kind != OpKind::collective))
+        state.operation.buffer.on_gpu = true;
       if (const Time time = time_before(rank, state.operation); !time.zero()) {
         state.state = State::computing;
         parts_.cores.compute(rank, time, again);
@@ -59,9 +61,14 @@ void Interpreter::end_pass(RankId rank) {
 
 Time Interpreter::time_before(RankId rank, const Operation& operation) {
   Time compute = operation.compute;
-  if (speeds_.compute_scale != 1) compute = from_seconds(to_seconds(compute) * speeds_.compute_scale);
+  if (variation_.compute_scale != 1) compute = from_seconds(to_seconds(compute) * variation_.compute_scale);
   if (operation.kind == OpKind::flops) {
-    compute += speeds_.flops.time_for(std::bit_cast<double>(operation.amount) * speeds_.compute_scale);
+    compute += parts_.machine.node.flops.time_for(std::bit_cast<double>(operation.amount) * variation_.compute_scale);
+  }
+  if (operation.kind == OpKind::gpu) {
+    const GpuSpec& gpu = parts_.machine.gpu;
+    compute +=
+        std::array{gpu.launch, gpu.queued_launch, gpu.synchronize}.at(static_cast<std::size_t>(operation.amount));
   }
   const Time recorded = operation.kind == OpKind::recorded ? Time(operation.amount) : Time();
   times_[rank].compute += compute;
@@ -75,22 +82,29 @@ Callback Interpreter::completion_of(RankId rank, RequestId request) {
 
 bool Interpreter::execute(RankId rank, const Operation& operation) {
   const Callback done = completion_of(rank, operation.request);
-  const std::uint32_t context = user_context(operation.communicator);
+  const std::uint32_t context = (operation.internal ? collective_context : user_context)(operation.communicator);
   switch (operation.kind) {
     case OpKind::nothing:
     case OpKind::flops:
+    case OpKind::gpu:
     case OpKind::recorded: return false;
     case OpKind::mark: times_[rank].marks.push_back(parts_.engine.now()); return false;
     case OpKind::wait: return incomplete_.contains(pack(rank, operation.request));
     case OpKind::send: {
-      ++p2p_.messages;
-      p2p_.bytes += operation.bytes;
+      if (!operation.internal) p2p_ = {p2p_.messages + 1, p2p_.bytes + operation.bytes};
       const SendMode mode = parts_.workload.info().lacks_receives ? SendMode::unanswered : operation.mode;
-      parts_.messenger.send({{operation.peer, rank, context, operation.tag}, operation.bytes, mode}, done);
+      parts_.messenger.send({{operation.peer, rank, context, operation.tag}, operation.bytes, mode, operation.buffer},
+                            done);
       break;
     }
-    case OpKind::receive: parts_.messenger.receive({rank, operation.peer, context, operation.tag}, done); break;
+    case OpKind::receive:
+      parts_.messenger.receive({rank, operation.peer, context, operation.tag}, done, operation.buffer);
+      break;
     case OpKind::probe: parts_.messenger.probe({rank, operation.peer, context, operation.tag}, done); break;
+    case OpKind::one_sided:
+      parts_.one_sided.start(
+          {operation.rma, rank, operation.peer, static_cast<std::uint32_t>(operation.tag), operation.bytes}, done);
+      break;
     case OpKind::collective: start_collective(operation, done); break;
   }
   if (operation.request != blocking) incomplete_.emplace(pack(rank, operation.request), true);

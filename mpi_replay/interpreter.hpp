@@ -2,6 +2,7 @@
 
 #include "mpi_replay/workload.hpp"
 #include "protocols/collectives/runner.hpp"
+#include "protocols/rma/one_sided.hpp"
 
 namespace fabrisim {
 
@@ -31,14 +32,17 @@ class Interpreter : public Pinned {
  public:
   struct Parts {
     const Workload& workload;
+    const Machine& machine;
     Engine& engine;
     Cores& cores;
     Messenger& messenger;
     CollectiveRunner& collectives;
+    OneSided& one_sided;
   };
-  struct Speeds {
-    Rate flops;
+  /// Changes to the workload.
+  struct Variation {
     double compute_scale = 1;
+    bool buffers_on_gpu = false;
   };
 
   enum class AtEnd : std::uint8_t {
@@ -50,7 +54,7 @@ class Interpreter : public Pinned {
   };
 
   /// Schedules every rank's start.
-  Interpreter(Parts parts, Speeds speeds, AtEnd at_end);
+  Interpreter(Parts parts, Variation variation, AtEnd at_end);
 
   [[nodiscard]] std::uint32_t ranks_ended() const { return ranks_ended_; }
   [[nodiscard]] const std::vector<RankTimes>& times() const { return times_; }
@@ -75,7 +79,7 @@ class Interpreter : public Pinned {
   void on_complete(std::uint64_t rank_and_request);
 
   Parts parts_;
-  Speeds speeds_;
+  Variation variation_;
   AtEnd at_end_;
   Time latest_end_;
   std::unique_ptr<OperationStream> stream_;

@@ -79,7 +79,7 @@ Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobCho
       mapped ? read_map_file(topology, choice.placement, size)
              : arrange_ranks(topology, choice.placement, size, allocate_nodes(machine, choice, count, std::move(free)),
                              Random(choice.seed, for_placement, 0));
-  job.placement = seat_ranks(machine.wiring(), job.nodes);
+  job.placement = seat_ranks(machine, job.nodes, choice.nics);
   std::sort(job.nodes.begin(), job.nodes.end());
   job.nodes.erase(std::unique(job.nodes.begin(), job.nodes.end()), job.nodes.end());
   if (mapped) job.reason = "at most; the nodes are the map file's";

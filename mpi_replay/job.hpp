@@ -10,9 +10,11 @@ namespace fabrisim {
 struct JobChoice {
   /// 0 for the default.
   std::uint32_t ranks_per_node = 0;
+  /// `Setup` replaces an empty one with the library's.
   std::string placement = "block";
   std::string allocation = "first";
   std::uint64_t seed = 1;
+  NicChoice nics{};
 };
 
 /// Where a workload's ranks are, and why there.

@@ -2,7 +2,7 @@
 
 #include "protocols/collectives/call.hpp"
 #include "protocols/matching.hpp"
-#include "protocols/p2p/protocol.hpp"
+#include "protocols/rma/access.hpp"
 
 namespace fabrisim {
 
@@ -26,7 +26,12 @@ enum class OpKind : std::uint8_t {
   probe,
   wait,
   collective,
+  one_sided,
+  /// The host's work to drive a GPU.
+  gpu,
 };
+
+enum class GpuStep : std::uint8_t { launch, queued_launch, synchronize };
 
 /// Where a collective's sizes by rank are.
 enum class Sizes : std::uint8_t {
@@ -53,12 +58,13 @@ enum class Doubt : std::uint8_t {
 struct Operation {
   Time compute{};
   Bytes bytes{};
-  /// By kind: `duration` of a recorded call, `flops`, or where a collective's sizes are.
+  /// By kind: `duration` of a recorded call, `flops`, a GpuStep, or where a collective's sizes are.
   std::int64_t amount = 0;
   CommunicatorId communicator = world_communicator;
   RequestId request = blocking;
   /// A world rank, or for a collective the root's position.
   std::uint32_t peer = 0;
+  /// For a one-sided call, its window.
   std::int32_t tag = 0;
   /// The rank's own position, for a collective.
   std::uint32_t position = 0;
@@ -70,8 +76,11 @@ struct Operation {
   Sizes sizes = Sizes::uniform;
   Doubt doubt = Doubt::none;
   bool user_operator = false;
-  /// A collective that the library runs for itself, as when it makes a communicator.
+  /// Not a call of the program's own: a collective that makes a communicator, or a message of a neighbourhood
+  /// collective or of a window's epoch.
   bool internal = false;
+  RmaCall rma = RmaCall::put;
+  Buffer buffer{};
 };
 
 }  // namespace fabrisim

@@ -23,12 +23,41 @@ const TrafficClass& class_named(const Machine& machine, const std::string& name)
 
 Setup::Setup(ScenarioChoice choice, const Catalog& catalog)
     : choice_(std::move(choice)), catalog_(catalog), whole_(load_system(choice_.system, catalog)) {
+  choose_placement();
   if (choice_.neighbours.size() > 32) throw InputError("--with: past the limit of 32 neighbours");
   for (const std::string& text : choice_.neighbours) {
     std::error_code ignored;
     const std::size_t at = std::filesystem::exists(text, ignored) ? std::string::npos : text.rfind('@');
     others_.push_back({load_workload(text.substr(0, at)), at == std::string::npos ? "" : text.substr(at + 1)});
   }
+}
+
+void Setup::choose_placement() {
+  const Library& library = whole_.library;
+  choice_.job.nics = library.nics;
+  if (!choice_.job.placement.empty()) {
+    const bool agrees = library.placement == choice_.job.placement ||
+                        (library.placement == "file" && std::filesystem::exists(choice_.job.placement));
+    if (agrees || !whole_.settings.values().contains("mpi.placement")) return;
+    overruled_ = fmt::format("{} has no effect, because --placement is given",
+                             whole_.settings.values().at("mpi.placement").place);
+    return;
+  }
+  choice_.job.placement = library.placement;
+  if (library.placement != "file") return;
+  // The library looks in the folder where the job starts.
+  const std::filesystem::path beside_script =
+      std::filesystem::path(choice_.system.job_script).parent_path() / "MPICH_RANK_ORDER";
+  choice_.job.placement = exists(beside_script) ? beside_script.string() : "MPICH_RANK_ORDER";
+  if (!std::filesystem::exists(choice_.job.placement)) {
+    whole_.settings.refuse("mpi.placement", "there is no file MPICH_RANK_ORDER here; name it with --placement");
+  }
+}
+
+std::vector<std::string> Setup::warnings() const {
+  std::vector<std::string> all = system().settings.warnings();
+  if (!overruled_.empty()) all.push_back(overruled_);
+  return all;
 }
 
 std::optional<std::array<TrafficClass, 2>> Setup::traffic_classes() const {
@@ -61,9 +90,10 @@ Surroundings Setup::surround() const {
       const auto& [workload, hosts] = others_[i];
       if (named == (hosts.empty() || is_allocation_policy(hosts))) continue;
       try {
-        const Job job =
-            place_job(machine, workload->info(),
-                      {choice_.job.ranks_per_node, "block", hosts.empty() ? "first" : hosts, choice_.job.seed}, taken);
+        const Job job = place_job(
+            machine, workload->info(),
+            {choice_.job.ranks_per_node, "block", hosts.empty() ? "first" : hosts, choice_.job.seed, choice_.job.nics},
+            taken);
         taken.insert(taken.end(), job.nodes.begin(), job.nodes.end());
         around.neighbours[i] = {workload.get(), job.placement};
       } catch (const InputError& error) {
@@ -83,8 +113,8 @@ Scenario Setup::arrange(const Workload& workload) {
   fit_partition(workload.info());
   job_ = place_job(system().machine, workload.info(), choice_.job);
   Surroundings around = surround();
-  return {system().machine,      system().library,         workload,         job_.placement, choice_.job.seed,
-          choice_.compute_scale, choice_.allow_incomplete, std::move(around)};
+  return {system().machine,      system().library,         workload,          job_.placement, choice_.job.seed,
+          choice_.compute_scale, choice_.allow_incomplete, std::move(around), choice_.buffers};
 }
 
 }  // namespace fabrisim

@@ -17,6 +17,7 @@ struct ScenarioChoice {
   std::string neighbour_class{};
   double compute_scale = 1;
   bool allow_incomplete = false;
+  Buffers buffers = Buffers::unstated;
 };
 
 /// Turns choices into a scenario, and owns what that refers to.
@@ -34,6 +35,7 @@ class Setup : public Pinned {
 
   [[nodiscard]] const ScenarioChoice& choice() const { return choice_; }
   [[nodiscard]] const System& system() const { return partition_ ? *partition_ : whole_; }
+  [[nodiscard]] std::vector<std::string> warnings() const;
   [[nodiscard]] const Job& job() const { return job_; }
 
  private:
@@ -42,6 +44,7 @@ class Setup : public Pinned {
     std::string hosts;
   };
 
+  void choose_placement();
   void fit_partition(const WorkloadInfo& workload);
   [[nodiscard]] Surroundings surround() const;
 
@@ -51,6 +54,7 @@ class Setup : public Pinned {
   std::optional<System> partition_;
   std::vector<Other> others_;
   Job job_;
+  std::string overruled_;
 };
 
 }  // namespace fabrisim

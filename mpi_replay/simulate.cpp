@@ -22,6 +22,17 @@ void refuse_if_incomplete(const WorkloadInfo& workload) {
       workload.name, list);
 }
 
+void refuse_without_gpus(const Scenario& scenario) {
+  const auto& neighbours = scenario.surroundings.neighbours;
+  const bool needed = scenario.buffers == Buffers::gpu || scenario.workload.info().needs_gpus ||
+                      std::any_of(neighbours.begin(), neighbours.end(),
+                                  [](const Neighbour& job) { return job.workload->info().needs_gpus; });
+  if (needed && scenario.machine.gpu.count == 0) {
+    throw InputError("{} has no GPUs for the buffers; choose another machine, or --set gpu.count=4",
+                     scenario.machine.name);
+  }
+}
+
 std::vector<std::string> approximations_of(const WorkloadInfo& workload) {
   std::vector<std::string> sentences = workload.approximations;
   for (const auto& [name, lost] : workload.incomplete) {
@@ -61,19 +72,46 @@ std::uint64_t digest_of(const Result& result) {
 /// One job's ranks and MPI library.
 class RunningJob {
  public:
-  RunningJob(Messenger::Parts parts, const Workload& workload, double compute_scale, Interpreter::AtEnd at_end)
+  struct Stage {
+    const Machine& machine;
+    Engine& engine;
+    Transport& transport;
+  };
+
+  RunningJob(Stage stage, const Library& library, const Placement& placement, const Workload& workload,
+             Interpreter::Variation variation, Interpreter::AtEnd at_end)
       : workload_(workload.info()),
-        cores_(parts.machine, parts.placement, parts.engine),
-        messenger_(parts, cores_, workload_.has_wildcards),
-        collectives_(parts.library.collectives, messenger_, cores_),
-        interpreter_({workload, parts.engine, cores_, messenger_, collectives_},
-                     {parts.machine.node.flops, compute_scale}, at_end) {}
+        cores_(stage.machine, placement, stage.engine, library.asynchronous),
+        parts_{stage.machine,
+               library,
+               placement,
+               stage.engine,
+               stage.transport,
+               cores_,
+               statistics_,
+               library.thread_multiple || workload_.has_threads ? library.lock_overhead : Time(),
+               at_end == Interpreter::AtEnd::repeat},
+        messenger_(parts_, workload_.has_wildcards),
+        collectives_(parts_, messenger_),
+        one_sided_(parts_),
+        interpreter_({workload, stage.machine, stage.engine, cores_, messenger_, collectives_, one_sided_}, variation,
+                     at_end) {}
 
   [[nodiscard]] const Interpreter& ranks() const { return interpreter_; }
   [[nodiscard]] const Messenger& messenger() const { return messenger_; }
+  [[nodiscard]] const MessageStatistics& statistics() const { return statistics_; }
+  [[nodiscard]] bool used_offload() const { return collectives_.offload().was_used(); }
+
+  [[nodiscard]] std::vector<RankLoad> loads() const {
+    std::vector<RankLoad> loads(workload_.ranks);
+    for (RankId rank = 0; rank < loads.size(); ++rank) loads[rank] = {messenger_.peaks(rank), cores_.busy(rank)};
+    return loads;
+  }
 
   [[nodiscard]] bool is_stuck() const {
-    return interpreter_.ranks_ended() < workload_.ranks && !messenger_.has_messages_in_flight() && cores_.all_idle();
+    const bool in_flight = messenger_.has_messages_in_flight() || one_sided_.has_messages_in_flight() ||
+                           collectives_.offload().has_messages_in_flight();
+    return interpreter_.ranks_ended() < workload_.ranks && !in_flight && cores_.all_idle();
   }
   Deadlock deadlock() { return diagnose_deadlock(workload_, interpreter_.stuck(), messenger_, collectives_); }
 
@@ -82,14 +120,17 @@ class RunningJob {
       return std::pair(a.passes, b.end) < std::pair(b.passes, a.end);
     };
     const RankTimes& slowest = *std::min_element(interpreter_.times().begin(), interpreter_.times().end(), behind);
-    return {slowest.passes, slowest.end / std::max<std::int64_t>(slowest.passes, 1), messenger_.statistics().latency};
+    return {slowest.passes, slowest.end / std::max<std::int64_t>(slowest.passes, 1), statistics_.latency};
   }
 
  private:
   const WorkloadInfo& workload_;
   Cores cores_;
+  MessageStatistics statistics_;
+  JobParts parts_;
   Messenger messenger_;
   CollectiveRunner collectives_;
+  OneSided one_sided_;
   Interpreter interpreter_;
 };
 
@@ -111,13 +152,15 @@ Result run_once(const Scenario& scenario, const Library& library, const Executio
   const Surroundings& around = scenario.surroundings;
   const std::unique_ptr<Engine> engine = execution.engine(machine.engine_shape());
   PacketTransport transport(machine, *engine, scenario.seed, {around.any(), around.classes});
-  RunningJob job({machine, library, scenario.placement, *engine, transport}, scenario.workload, scenario.compute_scale,
+  const RunningJob::Stage stage{machine, *engine, transport};
+  RunningJob job(stage, library, scenario.placement, scenario.workload,
+                 {scenario.compute_scale, scenario.buffers == Buffers::gpu},
                  around.any() ? AtEnd::stop_the_engine : AtEnd::rest);
   std::vector<std::unique_ptr<RunningJob>> neighbours;
   neighbours.reserve(around.neighbours.size());
   for (const Neighbour& neighbour : around.neighbours) {
-    const Messenger::Parts parts{machine, scenario.library, neighbour.placement, *engine, transport};
-    neighbours.push_back(std::make_unique<RunningJob>(parts, *neighbour.workload, 1, AtEnd::repeat));
+    neighbours.push_back(std::make_unique<RunningJob>(stage, scenario.library, neighbour.placement, *neighbour.workload,
+                                                      Interpreter::Variation(), AtEnd::repeat));
   }
   std::optional<SyntheticTraffic> background;
   if (around.background_load > 0) {
@@ -129,11 +172,20 @@ Result run_once(const Scenario& scenario, const Library& library, const Executio
 
   Result result{Time(),
                 job.ranks().times(),
+                job.loads(),
                 job.ranks().p2p(),
-                job.messenger().statistics(),
+                job.statistics(),
                 transport.counters(),
                 summarise(job.messenger().unreceived(), scenario),
                 approximations_of(scenario.workload.info())};
+  if (job.used_offload())
+    result.approximations.emplace_back(
+        "Collectives in the switches meet no other traffic, and their bytes are not counted on links.");
+  if (const WorkloadInfo& info = scenario.workload.info();
+      machine.gpu.count > 0 && scenario.buffers == Buffers::unstated && info.format != "generator") {
+    result.approximations.emplace_back(
+        "The trace does not say where its buffers are, and they are taken to be in host memory; see --buffers.");
+  }
   for (const RankTimes& rank : result.ranks) result.time = std::max(result.time, rank.end);
   for (std::size_t i = 0; i < neighbours.size(); ++i) {
     const WorkloadInfo& info = around.neighbours[i].workload->info();
@@ -152,17 +204,22 @@ Result run_once(const Scenario& scenario, const Library& library, const Executio
 std::string eager_advice(const Scenario& scenario, const Execution& execution, Bytes waiting) {
   Library library = scenario.library;
   for (int attempt = 1; !waiting.zero(); ++attempt) {
-    library.eager_limit = attempt < 4 ? waiting : size_limit;
+    const Bytes limit = attempt < 4 ? waiting : size_limit;
+    for (PathCosts* path : {&library.remote, &library.local}) path->limits.eager = std::max(path->limits.eager, limit);
     try {
       run_once(scenario, library, execution);
     } catch (const Deadlock& still) {
       waiting = still.largest_waiting();
       continue;
     }
+    const Bytes usual = scenario.library.remote.limits.eager;
+    const std::string local = scenario.library.local.limits.eager == usual
+                                  ? ""
+                                  : fmt::format(" --set mpi.local.eager_limit={}", library.local.limits.eager.count());
     return fmt::format(
         "\nA larger eager limit would hide this: the limit is {}, and the program finishes with "
-        "--set mpi.eager_limit={}.",
-        show(scenario.library.eager_limit), library.eager_limit.count());
+        "--set mpi.eager_limit={}{}.",
+        show(std::max(usual, Bytes())), library.remote.limits.eager.count(), local);
   }
   return "";
 }
@@ -177,6 +234,7 @@ void Execution::drive(Engine& running, const std::function<bool()>& is_stuck) co
 
 Result simulate(const Scenario& scenario, const Execution& execution) {
   const WorkloadInfo& workload = scenario.workload.info();
+  refuse_without_gpus(scenario);
   if (!scenario.allow_incomplete) {
     refuse_if_incomplete(workload);
     for (const Neighbour& neighbour : scenario.surroundings.neighbours)
@@ -187,6 +245,7 @@ Result simulate(const Scenario& scenario, const Execution& execution) {
     if (!workload.disagreement.empty() && !scenario.allow_incomplete) {
       throw InputError("{}: {} Pass --allow-incomplete to go on regardless.", workload.name, workload.disagreement);
     }
+    if (execution.observe) execution.observe(scenario, result);
     return result;
   } catch (const Deadlock& deadlock) {
     const Bytes waiting = deadlock.largest_waiting();

@@ -23,6 +23,8 @@ struct Surroundings {
   [[nodiscard]] bool any() const { return !neighbours.empty() || background_load > 0; }
 };
 
+enum class Buffers : std::uint8_t { unstated, host, gpu };
+
 /// All that decides a run's result.
 struct Scenario {
   const Machine& machine;
@@ -33,16 +35,27 @@ struct Scenario {
   double compute_scale = 1;
   bool allow_incomplete = false;
   Surroundings surroundings{};
+  Buffers buffers = Buffers::unstated;
 };
+
+struct Result;
 
 /// How a run is carried out; none of this changes its result.
 struct Execution {
   EngineFactory engine = make_window_engine;
   /// Called now and then with the simulated time.
   std::function<void(Time)> progress{};
+  /// Called after each run that finishes.
+  std::function<void(const Scenario&, const Result&)> observe{};
 
   /// Runs the engine dry, or until `is_stuck` says that nothing of interest can happen any more.
   void drive(Engine& running, const std::function<bool()>& is_stuck = {}) const;
+};
+
+struct RankLoad {
+  QueuePeaks queues;
+  /// Time that its core spent on the library's work.
+  Time busy;
 };
 
 struct Unreceived {
@@ -70,6 +83,7 @@ struct Result {
   /// Until the last rank ends.
   Time time;
   std::vector<RankTimes> ranks;
+  std::vector<RankLoad> loads;
   MessageCount p2p;
   MessageStatistics messages;
   NetworkCounters network;

@@ -1,6 +1,7 @@
 #include "mpi_replay/system.hpp"
 
 #include "models/topology/site/site_file.hpp"
+#include "protocols/environment/job_script.hpp"
 #include "sim/error.hpp"
 #include "sim/settings_yaml.hpp"
 #include "sim/text.hpp"
@@ -46,18 +47,54 @@ void replace_library(Settings& settings, const std::string& library) {
   settings.overlay({{library_parameter().key, {{library}, false, Source::command_line, "--mpi", ""}}});
 }
 
-/// A profile's keys are those of the `mpi` section, and give way to the machine's.
-void underlay_profile(Settings& settings, const Presets& libraries) {
+/// A profile starts from `ideal`. Its keys are those of the `mpi` section, and give way to the machine's.
+Variables underlay_profile(Settings& settings, const Presets& libraries) {
   const Parameter parameter = library_parameter();
   settings.text(parameter);
   Settings profile("the library");
+  overlay_file(profile, libraries.folder() / "ideal.yaml", libraries, Source::library);
   overlay_file(profile, find_named(libraries, parameter.key, settings.values().at(parameter.key)), libraries,
                Source::library);
+  Variables variables(profile);
+  constexpr std::string_view for_machine = "machine.";
   Settings::Values values;
-  for (const auto& [key, setting] : profile.values()) {
-    if (key != "about") values["mpi." + key] = setting;
+  for (auto [key, setting] : profile.values()) {
+    if (key == "about" || key == "families") continue;
+    setting.offered = key.starts_with(for_machine);
+    values[setting.offered ? key.substr(for_machine.size()) : "mpi." + key] = setting;
   }
   settings.underlay(values);
+  return variables;
+}
+
+std::vector<Assignment> environment_of(const SystemChoice& choice, const Variables& variables, Settings& settings) {
+  JobScript script = choice.job_script.empty() ? JobScript() : read_job_script(choice.job_script);
+  for (const std::string& warning : script.warnings) settings.warn(warning);
+  const auto warn_of = [&](const std::vector<Assignment>& unseen, std::string_view why) {
+    for (const Assignment& assignment : unseen) {
+      if (variables.all().contains(assignment.name))
+        settings.warn(fmt::format("{}: {} {}", assignment.place, assignment.name, why));
+    }
+  };
+  warn_of(script.unexported, "is not exported, so the library does not see it");
+  warn_of(script.later, "is set after the first launch, which is the one that is simulated");
+  for (const std::string& text : choice.environment) {
+    const std::size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos) throw InputError("--env: '{}' is not NAME=VALUE", text);
+    script.exported.push_back({std::string(trim(text.substr(0, equals))), text.substr(equals + 1), "--env"});
+  }
+  return script.exported;
+}
+
+void warn_of_missing_hardware(const std::vector<UsedVariable>& used, Settings& settings) {
+  for (const UsedVariable& variable : used) {
+    for (const std::string& key : variable.keys) {
+      if (!settings.is_declared(key)) {
+        settings.warn(
+            fmt::format("{}: {} has no effect on {}, which this machine lacks", variable.place, variable.name, key));
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -68,13 +105,16 @@ System load_system(const SystemChoice& choice, const Catalog& catalog) {
   overlay_file(settings, path, catalog.machines, Source::file);
   if (!choice.library.empty()) replace_library(settings, choice.library);
   for (const std::string& assignment : choice.assignments) settings.overlay(read_assignment(assignment, "--set"));
+  const Variables variables = underlay_profile(settings, catalog.libraries);
+  std::vector<UsedVariable> used = variables.apply(environment_of(choice, variables, settings), settings);
   Machine machine = read_machine(settings);
   settings.has({"about", "", "a line of help for `fabrisim list`"});
-  underlay_profile(settings, catalog.libraries);
-  Library library = read_library(settings);
+  Library library = read_library(settings, machine);
+  for (const char* const prefix : {"links.", "node.nics"}) settings.drop_left_behind(prefix, "topology.kind");
   settings.refuse_unknown_keys();
+  warn_of_missing_hardware(used, settings);
   apply_damage(machine, choice.damage);
-  return {std::move(machine), std::move(library), std::move(settings)};
+  return {std::move(machine), std::move(library), std::move(settings), std::move(used)};
 }
 
 }  // namespace fabrisim

@@ -2,6 +2,7 @@
 
 #include "models/damage.hpp"
 #include "mpi_replay/catalog.hpp"
+#include "protocols/environment/variables.hpp"
 #include "protocols/library.hpp"
 
 namespace fabrisim {
@@ -14,6 +15,9 @@ struct SystemChoice {
   /// Empty for the machine's own.
   std::string library{};
   Damage damage{};
+  /// `NAME=VALUE`; these win over the job script's.
+  std::vector<std::string> environment{};
+  std::string job_script{};
 };
 
 /// A machine with its MPI library.
@@ -22,6 +26,7 @@ struct System {
   Library library;
   /// Every value, with where it came from.
   Settings settings;
+  std::vector<UsedVariable> variables{};
 };
 
 System load_system(const SystemChoice& choice, const Catalog& catalog);

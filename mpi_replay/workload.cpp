@@ -15,7 +15,8 @@ CollectiveCall OperationStream::collective_call(const Operation& operation, cons
                       .split = communicator.split(),
                       .bytes = operation.bytes,
                       .element = Bytes(operation.element_bytes),
-                      .user_operator = operation.user_operator};
+                      .user_operator = operation.user_operator,
+                      .buffer = operation.buffer};
   if (operation.sizes != Sizes::uniform) read_sizes(operation, call);
   return call;
 }

@@ -30,6 +30,10 @@ struct WorkloadInfo {
   std::vector<Communicator> communicators;
   std::vector<std::string> call_names;
   bool has_wildcards = false;
+  /// Several threads of a rank call MPI.
+  bool has_threads = false;
+  /// It names GPU buffers itself.
+  bool needs_gpus = false;
 
   // These are filled for traces only.
   MessageCount p2p;

@@ -61,6 +61,12 @@ inline Side peer_side(std::uint32_t size, std::uint32_t split, std::uint32_t pos
 /// A communicator's own messages and its collectives' never match each other.
 constexpr std::uint32_t user_context(CommunicatorId id) { return 2 * id; }
 constexpr std::uint32_t collective_context(CommunicatorId id) { return 2 * id + 1; }
+/// The library's own sends and receives that no schedule runs, such as those of a neighbourhood collective, share the
+/// collectives' context. A schedule's tags never look like these.
+constexpr std::int32_t internal_tag(std::uint32_t number) {
+  return static_cast<std::int32_t>(number % (1U << 26U) * 32 + 31);
+}
+constexpr bool is_internal_tag(std::int32_t tag) { return tag % 32 == 31; }
 constexpr bool is_collective_context(std::uint32_t context) { return context % 2 == 1; }
 
 }  // namespace fabrisim

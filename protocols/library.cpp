@@ -1,19 +1,196 @@
 #include "protocols/library.hpp"
 
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "sim/text.hpp"
+
 namespace fabrisim {
+namespace {
+
+/// Reads keys of the `mpi` section. One that nobody sets is neutral: it costs nothing and changes nothing.
+class Keys {
+ public:
+  explicit Keys(Settings& settings) : settings_(settings) {}
+
+  Time time(const std::string& key, const std::string& help, Time otherwise = {}) {
+    return has(key, help) ? settings_.time(parameter_) : otherwise;
+  }
+  /// `none` is -1.
+  Bytes limit(const std::string& key, const std::string& help, Bytes otherwise) {
+    if (!has(key, help)) return otherwise;
+    return lower(settings_.text(parameter_)) == "none" ? Bytes(-1) : settings_.bytes(parameter_);
+  }
+  Bytes bytes(const std::string& key, const std::string& help, Bytes otherwise = {}) {
+    return has(key, help) ? settings_.bytes(parameter_) : otherwise;
+  }
+  std::optional<Bandwidth> bandwidth(const std::string& key, const std::string& help) {
+    return has(key, help) ? std::optional(settings_.bandwidth(parameter_)) : std::nullopt;
+  }
+  std::int64_t count(const std::string& key, const std::string& help, std::int64_t otherwise) {
+    return has(key, help) ? settings_.count(parameter_, {0, 1'000'000'000}) : otherwise;
+  }
+  bool flag(const std::string& key, const std::string& help, bool otherwise = false) {
+    return has(key, help) ? settings_.flag(parameter_) : otherwise;
+  }
+  /// The first name is the neutral one.
+  std::size_t choice(const std::string& key, const std::string& help, const std::vector<std::string>& names) {
+    return has(key, help) ? settings_.choice(parameter_, names) : 0;
+  }
+  std::string text(const std::string& key, const std::string& help) {
+    return has(key, help) ? join(settings_.texts(parameter_), ",") : "";
+  }
+
+ private:
+  bool has(const std::string& key, const std::string& help) {
+    parameter_ = {"mpi." + key, "", help};
+    return settings_.has(parameter_);
+  }
+
+  Settings& settings_;
+  Parameter parameter_;
+};
+
+PathCosts read_path(Keys& keys, const std::string& prefix, const PathCosts& base) {
+  const Limits& limits = base.limits;
+  return {{keys.limit(prefix + "immediate_limit", "the largest message that rides in its command", limits.immediate),
+           keys.limit(prefix + "short_limit", "the largest message of one packet", limits.short_message),
+           keys.limit(prefix + "eager_limit", "the largest message sent whole without a handshake", limits.eager),
+           keys.limit(prefix + "segmented_limit", "the largest message sent as eager segments", Bytes(-1))},
+          keys.time(prefix + "send_overhead", "CPU time to start a send", base.send_overhead),
+          keys.time(prefix + "receive_overhead", "CPU time to complete a receive", base.receive_overhead),
+          keys.flag(prefix + "buffered_eager", "eager data is copied on both sides")};
+}
+
+RendezvousSpec read_rendezvous(Keys& keys) {
+  return {
+      static_cast<RendezvousSpec::Kind>(keys.choice("rendezvous.kind", "who moves the data", {"send", "put", "get"})),
+      keys.bytes("rendezvous.first_part", "data that goes with the request"),
+      keys.time("rendezvous.registration", "CPU time on each side to register a buffer"),
+      keys.bandwidth("rendezvous.registration_bandwidth", "adds time by size, for buffers that miss the cache"),
+      keys.limit("rendezvous.adaptive_above", "smaller data keeps to the deterministic route", Bytes(-1)),
+      keys.bytes("rendezvous.stripe_above", "larger data is spread over all NICs", size_limit)};
+}
+
+MatchingSpec read_matching(Keys& keys) {
+  const MatchingSpec neutral;
+  return {static_cast<MatchingSpec::Place>(
+              keys.choice("matching.place", "who matches", {"hardware", "software", "hybrid"})),
+          keys.time("matching.entry_cost", "for each queue entry that a search in software passes"),
+          keys.bytes("unexpected.limit", "the most unexpected data that a rank holds", neutral.unexpected_limit),
+          keys.count("unexpected.buffers", "the most unexpected messages or segments", neutral.unexpected_buffers),
+          keys.time("unexpected.retry_delay", "before data that found no room is sent again"),
+          keys.flag("unexpected.copy", "unexpected data is copied once more")};
+}
+
+std::uint32_t small_number(const Settings& settings, const std::string& key, std::string_view word) {
+  const std::int64_t number = to_integer(trim(word)).value_or(-1);
+  if (number < 0 || number > 65535) settings.refuse(key, fmt::format("'{}' is not a number from 0 to 65535", word));
+  return static_cast<std::uint32_t>(number);
+}
+
+/// "0:0,2;1:1,3-5": each NIC, and its ranks.
+std::vector<std::uint32_t> parse_mapping(const Settings& settings, const std::string& text) {
+  const std::string key = "mpi.nic.mapping";
+  std::vector<std::uint32_t> mapping;
+  for (const std::string_view entry : split(text, ";")) {
+    const auto sides = split(entry, ":");
+    if (sides.size() != 2) settings.refuse(key, fmt::format("'{}' is not NIC:RANKS, as in 0:0-3;1:4,5", entry));
+    for (const std::string_view range : split(sides[1], ",")) {
+      const std::uint32_t last = small_number(settings, key, range.substr(range.find('-') + 1));
+      if (last >= mapping.size()) mapping.resize(last + 1, NicChoice::unmapped);
+      for (std::uint32_t rank = small_number(settings, key, range.substr(0, range.find('-'))); rank <= last; ++rank) {
+        if (mapping[rank] != NicChoice::unmapped) settings.refuse(key, fmt::format("rank {} has two NICs", rank));
+        mapping[rank] = small_number(settings, key, sides[0]);
+      }
+    }
+  }
+  return mapping;
+}
+
+NicChoice read_nics(Keys& keys, Settings& settings) {
+  NicChoice choice{static_cast<NicChoice::Policy>(
+      keys.choice("nic.policy", "how ranks choose a NIC", {"block", "round-robin", "numa", "gpu", "user"}))};
+  choice.mapping = parse_mapping(settings, keys.text("nic.mapping", "for the policy `user`"));
+  const bool by_user = choice.policy == NicChoice::Policy::user;
+  if (by_user && choice.mapping.empty())
+    settings.refuse("mpi.nic.policy", "USER needs a mapping (MPICH_OFI_NIC_MAPPING)");
+  if (!by_user && !choice.mapping.empty()) {
+    settings.warn(fmt::format("{}: the NIC mapping has no effect unless the NIC policy is USER",
+                              settings.values().at("mpi.nic.mapping").place));
+  }
+  const std::string key = "mpi.nic.count";
+  const std::string count = keys.text("nic.count", "how many NICs to use, or COUNT:INDEX,INDEX");
+  const auto words = split(count, ":,");
+  if (words.empty()) return choice;
+  choice.usable.resize(small_number(settings, key, words[0]));
+  std::iota(choice.usable.begin(), choice.usable.end(), 0);
+  if (choice.usable.empty() || (words.size() > 1 && words.size() != choice.usable.size() + 1)) {
+    settings.refuse(key, "give a count from 1, or a count and that many NICs, as in 2:1,3");
+  }
+  for (std::size_t i = 1; i < words.size(); ++i) choice.usable[i - 1] = small_number(settings, key, words[i]);
+  return choice;
+}
+
+/// Software cost as instructions, itemised as in Balaji's analysis of MPI_Put (CCDSC 2016).
+void add_instruction_costs(Keys& keys, Rate rate, Library& library) {
+  const auto item = [&](const std::string& name, const std::string& help) {
+    return rate.time_for(static_cast<double>(keys.count("instructions." + name, help, 0)));
+  };
+  const Time common = item("checks", "of arguments, and for MPI_PROC_NULL") +
+                      item("datatype", "to find the data's layout") +
+                      item("rank_translation", "from a communicator's rank to an address");
+  const Time send = common + item("send", "the rest of a send");
+  const Time receive = common + item("receive", "the rest of a receive");
+  for (PathCosts* path : {&library.remote, &library.local}) {
+    path->send_overhead += send;
+    path->receive_overhead += receive;
+  }
+  library.one_sided.overhead += common + item("offset_translation", "from a window's offset to an address");
+  library.one_sided.overhead += item("put", "the rest of a one-sided call");
+}
+
+}  // namespace
 
 Parameter library_parameter() { return {"mpi.library", "generic", "a profile from `fabrisim list`, or a file"}; }
 
-Library read_library(Settings& settings) {
-  return {
-      .name = settings.text(library_parameter()),
-      .eager_limit = settings.bytes({"mpi.eager_limit", "16 KiB", "the largest message sent without a handshake"}),
-      .header = settings.bytes({"mpi.header", "0", "wire bytes added to each message, control messages too"},
-                               {Bytes(), mebibytes(1)}),
-      .send_overhead = settings.time({"mpi.send_overhead", "0 ns", "CPU time to start a send"}),
-      .receive_overhead = settings.time({"mpi.receive_overhead", "0 ns", "CPU time to complete a receive"}),
-      .collectives = CollectiveSelection::read(settings),
-  };
+Library read_library(Settings& settings, const Machine& machine) {
+  Keys keys(settings);
+  Library library;
+  library.name = settings.text(library_parameter());
+  library.remote = read_path(keys, "", {});
+  if (library.remote.limits.eager >
+      keys.bytes("largest_segment", "a larger eager limit turns segments off", size_limit)) {
+    library.remote.limits.segmented = Bytes(-1);
+  }
+  library.local = read_path(keys, "local.", library.remote);
+  library.header = keys.bytes("header", "wire bytes added to each message, control messages too");
+  library.short_overhead = keys.time("short_overhead", "added to a short send");
+  library.eager_overhead = keys.time("eager_overhead", "added to an eager or segmented send");
+  library.control_overhead = keys.time("control_overhead", "CPU time for a control message or a further segment");
+  library.connection_time = keys.time("connection_time", "added to a rank's first send to each rank of another node");
+  library.lock_overhead = keys.time("lock_overhead", "added to each call under MPI_THREAD_MULTIPLE");
+  library.thread_multiple = keys.flag("thread_multiple", "take that lock even if the workload shows no threads");
+  library.pack_bandwidth = keys.bandwidth("pack_bandwidth", "of packing data that is not contiguous");
+  library.asynchronous = keys.choice("progress", "when the library acts", {"asynchronous", "in-calls"}) == 0;
+  library.ordered_adapts =
+      keys.choice("ordered_routing", "of all but rendezvous data", {"machine", "deterministic"}) == 0;
+  library.rendezvous = read_rendezvous(keys);
+  library.matching = read_matching(keys);
+  library.one_sided = {keys.time("one_sided.overhead", "CPU time to start a call", library.remote.send_overhead),
+                       keys.flag("one_sided.active_messages", "the target's core serves every call"),
+                       keys.flag("one_sided.accumulate_in_software", "the target's core serves accumulates")};
+  const bool gpu_aware = keys.flag("gpu.aware", "false stages all GPU data through the host", true);
+  library.gpu = {keys.flag("gpu.ipc", "copy straight between a node's GPUs", true) && gpu_aware,
+                 keys.bytes("gpu.ipc_threshold", "smaller messages go through the host"),
+                 keys.flag("gpu.rdma", "NICs read and write GPU memory", true) && gpu_aware};
+  library.nics = read_nics(keys, settings);
+  const std::vector<std::string> placements{"block", "cyclic", "folded", "file"};
+  library.placement = placements[keys.choice("placement", "the default for --placement", placements)];
+  add_instruction_costs(keys, machine.node.instruction_rate, library);
+  library.collectives = CollectiveSelection::read(settings, machine.offload ? machine.offload->communicators : 0);
+  return library;
 }
 
 }  // namespace fabrisim

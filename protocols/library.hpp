@@ -1,29 +1,114 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
+#include "models/placement/seats.hpp"
 #include "protocols/collectives/selection.hpp"
 #include "protocols/p2p/protocol.hpp"
 #include "sim/settings.hpp"
 
 namespace fabrisim {
 
+/// The largest message of each protocol; -1 turns one off.
+struct Limits {
+  Bytes immediate{-1};
+  Bytes short_message{-1};
+  Bytes eager;
+  Bytes segmented{-1};
+
+  [[nodiscard]] Protocol protocol_for(Bytes bytes) const {
+    if (bytes <= immediate) return Protocol::immediate;
+    if (bytes <= eager) return bytes <= short_message ? Protocol::short_message : Protocol::eager;
+    return bytes <= segmented && eager > Bytes() ? Protocol::segmented : Protocol::rendezvous;
+  }
+};
+
+/// What differs between messages across the network and within a node.
+struct PathCosts {
+  Limits limits;
+  Time send_overhead;
+  Time receive_overhead;
+  /// Eager data is copied into a buffer by the sender and out of it by the receiver.
+  bool buffered_eager = false;
+};
+
+struct RendezvousSpec {
+  enum class Kind : std::uint8_t {
+    /// Request, reply, data.
+    send,
+    /// Request, reply, a remote write, and a finish to the receiver.
+    put,
+    /// Request, a remote read, and a finish to the sender.
+    get,
+  };
+  Kind kind = Kind::send;
+  /// Goes with the request.
+  Bytes first_part;
+  Time registration;
+  std::optional<Bandwidth> registration_bandwidth;
+  /// Larger data may adapt its route, and is spread over all NICs.
+  Bytes adaptive_above{-1};
+  Bytes stripe_above = size_limit;
+};
+
+struct MatchingSpec {
+  enum class Place : std::uint8_t { hardware, software, hybrid };
+  Place place = Place::hardware;
+  /// For each entry that a search in software passes over.
+  Time entry_cost;
+  /// Past either limit a message's data is dropped, and sent again `retry_delay` after its receive is posted.
+  /// With `hybrid` it is kept, and matched in software.
+  Bytes unexpected_limit = size_limit;
+  std::int64_t unexpected_buffers = std::int64_t{1} << 62;
+  Time retry_delay;
+  /// Unexpected data is copied once more, to the receive's buffer.
+  bool copies_unexpected = false;
+};
+
+struct OneSidedSpec {
+  Time overhead;
+  /// The target's core must act, in place of its NIC.
+  bool active_messages = false;
+  bool accumulate_in_software = false;
+};
+
+struct GpuPaths {
+  bool ipc = true;
+  Bytes ipc_threshold;
+  bool rdma = true;
+};
+
 /// An MPI library's thresholds and software costs: the `mpi` section, with its profile's values beneath.
 struct Library {
   std::string name;
-  Bytes eager_limit;
+  PathCosts remote;
+  PathCosts local;
   Bytes header;
-  Time send_overhead;
-  Time receive_overhead;
+  /// Added to the send overhead of the short, and of the eager and segmented, protocols.
+  Time short_overhead;
+  Time eager_overhead;
+  /// For each control message or further segment that a core handles.
+  Time control_overhead;
+  Time connection_time;
+  Time lock_overhead;
+  bool thread_multiple = false;
+  std::optional<Bandwidth> pack_bandwidth;
+  /// Whether the library acts while the program computes.
+  bool asynchronous = true;
+  bool ordered_adapts = true;
+  RendezvousSpec rendezvous;
+  MatchingSpec matching;
+  OneSidedSpec one_sided;
+  GpuPaths gpu;
+  NicChoice nics;
+  /// The default for `--placement`.
+  std::string placement;
   CollectiveSelection collectives;
-
-  [[nodiscard]] Protocol protocol_for(Bytes bytes) const {
-    return bytes <= eager_limit ? Protocol::eager : Protocol::rendezvous;
-  }
 };
 
 /// Declares `mpi.library`, which names the profile.
 Parameter library_parameter();
-Library read_library(Settings& settings);
+Library read_library(Settings& settings, const Machine& machine);
 
 }  // namespace fabrisim

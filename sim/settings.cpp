@@ -172,12 +172,19 @@ void Settings::refuse(const std::string& key, std::string_view cause) const {
   throw InputError("{}: {}: {}", given ? found->second.place : subject_, key, cause);
 }
 
+void Settings::drop_left_behind(std::string_view prefix, const std::string& cause) {
+  const Source source = values_.at(cause).source;
+  std::erase_if(values_, [&](const auto& entry) {
+    return entry.first.starts_with(prefix) && entry.second.source < source && !is_declared(entry.first);
+  });
+}
+
 void Settings::refuse_unknown_keys() const {
   std::vector<std::string> known;
   known.reserve(declared_.size());
   for (const Parameter& parameter : declared_) known.push_back(parameter.key);
   for (const auto& [key, setting] : values_) {
-    if (is_declared(key)) continue;
+    if (is_declared(key) || setting.offered) continue;
     const std::string section = key + ".";
     const auto inner = std::find_if(known.begin(), known.end(), [&](auto& name) { return name.starts_with(section); });
     if (inner == known.end()) refuse(key, fmt::format("unknown key; the nearest known key is {}", nearest(key, known)));

@@ -24,7 +24,7 @@ struct Range {
 };
 
 /// Where a value came from, from the most general to the most particular.
-enum class Source : std::uint8_t { fallback, library, inherited, file, command_line };
+enum class Source : std::uint8_t { fallback, library, inherited, file, environment, command_line };
 
 inline constexpr std::string_view assumed = "assumed";
 
@@ -39,6 +39,8 @@ struct Setting {
   std::string folder;
   /// What the file says the value rests on: a source, "assumed", or nothing.
   std::string basis{};
+  /// A library offers it to machines that have such a key; on others it is no error.
+  bool offered = false;
 };
 
 /// Values by dotted key. Reading a key declares it, so whatever nobody has read in the end is unknown.
@@ -96,9 +98,12 @@ class Settings {
 
   /// Throws InputError naming the key and where it was set.
   [[noreturn]] void refuse(const std::string& key, std::string_view cause) const;
+  /// Forgets keys that start with `prefix`, that nobody declared, and that are less particular than `cause`.
+  void drop_left_behind(std::string_view prefix, const std::string& cause);
   /// Throws InputError for a key that nobody declared, with the nearest known one.
   void refuse_unknown_keys() const;
 
+  [[nodiscard]] bool is_declared(const std::string& key) const;
   /// In the order of declaration.
   [[nodiscard]] const std::vector<Parameter>& declared() const { return declared_; }
   /// With the fallbacks that were used.
@@ -107,7 +112,6 @@ class Settings {
  private:
   const Setting& find(const Parameter& parameter);
   const std::string& scalar(const Parameter& parameter);
-  [[nodiscard]] bool is_declared(const std::string& key) const;
   template <class Value, class Parse>
   Value checked(const std::string& key, const std::string& word, Range<Value> range, Parse parse) const;
   [[nodiscard]] bool to_flag(const std::string& key, const std::string& word) const;

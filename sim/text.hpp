@@ -9,6 +9,7 @@
 namespace fabrisim {
 
 std::string lower(std::string_view text);
+std::string upper(std::string_view text);
 std::string_view trim(std::string_view text);
 /// The trimmed parts between any of the separators; empty parts are left out.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);

@@ -14,3 +14,5 @@ links:
 packet: !assumed {payload: 4 KiB, overhead: 62 B}
 node: {cores: !guide 128, nics: !guide 2, memory_bandwidth: !assumed 130 GB/s}
 nic: !assumed {latency: 900 ns, message_rate: 40 M/s}
+gpu: {count: !guide 0}
+mpi: {library: !guide cray-mpich-rxm}

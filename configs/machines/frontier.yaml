@@ -33,8 +33,11 @@ traffic:
 node:
   cores: !assumed 64
   nics: !notes 4
+  numa_domains: !assumed 4
   flops: !assumed 10 G/s
   latency: !assumed 200 ns
   copy_bandwidth: !assumed 15 GB/s
   memory_bandwidth: !assumed 100 GB/s
 nic: !assumed {latency: 650 ns, message_rate: 50 M/s}
+gpu: !assumed {count: 8, peer_bandwidth: 50 GB/s, host_bandwidth: 36 GB/s}
+mpi: {library: !assumed cray-mpich-cxi}

@@ -15,3 +15,4 @@ switch: !assumed {latency: 60 ns, buffer: 8 KiB}
 packet: !assumed {payload: 1920 B, overhead: 128 B}
 node: !assumed {cores: 48, flops: 8 G/s, latency: 400 ns, copy_bandwidth: 8 GB/s, memory_bandwidth: 400 GB/s}
 nic: {injection_queues: !notes 6, latency: !assumed 270 ns, message_rate: !assumed 50 M/s}
+mpi: {library: !assumed openmpi-ucx}

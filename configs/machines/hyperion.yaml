@@ -1,5 +1,6 @@
 about: part of Hyperion at LLNL, 175 nodes on a partial QDR InfiniBand tree
 sources:
+  mvapich: derived from MVAPICH2 2.3.7's thresholds for this CPU and adapter, less the header
   osu: Subramoni, Vienne and Panda, A Scalable InfiniBand Network Topology-Aware Performance Analysis Tool, 2012
 topology:
   kind: !osu fat-tree
@@ -13,3 +14,4 @@ switch: !assumed {latency: 100 ns, buffer: 32 KiB}
 packet: !assumed {payload: 2 KiB, overhead: 26 B}
 node: !assumed {cores: 8, flops: 2.53 G/s, latency: 250 ns, copy_bandwidth: 5 GB/s, memory_bandwidth: 18 GB/s}
 nic: !assumed {latency: 500 ns, message_rate: 20 M/s}
+mpi: {library: !osu mvapich2, eager_limit: !mvapich 17376}

@@ -4,6 +4,6 @@ sources:
   cores: derived from 30,096 cores (Moody, Improving MVAPICH to Enable Science, MVAPICH User Group, 2018), at 44 a node
 topology:
   down: !assumed [18, 13, 3]
-  up: !assumed [9, 13]
-  parallel: !assumed [1, 1]
+  up: !assumed [9, 12]
+  parallel: !assumed [1, 12]
   nodes: !cores 684

@@ -28,3 +28,5 @@ node:
   copy_bandwidth: !assumed 12 GB/s
   memory_bandwidth: !assumed 80 GB/s
 nic: !assumed {latency: 350 ns, message_rate: 150 M/s}
+gpu: !assumed {count: 4, peer_bandwidth: 100 GB/s, host_bandwidth: 25 GB/s}
+mpi: {library: !assumed openmpi-ucx}

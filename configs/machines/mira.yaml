@@ -35,5 +35,7 @@ node:
   memory_bandwidth: !assumed 14 GB/s
 nic:
   injection_queues: !driver 10
-  latency: !latency 840 ns
+  latency: !latency 540 ns
   message_rate: !assumed 100 M/s
+offload: !assumed {kind: switch, hop_latency: 18 ns, communicators: 14}
+mpi: {library: !alcf pami}

@@ -17,3 +17,4 @@ switch: {latency: !intel 105 ns, buffer: !assumed 64 KiB}
 packet: !assumed {payload: 8 KiB, overhead: 64 B}
 node: !assumed {cores: 36, flops: 8 G/s, latency: 200 ns, copy_bandwidth: 10 GB/s, memory_bandwidth: 60 GB/s}
 nic: !assumed {latency: 290 ns, message_rate: 100 M/s}
+mpi: {library: !assumed mvapich2}

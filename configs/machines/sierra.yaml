@@ -1,5 +1,6 @@
 about: Sierra at LLNL, 4,320 nodes on two rails of EDR InfiniBand, tapered 2:1
 sources:
+  mvapich: derived from MVAPICH2 2.3.7's thresholds for this CPU and adapter, less the header
   llnl: Moody, Improving MVAPICH to Enable Science, MVAPICH User Group, 2018
   cores: derived from Moody's 190,080 cores (MVAPICH User Group, 2018), at 44 a node
   coral: Zimmer et al., An Evaluation of the CORAL Interconnects, SC19
@@ -25,3 +26,5 @@ node:
   copy_bandwidth: !assumed 15 GB/s
   memory_bandwidth: !assumed 135 GB/s
 nic: !assumed {latency: 350 ns, message_rate: 100 M/s}
+gpu: !assumed {count: 4, peer_bandwidth: 75 GB/s, host_bandwidth: 75 GB/s}
+mpi: {library: !llnl mvapich2, eager_limit: !mvapich 32736}

@@ -6,3 +6,4 @@ topology: !assumed {groups: 1, switches_per_group: 3, links_per_switch_pair: 4, 
 links:
   host: {bandwidth: !olcf 100 Gb/s}
 node: {cores: !assumed 64, nics: !assumed 1, memory_bandwidth: !assumed 100 GB/s}
+gpu: !assumed {count: 4, peer_bandwidth: 46 GB/s, host_bandwidth: 32 GB/s}

@@ -19,9 +19,9 @@ PacketTransport::PacketTransport(const Machine& machine, Engine& engine, std::ui
   fabric_.nics().deliver_messages_to([this](const Packet& packet) { on_packet(packet); });
 }
 
-Time PacketTransport::take_turn(Time& next) const {
-  const Time turn = std::max(engine_.now(), next);
-  next = turn + message_gap_;
+Time PacketTransport::take_turn(Pace& pace) const {
+  const Time turn = std::max(engine_.now(), pace.next_turn);
+  pace = {turn + message_gap_, pace.messages + 1};
   return turn;
 }
 
@@ -38,11 +38,11 @@ void PacketTransport::send(const Message& wanted, Callback departed) {
                                        .destination = message.to,
                                        .message = number,
                                        .adaptive = message.adaptive,
-                                       .foreign = message.job != 0},
+                                       .foreign = message.foreign},
                             .bulk = !message.ordered,
                             .bytes = message.bytes,
                             .departed = departed};
-  const Time turn = take_turn(pace_[message.from].send);
+  const Time turn = take_turn(pace_[message.from][0]);
   if (turn == engine_.now()) {
     fabric_.nics().inject(injection);
   } else {
@@ -70,7 +70,7 @@ void PacketTransport::on_packet(const Packet& packet) {
   if (packet.opens_message) inbound.switches = packet.hops;
   if (--inbound.packets_left > 0) return;
   arriving_.erase(found);
-  const Time turn = take_turn(pace_[packet.destination].receive);
+  const Time turn = take_turn(pace_[packet.destination][1]);
   if (turn == engine_.now()) {
     complete(slot);
   } else {
@@ -97,8 +97,10 @@ void PacketTransport::complete(Slot slot) {
 }
 
 NetworkCounters PacketTransport::counters() const {
-  return {fabric_.nics().packets(), fabric_.nics().adaptive_packets(), fabric_.switches().crossings(),
-          fabric_.links().carried(), fabric_.links().carried_for_neighbours()};
+  std::int64_t busiest = 0;
+  for (const auto& [out, in] : pace_) busiest = std::max({busiest, out.messages, in.messages});
+  return {fabric_.nics().packets(),  fabric_.nics().adaptive_packets(),        fabric_.switches().crossings(),
+          fabric_.links().carried(), fabric_.links().carried_for_neighbours(), busiest};
 }
 
 }  // namespace fabrisim

@@ -26,10 +26,10 @@ class PacketTransport final : public Transport {
     bool complete = false;
     bool follows_another = false;
   };
-  /// When a NIC can take its next message, each way.
+  /// One direction of a NIC.
   struct Pace {
-    Time send;
-    Time receive;
+    Time next_turn;
+    std::int64_t messages = 0;
   };
 
   void on_envelope(const Event& event);
@@ -37,7 +37,7 @@ class PacketTransport final : public Transport {
   void on_receive_turn(const Event& event);
   void on_packet(const Packet& packet);
   void complete(Slot slot);
-  Time take_turn(Time& next) const;
+  Time take_turn(Pace& pace) const;
 
   const Machine& machine_;
   const Wiring& wiring_;
@@ -49,7 +49,7 @@ class PacketTransport final : public Transport {
   EventKind send_turn_;
   EventKind receive_turn_;
   std::vector<std::uint32_t> messages_sent_;  // by node
-  std::vector<Pace> pace_;                    // by NIC
+  std::vector<std::array<Pace, 2>> pace_;     // by NIC: sending, receiving
   Pool<Inbound> inbound_;
   HashMap<Slot> arriving_;  // by sending NIC and message number
   HashMap<Slot> last_of_stream_;

@@ -19,7 +19,9 @@ SyntheticTraffic::SyntheticTraffic(const Machine& machine, Engine& engine, Nics&
       nics_(nics),
       load_(std::move(load)),
       payload_(machine.packet.payload),
-      turn_(engine.add_handler<&SyntheticTraffic::on_turn>(this)) {
+      turn_(engine.add_handler<&SyntheticTraffic::on_turn>(this)),
+      from_(machine.wiring().nics()),
+      to_(from_.size()) {
   nics.deliver_datagrams_to([this](const Packet& packet) { on_packet(packet); });
   const Wiring& wiring = machine.wiring();
   for (NicId nic = 0; nic < wiring.nics(); ++nic) {
@@ -49,6 +51,8 @@ void SyntheticTraffic::on_turn(const Event& event) {
   }
   const auto label = static_cast<std::uint32_t>(static_cast<std::int64_t>(source.next_made_ns));
   const auto [from, to] = joined_nics(machine_, {nic, load_.destinations(nic, source.random)});
+  ++from_[from].made;
+  ++to_[to].made;
   nics_.inject({.header = {.source = from,
                            .destination = to,
                            .message = label,
@@ -62,7 +66,21 @@ void SyntheticTraffic::on_turn(const Event& event) {
   schedule(nic, event.unit, event.time);
 }
 
+bool SyntheticTraffic::some_nic_lags() const {
+  // A queue at exactly its capacity wanders by the square root of its arrivals.
+  const auto lags = [](double due, double delivered) { return due - delivered > most_backlog + 4 * std::sqrt(due); };
+  for (NicId nic = 0; nic < sources_.size(); ++nic) {
+    const Source& source = sources_[nic];
+    const double unmade =
+        source.next_made_ns == 0 ? 0 : std::max(0.0, load_.end.real() / 1e3 - source.next_made_ns) / source.mean_gap_ns;
+    if (lags(from_[nic].made + unmade, from_[nic].delivered) || lags(to_[nic].made, to_[nic].delivered)) return true;
+  }
+  return false;
+}
+
 void SyntheticTraffic::on_packet(const Packet& packet) {
+  ++from_[packet.source].delivered;
+  ++to_[packet.destination].delivered;
   const Time now = engine_.now();
   const std::uint32_t age_ns = static_cast<std::uint32_t>(now.count() / 1000) - packet.message;
   if (now >= load_.measure_from && now < load_.end) latency_.add(nanoseconds(age_ns) + picoseconds(now.count() % 1000));

@@ -32,6 +32,8 @@ class SyntheticTraffic : public Pinned {
   [[nodiscard]] double accepted(Time duration) const {
     return (machine_.packet.full() * latency_.count()).real() / (sending_capacity_.bytes_per_s * to_seconds(duration));
   }
+  /// At the end: whether some NIC's packets, sent or received, lag by more than chance explains.
+  [[nodiscard]] bool some_nic_lags() const;
   [[nodiscard]] const TimeHistogram& latency() const { return latency_; }
 
  private:
@@ -39,6 +41,11 @@ class SyntheticTraffic : public Pinned {
     Random random;
     double next_made_ns;
     double mean_gap_ns;
+  };
+
+  struct Progress {
+    double made = 0;
+    double delivered = 0;
   };
 
   void on_turn(const Event& event);
@@ -52,6 +59,8 @@ class SyntheticTraffic : public Pinned {
   Bytes payload_;
   EventKind turn_;
   std::vector<Source> sources_;
+  std::vector<Progress> from_;  // by NIC
+  std::vector<Progress> to_;
   Bandwidth sending_capacity_;
   TimeHistogram latency_;
 };

@@ -23,8 +23,10 @@ struct Message {
   /// Whether the routing may adapt, if it can.
   bool adaptive = true;
   Envelope envelope;
-  /// 0 is the main job.
-  std::uint8_t job = 0;
+  /// Who is told of it, from `add_client`.
+  std::uint8_t client = 0;
+  /// Not of the main job.
+  bool foreign = false;
 };
 
 /// The main job's.
@@ -36,6 +38,8 @@ struct NetworkCounters {
   std::vector<Bytes> link_bytes;
   /// The same of all its neighbours; empty if it has none.
   std::vector<Bytes> neighbours_link_bytes;
+  /// The most messages that one NIC sent, or received, in any job.
+  std::int64_t busiest_nic_messages = 0;
 };
 
 /// All that the protocols see of a network model.
@@ -44,8 +48,7 @@ class Transport : public Pinned {
   /// Called on the receiving node, with the switches that the message's first packet crossed.
   using Receiver = std::function<void(const Envelope&, std::uint32_t switches)>;
 
-  /// Returns the number that this job's messages must carry.
-  std::uint8_t add_job(Receiver receiver) {
+  std::uint8_t add_client(Receiver receiver) {
     receivers_.push_back(std::move(receiver));
     return static_cast<std::uint8_t>(receivers_.size() - 1);
   }
@@ -55,7 +58,7 @@ class Transport : public Pinned {
 
  protected:
   void deliver(const Message& message, std::uint32_t switches) const {
-    receivers_[message.job](message.envelope, switches);
+    receivers_[message.client](message.envelope, switches);
   }
 
  private:

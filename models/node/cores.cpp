@@ -2,10 +2,11 @@
 
 namespace fabrisim {
 
-Cores::Cores(const Machine& machine, const Placement& placement, Engine& engine)
+Cores::Cores(const Machine& machine, const Placement& placement, Engine& engine, bool interrupts)
     : wiring_(machine.wiring()),
       placement_(placement),
       engine_(engine),
+      interrupts_(interrupts),
       memory_(machine, engine),
       compute_timer_(engine.add_handler<&Cores::on_compute_timer>(this)),
       task_timer_(engine.add_handler<&Cores::on_task_timer>(this)),
@@ -14,14 +15,14 @@ Cores::Cores(const Machine& machine, const Placement& placement, Engine& engine)
 void Cores::run(RankId rank, const Task& task) {
   Core& core = cores_[rank];
   core.tasks.push(queued_, queued_.add({task}));
-  if (!core.working) work(rank);
+  if (!core.working && (interrupts_ || !core.after_compute)) work(rank);
 }
 
 void Cores::work(RankId rank) {
   Core& core = cores_[rank];
   core.working = true;
   core.task_start = engine_.now();
-  while (!core.tasks.empty()) {
+  while (!core.tasks.empty() && (interrupts_ || !core.after_compute)) {
     Task& task = queued_[core.tasks.front()].task;
     if (!task.cost.zero()) {
       engine_.post(engine_.now() + std::exchange(task.cost, {}), unit_of(rank), Tie(task_timer_, 0, rank));
@@ -46,6 +47,7 @@ void Cores::on_task_timer(const Event& event) { resume_work(event.tie.sequence()
 
 void Cores::resume_work(RankId rank) {
   Core& core = cores_[rank];
+  core.busy += engine_.now() - core.task_start;
   if (core.after_compute) core.compute_end += engine_.now() - core.task_start;
   work(rank);
 }

@@ -14,11 +14,11 @@ struct Task {
   Bytes copy{};
 };
 
-/// One core for each rank. It runs tasks in order, and they interrupt the program's own computing.
+/// One core for each rank. It runs tasks in order. They interrupt the program's own computing, or wait for its end.
 /// A task's call never runs inside another's, so callers need no guard against being entered twice.
 class Cores : public Pinned {
  public:
-  Cores(const Machine& machine, const Placement& placement, Engine& engine);
+  Cores(const Machine& machine, const Placement& placement, Engine& engine, bool interrupts);
 
   /// Call it from an event of the rank's node.
   void run(RankId rank, const Task& task);
@@ -27,6 +27,8 @@ class Cores : public Pinned {
   /// Whether tasks wait for the one whose call is running.
   [[nodiscard]] bool has_tasks(RankId rank) const { return !cores_[rank].tasks.empty(); }
   [[nodiscard]] bool all_idle() const;
+  /// Time spent on tasks.
+  [[nodiscard]] Time busy(RankId rank) const { return cores_[rank].busy; }
   [[nodiscard]] UnitId unit_of(RankId rank) const { return wiring_.unit_of_node(placement_[rank].node); }
 
  private:
@@ -39,6 +41,7 @@ class Cores : public Pinned {
     Callback after_compute;
     Time compute_end;
     Time task_start;
+    Time busy;
     bool working = false;
     bool compute_timer_set = false;
   };
@@ -52,6 +55,7 @@ class Cores : public Pinned {
   const Wiring& wiring_;
   const Placement& placement_;
   Engine& engine_;
+  bool interrupts_;
   Memory memory_;
   EventKind compute_timer_;
   EventKind task_timer_;

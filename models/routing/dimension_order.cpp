@@ -36,10 +36,17 @@ DimensionOrder::DimensionOrder(const Torus& torus, Settings& settings)
       settings.choice({"routing.escape", "dateline", "what keeps a ring from deadlock"}, {"dateline", "bubble"}) == 1;
 }
 
-Parameter zone_parameter() { return {"routing.zone", "1", "the dimensions open to an adaptive packet"}; }
+std::array<Parameter, 4> zone_parameters() {
+  return {{{"routing.zone", "1", "the dimensions open to an adaptive packet"},
+           {"routing.band", "", "LOW:HIGH; a route whose flexibility lies between takes routing.zone_in_band"},
+           {"routing.zone_in_band", "", "the zone of routes in routing.band"},
+           {"routing.zone_along_line", "", "the zone of routes that keep to one dimension"}}};
+}
 
 std::unique_ptr<Routing> make_dimension_order(const Topology& topology, Settings& settings) {
-  if (settings.has(zone_parameter())) settings.warn_unused(zone_parameter().key, "routing.algorithm");
+  for (const Parameter& key : zone_parameters()) {
+    if (settings.has(key)) settings.warn_unused(key.key, "routing.algorithm");
+  }
   return std::make_unique<InDimensionOrder>(dynamic_cast<const Torus&>(topology), settings);
 }
 

@@ -52,7 +52,7 @@ class DimensionOrder {
   bool bubble_ = false;
 };
 
-/// Blue Gene/Q's number for the dimensions that an adaptive packet may use.
-Parameter zone_parameter();
+/// The keys of adaptive routing's zones.
+std::array<Parameter, 4> zone_parameters();
 
 }  // namespace fabrisim

@@ -66,7 +66,8 @@ std::string Dragonfly::switch_name(SwitchId id) const {
 }
 
 Bandwidth Dragonfly::narrowest_cut(std::span<const Bandwidth> by_class) const {
-  if (global_.groups() > 1) return {global_.across_the_middle() * by_class[global_links].bytes_per_s};
+  const std::uint32_t occupied = GlobalLinks::occupied(wiring(), size_.switches_per_group);
+  if (occupied > 1) return {global_.across_the_middle(occupied) * by_class[global_links].bytes_per_s};
   if (size_.switches_per_group == 1) return {std::numeric_limits<double>::infinity()};
   return {pairs_across(size_.switches_per_group) * size_.links_per_switch_pair * by_class[local_links].bytes_per_s};
 }

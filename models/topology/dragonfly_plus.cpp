@@ -61,10 +61,11 @@ std::string DragonflyPlus::switch_name(SwitchId id) const {
 }
 
 Bandwidth DragonflyPlus::narrowest_cut(std::span<const Bandwidth> by_class) const {
-  const double leaves = static_cast<double>(global_.groups()) * size_.leaves;
+  const std::uint32_t occupied = GlobalLinks::occupied(wiring(), size_.switches_per_group());
+  const double leaves = static_cast<double>(occupied) * size_.leaves;
   const double uplinks = leaves / 2 * size_.spines * by_class[local_links].bytes_per_s;
-  if (global_.groups() > 1)
-    return {std::min(uplinks, global_.across_the_middle() * by_class[global_links].bytes_per_s)};
+  if (occupied > 1)
+    return {std::min(uplinks, global_.across_the_middle(occupied) * by_class[global_links].bytes_per_s)};
   return {leaves > 1 ? uplinks : std::numeric_limits<double>::infinity()};
 }
 

@@ -19,7 +19,16 @@ GlobalLinks::GlobalLinks(Shape shape, std::uint32_t members, std::uint32_t first
   }
 }
 
-double GlobalLinks::across_the_middle() const { return pairs_across(shape_.groups) * shape_.links_per_pair; }
+std::uint32_t GlobalLinks::occupied(const Wiring& wiring, std::uint32_t switches_per_group) {
+  SwitchId last = 0;
+  for (NicId nic = 0; nic < wiring.nics(); ++nic) last = std::max(last, wiring.switch_of(nic));
+  return last / switches_per_group + 1;
+}
+
+double GlobalLinks::across_the_middle(std::uint32_t occupied) const {
+  const std::uint32_t half = occupied / 2;
+  return static_cast<double>(half) * (shape_.groups - half) * shape_.links_per_pair;
+}
 
 void GlobalLinks::connect(Wiring& wiring, std::uint32_t switches_per_group, std::uint32_t first_member,
                           LinkClass link_class) const {

@@ -32,8 +32,10 @@ class GlobalLinks {
     const std::size_t ahead = to_group + (to_group < from_group ? shape_.groups : 0) - from_group - 1;
     return {gates_.data() + ahead * shape_.links_per_pair, shape_.links_per_pair};
   }
-  /// The links across a cut that halves the groups.
-  [[nodiscard]] double across_the_middle() const;
+  /// The groups that hold NICs.
+  [[nodiscard]] static std::uint32_t occupied(const Wiring& wiring, std::uint32_t switches_per_group);
+  /// The links across a cut that halves so many groups, with all the empty ones on one side.
+  [[nodiscard]] double across_the_middle(std::uint32_t occupied) const;
 
   /// Member 0 of group `g` is switch `g * switches_per_group + first_member`.
   void connect(Wiring& wiring, std::uint32_t switches_per_group, std::uint32_t first_member,

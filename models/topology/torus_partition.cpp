@@ -54,6 +54,13 @@ const Partition* smallest_holding(const std::vector<Partition>& partitions, doub
   return found == partitions.end() ? nullptr : &*found;
 }
 
+/// A part wraps only where the whole does.
+std::vector<Torus::Dimension> cabled_as(const std::vector<Torus::Dimension>& whole,
+                                        std::vector<Torus::Dimension> part) {
+  for (std::size_t i = 0; i < std::min(whole.size(), part.size()); ++i) part[i].wraps = part[i].wraps && whole[i].wraps;
+  return part;
+}
+
 }  // namespace
 
 std::vector<Torus::Dimension> read_partition(Settings& settings, const std::vector<Torus::Dimension>& whole) {
@@ -62,12 +69,13 @@ std::vector<Torus::Dimension> read_partition(Settings& settings, const std::vect
   const std::vector<Partition> partitions = partitions_of(settings);
   if (chooses_itself(settings) && settings.values().contains("topology.nodes")) {
     const auto nodes = to_real(join(settings.values().at("topology.nodes").words));
-    if (const Partition* smallest = smallest_holding(partitions, nodes.value_or(0))) return smallest->dimensions;
+    if (const Partition* smallest = smallest_holding(partitions, nodes.value_or(0)))
+      return cabled_as(whole, smallest->dimensions);
   }
   if (wanted == "auto" || wanted == "none") return whole;
   std::vector<std::string> known;
   for (const Partition& partition : partitions) {
-    if (partition.name == wanted || partition.nodes == to_real(wanted)) return partition.dimensions;
+    if (partition.name == wanted || partition.nodes == to_real(wanted)) return cabled_as(whole, partition.dimensions);
     known.push_back(fmt::format("{} ({})", partition.nodes, partition.name));
   }
   settings.refuse(choice_key, fmt::format("'{}' is not auto, none, or a size or shape among: {}", wanted, join(known)));

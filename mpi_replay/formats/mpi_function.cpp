@@ -40,8 +40,8 @@ constexpr auto families = std::to_array<Family>({
      "comm_get_* comm_set_* win_get_* win_set_* win_shared_query register_datarep *_errhandler *_keyval *_attr "
      "*_c2f *_f2c"},
     {FunctionKind::file, "file_*"},
-    {FunctionKind::other, "win_* put get rput rget *accumulate fetch_and_op compare_and_swap",
-     "one-sided calls are not simulated"},
+    {FunctionKind::one_sided, "win_* put get rput rget *accumulate fetch_and_op compare_and_swap",
+     "the trace does not describe its window or its traffic"},
     {FunctionKind::other, "neighbor_* mrecv psend_init precv_init pready* parrived",
      "the trace does not hold its traffic"},
     {FunctionKind::other, "comm_spawn* comm_accept comm_connect comm_join comm_disconnect *_port *_name",

@@ -26,6 +26,8 @@ enum class FunctionKind : std::uint8_t {
   /// Makes a communicator.
   constructor,
   file,
+  /// An access to a window, or a call that makes, synchronises or frees one.
+  one_sided,
   /// Communicates in a way that replay lacks. Any name that is not known is taken to.
   other,
 };

@@ -43,7 +43,7 @@ std::uint32_t RankLog::peer_position(CommunicatorId id, std::int64_t peer) const
 Operation RankLog::send(CommunicatorId id, std::int64_t to, std::int64_t tag, Bytes bytes, SendMode mode) const {
   return {.bytes = message_size(bytes.count(), Bytes(1)),
           .communicator = id,
-          .peer = builder_.communicator(id).member(peer_position(id, to)),
+          .peer = peer_rank(id, to),
           .tag = checked_tag(tag),
           .kind = OpKind::send,
           .mode = mode};
@@ -51,7 +51,7 @@ Operation RankLog::send(CommunicatorId id, std::int64_t to, std::int64_t tag, By
 
 Operation RankLog::receive(CommunicatorId id, std::int64_t from, std::int64_t tag) const {
   return {.communicator = id,
-          .peer = from < 0 ? any_source : builder_.communicator(id).member(peer_position(id, from)),
+          .peer = from < 0 ? any_source : peer_rank(id, from),
           .tag = tag < 0 ? any_tag : checked_tag(tag),
           .kind = OpKind::receive};
 }

@@ -30,6 +30,10 @@ class RankLog {
   [[nodiscard]] Operation receive(CommunicatorId id, std::int64_t from, std::int64_t tag) const;
   /// On an inter-communicator, a negative root is somewhere in the rank's own group.
   [[nodiscard]] Operation collective(Collective kind, CommunicatorId id, Bytes bytes, std::int64_t root = 0) const;
+  /// The world rank of a peer.
+  [[nodiscard]] RankId peer_rank(CommunicatorId id, std::int64_t peer) const {
+    return builder_.communicator(id).member(peer_position(id, peer));
+  }
   /// The allreduce by which MPICH finds a free context for a new communicator.
   [[nodiscard]] Operation context_agreement(CommunicatorId parent) const;
   /// Gives a collective a block for each peer; an alltoallv has two lists.

@@ -53,6 +53,7 @@ class Survey {
     store_.revise(rank, [&](Operation& operation) {
       doubted_ = doubted_ || operation.doubt != Doubt::none;
       wildcards_ += operation.doubt == Doubt::wildcard_or_null ? 1 : 0;
+      if (operation.internal && operation.kind != OpKind::collective) return false;
       if (operation.kind == OpKind::send) {
         ++info_.p2p.messages;
         info_.p2p.bytes += operation.bytes;
@@ -115,6 +116,7 @@ class Survey {
     });
     for_each_rank([&](RankId rank, Operation& operation) {
       const bool sends = operation.kind == OpKind::send;
+      if (operation.internal) return false;
       if (!sends && (operation.kind != OpKind::receive || operation.doubt != Doubt::none)) return false;
       const RankId receiver = sends ? operation.peer : rank;
       auto found = spare.find({receiver, operation.communicator, operation.tag});

@@ -75,6 +75,12 @@ void TraceBuilder::approximate(std::string_view sentence) {
   if (std::find(sentences.begin(), sentences.end(), sentence) == sentences.end()) sentences.emplace_back(sentence);
 }
 
+void TraceBuilder::note_threads() {
+  info_.has_threads = true;
+  approximate(
+      "Several threads of a rank call MPI; their calls are replayed on one core, in the order in which they returned.");
+}
+
 void TraceBuilder::add_host(const std::string& host) {
   const std::uint32_t on_host = ++ranks_on_host_[host];
   if (on_host > 1 && host != last_host_) {

@@ -11,9 +11,6 @@ namespace fabrisim {
 /// The most ranks in a trace or a generator.
 inline constexpr std::int64_t rank_limit = std::int64_t{1} << 24;
 
-inline constexpr std::string_view several_threads =
-    "Several threads of a rank call MPI; their calls are replayed on one core, in the order in which they returned.";
-
 /// What a reader fills to prepare a trace. Each rank's operations go through a RankLog.
 class TraceBuilder {
  public:
@@ -35,6 +32,8 @@ class TraceBuilder {
   /// Lists calls whose traffic cannot be replayed.
   void lose(CallId call, std::string_view reason, std::int64_t calls = 1);
   void approximate(std::string_view sentence);
+  /// Several threads of a rank call MPI.
+  void note_threads();
   /// Call it for each rank in order, if the trace names hosts.
   void add_host(const std::string& host);
 

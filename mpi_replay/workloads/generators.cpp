@@ -7,8 +7,19 @@ namespace fabrisim {
 namespace {
 
 std::vector<Generator> make_generators() {
-  std::vector<Generator> all{{"halo3d", "exchanges with six neighbours on a periodic grid, then an 8-byte allreduce",
-                              [](Settings& options) { return generate_halo(options, 3); }}};
+  std::vector<Generator> all;
+  for (std::size_t axes = 1; axes <= 5; ++axes) {
+    all.push_back({fmt::format("halo{}d", axes),
+                   fmt::format("exchanges with {} neighbours on a periodic grid, then an 8-byte allreduce", 2 * axes),
+                   [axes](Settings& options) { return generate_halo(options, axes); }});
+  }
+  all.insert(all.end(),
+             {{"fft", "transposes along the rows and then the columns of a grid, as in pf3d", generate_fft},
+              {"lbann", "an allreduce for each layer, overlapped with back-propagation", generate_lbann},
+              {"wavefront", "pipelined sweeps from the four corners of a grid", generate_wavefront},
+              {"nwchem", "takes a task from a shared counter, gets two tiles, and accumulates one", generate_nwchem},
+              {"genome", "batches of small queries to random ranks, as in genome assembly", generate_genome},
+              {"ns3", "irregular sends, then an allreduce to agree on the time", generate_ns3}});
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
     all.push_back({std::string(collective_names[kind]), "one call of this collective",
                    [kind](Settings& options) { return generate_collective(options, static_cast<Collective>(kind)); }});
@@ -46,7 +57,7 @@ std::unique_ptr<Workload> generate(const std::string& text) {
     Settings options = read_options(text, std::string_view(text).substr(std::min(colon + 1, text.size())));
     Generated made = generator.make(options);
     options.refuse_unknown_keys();
-    return make_program(text, made.ranks, std::move(made.program), std::move(made.communicators));
+    return make_program(text, made.ranks, std::move(made.program), std::move(made.communicators), made.needs_gpus);
   }
   if (colon == text.size()) throw InputError("{}: there is no such trace; `fabrisim list` names the generators", text);
   throw InputError("{}: there is no such trace or generator; the nearest generator is {}", text, nearest(name, names));

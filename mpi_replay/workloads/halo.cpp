@@ -16,11 +16,17 @@ std::vector<std::uint32_t> lengths_up_to(std::uint32_t ranks, std::size_t dimens
   return {};
 }
 
+enum class Drive : std::uint8_t { no_gpu, host_driven, stream_triggered, kernel_triggered };
+
 struct Halo {
   std::vector<std::uint32_t> lengths;
   Bytes bytes;
   Time compute;
   std::int64_t iterations;
+  Drive drive;
+  bool contiguous;
+  bool as_collective;
+  bool overlap;
 
   /// Faces go plus then minus, from the fastest axis on.
   [[nodiscard]] RankId neighbour(RankId rank, std::uint32_t face) const {
@@ -32,18 +38,43 @@ struct Halo {
     return rank - at * stride + next * stride;
   }
 
+  /// The two steps before the sends, which pack the faces, or the two after the waits, which unpack them.
+  [[nodiscard]] Operation drive_gpu(std::uint32_t step, bool at_the_start, bool at_the_end) const {
+    if (step == 1) return drive == Drive::host_driven || at_the_end ? gpu_step(GpuStep::synchronize) : Operation();
+    if (drive == Drive::host_driven || at_the_start) return gpu_step(GpuStep::launch);
+    return drive == Drive::stream_triggered ? gpu_step(GpuStep::queued_launch) : Operation();
+  }
+
+  [[nodiscard]] Operation exchange(RankId rank, std::uint32_t step, std::uint32_t faces) const {
+    Operation operation = wait_for(step - 2 * faces + 1);
+    if (step < 2 * faces) {
+      const std::uint32_t face = step % faces;
+      const std::uint32_t number = step < faces ? face ^ 1U : face;
+      const std::int32_t tag = as_collective ? internal_tag(number) : static_cast<std::int32_t>(number);
+      operation = step < faces ? receive_from(neighbour(rank, face), tag, step + 1)
+                               : send_to(neighbour(rank, face), tag, bytes, step + 1);
+      operation.internal = as_collective;
+      operation.buffer.contiguous = contiguous;
+    }
+    if (step == (overlap ? 2 * faces : 0)) operation.compute = compute;
+    return operation;
+  }
+
   std::optional<Operation> operator()(RankId rank, std::int64_t index) const {
     const auto faces = static_cast<std::uint32_t>(2 * lengths.size());
-    const std::int64_t steps = 4 * faces + 1;
+    const std::uint32_t around = drive == Drive::no_gpu ? 0 : 2;
+    const std::int64_t steps = 4 * faces + 2 * around + 1;
     if (index >= steps * iterations) return std::nullopt;
     const auto step = static_cast<std::uint32_t>(index % steps);
-    if (step == 4 * faces) return take_part_in(Collective::allreduce, rank, Bytes(8));
-    if (step >= 2 * faces) return wait_for(step - 2 * faces + 1);
-    const std::uint32_t face = step % faces;
-    if (step >= faces) return send_to(neighbour(rank, face), static_cast<std::int32_t>(face), bytes, step + 1);
-    Operation receive = receive_from(neighbour(rank, face), static_cast<std::int32_t>(face ^ 1U), step + 1);
-    if (step == 0) receive.compute = compute;
-    return receive;
+    if (step < around) return drive_gpu(step, index < steps, false);
+    const bool reduces = step + 1 == steps;
+    if (!reduces && step >= around + 4 * faces)
+      return drive_gpu(step - around - 4 * faces, false, index / steps + 1 == iterations);
+    Operation operation =
+        reduces ? take_part_in(Collective::allreduce, rank, Bytes(8)) : exchange(rank, step - around, faces);
+    operation.buffer.on_gpu = drive != Drive::no_gpu && !reduces;
+    operation.buffer.triggered = drive >= Drive::stream_triggered && !reduces;
+    return operation;
   }
 };
 
@@ -55,8 +86,16 @@ std::vector<std::uint32_t> near_cube(std::uint32_t ranks, std::size_t dimensions
 
 Generated generate_halo(Settings& options, std::size_t dimensions) {
   const std::uint32_t ranks = read_ranks(options);
-  return {ranks, Halo{near_cube(ranks, dimensions), options.bytes({"size", "64 KiB", "of each face's message"}),
-                      read_compute(options), read_iterations(options, "10")}};
+  const Halo halo{near_cube(ranks, dimensions),
+                  options.bytes({"size", "64 KiB", "of each face's message"}),
+                  read_compute(options),
+                  read_iterations(options, "10"),
+                  static_cast<Drive>(options.choice({"gpu", "none", "who drives the exchange"},
+                                                    {"none", "host-driven", "stream-triggered", "kernel-triggered"})),
+                  options.flag({"contiguous", "true", "false makes the library pack each face"}),
+                  options.choice({"exchange", "messages", "the MPI calls"}, {"messages", "neighbourhood"}) == 1,
+                  options.flag({"overlap", "false", "compute between the sends and the waits"})};
+  return {ranks, halo, {}, halo.drive != Drive::no_gpu};
 }
 
 }  // namespace fabrisim

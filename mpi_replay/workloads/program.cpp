@@ -6,7 +6,7 @@
 namespace fabrisim {
 namespace {
 
-enum Call : CallId { send_call, isend_call, receive_call, irecv_call, wait_call, first_collective_call };
+enum Call : CallId { send_call, isend_call, receive_call, irecv_call, wait_call, access_call, first_collective_call };
 
 class ProgramStream final : public OperationStream {
  public:
@@ -38,14 +38,15 @@ class ProgramWorkload final : public Workload {
 }  // namespace
 
 std::unique_ptr<Workload> make_program(std::string name, std::uint32_t ranks, Program program,
-                                       std::vector<Communicator> communicators) {
+                                       std::vector<Communicator> communicators, bool needs_gpus) {
   WorkloadInfo info;
   info.name = std::move(name);
   info.format = "generator";
   info.ranks = ranks;
+  info.needs_gpus = needs_gpus;
   info.communicators = std::move(communicators);
   info.communicators.insert(info.communicators.begin(), Communicator::world(ranks));
-  info.call_names = {"MPI_Send", "MPI_Isend", "MPI_Recv", "MPI_Irecv", "MPI_Waitall"};
+  info.call_names = {"MPI_Send", "MPI_Isend", "MPI_Recv", "MPI_Irecv", "MPI_Waitall", "a one-sided call"};
   for (const std::string_view collective : collective_names) info.call_names.push_back(mpi_name(collective));
   return std::make_unique<ProgramWorkload>(std::move(info), std::move(program));
 }
@@ -61,6 +62,13 @@ Operation receive_from(RankId from, std::int32_t tag, RequestId request) {
 }
 
 Operation wait_for(RequestId request) { return {.request = request, .call = wait_call, .kind = OpKind::wait}; }
+
+Operation access_to(RankId target, RmaCall call, Bytes bytes, RequestId request) {
+  return {
+      .bytes = bytes, .request = request, .peer = target, .call = access_call, .kind = OpKind::one_sided, .rma = call};
+}
+
+Operation gpu_step(GpuStep step) { return {.amount = static_cast<std::int64_t>(step), .kind = OpKind::gpu}; }
 
 Operation take_part_in(Collective kind, std::uint32_t position, Bytes bytes, std::uint32_t root) {
   const auto call = static_cast<CallId>(first_collective_call + static_cast<CallId>(kind));

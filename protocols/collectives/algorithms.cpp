@@ -3,25 +3,57 @@
 namespace fabrisim {
 namespace {
 
-// The first entry of a v-form's family is for equal blocks only.
-constexpr auto barriers = std::to_array<NamedAlgorithm>({{"dissemination", barrier_dissemination}});
-constexpr auto bcasts = std::to_array<NamedAlgorithm>(
-    {{"binomial", bcast_binomial}, {"scatter-doubling", bcast_scatter_doubling}, {"scatter-ring", bcast_scatter_ring}});
-constexpr auto reduces =
-    std::to_array<NamedAlgorithm>({{"binomial", reduce_binomial}, {"rabenseifner", reduce_rabenseifner}});
+using enum Needs;
+
+// The first of a list is the last resort, so it needs nothing. Entries that a v-form lacks come first or last.
+constexpr auto barriers = std::to_array<NamedAlgorithm>({{"dissemination", barrier_dissemination},
+                                                         {"recursive-doubling", allreduce_recursive_doubling},
+                                                         {"tree", allreduce_reduce_bcast},
+                                                         {"node-aware", through_leaders, levels},
+                                                         {"offload", through_switches, switches}});
+constexpr auto bcasts = std::to_array<NamedAlgorithm>({{"binomial", bcast_binomial},
+                                                       {"k-nomial", bcast_k_nomial},
+                                                       {"scatter-doubling", bcast_scatter_doubling},
+                                                       {"scatter-ring", bcast_scatter_ring},
+                                                       {"pipeline", bcast_pipeline},
+                                                       {"segmented-binomial", bcast_segmented_binomial},
+                                                       {"node-aware", through_leaders, levels},
+                                                       {"offload", through_switches, switches}});
+constexpr auto reduces = std::to_array<NamedAlgorithm>({{"binomial", reduce_binomial},
+                                                        {"k-nomial", reduce_k_nomial},
+                                                        {"rabenseifner", reduce_rabenseifner},
+                                                        {"pipeline", reduce_pipeline},
+                                                        {"segmented-binomial", reduce_segmented_binomial},
+                                                        {"node-aware", through_leaders, levels},
+                                                        {"offload", through_switches, switches}});
 constexpr auto allreduces = std::to_array<NamedAlgorithm>({{"recursive-doubling", allreduce_recursive_doubling},
                                                            {"rabenseifner", allreduce_rabenseifner},
-                                                           {"ring", allreduce_ring}});
-constexpr auto scans = std::to_array<NamedAlgorithm>({{"recursive-doubling", scan_recursive_doubling}});
-constexpr auto gathers = std::to_array<NamedAlgorithm>({{"binomial", gather_binomial}, {"linear", gather_linear}});
-constexpr auto scatters = std::to_array<NamedAlgorithm>({{"binomial", scatter_binomial}, {"linear", scatter_linear}});
-constexpr auto allgathers = std::to_array<NamedAlgorithm>(
-    {{"recursive-doubling", allgather_recursive_doubling}, {"bruck", allgather_bruck}, {"ring", allgather_ring}});
-constexpr auto alltoalls = std::to_array<NamedAlgorithm>(
-    {{"bruck", alltoall_bruck}, {"scattered", alltoall_scattered}, {"pairwise", alltoall_pairwise}});
+                                                           {"reduce-bcast", allreduce_reduce_bcast},
+                                                           {"ring", allreduce_ring},
+                                                           {"segmented-ring", allreduce_segmented_ring},
+                                                           {"node-ring", allreduce_node_ring, nodes},
+                                                           {"multi-ring", allreduce_multi_ring, nodes},
+                                                           {"node-aware", through_leaders, levels},
+                                                           {"offload", through_switches, switches}});
+constexpr auto scans = std::to_array<NamedAlgorithm>(
+    {{"recursive-doubling", scan_recursive_doubling}, {"node-aware", scan_node_aware, levels_in_blocks}});
+constexpr auto gathers = std::to_array<NamedAlgorithm>(
+    {{"linear", gather_linear}, {"binomial", gather_binomial}, {"node-aware", blocks_through_leaders, levels}});
+constexpr auto scatters = std::to_array<NamedAlgorithm>(
+    {{"linear", scatter_linear}, {"binomial", scatter_binomial}, {"node-aware", blocks_through_leaders, levels}});
+constexpr auto allgathers = std::to_array<NamedAlgorithm>({{"recursive-doubling", allgather_recursive_doubling},
+                                                           {"bruck", allgather_bruck},
+                                                           {"ring", allgather_ring},
+                                                           {"node-ring", allgather_node_ring, nodes},
+                                                           {"node-aware", blocks_through_leaders, levels}});
+constexpr auto alltoalls = std::to_array<NamedAlgorithm>({{"scattered", alltoall_scattered},
+                                                          {"pairwise", alltoall_pairwise},
+                                                          {"linear", alltoall_linear},
+                                                          {"bruck", alltoall_bruck}});
 constexpr auto reduce_scatters = std::to_array<NamedAlgorithm>({{"recursive-halving", reduce_scatter_recursive_halving},
                                                                 {"pairwise", reduce_scatter_pairwise},
-                                                                {"ring", reduce_scatter_ring}});
+                                                                {"ring", reduce_scatter_ring},
+                                                                {"node-ring", reduce_scatter_node_ring, nodes}});
 
 }  // namespace
 
@@ -35,14 +67,14 @@ std::span<const NamedAlgorithm> algorithms_for(Collective kind) {
     case scan:
     case exscan: return scans;
     case gather: return gathers;
-    case gatherv: return std::span(gathers).subspan(1);
+    case gatherv: return std::span(gathers).first(1);
     case scatter: return scatters;
-    case scatterv: return std::span(scatters).subspan(1);
+    case scatterv: return std::span(scatters).first(1);
     case allgather:
     case allgatherv: return allgathers;
     case alltoall: return alltoalls;
     case alltoallv:
-    case alltoallw: return std::span(alltoalls).subspan(1);
+    case alltoallw: return std::span(alltoalls).first(3);
     case reduce_scatter:
     case reduce_scatter_block: return reduce_scatters;
   }

@@ -1,5 +1,6 @@
 #include "protocols/collectives/algorithms.hpp"
 #include "protocols/collectives/patterns.hpp"
+#include "protocols/collectives/subgroup.hpp"
 
 namespace fabrisim {
 
@@ -21,5 +22,7 @@ Schedule allgather_ring(const CollectiveCall& call) {
   return ring_allgather(call, Layout::by_rank(call),
                         call.kind == Collective::allgatherv ? allgatherv_piece : size_limit);
 }
+
+Schedule allgather_node_ring(const CollectiveCall& call) { return in_node_order(call, allgather_ring); }
 
 }  // namespace fabrisim

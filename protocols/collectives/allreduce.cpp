@@ -1,5 +1,8 @@
 #include "protocols/collectives/algorithms.hpp"
+#include "protocols/collectives/node_map.hpp"
 #include "protocols/collectives/patterns.hpp"
+#include "protocols/collectives/selection.hpp"
+#include "protocols/collectives/subgroup.hpp"
 
 namespace fabrisim {
 
@@ -25,5 +28,54 @@ Schedule allreduce_ring(const CollectiveCall& call) {
   co_yield ring_reduce_scatter(call, Layout::even(call.bytes, call.size));
   co_yield ring_allgather(call, Layout::even(call.bytes, call.size));
 }
+
+Schedule allreduce_reduce_bcast(const CollectiveCall& call) {
+  co_yield reduce_binomial(call);
+  co_yield bcast_binomial(call);
+}
+
+// A ring for each stretch of the buffer in which a rank's block is one segment.
+Schedule allreduce_segmented_ring(const CollectiveCall& call) {
+  const Bytes stretch = call.selection->segment() * call.size;
+  const Renumbering same = [](std::uint32_t rank) { return rank; };
+  for (Bytes done; done < call.bytes; done += stretch) {
+    CollectiveCall part = call_within(call, call.kind, call.size, call.me);
+    part.bytes = std::min(stretch, call.bytes - done);
+    co_yield run_within(part, allreduce_ring, same, done);
+  }
+}
+
+Schedule allreduce_node_ring(const CollectiveCall& call) { return in_node_order(call, allreduce_ring); }
+
+namespace {
+
+/// As NCCL does: several rings at once, each with a share of the buffer. Each enters and leaves a node at other ranks,
+/// so that together they use all its NICs and the links between its GPUs.
+Schedule several_rings(const CollectiveCall& call) {
+  const NodeMap& map = *call.nodes;
+  const std::uint32_t rings = std::min(call.selection->rings(), map.most_on_a_node);
+  const auto turned = [&](std::uint32_t place, std::uint32_t ring, bool back) {
+    const Side node = map.places_of(map.node_at(place));
+    const std::uint32_t turn = ring * node.size / rings;
+    return node.first + (place - node.first + (back ? node.size - turn : turn)) % node.size;
+  };
+  const Layout pieces = Layout::even(call.bytes, rings * call.size);
+  for (std::uint32_t step = 1; step + 1 < 2 * call.size; ++step) {
+    for (std::uint32_t ring = 0; ring < rings; ++ring) {
+      const std::uint32_t me = turned(call.me, ring, true);
+      const auto piece = [&](std::uint32_t behind) {
+        return pieces.part(ring * call.size + (me + 2 * call.size - behind) % call.size);
+      };
+      co_yield Step{.send = {turned((me + 1) % call.size, ring, false), piece(step)},
+                    .receive = {turned((me + call.size - 1) % call.size, ring, false), piece(step + 1)},
+                    .combines = step < call.size,
+                    .waits = ring + 1 == rings};
+    }
+  }
+}
+
+}  // namespace
+
+Schedule allreduce_multi_ring(const CollectiveCall& call) { return in_node_order(call, several_rings); }
 
 }  // namespace fabrisim

@@ -10,6 +10,18 @@ Step exchange(const CollectiveCall& call, std::uint32_t to, std::uint32_t from) 
           .receive = Transfer{from, {Bytes(), call.block_from(from)}}.unless_empty()};
 }
 
+Schedule in_batches(const CollectiveCall& call, std::uint32_t batch) {
+  for (std::uint32_t first = 0; first < call.size; first += batch) {
+    const std::uint32_t end = std::min(first + batch, call.size);
+    for (std::uint32_t offset = std::max(first, 1U); offset < end; ++offset) {
+      co_yield Step{.receive = exchange(call, call.behind(offset), call.ahead(offset)).receive, .waits = false};
+    }
+    for (std::uint32_t offset = std::max(first, 1U); offset < end; ++offset) {
+      co_yield Step{.send = exchange(call, call.behind(offset), call.ahead(offset)).send, .waits = offset + 1 == end};
+    }
+  }
+}
+
 }  // namespace
 
 // A block that has `i` ranks to go moves in the steps that are the set bits of `i`.
@@ -22,18 +34,10 @@ Schedule alltoall_bruck(const CollectiveCall& call) {
   }
 }
 
-Schedule alltoall_scattered(const CollectiveCall& call) {
-  constexpr std::uint32_t batch = 32;  // as in MPICH, where offset 0 is the rank itself
-  for (std::uint32_t first = 0; first < call.size; first += batch) {
-    const std::uint32_t end = std::min(first + batch, call.size);
-    for (std::uint32_t offset = std::max(first, 1U); offset < end; ++offset) {
-      co_yield Step{.receive = exchange(call, call.behind(offset), call.ahead(offset)).receive, .waits = false};
-    }
-    for (std::uint32_t offset = std::max(first, 1U); offset < end; ++offset) {
-      co_yield Step{.send = exchange(call, call.behind(offset), call.ahead(offset)).send, .waits = offset + 1 == end};
-    }
-  }
-}
+// As in MPICH, where offset 0 is the rank itself.
+Schedule alltoall_scattered(const CollectiveCall& call) { return in_batches(call, 32); }
+
+Schedule alltoall_linear(const CollectiveCall& call) { return in_batches(call, call.size); }
 
 Schedule alltoall_pairwise(const CollectiveCall& call) {
   for (std::uint32_t step = 1; step < call.size; ++step) {

@@ -2,16 +2,15 @@
 
 #include <algorithm>
 
+#include "protocols/collectives/subgroup.hpp"
+
 namespace fabrisim {
 namespace {
 
 class Groups {
  public:
-  Groups(const CollectiveCall& call, const CollectiveSelection& selection)
-      : call_(call),
-        selection_(selection),
-        own_(own_side(call.size, call.split, call.me)),
-        far_(peer_side(call.size, call.split, call.me)) {}
+  explicit Groups(const CollectiveCall& call)
+      : call_(call), own_(own_side(call.size, call.split, call.me)), far_(peer_side(call.size, call.split, call.me)) {}
 
   [[nodiscard]] Schedule schedule() const {
     using enum Collective;
@@ -45,18 +44,12 @@ class Groups {
 
   /// A collective of this rank's own group, rooted at its first rank.
   [[nodiscard]] Schedule within_group(Collective kind, Bytes bytes) const {
-    CollectiveCall inner{kind, own_.size, call_.me - own_.first, 0, 0, bytes, call_.element, call_.user_operator};
+    CollectiveCall inner = call_within(call_, kind, own_.size, call_.me - own_.first);
+    inner.bytes = bytes;
     for (std::uint32_t i = 0; has_sizes_by_rank(kind) && i < own_.size; ++i) {
       inner.sizes.push_back(call_.block(own_.first + i));
     }
-    Schedule steps = selection_.schedule(inner);
-    while (const Step* next = steps.next()) {
-      Step step = *next;
-      if (step.send.happens()) step.send.peer += own_.first;
-      if (step.receive.happens()) step.receive.peer += own_.first;
-      co_yield step;
-    }
-    co_yield Step{};
+    return run_within(std::move(inner), nullptr, [this](std::uint32_t rank) { return own_.first + rank; });
   }
 
   [[nodiscard]] Schedule rooted_tree(Transfer Step::*at_root, Transfer Step::*at_leader) const {
@@ -113,15 +106,14 @@ class Groups {
   }
 
   const CollectiveCall& call_;
-  const CollectiveSelection& selection_;
   Side own_;
   Side far_;
 };
 
 }  // namespace
 
-Schedule between_groups(const CollectiveCall& call, const CollectiveSelection& selection) {
-  const Groups groups(call, selection);
+Schedule between_groups(const CollectiveCall& call) {
+  const Groups groups(call);
   co_yield groups.schedule();
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "protocols/communicator.hpp"
+#include "protocols/p2p/protocol.hpp"
 #include "sim/units.hpp"
 
 namespace fabrisim {
@@ -49,6 +50,14 @@ constexpr bool has_sizes_by_rank(Collective kind) {
   return kind == gatherv || kind == scatterv || kind == allgatherv || kind == reduce_scatter;
 }
 
+constexpr bool is_reduction(Collective kind) {
+  using enum Collective;
+  return (kind >= reduce && kind <= exscan) || kind == reduce_scatter || kind == reduce_scatter_block;
+}
+
+class CollectiveSelection;
+struct NodeMap;
+
 /// One rank's part in a collective. Ranks are positions in the communicator.
 struct CollectiveCall {
   Collective kind = Collective::barrier;
@@ -65,6 +74,11 @@ struct CollectiveCall {
   std::vector<Bytes> sizes{};
   /// In an alltoallv, what comes from each rank.
   std::vector<Bytes> receive_sizes{};
+  Buffer buffer{};
+  const CollectiveSelection* selection = nullptr;
+  /// Null in a call that is part of a node-aware one.
+  const NodeMap* nodes = nullptr;
+  bool may_offload = false;
 
   [[nodiscard]] Bytes block(std::uint32_t rank) const { return sizes.empty() ? bytes : sizes[rank]; }
   [[nodiscard]] Bytes block_from(std::uint32_t rank) const {

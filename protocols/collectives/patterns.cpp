@@ -74,6 +74,48 @@ Schedule binomial_up(const CollectiveCall& call, Layout layout, bool combines) {
   co_yield Step{.send = tree.parent(call, layout)};
 }
 
+Tree Tree::k_nomial(const CollectiveCall& call, std::uint32_t radix) {
+  const std::uint64_t relative = call.behind(call.root);
+  Tree tree;
+  for (std::uint64_t unit = 1; unit < call.size; unit *= radix) {
+    if (const std::uint64_t digit = relative / unit % radix; digit != 0) {
+      tree.parent = call.behind(static_cast<std::uint32_t>(digit * unit));
+      break;
+    }
+    for (std::uint64_t step = unit; step < unit * radix && relative + step < call.size; step += unit) {
+      tree.children.push_back(call.ahead(static_cast<std::uint32_t>(step)));
+    }
+  }
+  std::reverse(tree.children.begin(), tree.children.end());
+  return tree;
+}
+
+Tree Tree::chain(const CollectiveCall& call) {
+  Tree tree;
+  if (call.me != call.root) tree.parent = call.behind(1);
+  if (call.ahead(1) != call.root) tree.children.push_back(call.ahead(1));
+  return tree;
+}
+
+// Passing one segment on overlaps with receiving the next.
+Schedule stream_down(Tree tree, Bytes bytes, Bytes segment) {
+  for (Part part; part.offset < bytes; part.offset += segment) {
+    part.bytes = std::min(segment, bytes - part.offset);
+    co_yield Step{.receive = {tree.parent, part}};
+    for (const std::uint32_t child : tree.children) co_yield Step{.send = {child, part}, .waits = false};
+  }
+}
+
+Schedule stream_up(Tree tree, Bytes bytes, Bytes segment) {
+  for (Part part; part.offset < bytes; part.offset += segment) {
+    part.bytes = std::min(segment, bytes - part.offset);
+    for (const std::uint32_t child : tree.children)
+      co_yield Step{.receive = {child, part}, .combines = true, .waits = false};
+    co_yield Step{};
+    co_yield Step{.send = {tree.parent, part}, .waits = false};
+  }
+}
+
 Schedule doubling_allgather(const CollectiveCall& call, Layout layout) {
   const Fold fold(call.size);
   if (fold.sits_out(call.me)) {

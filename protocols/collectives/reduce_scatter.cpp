@@ -1,5 +1,6 @@
 #include "protocols/collectives/algorithms.hpp"
 #include "protocols/collectives/patterns.hpp"
+#include "protocols/collectives/subgroup.hpp"
 
 namespace fabrisim {
 
@@ -32,5 +33,7 @@ Schedule reduce_scatter_pairwise(const CollectiveCall& call) {
 }
 
 Schedule reduce_scatter_ring(const CollectiveCall& call) { return ring_reduce_scatter(call, Layout::by_rank(call)); }
+
+Schedule reduce_scatter_node_ring(const CollectiveCall& call) { return in_node_order(call, reduce_scatter_ring); }
 
 }  // namespace fabrisim

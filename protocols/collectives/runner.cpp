@@ -2,39 +2,99 @@
 
 namespace fabrisim {
 
+CollectiveRunner::Geography& CollectiveRunner::geography_of(const Communicator& communicator, CommunicatorId id) {
+  if (const auto known = geographies_.find(id); known != geographies_.end()) return known->second;
+  std::vector<NodeId> nodes(communicator.size());
+  for (std::uint32_t i = 0; i < nodes.size(); ++i) nodes[i] = parts_.placement[communicator.member(i)].node;
+  return geographies_.emplace(id, Geography{NodeMap(nodes)}).first->second;
+}
+
 void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id, CollectiveCall call, Callback done) {
   const RankId rank = communicator.member(call.me);
   // The tag keeps overlapping collectives apart, and ranks that disagree on the call from matching.
   const std::uint32_t number = started_[pack(rank, id)]++ % (1U << 26U);
   const auto tag = static_cast<std::int32_t>(number * 32 + static_cast<std::uint32_t>(call.kind));
+  call.selection = &selection_;
+  call.nodes = &geography_of(communicator, id).nodes;
+  call.may_offload = selection_.may_offload(id);
   auto running =
       std::make_unique<Running>(Running{communicator, std::move(call), done, rank, collective_context(id), tag});
   running->schedule = selection_.schedule(running->call);
+  if (const auto& packing = parts_.library.pack_bandwidth; packing && !running->call.buffer.contiguous) {
+    parts_.cores.run(rank, {{}, running->call.block(running->call.me) / *packing});
+  }
   advance(running_.add(std::move(running)));
+}
+
+void CollectiveRunner::join_in_switches(Slot slot) {
+  const Running& run = *running_[slot];
+  Geography& geography = geography_of(run.communicator, run.context / 2);
+  if (!geography.in_switches) {
+    std::vector<NicId> nics(geography.nodes.nodes());
+    for (std::uint32_t node = 0; node < nics.size(); ++node) {
+      nics[node] =
+          parts_.placement[run.communicator.member(geography.nodes.position_at[geography.nodes.starts[node]])].nic;
+    }
+    geography.in_switches = offload_.group_of(nics);
+  }
+  offload_.join(*geography.in_switches, pack(run.context, static_cast<std::uint32_t>(run.tag)),
+                parts_.placement[run.rank].node, run.call.bytes,
+                Callback::to<&CollectiveRunner::after_switches>(this, slot));
+}
+
+void CollectiveRunner::after_switches(Slot slot) {
+  parts_.cores.run(running_[slot]->rank,
+                   {Callback::to<&CollectiveRunner::on_transfer>(this, slot), parts_.library.remote.receive_overhead});
+}
+
+void CollectiveRunner::post(Slot slot, const Step& step) {
+  Running& run = *running_[slot];
+  if (step.send.peer == Transfer::switches || step.receive.peer == Transfer::switches) {
+    ++run.outstanding;
+    parts_.cores.run(run.rank, {Callback::to<&CollectiveRunner::join_in_switches>(this, slot),
+                                parts_.library.remote.send_overhead + parts_.lock});
+    return;
+  }
+  const Callback completed = Callback::to<&CollectiveRunner::on_transfer>(this, slot);
+  const bool reduces = is_reduction(run.call.kind);
+  const Buffer buffer{.on_gpu = run.call.buffer.on_gpu};
+  if (step.receive.happens()) {
+    ++run.outstanding;
+    const Bytes bytes = step.receive.part.bytes;
+    if (step.combines && !buffer.on_gpu) run.work += selection_.reduction_time(bytes, run.call.user_operator);
+    if (step.combines && buffer.on_gpu) run.work += parts_.machine.gpu.queued_launch;
+    if (reduces) run.work += selection_.compression_time(bytes);
+    messenger_.receive({run.rank, run.communicator.member(step.receive.peer), run.context, run.tag}, completed, buffer);
+  }
+  if (step.send.happens()) {
+    ++run.outstanding;
+    const Bytes bytes = step.send.part.bytes;
+    if (const Time time = reduces ? selection_.compression_time(bytes) : Time(); !time.zero())
+      parts_.cores.run(run.rank, {{}, time});
+    const MatchKey key{run.communicator.member(step.send.peer), run.rank, run.context, run.tag};
+    messenger_.send({key, reduces ? selection_.on_wire(bytes) : bytes, SendMode::standard, buffer}, completed);
+  }
 }
 
 void CollectiveRunner::advance(Slot slot) {
   Running& run = *running_[slot];
-  const Callback completed = Callback::to<&CollectiveRunner::on_transfer>(this, slot);
   while (const Step* step = run.schedule.next()) {
-    if (step->receive.happens()) {
-      ++run.outstanding;
-      messenger_.receive({run.rank, run.communicator.member(step->receive.peer), run.context, run.tag}, completed);
-    }
-    if (step->send.happens()) {
-      ++run.outstanding;
-      const MatchKey key{run.communicator.member(step->send.peer), run.rank, run.context, run.tag};
-      messenger_.send({key, step->send.part.bytes}, completed);
-    }
+    post(slot, *step);
     if (step->waits && run.outstanding > 0) return;
   }
   if (run.outstanding > 0) return;
   const auto finished = running_.take(slot);
-  cores_.run(finished->rank, {finished->done});
+  parts_.cores.run(finished->rank, {finished->done});
 }
 
 void CollectiveRunner::on_transfer(Slot slot) {
-  if (--running_[slot]->outstanding == 0) advance(slot);
+  Running& run = *running_[slot];
+  if (--run.outstanding > 0) return;
+  if (run.work.zero()) {
+    advance(slot);
+  } else {
+    parts_.cores.run(run.rank, {Callback::to<&CollectiveRunner::advance>(this, slot), std::exchange(run.work, {})});
+  }
 }
 
 }  // namespace fabrisim

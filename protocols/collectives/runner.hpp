@@ -1,8 +1,10 @@
 #pragma once
 
+#include <map>
 #include <memory>
 
-#include "protocols/collectives/call.hpp"
+#include "models/network/offload.hpp"
+#include "protocols/collectives/node_map.hpp"
 #include "protocols/p2p/messenger.hpp"
 
 namespace fabrisim {
@@ -10,8 +12,11 @@ namespace fabrisim {
 /// Runs collectives' schedules through the point-to-point protocols. A rank may have several running at once.
 class CollectiveRunner : public Pinned {
  public:
-  CollectiveRunner(const CollectiveSelection& selection, Messenger& messenger, Cores& cores)
-      : selection_(selection), messenger_(messenger), cores_(cores) {}
+  CollectiveRunner(const JobParts& parts, Messenger& messenger)
+      : parts_(parts),
+        selection_(parts.library.collectives),
+        messenger_(messenger),
+        offload_(parts.machine, parts.engine) {}
 
   /// The communicator must outlive the run. `done` is called as a task of the rank's core.
   void start(const Communicator& communicator, CommunicatorId id, CollectiveCall call, Callback done);
@@ -20,6 +25,8 @@ class CollectiveRunner : public Pinned {
   [[nodiscard]] Callback completion_of(Callback transfer) const {
     return running_[static_cast<Slot>(transfer.token())]->done;
   }
+
+  [[nodiscard]] const Offload& offload() const { return offload_; }
 
  private:
   struct Running {
@@ -31,14 +38,26 @@ class CollectiveRunner : public Pinned {
     std::int32_t tag;
     Schedule schedule{};
     std::uint32_t outstanding = 0;
+    /// For what has been received since the last wait.
+    Time work{};
+  };
+  struct Geography {
+    NodeMap nodes;
+    std::optional<Offload::Group> in_switches{};
   };
 
+  Geography& geography_of(const Communicator& communicator, CommunicatorId id);
+  void post(Slot slot, const Step& step);
+  void join_in_switches(Slot slot);
+  void after_switches(Slot slot);
   void advance(Slot slot);
   void on_transfer(Slot slot);
 
+  const JobParts& parts_;
   const CollectiveSelection& selection_;
   Messenger& messenger_;
-  Cores& cores_;
+  Offload offload_;
+  std::map<CommunicatorId, Geography> geographies_;
   Pool<std::unique_ptr<Running>> running_;  // a schedule refers to its call, so that may not move
   HashMap<std::uint32_t> started_;          // by rank and communicator
 };

@@ -16,6 +16,8 @@ struct Part {
 
 struct Transfer {
   static constexpr std::uint32_t nobody = ~std::uint32_t{0};
+  /// The network itself, which each node's leader names in the same step.
+  static constexpr std::uint32_t switches = nobody - 1;
   std::uint32_t peer = nobody;
   Part part{};
 

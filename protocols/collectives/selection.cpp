@@ -1,67 +1,87 @@
 #include "protocols/collectives/selection.hpp"
 
-#include <fmt/core.h>
-
-#include <bit>
+#include <cmath>
 
 #include "protocols/collectives/between_groups.hpp"
+#include "protocols/collectives/node_map.hpp"
+#include "sim/error.hpp"
 
 namespace fabrisim {
 namespace {
 
-bool is_short_reduction(const CollectiveCall& call) {
-  return call.bytes <= Bytes(2048) || call.user_operator || call.bytes < call.element * std::bit_floor(call.size);
-}
-
-Algorithm* default_bcast(const CollectiveCall& call) {
-  if (call.size < 8 || call.bytes <= kibibytes(12)) return bcast_binomial;
-  return std::has_single_bit(call.size) && call.bytes <= kibibytes(512) ? bcast_scatter_doubling : bcast_scatter_ring;
-}
-
-Algorithm* default_allgather(const CollectiveCall& call) {
-  if (std::has_single_bit(call.size))
-    return call.total() < kibibytes(512) ? allgather_recursive_doubling : allgather_ring;
-  return call.total() < kibibytes(80) ? allgather_bruck : allgather_ring;
-}
-
-Algorithm* default_alltoall(const CollectiveCall& call) {
-  if (call.size >= 8 && call.bytes <= Bytes(256)) return alltoall_bruck;
-  return call.bytes <= kibibytes(32) ? alltoall_scattered : alltoall_pairwise;
-}
-
-Algorithm* default_for(const CollectiveCall& call) {
-  using enum Collective;
-  switch (call.kind) {
-    case bcast: return default_bcast(call);
-    case reduce: return is_short_reduction(call) ? reduce_binomial : reduce_rabenseifner;
-    case allreduce: return is_short_reduction(call) ? allreduce_recursive_doubling : allreduce_rabenseifner;
-    case allgather:
-    case allgatherv: return default_allgather(call);
-    case alltoall: return default_alltoall(call);
-    case reduce_scatter:
-    case reduce_scatter_block:
-      return call.total() < kibibytes(512) ? reduce_scatter_recursive_halving : reduce_scatter_pairwise;
-    default: return algorithms_for(call.kind).front().make;
+bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call) {
+  const NodeMap* const map = call.nodes;
+  const bool has_levels = map != nullptr && map->nodes() > 1 && map->nodes() < call.size;
+  switch (algorithm.needs) {
+    case Needs::nothing: return true;
+    case Needs::nodes: return map != nullptr;
+    case Needs::levels: return has_levels;
+    case Needs::levels_in_blocks: return has_levels && map->in_blocks;
+    case Needs::switches: return map != nullptr && map->nodes() > 1 && call.may_offload && !call.user_operator;
   }
+  return false;
 }
 
 }  // namespace
 
-CollectiveSelection CollectiveSelection::read(Settings& settings) {
+CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t offloaded) {
   CollectiveSelection selection;
+  selection.offloaded_ = offloaded;
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
-    const Parameter key{fmt::format("mpi.collectives.{}", collective_names[kind]), "", "forces an algorithm"};
-    if (settings.has(key))
-      selection.forced_[kind] = settings.pick(key, algorithms_for(static_cast<Collective>(kind))).make;
+    const Parameter forced{fmt::format("mpi.collectives.{}", collective_names[kind]), "", "forces an algorithm"};
+    const Parameter table{fmt::format("mpi.rules.{}", collective_names[kind]), "", "a list of ALGORITHM if CONDITION"};
+    for (const Parameter& key : {forced, table}) {
+      for (const std::string& text : settings.has(key) ? settings.texts(key) : std::vector<std::string>()) {
+        try {
+          selection.rules_[kind].emplace_back(static_cast<Collective>(kind), text);
+        } catch (const InputError& error) {
+          settings.refuse(key.key, error.what());
+        }
+      }
+    }
+    if (settings.has(forced) && offloaded == 0 && !selection.rules_[kind].empty() &&
+        selection.rules_[kind][0].algorithm().needs == Needs::switches) {
+      settings.refuse(forced.key, "this machine's switches cannot reduce; set offload.kind=switch");
+    }
   }
+  const auto bandwidth = [&](const Parameter& key) {
+    return settings.has(key) ? std::optional(settings.bandwidth(key)) : std::nullopt;
+  };
+  if (const Parameter key{"mpi.radix", "", "of k-nomial trees"}; settings.has(key))
+    selection.radix_ = settings.count(key, {2, 1024});
+  if (const Parameter key{"mpi.segment", "", "of pipelined algorithms"}; settings.has(key))
+    selection.segment_ = settings.bytes(key, {Bytes(1), size_limit});
+  if (const Parameter key{"mpi.rings", "", "that `multi-ring` runs at once"}; settings.has(key))
+    selection.rings_ = settings.count(key, {1, 64});
+  selection.reduce_bandwidth_ = bandwidth({"mpi.reduction.bandwidth", "", "of reducing received data"});
+  selection.user_reduce_bandwidth_ = bandwidth({"mpi.reduction.user_bandwidth", "", "the same with a user's operator"});
+  const Parameter share{"mpi.reduction.wire_share", "", "of a reduction's bytes that go on the wire"};
+  if (settings.has(share)) selection.wire_share_ = settings.number(share, {1e-6, 16});
+  selection.compression_bandwidth_ =
+      bandwidth({"mpi.reduction.compression_bandwidth", "", "of converting them, at each end"});
   return selection;
 }
 
 Schedule CollectiveSelection::schedule(const CollectiveCall& call) const {
-  if (call.split != 0) return between_groups(call, *this);
+  if (call.split != 0) return between_groups(call);
   if (call.kind != Collective::barrier && !has_sizes_by_pair(call.kind) && call.total().zero()) return {};
-  Algorithm* const forced = forced_[static_cast<std::size_t>(call.kind)];
-  return (forced != nullptr ? forced : default_for(call))(call);
+  for (const Rule& rule : rules_[static_cast<std::size_t>(call.kind)]) {
+    if (can_serve(rule.algorithm(), call) && rule.holds_for(call)) return rule.algorithm().make(call);
+  }
+  return algorithms_for(call.kind).front().make(call);
+}
+
+Time CollectiveSelection::reduction_time(Bytes bytes, bool user_operator) const {
+  const auto& bandwidth = user_operator && user_reduce_bandwidth_ ? user_reduce_bandwidth_ : reduce_bandwidth_;
+  return bandwidth ? bytes / *bandwidth : Time();
+}
+
+Bytes CollectiveSelection::on_wire(Bytes bytes) const {
+  return wire_share_ == 1 ? bytes : Bytes(std::llround(std::ceil(bytes.real() * wire_share_)));
+}
+
+Time CollectiveSelection::compression_time(Bytes bytes) const {
+  return compression_bandwidth_ ? bytes / *compression_bandwidth_ : Time();
 }
 
 }  // namespace fabrisim

@@ -1,20 +1,43 @@
 #pragma once
 
-#include "protocols/collectives/algorithms.hpp"
+#include <optional>
+
+#include "protocols/collectives/rule.hpp"
 #include "sim/settings.hpp"
 
 namespace fabrisim {
 
-/// Which algorithm runs a collective: the one that `mpi.collectives` forces, or MPICH's flat default.
+/// Which algorithm runs a collective, and what the algorithms are tuned by. The first rule that holds, and whose
+/// algorithm can serve the call, wins; one that `mpi.collectives` forces comes before the table.
 class CollectiveSelection {
  public:
-  static CollectiveSelection read(Settings& settings);
+  /// `offloaded` is how many communicators the switches can serve.
+  static CollectiveSelection read(Settings& settings, std::uint32_t offloaded);
 
-  /// The call must outlive the schedule.
+  /// The call must outlive the schedule, and its `selection` must be this.
   [[nodiscard]] Schedule schedule(const CollectiveCall& call) const;
 
+  [[nodiscard]] std::uint32_t radix() const { return radix_; }
+  [[nodiscard]] Bytes segment() const { return segment_; }
+  [[nodiscard]] std::uint32_t rings() const { return rings_; }
+  [[nodiscard]] bool may_offload(CommunicatorId id) const { return id < offloaded_ && wire_share_ == 1; }
+
+  /// To reduce so much received data into the buffer.
+  [[nodiscard]] Time reduction_time(Bytes bytes, bool user_operator) const;
+  /// Reductions may send compressed or narrower data, which takes time at each end.
+  [[nodiscard]] Bytes on_wire(Bytes bytes) const;
+  [[nodiscard]] Time compression_time(Bytes bytes) const;
+
  private:
-  std::array<Algorithm*, collective_names.size()> forced_{};
+  std::array<std::vector<Rule>, collective_names.size()> rules_;
+  std::uint32_t radix_ = 4;
+  Bytes segment_ = kibibytes(64);
+  std::uint32_t rings_ = 4;
+  std::uint32_t offloaded_ = 0;
+  std::optional<Bandwidth> reduce_bandwidth_;
+  std::optional<Bandwidth> user_reduce_bandwidth_;
+  double wire_share_ = 1;
+  std::optional<Bandwidth> compression_bandwidth_;
 };
 
 }  // namespace fabrisim

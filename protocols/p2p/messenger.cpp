@@ -2,171 +2,110 @@
 
 namespace fabrisim {
 
-Messenger::Messenger(Parts parts, Cores& cores, bool wildcards)
+Messenger::Messenger(const JobParts& parts, bool wildcards)
     : parts_(parts),
-      cores_(cores),
-      job_(parts.transport.add_job(
-          [this](const Envelope& envelope, std::uint32_t switches) { on_arrival(envelope.as<Header>(), switches); })),
-      local_arrival_(parts.engine.add_handler<&Messenger::on_local_arrival>(this)),
+      library_(parts.library),
+      courier_(parts, [this](const Envelope& envelope,
+                             std::uint32_t switches) { on_arrival(envelope.as<Header>(), switches); }),
+      gpu_(parts),
       matching_(wildcards),
-      unexpected_bytes_(parts.placement.size()),
-      local_messages_(parts.machine.wiring().nodes()) {}
+      queues_(parts.placement.size()) {}
 
-bool Messenger::is_local(const MatchKey& key) const {
-  return parts_.placement[key.source].node == parts_.placement[key.receiver].node;
+bool Messenger::is_buffered(const Header& header) const {
+  return header.protocol != Protocol::rendezvous && header.gpu != GpuPath::rdma && costs(header).buffered_eager;
 }
 
-void Messenger::send(const Send& send, Callback done) {
-  const Protocol protocol =
-      send.mode == SendMode::unanswered ? Protocol::eager : parts_.library.protocol_for(send.bytes);
-  ++statistics_.by_protocol[static_cast<std::size_t>(protocol)];
-  const bool eager = protocol == Protocol::eager;
-  const bool buffered = send.mode == SendMode::buffered;
-  const Header header{send.key, send.bytes, parts_.engine.now(), no_slot, no_slot, eager ? Kind::eager : Kind::request};
-  const Slot slot = sends_.add({header, send.mode, buffered ? Callback() : done});
-  cores_.run(send.key.source, {Callback::to<&Messenger::start_send>(this, slot), parts_.library.send_overhead,
-                               eager && is_local(send.key) ? send.bytes : Bytes()});
-  if (buffered) cores_.run(send.key.source, {done});
+bool Messenger::needs_core(const Header& header) const {
+  if (header.triggered) return false;
+  return library_.matching.place == MatchingSpec::Place::software || (!library_.asynchronous && is_local(header));
 }
 
-void Messenger::start_send(Slot slot) {
-  Sending& sending = sends_[slot];
-  const bool awaits_answer = sending.header.kind == Kind::request || sending.mode == SendMode::synchronous;
-  if (awaits_answer) sending.header.send = slot;
-  transmit(sending.header, awaits_answer ? Callback() : Callback::to<&Messenger::finish_send>(this, slot));
+RendezvousSpec::Kind Messenger::rendezvous_kind(const Header& header) const {
+  if (header.gpu == GpuPath::ipc) return RendezvousSpec::Kind::get;
+  const bool local_put = library_.rendezvous.kind == RendezvousSpec::Kind::put && is_local(header);
+  return local_put ? RendezvousSpec::Kind::send : library_.rendezvous.kind;
 }
 
-void Messenger::send_data(Slot slot) {
-  transmit(sends_[slot].header, Callback::to<&Messenger::finish_send>(this, slot));
+std::int64_t Messenger::segments(const Header& header) const {
+  return header.protocol == Protocol::segmented ? divide_up(header.bytes.count(), costs(header).limits.eager.count())
+                                                : 1;
 }
 
-void Messenger::finish_send(Slot slot) {
-  const Sending sending = sends_.take(slot);
-  if (sending.done) cores_.run(sending.header.key.source, {sending.done});
+Bytes Messenger::first_part(const Header& header) const {
+  return is_local(header) ? Bytes() : std::min(header.bytes, library_.rendezvous.first_part);
 }
 
-void Messenger::transmit(const Header& header, Callback departed) {
-  ++in_flight_;
-  const bool backwards = header.kind == Kind::reply || header.kind == Kind::acknowledgement;
-  const RankId from = backwards ? header.key.receiver : header.key.source;
-  const RankId to = backwards ? header.key.source : header.key.receiver;
-  if (is_local(header.key)) {
-    const Tie tie(local_arrival_, 0, local_messages_[parts_.placement[from].node]++);
-    parts_.engine.post_record(parts_.engine.now() + parts_.machine.node.latency, cores_.unit_of(to), tie, header);
-    departed();
+std::uint32_t Messenger::rails(const Header& header) const {
+  return courier_.rails(header.key.source, header.key.receiver, header.bytes);
+}
+
+Time Messenger::registration(const Header& header) const {
+  if (is_local(header) || header.triggered) return {};
+  const RendezvousSpec& spec = library_.rendezvous;
+  return spec.registration + (spec.registration_bandwidth ? header.bytes / *spec.registration_bandwidth : Time());
+}
+
+Time Messenger::packing(Buffer buffer, Bytes bytes) const {
+  return !buffer.contiguous && library_.pack_bandwidth ? bytes / *library_.pack_bandwidth : Time();
+}
+
+void Messenger::after(RankId rank, Task work, const Header& header, Action action) {
+  if (work.cost.zero() && work.copy.zero() && !needs_core(header)) {
+    (this->*action)(header);
     return;
   }
-  const bool has_data = header.kind == Kind::eager || header.kind == Kind::data;
-  Message message{.from = parts_.placement[from].nic,
-                  .to = parts_.placement[to].nic,
-                  .bytes = parts_.library.header + (has_data ? header.bytes : Bytes()),
-                  .stream = pack(from, to) | std::uint64_t{job_} << 56U,
-                  .ordered = header.kind != Kind::data,
-                  .envelope = {},
-                  .job = job_};
-  message.envelope.put(header);
-  parts_.transport.send(message, departed);
+  work.then = Callback::to<&Messenger::run_deferred>(this, deferred_.add({header, action}));
+  parts_.cores.run(rank, work);
 }
 
-void Messenger::on_local_arrival(const Event& event) { on_arrival(parts_.engine.take_record<Header>(event), 0); }
+void Messenger::run_deferred(Slot slot) {
+  const Deferred deferred = deferred_.take(slot);
+  (this->*deferred.action)(deferred.header);
+}
 
-void Messenger::on_arrival(const Header& header, std::uint32_t switches) {
-  --in_flight_;
+void Messenger::to_receiver(Header header, Kind kind, Bytes bytes, Callback departed) {
+  header.kind = kind;
+  courier_.send({header.key.source, header.key.receiver, bytes}, header, departed);
+}
+
+void Messenger::to_sender(Header header, Kind kind) {
+  header.kind = kind;
+  courier_.send({header.key.receiver, header.key.source}, header);
+}
+
+void Messenger::on_arrival(Header header, std::uint32_t switches) {
+  const RankId receiver = header.key.receiver;
+  const Bytes segment = costs(header).limits.eager;
+  header.switches = static_cast<std::uint16_t>(switches);
   switch (header.kind) {
-    case Kind::eager: count_arrival(header, switches); [[fallthrough]];
-    case Kind::request: match(header); break;
-    case Kind::reply:
-      sends_[header.send].header.kind = Kind::data;
-      sends_[header.send].header.receive = header.receive;
-      if (is_local(header.key)) {
-        cores_.run(header.key.source, {Callback::to<&Messenger::send_data>(this, header.send), {}, header.bytes});
-      } else {
-        send_data(header.send);
-      }
+    case Kind::segment:
+      parts_.cores.run(receiver, {{}, library_.control_overhead, is_buffered(header) ? segment : Bytes()});
       break;
+    case Kind::eager: count_arrival(header); [[fallthrough]];
+    case Kind::request: after(receiver, {}, header, &Messenger::match); break;
     case Kind::data:
-      count_arrival(header, switches);
-      finish_receive(header.receive);
-      break;
-    case Kind::acknowledgement: finish_send(header.send); break;
+    case Kind::finish:
+    case Kind::copied: on_part(header); break;
+    case Kind::retry: to_sender(header, Kind::resend); break;
+    case Kind::reply: on_reply(header); break;
+    case Kind::resend: to_receiver(header, Kind::data, header.bytes); break;
+    case Kind::acknowledgement: part_sent(header.send); break;
   }
 }
 
-void Messenger::count_arrival(const Header& header, std::uint32_t switches) {
-  const Time now = parts_.engine.now();
-  statistics_.hops.add(switches);
-  statistics_.latency.add(now - header.started);
-  statistics_.digest += hash_of(pack(header.key.source, header.key.receiver), header.bytes.count(), now.count());
-}
-
-void Messenger::match(const Header& header) {
-  Slot receive = matching_.take_receive(header.key);
-  Callback probe_done;
-  if (receive != no_slot && receives_[receive].probe) {
-    probe_done = receives_.take(receive).done;
-    receive = matching_.take_receive(header.key);
-  }
-  if (receive != no_slot) {
-    accept(header, receive);
-  } else {
-    matching_.hold(header.key, unexpected_.add(header));
-    UnexpectedBytes& held = unexpected_bytes_[header.key.receiver];
-    if (header.kind == Kind::eager) held.now += header.bytes;
-    held.peak = std::max(held.peak, held.now);
-  }
-  if (probe_done) cores_.run(header.key.receiver, {probe_done});
-}
-
-void Messenger::receive(const MatchKey& key, Callback done) {
-  const Slot slot = receives_.add({key, done, false});
-  const Slot message = matching_.take_message(key);
-  if (message == no_slot) {
-    matching_.post(key, slot);
-    return;
-  }
-  const Header header = unexpected_.take(message);
-  if (header.kind == Kind::eager) unexpected_bytes_[key.receiver].now -= header.bytes;
-  accept(header, slot);
-}
-
-void Messenger::probe(const MatchKey& key, Callback done) {
-  if (matching_.peek_message(key) == no_slot) {
-    matching_.post(key, receives_.add({key, done, true}));
-  } else {
-    cores_.run(key.receiver, {done});
-  }
-}
-
-void Messenger::accept(Header header, Slot receive) {
-  const bool has_data = header.kind == Kind::eager;
-  if (header.send != no_slot) {
-    header.kind = has_data ? Kind::acknowledgement : Kind::reply;
-    header.receive = receive;
-    transmit(header, {});
-  }
-  if (has_data) finish_receive(receive);
-}
-
-void Messenger::finish_receive(Slot slot) {
-  const Receiving receiving = receives_.take(slot);
-  cores_.run(receiving.key.receiver, {receiving.done, parts_.library.receive_overhead});
-}
-
-MessageStatistics Messenger::statistics() const {
-  MessageStatistics result = statistics_;
-  for (RankId rank = 0; rank < unexpected_bytes_.size(); ++rank) {
-    if (unexpected_bytes_[rank].peak <= result.unexpected_peak) continue;
-    result.unexpected_peak = unexpected_bytes_[rank].peak;
-    result.unexpected_peak_rank = rank;
-  }
-  return result;
+void Messenger::count_arrival(const Header& header) {
+  parts_.statistics.count_arrival(pack(header.key.source, header.key.receiver), header.bytes, header.switches,
+                                  header.started, parts_.engine.now());
 }
 
 std::vector<Unfinished> Messenger::unfinished() const {
   std::vector<Unfinished> all;
   for (const Slot slot : sends_.slots()) {
-    const auto& [header, mode, done] = sends_[slot];
-    all.push_back({header.key, header.bytes, true, header.kind == Kind::request && mode == SendMode::standard, done});
+    const Sending& sending = sends_[slot];
+    const Header& header = sending.header;
+    const bool over_limit =
+        header.protocol == Protocol::rendezvous && header.gpu != GpuPath::ipc && sending.mode == SendMode::standard;
+    all.push_back({header.key, header.bytes, true, over_limit, sending.done});
   }
   for (const Slot slot : receives_.slots())
     all.push_back({receives_[slot].key, {}, false, false, receives_[slot].done});
@@ -175,8 +114,10 @@ std::vector<Unfinished> Messenger::unfinished() const {
 
 std::vector<Unfinished> Messenger::unreceived() const {
   std::vector<Unfinished> all;
-  for (const Slot slot : unexpected_.slots())
-    all.push_back({unexpected_[slot].key, unexpected_[slot].bytes, true, false, {}});
+  for (const Slot slot : unexpected_.slots()) {
+    const Header& header = unexpected_[slot].header;
+    all.push_back({header.key, header.bytes, true, false, {}});
+  }
   return all;
 }
 

@@ -2,11 +2,10 @@
 
 #include <vector>
 
-#include "models/network/transport.hpp"
-#include "models/node/cores.hpp"
-#include "protocols/library.hpp"
+#include "protocols/courier.hpp"
+#include "protocols/gpu/gpu_paths.hpp"
 #include "protocols/matching.hpp"
-#include "sim/histogram.hpp"
+#include "protocols/p2p/queue_watch.hpp"
 
 namespace fabrisim {
 
@@ -14,19 +13,7 @@ struct Send {
   MatchKey key;
   Bytes bytes;
   SendMode mode = SendMode::standard;
-};
-
-/// Counts of the messages that carry data, in collectives too.
-struct MessageStatistics {
-  std::array<std::int64_t, protocol_names.size()> by_protocol{};
-  /// Switches crossed by the first data packet.
-  Tally hops;
-  /// From the send call until the last byte has arrived.
-  TimeHistogram latency;
-  Bytes unexpected_peak;
-  RankId unexpected_peak_rank = 0;
-  /// A sum of hashes of every arrival, so that their order does not matter.
-  std::uint64_t digest = 0;
+  Buffer buffer{};
 };
 
 /// A send or receive that has not completed, or a message that has not been received.
@@ -39,33 +26,38 @@ struct Unfinished {
   Callback done;
 };
 
-/// Point-to-point messages of every rank. Eager: the data goes at once, and waits at the receiver if it is early.
-/// Rendezvous: a request, a reply once a receive has matched it, then the data. The library makes progress even
-/// while a rank computes. Each `done` is called as a task of its rank's core, and never from within the call.
+/// Point-to-point messages of every rank; docs/mpi.md has each protocol's sequence. Each `done` is called as a task of
+/// its rank's core, and never from within the call. The sending side is in sending.cpp, the receiving in receiving.cpp.
 class Messenger : public Pinned {
  public:
-  struct Parts {
-    const Machine& machine;
-    const Library& library;
-    const Placement& placement;
-    Engine& engine;
-    Transport& transport;
-  };
-
-  Messenger(Parts parts, Cores& cores, bool wildcards);
+  Messenger(const JobParts& parts, bool wildcards);
 
   void send(const Send& send, Callback done);
-  void receive(const MatchKey& key, Callback done);
+  void receive(const MatchKey& key, Callback done, Buffer buffer = {});
   /// Waits for a message that fits, and leaves it for a receive.
   void probe(const MatchKey& key, Callback done);
 
-  [[nodiscard]] bool has_messages_in_flight() const { return in_flight_ > 0; }
-  [[nodiscard]] MessageStatistics statistics() const;
+  [[nodiscard]] bool has_messages_in_flight() const { return courier_.has_messages_in_flight(); }
+  [[nodiscard]] QueuePeaks peaks(RankId rank) const { return queues_[rank].peaks; }
   [[nodiscard]] std::vector<Unfinished> unfinished() const;
   [[nodiscard]] std::vector<Unfinished> unreceived() const;
 
  private:
-  enum class Kind : std::uint8_t { eager, request, reply, data, acknowledgement };
+  enum class Kind : std::uint8_t {
+    // To the receiver. Of a segmented message only the last segment, which is `eager`, is matched.
+    segment,
+    eager,
+    request,
+    data,
+    finish,
+    /// From the receiver to itself: a copy between GPUs has ended, or it is time to ask again for dropped data.
+    copied,
+    retry,
+    // To the sender.
+    reply,
+    resend,
+    acknowledgement,
+  };
   struct Header {
     MatchKey key;
     Bytes bytes;
@@ -73,47 +65,96 @@ class Messenger : public Pinned {
     /// Handles that the other side hands back. An eager message has one only if it wants an acknowledgement.
     Slot send = no_slot;
     Slot receive = no_slot;
+    std::uint16_t switches = 0;
     Kind kind = Kind::eager;
+    Protocol protocol = Protocol::eager;
+    GpuPath gpu = GpuPath::none;
+    /// A NIC or a GPU sees to the whole exchange.
+    bool triggered = false;
+    bool dropped = false;
   };
   struct Sending {
     Header header;
     SendMode mode;
     Callback done;
+    /// Departures or answers to wait for.
+    std::int64_t parts_left = 1;
   };
   struct Receiving {
     MatchKey key;
     Callback done;
-    bool probe;
+    Buffer buffer;
+    bool probe = false;
+    std::uint32_t ticket = 0;
+    std::uint32_t parts_left = 0;
+    std::uint16_t switches = 0;
   };
-  struct UnexpectedBytes {
-    Bytes now;
-    Bytes peak;
+  struct Held {
+    Header header;
+    std::uint32_t ticket;
+  };
+  struct Queues {
+    QueueWatch posted;
+    QueueWatch unexpected;
+    Bytes bytes;
+    std::int64_t buffers = 0;
+    QueuePeaks peaks;
+  };
+  using Action = void (Messenger::*)(const Header&);
+  struct Deferred {
+    Header header;
+    Action action;
   };
 
-  [[nodiscard]] bool is_local(const MatchKey& key) const;
+  [[nodiscard]] bool is_local(const Header& header) const {
+    return parts_.share_a_node(header.key.source, header.key.receiver);
+  }
+  [[nodiscard]] const PathCosts& costs(const Header& header) const {
+    return is_local(header) ? library_.local : library_.remote;
+  }
+  /// Whether the data is copied through buffers on both sides.
+  [[nodiscard]] bool is_buffered(const Header& header) const;
+  [[nodiscard]] bool needs_core(const Header& header) const;
+  [[nodiscard]] RendezvousSpec::Kind rendezvous_kind(const Header& header) const;
+  [[nodiscard]] std::int64_t segments(const Header& header) const;
+  /// Of rendezvous data, what goes with the request.
+  [[nodiscard]] Bytes first_part(const Header& header) const;
+  [[nodiscard]] std::uint32_t rails(const Header& header) const;
+  [[nodiscard]] Time registration(const Header& header) const;
+  [[nodiscard]] Time packing(Buffer buffer, Bytes bytes) const;
+  /// Acts after the rank's core has done the work; at once if there is none and no core is needed.
+  void after(RankId rank, Task work, const Header& header, Action action);
+  void run_deferred(Slot slot);
+  void to_receiver(Header header, Kind kind, Bytes bytes = {}, Callback departed = {});
+  void to_sender(Header header, Kind kind);
+  void on_arrival(Header header, std::uint32_t switches);
+
+  void send_segment(Slot slot);
   void start_send(Slot slot);
-  void send_data(Slot slot);
-  void finish_send(Slot slot);
-  void transmit(const Header& header, Callback departed);
-  void on_local_arrival(const Event& event);
-  void on_arrival(const Header& header, std::uint32_t switches);
-  void count_arrival(const Header& header, std::uint32_t switches);
-  void match(const Header& header);
-  void accept(Header header, Slot receive);
-  void finish_receive(Slot slot);
+  void on_reply(const Header& header);
+  void send_data(const Header& header);
+  void part_sent(Slot slot);
 
-  Parts parts_;
-  Cores& cores_;
-  std::uint8_t job_;
-  std::int64_t in_flight_ = 0;
-  EventKind local_arrival_;
+  void match(const Header& header);
+  void hold(Header header, const Task& work);
+  [[nodiscard]] Time search_cost(const Header& header, std::uint32_t entries) const;
+  void accept(Header header, Slot receive, Task work);
+  void answer_request(const Header& header);
+  void on_part(const Header& header);
+  void finish_rendezvous(const Header& header);
+  void finish_receive(const Header& header, Task work);
+  void count_arrival(const Header& header);
+
+  const JobParts& parts_;
+  const Library& library_;
+  Courier courier_;
+  GpuTransfers gpu_;
   Matching matching_;
   Pool<Sending> sends_;
   Pool<Receiving> receives_;
-  Pool<Header> unexpected_;
-  std::vector<UnexpectedBytes> unexpected_bytes_;  // by rank
-  std::vector<std::uint32_t> local_messages_;      // by node
-  MessageStatistics statistics_;
+  Pool<Held> unexpected_;
+  Pool<Deferred> deferred_;
+  std::vector<Queues> queues_;  // by rank
 };
 
 }  // namespace fabrisim

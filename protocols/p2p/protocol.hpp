@@ -6,8 +6,17 @@
 
 namespace fabrisim {
 
-enum class Protocol : std::uint8_t { eager, rendezvous };
-inline constexpr auto protocol_names = std::to_array<std::string_view>({"eager", "rendezvous"});
+enum class Protocol : std::uint8_t { immediate, short_message, eager, segmented, rendezvous, one_sided };
+inline constexpr auto protocol_names =
+    std::to_array<std::string_view>({"immediate", "short", "eager", "sar", "rendezvous", "one-sided"});
+
+/// What the library must know of a send's or a receive's buffer.
+struct Buffer {
+  bool contiguous : 1 = true;
+  bool on_gpu : 1 = false;
+  /// The host prepared the call beforehand, and the GPU starts it.
+  bool triggered : 1 = false;
+};
 
 enum class SendMode : std::uint8_t {
   standard,

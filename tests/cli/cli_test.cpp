@@ -40,7 +40,7 @@ TEST_F(Cli, RunReportsInWordsAndInJson) {
   EXPECT_EQ(result["unexpected"]["peak_bytes"], 12288);
   EXPECT_NEAR(result["links"]["max_utilization"], 3 * 4160e-9 / 0.0015, 1e-9);
   EXPECT_EQ(lacks(run(arguments).out,
-                  {"2 on 2 of 512 nodes", "from --ppn", "1.5 ms", "1 eager", "node0 -> leaf0", "12 KiB at the peak"}),
+                  {"2 on 2 of 512 nodes", "from --ppn", "1.5 ms", "1 eager", "node0 -> leaf0", "1           12 KiB"}),
             "");
 }
 

@@ -21,8 +21,7 @@ void expect_burst_to_drain(const Machine& machine, Random& random) {
     const auto [from, to, number] = envelope.as<Label>();
     EXPECT_EQ(number, arrived[pack(from, to)]++);
   };
-  transport.add_job(receive);
-  transport.add_job(receive);
+  transport.add_client(receive);
   const bool two_classes = random.below(3) == 0;
   const std::uint32_t shift = random.below(wiring.nics());
   for (NicId from = 0; from < wiring.nics(); ++from) {
@@ -30,7 +29,7 @@ void expect_burst_to_drain(const Machine& machine, Random& random) {
       const NicId to = i % 2 == 0 ? (from + shift) % wiring.nics() : random.below(wiring.nics());
       const Bytes bytes(random.below(4) == 0 ? random.below(100) : random.below(4000));
       Message message{from, to, bytes, pack(from, to), true, random.below(5) != 0, {}};
-      message.job = two_classes && from % 2 == 0 ? 1 : 0;
+      message.foreign = two_classes && from % 2 == 0;
       message.envelope.put(Label{from, to, static_cast<std::uint32_t>(sent[pack(from, to)]++)});
       transport.send(message, {});
       const Bytes on_wire = bytes + machine.packet.overhead * machine.packet.packets_in(bytes);

@@ -117,5 +117,42 @@ TEST_F(SiteFile, ASlingshotTableGivesADragonfly) {
   EXPECT_EQ(lacks(by_node.settings.warnings().at(0), {"cabinet"}), "");
 }
 
+TEST_F(SiteFile, ATableIsReadAsSpreadsheetsAndPeopleWriteIt) {
+  for (const char* table :
+       {"hostname,switch_id,group_id\nn1,s0,0\nn2,s0,0\nn3,s0,1\n",
+        "Frontier host table\nHost Name;Switch Name;Group ID\nn1;s0;0\nn2;s0;0\nn3;s0;1\n",
+        "sep=,\nhost,rack,switch,group\nn1,Rack 1,s0,0\nn2,,s0,0\nn3,Rack 2,s0,1\n", "n[1,2] s0 0\nn3 s0 1\n"}) {
+    const System system = load(table);
+    EXPECT_EQ(system.machine.wiring().nodes(), 3) << table;
+    EXPECT_EQ(system.machine.wiring().switches(), 2) << table;
+  }
+  EXPECT_EQ(load("a1 x1c0s0b0n0h0\na1 x1c0s0b0n0h1\n", {"node.nics=2"}).machine.wiring().nics(), 2);
+  EXPECT_NE(error_in("boost up 1-00:00:00 4 idle n[1-4]\n"), "");
+}
+
+TEST_F(SiteFile, APresetsKeysForAnotherKindOfTopologyAreLeftBehind) {
+  folder.write("hosts.txt", "n1 s0 0\nn2 s0 1\n");
+  for (const std::string base : {"frontier", "sierra"}) {
+    const std::string file =
+        folder.write("site.yaml", "extends: " + base +
+                                      "\ntopology: {kind: file, path: hosts.txt}\nrouting: {algorithm: adaptive}\n");
+    EXPECT_EQ(load_system({file}, test_catalog()).machine.wiring().nodes(), 2);
+  }
+}
+
+TEST_F(SiteFile, SlurmLinesLoseNothingSilently) {
+  EXPECT_EQ(load("SwitchName=s Nodes=\"n[0-3]\"\n", {"node.nics=2"}).machine.wiring().nics(), 8);
+  EXPECT_EQ(lacks(error_in("SwitchName=s Nodes=a Nodes=b\n"), {"twice"}), "");
+  EXPECT_EQ(lacks(error_in("SwitchName=s Nodes=a\nSwitchName=t Switches=s Nodes=login\n"), {"login"}), "");
+}
+
+TEST(Presets, EmptyGroupsAndMeshesNarrowTheBisection) {
+  const auto bisection = [](const std::string& preset, const std::vector<std::string>& settings) {
+    return describe(load_system({preset, settings}, test_catalog())).bisection.bytes_per_s;
+  };
+  EXPECT_DOUBLE_EQ(bisection("frontier", {"topology.nodes=256"}), 73 * 4 * 25e9);
+  EXPECT_DOUBLE_EQ(bisection("mira", {"topology.wrap=false", "topology.partition=512"}), 128 * 2e9);
+}
+
 }  // namespace
 }  // namespace fabrisim

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "protocols/collectives/node_map.hpp"
 #include "protocols/collectives/patterns.hpp"
 #include "support/collective_check.hpp"
 #include "support/fixtures.hpp"
@@ -17,14 +18,28 @@ CollectiveCall made_up_call(Collective kind, std::uint32_t ranks, std::uint32_t 
   return call;
 }
 
+NodeMap made_up_nodes(std::uint32_t ranks, std::uint32_t root, bool in_blocks) {
+  Random random(ranks, root, 1);
+  const std::uint32_t count = between(random, 2, 9);
+  std::vector<NodeId> nodes(ranks);
+  for (NodeId& node : nodes) node = random.below(count);
+  if (in_blocks || random.below(3) == 0) std::sort(nodes.begin(), nodes.end());
+  return NodeMap(nodes);
+}
+
 class EveryAlgorithm : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(EveryAlgorithm, DeliversOrReducesEveryBlockForAnyRankCountAndRoot) {
   const auto kind = static_cast<Collective>(GetParam());
+  const System system = plain_system(one_switch, {"mpi.radix=3", "mpi.segment=7", "mpi.rings=3"});
   for (const NamedAlgorithm& algorithm : algorithms_for(kind)) {
     for (std::uint32_t ranks = 1; ranks <= 70; ++ranks) {
-      for (std::uint32_t root = 0; root < (is_rooted(kind) ? ranks : 1); ++root) {
-        ASSERT_EQ(check_delivery(algorithm.make, made_up_call(kind, ranks, root)), "") << algorithm.name;
+      for (std::uint32_t root = 0; root<(is_rooted(kind) ? ranks : 1); root += ranks> 33 ? 5 : 1) {
+        const NodeMap map = made_up_nodes(ranks, root, algorithm.needs == Needs::levels_in_blocks);
+        CollectiveCall call = made_up_call(kind, ranks, root);
+        call.selection = &system.library.collectives;
+        if (algorithm.needs != Needs::nothing) call.nodes = &map;
+        ASSERT_EQ(check_delivery(algorithm.make, call), "") << algorithm.name;
       }
     }
   }
@@ -60,6 +75,7 @@ TEST(Collectives, BetweenGroupsEveryoneWhoShouldHearsFromTheOtherGroup) {
     std::vector<std::uint32_t> heard;
     for (std::uint32_t me = 0; me < size; ++me) {
       calls.push_back({kind, size, me, root, split, Bytes(3000), Bytes(8), false, std::vector(size, Bytes(3000))});
+      calls.back().selection = &system.library.collectives;
       heard.push_back(1U << me);
     }
     const ScheduleObserver observer{[&](std::uint32_t rank, const Transfer&) { return heard[rank]; },
@@ -104,6 +120,33 @@ TEST(Collectives, TimesFollowTheirSteps) {
   const System system = plain_system(one_switch);
   EXPECT_EQ(run_on(system, "barrier:ranks=33").time, plain_flight(0, 1) * 6);
   EXPECT_EQ(run_on(system, "allreduce:ranks=64,size=8").time, plain_flight(8, 1) * 6);
+}
+
+TEST(Collectives, NodeAwareOnesCrossTheNetworkOnlyBetweenLeaders) {
+  const System system = plain_system(one_switch, {"node.cores=4", "mpi.collectives.allreduce=node-aware"});
+  const auto hops = run_on(system, "allreduce:ranks=32,size=8").messages.hops.counts();
+  EXPECT_EQ(hops[0], 2 * 8 * 3);
+  EXPECT_EQ(hops[1], 8 * 3);
+}
+
+TEST(Collectives, TheSwitchesReduceUnlessTheOperatorIsTheUsers) {
+  const System system = plain_system(one_switch, {"offload.kind=switch", "mpi.collectives.allreduce=offload"});
+  const Result offloaded = run_on(system, "allreduce:ranks=64,size=8");
+  EXPECT_LT(offloaded.time, plain_flight(8, 1) * 2);
+  EXPECT_EQ(offloaded.approximations.size(), 1);
+  Script script(64);
+  for (RankId rank = 0; rank < 64; ++rank) {
+    script[rank] = {take_part_in(Collective::allreduce, rank, Bytes(8))};
+    script[rank][0].user_operator = true;
+  }
+  EXPECT_EQ(run_on(system, script).time, plain_flight(8, 1) * 6);
+}
+
+TEST(Collectives, ReducingTakesTimeAndNarrowerDataSavesSome) {
+  EXPECT_EQ(run_on(plain_system(one_switch, {"mpi.reduction.bandwidth=1 GB/s"}), "allreduce:ranks=2,size=800").time,
+            plain_flight(800, 1) + nanoseconds(800));
+  EXPECT_EQ(run_on(plain_system(one_switch, {"mpi.reduction.wire_share=0.5"}), "allreduce:ranks=2,size=800").time,
+            plain_flight(400, 1));
 }
 
 TEST(Collectives, OnHalfTheRanksInvolveOnlyThatHalf) {

@@ -17,14 +17,14 @@ TEST(PointToPoint, EagerGoesAtOnceAndWaitsAtTheReceiver) {
   const Result result = to_late_receiver(4000, SendMode::standard);
   EXPECT_EQ(result.ranks[0].end, nanoseconds(4096));
   EXPECT_EQ(result.ranks[1].end, late);
-  EXPECT_EQ(result.messages.unexpected_peak, Bytes(4000));
+  EXPECT_EQ(result.loads[1].queues.unexpected_bytes, Bytes(4000));
   EXPECT_EQ(result.messages.latency.max(), plain_flight(4000, 1));
 }
 
 TEST(PointToPoint, RendezvousWaitsForTheReceiveThenRepliesThenSends) {
   const Result result = to_late_receiver(4001, SendMode::standard);
   EXPECT_EQ(result.ranks[1].end, late + plain_flight(0, 1) + plain_flight(4001, 1));
-  EXPECT_EQ(result.messages.unexpected_peak, Bytes());
+  EXPECT_EQ(result.loads[1].queues.unexpected_bytes, Bytes());
   EXPECT_EQ(result.total_messages(), 1);
   EXPECT_EQ(result.network.packets, 2 + 5);
 }

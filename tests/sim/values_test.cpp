@@ -82,10 +82,10 @@ TEST_F(MachineFile, ExtendsMergesKeysButAnotherKindReplacesItsSection) {
 
 TEST_F(MachineFile, TheMachineOverridesItsLibraryUntilAnotherIsChosen) {
   const std::string text = ring + "mpi: {eager_limit: 1 KiB}";
-  EXPECT_EQ(load(text).library.eager_limit, kibibytes(1));
-  EXPECT_GT(load(text).library.send_overhead, Time());
+  EXPECT_EQ(load(text).library.remote.limits.eager, kibibytes(1));
+  EXPECT_GT(load(text).library.remote.send_overhead, Time());
   const System replaced = load(text, {"mpi.header=8"}, "ideal");
-  EXPECT_EQ(replaced.library.eager_limit, kibibytes(16));
+  EXPECT_EQ(replaced.library.remote.limits.eager, kibibytes(16));
   EXPECT_EQ(replaced.library.header, Bytes(8));
   EXPECT_EQ(lacks(replaced.settings.warnings().at(0), {"mpi.eager_limit"}), "");
 }

@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "protocols/collectives/layout.hpp"
+#include "protocols/collectives/node_map.hpp"
 #include "sim/random.hpp"
 
 namespace fabrisim {
@@ -80,7 +81,7 @@ class Player {
 
 /// The ranks whose data a byte holds.
 using Origins = std::bitset<128>;
-using Buffer = std::vector<Origins>;
+using Contents = std::vector<Origins>;
 
 void need(bool holds, const char* otherwise) {
   if (!holds) throw std::runtime_error(otherwise);
@@ -97,14 +98,14 @@ std::vector<CollectiveCall> for_each_rank(CollectiveCall call) {
 /// For collectives in which all ranks work on one buffer of the same shape.
 class BufferCheck {
  public:
-  explicit BufferCheck(const CollectiveCall& call) : call_(call), blocks_(Layout::by_rank(call)) {
+  explicit BufferCheck(const CollectiveCall& call) : call_(call), blocks_(blocks_in_order(call)) {
     using enum Collective;
     const bool one_buffer = kind() == bcast || kind() == reduce || kind() == allreduce || scans();
     length_ = kind() == barrier ? 1 : static_cast<std::size_t>((one_buffer ? call.bytes : call.total()).count());
     for (std::uint32_t rank = 0; rank < call.size; ++rank) {
-      Buffer& buffer = buffers_.emplace_back(length_);
+      Contents& buffer = buffers_.emplace_back(length_);
       if ((kind() == bcast || scatters()) && rank != call.root) continue;
-      each_byte(gathers() ? blocks_.part(rank) : all(), [&](std::size_t at) { buffer[at].set(rank); });
+      each_byte(gathers() ? block_of(rank) : all(), [&](std::size_t at) { buffer[at].set(rank); });
     }
     prefixes_.resize(call.size);
   }
@@ -117,6 +118,16 @@ class BufferCheck {
   }
 
  private:
+  /// Algorithms that know the nodes lay the blocks out in node order.
+  static Layout blocks_in_order(CollectiveCall call) {
+    const std::vector<Bytes> sizes = call.sizes;
+    for (std::uint32_t rank = 0; call.nodes != nullptr && rank < sizes.size(); ++rank)
+      call.sizes[call.nodes->place_of[rank]] = sizes[rank];
+    return Layout::by_rank(call);
+  }
+  [[nodiscard]] Part block_of(std::uint32_t rank) const {
+    return blocks_.part(call_.nodes != nullptr ? call_.nodes->place_of[rank] : rank);
+  }
   [[nodiscard]] Collective kind() const { return call_.kind; }
   [[nodiscard]] bool named(std::string_view word) const { return name_of(kind()).find(word) != std::string_view::npos; }
   [[nodiscard]] bool scans() const { return named("scan"); }
@@ -135,11 +146,11 @@ class BufferCheck {
   [[nodiscard]] Part placed(Part part, std::uint32_t rank, std::uint32_t peer) const {
     const bool own_block =
         is_rooted(kind()) && peer == call_.root && part.offset.zero() && part.bytes == call_.block(rank);
-    return own_block && (gathers() || scatters()) ? blocks_.part(rank) : part;
+    return own_block && (gathers() || scatters()) ? block_of(rank) : part;
   }
 
   std::size_t take_snapshot(std::uint32_t rank, const Transfer& transfer) {
-    Buffer& snapshot = snapshots_.emplace_back();
+    Contents& snapshot = snapshots_.emplace_back();
     each_byte(kind() == Collective::barrier ? all() : placed(transfer.part, rank, transfer.peer), [&](std::size_t at) {
       need(buffers_[rank][at].any(), "a rank sends data that it does not have");
       snapshot.push_back(buffers_[rank][at]);
@@ -152,7 +163,7 @@ class BufferCheck {
     const Part sent = placed(exchange.sent, exchange.from, exchange.to);
     need(sent.bytes == part.bytes && (part.bytes.zero() || sent.offset == part.offset),
          "the two sides name different data");
-    const Buffer snapshot = std::move(snapshots_[exchange.snapshot]);
+    const Contents snapshot = std::move(snapshots_[exchange.snapshot]);
     const bool barrier = kind() == Collective::barrier;
     std::size_t next = 0;
     each_byte(barrier ? all() : part, [&](std::size_t at) {
@@ -161,7 +172,12 @@ class BufferCheck {
       byte = exchange.combines || barrier ? byte | snapshot[next] : snapshot[next];
       ++next;
     });
-    if (scans() && exchange.from < exchange.to) prefixes_[exchange.to] |= snapshot.front();
+    if (scans() && !exchange.combines && call_.nodes != nullptr) {
+      prefixes_[exchange.to] |=
+          prefixes_[exchange.from] & first_ranks(call_.nodes->starts[call_.nodes->node_at(exchange.to)]);
+    } else if (scans() && exchange.from < exchange.to) {
+      prefixes_[exchange.to] |= snapshot.front();
+    }
   }
 
   void verify(std::uint32_t rank) const {
@@ -171,18 +187,17 @@ class BufferCheck {
       each_byte(part, [&](std::size_t at) { need(buffers_[rank][at] == wanted, "a rank ends with the wrong data"); });
     };
     for (std::uint32_t block = 0; gathers() && block < call_.size; ++block)
-      holds(blocks_.part(block), Origins().set(block));
+      holds(block_of(block), Origins().set(block));
     if (gathers()) return;
     const bool from_root = kind() == Collective::bcast || scatters();
-    holds(named("scatter") ? blocks_.part(rank) : all(),
-          from_root ? Origins().set(call_.root) : first_ranks(call_.size));
+    holds(named("scatter") ? block_of(rank) : all(), from_root ? Origins().set(call_.root) : first_ranks(call_.size));
   }
 
   const CollectiveCall& call_;
   Layout blocks_;
   std::size_t length_ = 0;
-  std::vector<Buffer> buffers_;
-  std::vector<Buffer> snapshots_;
+  std::vector<Contents> buffers_;
+  std::vector<Contents> snapshots_;
   std::vector<Origins> prefixes_;
 };
 
@@ -226,6 +241,32 @@ void check_alltoall(const ScheduleMaker& make, const CollectiveCall& call) {
   }
 }
 
+/// Stands a star round the root in for the switches.
+Schedule without_switches(Schedule schedule, const CollectiveCall& call) {
+  while (const Step* const next = schedule.next()) {
+    Step step = *next;
+    const bool offloaded = step.send.peer == Transfer::switches || step.receive.peer == Transfer::switches;
+    if (!offloaded) {
+      co_yield step;
+      continue;
+    }
+    const Part all{Bytes(), call.bytes};
+    if (call.me != call.root) {
+      co_yield Step{.send = step.send.happens() ? Transfer{call.root, all} : Transfer{}};
+      co_yield Step{.receive = step.receive.happens() ? Transfer{call.root, all} : Transfer{}};
+      continue;
+    }
+    const NodeMap& map = *call.nodes;
+    for (std::uint32_t turn = 0; turn < 2 * map.nodes(); ++turn) {
+      const std::uint32_t node = turn % map.nodes();
+      if (node == map.node_at(map.place_of[call.root])) continue;
+      const Transfer leader{map.position_at[map.starts[node]], all};
+      if (turn < map.nodes() && step.receive.happens()) co_yield Step{.receive = leader, .combines = step.combines};
+      if (turn >= map.nodes() && call.kind != Collective::reduce) co_yield Step{.send = leader};
+    }
+  }
+}
+
 }  // namespace
 
 bool play_schedules(const ScheduleMaker& make, const std::vector<CollectiveCall>& calls,
@@ -235,7 +276,9 @@ bool play_schedules(const ScheduleMaker& make, const std::vector<CollectiveCall>
 
 std::string check_delivery(const ScheduleMaker& make, const CollectiveCall& call) {
   try {
-    name_of(call.kind).starts_with("alltoall") ? check_alltoall(make, call) : BufferCheck(call).run(make);
+    name_of(call.kind).starts_with("alltoall")
+        ? check_alltoall(make, call)
+        : BufferCheck(call).run([&](const CollectiveCall& own) { return without_switches(make(own), own); });
   } catch (const std::exception& error) {
     return fmt::format("{} on {} ranks, root {}: {}", name_of(call.kind), call.size, call.root, error.what());
   }

@@ -166,7 +166,7 @@ Operation after(Time compute, Operation operation) {
 }
 
 Result run_on(const System& system, const Workload& workload, const Execution& execution, bool allow_incomplete) {
-  const Job job = place_job(system.machine, workload.info(), {});
+  const Job job = place_job(system.machine, workload.info(), {.nics = system.library.nics});
   return simulate({system.machine, system.library, workload, job.placement, 1, 1, allow_incomplete}, execution);
 }
 

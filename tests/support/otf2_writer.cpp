@@ -24,6 +24,13 @@ void write_record(OTF2_EvtWriter* to, std::uint64_t time, std::string_view text)
   if (kind == "posted") OTF2_EvtWriter_MpiIrecvRequest(to, nullptr, time, n[0]);
   if (kind == "cancelled") OTF2_EvtWriter_MpiRequestCancelled(to, nullptr, time, n[0]);
   if (kind == "coll") OTF2_EvtWriter_MpiCollectiveEnd(to, nullptr, time, code, n[1], n[2], n[3], n[4]);
+  if (kind == "put") OTF2_EvtWriter_RmaPut(to, nullptr, time, n[0], n[1], n[2], n[3]);
+  if (kind == "get") OTF2_EvtWriter_RmaGet(to, nullptr, time, n[0], n[1], n[2], n[3]);
+  if (kind == "done") OTF2_EvtWriter_RmaOpCompleteNonBlocking(to, nullptr, time, n[0], n[1]);
+  if (kind == "wincoll") OTF2_EvtWriter_RmaCollectiveEnd(to, nullptr, time, code, 0, n[1], 0, 0, 0);
+  if (kind == "sync") OTF2_EvtWriter_RmaGroupSync(to, nullptr, time, 0, n[0], n[1]);
+  if (kind == "lock") OTF2_EvtWriter_RmaRequestLock(to, nullptr, time, n[0], n[1], 0, OTF2_LOCK_EXCLUSIVE);
+  if (kind == "unlock") OTF2_EvtWriter_RmaReleaseLock(to, nullptr, time, n[0], n[1], 0);
   if (kind == "begun") OTF2_EvtWriter_NonBlockingCollectiveRequest(to, nullptr, time, n[0]);
   if (kind == "icoll")
     OTF2_EvtWriter_NonBlockingCollectiveComplete(to, nullptr, time, code, n[1], n[2], n[3], n[4], n[5]);
@@ -104,6 +111,7 @@ class Writer {
     for (std::uint32_t id = 0; id <= text_.communicators.size(); ++id) {
       group(id + 1, OTF2_GROUP_TYPE_COMM_GROUP, id == 0 ? world : text_.communicators[id - 1]);
       OTF2_GlobalDefWriter_WriteComm(to, id, 0, id + 1, none, 0);
+      if (id < text_.windows) OTF2_GlobalDefWriter_WriteRmaWin(to, id, 0, id, 0);
     }
   }
 

@@ -13,6 +13,8 @@ struct Otf2Text {
   std::vector<std::vector<std::uint64_t>> communicators{};
   std::string creator = "Score-P 8.4";
   std::uint32_t ranks_per_host = 1;
+  /// One on each of the first so many communicators. Communicator N's group is N + 1.
+  std::uint32_t windows = 0;
 };
 
 /// Returns the anchor's path.

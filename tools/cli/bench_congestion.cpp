@@ -19,8 +19,10 @@ Object figures_of(const CanaryTimes& times) {
 
 Report run(const Arguments& arguments) {
   const Session session(arguments);
-  Setup setup(scenario_from(arguments), arguments.catalog());
-  print_warnings(setup.system());
+  ScenarioChoice choice = scenario_from(arguments);
+  choice.job.placement = "block";
+  Setup setup(choice, arguments.catalog());
+  print_warnings(setup);
   const std::uint32_t nodes = arguments.count("--nodes", 1);
   const Congestion result =
       measure_congestion(setup, nodes, arguments.value("--warm-up", parse_time), session.execution());
@@ -45,6 +47,7 @@ Report run(const Arguments& arguments) {
                fmt::format("{:.2f}x", tail)});
   }
   const System& system = setup.system();
+  session.warn_of_idle_variables(system);
   return {
       {{"machine", system.machine.name},
        {"nodes", nodes},
@@ -65,7 +68,7 @@ Command bench_congestion_command() {
       {"--warm-up", "TIME", "How long the congestors run before the measuring starts", Option::Kind::optional, "1.5ms"},
   });
   std::erase_if(options, [](const Option& o) {
-    return o.name == "--with" || o.name == "--background" || o.name == "--placement";
+    return o.name == "--with" || o.name == "--background" || o.name == "--placement" || o.name == "--buffers";
   });
   return {"bench congestion", "Measure how congestors harm other traffic, as GPCNeT does",
           "bench congestion --on frontier --nodes 64 --ppn 4", options, run};

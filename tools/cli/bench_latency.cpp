@@ -1,5 +1,5 @@
 #include "sim/quantity.hpp"
-#include "tools/cli/scenario_options.hpp"
+#include "tools/cli/bench_options.hpp"
 #include "tools/report/run_report.hpp"
 #include "tools/report/table.hpp"
 #include "tools/studies/latency.hpp"
@@ -7,27 +7,12 @@
 namespace fabrisim {
 namespace {
 
-Bytes parse_message_size(std::string_view text) {
-  const Bytes bytes = parse_bytes(text);
-  if (bytes > size_limit) throw InputError("{} is past the limit of {}", text, show(size_limit));
-  return bytes;
-}
-
-NodePair pair_from(const Arguments& arguments, const Machine& machine) {
-  if (arguments.has("--pair") && arguments.has("--switches")) throw InputError("give --pair or --switches, not both");
-  if (arguments.has("--switches")) return pair_apart(machine, arguments.count("--switches", 0));
-  if (!arguments.has("--pair")) return {};
-  const auto nodes = arguments.list("--pair", parse_count);
-  if (nodes.size() != 2) throw InputError("--pair takes two nodes, as in 0,7");
-  return {nodes[0], nodes[1]};
-}
-
 Report run(const Arguments& arguments) {
   const Session session(arguments);
   const System system = system_from(arguments);
-  const LatencyCurve curve =
-      measure_latency(system, pair_from(arguments, system.machine), arguments.list("--sizes", parse_message_size),
-                      seed_from(arguments), session.execution());
+  const LatencyCurve curve = measure_latency(system, pair_from(arguments, system.machine), sizes_from(arguments),
+                                             seed_from(arguments), session.execution(), buffers_from(arguments));
+  session.warn_of_idle_variables(system);
   Value::List rows;
   Table table("rrl");
   table.row({"size", "latency", "protocol"});
@@ -50,13 +35,7 @@ Report run(const Arguments& arguments) {
 Command bench_latency_command() {
   return {"bench latency", "Ping-pong between two nodes",
           "bench latency --on example-fat-tree --switches 5 --sizes 8,64KiB",
-          with_simulation_options({
-              {"--sizes", "A,B,...", "Message sizes", Option::Kind::optional,
-               "0,8,64,512,4KiB,16KiB,64KiB,256KiB,1MiB,4MiB"},
-              {"--pair", "A,B", "The two nodes; by default 0,1"},
-              {"--switches", "H", "Choose a pair whose route crosses this many switches"},
-          }),
-          run};
+          with_pair_options({sizes_option("0,8,64,512,4KiB,16KiB,64KiB,256KiB,1MiB,4MiB")}), run};
 }
 
 }  // namespace fabrisim

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mpi_replay/catalog.hpp"
+#include "protocols/collectives/call.hpp"
 #include "sim/error.hpp"
 #include "sim/settings.hpp"
 #include "sim/text.hpp"
@@ -81,7 +82,11 @@ Command inspect_command();
 Command run_command();
 Command saturate_command();
 Command bench_latency_command();
+Command bench_bandwidth_command();
+Command bench_message_rate_command();
 Command bench_congestion_command();
+Command bench_collective_command(Collective kind);
+Command rules_command();
 
 /// A whole number from 0 on.
 std::uint32_t parse_count(std::string_view text);

@@ -11,8 +11,18 @@ namespace {
 enum ExitStatus : std::uint8_t { done = 0, failed = 1, bad_input = 2, deadlocked = 3 };
 
 std::vector<Command> commands() {
-  std::vector<Command> all{list_command(),     describe_command(),      inspect_command(),         run_command(),
-                           saturate_command(), bench_latency_command(), bench_congestion_command()};
+  std::vector<Command> all{list_command(),
+                           describe_command(),
+                           inspect_command(),
+                           run_command(),
+                           saturate_command(),
+                           bench_latency_command(),
+                           bench_bandwidth_command(),
+                           bench_message_rate_command(),
+                           bench_congestion_command(),
+                           rules_command()};
+  for (std::size_t kind = 0; kind < collective_names.size(); ++kind)
+    all.push_back(bench_collective_command(static_cast<Collective>(kind)));
   for (Command& command : all) command.options.push_back({"--json", "", "Print one JSON object", Option::Kind::flag});
   return all;
 }

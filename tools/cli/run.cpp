@@ -10,7 +10,7 @@ Report run(const Arguments& arguments) {
   Setup setup(scenario_from(arguments), arguments.catalog());
   const auto workload = load_workload(arguments.text("WORKLOAD"));
   const Scenario scenario = setup.arrange(*workload);
-  print_warnings(setup.system());
+  print_warnings(setup);
   if (scenario.surroundings.classes && !scenario.surroundings.any())
     warn("traffic classes have no effect without --with or --background");
   const Result result = simulate(scenario, session.execution());
@@ -19,6 +19,7 @@ Report run(const Arguments& arguments) {
                      counted(lost.count.messages, "message") + (lost.count.messages == 1 ? " was" : " were"),
                      lost.examples.front()));
   }
+  session.warn_of_idle_variables(setup.system());
   return report_run(scenario, setup.job(), result);
 }
 

@@ -16,7 +16,9 @@ SystemChoice system_choice(const Arguments& arguments, const std::string& name) 
           arguments.all("--set"),
           arguments.text("--mpi"),
           {arguments.text("--fail-links"), arguments.all("--slow-links"),
-           arguments.has("--seed") ? seed_from(arguments) : 1}};
+           arguments.has("--seed") ? seed_from(arguments) : 1},
+          arguments.all("--env"),
+          arguments.text("--env-file")};
 }
 
 }  // namespace
@@ -25,6 +27,8 @@ std::vector<Option> with_machine_options(std::vector<Option> own) {
   own.push_back(
       {"--set", "KEY=VALUE", "Override a key of the machine file; the value is YAML", Option::Kind::repeated});
   own.push_back({"--mpi", "LIBRARY", "A library profile, by name or file, in place of the machine's own"});
+  own.push_back({"--env", "NAME=VALUE", "A variable of the real library", Option::Kind::repeated});
+  own.push_back({"--env-file", "JOBSCRIPT", "Take the variables that a job script exports; it is read, never run"});
   return own;
 }
 
@@ -52,15 +56,15 @@ std::vector<Option> with_job_options(std::vector<Option> own) {
                  {"--background", "LOAD", "Random traffic among all other nodes, as a share of their links"},
                  {"--traffic-class", "NAME", "The main job's traffic class"},
                  {"--neighbour-class", "NAME", "The traffic class of all other traffic"},
+                 buffers_option(),
              });
   return own;
 }
 
 ScenarioChoice scenario_from(const Arguments& arguments) {
   ScenarioChoice choice{system_choice(arguments, "--on"), {}, arguments.all("--with")};
-  choice.job = {arguments.has("--ppn") ? arguments.count("--ppn", 1) : 0,
-                arguments.has("--placement") ? arguments.text("--placement") : "block", arguments.text("--allocation"),
-                seed_from(arguments)};
+  choice.job = {arguments.has("--ppn") ? arguments.count("--ppn", 1) : 0, arguments.text("--placement"),
+                arguments.text("--allocation"), seed_from(arguments)};
   if (arguments.has("--background")) choice.background = arguments.value("--background", parse_number);
   if (choice.background < 0 || choice.background > 1)
     throw InputError("--background is a share of a link, from 0 to 1");
@@ -69,16 +73,26 @@ ScenarioChoice scenario_from(const Arguments& arguments) {
   if (arguments.has("--compute-scale")) choice.compute_scale = arguments.value("--compute-scale", parse_number);
   if (choice.compute_scale < 0) throw InputError("--compute-scale cannot be negative");
   choice.allow_incomplete = arguments.has("--allow-incomplete");
+  choice.buffers = buffers_from(arguments);
   return choice;
 }
 
-void print_warnings(const System& system) {
-  for (const std::string& warning : system.settings.warnings()) warn(warning);
+Option buffers_option() { return {"--buffers", "WHERE", "host (default) or gpu"}; }
+
+Buffers buffers_from(const Arguments& arguments) {
+  if (!arguments.has("--buffers")) return Buffers::unstated;
+  const std::string where = lower(arguments.text("--buffers"));
+  if (where != "host" && where != "gpu") throw InputError("--buffers: '{}' is not one of: host, gpu", where);
+  return where == "gpu" ? Buffers::gpu : Buffers::host;
+}
+
+void print_warnings(const Setup& setup) {
+  for (const std::string& warning : setup.warnings()) warn(warning);
 }
 
 System system_from(const Arguments& arguments, const std::string& name) {
   System system = load_system(system_choice(arguments, name), arguments.catalog());
-  print_warnings(system);
+  for (const std::string& warning : system.settings.warnings()) warn(warning);
   return system;
 }
 
@@ -88,11 +102,19 @@ std::uint64_t seed_from(const Arguments& arguments) {
 
 Session::Session(const Arguments& arguments) {
   if (arguments.has("--threads")) static_cast<void>(arguments.count("--threads", 1));
+  execution_.observe = [this](const Scenario& scenario, const Result& result) {
+    idle_.observe(scenario, result);
+    approximations_.insert(result.approximations.begin(), result.approximations.end());
+  };
   if (isatty(STDERR_FILENO) != 0) execution_.progress = [this](Time simulated) { show_progress(simulated); };
 }
 
 Session::~Session() {
   if (shown_) static_cast<void>(std::fputs(clear_line, stderr));
+}
+
+void Session::warn_of_idle_variables(const System& system) const {
+  for (const std::string& warning : idle_.warnings(system)) warn(warning);
 }
 
 void Session::show_progress(Time simulated) {

@@ -2,12 +2,13 @@
 
 #include <chrono>
 
+#include "mpi_replay/idle_variables.hpp"
 #include "mpi_replay/setup.hpp"
 #include "tools/cli/command.hpp"
 
 namespace fabrisim {
 
-/// `--set` and `--mpi`, after `own`.
+/// `--set`, `--mpi` and the library's variables, after `own`.
 std::vector<Option> with_machine_options(std::vector<Option> own);
 /// Those, `--on`, damage, `--seed` and `--threads`.
 std::vector<Option> with_simulation_options(std::vector<Option> own);
@@ -16,7 +17,9 @@ std::vector<Option> with_simulation_options(std::vector<Option> own);
 std::vector<Option> with_job_options(std::vector<Option> own);
 
 ScenarioChoice scenario_from(const Arguments& arguments);
-void print_warnings(const System& system);
+Option buffers_option();
+Buffers buffers_from(const Arguments& arguments);
+void print_warnings(const Setup& setup);
 /// Loads the machine that the option `name` gives, and prints its warnings.
 System system_from(const Arguments& arguments, const std::string& name = "--on");
 std::uint64_t seed_from(const Arguments& arguments);
@@ -32,12 +35,20 @@ class Session : public Pinned {
   ~Session() override;
 
   [[nodiscard]] const Execution& execution() const { return execution_; }
+  /// Call it after the last run.
+  void warn_of_idle_variables(const System& system) const;
+  /// Of all runs so far.
+  [[nodiscard]] std::vector<std::string> approximations() const {
+    return {approximations_.begin(), approximations_.end()};
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
   void show_progress(Time simulated);
 
   Execution execution_;
+  IdleVariables idle_;
+  std::set<std::string> approximations_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point next_update_ = started_ + std::chrono::seconds(1);
   bool shown_ = false;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 #include "models/topology/host_list.hpp"
@@ -37,6 +38,7 @@ class RunReport {
   Report make() {
     add_overview();
     add_messages();
+    add_queues();
     add_hops();
     add_links();
     add_surroundings();
@@ -151,9 +153,8 @@ class RunReport {
     }
     const TimeHistogram& latency = messages.latency;
     add("p2p", Object{{"messages", result_.p2p.messages}, {"bytes", result_.p2p.bytes}});
-    add("messages", Object{{"total", total}, {"by_protocol", by_protocol}});
+    add("messages", Object{{"total", total}, {"by_protocol", by_protocol}, {"retries", messages.retries}});
     add("latency_s", latency_value(latency));
-    add("unexpected", Object{{"peak_bytes", messages.unexpected_peak}, {"rank", messages.unexpected_peak_rank}});
 
     Table table("ll");
     table.row({"Total", fmt::format("{}: {} point-to-point ({}), {} in collectives", with_commas(total),
@@ -164,12 +165,44 @@ class RunReport {
       table.row(
           {"Latency", fmt::format("median {}, 90% {}, 99% {}, max {}", show(latency.percentile(50)),
                                   show(latency.percentile(90)), show(latency.percentile(99)), show(latency.max()))});
-      table.row({"Unexpected", messages.unexpected_peak.zero()
-                                   ? "no data arrived before its receive"
-                                   : fmt::format("{} at the peak, on rank {}", show(messages.unexpected_peak),
-                                                 messages.unexpected_peak_rank)});
+      if (messages.retries > 0)
+        table.row({"Sent again",
+                   fmt::format("{} that found no buffer at the receiver", counted(messages.retries, "message"))});
     }
     report_.text += table.section("Messages");
+  }
+
+  void add_queues() {
+    std::vector<RankId> ranks(result_.loads.size());
+    std::iota(ranks.begin(), ranks.end(), 0);
+    const auto weight = [&](RankId rank) {
+      const QueuePeaks& peaks = result_.loads[rank].queues;
+      return std::tuple(peaks.unexpected_bytes, peaks.unexpected, peaks.posted, ~rank);
+    };
+    const auto shown = std::min<std::ptrdiff_t>(std::ssize(ranks), 16);
+    std::partial_sort(ranks.begin(), ranks.begin() + shown, ranks.end(),
+                      [&](RankId a, RankId b) { return weight(a) > weight(b); });
+    Value::List by_rank;
+    Table table("rrrr");
+    table.row({"rank", "unexpected data", "unexpected messages", "posted receives"});
+    for (const RankId rank : std::span(ranks.begin(), ranks.begin() + shown)) {
+      const auto [bytes, unexpected, posted] = result_.loads[rank].queues;
+      by_rank.emplace_back(
+          Object{{"rank", rank}, {"peak_bytes", bytes}, {"peak_messages", unexpected}, {"peak_posted", posted}});
+      if (by_rank.size() == 1 || (by_rank.size() <= 3 && unexpected > 0))
+        table.row({std::to_string(rank), show(bytes), with_commas(unexpected), with_commas(posted)});
+    }
+    QueuePeaks most = result_.loads[ranks[0]].queues;
+    for (const RankLoad& load : result_.loads) {
+      most.unexpected = std::max(most.unexpected, load.queues.unexpected);
+      most.posted = std::max(most.posted, load.queues.posted);
+    }
+    add("unexpected", Object{{"peak_bytes", most.unexpected_bytes},
+                             {"rank", ranks[0]},
+                             {"peak_messages", most.unexpected},
+                             {"peak_posted", most.posted},
+                             {"ranks", by_rank}});
+    report_.text += table.section("Fullest match queues, at their peaks");
   }
 
   void add_hops() {

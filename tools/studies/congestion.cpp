@@ -34,7 +34,7 @@ Congestion measure_congestion(Setup& setup, std::uint32_t nodes, Time warm_up, c
   const auto take = [&](std::uint32_t count) {
     std::vector<NodeId> node_of;
     for (; count > 0; --count, unused.pop_back()) node_of.insert(node_of.end(), ppn, unused.back());
-    return seat_ranks(all.machine.wiring(), node_of);
+    return seat_ranks(all.machine, node_of, all.library.nics);
   };
 
   const auto canary_nodes = static_cast<std::uint32_t>(divide_up(nodes, 5));

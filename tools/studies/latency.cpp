@@ -36,26 +36,48 @@ NodePair pair_apart(const Machine& machine, std::uint32_t switches) {
                    join(possible));
 }
 
-LatencyCurve measure_latency(const System& system, NodePair pair, const std::vector<Bytes>& sizes, std::uint64_t seed,
-                             const Execution& execution) {
+Placement seat_pair(const System& system, NodePair pair, std::uint32_t ranks_per_node) {
   const Machine& machine = system.machine;
   if (const NodeId last = std::max(pair.first, pair.second); last >= machine.wiring().nodes()) {
     throw InputError("--pair: there is no node {}; {} has nodes 0 to {}", last, machine.name,
                      machine.wiring().nodes() - 1);
   }
-  const Placement placement = seat_ranks(machine.wiring(), std::array{pair.first, pair.second});
-  LatencyCurve curve{pair, switches_between(machine, pair), {}};
+  if (ranks_per_node == 0 || ranks_per_node > machine.node.cores) {
+    throw InputError("--ppn {} is not from 1 to a node's {} cores; change it, or node.cores", ranks_per_node,
+                     machine.node.cores);
+  }
+  require_joined(machine, std::array{pair.first, pair.second});
+  std::vector<NodeId> nodes(ranks_per_node, pair.first);
+  nodes.insert(nodes.end(), ranks_per_node, pair.second);
+  return seat_ranks(machine, nodes, system.library.nics);
+}
+
+Protocol most_used_protocol(const Result& result) {
+  const auto& used = result.messages.by_protocol;
+  return static_cast<Protocol>(std::max_element(used.begin(), used.end()) - used.begin());
+}
+
+LatencyCurve measure_latency(const System& system, NodePair pair, const std::vector<Bytes>& sizes, std::uint64_t seed,
+                             const Execution& execution, Buffers buffers) {
+  const Placement placement = seat_pair(system, pair, 1);
+  LatencyCurve curve{pair, switches_between(system.machine, pair), {}};
   for (const Bytes bytes : sizes) {
-    constexpr std::int64_t legs = 8;
-    const auto ping_pong =
-        make_program("ping-pong", 2, [bytes](RankId rank, std::int64_t leg) -> std::optional<Operation> {
-          if (leg >= legs) return std::nullopt;
-          return leg % 2 == rank ? send_to(1 - rank, 0, bytes) : receive_from(1 - rank, 0);
-        });
-    const Result result = simulate({machine, system.library, *ping_pong, placement, seed}, execution);
-    const auto& used = result.messages.by_protocol;
-    const auto protocol = static_cast<Protocol>(std::max_element(used.begin(), used.end()) - used.begin());
-    curve.points.push_back({bytes, result.time / legs, protocol});
+    // One more round trip comes first, to warm up.
+    constexpr std::int64_t round_trips = 4;
+    const auto leg = [bytes](RankId rank, std::int64_t /*trip*/, std::uint32_t step) -> Operation {
+      if (step == 2) return {.kind = OpKind::mark};
+      return step == rank ? send_to(1 - rank, 0, bytes) : receive_from(1 - rank, 0);
+    };
+    const auto ping_pong = make_program("ping-pong", 2, repeat(1 + round_trips, 3, leg));
+    const Result result = simulate({.machine = system.machine,
+                                    .library = system.library,
+                                    .workload = *ping_pong,
+                                    .placement = placement,
+                                    .seed = seed,
+                                    .buffers = buffers},
+                                   execution);
+    const std::vector<Time>& marks = result.ranks[0].marks;
+    curve.points.push_back({bytes, (marks.back() - marks.front()) / (2 * round_trips), most_used_protocol(result)});
   }
   return curve;
 }

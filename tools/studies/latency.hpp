@@ -25,8 +25,12 @@ struct LatencyCurve {
 /// The first pair of nodes whose route crosses that many switches; 0 is within a node.
 NodePair pair_apart(const Machine& machine, std::uint32_t switches);
 
+/// So many ranks on the first node, then as many on the second.
+Placement seat_pair(const System& system, NodePair pair, std::uint32_t ranks_per_node);
+Protocol most_used_protocol(const Result& result);
+
 /// A ping-pong between one rank on each node of the pair, on an idle machine.
 LatencyCurve measure_latency(const System& system, NodePair pair, const std::vector<Bytes>& sizes, std::uint64_t seed,
-                             const Execution& execution = {});
+                             const Execution& execution = {}, Buffers buffers = Buffers::unstated);
 
 }  // namespace fabrisim

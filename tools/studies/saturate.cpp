@@ -43,7 +43,8 @@ Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Ex
     result.switch_crossings += fabric.switches().crossings();
     // The count of packets made is itself random, so three standard deviations are allowed for.
     const double noise = 3 / std::sqrt(static_cast<double>(traffic.latency().count() + 1));
-    return traffic.latency().count() > 0 && result.points.back().accepted >= load * (0.995 - noise);
+    return traffic.latency().count() > 0 && result.points.back().accepted >= load * (0.995 - noise) &&
+           !traffic.some_nic_lags();
   };
   for (const double load : plan.loads) keeps_up_with(load);
   if (!plan.loads.empty()) return result;

@@ -50,6 +50,7 @@ class Parser {
       ids[guid] = static_cast<SwitchId>(plan.switches.size());
       plan.switches.push_back(one);
     }
+    std::map<std::string, std::uint64_t> first_described;
     std::int64_t left_out = 0;
     std::int64_t unnamed = 0;
     std::int64_t one_sided = 0;
@@ -61,7 +62,8 @@ class Parser {
         if (near.key() < far.key())
           plan.cables.push_back({{ids.at(near.guid), near.port}, {ids.at(far.guid), far.port}, rate});
       } else if (near.kind == 's' && far.kind == 'h' && !inside_switch) {
-        const std::string host = host_of(far);
+        const bool is_copied = first_described.try_emplace(far.description, far.guid).first->second != far.guid;
+        const std::string host = is_copied ? "" : host_of(far);
         unnamed += host.empty() ? 1 : 0;
         plan.adapters.push_back({host.empty() ? fmt::format("H-{:016x}", far.guid) : host,
                                  fmt::format("{} {}", far.description, far.port),
@@ -76,7 +78,7 @@ class Parser {
     const auto warn = [&](std::int64_t count, std::string_view noun, std::string_view fate) {
       if (count > 0) settings.warn(fmt::format("{}: {} {}", path_, counted(count, noun), fate));
     };
-    warn(unnamed, "adapter", "without a host name: each is a node of its own, named by its GUID");
+    warn(unnamed, "adapter", "without a host name of its own: each is a node of its own, named by its GUID");
     warn(left_out, "link", "to routers or between adapters: left out");
     warn(one_sided, "cable", "listed from one end only: the file may be cut short");
     return plan;

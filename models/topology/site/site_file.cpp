@@ -25,9 +25,16 @@ SiteReader* reader_for_line(std::string_view line) {
 SiteReader* reader_for(const std::string& path) {
   LineReader lines(path);
   bool only_columns = true;
+  bool saw_key = false;
   int count = 0;
   for (; count < 50 && lines.next(); ++count) {
     if (SiteReader* const reader = reader_for_line(lines.line())) return reader;
+    const std::string text = lower(lines.line());
+    const bool is_header = (text.find("host") != std::string::npos || text.find("node") != std::string::npos) &&
+                           text.find(':') == std::string::npos &&
+                           (text.find("switch") != std::string::npos || text.find("xname") != std::string::npos);
+    if (is_header && count < 10 && !saw_key) only_columns = true;
+    saw_key = saw_key || text.find(": ") != std::string::npos || text.ends_with(':');
     const bool in_columns =
         split(lines.line(), " \t,;").size() >= 2 && lines.line().find(": ") == std::string_view::npos;
     only_columns = only_columns && in_columns;

@@ -2,6 +2,7 @@
 #include <map>
 
 #include "models/topology/dragonfly.hpp"
+#include "models/topology/host_list.hpp"
 #include "models/topology/site/site_file.hpp"
 #include "sim/line_reader.hpp"
 #include "sim/text.hpp"
@@ -43,14 +44,42 @@ std::optional<Xname> parse_xname(std::string_view word) {
   return Xname{text.substr(0, ends[0]), text.substr(0, ends[1]), text[ends[1]] == 'r' ? text.substr(0, ends[2]) : ""};
 }
 
+using Cells = std::vector<std::string>;
+
+/// Empty cells count, except between blanks. Nothing splits within quotes or a host list's brackets.
+Cells cells_of(std::string_view line) {
+  for (const char separator : {'\t', ';', ',', ' '}) {
+    Cells cells(1);
+    bool enclosed = false;
+    for (const char letter : trim(line.substr(0, line.find('#')))) {
+      if (letter == '"' || letter == '[' || letter == ']') enclosed = !enclosed;
+      if (letter == separator && !enclosed) {
+        cells.emplace_back();
+      } else if (letter != '"') {
+        cells.back() += letter;
+      }
+    }
+    for (std::string& cell : cells) cell = std::string(trim(cell));
+    if (separator == ' ') std::erase(cells, "");
+    while (!cells.empty() && cells.back().empty()) cells.pop_back();
+    if (cells.size() > 1 || separator == ' ') return cells;
+  }
+  return {};
+}
+
 class TableReader {
  public:
   TableReader(std::string path, Settings& settings) : path_(std::move(path)), settings_(settings) {}
 
   std::vector<Row> read() {
+    // Titles may stand above a header.
+    std::int64_t above = 0;
+    LineReader top(path_);
+    for (std::int64_t line = 1; line <= 10 && above == 0 && top.next(); ++line)
+      above = read_header(cells_of(top.line())) ? line : 0;
+    has_header_ = above > 0;
     for (LineReader lines(path_); lines.next();) {
-      const auto cells = split(lines.line().substr(0, lines.line().find('#')), " \t,;\"");
-      if (!cells.empty() && !(rows_.empty() && by_chassis_.empty() && read_header(cells))) read_row(cells, lines);
+      if (const Cells cells = cells_of(lines.line()); above-- <= 0 && !cells.empty()) read_row(cells, lines);
     }
     if (!by_chassis_.empty()) guess_switches();
     if (rows_.empty()) throw InputError("{}: the table has no hosts", path_);
@@ -58,32 +87,47 @@ class TableReader {
   }
 
  private:
-  bool read_header(const std::vector<std::string_view>& cells) {
-    const auto column = [&](std::initializer_list<std::string_view> names) {
-      const auto named = [&](std::string_view cell) {
-        return std::find(names.begin(), names.end(), lower(cell)) != names.end();
+  bool read_header(const Cells& cells) {
+    const auto column = [&](std::initializer_list<std::string_view> starts) {
+      const auto named = [&](const std::string& cell) {
+        return cell.find_first_of("0123456789") == std::string::npos &&
+               std::any_of(starts.begin(), starts.end(),
+                           [&](std::string_view start) { return lower(cell).starts_with(start); });
       };
       return static_cast<std::size_t>(std::find_if(cells.begin(), cells.end(), named) - cells.begin());
     };
-    const std::array found{column({"host", "hostname", "node", "nid"}), column({"switch", "xname"}), column({"group"})};
+    const std::size_t named_switch = column({"switch"});
+    const std::array found{column({"host", "node", "nid"}),
+                           named_switch < cells.size() ? named_switch : column({"xname"}), column({"group"})};
     if (found[0] == cells.size() || found[1] == cells.size()) return false;
     columns_ = found;
+    width_ = cells.size();
     return true;
   }
 
-  void read_row(const std::vector<std::string_view>& cells, const LineReader& lines) {
-    const auto cell = [&](std::size_t which) {
-      return std::string(columns_[which] < cells.size() ? cells[columns_[which]] : "");
-    };
+  void read_row(const Cells& cells, const LineReader& lines) {
+    const auto cell = [&](std::size_t which) { return columns_[which] < cells.size() ? cells[columns_[which]] : ""; };
     const auto xname = parse_xname(cell(1));
-    if (cell(0).empty() || (!xname && cell(2).empty()))
-      lines.refuse("expected a host, a switch and a group, or a host and an xname");
-    if (xname && xname->switch_slot.empty()) {
-      by_chassis_[xname->chassis][cell(1)] = {cell(0), "", cell(2).empty() ? xname->cabinet : cell(2)};
-    } else {
-      rows_.push_back(
-          {cell(0), xname ? xname->switch_slot : cell(1), xname && cell(2).empty() ? xname->cabinet : cell(2)});
+    const bool like_a_title =
+        !has_header_ && (cell(0) + cell(1) + cell(2)).find_first_of("0123456789") == std::string::npos;
+    if (cell(0).empty() || cell(1).empty() || (!xname && cell(2).empty()) || like_a_title || cells.size() > width_) {
+      lines.refuse(
+          "expected a host, a switch and a group, or a host and an xname; other columns need a header that names "
+          "these");
     }
+    const std::string group = xname && cell(2).empty() ? xname->cabinet : cell(2);
+    if (xname && xname->switch_slot.empty()) {
+      // A NIC's xname is its node's with `h` and a number.
+      by_chassis_[xname->chassis][cell(1).substr(0, lower(cell(1)).find('h'))] = {cell(0), "", group};
+      return;
+    }
+    try {
+      for (const std::string& host : expand_host_list(cell(0)))
+        rows_.push_back({host, xname ? xname->switch_slot : cell(1), group});
+    } catch (const InputError& error) {
+      lines.refuse("{}", error.what());
+    }
+    limit_ports(settings_, "topology.path", 2 * static_cast<double>(rows_.size()));
   }
 
   /// A node's xname gives its chassis but not its switches, so the chassis's nodes fill them in slot order.
@@ -109,6 +153,8 @@ class TableReader {
   std::string path_;
   Settings& settings_;
   std::array<std::size_t, 3> columns_{0, 1, 2};
+  std::size_t width_ = 3;
+  bool has_header_ = false;
   std::vector<Row> rows_;
   NaturalMap<NaturalMap<Row>> by_chassis_;
 };

@@ -1,4 +1,6 @@
+#include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "models/topology/host_list.hpp"
 #include "models/topology/site/site_fabric.hpp"
@@ -14,6 +16,7 @@ struct Entry {
   std::string name;
   std::string place;
   std::vector<std::string> hosts{};
+  std::vector<std::string> hosts_below{};
   std::vector<std::string> children{};
   std::vector<SwitchId> parents{};
 };
@@ -33,7 +36,10 @@ Entry parse_entry(const std::string& text, const LineReader& lines) {
   for (const std::string_view word : split(text, " \t")) {
     const std::size_t equals = word.find('=');
     if (equals == std::string_view::npos) lines.refuse("'{:.40}' is not Key=value", word);
-    fields[lower(word.substr(0, equals))] = word.substr(equals + 1);
+    std::string_view value = word.substr(equals + 1);
+    if (value.size() > 1 && value.starts_with('"') && value.ends_with('"')) value = value.substr(1, value.size() - 2);
+    if (!fields.emplace(lower(word.substr(0, equals)), value).second)
+      lines.refuse("{:.40} is given twice", word.substr(0, equals));
   }
   if (fields["switchname"].empty()) lines.refuse("expected SwitchName=; only Slurm's tree topology describes switches");
   if (fields["switches"] == "(null)") fields["switches"] = {};
@@ -42,7 +48,7 @@ Entry parse_entry(const std::string& text, const LineReader& lines) {
   try {
     // scontrol lists all the nodes below an upper switch as well.
     entry.children = expand_host_list(fields["switches"]);
-    if (entry.children.empty()) entry.hosts = expand_host_list(fields["nodes"]);
+    (entry.children.empty() ? entry.hosts : entry.hosts_below) = expand_host_list(fields["nodes"]);
   } catch (const InputError& error) {
     lines.refuse("{}", error.what());
   }
@@ -52,7 +58,7 @@ Entry parse_entry(const std::string& text, const LineReader& lines) {
 /// The file has no link counts. A switch gets as many uplinks as it has links below it, divided by its level's taper.
 class TreeBuilder {
  public:
-  TreeBuilder(std::vector<Entry> entries, std::vector<double> tapers, const Settings& settings)
+  TreeBuilder(std::vector<Entry> entries, std::vector<double> tapers, Settings& settings)
       : entries_(std::move(entries)), tapers_(std::move(tapers)), settings_(settings) {}
 
   SitePlan build() {
@@ -70,7 +76,7 @@ class TreeBuilder {
         if (!ids.contains(child)) throw InputError("{}: switch {} is not defined", entry.place, child);
         entries_[ids[child]].parents.push_back(id);
       }
-      for (const std::string& host : entry.hosts) plan_.adapters.push_back({host, entry.name, next_socket(id), {}});
+      for (const std::string& host : entry.hosts) add_host(host, id);
       children_left.push_back(entry.children.size());
       if (entry.children.empty()) ready.push_back(id);
     }
@@ -87,6 +93,9 @@ class TreeBuilder {
       if (children_left[id] > 0)
         throw InputError("{}: switch {} is above a loop of switches", entries_[id].place, entries_[id].name);
     }
+    if (!level.empty() && tapers_.size() > std::max<std::size_t>(1, *std::max_element(level.begin(), level.end()))) {
+      settings_.warn("topology.taper lists more levels than have uplinks; the last have no effect");
+    }
     return std::move(plan_);
   }
 
@@ -94,6 +103,11 @@ class TreeBuilder {
   Wiring::Socket next_socket(SwitchId id) {
     limit_ports(settings_, "topology.path", ++ports_ * 2);
     return {id, plan_.switches[id].ports++};
+  }
+
+  void add_host(const std::string& host, SwitchId leaf) {
+    for (std::uint32_t nic = 0; nic < nics_; ++nic)
+      plan_.adapters.push_back({host, entries_[leaf].name, next_socket(leaf), {}});
   }
 
   void connect_upwards(SwitchId id, double taper) {
@@ -109,10 +123,28 @@ class TreeBuilder {
 
   std::vector<Entry> entries_;
   std::vector<double> tapers_;
-  const Settings& settings_;
+  Settings& settings_;
+  std::uint32_t nics_ = read_nics_per_node(settings_);
   SitePlan plan_{"a Slurm topology", {}, {}, {}};
   double ports_ = 0;
 };
+
+void check_hosts(const std::vector<Entry>& entries, Settings& settings) {
+  std::set<std::string_view> hosts;
+  for (const Entry& entry : entries) {
+    const auto repeated = std::count_if(entry.hosts.begin(), entry.hosts.end(),
+                                        [&](const std::string& host) { return !hosts.insert(host).second; });
+    if (repeated > 0)
+      settings.warn(
+          fmt::format("{}: {} listed before, and so given more NICs", entry.place, counted(repeated, "host")));
+  }
+  for (const Entry& entry : entries) {
+    for (const std::string& host : entry.hosts_below) {
+      if (!hosts.contains(host))
+        throw InputError("{}: {} is on no leaf; a switch has either Nodes= or Switches=", entry.place, host);
+    }
+  }
+}
 
 std::vector<double> read_tapers(const std::string& path, Settings& settings) {
   const Parameter key{"topology.taper", "1", "links below a switch over its uplinks, by level from the leaves"};
@@ -142,9 +174,11 @@ std::unique_ptr<Topology> read_slurm_topology(const std::string& path, Settings&
     const std::string text = whole_line(lines);
     if (entries.empty() && text.find('=') == std::string::npos) continue;  // a prompt above the output
     entries.push_back(parse_entry(text, lines));
-    names += static_cast<double>(entries.back().hosts.size() + entries.back().children.size());
+    names += static_cast<double>(entries.back().hosts.size() + entries.back().hosts_below.size() +
+                                 entries.back().children.size());
     limit_ports(settings, "topology.path", 4 * names);
   }
+  check_hosts(entries, settings);
   return std::make_unique<SiteFabric>(TreeBuilder(std::move(entries), read_tapers(path, settings), settings).build());
 }
 

@@ -19,6 +19,7 @@ MaybeCommunicator Handles::find(std::int64_t handle) {
 
 bool shapes_communicators(const Record& record) {
   if (record.function().kind == FunctionKind::constructor) return true;
+  if (record.has("win")) return record.has("group") || record.has("comm");
   return record.function().kind == FunctionKind::local && (record.has("group") || record.is("MPI_Comm_free"));
 }
 
@@ -52,6 +53,7 @@ class Resolver {
   struct Rank {
     Handles handles;
     std::map<std::int64_t, SharedGroup> groups;
+    std::map<std::int64_t, MaybeCommunicator> windows{};
     std::size_t next = 0;
   };
   /// Every constructor is a split: members of one colour, in the order of their keys.
@@ -97,7 +99,9 @@ class Resolver {
 
   void apply_local(RankId rank, const Record& record) {
     Rank& state = ranks_[rank];
-    if (record.is("MPI_Comm_free")) {
+    if (record.has("win")) {
+      apply_to_window(rank, record);
+    } else if (record.is("MPI_Comm_free")) {
       state.handles.bind(record.get("comm"), std::nullopt);
     } else if (record.has("comm")) {
       const MaybeCommunicator id = state.handles.find(record.get("comm"));
@@ -108,6 +112,23 @@ class Resolver {
       state.groups[record.get("newgroup")] =
           first && second ? std::make_shared<const Group>(derive_group(record, *first, *second)) : nullptr;
     }
+  }
+
+  void apply_to_window(RankId rank, const Record& record) {
+    Rank& state = ranks_[rank];
+    MaybeCommunicator& members = state.windows[record.get("win")];
+    if (record.has("comm")) {
+      members = state.handles.find(record.get("comm"));
+      return;
+    }
+    SharedGroup& group = state.groups[record.get("group")];
+    if (record.is("MPI_Win_get_group")) {
+      group = members ? group_of(*members, rank, false) : nullptr;
+      return;
+    }
+    if (group && !epoch_groups_.contains(*group))
+      epoch_groups_[*group] = builder_.add_communicator(Communicator::of(*group));
+    made_[rank].push_back(group ? MaybeCommunicator(epoch_groups_[*group]) : std::nullopt);
   }
 
   SharedGroup group_of(CommunicatorId id, RankId rank, bool remote) {
@@ -228,6 +249,7 @@ class Resolver {
   std::map<CommunicatorId, std::uint32_t> arrived_;
   std::map<std::pair<CommunicatorId, std::uint32_t>, SharedGroup> whole_groups_;
   std::map<CommunicatorId, std::vector<std::int64_t>> grids_;
+  std::map<Group, CommunicatorId> epoch_groups_;
   std::map<Bridge, SharedGroup> half_bridges_;
 };
 

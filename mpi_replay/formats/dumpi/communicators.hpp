@@ -28,7 +28,8 @@ class Handles {
 bool shapes_communicators(const Record& record);
 
 /// Handles are private to a rank, so membership is rebuilt by playing every rank's constructors against each other.
-/// Takes each rank's calls that shape communicators; returns what each of its constructors made, in order.
+/// Takes each rank's calls that shape communicators; returns in order what each of its constructors made, and the
+/// group of each MPI_Win_post and MPI_Win_start.
 std::vector<std::vector<MaybeCommunicator>> resolve_communicators(TraceBuilder& builder,
                                                                   const std::vector<std::vector<Record>>& calls);
 

@@ -53,6 +53,12 @@ std::optional<Bytes> Datatypes::constructed_size(const Record& record) const {
 
 void Datatypes::learn(const Record& record) {
   if (record.has("newtype")) {
+    const bool one_run =
+        record.is("MPI_Type_contiguous") || record.is("MPI_Type_dup") ||
+        (record.has("stride") && (record.get("count") == 1 || record.get("stride") == record.get("blocklength")));
+    const bool contiguous = one_run && !scattered_.contains(record.get("oldtype"));
+    scattered_.erase(record.get("newtype"));
+    if (!contiguous) scattered_.insert(record.get("newtype"));
     known_.erase(record.get("newtype"));
     if (!constructed_.insert(record.get("newtype")).second) rebound_.insert(record.get("newtype"));
     if (const auto size = constructed_size(record)) known_[record.get("newtype")] = *size;

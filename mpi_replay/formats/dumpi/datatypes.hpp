@@ -16,6 +16,8 @@ class Datatypes {
 
   void learn(const Record& record);
   [[nodiscard]] std::optional<Bytes> size_of(std::int64_t handle) const;
+  /// Only plain runs and vectors without gaps count as contiguous, of the derived types.
+  [[nodiscard]] Buffer buffer_of(std::int64_t handle) const { return {.contiguous = !scattered_.contains(handle)}; }
 
  private:
   [[nodiscard]] std::optional<Bytes> constructed_size(const Record& record) const;
@@ -23,6 +25,7 @@ class Datatypes {
   const std::vector<std::int64_t>& table_;
   std::map<std::int64_t, Bytes> known_;
   std::set<std::int64_t> constructed_;
+  std::set<std::int64_t> scattered_;
   /// The table's entries for these are of an earlier type.
   std::set<std::int64_t> rebound_;
 };

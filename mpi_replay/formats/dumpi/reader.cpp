@@ -83,7 +83,7 @@ class Reader {
   void note_file(const RankFile& file, const std::vector<Layout>& layouts) {
     if (!file.host().empty()) builder_.add_host(file.host());
     if (!file.has_times()) builder_.approximate("The trace has no times, so there is no compute between calls.");
-    if (file.has_threads()) builder_.approximate(several_threads);
+    if (file.has_threads()) builder_.note_threads();
     for (std::size_t id = 0; id < file.unrecorded().size(); ++id) {
       constexpr std::array harmless{FunctionKind::local, FunctionKind::work, FunctionKind::init, FunctionKind::finalize,
                                     FunctionKind::file};

@@ -62,6 +62,7 @@ void Translator::dispatch(const Record& record) {
       log_.keep_recorded(record.duration());
       if (record.has("reqs")) requests_.start(record.get("reqs"), {.opaque = true});
       break;
+    case FunctionKind::one_sided: one_sided(record); break;
     case FunctionKind::other: log_.lose(record.function().why_not, record.duration()); break;
   }
 }
@@ -121,14 +122,17 @@ Transfer Translator::send_of(const Record& record) {
   // With its size unknown it still goes, empty, or its receive would wait for ever.
   const bool sized = record.get("count") == 0 || datatypes_.size_of(record.get("type"));
   if (!sized) log_.lose(no_size, record.duration());
-  return {log_.send(id, record.get("dest"), record.get("tag"), sized ? bytes_of(record, "") : Bytes(),
-                    record.function().mode)};
+  Operation operation = log_.send(id, record.get("dest"), record.get("tag"), sized ? bytes_of(record, "") : Bytes(),
+                                  record.function().mode);
+  operation.buffer = datatypes_.buffer_of(record.get("type"));
+  return {operation};
 }
 
 Transfer Translator::receive_of(const Record& record) {
   const std::int64_t source = record.get("source");
   if (source < -1) return {};
   Operation operation = log_.receive(communicator_of(record), source, record.get("recvtag"));
+  if (record.has("type")) operation.buffer = datatypes_.buffer_of(record.get("type"));
   if (source == -1) operation.doubt = Doubt::wildcard_or_null;
   return {operation};
 }
@@ -156,9 +160,13 @@ void Translator::probe(const Record& record) {
   log_.add(operation);
 }
 
+MaybeCommunicator Translator::next_made() {
+  if (made_.empty()) return std::nullopt;
+  return std::exchange(made_, made_.subspan(1)).front();
+}
+
 void Translator::construct(const Record& record) {
-  const MaybeCommunicator made = made_.empty() ? std::nullopt : made_.front();
-  if (!made_.empty()) made_ = made_.subspan(1);
+  const MaybeCommunicator made = next_made();
   const MaybeCommunicator involved = record.is("MPI_Intercomm_create") ? made : handles_.find(record.get("comm"));
   handles_.bind(record.get("newcomm"), made);
   if (!involved) throw Undescribed("the members of its communicator cannot be told from the trace");

@@ -5,13 +5,14 @@
 #include "mpi_replay/formats/dumpi/communicators.hpp"
 #include "mpi_replay/formats/dumpi/datatypes.hpp"
 #include "mpi_replay/formats/dumpi/requests.hpp"
+#include "mpi_replay/prepared/window.hpp"
 
 namespace fabrisim::dumpi {
 
 /// Turns one rank's records into operations.
 class Translator {
  public:
-  /// `made` is what the rank's communicator constructors make, in order.
+  /// `made` is the rank's part of what `resolve_communicators` returns.
   Translator(TraceBuilder& builder, RankId rank, const RankFile& file, std::span<const MaybeCommunicator> made);
 
   void translate(const Record& record, CallId call);
@@ -31,6 +32,11 @@ class Translator {
   void collective(const Record& record);
   void size_v_form(const Record& record, Operation& operation);
 
+  // These two are in windows.cpp.
+  void one_sided(const Record& record);
+  void access(const Record& record, Window& window);
+
+  MaybeCommunicator next_made();
   CommunicatorId communicator_of(const Record& record);
   Bytes bytes_of(std::int64_t count, std::int64_t type) const;
   Bytes bytes_of(const Record& record, const std::string& side) const;
@@ -45,6 +51,8 @@ class Translator {
   Requests requests_;
   std::span<const MaybeCommunicator> made_;
   std::set<std::int64_t> noncommutative_;
+  std::map<std::int64_t, Window> windows_;
+  std::map<CommunicatorId, std::uint32_t> windows_made_;
   bool begun_ = false;
   bool ended_ = false;
 };

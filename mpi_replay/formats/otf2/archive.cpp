@@ -26,6 +26,39 @@ auto storing(Make /*make*/) {
   };
 }
 
+void set_one_sided_callbacks(OTF2_EvtReaderCallbacks* on) {
+  using Id = std::uint64_t;
+  using Reference = std::uint32_t;
+  const auto transfer = [](Reference window, Reference target, std::uint64_t bytes, Id id) {
+    return Record{.subject = window, .peer = target, .request = id, .sent = bytes};
+  };
+  const auto atomic = [](Reference window, Reference target, std::uint8_t /*type*/, std::uint64_t sent,
+                         std::uint64_t received, Id id) {
+    return Record{.subject = window, .peer = target, .request = id, .sent = sent, .received = received};
+  };
+  const auto complete = [](Reference window, Id id) { return Record{.subject = window, .request = id}; };
+  const auto collective = [](std::uint8_t operation, auto /*level*/, Reference window, auto... /*root_and_bytes*/) {
+    return Record{.subject = window, .operation = operation};
+  };
+  const auto group = [](auto /*level*/, Reference window, Reference members) {
+    return Record{.subject = window, .peer = members};
+  };
+  const auto lock = [](Reference window, Reference target, Id /*lock*/, OTF2_LockType type = OTF2_LOCK_SHARED) {
+    return Record{
+        .subject = window, .peer = target, .operation = static_cast<std::uint8_t>(type == OTF2_LOCK_EXCLUSIVE)};
+  };
+  OTF2_EvtReaderCallbacks_SetRmaPutCallback(on, storing<Kind::put>(transfer));
+  OTF2_EvtReaderCallbacks_SetRmaGetCallback(on, storing<Kind::get>(transfer));
+  OTF2_EvtReaderCallbacks_SetRmaAtomicCallback(on, storing<Kind::accumulate>(atomic));
+  OTF2_EvtReaderCallbacks_SetRmaOpCompleteBlockingCallback(on, storing<Kind::locally_complete>(complete));
+  OTF2_EvtReaderCallbacks_SetRmaOpCompleteNonBlockingCallback(on, storing<Kind::locally_complete>(complete));
+  OTF2_EvtReaderCallbacks_SetRmaOpCompleteRemoteCallback(on, storing<Kind::remotely_complete>(complete));
+  OTF2_EvtReaderCallbacks_SetRmaCollectiveEndCallback(on, storing<Kind::window_collective>(collective));
+  OTF2_EvtReaderCallbacks_SetRmaGroupSyncCallback(on, storing<Kind::group_sync>(group));
+  OTF2_EvtReaderCallbacks_SetRmaRequestLockCallback(on, storing<Kind::lock>(lock));
+  OTF2_EvtReaderCallbacks_SetRmaReleaseLockCallback(on, storing<Kind::unlock>(lock));
+}
+
 Callbacks make_callbacks() {
   const auto region = [](std::uint32_t id) { return Record{.subject = id}; };
   const auto request = [](std::uint64_t id) { return Record{.request = id}; };
@@ -58,6 +91,7 @@ Callbacks make_callbacks() {
   OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(on, storing<Kind::icollective>(collective));
   OTF2_EvtReaderCallbacks_SetBufferFlushCallback(on, storing<Kind::buffer_flush>(flush));
   OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(on, storing<Kind::measurement_off>(on_off));
+  set_one_sided_callbacks(on);
   return callbacks;
 }
 

@@ -32,16 +32,26 @@ struct Record {
     buffer_flush,
     measurement_off,
     measurement_on,
+    // One-sided, with a window as the subject.
+    put,
+    get,
+    accumulate,
+    locally_complete,
+    remotely_complete,
+    window_collective,
+    group_sync,
+    lock,
+    unlock,
   };
   Kind kind = Kind::enter;
   std::uint64_t location = 0;
   std::uint64_t time = 0;
   /// The region, or the communicator.
   std::uint32_t subject = 0;
-  /// The sender, receiver or root.
+  /// The sender, receiver, root, target or group.
   std::uint32_t peer = 0;
   std::uint32_t tag = 0;
-  /// OTF2's code of a collective.
+  /// OTF2's code of a collective, or 1 for an exclusive lock.
   std::uint8_t operation = 0;
   std::uint64_t request = 0;
   std::uint64_t sent = 0;
@@ -68,6 +78,9 @@ struct Definitions {
   std::map<std::uint32_t, std::string> regions;
   /// MPI's communicators, each with one group, or two if it is an inter-communicator.
   std::map<std::uint32_t, std::vector<std::shared_ptr<const Group>>> communicators;
+  std::map<std::uint32_t, std::shared_ptr<const Group>> groups;
+  /// The communicator of each of MPI's windows.
+  std::map<std::uint32_t, std::uint32_t> windows;
   std::map<std::uint64_t, std::uint64_t> declared_events;
 };
 

@@ -53,6 +53,8 @@ struct Raw {
         if (groups.contains(group)) result.communicators[id].push_back(groups[group]);
       }
     }
+    std::erase_if(result.windows, [&](const auto& window) { return !result.communicators.contains(window.second); });
+    result.groups = groups;
     return std::move(result);
   }
 
@@ -110,6 +112,10 @@ void set_callbacks(OTF2_GlobalDefReaderCallbacks* on) {
   });
   OTF2_GlobalDefReaderCallbacks_SetCommCallback(on, [](void* data, auto id, auto, auto group, auto, auto) {
     raw(data).communicators[id] = {group};
+    return OTF2_CALLBACK_SUCCESS;
+  });
+  OTF2_GlobalDefReaderCallbacks_SetRmaWinCallback(on, [](void* data, auto id, auto, auto communicator, auto) {
+    raw(data).result.windows[id] = communicator;
     return OTF2_CALLBACK_SUCCESS;
   });
   OTF2_GlobalDefReaderCallbacks_SetInterCommCallback(

@@ -93,12 +93,14 @@ class CallGatherer {
     if (kind == FunctionKind::init) log_.forget_compute();
     finalized_ = finalized_ || kind == FunctionKind::finalize;
     if (!thread.call.records.empty() && std::exchange(caller_, &thread) != &thread && callers_++ > 0) {
-      context_.builder().approximate(several_threads);
+      context_.builder().note_threads();
     }
     translator_.translate(thread.call);
   }
 
   void add_to_call(Thread& thread, const Record& record) {
+    // CUDA's copies and SHMEM's calls are written as one-sided records too.
+    if (record.kind >= Kind::put && !context_.definitions().windows.contains(record.subject)) return;
     if (thread.depth > 0) {
       thread.call.records.push_back(record);
       return;
@@ -116,6 +118,9 @@ class CallGatherer {
       case Kind::isend: return "MPI_Isend";
       case Kind::receive: return "MPI_Recv";
       case Kind::irecv_request: return "MPI_Irecv";
+      case Kind::put: return "MPI_Put";
+      case Kind::get: return "MPI_Get";
+      case Kind::accumulate: return "MPI_Accumulate";
       case Kind::collective: {
         const auto kind = collective_of(record.operation);
         return mpi_name(kind ? name_of(*kind) : "comm_create");

@@ -61,6 +61,13 @@ void Translator::translate_bare(const Call& call) {
     case FunctionKind::collective:
       if (!traits.persistent) log_.lose(no_details, call.duration);
       break;
+    case FunctionKind::one_sided:
+      if (context_.definitions().windows.empty() || !context_.by_score_p()) {
+        log_.lose(traits.why_not, call.duration);
+      } else if (!traits.name.starts_with("MPI_Win_")) {
+        ++call.function->bare;
+      }
+      break;
     case FunctionKind::other: log_.lose(traits.why_not, call.duration); break;
     default:
       if (traits.persistent && traits.mode != SendMode::standard) {
@@ -102,7 +109,7 @@ void Translator::translate_record(const Call& call, const Record& record) {
       break;
     }
     case Kind::collective: blocking_collective(call, record); break;
-    default: complete(record);
+    default: record.kind >= Kind::put ? windows_.translate(traits.name, record) : complete(record);
   }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mpi_replay/formats/otf2/context.hpp"
-#include "mpi_replay/prepared/rank_log.hpp"
+#include "mpi_replay/formats/otf2/windows.hpp"
 
 namespace fabrisim::otf2 {
 
@@ -16,7 +16,7 @@ struct Call {
 /// Turns one rank's calls into operations.
 class Translator {
  public:
-  Translator(Context& context, RankLog& log) : context_(context), log_(log) {}
+  Translator(Context& context, RankLog& log) : context_(context), log_(log), windows_(context, log) {}
 
   void translate(const Call& call);
   void close();
@@ -39,6 +39,7 @@ class Translator {
 
   Context& context_;
   RankLog& log_;
+  Windows windows_;
   HashMap<Open> open_;
 };
 

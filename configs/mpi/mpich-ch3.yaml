@@ -1,0 +1,7 @@
+about: MPICH's CH3 device, costed in instructions; a put takes 1,309, and is an active message
+extends: mpich-ch4
+sources:
+  talk: derived from Balaji's counts for MPI_Put (CCDSC 2016), 1,309 in all
+instructions: {put: !talk 1174, send: !assumed 122, receive: !assumed 122}
+rendezvous: {kind: !assumed send}
+one_sided: {active_messages: !talk true}

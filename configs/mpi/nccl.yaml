@@ -1,0 +1,11 @@
+about: Open MPI over UCX, with NCCL-like rings for collectives between GPUs
+extends: openmpi-ucx
+progress: !assumed asynchronous
+reduction: !assumed {bandwidth: 200 GB/s}
+rules: !assumed
+  allreduce: [multi-ring if bytes >= 64 KiB, node-aware, recursive-doubling]
+  allgather: [node-ring, ring]
+  reduce_scatter: [node-ring, ring]
+  reduce_scatter_block: [node-ring, ring]
+  bcast: [pipeline if bytes >= 1 MiB, node-aware, binomial]
+  reduce: [pipeline if bytes >= 1 MiB, node-aware, binomial]

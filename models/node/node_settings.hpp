@@ -1,0 +1,10 @@
+#pragma once
+
+#include "models/machine.hpp"
+
+namespace fabrisim {
+
+NodeSpec read_node(Settings& settings, const Wiring& wiring);
+GpuSpec read_gpus(Settings& settings, const Wiring& wiring);
+
+}  // namespace fabrisim

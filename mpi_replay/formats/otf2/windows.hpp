@@ -1,0 +1,29 @@
+#pragma once
+
+#include "mpi_replay/formats/otf2/context.hpp"
+#include "mpi_replay/prepared/window.hpp"
+
+namespace fabrisim::otf2 {
+
+/// Turns one rank's one-sided records into operations.
+class Windows {
+ public:
+  Windows(Context& context, RankLog& log) : context_(context), log_(log) {}
+
+  /// `function` is the MPI call that holds the record.
+  void translate(const std::string& function, const Record& record);
+
+ private:
+  Window& window_of(const Record& record);
+  RankId target_of(const Record& record);
+  void transfer(RmaCall call, const Record& record);
+  void synchronise_group(const std::string& function, const Record& record);
+
+  Context& context_;
+  RankLog& log_;
+  std::map<std::uint32_t, Window> windows_;
+  /// By window and matching id, of transfers that may not be complete.
+  std::map<std::pair<std::uint32_t, std::uint64_t>, RankId> targets_;
+};
+
+}  // namespace fabrisim::otf2

@@ -1,0 +1,74 @@
+#include "mpi_replay/idle_variables.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace fabrisim {
+namespace {
+
+struct Need {
+  std::string_view name;
+  std::string_view lack;
+  bool (*is_met)(const Scenario&, const Result&);
+};
+
+std::int64_t local_messages(const Result& result) {
+  return result.messages.hops.counts().empty() ? 0 : result.messages.hops.counts()[0];
+}
+
+constexpr auto needs = std::to_array<Need>({
+    {"remote", "no message left its node",
+     [](const Scenario&, const Result& result) { return result.total_messages() > local_messages(result); }},
+    {"local", "no message stayed within a node",
+     [](const Scenario&, const Result& result) { return local_messages(result) > 0; }},
+    {"rendezvous", "no message took the rendezvous protocol",
+     [](const Scenario&, const Result& result) {
+       return result.messages.by_protocol[static_cast<std::size_t>(Protocol::rendezvous)] > 0;
+     }},
+    {"beyond-eager", "no message was larger than the eager limit",
+     [](const Scenario&, const Result& result) {
+       return result.messages.by_protocol[static_cast<std::size_t>(Protocol::segmented)] +
+                  result.messages.by_protocol[static_cast<std::size_t>(Protocol::rendezvous)] >
+              0;
+     }},
+    {"placement", "the job has one node, or one rank on each",
+     [](const Scenario& scenario, const Result&) {
+       std::set<NodeId> nodes;
+       for (const Seat seat : scenario.placement) nodes.insert(seat.node);
+       return scenario.library.placement == "file" || (nodes.size() > 1 && nodes.size() < scenario.placement.size());
+     }},
+    {"retries", "no receiver ran out of buffers",
+     [](const Scenario&, const Result& result) { return result.messages.retries > 0; }},
+    {"gpu", "no buffer was on a GPU (see --buffers)",
+     [](const Scenario& scenario, const Result&) {
+       return scenario.buffers == Buffers::gpu || scenario.workload.info().needs_gpus;
+     }},
+    {"nics", "the job's nodes have one NIC each",
+     [](const Scenario& scenario, const Result&) {
+       return std::any_of(scenario.placement.begin(), scenario.placement.end(),
+                          [&](Seat seat) { return scenario.machine.wiring().nics_of(seat.node) > 1; });
+     }},
+});
+
+}  // namespace
+
+void IdleVariables::observe(const Scenario& scenario, const Result& result) {
+  for (const Need& need : needs) {
+    if (need.is_met(scenario, result)) met_.insert(need.name);
+  }
+}
+
+std::vector<std::string> IdleVariables::warnings(const System& system) const {
+  std::vector<std::string> all;
+  for (const UsedVariable& variable : system.variables) {
+    const auto* const unmet = std::find_if(needs.begin(), needs.end(), [&](const Need& need) {
+      return !met_.contains(need.name) && std::count(variable.needs.begin(), variable.needs.end(), need.name) > 0;
+    });
+    if (unmet != needs.end())
+      all.push_back(fmt::format("{}: {} had no effect, because {}", variable.place, variable.name, unmet->lack));
+  }
+  return all;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "protocols/communicator.hpp"
+
+namespace fabrisim {
+
+/// A communicator's members ordered by node: nodes by their first member, then members by position.
+/// A member's index in that order is its place. One map serves all the members.
+struct NodeMap {
+  /// From each position's node.
+  explicit NodeMap(std::span<const NodeId> nodes);
+
+  [[nodiscard]] std::uint32_t nodes() const { return static_cast<std::uint32_t>(starts.size() - 1); }
+  /// The places of a node, which is numbered in that order.
+  [[nodiscard]] Side places_of(std::uint32_t node) const { return {starts[node], starts[node + 1] - starts[node]}; }
+  [[nodiscard]] std::uint32_t node_at(std::uint32_t place) const;
+
+  std::vector<std::uint32_t> position_at;
+  std::vector<std::uint32_t> place_of;
+  std::vector<std::uint32_t> starts;
+  std::uint32_t most_on_a_node = 0;
+  /// Each node's members are consecutive.
+  bool in_blocks = true;
+};
+
+}  // namespace fabrisim

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <functional>
+
+#include "protocols/collectives/algorithms.hpp"
+
+namespace fabrisim {
+
+/// Maps a rank of a smaller or reordered call to its position in the whole.
+using Renumbering = std::function<std::uint32_t(std::uint32_t)>;
+
+/// A flat call like `whole`, on `size` of its ranks.
+CollectiveCall call_within(const CollectiveCall& whole, Collective kind, std::uint32_t size, std::uint32_t me,
+                           std::uint32_t root = 0);
+
+/// Runs `inner` by `algorithm`, or by the selection's choice if that is null, and waits for its end.
+/// `shift` is where its buffer starts in the whole one.
+Schedule run_within(CollectiveCall inner, Algorithm* algorithm, Renumbering renumber, Bytes shift = {});
+
+/// Runs `algorithm` with the ranks, and their blocks, in the order of the call's NodeMap.
+Schedule in_node_order(const CollectiveCall& call, Algorithm* algorithm);
+
+}  // namespace fabrisim

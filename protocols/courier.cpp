@@ -1,0 +1,71 @@
+#include "protocols/courier.hpp"
+
+namespace fabrisim {
+
+Courier::Courier(const JobParts& parts, Transport::Receiver receiver)
+    : parts_(parts),
+      receiver_(std::move(receiver)),
+      client_(parts.transport.add_client([this](const Envelope& envelope, std::uint32_t switches) {
+        --in_flight_;
+        receiver_(envelope, switches);
+      })),
+      local_arrival_(parts.engine.add_handler<&Courier::on_local_arrival>(this)),
+      local_messages_(parts.placement.size()) {}
+
+std::vector<std::uint32_t> Courier::usable_nics(RankId rank) const {
+  return parts_.library.nics.usable_among(parts_.machine.wiring().nics_of(parts_.placement[rank].node));
+}
+
+std::uint32_t Courier::rails(RankId from, RankId to, Bytes bytes) const {
+  if (bytes <= parts_.library.rendezvous.stripe_above || parts_.share_a_node(from, to)) return 1;
+  return static_cast<std::uint32_t>(std::min(usable_nics(from).size(), usable_nics(to).size()));
+}
+
+NicId Courier::nic_of(RankId rank, std::uint32_t rail) const {
+  const Seat seat = parts_.placement[rank];
+  if (rail == 0) return seat.nic;
+  const NicId first = parts_.machine.wiring().first_nic(seat.node);
+  const std::vector<std::uint32_t> usable = usable_nics(rank);
+  const auto own = static_cast<std::size_t>(std::find(usable.begin(), usable.end(), seat.nic - first) - usable.begin());
+  return first + usable[(own + rail) % usable.size()];
+}
+
+Time Courier::connect(RankId from, RankId to) {
+  const Time time = parts_.library.connection_time;
+  return time.zero() || parts_.share_a_node(from, to) || !connected_.try_emplace(pack(from, to), true).second ? Time()
+                                                                                                              : time;
+}
+
+void Courier::post(RankId rank, const Envelope& envelope, Time delay) {
+  ++in_flight_;
+  parts_.engine.post_record(parts_.engine.now() + delay, parts_.cores.unit_of(rank),
+                            Tie(local_arrival_, rank, local_messages_[rank]++), envelope);
+}
+
+void Courier::on_local_arrival(const Event& event) {
+  --in_flight_;
+  receiver_(parts_.engine.take_record<Envelope>(event), 0);
+}
+
+void Courier::send_envelope(const Parcel& parcel, const Envelope& envelope, Callback departed) {
+  if (parts_.share_a_node(parcel.from, parcel.to)) {
+    post(parcel.to, envelope, parts_.machine.node.latency);
+    departed();
+    return;
+  }
+  ++in_flight_;
+  const Library& library = parts_.library;
+  parts_.transport.send(
+      {.from = nic_of(parcel.from, parcel.rail),
+       .to = nic_of(parcel.to, parcel.rail),
+       .bytes = library.header + parcel.bytes,
+       .stream = pack(parcel.from, parcel.to) | std::uint64_t{client_} << 56U,
+       .ordered = !parcel.bulk,
+       .adaptive = parcel.bulk ? parcel.bytes > library.rendezvous.adaptive_above : library.ordered_adapts,
+       .envelope = envelope,
+       .client = client_,
+       .foreign = parts_.foreign},
+      departed);
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,205 @@
+#include "protocols/environment/job_script.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <span>
+#include <sstream>
+
+#include "protocols/environment/shell_words.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+
+namespace fabrisim {
+namespace {
+
+using Words = std::span<const ShellWord>;
+
+bool is_one_of(std::string_view word, std::string_view list) {
+  const auto words = split(list, " ");
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+constexpr std::string_view launchers = "srun mpirun mpiexec mpiexec.hydra mpirun_rsh aprun jsrun runjob lrun orterun";
+constexpr std::string_view placement_options =
+    "-N --nodes --ntasks-per-node --tasks-per-node --ntasks-per-socket --ntasks-per-core -m --distribution --cpu-bind "
+    "--cpu_bind --gpu-bind --mem-bind -w --nodelist --exclude --switches --contiguous --hint -c --cpus-per-task "
+    "--map-by "
+    "--rank-by --bind-to -ppn --ppn -npernode --npernode --mapping --ranks-per-node --hostfile --rankfile";
+
+bool is_name(std::string_view text) {
+  return !text.empty() && upper(text).find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string::npos;
+}
+
+class ScriptReader {
+ public:
+  explicit ScriptReader(std::string path) : path_(std::move(path)) {}
+
+  JobScript read(std::string_view text) {
+    for (const ShellCommand& command : split_commands(text)) {
+      place_ = fmt::format("{}:{}", path_, command.line);
+      const Words words = skip_keywords(command.words);
+      conditional_ = command.guarded || depth_ > 0;
+      if (!words.empty()) read_command(words);
+    }
+    launched_ ? note_later_changes() : take_exported();
+    if (!ignored_.empty()) {
+      script_.warnings.push_back(
+          fmt::format("{}: placement options are not read ({}); use --ppn, --placement and --allocation", path_,
+                      join({ignored_.begin(), ignored_.end()})));
+    }
+    return std::move(script_);
+  }
+
+ private:
+  struct State {
+    Assignment assignment;
+    bool has_value = false;
+    bool exported = false;
+  };
+
+  Words skip_keywords(Words words) {
+    for (; !words.empty(); words = words.subspan(1)) {
+      const std::string& word = words.front().text;
+      if (is_one_of(word, "if case for while until select {")) {
+        ++depth_;
+      } else if (is_one_of(word, "fi esac done }")) {
+        depth_ = std::max(depth_ - 1, 0);
+      } else if (word == "function" && words.size() > 1) {
+        words = words.subspan(1);
+      } else if (!is_one_of(word, "then else elif do time exec env !")) {
+        break;
+      }
+    }
+    return words;
+  }
+
+  static bool is_assignment(const ShellWord& word) {
+    const std::size_t equals = word.text.find('=');
+    return equals != std::string::npos && is_name(std::string_view(word.text).substr(0, equals));
+  }
+
+  void read_command(Words words) {
+    const auto first = std::find_if_not(words.begin(), words.end(), is_assignment);
+    const std::string name = first == words.end() ? "" : std::filesystem::path(first->text).filename().string();
+    const Words arguments = first == words.end() ? Words() : Words(first + 1, words.end());
+    const bool exports =
+        name == "export" || (is_one_of(name, "declare typeset") && !arguments.empty() && arguments[0].text == "-x");
+    if (name.empty() || exports) {
+      for (const ShellWord& word : exports ? arguments : words) set(word, exports || all_exported_);
+    } else if (name == "setenv" && arguments.size() == 2) {
+      set({arguments[0].text + "=" + arguments[1].text, arguments[1].substituted}, true);
+    } else if (name == "unset") {
+      for (const ShellWord& word : arguments) unset(word.text);
+    } else if (name == "set" && !arguments.empty()) {
+      all_exported_ = arguments[0].text == "-a" || (all_exported_ && arguments[0].text != "+a");
+    } else if (name == "source" || name == ".") {
+      script_.warnings.push_back(fmt::format("{}: a sourced file is not read; pass its variables with --env", place_));
+    } else if (name == "#SBATCH" || is_one_of(name, launchers)) {
+      read_launch(words, name != "#SBATCH");
+    }
+  }
+
+  void note_change(State& state, const std::string& name, bool substituted) {
+    state.assignment.name = name;
+    state.assignment.place = place_;
+    state.assignment.from_script = true;
+    state.assignment.doubt = substituted ? "is set by substitution" : conditional_ ? "is set conditionally" : "";
+  }
+
+  void set(const ShellWord& word, bool exports) {
+    const std::string name = word.text.substr(0, word.text.find('='));
+    if (!is_name(name)) return;
+    State& state = variables_[name];
+    if (is_assignment(word)) {
+      state.assignment.value = word.text.substr(name.size() + 1);
+      state.has_value = true;
+      note_change(state, name, word.substituted);
+    } else if (conditional_ && !state.exported) {
+      note_change(state, name, false);
+    }
+    state.exported = state.exported || exports;
+  }
+
+  void unset(const std::string& name) {
+    if (!conditional_) variables_.erase(name);
+    if (variables_.contains(name)) note_change(variables_[name], name, false);
+  }
+
+  void read_launch(Words words, bool launches) {
+    const std::map<std::string, State> before = variables_;
+    // The script's conditions decide whether the program runs, not with which values.
+    conditional_ = false;
+    for (std::size_t i = 0; i < words.size(); ++i) {
+      const std::string& text = words[i].text;
+      const std::string option = text.starts_with("-N") ? "-N" : text.substr(0, text.find('='));
+      if (is_one_of(option, placement_options)) ignored_.insert(option);
+      if (is_one_of(text, "-genv -env") && i + 2 < words.size() && is_name(words[i + 1].text)) {
+        set({words[i + 1].text + "=" + words[i + 2].text, words[i + 2].substituted}, true);
+      } else if (option == "--export") {
+        for (const auto item : split(std::string_view(text).substr(option.size() + (text == option ? 0 : 1)), ","))
+          set({std::string(item), words[i].substituted}, true);
+      } else if (is_assignment(words[i]) || (i > 0 && words[i - 1].text == "-x")) {
+        set(words[i], true);
+      }
+    }
+    if (!launches) return;
+    if (!std::exchange(launched_, true)) take_exported();
+    note_later_changes();
+    variables_ = before;
+  }
+
+  void take_exported() {
+    for (const auto& [name, state] : variables_) {
+      if (state.has_value && state.exported) script_.exported.push_back(state.assignment);
+      if (state.has_value && !state.exported) script_.unexported.push_back(state.assignment);
+    }
+  }
+
+  void note_later_changes() {
+    for (const auto& [name, state] : variables_) {
+      const Assignment& now = state.assignment;
+      const auto same = [&](const Assignment& first) { return first.name == now.name && first.value == now.value; };
+      const auto holds = [&](const std::vector<Assignment>& list) {
+        return std::any_of(list.begin(), list.end(), same);
+      };
+      if (state.has_value && state.exported && !holds(script_.exported) && !holds(script_.later))
+        script_.later.push_back(now);
+    }
+  }
+
+  std::string path_;
+  std::string place_;
+  std::map<std::string, State> variables_;
+  std::set<std::string> ignored_;
+  JobScript script_;
+  int depth_ = 0;
+  bool conditional_ = false;
+  bool all_exported_ = false;
+  bool launched_ = false;
+};
+
+}  // namespace
+
+JobScript read_job_script(const std::string& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file || std::filesystem::is_directory(path)) throw InputError("--env-file: cannot read {}", path);
+  std::ostringstream whole;
+  whole << file.rdbuf();
+  std::string text = whole.str();
+  if (text.find('\0') != std::string::npos)
+    throw InputError("{}: this is UTF-16 or binary data; save the file as UTF-8", path);
+  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  for (const char* pasted : {"\u00a0", "\u201c", "\u201d", "\u2018", "\u2019"}) {
+    const std::size_t at = text.find(pasted);
+    const std::size_t line = text.rfind('\n', at) + 1;
+    if (at != std::string::npos && trim(std::string_view(text).substr(line)).starts_with("export")) {
+      throw InputError("{}: an export line has a no-break space or a curly quote, which a shell would not take", path);
+    }
+  }
+  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
+  return ScriptReader(path).read(text);
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,51 @@
+#pragma once
+
+#include "protocols/job_parts.hpp"
+#include "sim/hash_map.hpp"
+
+namespace fabrisim {
+
+enum class GpuPath : std::uint8_t {
+  /// The data is in host memory.
+  none,
+  /// Copied to the host, sent from there, and copied back. The three do not overlap.
+  staged,
+  /// One copy between two GPUs of a node, after a handshake.
+  ipc,
+  /// The NICs read and write GPU memory.
+  rdma,
+};
+
+/// The ways between GPU buffers, and what each costs beyond a message between hosts.
+class GpuTransfers {
+ public:
+  explicit GpuTransfers(const JobParts& parts) : parts_(parts), spec_(parts.machine.gpu) {}
+
+  [[nodiscard]] GpuPath path(RankId from, RankId to, Bytes bytes, Buffer buffer) const {
+    if (!buffer.on_gpu || bytes.zero()) return GpuPath::none;
+    const GpuPaths& allowed = parts_.library.gpu;
+    if (!parts_.share_a_node(from, to)) return allowed.rdma || buffer.triggered ? GpuPath::rdma : GpuPath::staged;
+    return buffer.triggered || (allowed.ipc && bytes >= allowed.ipc_threshold) ? GpuPath::ipc : GpuPath::staged;
+  }
+
+  /// At one end of a message.
+  [[nodiscard]] Time end_cost(GpuPath path, RankId rank, Bytes bytes) const {
+    if (path == GpuPath::staged) return spec_.copy_latency + bytes / spec_.host_bandwidth;
+    return path == GpuPath::rdma && !parts_.placement[rank].nic_is_near_gpu ? spec_.far_nic_latency : Time();
+  }
+
+  /// How long from now an IPC copy ends. Each pair of GPUs has a link of its own, which takes one copy at a time.
+  Time start_copy(RankId from, RankId to, Bytes bytes) {
+    const Seat source = parts_.placement[from];
+    Time& free = link_free_[pack(source.node, source.gpu * 256U + parts_.placement[to].gpu)];
+    free = std::max(free, parts_.engine.now() + spec_.copy_latency) + bytes / spec_.peer_bandwidth;
+    return free - parts_.engine.now();
+  }
+
+ private:
+  const JobParts& parts_;
+  const GpuSpec& spec_;
+  HashMap<Time> link_free_;
+};
+
+}  // namespace fabrisim

@@ -1,0 +1,88 @@
+#include "protocols/p2p/messenger.hpp"
+
+namespace fabrisim {
+
+void Messenger::send(const Send& send, Callback done) {
+  const RankId rank = send.key.source;
+  Header header{
+      .key = send.key, .bytes = send.bytes, .started = parts_.engine.now(), .triggered = send.buffer.triggered};
+  const PathCosts& path = costs(header);
+  header.gpu = gpu_.path(rank, send.key.receiver, send.bytes, send.buffer);
+  header.protocol = header.gpu == GpuPath::ipc ? Protocol::rendezvous : path.limits.protocol_for(send.bytes);
+  if (send.mode == SendMode::unanswered && header.protocol == Protocol::rendezvous) header.protocol = Protocol::eager;
+  ++parts_.statistics.by_protocol[static_cast<std::size_t>(header.protocol)];
+
+  Task work{{}, path.send_overhead + parts_.lock};
+  if (header.protocol == Protocol::short_message) work.cost += library_.short_overhead;
+  if (header.protocol == Protocol::eager || header.protocol == Protocol::segmented)
+    work.cost += library_.eager_overhead;
+  if (header.protocol == Protocol::rendezvous) work.cost += registration(header);
+  if (header.triggered) work.cost = parts_.machine.gpu.trigger;
+  work.cost += courier_.connect(rank, send.key.receiver) + packing(send.buffer, send.bytes) +
+               gpu_.end_cost(header.gpu, rank, send.bytes);
+
+  const bool copies = header.protocol != Protocol::rendezvous && (is_local(header) || is_buffered(header));
+  const bool returns_at_once = send.mode == SendMode::buffered;
+  const Slot slot = sends_.add({header, send.mode, returns_at_once ? Callback() : done});
+  Bytes left = send.bytes;
+  for (std::int64_t more = segments(header) - 1; more > 0; --more, left -= path.limits.eager) {
+    parts_.cores.run(rank, {Callback::to<&Messenger::send_segment>(this, slot),
+                            std::exchange(work.cost, library_.control_overhead), copies ? path.limits.eager : Bytes()});
+  }
+  parts_.cores.run(rank, {Callback::to<&Messenger::start_send>(this, slot), work.cost, copies ? left : Bytes()});
+  if (returns_at_once) parts_.cores.run(rank, {done});
+}
+
+void Messenger::send_segment(Slot slot) {
+  const Header& header = sends_[slot].header;
+  to_receiver(header, Kind::segment, costs(header).limits.eager);
+}
+
+void Messenger::start_send(Slot slot) {
+  Header header = sends_[slot].header;
+  if (header.protocol == Protocol::rendezvous) {
+    header.send = slot;
+    to_receiver(header, Kind::request, first_part(header));
+    return;
+  }
+  const bool synchronous = sends_[slot].mode == SendMode::synchronous;
+  if (synchronous) header.send = slot;
+  const Bytes rest = header.bytes - costs(header).limits.eager * (segments(header) - 1);
+  to_receiver(header, Kind::eager, rest, synchronous ? Callback() : Callback::to<&Messenger::part_sent>(this, slot));
+}
+
+void Messenger::on_reply(const Header& header) {
+  if (rendezvous_kind(header) == RendezvousSpec::Kind::get) {
+    send_data(header);  // the NIC serves a read by itself
+    return;
+  }
+  const Task work{
+      {}, needs_core(header) ? library_.control_overhead : Time(), is_local(header) ? header.bytes : Bytes()};
+  after(header.key.source, work, header, &Messenger::send_data);
+}
+
+void Messenger::send_data(const Header& header) {
+  const RendezvousSpec::Kind kind = rendezvous_kind(header);
+  const std::uint32_t stripes = rails(header);
+  const bool ends_on_departure = kind != RendezvousSpec::Kind::get;
+  if (ends_on_departure) sends_[header.send].parts_left = stripes;
+  Header data = header;
+  data.kind = Kind::data;
+  const Bytes rest = header.bytes - first_part(header);
+  for (std::uint32_t rail = 0; rail < stripes; ++rail) {
+    const Parcel parcel{header.key.source, header.key.receiver, rest * (rail + 1) / stripes - rest * rail / stripes,
+                        true, rail};
+    courier_.send(parcel, data,
+                  ends_on_departure ? Callback::to<&Messenger::part_sent>(this, header.send) : Callback());
+  }
+  if (kind == RendezvousSpec::Kind::put) sends_[header.send].header.receive = header.receive;
+}
+
+void Messenger::part_sent(Slot slot) {
+  if (--sends_[slot].parts_left > 0) return;
+  const Sending sending = sends_.take(slot);
+  if (sending.header.receive != no_slot) to_receiver(sending.header, Kind::finish);
+  if (sending.done) parts_.cores.run(sending.header.key.source, {sending.done});
+}
+
+}  // namespace fabrisim

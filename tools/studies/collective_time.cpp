@@ -1,0 +1,37 @@
+#include "tools/studies/collective_time.hpp"
+
+#include "mpi_replay/prepared/trace_builder.hpp"
+#include "mpi_replay/workloads/program.hpp"
+#include "sim/error.hpp"
+
+namespace fabrisim {
+
+CollectiveTime time_collective(Setup& setup, const CollectiveChoice& choice, const Execution& execution) {
+  const std::uint32_t asked = setup.choice().job.ranks_per_node;
+  const std::int64_t ranks = std::int64_t{choice.nodes} * (asked != 0 ? asked : setup.system().machine.node.cores);
+  if (ranks > rank_limit) throw InputError("--nodes: {} ranks are past the limit of {}", ranks, rank_limit);
+  constexpr std::size_t calls = 2;
+  const bool is_barrier = choice.kind == Collective::barrier;
+  const auto step = [=](RankId rank, std::int64_t /*call*/, std::uint32_t index) -> Operation {
+    if (index == 1) return take_part_in(choice.kind, rank, is_barrier ? Bytes() : choice.bytes);
+    if (index != (choice.times_barrier ? 2 : 3)) return {.kind = OpKind::mark};
+    return is_barrier ? Operation() : take_part_in(Collective::barrier, rank, {});
+  };
+  const auto program =
+      make_program(std::string(name_of(choice.kind)), static_cast<std::uint32_t>(ranks), repeat(1 + calls, 4, step));
+  const Result result = simulate(setup.arrange(*program), execution);
+  CollectiveTime time{{}, time_limit, {}};
+  double total_s = 0;
+  for (const RankTimes& rank : result.ranks) {
+    Time own;
+    for (std::size_t call = 1; call <= calls; ++call)
+      own += (rank.marks[2 * call + 1] - rank.marks[2 * call]) / std::int64_t{calls};
+    total_s += to_seconds(own);
+    time.least = std::min(time.least, own);
+    time.most = std::max(time.most, own);
+  }
+  time.mean = from_seconds(total_s / static_cast<double>(ranks));
+  return time;
+}
+
+}  // namespace fabrisim

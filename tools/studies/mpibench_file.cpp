@@ -1,0 +1,57 @@
+#include <algorithm>
+#include <set>
+
+#include "sim/line_reader.hpp"
+#include "sim/text.hpp"
+#include "tools/studies/rules.hpp"
+
+namespace fabrisim {
+namespace {
+
+using Words = std::vector<std::string_view>;
+
+std::string_view after(const LineReader& lines, const Words& words, std::string_view label) {
+  const auto found = std::find(words.begin(), words.end(), label);
+  if (words.end() - found < 2) lines.refuse("a result has no '{}'; is the line cut short?", label);
+  return found[1];
+}
+
+double number_after(const LineReader& lines, const Words& words, std::string_view label) {
+  const std::string_view word = after(lines, words, label);
+  const double number = to_real(word).value_or(-1);
+  if (number < 0 || number > 1e12) lines.refuse("'{}' after '{}' is not a number from 0 on", word, label);
+  return number;
+}
+
+}  // namespace
+
+Timings read_mpibench(const std::string& path) {
+  Timings timings;
+  std::map<std::tuple<Circumstance, std::string, Bytes>, std::pair<double, double>> sums;
+  std::set<std::string> hosts;
+  for (LineReader lines(path); lines.next();) {
+    const Words words = split(lines.line(), " \t");
+    if (words.empty() || words[0].starts_with('#')) continue;
+    if (lines.line().find("START mpiBench") != std::string_view::npos) hosts.clear();
+    if (words.size() >= 3 && words[words.size() - 2] == ":" && to_integer(words[words.size() - 3]))
+      hosts.emplace(words.back());
+    // A launcher may put the rank in front of each line.
+    const auto label = std::find(words.begin() + 1, words.end(), "Bytes:");
+    if (label == words.end()) continue;
+    const bool names_communicator = std::count(words.begin(), words.end(), "Comm:") > 0;
+    const Circumstance circumstance{
+        std::ssize(hosts), names_communicator ? static_cast<std::int64_t>(number_after(lines, words, "Ranks:")) : 0,
+        names_communicator ? std::string(after(lines, words, "Comm:")) : "MPI_COMM_WORLD"};
+    const std::string operation(label[-1]);
+    const Bytes bytes(static_cast<std::int64_t>(number_after(lines, words, "Bytes:")));
+    static_cast<void>(after(lines, words, "Max:"));
+    auto& [total_us, count] = sums[{circumstance, operation, bytes}];
+    total_us += number_after(lines, words, "Avg:");
+    timings[circumstance][operation][bytes] = from_seconds(total_us / ++count * 1e-6);
+  }
+  if (timings.empty())
+    throw InputError("{}: there is no result of mpiBench, as in 'Bcast Bytes: 8 Iters: 1000 Avg: 1.5 ...'", path);
+  return timings;
+}
+
+}  // namespace fabrisim
