@@ -38,6 +38,11 @@ constexpr auto needs = std::to_array<Need>({
        for (const Seat seat : scenario.placement) nodes.insert(seat.node);
        return scenario.library.placement == "file" || (nodes.size() > 1 && nodes.size() < scenario.placement.size());
      }},
+    {"ipc", "IPC is off", [](const Scenario& scenario, const Result&) { return scenario.library.gpu.ipc; }},
+    {"fewer-nics", "it leaves out none of a node's NICs",
+     [](const Scenario& scenario, const Result&) {
+       return scenario.library.nics.usable.size() < scenario.machine.wiring().nics_of(scenario.placement[0].node);
+     }},
     {"retries", "no receiver ran out of buffers",
      [](const Scenario&, const Result& result) { return result.messages.retries > 0; }},
     {"gpu", "no buffer was on a GPU (see --buffers)",
@@ -62,9 +67,11 @@ void IdleVariables::observe(const Scenario& scenario, const Result& result) {
 std::vector<std::string> IdleVariables::warnings(const System& system) const {
   std::vector<std::string> all;
   for (const UsedVariable& variable : system.variables) {
-    const auto* const unmet = std::find_if(needs.begin(), needs.end(), [&](const Need& need) {
-      return !met_.contains(need.name) && std::count(variable.needs.begin(), variable.needs.end(), need.name) > 0;
-    });
+    const auto name = std::find_if(variable.needs.begin(), variable.needs.end(),
+                                   [&](const std::string& need) { return !met_.contains(need); });
+    if (name == variable.needs.end()) continue;
+    const auto* const unmet =
+        std::find_if(needs.begin(), needs.end(), [&](const Need& need) { return need.name == *name; });
     if (unmet != needs.end())
       all.push_back(fmt::format("{}: {} had no effect, because {}", variable.place, variable.name, unmet->lack));
   }

@@ -23,6 +23,8 @@ void refuse_if_incomplete(const WorkloadInfo& workload) {
 }
 
 void refuse_without_gpus(const Scenario& scenario) {
+  if (scenario.workload.info().needs_gpus && scenario.buffers != Buffers::unstated)
+    throw InputError("gpu= says where the buffers are; leave out --buffers");
   const auto& neighbours = scenario.surroundings.neighbours;
   const bool needed = scenario.buffers == Buffers::gpu || scenario.workload.info().needs_gpus ||
                       std::any_of(neighbours.begin(), neighbours.end(),
@@ -100,7 +102,16 @@ class RunningJob {
   [[nodiscard]] const Interpreter& ranks() const { return interpreter_; }
   [[nodiscard]] const Messenger& messenger() const { return messenger_; }
   [[nodiscard]] const MessageStatistics& statistics() const { return statistics_; }
-  [[nodiscard]] bool used_offload() const { return collectives_.offload().was_used(); }
+
+  void add_approximations(std::vector<std::string>& sentences) const {
+    if (collectives_.offload().was_used())
+      sentences.emplace_back(
+          "Collectives in the switches meet no other traffic, and their bytes are not counted on links.");
+    for (const Collective kind : collectives_.not_as_forced()) {
+      sentences.push_back(fmt::format(
+          "The forced algorithm cannot serve some calls of {}, so the library chose another.", name_of(kind)));
+    }
+  }
 
   [[nodiscard]] std::vector<RankLoad> loads() const {
     std::vector<RankLoad> loads(workload_.ranks);
@@ -178,9 +189,7 @@ Result run_once(const Scenario& scenario, const Library& library, const Executio
                 transport.counters(),
                 summarise(job.messenger().unreceived(), scenario),
                 approximations_of(scenario.workload.info())};
-  if (job.used_offload())
-    result.approximations.emplace_back(
-        "Collectives in the switches meet no other traffic, and their bytes are not counted on links.");
+  job.add_approximations(result.approximations);
   if (const WorkloadInfo& info = scenario.workload.info();
       machine.gpu.count > 0 && scenario.buffers == Buffers::unstated && info.format != "generator") {
     result.approximations.emplace_back(

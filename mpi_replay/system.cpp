@@ -78,6 +78,11 @@ std::vector<Assignment> environment_of(const SystemChoice& choice, const Variabl
   };
   warn_of(script.unexported, "is not exported, so the library does not see it");
   warn_of(script.later, "is set after the first launch, which is the one that is simulated");
+  for (const auto* const read : {&script.exported, &script.unexported, &script.later}) {
+    for (const Assignment& known : *read)
+      std::erase_if(script.mentioned, [&](const Assignment& other) { return other.name == known.name; });
+  }
+  warn_of(script.mentioned, "is set in a way that is not read, or does not reach the launch; give it with --env");
   for (const std::string& text : choice.environment) {
     const std::size_t equals = text.find('=');
     if (equals == 0 || equals == std::string::npos) throw InputError("--env: '{}' is not NAME=VALUE", text);

@@ -65,7 +65,7 @@ PathCosts read_path(Keys& keys, const std::string& prefix, const PathCosts& base
 
 RendezvousSpec read_rendezvous(Keys& keys) {
   return {
-      static_cast<RendezvousSpec::Kind>(keys.choice("rendezvous.kind", "who moves the data", {"send", "put", "get"})),
+      static_cast<RendezvousSpec::Kind>(keys.choice("rendezvous.scheme", "who moves the data", {"send", "put", "get"})),
       keys.bytes("rendezvous.first_part", "data that goes with the request"),
       keys.time("rendezvous.registration", "CPU time on each side to register a buffer"),
       keys.bandwidth("rendezvous.registration_bandwidth", "adds time by size, for buffers that miss the cache"),
@@ -163,6 +163,7 @@ Library read_library(Settings& settings, const Machine& machine) {
   if (library.remote.limits.eager >
       keys.bytes("largest_segment", "a larger eager limit turns segments off", size_limit)) {
     library.remote.limits.segmented = Bytes(-1);
+    settings.warn_unused("mpi.segmented_limit", "mpi.eager_limit");
   }
   library.local = read_path(keys, "local.", library.remote);
   library.header = keys.bytes("header", "wire bytes added to each message, control messages too");

@@ -5,7 +5,7 @@ sources:
   crusher: settings printed by cray-mpich 8.1.17 on Crusher, 2023
 eager_limit: !cxi 18433
 buffered_eager: !assumed false
-rendezvous: {kind: !cxi get, first_part: !cxi 2048}
+rendezvous: {scheme: !cxi get, first_part: !cxi 2048}
 matching: {place: !cxi hardware}
 unexpected: {limit: !cxi 36 MiB, retry_delay: !assumed 100 us}
 one_sided: {accumulate_in_software: !assumed false}

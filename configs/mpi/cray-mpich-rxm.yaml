@@ -8,7 +8,7 @@ eager_limit: !spock 16364
 segmented_limit: !spock 262144
 largest_segment: !rxm 65535
 header: !rxm 64 B
-rendezvous: {kind: !rxm get}
+rendezvous: {scheme: !rxm get}
 unexpected: {buffers: !assumed 4096, retry_delay: !verbs 80 us}
 variables:
   FI_OFI_RXM_BUFFER_SIZE: {sets: mpi.eager_limit, syntax: c-number, needs: [remote]}

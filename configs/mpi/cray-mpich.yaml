@@ -18,10 +18,10 @@ variables:
     values: [BLOCK=block, ROUND-ROBIN=round-robin, NUMA=numa, GPU=gpu, USER=user]
     needs: [nics, remote]
   MPICH_OFI_NIC_MAPPING: {sets: mpi.nic.mapping, syntax: text, needs: [nics, remote]}
-  MPICH_OFI_NUM_NICS: {sets: mpi.nic.count, syntax: text, needs: [nics, remote]}
+  MPICH_OFI_NUM_NICS: {sets: mpi.nic.count, syntax: text, needs: [nics, fewer-nics, remote]}
   MPICH_RANK_REORDER_METHOD:
     {sets: mpi.placement, syntax: choice, values: [0=cyclic, 1=block, 2=folded, 3=file], needs: [placement]}
   MPICH_SMP_SINGLE_COPY_SIZE: {sets: mpi.local.eager_limit, syntax: c-number, offset: -1, needs: [local]}
   MPICH_GPU_SUPPORT_ENABLED: {sets: mpi.gpu.aware, syntax: choice, values: [0=false, 1=true], needs: [gpu]}
   MPICH_GPU_IPC_ENABLED: {sets: mpi.gpu.ipc, syntax: choice, values: [0=false, 1=true], needs: [gpu, local]}
-  MPICH_GPU_IPC_THRESHOLD: {sets: mpi.gpu.ipc_threshold, syntax: c-number, needs: [gpu, local]}
+  MPICH_GPU_IPC_THRESHOLD: {sets: mpi.gpu.ipc_threshold, syntax: c-number, needs: [gpu, ipc, local]}

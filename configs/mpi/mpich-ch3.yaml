@@ -3,5 +3,5 @@ extends: mpich-ch4
 sources:
   talk: derived from Balaji's counts for MPI_Put (CCDSC 2016), 1,309 in all
 instructions: {put: !talk 1174, send: !assumed 122, receive: !assumed 122}
-rendezvous: {kind: !assumed send}
+rendezvous: {scheme: !assumed send}
 one_sided: {active_messages: !talk true}

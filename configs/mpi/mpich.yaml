@@ -11,7 +11,7 @@ pack_bandwidth: !assumed 5 GB/s
 progress: !mpich in-calls
 buffered_eager: !assumed true
 local: !assumed {eager_limit: 8 KiB, buffered_eager: true, send_overhead: 60 ns, receive_overhead: 60 ns}
-rendezvous: !assumed {kind: get, registration: 100 ns}
+rendezvous: !assumed {scheme: get, registration: 100 ns}
 matching: !assumed {place: software, entry_cost: 5 ns}
 unexpected: {copy: !assumed true}
 one_sided: {accumulate_in_software: !assumed true}

@@ -4,7 +4,7 @@ sources:
   source: MVAPICH2 2.3.7's sources; a threshold of 16 KiB includes the header
 eager_limit: !source 16352
 local: {eager_limit: !assumed 32736}
-rendezvous: {kind: !source get, stripe_above: !assumed 16 KiB}
+rendezvous: {scheme: !source get, stripe_above: !assumed 16 KiB}
 rules:
   allgather: !source [node-ring if not in-blocks and bytes >= 1024, recursive-doubling if power-of-two and total < 512 KiB,
                       bruck if not power-of-two and total < 80 KiB, node-ring, ring]
@@ -16,6 +16,6 @@ families: [MV2_, MPICH_, MPIR_CVAR_]
 variables:
   MV2_IBA_EAGER_THRESHOLD: {sets: mpi.eager_limit, syntax: size-km, offset: -32, needs: [remote]}
   MV2_SMP_EAGERSIZE: {sets: mpi.local.eager_limit, syntax: size-km, offset: -32, needs: [local]}
-  MV2_RNDV_PROTOCOL: {sets: mpi.rendezvous.kind, syntax: choice, values: [RGET=get, RPUT=put, R3=send], needs: [rendezvous]}
+  MV2_RNDV_PROTOCOL: {sets: mpi.rendezvous.scheme, syntax: choice, values: [RGET=get, RPUT=put, R3=send], needs: [rendezvous]}
   MV2_STRIPING_THRESHOLD: {sets: mpi.rendezvous.stripe_above, syntax: size-km, needs: [nics, rendezvous]}
   MV2_USE_GPUDIRECT: {sets: mpi.gpu.rdma, syntax: choice, values: [0=false, 1=true], needs: [gpu, remote]}

@@ -2,6 +2,7 @@ about: Open MPI over UCX, with NCCL-like rings for collectives between GPUs
 extends: openmpi-ucx
 progress: !assumed asynchronous
 reduction: !assumed {bandwidth: 200 GB/s}
+families: [UCX_, OMPI_, NCCL_]
 rules: !assumed
   allreduce: [multi-ring if bytes >= 64 KiB, node-aware, recursive-doubling]
   allgather: [node-ring, ring]

@@ -12,7 +12,7 @@ pack_bandwidth: !assumed 5 GB/s
 progress: !assumed in-calls
 buffered_eager: !assumed true
 local: !assumed {eager_limit: 8255, buffered_eager: true, send_overhead: 60 ns, receive_overhead: 60 ns}
-rendezvous: !assumed {kind: get, registration: 100 ns, stripe_above: 16 KiB}
+rendezvous: !assumed {scheme: get, registration: 100 ns, stripe_above: 16 KiB}
 matching: {place: !ucx software, entry_cost: !assumed 5 ns}
 unexpected: {copy: !assumed true}
 one_sided: {accumulate_in_software: !assumed true}
@@ -38,4 +38,4 @@ families: [UCX_, OMPI_]
 variables:
   UCX_RNDV_THRESH: {sets: [mpi.eager_limit, mpi.local.eager_limit], syntax: ucx-threshold, offset: -1}
   UCX_RNDV_SCHEME:
-    {sets: mpi.rendezvous.kind, syntax: choice, values: [auto=get, get_zcopy=get, put_zcopy=put, am=send], needs: [rendezvous]}
+    {sets: mpi.rendezvous.scheme, syntax: choice, values: [auto=get, get_zcopy=get, put_zcopy=put, am=send], needs: [rendezvous]}

@@ -15,7 +15,7 @@ lock_overhead: !assumed 300 ns
 pack_bandwidth: !assumed 1 GB/s
 buffered_eager: !assumed false
 local: !assumed {eager_limit: 2047, send_overhead: 400 ns, receive_overhead: 400 ns}
-rendezvous: {kind: !alcf get}
+rendezvous: {scheme: !alcf get}
 matching: {entry_cost: !assumed 20 ns}
 reduction: !assumed {bandwidth: 2 GB/s, user_bandwidth: 500 MB/s}
 rules: !assumed

@@ -19,6 +19,7 @@ void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id
   call.may_offload = selection_.may_offload(id);
   auto running =
       std::make_unique<Running>(Running{communicator, std::move(call), done, rank, collective_context(id), tag});
+  if (selection_.passes_over_forced(running->call)) not_as_forced_.insert(running->call.kind);
   running->schedule = selection_.schedule(running->call);
   if (const auto& packing = parts_.library.pack_bandwidth; packing && !running->call.buffer.contiguous) {
     parts_.cores.run(rank, {{}, running->call.block(running->call.me) / *packing});

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 
 #include "models/network/offload.hpp"
 #include "protocols/collectives/node_map.hpp"
@@ -26,6 +27,8 @@ class CollectiveRunner : public Pinned {
     return running_[static_cast<Slot>(transfer.token())]->done;
   }
 
+  /// Those that some call ran by another algorithm than the forced one.
+  [[nodiscard]] const std::set<Collective>& not_as_forced() const { return not_as_forced_; }
   [[nodiscard]] const Offload& offload() const { return offload_; }
 
  private:
@@ -57,6 +60,7 @@ class CollectiveRunner : public Pinned {
   const CollectiveSelection& selection_;
   Messenger& messenger_;
   Offload offload_;
+  std::set<Collective> not_as_forced_;
   std::map<CommunicatorId, Geography> geographies_;
   Pool<std::unique_ptr<Running>> running_;  // a schedule refers to its call, so that may not move
   HashMap<std::uint32_t> started_;          // by rank and communicator

@@ -39,8 +39,8 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
         }
       }
     }
-    if (settings.has(forced) && offloaded == 0 && !selection.rules_[kind].empty() &&
-        selection.rules_[kind][0].algorithm().needs == Needs::switches) {
+    selection.forced_[kind] = settings.has(forced) && !selection.rules_[kind].empty();
+    if (selection.forced_[kind] && offloaded == 0 && selection.rules_[kind][0].algorithm().needs == Needs::switches) {
       settings.refuse(forced.key, "this machine's switches cannot reduce; set offload.kind=switch");
     }
   }
@@ -69,6 +69,11 @@ Schedule CollectiveSelection::schedule(const CollectiveCall& call) const {
     if (can_serve(rule.algorithm(), call) && rule.holds_for(call)) return rule.algorithm().make(call);
   }
   return algorithms_for(call.kind).front().make(call);
+}
+
+bool CollectiveSelection::passes_over_forced(const CollectiveCall& call) const {
+  const auto kind = static_cast<std::size_t>(call.kind);
+  return forced_[kind] && call.size > 1 && (call.split != 0 || !can_serve(rules_[kind].front().algorithm(), call));
 }
 
 Time CollectiveSelection::reduction_time(Bytes bytes, bool user_operator) const {

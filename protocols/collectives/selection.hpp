@@ -17,6 +17,8 @@ class CollectiveSelection {
   /// The call must outlive the schedule, and its `selection` must be this.
   [[nodiscard]] Schedule schedule(const CollectiveCall& call) const;
 
+  [[nodiscard]] bool passes_over_forced(const CollectiveCall& call) const;
+
   [[nodiscard]] std::uint32_t radix() const { return radix_; }
   [[nodiscard]] Bytes segment() const { return segment_; }
   [[nodiscard]] std::uint32_t rings() const { return rings_; }
@@ -30,6 +32,7 @@ class CollectiveSelection {
 
  private:
   std::array<std::vector<Rule>, collective_names.size()> rules_;
+  std::array<bool, collective_names.size()> forced_{};
   std::uint32_t radix_ = 4;
   Bytes segment_ = kibibytes(64);
   std::uint32_t rings_ = 4;

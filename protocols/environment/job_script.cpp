@@ -21,12 +21,14 @@ bool is_one_of(std::string_view word, std::string_view list) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-constexpr std::string_view launchers = "srun mpirun mpiexec mpiexec.hydra mpirun_rsh aprun jsrun runjob lrun orterun";
+constexpr std::string_view launchers =
+    "srun mpirun mpiexec mpiexec.hydra mpirun_rsh aprun jsrun runjob lrun orterun ibrun flux";
 constexpr std::string_view placement_options =
     "-N --nodes --ntasks-per-node --tasks-per-node --ntasks-per-socket --ntasks-per-core -m --distribution --cpu-bind "
     "--cpu_bind --gpu-bind --mem-bind -w --nodelist --exclude --switches --contiguous --hint -c --cpus-per-task "
     "--map-by "
-    "--rank-by --bind-to -ppn --ppn -npernode --npernode --mapping --ranks-per-node --hostfile --rankfile";
+    "--rank-by --bind-to -ppn --ppn -npernode --npernode --mapping --ranks-per-node --hostfile --rankfile "
+    "--ntasks-per-gpu --threads-per-core --rs_per_host --tasks_per_rs";
 
 bool is_name(std::string_view text) {
   return !text.empty() && upper(text).find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") == std::string::npos;
@@ -41,6 +43,7 @@ class ScriptReader {
       place_ = fmt::format("{}:{}", path_, command.line);
       const Words words = skip_keywords(command.words);
       conditional_ = command.guarded || depth_ > 0;
+      for (const ShellWord& word : words) note_mentions(word.text);
       if (!words.empty()) read_command(words);
     }
     launched_ ? note_later_changes() : take_exported();
@@ -75,6 +78,18 @@ class ScriptReader {
     return words;
   }
 
+  void note_mentions(std::string_view text) {
+    for (std::size_t equals = text.find('='); equals != std::string_view::npos; equals = text.find('=', equals + 1)) {
+      std::size_t start = equals;
+      while (start > 0 && is_name(text.substr(start - 1, 1))) --start;
+      if (start < equals) script_.mentioned.push_back({std::string(text.substr(start, equals - start)), "", place_});
+    }
+  }
+
+  static bool is_launcher(const ShellWord& word) {
+    return is_one_of(std::filesystem::path(word.text).filename().string(), launchers);
+  }
+
   static bool is_assignment(const ShellWord& word) {
     const std::size_t equals = word.text.find('=');
     return equals != std::string::npos && is_name(std::string_view(word.text).substr(0, equals));
@@ -86,7 +101,9 @@ class ScriptReader {
     const Words arguments = first == words.end() ? Words() : Words(first + 1, words.end());
     const bool exports =
         name == "export" || (is_one_of(name, "declare typeset") && !arguments.empty() && arguments[0].text == "-x");
-    if (name.empty() || exports) {
+    if (exports && !arguments.empty() && arguments[0].text == "-n") {
+      for (const ShellWord& word : arguments) unset(word.text);
+    } else if (name.empty() || exports) {
       for (const ShellWord& word : exports ? arguments : words) set(word, exports || all_exported_);
     } else if (name == "setenv" && arguments.size() == 2) {
       set({arguments[0].text + "=" + arguments[1].text, arguments[1].substituted}, true);
@@ -96,7 +113,8 @@ class ScriptReader {
       all_exported_ = arguments[0].text == "-a" || (all_exported_ && arguments[0].text != "+a");
     } else if (name == "source" || name == ".") {
       script_.warnings.push_back(fmt::format("{}: a sourced file is not read; pass its variables with --env", place_));
-    } else if (name == "#SBATCH" || is_one_of(name, launchers)) {
+    } else if (name == "#SBATCH" || is_launcher(*first) ||
+               (is_one_of(name, "timeout time nice stdbuf nohup") && std::any_of(first, words.end(), is_launcher))) {
       read_launch(words, name != "#SBATCH");
     }
   }
@@ -129,15 +147,18 @@ class ScriptReader {
 
   void read_launch(Words words, bool launches) {
     const std::map<std::string, State> before = variables_;
-    // The script's conditions decide whether the program runs, not with which values.
-    conditional_ = false;
     for (std::size_t i = 0; i < words.size(); ++i) {
       const std::string& text = words[i].text;
-      const std::string option = text.starts_with("-N") ? "-N" : text.substr(0, text.find('='));
+      const std::string option = is_one_of(text.substr(0, 2), "-N -c") || text.starts_with("-mcyclic")
+                                     ? text.substr(0, 2)
+                                     : text.substr(0, text.find('='));
       if (is_one_of(option, placement_options)) ignored_.insert(option);
       if (is_one_of(text, "-genv -env") && i + 2 < words.size() && is_name(words[i + 1].text)) {
         set({words[i + 1].text + "=" + words[i + 2].text, words[i + 2].substituted}, true);
+      } else if (is_one_of(text, "--mca -mca") && i + 2 < words.size()) {
+        set({"OMPI_MCA_" + words[i + 1].text + "=" + words[i + 2].text, words[i + 2].substituted}, true);
       } else if (option == "--export") {
+        if (launches && text.starts_with("--export=") && !text.starts_with("--export=ALL")) variables_.clear();
         for (const auto item : split(std::string_view(text).substr(option.size() + (text == option ? 0 : 1)), ","))
           set({std::string(item), words[i].substituted}, true);
       } else if (is_assignment(words[i]) || (i > 0 && words[i - 1].text == "-x")) {

@@ -10,6 +10,8 @@ struct JobScript {
   /// Set but never exported, and changed for a later launch. The library sees neither.
   std::vector<Assignment> unexported;
   std::vector<Assignment> later;
+  /// Every `NAME=` in a command, in whatever form.
+  std::vector<Assignment> mentioned;
   std::vector<std::string> warnings;
 };
 

@@ -24,8 +24,8 @@ class GpuTransfers {
   [[nodiscard]] GpuPath path(RankId from, RankId to, Bytes bytes, Buffer buffer) const {
     if (!buffer.on_gpu || bytes.zero()) return GpuPath::none;
     const GpuPaths& allowed = parts_.library.gpu;
-    if (!parts_.share_a_node(from, to)) return allowed.rdma || buffer.triggered ? GpuPath::rdma : GpuPath::staged;
-    return buffer.triggered || (allowed.ipc && bytes >= allowed.ipc_threshold) ? GpuPath::ipc : GpuPath::staged;
+    if (!parts_.share_a_node(from, to)) return allowed.rdma ? GpuPath::rdma : GpuPath::staged;
+    return allowed.ipc && (buffer.triggered || bytes >= allowed.ipc_threshold) ? GpuPath::ipc : GpuPath::staged;
   }
 
   /// At one end of a message.

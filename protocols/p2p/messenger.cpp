@@ -32,7 +32,7 @@ std::int64_t Messenger::segments(const Header& header) const {
 }
 
 Bytes Messenger::first_part(const Header& header) const {
-  return is_local(header) ? Bytes() : std::min(header.bytes, library_.rendezvous.first_part);
+  return is_local(header) ? Bytes() : std::clamp(library_.remote.limits.eager, Bytes(), library_.rendezvous.first_part);
 }
 
 std::uint32_t Messenger::rails(const Header& header) const {
@@ -83,6 +83,7 @@ void Messenger::on_arrival(Header header, std::uint32_t switches) {
       break;
     case Kind::eager: count_arrival(header); [[fallthrough]];
     case Kind::request: after(receiver, {}, header, &Messenger::match); break;
+    case Kind::first_part: break;
     case Kind::data:
     case Kind::finish:
     case Kind::copied: on_part(header); break;

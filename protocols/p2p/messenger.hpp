@@ -48,6 +48,8 @@ class Messenger : public Pinned {
     segment,
     eager,
     request,
+    /// Follows a request. The rest of the data comes after it, so only its time on the wire matters.
+    first_part,
     data,
     finish,
     /// From the receiver to itself: a copy between GPUs has ended, or it is time to ask again for dropped data.

@@ -42,7 +42,8 @@ void Messenger::start_send(Slot slot) {
   Header header = sends_[slot].header;
   if (header.protocol == Protocol::rendezvous) {
     header.send = slot;
-    to_receiver(header, Kind::request, first_part(header));
+    to_receiver(header, Kind::request);
+    if (const Bytes part = first_part(header); !part.zero()) to_receiver(header, Kind::first_part, part);
     return;
   }
   const bool synchronous = sends_[slot].mode == SendMode::synchronous;

@@ -177,5 +177,11 @@ TEST(Damage, NodesThatAreCutOffAreNamed) {
   EXPECT_EQ(lacks(error_of([&] { plain_system(ring, {}, {"t1 -> t3"}); }), {"--fail-links", "no link", "t1 -> t"}), "");
 }
 
+TEST(Saturation, IsSetByTheWorstNicAndNotByTheMean) {
+  const System system = plain_system("{kind: fat-tree, down: [64]}", {}, {"", {"node0 -> leaf0:0.1"}});
+  const double found = *saturate(system.machine, {traffic_patterns().front(), {}, microseconds(5000)}).saturates_at;
+  EXPECT_NEAR(found, 0.115, 0.02);
+}
+
 }  // namespace
 }  // namespace fabrisim

@@ -16,10 +16,10 @@ Time exchange_time(const std::vector<std::string>& settings, std::int64_t bytes)
 
 TEST(Rendezvous, EachKindTakesItsOwnSequence) {
   const Time control = plain_flight(0, 1);
-  EXPECT_EQ(exchange_time({"mpi.rendezvous.kind=get"}, 9000), control * 2 + plain_flight(9000, 1));
-  EXPECT_EQ(exchange_time({"mpi.rendezvous.kind=put"}, 9000), control * 2 + plain_flight(9000, 1) + nanoseconds(24));
-  EXPECT_EQ(exchange_time({"mpi.rendezvous.kind=get", "mpi.rendezvous.first_part=2000"}, 9000),
-            plain_flight(2000, 1) + control + plain_flight(7000, 1));
+  EXPECT_EQ(exchange_time({"mpi.rendezvous.scheme=get"}, 9000), control * 2 + plain_flight(9000, 1));
+  EXPECT_EQ(exchange_time({"mpi.rendezvous.scheme=put"}, 9000), control * 2 + plain_flight(9000, 1) + nanoseconds(24));
+  EXPECT_EQ(exchange_time({"mpi.rendezvous.scheme=get", "mpi.rendezvous.first_part=2000"}, 9000),
+            plain_flight(9000, 1) + nanoseconds(24));
   EXPECT_EQ(exchange_time({"mpi.segmented_limit=9000"}, 9000), plain_flight(9000, 1));
 }
 
@@ -38,6 +38,13 @@ TEST(Rendezvous, StallsWhileThePeerComputesUnlessTheNicOrAThreadSeesToIt) {
 TEST(Rendezvous, StripingUsesEveryNic) {
   const double one = exchange_time({"node.nics=2"}, 1'000'000).real();
   EXPECT_NEAR(one / exchange_time({"node.nics=2", "mpi.rendezvous.stripe_above=4000"}, 1'000'000).real(), 2, 0.01);
+}
+
+TEST(Rendezvous, AnotherSchemeKeepsTheLibrarysOtherSettings) {
+  const System system = load_system(
+      {.machine = "example-torus", .library = "mvapich2", .environment = {"MV2_RNDV_PROTOCOL=RPUT"}}, test_catalog());
+  EXPECT_EQ(system.library.rendezvous.kind, RendezvousSpec::Kind::put);
+  EXPECT_EQ(system.library.rendezvous.stripe_above, kibibytes(16));
 }
 
 TEST(Eager, DataThatFindsNoBufferIsSentAgainAfterTheBackOff) {

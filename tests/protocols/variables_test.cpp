@@ -40,7 +40,7 @@ TEST(Variables, ThoseWithNoEffectGetAWord) {
   const Outcome outcome =
       shell(Folder(),
             "fabrisim bench latency --on spock --sizes 8 --env MPICH_OFI_NUM_NICS=1 --env MPICH_GPU_IPC_THRESHOLD=1");
-  EXPECT_EQ(lacks(outcome.err, {"one NIC each", "no message stayed within a node"}), "");
+  EXPECT_EQ(lacks(outcome.err, {"one NIC each", "no buffer was on a GPU"}), "");
 }
 
 TEST(JobScript, OnlyWhatTheFirstLaunchSeesCounts) {
@@ -61,6 +61,17 @@ TEST(JobScript, AValueThatOnlyRunningItWouldTellIsRefused) {
         "for n in 1 2; do export PAMID_EAGER=$n; srun a; done\n"}) {
     EXPECT_EQ(lacks(error_of([&] { with("pami", {}, script); }), {"job.sh:", "PAMID_EAGER", "--env"}), "") << script;
   }
+}
+
+TEST(JobScript, AVariableIsTakenOrNamed) {
+  EXPECT_EQ(eager_limit(with("pami", {}, "PAMID_EAGER=9 timeout 10 srun a\n")), 8);
+  for (const char* script : {"eval \"export PAMID_EAGER=9\"\n", "runjob --envs=PAMID_EAGER=9 : a\n",
+                             "PAMID_EAGER=9 $RUN a\n", "export PAMID_EAGER=9\nsrun --export=NONE a\n"}) {
+    const System system = with("pami", {}, script);
+    EXPECT_EQ(eager_limit(system), 2047) << script;
+    EXPECT_EQ(lacks(join(system.settings.warnings()), {"PAMID_EAGER"}), "") << script;
+  }
+  EXPECT_NE(error_of([] { with("pami", {}, "if true; then PAMID_EAGER=9 srun a; fi\n"); }), "");
 }
 
 TEST(RankReorder, ChoosesThePlacementUnlessItIsGiven) {

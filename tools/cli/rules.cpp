@@ -59,9 +59,9 @@ Report on_files(const Arguments& arguments, double tolerance) {
     if (arguments.has(option.name) && arguments.text(option.name) != option.fallback)
       throw InputError("{} is for the model; give files or --on, not both", option.name);
   }
-  const Timings first = read_mpibench(arguments.text("FILE"));
+  const Timings first = read_mpibench(arguments.text("FILE"), warn);
   if (!arguments.has("NEWER")) return report_rules(arguments.text("FILE"), first);
-  const Timings second = read_mpibench(arguments.text("NEWER"));
+  const Timings second = read_mpibench(arguments.text("NEWER"), warn);
   Report report = report_rules(arguments.text("NEWER"), second);
   const Verdict changes = compare_timings(first, second, tolerance);
   if (changes.comparisons == 0) throw InputError("the two files share no operation at the same size, nodes and ranks");

@@ -93,6 +93,10 @@ void print_warnings(const Setup& setup) {
 System system_from(const Arguments& arguments, const std::string& name) {
   System system = load_system(system_choice(arguments, name), arguments.catalog());
   for (const std::string& warning : system.settings.warnings()) warn(warning);
+  if (const auto placement = system.settings.values().find("mpi.placement");
+      placement != system.settings.values().end() && name == "--on") {
+    warn(placement->second.place + " has no effect, because this command places its own traffic");
+  }
   return system;
 }
 

@@ -25,13 +25,16 @@ double number_after(const LineReader& lines, const Words& words, std::string_vie
 
 }  // namespace
 
-Timings read_mpibench(const std::string& path) {
+Timings read_mpibench(const std::string& path, const std::function<void(const std::string&)>& warn) {
+  bool has_ended = false;
   Timings timings;
   std::map<std::tuple<Circumstance, std::string, Bytes>, std::pair<double, double>> sums;
   std::set<std::string> hosts;
   for (LineReader lines(path); lines.next();) {
     const Words words = split(lines.line(), " \t");
     if (words.empty() || words[0].starts_with('#')) continue;
+    if (lines.line().find(" mpiBench") != std::string_view::npos)
+      has_ended = lines.line().find("END") != std::string_view::npos;
     if (lines.line().find("START mpiBench") != std::string_view::npos) hosts.clear();
     if (words.size() >= 3 && words[words.size() - 2] == ":" && to_integer(words[words.size() - 3]))
       hosts.emplace(words.back());
@@ -51,6 +54,9 @@ Timings read_mpibench(const std::string& path) {
   }
   if (timings.empty())
     throw InputError("{}: there is no result of mpiBench, as in 'Bcast Bytes: 8 Iters: 1000 Avg: 1.5 ...'", path);
+  if (!has_ended) warn(path + ": there is no END line, so the run may be cut short");
+  if (std::any_of(sums.begin(), sums.end(), [](const auto& sum) { return sum.second.second > 1; }))
+    warn(path + ": repeated measurements are averaged");
   return timings;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <tuple>
@@ -46,6 +47,6 @@ Verdict check_rules(const Timings& timings);
 Verdict compare_timings(const Timings& first, const Timings& second, double tolerance);
 
 /// Repeated measurements are averaged.
-Timings read_mpibench(const std::string& path);
+Timings read_mpibench(const std::string& path, const std::function<void(const std::string&)>& warn);
 
 }  // namespace fabrisim

@@ -66,6 +66,10 @@ StreamPoint measure_stream(const System& system, const StreamChoice& choice, con
     if (!bytes.zero())
       point.link = std::max(point.link, share(bytes.real() / machine.link_at(port).bandwidth.bytes_per_s));
   }
+  if (choice.pair.first == choice.pair.second && choice.buffers == Buffers::gpu &&
+      point.protocol == Protocol::rendezvous && system.library.gpu.ipc) {
+    point.link = share(windows * window * to_seconds(choice.bytes / machine.gpu.peer_bandwidth));
+  }
   return point;
 }
 
