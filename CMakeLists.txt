@@ -23,6 +23,7 @@ find_package(tsl-robin-map REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(otf2 REQUIRED IMPORTED_TARGET otf2)
+pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid)
 
 # A folder's library sees its own headers and those of the libraries it links, and no others.
 # So an include that runs up the layers does not compile.
@@ -47,10 +48,15 @@ add_executable(fabrisim tools/cli/main.cpp)
 target_link_libraries(fabrisim PRIVATE fabrisim_tools CLI11::CLI11)
 target_compile_definitions(fabrisim PRIVATE FABRISIM_VERSION="${PROJECT_VERSION}")
 
+# The flow model's solver is a program of its own, which `fabrisim` starts.
+add_executable(fabrisim-flow tools/flow_solver/main.cpp)
+target_link_libraries(fabrisim-flow PRIVATE fabrisim_models PkgConfig::simgrid)
+add_dependencies(fabrisim fabrisim-flow)
+
 # The program finds its presets beside itself, in the build tree as in an installed one.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/fabrisim SYMBOLIC)
-install(TARGETS fabrisim DESTINATION bin)
+install(TARGETS fabrisim fabrisim-flow DESTINATION bin)
 install(DIRECTORY configs/ DESTINATION share/fabrisim)
 
 if(FABRISIM_TESTS)

@@ -112,6 +112,8 @@ struct Prices {
   std::vector<double> per_cable;
 };
 
+enum class NetworkModel : std::uint8_t { packet, flow, analytic };
+
 /// The hardware of a machine file, checked and resolved. A run never changes it.
 struct Machine {
   std::string name;
@@ -133,6 +135,7 @@ struct Machine {
   std::size_t default_class = 0;
   std::optional<Prices> prices;
 
+  NetworkModel model = NetworkModel::packet;
   FailedLinks failed;
   /// By port, where some links are slowed; those have entries of `links` after the topology's classes.
   std::vector<LinkClass> damaged_classes;

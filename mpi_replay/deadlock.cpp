@@ -33,7 +33,9 @@ class WaitGraph {
       if (owner == ranks_.end()) continue;
       const Callback awaited = owner->second.stuck->awaited;
       const bool in_collective = is_collective_context(transfer.key.context) && !is_internal_tag(transfer.key.tag);
-      if ((in_collective ? collectives.completion_of(transfer.done) : transfer.done) != awaited) continue;
+      const bool awaits_any = owner->second.stuck->operation.kind == OpKind::wait_for_any;
+      if (!awaits_any && (in_collective ? collectives.completion_of(transfer.done) : transfer.done) != awaited)
+        continue;
       owner->second.waits.push_back(transfer);
       if (transfer.over_eager_limit) largest_waiting_ = std::max(largest_waiting_, transfer.bytes);
     }

@@ -90,6 +90,7 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
     case OpKind::recorded: return false;
     case OpKind::mark: times_[rank].marks.push_back(parts_.engine.now()); return false;
     case OpKind::wait: return incomplete_.contains(pack(rank, operation.request));
+    case OpKind::wait_for_any: return true;
     case OpKind::send: {
       if (!operation.internal) p2p_ = {p2p_.messages + 1, p2p_.bytes + operation.bytes};
       const SendMode mode = parts_.workload.info().lacks_receives ? SendMode::unanswered : operation.mode;
@@ -120,9 +121,14 @@ void Interpreter::start_collective(const Operation& operation, Callback done) {
 void Interpreter::on_complete(std::uint64_t rank_and_request) {
   const auto rank = static_cast<RankId>(rank_and_request >> 32U);
   const auto request = static_cast<RequestId>(rank_and_request);
-  if (request != blocking) incomplete_.erase(rank_and_request);
+  if (request != blocking) {
+    incomplete_.erase(rank_and_request);
+    stream_->complete(rank, request);
+  }
   Rank& state = ranks_[rank];
-  if (state.state != State::waiting || state.operation.request != request) return;
+  if (state.state != State::waiting ||
+      (state.operation.request != request && state.operation.kind != OpKind::wait_for_any))
+    return;
   state.state = State::running;
   resume(rank);
 }

@@ -25,6 +25,8 @@ enum class OpKind : std::uint8_t {
   receive,
   probe,
   wait,
+  /// Until any request of the rank completes.
+  wait_for_any,
   collective,
   one_sided,
   /// The host's work to drive a GPU.

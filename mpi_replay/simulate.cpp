@@ -1,6 +1,6 @@
 #include "mpi_replay/simulate.hpp"
 
-#include "models/network/packet_transport.hpp"
+#include "models/network/network.hpp"
 #include "models/network/synthetic_traffic.hpp"
 #include "mpi_replay/deadlock.hpp"
 #include "sim/error.hpp"
@@ -161,9 +161,11 @@ Result run_once(const Scenario& scenario, const Library& library, const Executio
   using AtEnd = Interpreter::AtEnd;
   const Machine& machine = scenario.machine;
   const Surroundings& around = scenario.surroundings;
-  const std::unique_ptr<Engine> engine = execution.engine(machine.engine_shape());
-  PacketTransport transport(machine, *engine, scenario.seed, {around.any(), around.classes});
-  const RunningJob::Stage stage{machine, *engine, transport};
+  const auto [engine, transport, fabric] =
+      make_network(machine, execution.engine, scenario.seed, {around.any(), around.classes});
+  if (fabric == nullptr && (around.background_load > 0 || around.classes))
+    throw InputError("--background and traffic classes need --model packet");
+  const RunningJob::Stage stage{machine, *engine, *transport};
   RunningJob job(stage, library, scenario.placement, scenario.workload,
                  {scenario.compute_scale, scenario.buffers == Buffers::gpu},
                  around.any() ? AtEnd::stop_the_engine : AtEnd::rest);
@@ -175,8 +177,7 @@ Result run_once(const Scenario& scenario, const Library& library, const Executio
   }
   std::optional<SyntheticTraffic> background;
   if (around.background_load > 0) {
-    background.emplace(machine, *engine, transport.fabric().nics(), background_load(machine.wiring(), around),
-                       scenario.seed);
+    background.emplace(machine, *engine, fabric->nics(), background_load(machine.wiring(), around), scenario.seed);
   }
   execution.drive(*engine, [&] { return job.is_stuck(); });
   if (job.is_stuck()) throw job.deadlock();
@@ -186,9 +187,10 @@ Result run_once(const Scenario& scenario, const Library& library, const Executio
                 job.loads(),
                 job.ranks().p2p(),
                 job.statistics(),
-                transport.counters(),
+                transport->counters(),
                 summarise(job.messenger().unreceived(), scenario),
                 approximations_of(scenario.workload.info())};
+  for (const std::string& sentence : left_out_by_model(machine)) result.approximations.push_back(sentence);
   job.add_approximations(result.approximations);
   if (const WorkloadInfo& info = scenario.workload.info();
       machine.gpu.count > 0 && scenario.buffers == Buffers::unstated && info.format != "generator") {

@@ -118,6 +118,7 @@ System load_system(const SystemChoice& choice, const Catalog& catalog) {
   for (const char* const prefix : {"links.", "node.nics"}) settings.drop_left_behind(prefix, "topology.kind");
   settings.refuse_unknown_keys();
   warn_of_missing_hardware(used, settings);
+  machine.model = choice.model;
   apply_damage(machine, choice.damage);
   return {std::move(machine), std::move(library), std::move(settings), std::move(used)};
 }

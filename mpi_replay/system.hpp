@@ -18,6 +18,7 @@ struct SystemChoice {
   /// `NAME=VALUE`; these win over the job script's.
   std::vector<std::string> environment{};
   std::string job_script{};
+  NetworkModel model = NetworkModel::packet;
 };
 
 /// A machine with its MPI library.

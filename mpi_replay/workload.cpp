@@ -1,11 +1,18 @@
 #include "mpi_replay/workload.hpp"
 
+#include <bit>
 #include <filesystem>
 
 #include "mpi_replay/formats/formats.hpp"
 #include "mpi_replay/workloads/generators.hpp"
 
 namespace fabrisim {
+
+void WorkloadInfo::count_send(Bytes bytes) {
+  const Bytes bound(bytes.zero() ? 0
+                                 : static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(bytes.count()))));
+  for (MessageCount* const count : {&p2p, &sizes[bound]}) *count = {count->messages + 1, count->bytes + bytes};
+}
 
 CollectiveCall OperationStream::collective_call(const Operation& operation, const Communicator& communicator) {
   CollectiveCall call{.kind = operation.collective,

@@ -21,6 +21,14 @@ struct Lost {
   std::string reason;
 };
 
+/// From the end of MPI_Init to the start of MPI_Finalize.
+struct RecordedTime {
+  Time longest;
+  /// Summed over ranks.
+  double total_s = 0;
+  double in_mpi_s = 0;
+};
+
 struct WorkloadInfo {
   std::string name;
   std::string format;
@@ -37,6 +45,10 @@ struct WorkloadInfo {
 
   // These are filled for traces only.
   MessageCount p2p;
+  /// Those sends, by the least power of two that holds them, or 0.
+  std::map<Bytes, MessageCount> sizes;
+  /// Zero where the format has no times.
+  RecordedTime recorded;
   std::map<std::string, std::int64_t> collectives;
   std::map<std::string, std::int64_t> calls;
   std::map<std::string, Lost> incomplete;
@@ -45,6 +57,8 @@ struct WorkloadInfo {
   /// A sentence, if the members of some communicator do not make the same collective calls.
   std::string disagreement;
   std::vector<std::string> approximations;
+
+  void count_send(Bytes bytes);
 };
 
 /// One run's place in each rank's operations.
@@ -53,6 +67,8 @@ class OperationStream : public Pinned {
   /// False once the rank has ended.
   virtual bool next(RankId rank, Operation& operation) = 0;
   virtual void rewind(RankId rank) = 0;
+  /// For a stream whose order depends on it.
+  virtual void complete(RankId /*rank*/, RequestId /*request*/) {}
   CollectiveCall collective_call(const Operation& operation, const Communicator& communicator);
 
  private:

@@ -8,21 +8,15 @@ PacketTransport::PacketTransport(const Machine& machine, Engine& engine, std::ui
     : machine_(machine),
       wiring_(machine.wiring()),
       packet_(machine.packet),
-      message_gap_(machine.nic.message_rate.time_for(1)),
+
       engine_(engine),
       fabric_(machine, engine, seed, sharing),
       envelope_(engine.add_handler<&PacketTransport::on_envelope>(this)),
       send_turn_(engine.add_handler<&PacketTransport::on_send_turn>(this)),
       receive_turn_(engine.add_handler<&PacketTransport::on_receive_turn>(this)),
       messages_sent_(wiring_.nodes()),
-      pace_(wiring_.nics()) {
+      pace_(machine) {
   fabric_.nics().deliver_messages_to([this](const Packet& packet) { on_packet(packet); });
-}
-
-Time PacketTransport::take_turn(Pace& pace) const {
-  const Time turn = std::max(engine_.now(), pace.next_turn);
-  pace = {turn + message_gap_, pace.messages + 1};
-  return turn;
 }
 
 void PacketTransport::send(const Message& wanted, Callback departed) {
@@ -42,7 +36,7 @@ void PacketTransport::send(const Message& wanted, Callback departed) {
                             .bulk = !message.ordered,
                             .bytes = message.bytes,
                             .departed = departed};
-  const Time turn = take_turn(pace_[message.from][0]);
+  const Time turn = pace_.take_turn(message.from, MessagePace::sending, engine_.now());
   if (turn == engine_.now()) {
     fabric_.nics().inject(injection);
   } else {
@@ -70,7 +64,7 @@ void PacketTransport::on_packet(const Packet& packet) {
   if (packet.opens_message) inbound.switches = packet.hops;
   if (--inbound.packets_left > 0) return;
   arriving_.erase(found);
-  const Time turn = take_turn(pace_[packet.destination][1]);
+  const Time turn = pace_.take_turn(packet.destination, MessagePace::receiving, engine_.now());
   if (turn == engine_.now()) {
     complete(slot);
   } else {
@@ -97,10 +91,8 @@ void PacketTransport::complete(Slot slot) {
 }
 
 NetworkCounters PacketTransport::counters() const {
-  std::int64_t busiest = 0;
-  for (const auto& [out, in] : pace_) busiest = std::max({busiest, out.messages, in.messages});
   return {fabric_.nics().packets(),  fabric_.nics().adaptive_packets(),        fabric_.switches().crossings(),
-          fabric_.links().carried(), fabric_.links().carried_for_neighbours(), busiest};
+          fabric_.links().carried(), fabric_.links().carried_for_neighbours(), pace_.busiest()};
 }
 
 }  // namespace fabrisim

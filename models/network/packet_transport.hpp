@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/network/fabric.hpp"
+#include "models/network/message_pace.hpp"
 #include "models/network/transport.hpp"
 
 namespace fabrisim {
@@ -26,30 +27,22 @@ class PacketTransport final : public Transport {
     bool complete = false;
     bool follows_another = false;
   };
-  /// One direction of a NIC.
-  struct Pace {
-    Time next_turn;
-    std::int64_t messages = 0;
-  };
-
   void on_envelope(const Event& event);
   void on_send_turn(const Event& event);
   void on_receive_turn(const Event& event);
   void on_packet(const Packet& packet);
   void complete(Slot slot);
-  Time take_turn(Pace& pace) const;
 
   const Machine& machine_;
   const Wiring& wiring_;
   PacketSpec packet_;
-  Time message_gap_;
   Engine& engine_;
   Fabric fabric_;
   EventKind envelope_;
   EventKind send_turn_;
   EventKind receive_turn_;
   std::vector<std::uint32_t> messages_sent_;  // by node
-  std::vector<std::array<Pace, 2>> pace_;     // by NIC: sending, receiving
+  MessagePace pace_;
   Pool<Inbound> inbound_;
   HashMap<Slot> arriving_;  // by sending NIC and message number
   HashMap<Slot> last_of_stream_;

@@ -8,7 +8,7 @@
 namespace fabrisim {
 
 std::span<const TraceFormat> trace_formats() {
-  static const auto formats = std::to_array({dumpi_format(), otf2_format(), simgrid_format()});
+  static const auto formats = std::to_array({dumpi_format(), otf2_format(), goal_format(), simgrid_format()});
   return formats;
 }
 
@@ -32,7 +32,8 @@ std::unique_ptr<Workload> read_trace(const std::filesystem::path& path) {
   }
   // A text file that is named outright is read as SimGrid's, whose reader can then say what is wrong with it.
   if (!std::filesystem::is_directory(path) && path.extension() != ".bin") return simgrid_format().read(path);
-  throw InputError("{}: no trace found; name a DUMPI .meta file, an .otf2 file or a SimGrid list file", path.string());
+  throw InputError("{}: no trace found; name a DUMPI .meta file, an .otf2 or .goal file, or a SimGrid list file",
+                   path.string());
 }
 
 }  // namespace fabrisim

@@ -18,6 +18,7 @@ struct TraceFormat {
 
 TraceFormat dumpi_format();
 TraceFormat otf2_format();
+TraceFormat goal_format();
 TraceFormat simgrid_format();
 
 std::span<const TraceFormat> trace_formats();

@@ -27,6 +27,11 @@ void RankLog::begin_call(CallId call) {
   builder_.count_call(call);
 }
 
+void RankLog::note_duration(FunctionKind kind, Time duration) {
+  const bool counts = kind != FunctionKind::init && kind != FunctionKind::finalize && kind != FunctionKind::work;
+  in_mpi_ = within_limit(in_mpi_.value_or(Time()) + (counts ? duration : Time()));
+}
+
 RequestId RankLog::new_request() {
   if (++requests_ == blocking) ++requests_;
   return requests_;
@@ -92,6 +97,7 @@ void RankLog::pool_sizes(Operation& operation, Bytes received) {
 
 Mark RankLog::add(Operation operation, RequestId request) {
   if (buffer_.size() == buffer_size_) flush();
+  all_compute_ = within_limit(all_compute_ + compute_);
   operation.compute = std::exchange(compute_, {});
   operation.call = call_;
   operation.request = request;
@@ -151,6 +157,7 @@ void RankLog::flush() {
 
 void RankLog::close() {
   if (!compute_.zero()) add({});
+  if (in_mpi_) builder_.add_recorded_time(all_compute_, *in_mpi_);
   flush();
 }
 

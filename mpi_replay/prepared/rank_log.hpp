@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "mpi_replay/formats/mpi_function.hpp"
 #include "mpi_replay/prepared/trace_builder.hpp"
 
 namespace fabrisim {
@@ -21,6 +22,8 @@ class RankLog {
 
   void compute(Time time) { compute_ = within_limit(compute_ + time); }
   void forget_compute() { compute_ = {}; }
+  /// Notes how long a call took when it was recorded.
+  void note_duration(FunctionKind kind, Time duration);
   /// Counts a call, and names the operations that follow after it.
   void begin_call(CallId call);
   RequestId new_request();
@@ -67,6 +70,8 @@ class RankLog {
   std::vector<Operation> buffer_;
   std::int64_t flushed_ = 0;
   Time compute_;
+  Time all_compute_;
+  std::optional<Time> in_mpi_;
   CallId call_ = 0;
   RequestId requests_ = 0;
 };

@@ -55,8 +55,7 @@ class Survey {
       wildcards_ += operation.doubt == Doubt::wildcard_or_null ? 1 : 0;
       if (operation.internal && operation.kind != OpKind::collective) return false;
       if (operation.kind == OpKind::send) {
-        ++info_.p2p.messages;
-        info_.p2p.bytes += operation.bytes;
+        info_.count_send(operation.bytes);
         ++surplus_[operation.peer];
       } else if (operation.kind == OpKind::receive || operation.kind == OpKind::probe) {
         surplus_[rank] -= operation.kind == OpKind::receive ? 1 : 0;

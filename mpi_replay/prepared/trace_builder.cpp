@@ -75,6 +75,12 @@ void TraceBuilder::approximate(std::string_view sentence) {
   if (std::find(sentences.begin(), sentences.end(), sentence) == sentences.end()) sentences.emplace_back(sentence);
 }
 
+void TraceBuilder::add_recorded_time(Time compute, Time in_mpi) {
+  RecordedTime& recorded = info_.recorded;
+  recorded = {std::max(recorded.longest, compute + in_mpi), recorded.total_s + to_seconds(compute + in_mpi),
+              recorded.in_mpi_s + to_seconds(in_mpi)};
+}
+
 void TraceBuilder::note_threads() {
   info_.has_threads = true;
   approximate(

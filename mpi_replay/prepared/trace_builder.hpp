@@ -32,6 +32,8 @@ class TraceBuilder {
   /// Lists calls whose traffic cannot be replayed.
   void lose(CallId call, std::string_view reason, std::int64_t calls = 1);
   void approximate(std::string_view sentence);
+  /// Call it once for each rank, if the trace has times.
+  void add_recorded_time(Time compute, Time in_mpi);
   /// Several threads of a rank call MPI.
   void note_threads();
   /// Call it for each rank in order, if the trace names hosts.

@@ -1,8 +1,8 @@
 // Switch crossings a second on the window engine, beside the heap engine in the same run.
 #include <benchmark/benchmark.h>
 
+#include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "support/heap_engine.hpp"
 #include "tools/studies/saturate.hpp"
 
 namespace fabrisim {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "models/network/packet_transport.hpp"
+#include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "support/heap_engine.hpp"
 #include "tools/studies/saturate.hpp"
 
 namespace fabrisim {

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
+#include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "support/heap_engine.hpp"
 #include "tools/studies/congestion.hpp"
 
 namespace fabrisim {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "mpi_replay/workloads/generators.hpp"
+#include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "support/heap_engine.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
 #include "sim/text.hpp"
+#include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "support/heap_engine.hpp"
 #include "tools/studies/stream.hpp"
 
 namespace fabrisim {

@@ -87,6 +87,7 @@ Command bench_message_rate_command();
 Command bench_congestion_command();
 Command bench_collective_command(Collective kind);
 Command rules_command();
+Command export_command();
 
 /// A whole number from 0 on.
 std::uint32_t parse_count(std::string_view text);

@@ -18,6 +18,43 @@ void add_counts(Report& report, const std::string& key, std::string_view title,
   report.text += table.section(title);
 }
 
+void add_recorded_time(Report& report, const RecordedTime& recorded) {
+  const bool known = recorded.total_s > 0;
+  const double share = known ? recorded.in_mpi_s / recorded.total_s : 0;
+  report.data.push_back({"recorded_s", known ? Value(recorded.longest) : Value()});
+  report.data.push_back({"mpi_share", known ? Value(share) : Value()});
+  if (known)
+    report.text += Table("l")
+                       .row({fmt::format("{} on the slowest rank; {} of all ranks' time was in MPI",
+                                         show(recorded.longest), percent(share))})
+                       .section("As recorded");
+}
+
+void add_sizes(Report& report, const WorkloadInfo& info) {
+  Value::List list;
+  Table table("rrrl");
+  for (const auto& [bound, count] : info.sizes) {
+    list.emplace_back(Object{{"up_to_bytes", bound}, {"messages", count.messages}, {"bytes", count.bytes}});
+    table.row({"up to " + show(bound), with_commas(count.messages), show(count.bytes),
+               std::string(static_cast<std::size_t>(40 * count.messages / info.p2p.messages), '#')});
+  }
+  report.data.push_back({"sizes", list});
+  report.text += table.section("Point-to-point messages by size");
+}
+
+void add_communicators(Report& report, const WorkloadInfo& info) {
+  std::map<std::uint32_t, std::int64_t> by_size;
+  for (const Communicator& communicator : info.communicators) ++by_size[communicator.size()];
+  Value::List list;
+  Table table("rr");
+  for (const auto& [ranks, count] : by_size) {
+    list.emplace_back(Object{{"ranks", ranks}, {"count", count}});
+    table.row({"of " + counted(ranks, "rank"), with_commas(count)});
+  }
+  report.data.push_back({"communicators", list});
+  report.text += table.section("Communicators");
+}
+
 Report inspect(const Arguments& arguments) {
   const auto trace = read_trace(arguments.text("TRACE"));
   const WorkloadInfo& info = trace->info();
@@ -33,6 +70,9 @@ Report inspect(const Arguments& arguments) {
           .row({"Ranks", with_commas(info.ranks) + (ppn == 0 ? "" : fmt::format(", up to {} a node", ppn))})
           .row({"Point-to-point", fmt::format("{}, {}", counted(info.p2p.messages, "message"), show(info.p2p.bytes))})
           .text();
+  add_recorded_time(report, info.recorded);
+  add_sizes(report, info);
+  add_communicators(report, info);
   add_counts(report, "collectives", "Collectives, over all ranks", info.collectives);
   add_counts(report, "calls", "MPI calls, over all ranks", info.calls);
 

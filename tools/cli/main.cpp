@@ -20,7 +20,8 @@ std::vector<Command> commands() {
                            bench_bandwidth_command(),
                            bench_message_rate_command(),
                            bench_congestion_command(),
-                           rules_command()};
+                           rules_command(),
+                           export_command()};
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind)
     all.push_back(bench_collective_command(static_cast<Collective>(kind)));
   for (Command& command : all) command.options.push_back({"--json", "", "Print one JSON object", Option::Kind::flag});

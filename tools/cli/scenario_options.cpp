@@ -4,12 +4,21 @@
 
 #include <cstdio>
 
+#include "models/network/network.hpp"
 #include "sim/quantity.hpp"
 
 namespace fabrisim {
 namespace {
 
 constexpr const char* clear_line = "\r\033[K";
+
+NetworkModel model_from(const Arguments& arguments) {
+  const std::vector<std::string> names{"packet", "flow", "analytic"};
+  const auto found =
+      std::find(names.begin(), names.end(), arguments.has("--model") ? lower(arguments.text("--model")) : names[0]);
+  if (found == names.end()) throw InputError("--model: '{}' is not one of: {}", arguments.text("--model"), join(names));
+  return static_cast<NetworkModel>(found - names.begin());
+}
 
 SystemChoice system_choice(const Arguments& arguments, const std::string& name) {
   return {arguments.text(name),
@@ -18,7 +27,8 @@ SystemChoice system_choice(const Arguments& arguments, const std::string& name) 
           {arguments.text("--fail-links"), arguments.all("--slow-links"),
            arguments.has("--seed") ? seed_from(arguments) : 1},
           arguments.all("--env"),
-          arguments.text("--env-file")};
+          arguments.text("--env-file"),
+          model_from(arguments)};
 }
 
 }  // namespace
@@ -38,6 +48,7 @@ std::vector<Option> with_simulation_options(std::vector<Option> own) {
   own = with_machine_options(std::move(own));
   own.push_back({"--fail-links", "X", "A share of the links between switches, or names as in 'g0.s1 -> g2.s5'"});
   own.push_back({"--slow-links", "X:FACTOR", "Such links, at FACTOR of their bandwidth", Option::Kind::repeated});
+  own.push_back({"--model", "M", "Of the network: packet, flow or analytic", Option::Kind::optional, "packet"});
   own.push_back({"--seed", "N", "Seeds every random choice", Option::Kind::optional, "1"});
   own.push_back({"--threads", "N", "The most threads to use; a run uses one"});
   return own;
@@ -88,11 +99,13 @@ Buffers buffers_from(const Arguments& arguments) {
 
 void print_warnings(const Setup& setup) {
   for (const std::string& warning : setup.warnings()) warn(warning);
+  for (const std::string& sentence : left_out_by_model(setup.system().machine)) warn(sentence);
 }
 
 System system_from(const Arguments& arguments, const std::string& name) {
   System system = load_system(system_choice(arguments, name), arguments.catalog());
   for (const std::string& warning : system.settings.warnings()) warn(warning);
+  for (const std::string& sentence : left_out_by_model(system.machine)) warn(sentence);
   if (const auto placement = system.settings.values().find("mpi.placement");
       placement != system.settings.values().end() && name == "--on") {
     warn(placement->second.place + " has no effect, because this command places its own traffic");

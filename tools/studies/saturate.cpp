@@ -22,6 +22,8 @@ Time warm_up_for(const Machine& machine, Time duration) {
 }  // namespace
 
 Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Execution& execution) {
+  if (machine.model != NetworkModel::packet)
+    throw InputError("saturate offers single packets, so it needs --model packet");
   Saturation result{warm_up_for(machine, plan.duration), {}, 0};
   const Time end = result.warm_up + plan.duration;
   if (plan.duration.zero() || end > SyntheticTraffic::longest) {

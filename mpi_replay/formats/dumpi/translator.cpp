@@ -32,6 +32,7 @@ void Translator::translate(const Record& record, CallId call) {
   begun_ = begun_ || kind != FunctionKind::local;
   ended_ = ended_ || kind == FunctionKind::finalize;
   log_.begin_call(call);
+  if (begun_ && !ended_) log_.note_duration(kind, record.duration());
   try {
     dispatch(record);
   } catch (const Undescribed& undescribed) {

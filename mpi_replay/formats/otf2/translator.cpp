@@ -21,6 +21,7 @@ std::int64_t signed_size(std::uint64_t bytes) {
 
 void Translator::translate(const Call& call) {
   log_.begin_call(call.function->id);
+  log_.note_duration(call.function->traits.kind, call.duration);
   const MpiFunction& traits = call.function->traits;
   const auto& records = call.records;
   const bool is_transfer = std::any_of(records.begin(), records.end(), [](const Record& record) {

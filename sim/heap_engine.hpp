@@ -1,9 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <queue>
 #include <stdexcept>
 
-#include "sim/window_engine.hpp"
+#include "sim/engine.hpp"
 
 namespace fabrisim {
 
@@ -19,10 +20,16 @@ class HeapEngine final : public Engine {
     return staged_.emplace_back(Event{within_limit(time), tie, unit, {}});
   }
 
+  /// For a model with a clock of its own. It is told the next event's time, if any, and may post earlier events.
+  void before_time_passes(std::function<void(std::optional<Time>)> catch_up) { catch_up_ = std::move(catch_up); }
+
   bool advance(std::uint64_t events) override {
     for (; events > 0; --events) {
-      for (const Event& event : staged_) heap_.push(event);
-      staged_.clear();
+      admit_staged();
+      if (catch_up_ && (heap_.empty() || heap_.top().time > now())) {
+        catch_up_(heap_.empty() ? std::nullopt : std::optional(heap_.top().time));
+        admit_staged();
+      }
       if (heap_.empty() || heap_.top().time >= stop()) return false;
       const Event event = heap_.top();
       heap_.pop();
@@ -42,16 +49,16 @@ class HeapEngine final : public Engine {
     }
   };
 
+  void admit_staged() {
+    for (const Event& event : staged_) heap_.push(event);
+    staged_.clear();
+  }
+
+  std::function<void(std::optional<Time>)> catch_up_;
   std::priority_queue<Event, std::vector<Event>, Later> heap_;
   std::vector<Event> staged_;
   UnitId unit_ = 0;
   bool running_ = false;
 };
-
-inline std::unique_ptr<Engine> make_heap_engine(EngineShape shape) { return std::make_unique<HeapEngine>(shape); }
-
-inline std::unique_ptr<Engine> make_reversed_engine(EngineShape shape) {
-  return make_window_engine_in_order(shape, UnitOrder::reversed);
-}
 
 }  // namespace fabrisim

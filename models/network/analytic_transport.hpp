@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/network/whole_messages.hpp"
+#include "sim/hash_map.hpp"
+
+namespace fabrisim {
+
+/// Distance, and the limits of the two ends; messages never meet within the fabric. A NIC with several injection queues
+/// is limited by its switch's links as well as by its own.
+class AnalyticTransport final : public WholeMessageTransport {
+ public:
+  AnalyticTransport(const Machine& its_machine, Engine& its_engine);
+
+  void send(const Message& message, Callback departed) override;
+
+ private:
+  /// Ordered messages pass bulk data, as their packets would be interleaved with it, and push it back.
+  struct Lane {
+    Time ordered_free;
+    Time bulk_free;
+
+    /// Returns when the message has passed.
+    Time take(Time earliest, Time duration, bool ordered);
+  };
+  struct Ending {
+    PortId last_link;
+    Time duration;
+  };
+
+  void on_head(const Event& event);
+
+  EventKind head_;
+  std::vector<Lane> host_links_;  // by NIC, out and in
+  HashMap<Lane> queues_;          // by NIC and port
+  std::vector<Ending> endings_;   // by transit
+  std::vector<PortId> route_;
+};
+
+}  // namespace fabrisim

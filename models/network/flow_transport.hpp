@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/network/flow_solver.hpp"
+#include "models/network/whole_messages.hpp"
+#include "sim/hash_map.hpp"
+#include "sim/heap_engine.hpp"
+
+namespace fabrisim {
+
+/// Messages as flows that share links max-min fairly, by SimGrid's solver. Each pair of NICs has one flow of ordered
+/// messages and one of bulk data at a time. Sharing has no lookahead, so this needs the engine that has one clock.
+class FlowTransport final : public WholeMessageTransport {
+ public:
+  FlowTransport(const Machine& its_machine, HeapEngine& its_engine);
+
+  void send(const Message& message, Callback departed) override;
+
+ private:
+  struct Flow {
+    std::vector<PortId> route;
+    Slot follower = no_slot;
+  };
+
+  [[nodiscard]] std::uint64_t lane_of(Slot slot) const;
+  void on_send_turn(const Event& event);
+  void start(Slot slot);
+  void run_flows(std::optional<Time> until);
+  void end(Slot slot);
+
+  FlowSolver solver_;
+  EventKind send_turn_;
+  std::vector<Flow> flows_;  // by transit
+  HashMap<Slot> last_of_lane_;
+  flow_wire::Numbers request_{0};
+  std::int64_t running_ = 0;
+  Time solved_until_;
+};
+
+}  // namespace fabrisim

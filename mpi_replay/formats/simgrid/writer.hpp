@@ -1,0 +1,17 @@
+#pragma once
+
+#include <filesystem>
+
+#include "models/machine.hpp"
+#include "models/placement/seats.hpp"
+#include "mpi_replay/workload.hpp"
+
+namespace fabrisim::simgrid {
+
+/// Writes `trace.txt`, which lists a file for each rank. Throws InputError for what the format cannot hold.
+void write_trace(const Workload& workload, Rate flops, const std::filesystem::path& folder);
+
+/// Writes `platform.xml` and `hosts.txt`: a host for each NIC that has ranks, and the deterministic routes among them.
+void write_platform(const Machine& machine, const Placement& placement, const std::filesystem::path& folder);
+
+}  // namespace fabrisim::simgrid

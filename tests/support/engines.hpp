@@ -1,0 +1,14 @@
+#pragma once
+
+#include "sim/heap_engine.hpp"
+#include "sim/window_engine.hpp"
+
+namespace fabrisim {
+
+inline std::unique_ptr<Engine> make_heap_engine(EngineShape shape) { return std::make_unique<HeapEngine>(shape); }
+
+inline std::unique_ptr<Engine> make_reversed_engine(EngineShape shape) {
+  return make_window_engine_in_order(shape, UnitOrder::reversed);
+}
+
+}  // namespace fabrisim

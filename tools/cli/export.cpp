@@ -1,0 +1,62 @@
+#include "mpi_replay/formats/simgrid/writer.hpp"
+#include "tools/cli/scenario_options.hpp"
+#include "tools/report/table.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::vector<std::string> left_behind(const Machine& machine) {
+  std::vector<std::string> sentences{
+      "SMPI brings its own protocols, software costs and collective algorithms. Message rates and buffers are left "
+      "out."};
+  if (machine.routing->traits().adapts)
+    sentences.push_back(
+        fmt::format("Routes are the deterministic ones, in place of {} routing.", machine.routing_name));
+  if (machine.congestion_control) sentences.emplace_back("Congestion control is left out.");
+  return sentences;
+}
+
+Report run(const Arguments& arguments) {
+  Setup setup(scenario_from(arguments), arguments.catalog());
+  const auto workload = load_workload(arguments.text("WORKLOAD"));
+  const Scenario scenario = setup.arrange(*workload);
+  print_warnings(setup);
+  const std::filesystem::path folder = arguments.text("--out");
+  if (std::error_code error; !std::filesystem::create_directories(folder, error)) {
+    throw InputError("--out {}: {}", folder.string(), error ? error.message() : "it exists already; name a new folder");
+  }
+  try {
+    simgrid::write_trace(*workload, scenario.machine.node.flops, folder);
+    simgrid::write_platform(scenario.machine, scenario.placement, folder);
+  } catch (...) {
+    std::filesystem::remove_all(folder);
+    throw;
+  }
+  const std::string command =
+      fmt::format("smpirun -np {} -platform platform.xml -hostfile hosts.txt -no-privatize -replay trace.txt",
+                  workload->info().ranks);
+  std::vector<std::string> approximations = left_behind(scenario.machine);
+  approximations.insert(approximations.end(), workload->info().approximations.begin(),
+                        workload->info().approximations.end());
+  return {{{"folder", folder.string()}, {"command", command}, {"approximations", approximations}},
+          fmt::format("To replay it, run in {}:\n  {}\n{}", folder.string(), command,
+                      bullets("Approximations", approximations))};
+}
+
+}  // namespace
+
+Command export_command() {
+  std::vector<Option> options = with_job_options({
+      {"WORKLOAD", "", "A trace's anchor file or folder, or a generator", Option::Kind::required},
+      {"--out", "DIR", "A new folder", Option::Kind::required},
+  });
+  constexpr std::array for_runs{"--with",    "--background", "--traffic-class", "--neighbour-class",
+                                "--buffers", "--model",      "--threads"};
+  std::erase_if(options, [&](const Option& option) {
+    return std::find(for_runs.begin(), for_runs.end(), option.name) != for_runs.end();
+  });
+  return {"export", "Write a workload as a SimGrid trace, and its nodes as a SimGrid platform",
+          "export halo3d:ranks=64 --on example-torus --out halo", options, run};
+}
+
+}  // namespace fabrisim
