@@ -29,7 +29,7 @@ pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid)
 # So an include that runs up the layers does not compile.
 function(add_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|recorder/.*)\\.cpp$")
   add_library(fabrisim_${folder} STATIC ${sources})
   set(view ${PROJECT_BINARY_DIR}/layers/${folder}_view)
   file(MAKE_DIRECTORY ${view})
@@ -42,7 +42,7 @@ add_layer(sim PUBLIC fmt::fmt tsl::robin_map PRIVATE yaml-cpp)
 add_layer(models PUBLIC fabrisim_sim PRIVATE Boost::headers)
 add_layer(protocols PUBLIC fabrisim_models)
 add_layer(mpi_replay PUBLIC fabrisim_protocols PRIVATE PkgConfig::otf2)
-add_layer(tools PUBLIC fabrisim_mpi_replay PRIVATE nlohmann_json::nlohmann_json)
+add_layer(tools PUBLIC fabrisim_mpi_replay PRIVATE nlohmann_json::nlohmann_json PkgConfig::otf2)
 
 add_executable(fabrisim tools/cli/main.cpp)
 target_link_libraries(fabrisim PRIVATE fabrisim_tools CLI11::CLI11)
@@ -52,6 +52,8 @@ target_compile_definitions(fabrisim PRIVATE FABRISIM_VERSION="${PROJECT_VERSION}
 add_executable(fabrisim-flow tools/flow_solver/main.cpp)
 target_link_libraries(fabrisim-flow PRIVATE fabrisim_models PkgConfig::simgrid)
 add_dependencies(fabrisim fabrisim-flow)
+
+add_subdirectory(tools/recorder)
 
 # The program finds its presets beside itself, in the build tree as in an installed one.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)

@@ -12,8 +12,15 @@ std::span<const TraceFormat> trace_formats() {
   return formats;
 }
 
-std::unique_ptr<Workload> read_trace(const std::filesystem::path& path) {
+std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const std::string& region) {
+  const auto read = [&](const TraceFormat& format, const std::filesystem::path& anchor) {
+    if (!region.empty() && format.read_region == nullptr)
+      throw InputError("--region: a {} trace has no regions", format.name);
+    return region.empty() ? format.read(anchor) : format.read_region(anchor, region);
+  };
   if (!std::filesystem::exists(path)) throw InputError("{}: there is no such file or folder", path.string());
+  if (exists(path / "unfinished"))
+    throw InputError("{}: this recording is cut short, or still running; record it again", path.string());
   std::vector<std::string> files;
   if (std::filesystem::is_directory(path)) {
     for (const auto& entry : std::filesystem::directory_iterator(path)) {
@@ -27,11 +34,11 @@ std::unique_ptr<Workload> read_trace(const std::filesystem::path& path) {
   for (const TraceFormat& format : trace_formats()) {
     std::vector<std::string> anchors;
     std::copy_if(files.begin(), files.end(), std::back_inserter(anchors), format.is_anchor);
-    if (anchors.size() == 1) return format.read(anchors.front());
+    if (anchors.size() == 1) return read(format, anchors.front());
     if (anchors.size() > 1) throw InputError("{} holds several traces; name one of: {}", path.string(), join(anchors));
   }
   // A text file that is named outright is read as SimGrid's, whose reader can then say what is wrong with it.
-  if (!std::filesystem::is_directory(path) && path.extension() != ".bin") return simgrid_format().read(path);
+  if (!std::filesystem::is_directory(path) && path.extension() != ".bin") return read(simgrid_format(), path);
   throw InputError("{}: no trace found; name a DUMPI .meta file, an .otf2 or .goal file, or a SimGrid list file",
                    path.string());
 }

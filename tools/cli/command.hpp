@@ -87,6 +87,7 @@ Command bench_message_rate_command();
 Command bench_congestion_command();
 Command bench_collective_command(Collective kind);
 Command rules_command();
+Command record_command();
 Command export_command();
 
 /// A whole number from 0 on.

@@ -21,6 +21,7 @@ std::vector<Command> commands() {
                            bench_message_rate_command(),
                            bench_congestion_command(),
                            rules_command(),
+                           record_command(),
                            export_command()};
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind)
     all.push_back(bench_collective_command(static_cast<Collective>(kind)));
@@ -35,6 +36,8 @@ void declare(CLI::App& app, const Option& option) {
   }
   CLI::Option* const added =
       app.add_option(option.name, option.help)->type_name(option.value)->default_str(option.fallback);
+  if (option.kind == Option::Kind::repeated && !option.name.starts_with('-'))
+    added->expected(1, -1)->allow_extra_args();
   added->required(option.kind == Option::Kind::required);
   if (option.kind == Option::Kind::repeated) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
 }
@@ -48,7 +51,7 @@ CLI::App* declare(CLI::App& app, const Command& command) {
   return parser;
 }
 
-void execute(const Command& command, const CLI::App& parser) {
+int execute(const Command& command, const CLI::App& parser) {
   std::map<std::string, std::vector<std::string>> values;
   for (const Option& option : command.options) {
     values[option.name] = parser.get_option(option.name)->results();
@@ -60,6 +63,7 @@ void execute(const Command& command, const CLI::App& parser) {
   const Report report = command.run(arguments);
   fmt::print("{}", arguments.has("--json") ? to_json(report.data) : printable(report.text));
   if (std::fflush(stdout) != 0) throw std::runtime_error("cannot write to standard output");
+  return report.status;
 }
 
 int parse_and_run(int argc, char** argv) {
@@ -77,9 +81,7 @@ int parse_and_run(int argc, char** argv) {
     return app.exit(error) == 0 ? done : bad_input;
   }
   for (std::size_t i = 0; i < all.size(); ++i) {
-    if (!parsers[i]->parsed()) continue;
-    execute(all[i], *parsers[i]);
-    return done;
+    if (parsers[i]->parsed()) return execute(all[i], *parsers[i]);
   }
   fmt::print(stderr, "{}", app.help());
   return bad_input;

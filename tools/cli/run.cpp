@@ -1,3 +1,4 @@
+#include "mpi_replay/formats/formats.hpp"
 #include "sim/quantity.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/run_report.hpp"
@@ -8,7 +9,8 @@ namespace {
 Report run(const Arguments& arguments) {
   const Session session(arguments);
   Setup setup(scenario_from(arguments), arguments.catalog());
-  const auto workload = load_workload(arguments.text("WORKLOAD"));
+  const auto workload = arguments.has("--region") ? read_trace(arguments.text("WORKLOAD"), arguments.text("--region"))
+                                                  : load_workload(arguments.text("WORKLOAD"));
   const Scenario scenario = setup.arrange(*workload);
   print_warnings(setup);
   if (scenario.surroundings.classes && !scenario.surroundings.any())
@@ -32,6 +34,7 @@ Command run_command() {
       with_job_options({
           {"WORKLOAD", "", "A trace's anchor file or folder, or a generator as NAME:key=value,...",
            Option::Kind::required},
+          {"--region", "NAME", "Replay only this region of an OTF2 trace; our recorder calls its own `marked`"},
           {"--compute-scale", "F", "Multiplies compute times", Option::Kind::optional, "1"},
           {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", Option::Kind::flag},
       }),

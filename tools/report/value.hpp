@@ -59,6 +59,7 @@ std::string to_json(const Value& value);
 struct Report {
   Object data;
   std::string text;
+  int status = 0;
 };
 
 }  // namespace fabrisim

@@ -91,6 +91,8 @@ Callbacks make_callbacks() {
   OTF2_EvtReaderCallbacks_SetNonBlockingCollectiveCompleteCallback(on, storing<Kind::icollective>(collective));
   OTF2_EvtReaderCallbacks_SetBufferFlushCallback(on, storing<Kind::buffer_flush>(flush));
   OTF2_EvtReaderCallbacks_SetMeasurementOnOffCallback(on, storing<Kind::measurement_off>(on_off));
+  const auto parameter = [](std::uint32_t id, std::uint64_t value) { return Record{.subject = id, .sent = value}; };
+  OTF2_EvtReaderCallbacks_SetParameterUnsignedIntCallback(on, storing<Kind::parameter>(parameter));
   set_one_sided_callbacks(on);
   return callbacks;
 }

@@ -32,6 +32,8 @@ struct Record {
     buffer_flush,
     measurement_off,
     measurement_on,
+    /// A number that our own recorder adds to a call.
+    parameter,
     // One-sided, with a window as the subject.
     put,
     get,

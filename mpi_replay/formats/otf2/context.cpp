@@ -9,6 +9,11 @@ namespace fabrisim::otf2 {
 Context::Context(const Definitions& definitions, TraceBuilder& builder) : definitions_(definitions), builder_(builder) {
   for (const auto& [id, name] : definitions.regions) {
     by_eztrace_ = by_eztrace_ || name.starts_with("EZTrace");
+    if (name == threads_remark) builder.note_threads();
+    if (name == nccl_remark)
+      builder.lose(builder.call_id("NCCL"), "the program had loaded NCCL or RCCL, whose traffic is not recorded");
+    if (name == oversubscribed_remark)
+      builder.approximate("More ranks than cores were recorded by the wall clock, so compute times are stretched.");
     if (const auto traits = mpi_function(name)) by_region_[id] = &function_named(*traits);
   }
 }
@@ -50,7 +55,7 @@ std::int64_t Context::peer_of(const Record& record, RankId rank) {
 
 void Context::lose_undescribed_functions() {
   for (const auto& [name, function] : functions_) {
-    if (function.bare == 0 || function.described > 0) continue;
+    if (function.bare == 0 || function.described > 0 || by_us()) continue;
     builder_.lose(function.id, "the tracer recorded none of its messages", function.bare);
   }
 }

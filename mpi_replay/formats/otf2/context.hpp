@@ -2,6 +2,7 @@
 
 #include "mpi_replay/formats/mpi_function.hpp"
 #include "mpi_replay/formats/otf2/archive.hpp"
+#include "mpi_replay/formats/otf2/remarks.hpp"
 #include "mpi_replay/prepared/trace_builder.hpp"
 
 namespace fabrisim::otf2 {
@@ -28,8 +29,9 @@ class Context {
   /// A record's peer or root as MPI numbers it.
   std::int64_t peer_of(const Record& record, RankId rank);
 
-  /// Score-P describes every transfer, so a bare one went to or from MPI_PROC_NULL.
-  [[nodiscard]] bool by_score_p() const { return definitions_.creator.starts_with("Score-P"); }
+  /// If so, a bare transfer went to or from MPI_PROC_NULL.
+  [[nodiscard]] bool describes_every_transfer() const { return by_us() || definitions_.creator.starts_with("Score-P"); }
+  [[nodiscard]] bool by_us() const { return definitions_.creator == our_creator; }
   [[nodiscard]] bool by_eztrace() const { return by_eztrace_; }
   /// Lists the transfers that the tracer never described at all.
   void lose_undescribed_functions();

@@ -1,9 +1,11 @@
 #include <algorithm>
+#include <set>
 
 #include "mpi_replay/formats/formats.hpp"
 #include "mpi_replay/formats/otf2/collective_sizes.hpp"
 #include "mpi_replay/formats/otf2/translator.hpp"
 #include "sim/error.hpp"
+#include "sim/text.hpp"
 
 namespace fabrisim {
 namespace otf2 {
@@ -14,14 +16,19 @@ using Kind = Record::Kind;
 /// Gathers one rank's records into calls, and turns the time between calls into compute.
 class CallGatherer {
  public:
-  CallGatherer(Context& context, RankId rank)
-      : context_(context), log_(context.builder(), rank), translator_(context, log_) {}
+  /// With `regions`, only what is within one of them.
+  CallGatherer(Context& context, RankId rank, const std::set<std::uint32_t>& regions)
+      : context_(context), regions_(regions), log_(context.builder(), rank), translator_(context, log_) {}
 
   void add(const Record& record) {
     if (!begun_) clock_ = record.time;
     begun_ = true;
     latest_ = record.time;
     Thread& thread = threads_[record.location];
+    if (record.kind <= Kind::leave && regions_.contains(record.subject)) {
+      skip(record.time, record.time);
+      region_depth_ += record.kind == Kind::enter ? 1 : -1;
+    }
     switch (record.kind) {
       case Kind::enter:
         if (Function* function = context_.function_of(record.subject); function != nullptr && thread.depth++ == 0) {
@@ -66,9 +73,11 @@ class CallGatherer {
     return from_seconds(static_cast<double>(to - from) / static_cast<double>(context_.definitions().ticks_per_s));
   }
 
+  [[nodiscard]] bool is_wanted() const { return regions_.empty() || region_depth_ > 0; }
+
   /// Counts the time up to `from` as compute, and none from there to `to`.
   Time skip(std::uint64_t from, std::uint64_t to) {
-    const Time gap = measuring_ && !finalized_ ? between(clock_, from) : Time();
+    const Time gap = measuring_ && !finalized_ && is_wanted() ? between(clock_, from) : Time();
     log_.compute(gap);
     clock_ = std::max(clock_, to);
     return gap;
@@ -95,10 +104,11 @@ class CallGatherer {
     if (!thread.call.records.empty() && std::exchange(caller_, &thread) != &thread && callers_++ > 0) {
       context_.builder().note_threads();
     }
-    translator_.translate(thread.call);
+    if (is_wanted()) translator_.translate(thread.call);
   }
 
   void add_to_call(Thread& thread, const Record& record) {
+    if (record.kind == Kind::parameter && !context_.by_us()) return;
     // CUDA's copies and SHMEM's calls are written as one-sided records too.
     if (record.kind >= Kind::put && !context_.definitions().windows.contains(record.subject)) return;
     if (thread.depth > 0) {
@@ -130,6 +140,8 @@ class CallGatherer {
   }
 
   Context& context_;
+  const std::set<std::uint32_t>& regions_;
+  int region_depth_ = 0;
   RankLog log_;
   Translator translator_;
   std::map<std::uint64_t, Thread> threads_;
@@ -150,15 +162,34 @@ Archive open(const std::filesystem::path& anchor) {
   }
 }
 
-std::unique_ptr<Workload> read(const std::filesystem::path& anchor) {
+std::set<std::uint32_t> regions_named(const Definitions& definitions, const std::string& wanted) {
+  std::set<std::uint32_t> ids;
+  std::vector<std::string> names;
+  for (const auto& [id, name] : definitions.regions) {
+    if (name.empty() || mpi_function(name)) continue;
+    names.push_back(name);
+    if (name == wanted) ids.insert(id);
+  }
+  if (ids.empty() && !wanted.empty()) {
+    throw InputError("--region: the trace has no region '{}'{}", wanted,
+                     names.empty() ? "" : "; the nearest is " + nearest(wanted, names));
+  }
+  return ids;
+}
+
+std::unique_ptr<Workload> read(const std::filesystem::path& anchor, const std::string& region) {
   Archive archive = open(anchor);
   const Definitions& definitions = archive.definitions();
   TraceBuilder builder(anchor, "otf2", std::ssize(definitions.processes));
   Context context(definitions, builder);
+  const std::set<std::uint32_t> regions = regions_named(definitions, region);
+  if (!regions.empty())
+    builder.approximate(
+        "Only one region is replayed: all ranks start it together, and its visits follow each other without a gap.");
   for (RankId rank = 0; rank < builder.ranks(); ++rank) {
     if (!definitions.processes[rank].host.empty()) builder.add_host(definitions.processes[rank].host);
     try {
-      CallGatherer gatherer(context, rank);
+      CallGatherer gatherer(context, rank, regions);
       archive.read_rank(rank, [&](const Record& record) { gatherer.add(record); });
       gatherer.close();
     } catch (const InputError& error) {
@@ -174,7 +205,8 @@ std::unique_ptr<Workload> read(const std::filesystem::path& anchor) {
 
 TraceFormat otf2_format() {
   return {"otf2", "OTF2, as Score-P writes it: an .otf2 file with its .def file and folder",
-          [](const std::filesystem::path& path) { return path.extension() == ".otf2"; }, otf2::read};
+          [](const std::filesystem::path& path) { return path.extension() == ".otf2"; },
+          [](const std::filesystem::path& anchor) { return otf2::read(anchor, ""); }, otf2::read};
 }
 
 }  // namespace fabrisim

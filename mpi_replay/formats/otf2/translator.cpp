@@ -4,6 +4,7 @@
 
 #include "mpi_replay/formats/otf2/collective_sizes.hpp"
 #include "sim/error.hpp"
+#include "sim/text.hpp"
 
 namespace fabrisim::otf2 {
 namespace {
@@ -17,6 +18,13 @@ std::int64_t signed_size(std::uint64_t bytes) {
   return static_cast<std::int64_t>(bytes);
 }
 
+/// A neighbourhood collective's messages are not the program's own. Their tags lie above those of windows.
+Operation in_context(Operation operation, bool in_neighbourhood) {
+  operation.internal = in_neighbourhood;
+  if (in_neighbourhood) operation.tag = internal_tag((1U << 25U) + static_cast<std::uint32_t>(operation.tag));
+  return operation;
+}
+
 }  // namespace
 
 void Translator::translate(const Call& call) {
@@ -24,6 +32,11 @@ void Translator::translate(const Call& call) {
   log_.note_duration(call.function->traits.kind, call.duration);
   const MpiFunction& traits = call.function->traits;
   const auto& records = call.records;
+  if (!records.empty() && records[0].kind == Kind::parameter && records[0].subject == unrecorded_parameter) {
+    log_.lose("the recorder cannot record its traffic", call.duration);
+    return;
+  }
+  in_neighbourhood_ = lower(traits.name).find("neighbor_") != std::string::npos;
   const bool is_transfer = std::any_of(records.begin(), records.end(), [](const Record& record) {
     return record.kind != Kind::collective || otf2::collective_of(record.operation);
   });
@@ -63,20 +76,24 @@ void Translator::translate_bare(const Call& call) {
       if (!traits.persistent) log_.lose(no_details, call.duration);
       break;
     case FunctionKind::one_sided:
-      if (context_.definitions().windows.empty() || !context_.by_score_p()) {
+      if (context_.definitions().windows.empty() || !context_.describes_every_transfer()) {
         log_.lose(traits.why_not, call.duration);
       } else if (!traits.name.starts_with("MPI_Win_")) {
         ++call.function->bare;
       }
       break;
-    case FunctionKind::other: log_.lose(traits.why_not, call.duration); break;
+    case FunctionKind::other:
+      // Our recorder marks what it leaves out, so these had no peer.
+      if (!context_.by_us() || !(in_neighbourhood_ || traits.name.ends_with("recv")))
+        log_.lose(traits.why_not, call.duration);
+      break;
     default:
       if (traits.persistent && traits.mode != SendMode::standard) {
         builder.approximate("OTF2 does not link a persistent send to its mode, so all are standard sends.");
       }
       if (traits.kind == FunctionKind::send_receive && traits.nonblocking) {
         log_.lose(no_details, call.duration);
-      } else if (!traits.persistent && !context_.by_score_p()) {
+      } else if (!traits.persistent && !context_.describes_every_transfer()) {
         ++call.function->bare;
         log_.keep_recorded(call.duration,
                            traits.kind == FunctionKind::receive ? Doubt::bare_receive : Doubt::bare_send);
@@ -98,7 +115,8 @@ void Translator::translate_record(const Call& call, const Record& record) {
       break;
     case Kind::isend: {
       const RequestId id = log_.new_request();
-      open_[record.request] = {id, log_.add(send_of(call, record), id), call.function->id, false};
+      open_[record.request] = {id, log_.add(in_context(send_of(call, record), in_neighbourhood_), id),
+                               call.function->id, false};
       break;
     }
     case Kind::irecv_request:
@@ -106,9 +124,10 @@ void Translator::translate_record(const Call& call, const Record& record) {
       // It has to be posted here, but its details come only with its completion.
       const bool collective = record.kind == Kind::icollective_request;
       const Mark mark = log_.keep_recorded(call.duration, collective ? Doubt::none : Doubt::bare_receive);
-      open_[record.request] = {log_.new_request(), mark, call.function->id, collective};
+      open_[record.request] = {log_.new_request(), mark, call.function->id, collective, in_neighbourhood_};
       break;
     }
+    case Kind::parameter: listed_.at(record.subject % 2).emplace_back(signed_size(record.sent)); break;
     case Kind::collective: blocking_collective(call, record); break;
     default: record.kind >= Kind::put ? windows_.translate(traits.name, record) : complete(record);
   }
@@ -129,7 +148,8 @@ void Translator::complete(const Record& record) {
     log_.drop(open.mark);
     return;
   }
-  if (record.kind == Kind::irecv) log_.replace(open.mark, receive_of(record), open.id);
+  if (record.kind == Kind::irecv)
+    log_.replace(open.mark, in_context(receive_of(record), open.in_neighbourhood), open.id);
   if (record.kind == Kind::icollective) {
     const CommunicatorId id = context_.communicator(record.subject, log_.rank());
     log_.replace(open.mark, kind ? collective_of(record, *kind) : log_.context_agreement(id), open.id);
@@ -163,6 +183,13 @@ Operation Translator::collective_of(const Record& record, Collective kind) {
   TraceBuilder& builder = context_.builder();
   const CommunicatorId id = context_.communicator(record.subject, log_.rank());
   Operation operation = log_.collective(kind, id, {}, is_rooted(kind) ? context_.peer_of(record, log_.rank()) : 0);
+  if (context_.by_us()) {
+    operation.bytes = message_size(signed_size(record.sent), Bytes(1));
+    if (has_sizes_by_rank(kind)) RankLog::pool_sizes(operation);
+    if (const auto lists = std::exchange(listed_, {}); has_sizes_by_pair(kind))
+      log_.list_sizes(operation, lists[0], lists[1]);
+    return operation;
+  }
   const Communicator& members = builder.communicator(id);
   const CollectiveTotals totals{kind, signed_size(record.sent), signed_size(record.received),
                                 peer_side(members.size(), members.split(), operation.position).size,

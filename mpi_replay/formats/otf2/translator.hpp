@@ -27,6 +27,7 @@ class Translator {
     Mark mark;
     CallId call;
     bool collective;
+    bool in_neighbourhood = false;
   };
 
   void translate_bare(const Call& call);
@@ -41,6 +42,9 @@ class Translator {
   RankLog& log_;
   Windows windows_;
   HashMap<Open> open_;
+  bool in_neighbourhood_ = false;
+  /// Of the next collective: the bytes to each peer, and from each.
+  std::array<std::vector<Bytes>, 2> listed_;
 };
 
 }  // namespace fabrisim::otf2

@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "mpi_replay/formats/formats.hpp"
+#include "support/shell.hpp"
+
+namespace fabrisim {
+namespace {
+
+class Record : public testing::TestWithParam<std::string> {
+ protected:
+  void compile(const std::string& compiler, const std::string& file) {
+    const Outcome outcome = shell(
+        folder, fmt::format("{}.{} -w '{}/tests/cli/programs/{}' -o app", compiler, GetParam(), FABRISIM_SOURCE, file));
+    ASSERT_EQ(outcome.status, 0) << outcome.err;
+  }
+
+  Outcome record(const std::string& arguments = "") {
+    return shell(folder, fmt::format("{} fabrisim record -o trace -- mpirun.{} -n 2 ./app {}", open_mpi_anywhere,
+                                     GetParam(), arguments));
+  }
+
+  Folder folder;
+};
+
+TEST_P(Record, AProgramReplaysWithTheMessagesThatItCountedItself) {
+  compile("mpicc", "everything.c");
+  const Outcome outcome = record();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  const Outcome printed = shell(folder, "otf2-print --silent --warnings-as-errors trace/traces.otf2");
+  EXPECT_EQ(printed.status, 0) << printed.out << printed.err;
+  const auto trace = load_workload(folder.path("trace"));
+  const Result result = run_on(plain_system(one_switch), *trace);
+  EXPECT_EQ(lacks(outcome.out, {fmt::format("sent {} {}\n", result.p2p.messages, result.p2p.bytes.count())}), "");
+  EXPECT_EQ(result.unreceived.count.messages, 0);
+  EXPECT_EQ(result.messages.by_protocol.back(), 2 * 3);
+  EXPECT_EQ(trace->info().calls.at("MPI_Iprobe"), 2);
+  std::map<Collective, CollectiveCall> first;
+  for (const CollectiveCall& call : collectives_of(*trace, 1)) first.emplace(call.kind, call);
+  EXPECT_EQ(first[Collective::alltoallv].sizes, (std::vector{Bytes(101), Bytes(102)}));
+  EXPECT_EQ(first[Collective::gatherv].sizes, (std::vector{Bytes(10), Bytes(11)}));
+  const auto marked = read_trace(folder.path("trace"), "marked");
+  EXPECT_EQ(run_on(plain_system(one_switch), *marked).p2p.bytes, result.p2p.bytes);
+  EXPECT_EQ(marked->info().collectives, (std::map<std::string, std::int64_t>{{"allreduce", 2}}));
+  EXPECT_EQ(lacks(record().err, {"never overwritten"}), "");
+}
+
+TEST_P(Record, FortranIsRecordedOnce) {
+  compile("mpif90", "swap.f90");
+  const Outcome outcome = record();
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(run_on(plain_system(one_switch), folder.path("trace")).p2p.bytes, Bytes(320));
+}
+
+TEST_P(Record, ACrashPassesOnItsStatusAndLeavesAWord) {
+  compile("mpicc", "everything.c");
+  const Outcome outcome = record("crash");
+  EXPECT_NE(outcome.status, 0);
+  EXPECT_EQ(lacks(outcome.err, {"cut short"}), "");
+  EXPECT_EQ(lacks(error_of([&] { load_workload(folder.path("trace")); }), {"cut short"}), "");
+}
+
+TEST(RealPrograms, LammpsSendsWhatTheStoredRecordingOfFormat1Holds) {
+  const Folder folder;
+  ASSERT_EQ(shell(folder, fmt::format("{} fabrisim record --clock cpu -o melt -- mpirun.openmpi -n 4 {}",
+                                      open_mpi_anywhere, lammps_melt))
+                .status,
+            0);
+  const auto fresh = load_workload(folder.path("melt"));
+  const auto stored = load_workload(FABRISIM_SOURCE "/configs/traces/lammps-melt-4");
+  EXPECT_TRUE(fresh->info().approximations.empty());
+  EXPECT_EQ(fresh->info().calls, stored->info().calls);
+  EXPECT_NEAR(run_on(plain_system(one_switch), *stored).p2p.bytes.real() / fresh->info().p2p.bytes.real(), 1, 0.001);
+}
+
+TEST(RealPrograms, HpccReplaysWhole) {
+  const Folder folder;
+  ASSERT_EQ(
+      shell(folder,
+            "sed 's/^2 *Ps/1 Ps/; s/^1000 *Ns/300 Ns/' /usr/share/doc/hpcc/examples/_hpccinf.txt > hpccinf.txt; " +
+                std::string(open_mpi_anywhere) + "fabrisim record -o hpcc -- mpirun.openmpi -n 2 hpcc")
+          .status,
+      0);
+  const Result result = run_on(plain_system(one_switch), folder.path("hpcc"));
+  EXPECT_GT(result.p2p.messages, 1000);
+  EXPECT_EQ(result.unreceived.count.messages, 0);
+}
+
+INSTANTIATE_TEST_SUITE_P(Libraries, Record, testing::Values("openmpi", "mpich"),
+                         [](const auto& test) { return test.param; });
+
+}  // namespace
+}  // namespace fabrisim

@@ -1,0 +1,126 @@
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+
+#include "tools/cli/command.hpp"
+#include "tools/recording/archive_writer.hpp"
+
+namespace fabrisim {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path find_program(const std::string& name) {
+  const char* const path = std::getenv("PATH");
+  for (const std::string_view folder :
+       split(name.find('/') == std::string::npos && path != nullptr ? path : ".", ":")) {
+    if (const fs::path file = fs::path(folder) / name; access(file.c_str(), X_OK) == 0) return fs::canonical(file);
+  }
+  throw InputError("there is no program {}", name);
+}
+
+fs::path recorder_for(const Arguments& arguments, const std::string& launcher) {
+  const std::string program = find_program(launcher).filename();
+  if (arguments.has("--recorder")) {
+    if (!fs::is_regular_file(arguments.text("--recorder")))
+      throw InputError("--recorder: there is no file {}", arguments.text("--recorder"));
+    return fs::absolute(arguments.text("--recorder"));
+  }
+  const bool open_mpi = program == "orterun" || program.find("openmpi") != std::string::npos;
+  if (!open_mpi && program.find("hydra") == std::string::npos) {
+    throw InputError(
+        "{} is not Open MPI's or MPICH's launcher; name the recorder for the program's MPI with --recorder", launcher);
+  }
+  fs::path library = fs::canonical("/proc/self/exe").parent_path().parent_path() /
+                     fmt::format("lib/libfabrisim-record-{}.so", open_mpi ? "ompi-c" : "mpich");
+  if (!fs::exists(library))
+    throw InputError("{} was not built; install this MPI's development package and build again", library.string());
+  return library;
+}
+
+/// Returns its exit status, as a shell gives it.
+int run_to_end(std::vector<std::string> command, bool output_aside) {
+  std::vector<char*> words(command.size() + 1);
+  std::transform(command.begin(), command.end(), words.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  if (output_aside) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) throw InputError("cannot run {}: {}", command[0], std::strerror(error));
+  // An interrupt reaches the launcher too, and we still have to say what it left.
+  const auto before = std::signal(SIGINT, SIG_IGN);
+  int status = 0;
+  waitpid(child, &status, 0);
+  static_cast<void>(std::signal(SIGINT, before));
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
+}
+
+void set_up_environment(std::vector<std::string>& command, const fs::path& recorder, const fs::path& journals,
+                        bool by_cpu) {
+  if (recorder.string().find_first_of(" :") != std::string::npos)
+    throw InputError("{}: LD_PRELOAD cannot hold a path with a space or a colon", recorder.string());
+  const char* const preloaded = std::getenv("LD_PRELOAD");
+  std::map<std::string, std::string> variables{
+      {"LD_PRELOAD", recorder.string() + (preloaded == nullptr ? "" : std::string(":") + preloaded)},
+      {"FABRISIM_RECORD", journals}};
+  if (by_cpu) variables["FABRISIM_CPU_CLOCK"] = "1";
+  const bool open_mpi = find_program(command[0]).filename() == "orterun";
+  for (const auto& [name, value] : variables) {
+    setenv(name.c_str(), value.c_str(), 1);
+    // Open MPI passes to other hosts only the variables that it is told to.
+    if (open_mpi) command.insert(command.begin() + 1, {"-x", name});
+  }
+}
+
+Report run(const Arguments& arguments) {
+  std::vector<std::string> command = arguments.all("COMMAND");
+  if (command.empty()) throw InputError("give the command after --, as in: record -o melt -- mpirun -n 8 ./app");
+  const std::string clock = lower(arguments.text("--clock"));
+  if (clock != "wall" && clock != "cpu") throw InputError("--clock: '{}' is not one of: wall, cpu", clock);
+  const fs::path folder = arguments.text("-o");
+  const fs::path journals = fs::absolute(folder / "unfinished");
+  set_up_environment(command, recorder_for(arguments, command[0]), journals, clock == "cpu");
+  std::error_code error;
+  if (fs::exists(folder) && !fs::is_empty(folder))
+    throw InputError("-o {}: it exists already, and is never overwritten", folder.string());
+  if (!fs::create_directories(journals, error)) throw InputError("-o {}: {}", folder.string(), error.message());
+
+  const int status = run_to_end(command, arguments.has("--json"));
+  Report report{{{"folder", folder.string()}, {"status", status}}, "", status};
+  try {
+    if (fs::is_empty(journals))
+      throw InputError("nothing was recorded: no process called MPI_Init of a shared MPI library");
+    const Recording recording = write_archive(journals, folder, clock == "wall");
+    fs::remove_all(journals);
+    if (recording.oversubscribed)
+      warn("a host ran more ranks than it has cores, which stretches compute times; use --clock cpu");
+    report.data.push_back({"ranks", recording.ranks});
+    report.text = fmt::format("Recorded {} in {}\n", counted(recording.ranks, "rank"), folder.string());
+  } catch (const InputError& fault) {
+    fs::remove(journals, error);  // only if it is empty
+    if (status == 0) throw;
+    warn(fault.what());
+  }
+  return report;
+}
+
+}  // namespace
+
+Command record_command() {
+  using enum Option::Kind;
+  return {"record",
+          "Run an MPI program, and record its calls as OTF2",
+          "record -o melt -- mpirun -n 8 lmp -in in.melt",
+          {{"-o", "DIR", "A new folder", required},
+           {"--clock", "CLOCK", "wall, or cpu for a run with more ranks than cores", optional, "wall"},
+           {"--recorder", "FILE", "A recorder built for another MPI, or for a launcher such as srun"},
+           {"COMMAND", "", "The launcher and its arguments, after --", repeated}},
+          run};
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdio>
+#include <deque>
+#include <mutex>
+#include <set>
+#include <string_view>
+#include <thread>
+#include <unordered_map>
+#include <vector>
+
+#include "entry.hpp"
+
+namespace fabrisim::recorder {
+
+using Kind = Entry::Kind;
+using Entries = std::vector<Entry>;
+
+/// One rank's file, and what it must remember of MPI's handles. Use it under `mutex`.
+class Journal {
+ public:
+  struct Window {
+    std::uint32_t id = 0;
+    std::set<std::uint32_t> unflushed{};
+  };
+
+  void open();
+  void close();
+  [[nodiscard]] bool is_open() const { return file_ != nullptr; }
+  [[nodiscard]] std::uint64_t now() const;
+
+  void add(const Entry& entry);
+  void enter(const char* function, std::uint64_t time);
+  void leave(std::uint64_t time);
+  /// A run of failed polls is written as one call, which lasts as long as they did together.
+  void fold_poll(const char* function, std::uint64_t duration);
+
+  std::uint32_t communicator(MPI_Comm handle);
+  /// `like` has the same members, and unlike the result of MPI_Comm_idup can be asked for them already.
+  void define_communicator(MPI_Comm handle, MPI_Comm like);
+  void forget(MPI_Comm handle) { communicators_.erase(handle); }
+  std::uint32_t define_group(MPI_Group group);
+  Window& define_window(MPI_Win handle, MPI_Comm members);
+  std::uint64_t new_request() { return ++requests_; }
+
+  std::mutex mutex;
+  /// What to write when each completes, oldest first: a library may give one handle to all sends that end at once.
+  std::unordered_map<MPI_Request, std::deque<Entries>> pending;
+  /// What each start of a persistent request does.
+  std::unordered_map<MPI_Request, Entry> persistent;
+  std::unordered_map<MPI_Message, std::uint32_t> probed;
+  std::unordered_map<MPI_Win, Window> windows;
+
+ private:
+  void define(Entry entry, const void* data, std::size_t bytes);
+  void remark(std::string_view text) { define({Kind::remark}, text.data(), text.size()); }
+  void stamp(Kind kind, std::uint64_t time);
+
+  std::FILE* file_ = nullptr;
+  int clock_ = 0;
+  std::uint64_t latest_ = 0;
+  std::uint32_t function_ = 0;
+  const char* poll_ = nullptr;
+  std::uint64_t polling_ = 0;
+  std::uint64_t requests_ = 0;
+  std::uint32_t definitions_ = 0;
+  std::thread::id first_thread_;
+  bool has_threads_ = false;
+  std::unordered_map<const char*, std::uint32_t> functions_;
+  std::unordered_map<MPI_Comm, std::uint32_t> communicators_;
+};
+
+Journal& journal();
+
+}  // namespace fabrisim::recorder

@@ -1,0 +1,132 @@
+#include <algorithm>
+
+#include "call.hpp"
+
+namespace fabrisim::recorder {
+namespace {
+
+using Window = Journal::Window;
+
+/// Runs the call. Null if there is no more to write.
+Window* run_on(Call& call, MPI_Win handle, const int* flag = nullptr) {
+  if (!call.run(flag)) return nullptr;
+  const auto found = journal().windows.find(handle);
+  if (found != journal().windows.end()) return &found->second;
+  journal().add({Kind::unrecorded});
+  return nullptr;
+}
+
+/// A transfer's matching id is its target.
+void complete(Window& window, Kind kind, std::uint32_t target) {
+  for (const std::uint32_t open : window.unflushed) {
+    if (target == nobody || target == open) journal().add({kind, window.id, 0, 0, 0, open});
+  }
+  if (kind == Kind::remotely_complete)
+    target == nobody ? window.unflushed.clear() : static_cast<void>(window.unflushed.erase(target));
+}
+
+template <std::size_t Communicator, std::size_t Made>
+void create(Call& call) {
+  if (!call.run()) return;
+  const Window& window = journal().define_window(*call.get<MPI_Win*>(Made), call.get<MPI_Comm>(Communicator));
+  journal().add({Kind::window_collective, window.id, 0, create_handle});
+}
+
+template <bool Frees>
+void fence(Call& call) {
+  MPI_Win handle = Frees ? *call.get<MPI_Win*>(0) : call.get<MPI_Win>(1);
+  Window* const window = run_on(call, handle);
+  if (window == nullptr) return;
+  complete(*window, Kind::remotely_complete, nobody);
+  journal().add({Kind::window_collective, window->id, 0, Frees ? destroy_handle : barrier});
+  if (Frees) journal().windows.erase(handle);
+}
+
+/// Where a transfer's arguments are. `size` is a count and its type, or for a single element only the type.
+struct Places {
+  std::size_t size;
+  std::size_t target;
+  std::size_t window;
+  bool one_element = false;
+  bool fetches = false;
+};
+
+void transfer(Call& call, Kind kind, Places at, bool has_request = false) {
+  Window* const window = run_on(call, call.get<MPI_Win>(at.window));
+  if (window == nullptr || call.get<int>(at.target) == MPI_PROC_NULL) return;
+  const auto target = call.get<std::uint32_t>(at.target);
+  const std::uint64_t bytes = at.one_element ? bytes_of(1, call.get<MPI_Datatype>(at.size)) : call.bytes(at.size);
+  journal().add({kind, window->id, target, at.fetches ? 1U : 0U, bytes, target});
+  window->unflushed.insert(target);
+  if (has_request)
+    journal().pending[*call.get<MPI_Request*>(at.window + 1)].push_back(
+        {{Kind::locally_complete, window->id, 0, 0, 0, target}});
+}
+
+template <Kind OfKind, bool All>
+void flush(Call& call) {
+  if (Window* const window = run_on(call, call.get<MPI_Win>(All ? 0 : 1)))
+    complete(*window, OfKind, All ? nobody : call.get<std::uint32_t>(0));
+}
+
+template <bool All>
+void lock(Call& call) {
+  const Window* const window = run_on(call, call.get<MPI_Win>(All ? 1 : 3));
+  if (window == nullptr || (!All && call.get<int>(1) == MPI_PROC_NULL)) return;
+  journal().add({Kind::lock, window->id, All ? nobody : call.get<std::uint32_t>(1),
+                 !All && call.get<int>(0) == MPI_LOCK_EXCLUSIVE ? 1U : 0U});
+}
+
+template <bool All>
+void unlock(Call& call) {
+  Window* const window = run_on(call, call.get<MPI_Win>(All ? 0 : 1));
+  if (window == nullptr || (!All && call.get<int>(0) == MPI_PROC_NULL)) return;
+  const std::uint32_t target = All ? nobody : call.get<std::uint32_t>(0);
+  complete(*window, Kind::remotely_complete, target);
+  journal().add({Kind::unlock, window->id, target});
+}
+
+void open_epoch(Call& call) {
+  if (const Window* const window = run_on(call, call.get<MPI_Win>(2)))
+    journal().add({Kind::group_sync, window->id, journal().define_group(call.get<MPI_Group>(0))});
+}
+
+template <bool Polls>
+void close_epoch(Call& call) {
+  if (const Window* const window = run_on(call, call.get<MPI_Win>(0), Polls ? call.get<int*>(1) : nullptr))
+    journal().add({Kind::group_sync, window->id, nobody});
+}
+
+}  // namespace
+
+FABRISIM_WRAP(Win_create, create<4, 5>)
+FABRISIM_WRAP(Win_allocate, create<3, 5>)
+FABRISIM_WRAP(Win_allocate_shared, create<3, 5>)
+FABRISIM_WRAP(Win_create_dynamic, create<1, 2>)
+FABRISIM_WRAP(Win_fence, fence<false>)
+FABRISIM_WRAP(Win_free, fence<true>)
+FABRISIM_WRAP(Put, [](Call& call) { transfer(call, Kind::put, {1, 3, 7}); })
+FABRISIM_WRAP(Rput, [](Call& call) { transfer(call, Kind::put, {1, 3, 7}, true); })
+FABRISIM_WRAP(Get, [](Call& call) { transfer(call, Kind::get, {1, 3, 7}); })
+FABRISIM_WRAP(Rget, [](Call& call) { transfer(call, Kind::get, {1, 3, 7}, true); })
+FABRISIM_WRAP(Accumulate, [](Call& call) { transfer(call, Kind::accumulate, {1, 3, 8}); })
+FABRISIM_WRAP(Raccumulate, [](Call& call) { transfer(call, Kind::accumulate, {1, 3, 8}, true); })
+FABRISIM_WRAP(Get_accumulate, [](Call& call) { transfer(call, Kind::accumulate, {4, 6, 11, false, true}); })
+FABRISIM_WRAP(Rget_accumulate, [](Call& call) { transfer(call, Kind::accumulate, {4, 6, 11, false, true}, true); })
+FABRISIM_WRAP(Fetch_and_op, [](Call& call) { transfer(call, Kind::accumulate, {2, 3, 6, true, true}); })
+FABRISIM_WRAP(Compare_and_swap, [](Call& call) { transfer(call, Kind::accumulate, {3, 4, 6, true, true}); })
+FABRISIM_WRAP(Win_flush, flush<Kind::remotely_complete, false>)
+FABRISIM_WRAP(Win_flush_all, flush<Kind::remotely_complete, true>)
+FABRISIM_WRAP(Win_flush_local, flush<Kind::locally_complete, false>)
+FABRISIM_WRAP(Win_flush_local_all, flush<Kind::locally_complete, true>)
+FABRISIM_WRAP(Win_lock, lock<false>)
+FABRISIM_WRAP(Win_lock_all, lock<true>)
+FABRISIM_WRAP(Win_unlock, unlock<false>)
+FABRISIM_WRAP(Win_unlock_all, unlock<true>)
+FABRISIM_WRAP(Win_post, open_epoch)
+FABRISIM_WRAP(Win_start, open_epoch)
+FABRISIM_WRAP(Win_complete, close_epoch<false>)
+FABRISIM_WRAP(Win_wait, close_epoch<false>)
+FABRISIM_WRAP(Win_test, close_epoch<true>)
+
+}  // namespace fabrisim::recorder

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+struct OTF2_GlobalDefWriter_struct;
+
+namespace fabrisim {
+
+/// Numbers things in the order in which they are first met.
+template <class Key>
+struct Numbering {
+  std::map<Key, std::uint32_t> ids;
+
+  std::uint32_t operator()(const Key& key) { return ids.try_emplace(key, ids.size()).first->second; }
+  [[nodiscard]] std::vector<const Key*> in_order() const {
+    std::vector<const Key*> keys(ids.size());
+    for (const auto& [key, id] : ids) keys[id] = &key;
+    return keys;
+  }
+};
+
+/// What all the ranks of a recording share. Members make their communicators and windows in the same order, so one is
+/// known by its groups or its communicator, and by how many like it came before.
+struct SharedDefinitions {
+  using Origin = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
+  struct Rank {
+    std::uint32_t host = 0;
+    std::uint64_t events = 0;
+  };
+
+  Numbering<std::string> regions;
+  Numbering<std::string> hosts;
+  Numbering<std::vector<std::uint64_t>> groups;
+  Numbering<Origin> communicators;
+  Numbering<Origin> windows;
+  std::vector<Rank> ranks;
+  std::uint64_t last_time = 0;
+
+  void write(OTF2_GlobalDefWriter_struct* to) const;
+};
+
+}  // namespace fabrisim
