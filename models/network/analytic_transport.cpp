@@ -27,14 +27,12 @@ void AnalyticTransport::send(const Message& message, Callback departed) {
   Time end = host_links_[std::size_t{2} * nic].take(turn, own_link, message.ordered);
   if (has_queues) end = std::max(end, queues_[pack(nic, route_[1])].take(turn, duration, message.ordered));
   depart_at(end, slot);
-  if (slot >= endings_.size()) endings_.resize(std::size_t{slot} + 1);
-  endings_[slot] = {has_queues ? route_[route_.size() - 2] : no_port, duration};
-  post(end - duration + transit.latency, transit.message.to, head_, slot);
+  post(end - duration + transit.latency, transit.message.to, head_, slot)
+      .payload.put(Head{slot, has_queues ? route_[route_.size() - 2] : no_port, duration});
 }
 
 void AnalyticTransport::on_head(const Event& event) {
-  const auto slot = event.payload.as<Slot>();
-  const auto [last_link, duration] = endings_[slot];
+  const auto [slot, last_link, duration] = event.payload.as<Head>();
   const Transit& transit = transits[slot];
   const NicId nic = transit.message.to;
   const Time own_link = transit.wire_bytes / machine.link_at(machine.wiring().port_of_nic(nic)).bandwidth;

@@ -22,7 +22,8 @@ class AnalyticTransport final : public WholeMessageTransport {
     /// Returns when the message has passed.
     Time take(Time earliest, Time duration, bool ordered);
   };
-  struct Ending {
+  struct Head {
+    Slot slot;
     PortId last_link;
     Time duration;
   };
@@ -32,7 +33,6 @@ class AnalyticTransport final : public WholeMessageTransport {
   EventKind head_;
   std::vector<Lane> host_links_;  // by NIC, out and in
   HashMap<Lane> queues_;          // by NIC and port
-  std::vector<Ending> endings_;   // by transit
   std::vector<PortId> route_;
 };
 

@@ -41,13 +41,13 @@ Slot WholeMessageTransport::begin(const Message& wanted, Callback departed, std:
   return transits.add(transit);
 }
 
-void WholeMessageTransport::post(Time time, NicId at, EventKind kind, Slot slot) {
+Event& WholeMessageTransport::post(Time time, NicId at, EventKind kind, Slot slot) {
   const Wiring& wiring = machine.wiring();
   const Transit& transit = transits[slot];
-  engine
-      .post(time, wiring.unit_of_node(wiring.node_of(at)),
-            Tie(kind, wiring.node_of(transit.message.from), transit.number))
-      .payload.put(slot);
+  Event& event = engine.post(time, wiring.unit_of_node(wiring.node_of(at)),
+                             Tie(kind, wiring.node_of(transit.message.from), transit.number));
+  event.payload.put(slot);
+  return event;
 }
 
 void WholeMessageTransport::depart_at(Time time, Slot slot) {
@@ -65,8 +65,12 @@ void WholeMessageTransport::arrive_at(Time time, Slot slot) { post(time, transit
 void WholeMessageTransport::on_arrival(const Event& event) {
   const auto slot = event.payload.as<Slot>();
   const NicId nic = transits[slot].message.to;
-  // Even a turn that has come is an event, so that it cannot pass an earlier message whose turn is now.
-  post(pace.take_turn(nic, MessagePace::receiving, event.time), nic, receive_turn_, slot);
+  const Time turn = pace.take_turn(nic, MessagePace::receiving, event.time);
+  if (turn == event.time) {
+    on_receive_turn(event);
+  } else {
+    post(turn, nic, receive_turn_, slot);
+  }
 }
 
 void WholeMessageTransport::on_receive_turn(const Event& event) {

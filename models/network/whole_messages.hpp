@@ -27,7 +27,7 @@ class WholeMessageTransport : public Transport {
   /// Counts a message on its links, which `route` then holds.
   Slot begin(const Message& wanted, Callback departed, std::vector<PortId>& route);
   /// An event for the transit, on the node of one of its NICs.
-  void post(Time time, NicId at, EventKind kind, Slot slot);
+  Event& post(Time time, NicId at, EventKind kind, Slot slot);
   void depart_at(Time time, Slot slot);
   /// Ends the transit. Call it from an event of the receiving node.
   void arrive_at(Time time, Slot slot);

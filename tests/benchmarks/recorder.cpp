@@ -1,5 +1,7 @@
-// LAMMPS's own loop time on two ranks with the recorder, over that without it.
+// LAMMPS's own loop time on two ranks with the recorder, over that without it. Each is the best of ten runs.
 #include <benchmark/benchmark.h>
+
+#include <cmath>
 
 #include "support/shell.hpp"
 
@@ -14,11 +16,11 @@ double loop_seconds(const std::string& prefix) {
 }
 
 void recorder_overhead(benchmark::State& state) {
-  double plain_s = 0;
-  double recorded_s = 0;
+  double plain_s = HUGE_VAL;
+  double recorded_s = HUGE_VAL;
   while (state.KeepRunning()) {
-    plain_s += loop_seconds("");
-    recorded_s += loop_seconds("fabrisim record -o trace -- ");
+    plain_s = std::min(plain_s, loop_seconds(""));
+    recorded_s = std::min(recorded_s, loop_seconds("fabrisim record -o trace -- "));
   }
   state.counters["ratio"] = recorded_s / plain_s;
 }

@@ -12,6 +12,7 @@ std::vector<std::string> left_behind(const Machine& machine) {
   if (machine.routing->traits().adapts)
     sentences.push_back(
         fmt::format("Routes are the deterministic ones, in place of {} routing.", machine.routing_name));
+  sentences.emplace_back("Copies within a node do not occupy a core or share the memory's bandwidth.");
   if (machine.congestion_control) sentences.emplace_back("Congestion control is left out.");
   return sentences;
 }

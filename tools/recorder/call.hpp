@@ -35,6 +35,8 @@ class Call {
   /// Makes the real call, then holds the journal and opens the call's record. Returns whether there is more to write.
   /// A poll gives its flag, and is folded if that is 0.
   bool run(const int* flag = nullptr);
+  /// For a call in which attributes' callbacks make MPI calls of the program's own.
+  bool run_with_callbacks();
   /// Closes the record.
   int finish();
   [[nodiscard]] int pass_on() const;

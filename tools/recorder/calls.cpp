@@ -7,6 +7,13 @@
 
 namespace fabrisim::recorder {
 
+namespace {
+
+// What the library calls for itself is not the program's.
+thread_local bool inside = false;
+
+}  // namespace
+
 Function real_function(const char* name) {
   void* const found = dlsym(RTLD_NEXT, name);
   if (found == nullptr) {
@@ -17,8 +24,6 @@ Function real_function(const char* name) {
 }
 
 int intercept(const char* name, Function real, const Words& words, Handler handler) {
-  // What the library calls for itself is not the program's.
-  thread_local bool inside = false;
   Call call(name, real, words);
   if (inside) return call.pass_on();
   inside = true;
@@ -62,6 +67,13 @@ bool Call::run(const int* flag) {
   return result_ == MPI_SUCCESS;
 }
 
+bool Call::run_with_callbacks() {
+  inside = false;
+  const bool more = run();
+  inside = true;
+  return more;
+}
+
 int Call::finish() {
   if (entered_ && journal().is_open()) journal().leave(end_);
   return result_;
@@ -78,27 +90,19 @@ void Call::begin(Entry start, Entries& endings) {
 
 namespace {
 
-void note_instant(const char* function) {
-  Journal& log = journal();
-  if (!log.is_open()) return;
-  const std::uint64_t now = log.now();
-  log.enter(function, now);
-  log.leave(now);
-}
-
 void initialise(Call& call) {
   call.run();
-  journal().open();
-  note_instant("MPI_Init");
+  Journal& log = journal();
+  log.open();
+  if (!log.is_open()) return;
+  log.enter("MPI_Init", log.now());
+  log.leave(log.now());
 }
 
 void finalise(Call& call) {
-  {
-    const std::lock_guard lock(journal().mutex);
-    note_instant("MPI_Finalize");
-    journal().close();
-  }
-  call.run();
+  call.run_with_callbacks();
+  if (journal().is_open()) journal().leave(journal().now());
+  journal().close();
 }
 
 void control(Call& call) {

@@ -26,7 +26,7 @@ void duplicate_later(Call& call) {
 
 void free_communicator(Call& call) {
   MPI_Comm handle = *call.get<MPI_Comm*>(0);
-  if (call.run()) journal().forget(handle);
+  if (call.run_with_callbacks()) journal().forget(handle);
 }
 
 }  // namespace

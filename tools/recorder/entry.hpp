@@ -40,6 +40,8 @@ struct Entry {
     icollective,
     /// One of a list: `subject` is 0 for what goes to a peer, and 1 for what comes from one.
     size,
+    /// `bytes` is the Mode of the persistent send that follows.
+    mode,
     /// The call's traffic is missing.
     unrecorded,
     // On the window `subject`.
@@ -64,6 +66,8 @@ struct Entry {
 };
 
 inline constexpr std::uint32_t nobody = ~std::uint32_t{0};
+
+enum class Mode : std::uint8_t { standard, synchronous, buffered };
 
 /// OTF2's codes of collective operations.
 enum Code : std::uint32_t {

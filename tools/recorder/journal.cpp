@@ -1,10 +1,13 @@
 #include "journal.hpp"
 
 #include <link.h>
+#include <pthread.h>
+#include <stdio_ext.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
@@ -77,7 +80,11 @@ void Journal::open() {
     std::perror(("fabrisim: not recording " + path).c_str());
     return;
   }
-  clock_ = std::getenv("FABRISIM_CPU_CLOCK") != nullptr ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC;
+  by_cpu_time_ = std::getenv("FABRISIM_CPU_CLOCK") != nullptr;
+  // A forked child would write our buffer a second time as it exits.
+  pthread_atfork(nullptr, nullptr, [] {
+    if (journal().is_open()) __fpurge(std::exchange(journal().file_, nullptr));
+  });
   listen_for_signal();
   first_thread_ = std::this_thread::get_id();
   std::array<char, 256> host{};
@@ -99,8 +106,13 @@ void Journal::close() {
 
 std::uint64_t Journal::now() const {
   timespec time{};
-  clock_gettime(clock_, &time);
-  return static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_nsec);
+  clock_gettime(by_cpu_time_ ? CLOCK_THREAD_CPUTIME_ID : CLOCK_MONOTONIC, &time);
+  const auto nanoseconds = static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_nsec);
+  if (!by_cpu_time_) return nanoseconds;
+  // The sum over the threads that call MPI, since replay gives them one core.
+  static std::atomic<std::uint64_t> total = 0;
+  thread_local std::uint64_t counted = 0;
+  return total += nanoseconds - std::exchange(counted, nanoseconds);
 }
 
 void Journal::add(const Entry& entry) { static_cast<void>(std::fwrite(&entry, sizeof entry, 1, file_)); }

@@ -49,8 +49,8 @@ class Journal {
   /// What to write when each completes, oldest first: a library may give one handle to all sends that end at once.
   std::unordered_map<MPI_Request, std::deque<Entries>> pending;
   /// What each start of a persistent request does.
-  std::unordered_map<MPI_Request, Entry> persistent;
-  std::unordered_map<MPI_Message, std::uint32_t> probed;
+  std::unordered_map<MPI_Request, std::pair<Entry, Mode>> persistent;
+  std::unordered_map<MPI_Message, Entries> probed;
   std::unordered_map<MPI_Win, Window> windows;
 
  private:
@@ -59,7 +59,7 @@ class Journal {
   void stamp(Kind kind, std::uint64_t time);
 
   std::FILE* file_ = nullptr;
-  int clock_ = 0;
+  bool by_cpu_time_ = false;
   std::uint64_t latest_ = 0;
   std::uint32_t function_ = 0;
   const char* poll_ = nullptr;

@@ -49,9 +49,9 @@ void nonblocking(Call& call) {
   if (call.run()) start(*call.get<MPI_Request*>(6), transfer(call, OfKind, 1, 5));
 }
 
-template <Kind OfKind>
+template <Kind OfKind, Mode OfMode = Mode::standard>
 void define_persistent(Call& call) {
-  if (call.run()) journal().persistent[*call.get<MPI_Request*>(6)] = transfer(call, OfKind, 1, 5);
+  if (call.run()) journal().persistent[*call.get<MPI_Request*>(6)] = {transfer(call, OfKind, 1, 5), OfMode};
 }
 
 template <bool Several>
@@ -59,8 +59,12 @@ void start_persistent(Call& call) {
   if (!call.run()) return;
   const auto* const handles = call.get<MPI_Request*>(Several ? 1 : 0);
   for (int i = 0; i < (Several ? call.get<int>(0) : 1); ++i) {
-    if (const auto found = journal().persistent.find(handles[i]); found != journal().persistent.end())
-      start(handles[i], found->second);
+    const auto found = journal().persistent.find(handles[i]);
+    if (found == journal().persistent.end()) continue;
+    const auto [entry, mode] = found->second;
+    if (happens(entry) && mode != Mode::standard)
+      journal().add({Kind::mode, 0, 0, 0, static_cast<std::uint64_t>(mode)});
+    start(handles[i], entry);
   }
 }
 
@@ -130,10 +134,12 @@ void free_request(Call& call) {
   journal().persistent.erase(handle);
 }
 
+/// The probe takes the message, so the receive is posted here.
 template <bool Polls>
 void probe_and_match(Call& call) {
-  if (!call.run(Polls ? call.get<int*>(3) : nullptr)) return;
-  journal().probed[*call.get<MPI_Message*>(Polls ? 4 : 3)] = journal().communicator(call.get<MPI_Comm>(2));
+  if (!call.run(Polls ? call.get<int*>(3) : nullptr) || call.get<int>(0) == MPI_PROC_NULL) return;
+  Call::begin({Kind::irecv_request, journal().communicator(call.get<MPI_Comm>(2)), nobody},
+              journal().probed[*call.get<MPI_Message*>(Polls ? 4 : 3)]);
 }
 
 template <bool Blocks>
@@ -141,12 +147,12 @@ void receive_matched(Call& call) {
   MPI_Message message = *call.get<MPI_Message*>(3);
   const MPI_Status* const status = Blocks ? call.statuses(4) : nullptr;
   if (!call.run()) return;
-  const std::uint32_t communicator = journal().probed[message];
-  journal().probed.erase(message);
+  auto probed = journal().probed.extract(message);
+  if (probed.empty()) return;
   if constexpr (Blocks) {
-    add_received({Kind::receive, communicator}, *status);
-  } else if (message != MPI_MESSAGE_NO_PROC) {
-    start(*call.get<MPI_Request*>(4), {Kind::irecv_request, communicator});
+    add_received(probed.mapped().front(), *status);
+  } else {
+    journal().pending[*call.get<MPI_Request*>(4)].push_back(std::move(probed.mapped()));
   }
 }
 
@@ -165,8 +171,8 @@ FABRISIM_WRAP(Issend, nonblocking<Kind::isend>)
 FABRISIM_WRAP(Irsend, nonblocking<Kind::isend>)
 FABRISIM_WRAP(Irecv, nonblocking<Kind::irecv_request>)
 FABRISIM_WRAP(Send_init, define_persistent<Kind::isend>)
-FABRISIM_WRAP(Bsend_init, define_persistent<Kind::isend>)
-FABRISIM_WRAP(Ssend_init, define_persistent<Kind::isend>)
+FABRISIM_WRAP(Bsend_init, define_persistent<Kind::isend, Mode::buffered>)
+FABRISIM_WRAP(Ssend_init, define_persistent<Kind::isend, Mode::synchronous>)
 FABRISIM_WRAP(Rsend_init, define_persistent<Kind::isend>)
 FABRISIM_WRAP(Recv_init, define_persistent<Kind::irecv_request>)
 FABRISIM_WRAP(Start, start_persistent<false>)
@@ -182,6 +188,7 @@ FABRISIM_WRAP(Testsome, complete_some)
 FABRISIM_WRAP(Request_free, free_request)
 FABRISIM_WRAP(Probe, [](Call& call) { call.run(); })
 FABRISIM_WRAP(Iprobe, [](Call& call) { call.run(call.get<int*>(3)); })
+FABRISIM_WRAP(Request_get_status, [](Call& call) { call.run(call.get<int*>(1)); })
 FABRISIM_WRAP(Mprobe, probe_and_match<false>)
 FABRISIM_WRAP(Improbe, probe_and_match<true>)
 FABRISIM_WRAP(Mrecv, receive_matched<true>)

@@ -18,6 +18,7 @@ void SharedDefinitions::write(OTF2_GlobalDefWriter* to) const {
   OTF2_GlobalDefWriter_WriteParameter(to, 0, text("bytes to peer"), OTF2_PARAMETER_TYPE_UINT64);
   OTF2_GlobalDefWriter_WriteParameter(to, 1, text("bytes from peer"), OTF2_PARAMETER_TYPE_UINT64);
   OTF2_GlobalDefWriter_WriteParameter(to, 2, text("traffic not recorded"), OTF2_PARAMETER_TYPE_UINT64);
+  OTF2_GlobalDefWriter_WriteParameter(to, 3, text("send mode"), OTF2_PARAMETER_TYPE_UINT64);
   for (const std::string* name : regions.in_order()) {
     const OTF2_StringRef string = text(*name);
     OTF2_GlobalDefWriter_WriteRegion(to, regions.ids.at(*name), string, string, empty, OTF2_REGION_ROLE_FUNCTION,

@@ -88,7 +88,7 @@ void Translator::translate_bare(const Call& call) {
         log_.lose(traits.why_not, call.duration);
       break;
     default:
-      if (traits.persistent && traits.mode != SendMode::standard) {
+      if (traits.persistent && traits.mode != SendMode::standard && !context_.by_us()) {
         builder.approximate("OTF2 does not link a persistent send to its mode, so all are standard sends.");
       }
       if (traits.kind == FunctionKind::send_receive && traits.nonblocking) {
@@ -127,7 +127,10 @@ void Translator::translate_record(const Call& call, const Record& record) {
       open_[record.request] = {log_.new_request(), mark, call.function->id, collective, in_neighbourhood_};
       break;
     }
-    case Kind::parameter: listed_.at(record.subject % 2).emplace_back(signed_size(record.sent)); break;
+    case Kind::parameter:
+      if (record.subject == mode_parameter) next_mode_ = record.sent == 1 ? SendMode::synchronous : SendMode::buffered;
+      if (record.subject < listed_.size()) listed_.at(record.subject).emplace_back(signed_size(record.sent));
+      break;
     case Kind::collective: blocking_collective(call, record); break;
     default: record.kind >= Kind::put ? windows_.translate(traits.name, record) : complete(record);
   }
@@ -171,7 +174,8 @@ void Translator::blocking_collective(const Call& call, const Record& record) {
 
 Operation Translator::send_of(const Call& call, const Record& record) {
   return log_.send(context_.communicator(record.subject, log_.rank()), context_.peer_of(record, log_.rank()),
-                   record.tag, Bytes(signed_size(record.sent)), call.function->traits.mode);
+                   record.tag, Bytes(signed_size(record.sent)),
+                   std::exchange(next_mode_, std::nullopt).value_or(call.function->traits.mode));
 }
 
 Operation Translator::receive_of(const Record& record) {

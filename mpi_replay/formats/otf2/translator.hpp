@@ -42,6 +42,7 @@ class Translator {
   RankLog& log_;
   Windows windows_;
   HashMap<Open> open_;
+  std::optional<SendMode> next_mode_;
   bool in_neighbourhood_ = false;
   /// Of the next collective: the bytes to each peer, and from each.
   std::array<std::vector<Bytes>, 2> listed_;

@@ -44,6 +44,8 @@ class RankWriter {
   }
 
   void write_operation() {
+    refuse_if(operation_.buffer.on_gpu, "GPU buffers");
+    refuse_if(operation_.bytes > largest_message(), "messages of 2 GiB or more");
     switch (operation_.kind) {
       case OpKind::nothing:
       case OpKind::flops:
@@ -63,7 +65,6 @@ class RankWriter {
     refuse_if(call.communicator != world_communicator || call.internal, "communicators");
     refuse_if(call.peer == any_source || call.tag == any_tag, "wildcards");
     refuse_if(call.mode != SendMode::standard, "synchronous or buffered sends");
-    refuse_if(call.buffer.on_gpu, "GPU buffers");
     const Bytes room = sends ? call.bytes : largest_message();
     line(fmt::format("{}{} {} {} {} {}", call.request == blocking ? "" : "i", sends ? "send" : "recv", call.peer,
                      call.tag, room.count(), byte_type));

@@ -3,6 +3,8 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static char out[1 << 16];
 static char in[1 << 16];
@@ -40,6 +42,31 @@ static void point_to_point(MPI_Comm comm, int next, int previous) {
   MPI_Mrecv(in, 7, MPI_BYTE, &message, MPI_STATUS_IGNORE);
   MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
   for (int i = 0; i < 1000; ++i) MPI_Iprobe(previous, 78, comm, &flag, MPI_STATUS_IGNORE);
+}
+
+static int on_delete(MPI_Comm comm, int key, void* value, void* next) {
+  return MPI_Sendrecv(out, 11, MPI_BYTE, *(int*)next, 9, in, 11, MPI_BYTE, MPI_ANY_SOURCE, 9, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+/* A buffered send that would deadlock as a standard one, a child process, and a message from within MPI_Finalize. */
+static void surprises(int next, int previous) {
+  static char buffer[1 << 17];
+  static int partner;
+  MPI_Request request;
+  int key;
+  MPI_Buffer_attach(buffer, sizeof buffer);
+  MPI_Bsend_init(out, counted(60000), MPI_BYTE, next, 8, MPI_COMM_WORLD, &request);
+  MPI_Start(&request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+  MPI_Request_free(&request);
+  MPI_Recv(in, 60000, MPI_BYTE, previous, 8, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  const pid_t child = fork();
+  if (child == 0) fflush(NULL), _exit(0);
+  waitpid(child, NULL, 0);
+  partner = next;
+  counted(11);
+  MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_delete, &key, &partner);
+  MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
 }
 
 static void collectives(int rank, int size) {
@@ -101,6 +128,7 @@ int main(int argc, char** argv) {
   MPI_Pcontrol(1);
   point_to_point(reversed, (turned + 1) % size, (turned + size - 1) % size);
   MPI_Pcontrol(0);
+  surprises((rank + 1) % size, (rank + size - 1) % size);
   collectives(rank, size);
   one_sided((rank + 1) % size, (rank + size - 1) % size);
   /* The last rank hears the signal a barrier later, so only the allreduce is marked. */
