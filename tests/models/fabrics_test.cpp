@@ -75,7 +75,8 @@ TEST(DragonflyPlus, DetoursLiftTheBoundOfOneGlobalLink) {
 
 TEST(CongestionControl, SparesABystanderAndKeepsTheHotLinkFull) {
   Script script(16);
-  for (const RankId rank : {0, 1, 2, 3, 9, 10, 11, 12, 13, 14}) script[rank] = {send_to(8, 0, Bytes(1000000))};
+  for (const RankId rank : {0U, 1U, 2U, 3U, 9U, 10U, 11U, 12U, 13U, 14U})
+    script[rank] = {send_to(8, 0, Bytes(1000000))};
   script[7] = {after(microseconds(2000), send_to(15, 0, Bytes(500000)))};
   script[15] = {receive_from(7, 0)};
   const auto run = [&](const char* control) {
@@ -165,7 +166,7 @@ TEST(Damage, OneFailedLinkDisturbsOnlyItsOwnTraffic) {
 TEST(Damage, ASlowLinkSetsThePaceWhicheverWayItsFactorIsWritten) {
   for (const char* slow : {"t0 -> t1:0.25", "t1->t0:4", "100%:25%"}) {
     EXPECT_EQ(run_on(plain_system("{kind: torus, dims: [5]}", {}, {"", {slow}}), one_to(1, 1000)).time,
-              plain_flight(1000, 2) + nanoseconds(3 * 1024));
+              plain_flight(1000, 2) + nanoseconds(1024) * 3);
   }
 }
 

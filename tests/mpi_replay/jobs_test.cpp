@@ -58,14 +58,14 @@ class Neighbours : public testing::Test {
   /// The main job and its neighbour each stream across the one link between two leaves.
   Result run(const std::vector<std::string>& with, const std::string& own_class = "", const Execution& execution = {},
              const std::string& main = "0 send 1 0 1000000\n1 recv 0 0 1000000\n") {
-    const std::vector<std::string> settings{
-        "topology={down: [4, 2], up: [1]}",
-        "links.bandwidth=1GB/s",
-        "packet={payload: 1000, overhead: 0}",
-        "node.cores=1",
-        "switch.buffer=8000",
-        "traffic={default: usual, classes: {usual: {priority: 1, share: 20%}, urgent: {priority: 2}, bulk: {share: "
-        "25%}, peer: {priority: 1, share: 20%}}}"};
+    const std::vector<std::string> settings{"topology={down: [4, 2], up: [1]}",
+                                            "links.bandwidth=1GB/s",
+                                            "packet={payload: 1000, overhead: 0}",
+                                            "node.cores=1",
+                                            "switch.buffer=8000",
+                                            "traffic.default=usual",
+                                            "traffic.classes={usual: {priority: 1, share: 20%}, urgent: {priority: 2}}",
+                                            "traffic.classes={bulk: {share: 25%}, peer: {priority: 1, share: 20%}}"};
     fabrisim::Setup setup(
         {{"example-fat-tree", settings, "ideal"}, {0, "block", "node[0,4]"}, with, background, own_class},
         test_catalog());

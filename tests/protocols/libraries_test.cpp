@@ -119,7 +119,7 @@ TEST(Gpu, EachPathCostsItsCopies) {
         .end;
   };
   EXPECT_EQ(time_of("mpi.gpu.rdma=true"), plain_flight(2000, 1));
-  EXPECT_EQ(time_of("mpi.gpu.rdma=false"), plain_flight(2000, 1) + microseconds(2 * 3));
+  EXPECT_EQ(time_of("mpi.gpu.rdma=false"), plain_flight(2000, 1) + microseconds(3) * 2);
   EXPECT_EQ(time_of("node.cores=2"), nanoseconds(200 + 1000 + 1000));
   EXPECT_EQ(lacks(error_of([] { run_on(plain_system(one_switch), "halo3d:ranks=8,gpu=host-driven"); }), {"no GPUs"}),
             "");

@@ -38,7 +38,7 @@ class Call {
   /// For a call in which attributes' callbacks make MPI calls of the program's own.
   bool run_with_callbacks();
   /// Closes the record.
-  int finish();
+  [[nodiscard]] int finish() const;
   [[nodiscard]] int pass_on() const;
 
   /// Writes the start of a request, and keeps what ends it.

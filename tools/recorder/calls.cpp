@@ -74,7 +74,7 @@ bool Call::run_with_callbacks() {
   return more;
 }
 
-int Call::finish() {
+int Call::finish() const {
   if (entered_ && journal().is_open()) journal().leave(end_);
   return result_;
 }

@@ -164,8 +164,9 @@ void neighbourhood(Call& call) {
 
 }  // namespace
 
-#define FABRISIM_WRAP_BOTH(NAME, NONBLOCKING, HANDLER, CODE) \
-  FABRISIM_WRAP(NAME, HANDLER<CODE, true>) FABRISIM_WRAP(NONBLOCKING, HANDLER<CODE, false>)
+#define FABRISIM_WRAP_BOTH(NAME, NONBLOCKING, HANDLER, CODE)                                             \
+  FABRISIM_WRAP(NAME, HANDLER<CODE, true>)          /* NOLINT(bugprone-macro-parentheses): a template */ \
+  FABRISIM_WRAP(NONBLOCKING, HANDLER<CODE, false>)  // NOLINT(bugprone-macro-parentheses)
 
 FABRISIM_WRAP_BOTH(Barrier, Ibarrier, collective, barrier)
 FABRISIM_WRAP_BOTH(Bcast, Ibcast, collective, bcast)
