@@ -60,6 +60,15 @@ TEST_P(Record, ACrashPassesOnItsStatusAndLeavesAWord) {
   EXPECT_EQ(lacks(error_of([&] { load_workload(folder.path("trace")); }), {"cut short"}), "");
 }
 
+TEST_P(Record, TheOtherLibrarysRecorderStopsWithAWord) {
+  compile("mpicc", "everything.c");
+  const std::filesystem::path recorders = std::filesystem::path(FABRISIM_PROGRAM).parent_path().parent_path() / "lib";
+  const std::string other =
+      recorders / (GetParam() == "mpich" ? "libfabrisim-record-ompi-c.so" : "libfabrisim-record-mpich.so");
+  EXPECT_EQ(lacks(shell(folder, "fabrisim record -o trace --recorder " + other + " -- ./app").err, {"for another MPI"}),
+            "");
+}
+
 TEST(RealPrograms, LammpsSendsWhatTheStoredRecordingOfFormat1Holds) {
   const Folder folder;
   ASSERT_EQ(shell(folder, fmt::format("{} fabrisim record --clock cpu -o melt -- mpirun.openmpi -n 4 {}",

@@ -1,6 +1,7 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <cstring>
 #include <tuple>
 
 #include "call.hpp"
@@ -90,7 +91,23 @@ void Call::begin(Entry start, Entries& endings) {
 
 namespace {
 
+/// With the other family's handles, the recorder would crash the program.
+void require_own_family() {
+  std::array<char, 16384> version{};
+  int length = 0;
+  PMPI_Get_library_version(version.data(), &length);
+  const bool runs_open_mpi = std::strstr(version.data(), "Open MPI") != nullptr;
+  const bool runs_mpich = std::strstr(version.data(), "MPICH") != nullptr;
+  if (!(std::is_pointer_v<MPI_Comm> ? runs_mpich : runs_open_mpi)) return;
+  static_cast<void>(std::fprintf(
+      stderr,
+      "fabrisim: this recorder is for another MPI than the program's (%.40s); use its own launcher or --recorder\n",
+      version.data()));
+  std::_Exit(2);
+}
+
 void initialise(Call& call) {
+  require_own_family();
   call.run();
   Journal& log = journal();
   log.open();
