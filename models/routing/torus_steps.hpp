@@ -40,7 +40,7 @@ class DimensionOrder {
     const std::size_t d = *next;
     const Heading way = heading(torus_.dimensions()[d], from[d], to[d]);
     // Neighbours on the ring, and successive packets, take turns at going each way round.
-    const bool plus = way.plus && (!way.minus || (from[d] % 2 == 1) == crossing.packet.odd);
+    const bool plus = way.plus && (!way.minus || from[d] % 2 == (crossing.packet.odd ? 1U : 0U));
     const bool enters = crossing.input != torus_.port(d, !plus) || crossing.channel != 0;
     const bool will_wrap = plus == (to[d] < from[d]);
     return {.port = torus_.port(d, plus), .channel = static_cast<std::uint8_t>((bubble_ ? enters : will_wrap) ? 1 : 0)};

@@ -96,9 +96,8 @@ void require_own_family() {
   std::array<char, 16384> version{};
   int length = 0;
   PMPI_Get_library_version(version.data(), &length);
-  const bool runs_open_mpi = std::strstr(version.data(), "Open MPI") != nullptr;
-  const bool runs_mpich = std::strstr(version.data(), "MPICH") != nullptr;
-  if (!(std::is_pointer_v<MPI_Comm> ? runs_mpich : runs_open_mpi)) return;
+  const char* const other_family = std::is_pointer_v<MPI_Comm> ? "MPICH" : "Open MPI";
+  if (std::strstr(version.data(), other_family) == nullptr) return;
   static_cast<void>(std::fprintf(
       stderr,
       "fabrisim: this recorder is for another MPI than the program's (%.40s); use its own launcher or --recorder\n",
