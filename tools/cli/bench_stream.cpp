@@ -10,9 +10,8 @@ namespace fabrisim {
 namespace {
 
 StreamChoice stream_from(const Arguments& arguments, const Machine& machine) {
-  const std::string operation = lower(arguments.text("--op"));
-  if (operation != "send" && operation != "put") throw InputError("--op: '{}' is not one of: send, put", operation);
-  return {pair_from(arguments, machine), 1, {}, operation == "put", seed_from(arguments), buffers_from(arguments)};
+  const bool puts = arguments.choice("--op", {"send", "put"}) == 1;
+  return {pair_from(arguments, machine), 1, {}, puts, seed_from(arguments), buffers_from(arguments)};
 }
 
 Report report_of(std::string_view title, const System& system, NodePair pair, const Value::List& rows,

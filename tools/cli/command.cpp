@@ -13,6 +13,15 @@ std::vector<std::string> Arguments::all(const std::string& name) const {
   return found == values_.end() ? std::vector<std::string>() : found->second;
 }
 
+std::size_t Arguments::choice(const std::string& name, const std::vector<std::string>& words) const {
+  if (!has(name)) return 0;
+  const std::string given = lower(text(name));
+  for (std::size_t index = 0; index < words.size(); ++index) {
+    if (words[index] == given) return index;
+  }
+  throw InputError("{}: '{}' is not one of: {}", name, text(name), join(words));
+}
+
 std::uint32_t Arguments::count(const std::string& name, std::uint32_t least) const {
   const std::uint32_t number = value(name, parse_count);
   if (number < least) throw InputError("{} must be at least {}", name, least);

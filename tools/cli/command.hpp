@@ -51,6 +51,8 @@ class Arguments {
     return parsed(name, text(name), parse);
   }
   [[nodiscard]] std::uint32_t count(const std::string& name, std::uint32_t least) const;
+  /// The index of the value among `words`, in any letter case; 0 if it was not given.
+  [[nodiscard]] std::size_t choice(const std::string& name, const std::vector<std::string>& words) const;
 
  private:
   template <class Parse>

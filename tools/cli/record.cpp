@@ -80,11 +80,10 @@ void set_up_environment(std::vector<std::string>& command, const fs::path& recor
 Report run(const Arguments& arguments) {
   std::vector<std::string> command = arguments.all("COMMAND");
   if (command.empty()) throw InputError("give the command after --, as in: record -o melt -- mpirun -n 8 ./app");
-  const std::string clock = lower(arguments.text("--clock"));
-  if (clock != "wall" && clock != "cpu") throw InputError("--clock: '{}' is not one of: wall, cpu", clock);
+  const bool by_cpu = arguments.choice("--clock", {"wall", "cpu"}) == 1;
   const fs::path folder = arguments.text("-o");
   const fs::path journals = fs::absolute(folder / "unfinished");
-  set_up_environment(command, recorder_for(arguments, command[0]), journals, clock == "cpu");
+  set_up_environment(command, recorder_for(arguments, command[0]), journals, by_cpu);
   std::error_code error;
   if (fs::exists(folder) && !fs::is_empty(folder))
     throw InputError("-o {}: it exists already, and is never overwritten", folder.string());
@@ -95,7 +94,7 @@ Report run(const Arguments& arguments) {
   try {
     if (fs::is_empty(journals))
       throw InputError("nothing was recorded: no process called MPI_Init of a shared MPI library");
-    const Recording recording = write_archive(journals, folder, clock == "wall");
+    const Recording recording = write_archive(journals, folder, !by_cpu);
     fs::remove_all(journals);
     if (recording.oversubscribed)
       warn("a host ran more ranks than it has cores, which stretches compute times; use --clock cpu");

@@ -12,14 +12,6 @@ namespace {
 
 constexpr const char* clear_line = "\r\033[K";
 
-NetworkModel model_from(const Arguments& arguments) {
-  const std::vector<std::string> names{"packet", "flow", "analytic"};
-  const auto found =
-      std::find(names.begin(), names.end(), arguments.has("--model") ? lower(arguments.text("--model")) : names[0]);
-  if (found == names.end()) throw InputError("--model: '{}' is not one of: {}", arguments.text("--model"), join(names));
-  return static_cast<NetworkModel>(found - names.begin());
-}
-
 SystemChoice system_choice(const Arguments& arguments, const std::string& name) {
   return {arguments.text(name),
           arguments.all("--set"),
@@ -28,7 +20,7 @@ SystemChoice system_choice(const Arguments& arguments, const std::string& name) 
            arguments.has("--seed") ? seed_from(arguments) : 1},
           arguments.all("--env"),
           arguments.text("--env-file"),
-          model_from(arguments)};
+          static_cast<NetworkModel>(arguments.choice("--model", {"packet", "flow", "analytic"}))};
 }
 
 }  // namespace
@@ -92,9 +84,7 @@ Option buffers_option() { return {"--buffers", "WHERE", "host (default) or gpu"}
 
 Buffers buffers_from(const Arguments& arguments) {
   if (!arguments.has("--buffers")) return Buffers::unstated;
-  const std::string where = lower(arguments.text("--buffers"));
-  if (where != "host" && where != "gpu") throw InputError("--buffers: '{}' is not one of: host, gpu", where);
-  return where == "gpu" ? Buffers::gpu : Buffers::host;
+  return arguments.choice("--buffers", {"host", "gpu"}) == 1 ? Buffers::gpu : Buffers::host;
 }
 
 void print_warnings(const Setup& setup) {
