@@ -3,6 +3,7 @@
 #include "sim/text.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
+#include "tools/studies/collective_time.hpp"
 #include "tools/studies/stream.hpp"
 
 namespace fabrisim {
@@ -178,6 +179,35 @@ TEST(Generators, SendWhatTheyDescribe) {
   EXPECT_EQ(run_on(system, "nwchem:ranks=4,iterations=3").messages.by_protocol.back(), 4 * 3 * 4);
   EXPECT_LT(run_on(system, "lbann:ranks=8,size=64KiB,compute=2ms").time.real(),
             0.8 * run_on(system, "lbann:ranks=8,size=64KiB,compute=2ms,overlap=false").time.real());
+}
+
+TEST(Rendezvous, RegistrationIsPaidOnEachSideThatMatchesInSoftware) {
+  const Time bare = exchange_time({}, 9000);
+  EXPECT_EQ(exchange_time({"mpi.rendezvous.registration=1us"}, 9000) - bare, microseconds(1));
+  EXPECT_EQ(exchange_time({"mpi.rendezvous.registration=1us", "mpi.matching.place=software"}, 9000) - bare,
+            microseconds(2));
+}
+
+TEST(Gpu, EachWayToDriveAHaloPaysForItsOwnLaunches) {
+  const System system =
+      plain_system(one_switch, {"gpu={count: 1, launch: 100us, queued_launch: 10us, synchronize: 1us}"});
+  const auto launching = [&](const std::string& way) {
+    return run_on(system, "halo1d:ranks=2,iterations=2,gpu=" + way).ranks[0].compute;
+  };
+  EXPECT_EQ(launching("host-driven"), microseconds(404));
+  EXPECT_EQ(launching("stream-triggered"), microseconds(131));
+  EXPECT_EQ(launching("kernel-triggered"), microseconds(101));
+}
+
+TEST(CollectiveBench, TimesOneCallWithoutItsBarrierUnlessAsked) {
+  fabrisim::Setup setup({{"example-fat-tree", {}, "ideal"}, {1}}, test_catalog());
+  const auto time_of = [&](Collective kind, bool times_barrier) {
+    return time_collective(setup, {kind, 2, Bytes(8), times_barrier}).mean;
+  };
+  const auto once = load_workload("allreduce:ranks=2");
+  const Time alone = simulate(setup.arrange(*once)).time;
+  EXPECT_EQ(time_of(Collective::allreduce, false), alone);
+  EXPECT_EQ(time_of(Collective::allreduce, true), alone + time_of(Collective::barrier, false));
 }
 
 }  // namespace

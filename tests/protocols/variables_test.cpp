@@ -97,5 +97,20 @@ TEST(Manual, NamesEveryVariable) {
   }
 }
 
+TEST(Variables, EachReachesItsSetting) {
+  const auto library = [](const std::string& name, const std::string& variable) {
+    return with(name, {variable}).library;
+  };
+  EXPECT_EQ(library("pami", "PAMID_SHORT=65").remote.limits.immediate, Bytes(64));
+  EXPECT_EQ(library("pami", "PAMID_RZV_LOCAL=8K").local.limits.eager, Bytes(8191));
+  EXPECT_EQ(library("pami", "PAMI_ROUTING=4K").rendezvous.adaptive_above, kibibytes(4));
+  EXPECT_EQ(library("mvapich2", "MV2_SMP_EAGERSIZE=1K").local.limits.eager, Bytes(992));
+  EXPECT_EQ(library("cray-mpich-rxm", "FI_VERBS_MIN_RNR_TIMER=3").matching.retry_delay, microseconds(30));
+  EXPECT_EQ(library("cray-mpich-cxi", "FI_CXI_RX_MATCH_MODE=hybrid").matching.place, MatchingSpec::Place::hybrid);
+  EXPECT_EQ(library("cray-mpich-cxi", "MPICH_GPU_IPC_THRESHOLD=99").gpu.ipc_threshold, Bytes(99));
+  EXPECT_EQ(library("cray-mpich-cxi", "MPICH_OFI_NIC_POLICY=NUMA").nics.policy, NicChoice::Policy::numa);
+  EXPECT_EQ(library("cray-mpich-cxi", "MPICH_RANK_REORDER_METHOD=2").placement, "folded");
+}
+
 }  // namespace
 }  // namespace fabrisim
