@@ -12,8 +12,9 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Fused multiply-adds would make results differ between processors.
 add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off)
-# GCC 12 sees overlaps in string concatenation that are not there (its bug 105651).
-add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# GCC 12 sees overlaps in string concatenation that are not there (its bug 105651), and takes the files of a
+# unity build for headers.
+add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>")
 
 find_package(Boost 1.74 REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -25,12 +26,24 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(otf2 REQUIRED IMPORTED_TARGET otf2)
 pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid)
 
+# With CMAKE_UNITY_BUILD, each folder is compiled as one file, so its headers are read once.
+function(unite_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP
+                        UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+  endforeach()
+endfunction()
+
 # A folder's library sees its own headers and those of the libraries it links, and no others.
 # So an include that runs up the layers does not compile.
 function(add_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(main|recorder/.*)\\.cpp$")
   add_library(fabrisim_${folder} STATIC ${sources})
+  unite_by_folder(fabrisim_${folder} ${sources})
   set(view ${PROJECT_BINARY_DIR}/layers/${folder}_view)
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)

@@ -15,6 +15,9 @@ inline constexpr PortId no_port = ~PortId{0};
 /// Cables that share a bandwidth and a latency; an index into the topology's class names.
 using LinkClass = std::uint8_t;
 inline constexpr LinkClass host_links = 0;
+/// On tori and dragonflies.
+inline constexpr LinkClass local_links = 1;
+inline constexpr LinkClass global_links = 2;
 
 /// What a random stream is for.
 enum RandomPurpose : std::uint8_t {

@@ -4,6 +4,7 @@ include(GoogleTest)
 
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(fabrisim_test_support STATIC ${support})
+unite_by_folder(fabrisim_test_support ${support})
 target_include_directories(fabrisim_test_support PUBLIC .)
 target_link_libraries(fabrisim_test_support PUBLIC fabrisim_tools PkgConfig::otf2)
 target_compile_definitions(fabrisim_test_support PUBLIC FABRISIM_SOURCE="${PROJECT_SOURCE_DIR}"
@@ -11,6 +12,7 @@ target_compile_definitions(fabrisim_test_support PUBLIC FABRISIM_SOURCE="${PROJE
 
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(fabrisim_tests ${tests})
+unite_by_folder(fabrisim_tests ${tests})
 target_link_libraries(fabrisim_tests PRIVATE fabrisim_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
 # The time goes into the libraries, so the tests' own code is built for a quick compile.
 target_compile_options(fabrisim_tests PRIVATE -O1)

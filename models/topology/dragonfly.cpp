@@ -7,12 +7,7 @@
 #include "sim/text.hpp"
 
 namespace fabrisim {
-namespace {
-
-constexpr LinkClass local_links = 1;
-constexpr LinkClass global_links = 2;
-
-}  // namespace
+namespace {}  // namespace
 
 std::unique_ptr<Topology> Dragonfly::read(Settings& settings) {
   const std::uint32_t groups = settings.count({"topology.groups", "", "groups of switches"}, {1, 4096});

@@ -12,8 +12,6 @@
 namespace fabrisim {
 namespace {
 
-constexpr LinkClass local_links = 1;
-
 /// Coordinates from `first` up to, but not including, `end`.
 struct Interval {
   std::int64_t first;

@@ -83,8 +83,7 @@ void TraceBuilder::add_recorded_time(Time compute, Time in_mpi) {
 
 void TraceBuilder::note_threads() {
   info_.has_threads = true;
-  approximate(
-      "Several threads of a rank call MPI; their calls are replayed on one core, in the order in which they returned.");
+  approximate("Several threads of a rank call MPI; their calls are replayed on one core, in one order.");
 }
 
 void TraceBuilder::add_host(const std::string& host) {

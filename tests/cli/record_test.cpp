@@ -39,10 +39,39 @@ TEST_P(Record, AProgramReplaysWithTheMessagesThatItCountedItself) {
   for (const CollectiveCall& call : collectives_of(*trace, 1)) first.emplace(call.kind, call);
   EXPECT_EQ(first[Collective::alltoallv].sizes, (std::vector{Bytes(101), Bytes(102)}));
   EXPECT_EQ(first[Collective::gatherv].sizes, (std::vector{Bytes(10), Bytes(11)}));
+  EXPECT_EQ(first[Collective::scan].element, Bytes(2));
+  EXPECT_TRUE(first[Collective::scan].user_operator);
+  EXPECT_FALSE(first[Collective::allreduce].user_operator);
   const auto marked = read_trace(folder.path("trace"), "marked");
   EXPECT_EQ(run_on(plain_system(one_switch), *marked).p2p.bytes, result.p2p.bytes - Bytes(120000));
   EXPECT_EQ(marked->info().collectives, (std::map<std::string, std::int64_t>{{"allreduce", 2}}));
   EXPECT_EQ(lacks(record().err, {"never overwritten"}), "");
+}
+
+TEST_P(Record, BlockingCallsThatOverlapInTwoThreadsReplay) {
+  compile("mpicc", "unusual.c");
+  ASSERT_EQ(record("threads").status, 0);
+  const auto trace = load_workload(folder.path("trace"));
+  EXPECT_TRUE(trace->info().has_threads);
+  EXPECT_EQ(trace->info().calls.at("MPI_Ssend"), 100);
+  EXPECT_EQ(trace->info().collectives.at("barrier"), 10);
+  EXPECT_EQ(run_on(plain_system(one_switch), *trace).p2p.bytes, mebibytes(100));
+}
+
+TEST_P(Record, AWaitForAFileKeepsItsTime) {
+  compile("mpicc", "unusual.c");
+  ASSERT_EQ(record("file").status, 0);
+  const std::vector<Operation> kept = operations_of(*read_trace(folder.path("trace"), "marked"), 0);
+  EXPECT_EQ(std::count_if(kept.begin(), kept.end(), [](auto& call) { return call.kind == OpKind::recorded; }), 2);
+}
+
+TEST_P(Record, WhatCannotBeRecordedIsReported) {
+  compile("mpicc", "unusual.c");
+  ASSERT_EQ(shell(folder, "gcc -shared -x c /dev/null -o libnccl.so.2").status, 0);
+  ASSERT_EQ(record("./libnccl.so.2").status, 0);
+  const auto trace = load_workload(folder.path("trace"));
+  const std::string error = error_of([&] { run_on(plain_system(one_switch), *trace); });
+  EXPECT_EQ(lacks(error, {"NCCL", GetParam() == "mpich" ? "MPI_Bcast" : ""}), "");
 }
 
 TEST_P(Record, FortranIsRecordedOnce) {

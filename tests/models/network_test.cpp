@@ -186,9 +186,9 @@ double accepted(const std::string& topology, const std::string& routing, std::st
 }
 
 TEST(Saturation, MeetsTheBoundsOfEachTopology) {
-  const std::string dragonfly = "{kind: dragonfly, groups: 9, switches_per_group: 4, nics_per_switch: 2}";
-  EXPECT_NEAR(accepted(dragonfly, "minimal", "group-shift", 0.3), 1.0 / 8, 0.002);
-  EXPECT_NEAR(accepted(dragonfly, "adaptive", "group-shift", 0.3), 0.3, 0.01);
+  const std::string groups = "{kind: dragonfly, groups: 9, switches_per_group: 4, nics_per_switch: 2}";
+  EXPECT_NEAR(accepted(groups, "minimal", "group-shift", 0.3), 1.0 / 8, 0.002);
+  EXPECT_NEAR(accepted(groups, "adaptive", "group-shift", 0.3), 0.3, 0.01);
   const std::string torus = "{kind: torus, dims: [8, 8]}";
   EXPECT_NEAR(accepted(torus, "deterministic", "tornado", 0.3), 0.3, 0.01);
   EXPECT_LE(accepted(torus, "deterministic", "tornado", 0.9), 1.0 / 3 + 0.002);

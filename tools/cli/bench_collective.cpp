@@ -7,7 +7,7 @@
 namespace fabrisim {
 namespace {
 
-Report run(const Arguments& arguments, Collective kind) {
+Report run_collective(const Arguments& arguments, Collective kind) {
   const Session session(arguments);
   Setup setup(scenario_from(arguments), arguments.catalog());
   print_warnings(setup);
@@ -40,7 +40,8 @@ Command bench_collective_command(Collective kind) {
   if (kind != Collective::barrier) own.push_back(sizes_option("8,64,512,4KiB,32KiB"));
   const std::string name = fmt::format("bench {}", name_of(kind));
   return {name, "Time this collective, as OSU's benchmarks do", name + " --on frontier --nodes 4 --ppn 4",
-          with_job_options(std::move(own)), [kind](const Arguments& arguments) { return run(arguments, kind); }};
+          with_job_options(std::move(own)),
+          [kind](const Arguments& arguments) { return run_collective(arguments, kind); }};
 }
 
 }  // namespace fabrisim

@@ -17,7 +17,7 @@ Object figures_of(const CanaryTimes& times) {
           {"allreduce_s", both(times[2])}};
 }
 
-Report run(const Arguments& arguments) {
+Report run_congestion(const Arguments& arguments) {
   const Session session(arguments);
   ScenarioChoice choice = scenario_from(arguments);
   choice.job.placement = "block";
@@ -71,7 +71,7 @@ Command bench_congestion_command() {
     return o.name == "--with" || o.name == "--background" || o.name == "--placement" || o.name == "--buffers";
   });
   return {"bench congestion", "Measure how congestors harm other traffic, as GPCNeT does",
-          "bench congestion --on frontier --nodes 64 --ppn 4", options, run};
+          "bench congestion --on frontier --nodes 64 --ppn 4", options, run_congestion};
 }
 
 }  // namespace fabrisim

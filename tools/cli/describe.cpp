@@ -63,7 +63,7 @@ void add_bases(Report& report, const Settings& settings, const Description& desc
               lines);
 }
 
-Report run(const Arguments& arguments) {
+Report run_describe(const Arguments& arguments) {
   const System system = system_from(arguments, "MACHINE");
   const Machine& machine = system.machine;
   if (arguments.has("--yaml")) return {{{"yaml", write_yaml(system.settings)}}, write_yaml(system.settings)};
@@ -106,7 +106,7 @@ Command describe_command() {
           with_machine_options(
               {{"MACHINE", "", "A preset, a machine file, or a site's fabric description", Option::Kind::required},
                {"--yaml", "", "Print the whole resolved machine file", Option::Kind::flag}}),
-          run};
+          run_describe};
 }
 
 }  // namespace fabrisim

@@ -17,7 +17,7 @@ std::vector<std::string> left_behind(const Machine& machine) {
   return sentences;
 }
 
-Report run(const Arguments& arguments) {
+Report run_export(const Arguments& arguments) {
   Setup setup(scenario_from(arguments), arguments.catalog());
   const auto workload = load_workload(arguments.text("WORKLOAD"));
   const Scenario scenario = setup.arrange(*workload);
@@ -57,7 +57,7 @@ Command export_command() {
     return std::find(for_runs.begin(), for_runs.end(), option.name) != for_runs.end();
   });
   return {"export", "Write a workload as a SimGrid trace, and its nodes as a SimGrid platform",
-          "export halo3d:ranks=64 --on example-torus --out halo", options, run};
+          "export halo3d:ranks=64 --on example-torus --out halo", options, run_export};
 }
 
 }  // namespace fabrisim

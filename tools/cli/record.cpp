@@ -77,7 +77,7 @@ void set_up_environment(std::vector<std::string>& command, const fs::path& recor
   }
 }
 
-Report run(const Arguments& arguments) {
+Report run_record(const Arguments& arguments) {
   std::vector<std::string> command = arguments.all("COMMAND");
   if (command.empty()) throw InputError("give the command after --, as in: record -o melt -- mpirun -n 8 ./app");
   const bool by_cpu = arguments.choice("--clock", {"wall", "cpu"}) == 1;
@@ -119,7 +119,7 @@ Command record_command() {
            {"--clock", "CLOCK", "wall, or cpu for a run with more ranks than cores", optional, "wall"},
            {"--recorder", "FILE", "A recorder built for another MPI, or for a launcher such as srun"},
            {"COMMAND", "", "The launcher and its arguments, after --", repeated}},
-          run};
+          run_record};
 }
 
 }  // namespace fabrisim

@@ -91,7 +91,7 @@ Report on_model(const Arguments& arguments, double tolerance) {
   return report;
 }
 
-Report run(const Arguments& arguments) {
+Report run_rules(const Arguments& arguments) {
   const double tolerance = arguments.value("--tolerance", parse_number);
   if (tolerance < 0) throw InputError("--tolerance cannot be negative");
   if (arguments.has("FILE")) return on_files(arguments, tolerance);
@@ -116,7 +116,7 @@ Command rules_command() {
     if (option.name == "--ppn") option.help = "Ranks a node of the model; by default 4";
   }
   return {"rules", "Check mpiBench's consistency rules, on its output or on the model", "rules --on sierra --nodes 4",
-          options, run};
+          options, run_rules};
 }
 
 }  // namespace fabrisim

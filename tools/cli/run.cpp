@@ -6,7 +6,7 @@
 namespace fabrisim {
 namespace {
 
-Report run(const Arguments& arguments) {
+Report run_workload(const Arguments& arguments) {
   const Session session(arguments);
   Setup setup(scenario_from(arguments), arguments.catalog());
   const auto workload = arguments.has("--region") ? read_trace(arguments.text("WORKLOAD"), arguments.text("--region"))
@@ -38,7 +38,7 @@ Command run_command() {
           {"--compute-scale", "F", "Multiplies compute times", Option::Kind::optional, "1"},
           {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", Option::Kind::flag},
       }),
-      run};
+      run_workload};
 }
 
 }  // namespace fabrisim

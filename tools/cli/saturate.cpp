@@ -22,7 +22,7 @@ const TrafficPattern& pattern_named(const std::string& name) {
   throw InputError("--pattern: '{}' is not one of: {}", name, join(names));
 }
 
-Report run(const Arguments& arguments) {
+Report run_saturate(const Arguments& arguments) {
   const Session session(arguments);
   const System system = system_from(arguments);
   const Machine& machine = system.machine;
@@ -75,7 +75,7 @@ Command saturate_command() {
               {"--loads", "A,B,...", "Offered shares of each NIC's link; by default, search for the saturation point"},
               {"--duration", "TIME", "How long to measure, after a warm-up", Option::Kind::optional, "500us"},
           }),
-          run};
+          run_saturate};
 }
 
 }  // namespace fabrisim

@@ -4,14 +4,14 @@ project(fabrisim_recorder LANGUAGES CXX)
 
 # Libraries differ in ABI, so there is one recorder for each, named after its pkg-config module.
 find_package(PkgConfig)
-set(sources calls.cpp collectives.cpp communicators.cpp journal.cpp point_to_point.cpp windows.cpp)
+set(sources calls.cpp collectives.cpp communicators.cpp files.cpp journal.cpp point_to_point.cpp unrecorded.cpp windows.cpp)
 
 function(add_recorder name)
   add_library(fabrisim-record-${name} MODULE ${sources})
   target_compile_features(fabrisim-record-${name} PRIVATE cxx_std_17)
   target_compile_definitions(fabrisim-record-${name} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
   target_link_libraries(fabrisim-record-${name} PRIVATE ${ARGN} ${CMAKE_DL_LIBS})
-  set_target_properties(fabrisim-record-${name} PROPERTIES CXX_VISIBILITY_PRESET hidden
+  set_target_properties(fabrisim-record-${name} PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF
                                                            LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
   install(TARGETS fabrisim-record-${name} DESTINATION lib)
   if(TARGET fabrisim)

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <type_traits>
 
 #include "journal.hpp"
@@ -35,16 +36,22 @@ class Call {
   /// Makes the real call, then holds the journal and opens the call's record. Returns whether there is more to write.
   /// A poll gives its flag, and is folded if that is 0.
   bool run(const int* flag = nullptr);
+  /// For a call that starts a request. No other thread's record can come between its effect and its own record.
+  bool run_in_order();
+  /// For a call that waits for other ranks. If another thread writes a record meanwhile, this call is written as the
+  /// requests that `starts` gives and a later wait, and the handler has nothing left to write.
+  bool run_blocking(const std::function<Entries()>& starts, const MPI_Status* status = nullptr);
   /// For a call in which attributes' callbacks make MPI calls of the program's own.
   bool run_with_callbacks();
   /// Closes the record.
   [[nodiscard]] int finish() const;
   [[nodiscard]] int pass_on() const;
 
-  /// Writes the start of a request, and keeps what ends it.
-  static void begin(Entry start, Entries& endings);
-
  private:
+  /// Returns its start.
+  std::uint64_t make_real_call();
+  bool open_record(const char* name, std::uint64_t start);
+
   const char* name_;
   Function real_;
   Words words_;

@@ -1,5 +1,6 @@
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <tuple>
@@ -52,20 +53,48 @@ MPI_Status* Call::statuses(std::size_t index, int count) {
 
 int Call::pass_on() const { return std::apply(real_, words_); }
 
-bool Call::run(const int* flag) {
-  Journal& log = journal();
-  const std::uint64_t start = log.now();
+std::uint64_t Call::make_real_call() {
+  const std::uint64_t start = journal().now();
   result_ = pass_on();
-  end_ = log.now();
-  lock_ = std::unique_lock(log.mutex);
-  if (!log.is_open()) return false;
-  if (flag != nullptr && *flag == 0) {
-    log.fold_poll(name_, end_ - start);
-    return false;
-  }
-  log.enter(name_, start);
+  end_ = journal().now();
+  if (!lock_) lock_ = std::unique_lock(journal().mutex);
+  return start;
+}
+
+bool Call::open_record(const char* name, std::uint64_t start) {
+  if (!journal().is_open()) return false;
+  journal().begin_blocked_calls();
+  journal().enter(name, start);
   entered_ = true;
   return result_ == MPI_SUCCESS;
+}
+
+bool Call::run(const int* flag) {
+  const std::uint64_t start = make_real_call();
+  if (flag == nullptr || *flag != 0) return open_record(name_, start);
+  journal().fold_poll(name_, end_ - start);
+  return false;
+}
+
+bool Call::run_in_order() {
+  lock_ = std::unique_lock(journal().mutex);
+  return run();
+}
+
+bool Call::run_blocking(const std::function<Entries()>& starts, const MPI_Status* status) {
+  Journal& log = journal();
+  if (!log.threads_may_overlap()) return run();
+  Journal::Blocked blocked{name_, log.now()};
+  {
+    const std::lock_guard lock(log.mutex);
+    blocked.entries = starts();
+    log.blocked.push_back(&blocked);
+  }
+  const std::uint64_t start = make_real_call();
+  log.blocked.erase(std::remove(log.blocked.begin(), log.blocked.end(), &blocked), log.blocked.end());
+  if (!blocked.begun) return open_record(name_, start);
+  if (open_record("MPI_Wait", start)) log.end(blocked.entries, status);
+  return false;
 }
 
 bool Call::run_with_callbacks() {
@@ -78,15 +107,6 @@ bool Call::run_with_callbacks() {
 int Call::finish() const {
   if (entered_ && journal().is_open()) journal().leave(end_);
   return result_;
-}
-
-void Call::begin(Entry start, Entries& endings) {
-  start.request = journal().new_request();
-  journal().add(start);
-  if (start.kind == Kind::isend) start.kind = Kind::isend_complete;
-  if (start.kind == Kind::irecv_request) start.kind = Kind::irecv;
-  if (start.kind == Kind::icollective_request) start.kind = Kind::icollective;
-  endings.push_back(start);
 }
 
 namespace {
@@ -142,83 +162,5 @@ FABRISIM_WRAP(Comm_spawn_multiple, name_only)
 FABRISIM_WRAP(Comm_accept, name_only)
 FABRISIM_WRAP(Comm_connect, name_only)
 FABRISIM_WRAP(Comm_join, name_only)
-FABRISIM_WRAP(File_open, name_only)
-FABRISIM_WRAP(File_close, name_only)
-FABRISIM_WRAP(File_sync, name_only)
-FABRISIM_WRAP(File_set_view, name_only)
-FABRISIM_WRAP(File_set_size, name_only)
-FABRISIM_WRAP(File_read, name_only)
-FABRISIM_WRAP(File_read_all, name_only)
-FABRISIM_WRAP(File_read_at, name_only)
-FABRISIM_WRAP(File_read_at_all, name_only)
-FABRISIM_WRAP(File_read_shared, name_only)
-FABRISIM_WRAP(File_read_ordered, name_only)
-FABRISIM_WRAP(File_write, name_only)
-FABRISIM_WRAP(File_write_all, name_only)
-FABRISIM_WRAP(File_write_at, name_only)
-FABRISIM_WRAP(File_write_at_all, name_only)
-FABRISIM_WRAP(File_write_shared, name_only)
-FABRISIM_WRAP(File_write_ordered, name_only)
-
-#if MPI_VERSION >= 4
-#define FABRISIM_MARK(NAME) FABRISIM_WRAP(NAME, unrecorded)
-#define FABRISIM_MARK_FORMS(NAME, NONBLOCKING) \
-  FABRISIM_MARK(NAME##_c) FABRISIM_MARK(NONBLOCKING##_c) FABRISIM_MARK(NAME##_init) FABRISIM_MARK(NAME##_init_c)
-#define FABRISIM_MARK_LARGE(NAME, NONBLOCKING) FABRISIM_MARK(NAME##_c) FABRISIM_MARK(NONBLOCKING##_c)
-
-namespace {
-
-void unrecorded(Call& call) {
-  if (call.run()) journal().add({Kind::unrecorded});
-}
-
-}  // namespace
-
-// MPI 4's partitioned, persistent collective and large-count calls.
-FABRISIM_MARK(Psend_init)
-FABRISIM_MARK(Precv_init)
-FABRISIM_MARK(Isendrecv)
-FABRISIM_MARK(Isendrecv_replace)
-FABRISIM_MARK(Barrier_init)
-FABRISIM_MARK(Session_init)
-FABRISIM_MARK(Send_init_c)
-FABRISIM_MARK(Bsend_init_c)
-FABRISIM_MARK(Ssend_init_c)
-FABRISIM_MARK(Rsend_init_c)
-FABRISIM_MARK(Recv_init_c)
-FABRISIM_MARK_FORMS(Bcast, Ibcast)
-FABRISIM_MARK_FORMS(Gather, Igather)
-FABRISIM_MARK_FORMS(Gatherv, Igatherv)
-FABRISIM_MARK_FORMS(Scatter, Iscatter)
-FABRISIM_MARK_FORMS(Scatterv, Iscatterv)
-FABRISIM_MARK_FORMS(Allgather, Iallgather)
-FABRISIM_MARK_FORMS(Allgatherv, Iallgatherv)
-FABRISIM_MARK_FORMS(Alltoall, Ialltoall)
-FABRISIM_MARK_FORMS(Alltoallv, Ialltoallv)
-FABRISIM_MARK_FORMS(Alltoallw, Ialltoallw)
-FABRISIM_MARK_FORMS(Allreduce, Iallreduce)
-FABRISIM_MARK_FORMS(Reduce, Ireduce)
-FABRISIM_MARK_FORMS(Reduce_scatter, Ireduce_scatter)
-FABRISIM_MARK_FORMS(Reduce_scatter_block, Ireduce_scatter_block)
-FABRISIM_MARK_FORMS(Scan, Iscan)
-FABRISIM_MARK_FORMS(Exscan, Iexscan)
-FABRISIM_MARK_FORMS(Neighbor_allgather, Ineighbor_allgather)
-FABRISIM_MARK_FORMS(Neighbor_allgatherv, Ineighbor_allgatherv)
-FABRISIM_MARK_FORMS(Neighbor_alltoall, Ineighbor_alltoall)
-FABRISIM_MARK_FORMS(Neighbor_alltoallv, Ineighbor_alltoallv)
-FABRISIM_MARK_FORMS(Neighbor_alltoallw, Ineighbor_alltoallw)
-FABRISIM_MARK_LARGE(Send, Isend)
-FABRISIM_MARK_LARGE(Bsend, Ibsend)
-FABRISIM_MARK_LARGE(Ssend, Issend)
-FABRISIM_MARK_LARGE(Rsend, Irsend)
-FABRISIM_MARK_LARGE(Recv, Irecv)
-FABRISIM_MARK_LARGE(Mrecv, Imrecv)
-FABRISIM_MARK_LARGE(Sendrecv, Isendrecv)
-FABRISIM_MARK_LARGE(Sendrecv_replace, Isendrecv_replace)
-FABRISIM_MARK_LARGE(Put, Rput)
-FABRISIM_MARK_LARGE(Get, Rget)
-FABRISIM_MARK_LARGE(Accumulate, Raccumulate)
-FABRISIM_MARK_LARGE(Get_accumulate, Rget_accumulate)
-#endif
 
 }  // namespace fabrisim::recorder

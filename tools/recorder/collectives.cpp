@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <algorithm>
+
 #include "call.hpp"
 
 namespace fabrisim::recorder {
@@ -10,6 +12,12 @@ using Sizes = std::vector<std::uint64_t>;
 /// Where the communicator is among the arguments. A root comes just before it, and a request just after.
 constexpr std::array<std::size_t, create_handle> communicator_at{0, 4, 7, 8, 7, 8, 6, 7, 6, 8, 8, 5, 6, 5, 5, 5, 5};
 
+bool is_predefined(MPI_Op operation) {
+  const std::array<MPI_Op, 12> known{MPI_SUM, MPI_MAX, MPI_MIN,  MPI_PROD, MPI_LAND,   MPI_BAND,
+                                     MPI_LOR, MPI_BOR, MPI_LXOR, MPI_BXOR, MPI_MINLOC, MPI_MAXLOC};
+  return std::find(known.begin(), known.end(), operation) != known.end();
+}
+
 class CollectiveCall {
  public:
   CollectiveCall(const Call& call, Code code)
@@ -19,14 +27,18 @@ class CollectiveCall {
     (between_groups_ != 0 ? PMPI_Comm_remote_size : PMPI_Comm_size)(communicator_, &peers_);
   }
 
-  /// The lists of an alltoallv, then the call itself.
+  /// Its details, then the call itself.
   [[nodiscard]] Entries entries(Kind kind) const {
     Entries all;
     if (code_ == alltoallv || code_ == alltoallw) {
       const Sizes received = listed(5, peers_);
       for (const std::uint64_t bytes : in_place(0) ? received : listed(1, peers_))
-        all.push_back({Kind::size, 0, 0, 0, bytes});
-      for (const std::uint64_t bytes : received) all.push_back({Kind::size, 1, 0, 0, bytes});
+        all.push_back(detail(Detail::bytes_to_peer, bytes));
+      for (const std::uint64_t bytes : received) all.push_back(detail(Detail::bytes_from_peer, bytes));
+    }
+    if (code_ >= allreduce) {
+      all.push_back(detail(Detail::element_bytes, bytes_of(1, call_.get<MPI_Datatype>(3))));
+      if (!is_predefined(call_.get<MPI_Op>(4))) all.push_back(detail(Detail::user_operator));
     }
     all.push_back({kind, journal().communicator(communicator_),
                    root() < 0 ? nobody : static_cast<std::uint32_t>(root()), code_, own_block()});
@@ -83,15 +95,12 @@ class CollectiveCall {
 
 template <Code OfCode, bool Blocks>
 void collective(Call& call) {
-  if (!call.run()) return;
-  Entries entries = CollectiveCall(call, OfCode).entries(Blocks ? Kind::collective : Kind::icollective_request);
+  const auto as_request = [&] { return CollectiveCall(call, OfCode).entries(Kind::icollective_request); };
   if constexpr (Blocks) {
-    for (const Entry& entry : entries) journal().add(entry);
-  } else {
-    const Entry start = entries.back();
-    entries.pop_back();
-    Call::begin(start, entries);
-    journal().pending[*call.get<MPI_Request*>(communicator_at[OfCode] + 1)].push_back(std::move(entries));
+    if (!call.run_blocking(as_request)) return;
+    for (const Entry& entry : CollectiveCall(call, OfCode).entries(Kind::collective)) journal().add(entry);
+  } else if (call.run_in_order()) {
+    journal().pending[*call.get<MPI_Request*>(communicator_at[OfCode] + 1)].push_back(journal().begin(as_request()));
   }
 }
 
@@ -131,34 +140,36 @@ Neighbours neighbours_in(MPI_Comm communicator) {
   return found;
 }
 
-/// Written as its messages. On a grid the tag is the face, since two faces may lead to one rank.
-template <Code OfCode, bool Blocks>
-void neighbourhood(Call& call) {
-  if (!call.run()) return;
-
-  MPI_Comm handle = call.get<MPI_Comm>(communicator_at[OfCode]);
+/// The starts of a neighbourhood collective's messages. On a grid the tag is the face, since two faces may lead to one
+/// rank.
+Entries messages_of(const Call& call, Code code) {
+  MPI_Comm handle = call.get<MPI_Comm>(communicator_at[code]);
   const auto [sources, destinations, on_grid] = neighbours_in(handle);
-  const Sizes sizes = OfCode == alltoallv || OfCode == alltoallw
-                          ? CollectiveCall(call, OfCode).listed(1, static_cast<int>(destinations.size()))
+  const Sizes sizes = code == alltoallv || code == alltoallw
+                          ? CollectiveCall(call, code).listed(1, static_cast<int>(destinations.size()))
                           : Sizes(destinations.size(), call.bytes(1));
   const std::uint32_t communicator = journal().communicator(handle);
-  Entries endings;
+  Entries starts;
   for (std::uint32_t face = 0; face < sources.size(); ++face) {
-    if (sources[face] != MPI_PROC_NULL)
-      Call::begin(
-          {Kind::irecv_request, communicator, static_cast<std::uint32_t>(sources[face]), on_grid ? face ^ 1U : 0},
-          endings);
+    if (sources[face] == MPI_PROC_NULL) continue;
+    starts.push_back(
+        {Kind::irecv_request, communicator, static_cast<std::uint32_t>(sources[face]), on_grid ? face ^ 1U : 0});
   }
   for (std::uint32_t face = 0; face < destinations.size(); ++face) {
-    if (destinations[face] != MPI_PROC_NULL)
-      Call::begin(
-          {Kind::isend, communicator, static_cast<std::uint32_t>(destinations[face]), on_grid ? face : 0, sizes[face]},
-          endings);
+    if (destinations[face] == MPI_PROC_NULL) continue;
+    starts.push_back(
+        {Kind::isend, communicator, static_cast<std::uint32_t>(destinations[face]), on_grid ? face : 0, sizes[face]});
   }
+  return starts;
+}
+
+template <Code OfCode, bool Blocks>
+void neighbourhood(Call& call) {
+  const auto starts = [&] { return messages_of(call, OfCode); };
   if constexpr (Blocks) {
-    for (const Entry& ending : endings) journal().add(ending);
-  } else {
-    journal().pending[*call.get<MPI_Request*>(communicator_at[OfCode] + 1)].push_back(std::move(endings));
+    if (call.run_blocking(starts)) journal().end(journal().begin(starts()), nullptr);
+  } else if (call.run_in_order()) {
+    journal().pending[*call.get<MPI_Request*>(communicator_at[OfCode] + 1)].push_back(journal().begin(starts()));
   }
 }
 

@@ -20,8 +20,8 @@ void duplicate_later(Call& call) {
   if (!call.run()) return;
   const std::uint32_t parent = journal().communicator(call.get<MPI_Comm>(0));
   journal().define_communicator(*call.get<MPI_Comm*>(Made), call.get<MPI_Comm>(0));
-  Call::begin({Kind::icollective_request, parent, nobody, create_handle},
-              journal().pending[*call.get<MPI_Request*>(Made + 1)].emplace_back());
+  journal().pending[*call.get<MPI_Request*>(Made + 1)].push_back(
+      journal().begin({{Kind::icollective_request, parent, nobody, create_handle}}));
 }
 
 void free_communicator(Call& call) {

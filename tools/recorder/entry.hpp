@@ -38,12 +38,8 @@ struct Entry {
     collective,
     icollective_request,
     icollective,
-    /// One of a list: `subject` is 0 for what goes to a peer, and 1 for what comes from one.
-    size,
-    /// `bytes` is the Mode of the persistent send that follows.
-    mode,
-    /// The call's traffic is missing.
-    unrecorded,
+    /// What OTF2 has no field for: `subject` is a Detail, and `bytes` its value.
+    detail,
     // On the window `subject`.
     put,
     get,
@@ -66,6 +62,26 @@ struct Entry {
 };
 
 inline constexpr std::uint32_t nobody = ~std::uint32_t{0};
+
+/// Their numbers are those of the archive's parameters.
+enum class Detail : std::uint8_t {
+  /// One of a list each.
+  bytes_to_peer,
+  bytes_from_peer,
+  /// The call's traffic is missing.
+  unrecorded,
+  /// Of the persistent send that follows.
+  mode,
+  /// Of the reduction that follows.
+  element_bytes,
+  user_operator,
+  /// The call waited for a file.
+  file_wait,
+};
+
+constexpr Entry detail(Detail which, std::uint64_t value = 0) {
+  return {Entry::Kind::detail, static_cast<std::uint32_t>(which), 0, 0, value};
+}
 
 enum class Mode : std::uint8_t { standard, synchronous, buffered };
 

@@ -86,6 +86,9 @@ void Journal::open() {
     if (journal().is_open()) __fpurge(std::exchange(journal().file_, nullptr));
   });
   listen_for_signal();
+  int thread_level = MPI_THREAD_SINGLE;
+  PMPI_Query_thread(&thread_level);
+  threads_may_overlap_ = thread_level == MPI_THREAD_MULTIPLE;
   first_thread_ = std::this_thread::get_id();
   std::array<char, 256> host{};
   gethostname(host.data(), host.size() - 1);
@@ -149,6 +152,49 @@ void Journal::leave(std::uint64_t time) { stamp(Kind::leave, time); }
 void Journal::fold_poll(const char* function, std::uint64_t duration) {
   poll_ = function;
   polling_ += duration;
+}
+
+Entries Journal::begin(const Entries& starts) {
+  Entries endings = starts;
+  for (Entry& entry : endings) {
+    if (entry.kind == Kind::detail) continue;
+    entry.request = ++requests_;
+    add(entry);
+    if (entry.kind == Kind::isend) entry.kind = Kind::isend_complete;
+    if (entry.kind == Kind::irecv_request) entry.kind = Kind::irecv;
+    if (entry.kind == Kind::icollective_request) entry.kind = Kind::icollective;
+  }
+  return endings;
+}
+
+void Journal::end(const Entries& endings, const MPI_Status* status) {
+  for (const Entry& ending : endings) {
+    if (status == nullptr || ending.kind != Kind::irecv || ending.peer != nobody) {
+      add(ending);
+      continue;
+    }
+    int cancelled = 0;
+    PMPI_Test_cancelled(status, &cancelled);
+    cancelled != 0 ? add({Kind::cancelled, 0, 0, 0, 0, ending.request}) : add_received(ending, *status);
+  }
+}
+
+void Journal::add_received(const Entry& entry, const MPI_Status& status) {
+  if (status.MPI_SOURCE == MPI_PROC_NULL) return;
+  MPI_Count bytes = 0;
+  PMPI_Get_elements_x(&status, MPI_BYTE, &bytes);
+  add({entry.kind, entry.subject, static_cast<std::uint32_t>(status.MPI_SOURCE),
+       static_cast<std::uint32_t>(status.MPI_TAG), static_cast<std::uint64_t>(bytes), entry.request});
+}
+
+void Journal::begin_blocked_calls() {
+  for (Blocked* const call : blocked) {
+    has_threads_ = call->begun = true;
+    enter(call->function, call->start);
+    call->entries = begin(call->entries);
+    leave(call->start);
+  }
+  blocked.clear();
 }
 
 std::uint32_t Journal::communicator(MPI_Comm handle) {

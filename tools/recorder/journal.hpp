@@ -26,6 +26,15 @@ class Journal {
     std::set<std::uint32_t> unflushed{};
   };
 
+  /// A call that some thread waits in.
+  struct Blocked {
+    const char* function;
+    std::uint64_t start;
+    /// Its requests' starts or, once they are begun, their endings.
+    Entries entries{};
+    bool begun = false;
+  };
+
   void open();
   void close();
   [[nodiscard]] bool is_open() const { return file_ != nullptr; }
@@ -43,9 +52,18 @@ class Journal {
   void forget(MPI_Comm handle) { communicators_.erase(handle); }
   std::uint32_t define_group(MPI_Group group);
   Window& define_window(MPI_Win handle, MPI_Comm members);
-  std::uint64_t new_request() { return ++requests_; }
+
+  /// Writes the starts of requests. Returns what is to be written when they end, with any details among `starts`.
+  Entries begin(const Entries& starts);
+  /// The status describes a receive whose sender was `nobody`.
+  void end(const Entries& endings, const MPI_Status* status);
+  void add_received(const Entry& entry, const MPI_Status& status);
+  /// Replay plays a rank's calls in one order, so none may wait ahead of a call that had begun by then.
+  void begin_blocked_calls();
+  [[nodiscard]] bool threads_may_overlap() const { return threads_may_overlap_; }
 
   std::mutex mutex;
+  std::vector<Blocked*> blocked;
   /// What to write when each completes, oldest first: a library may give one handle to all sends that end at once.
   std::unordered_map<MPI_Request, std::deque<Entries>> pending;
   /// What each start of a persistent request does.
@@ -68,6 +86,7 @@ class Journal {
   std::uint32_t definitions_ = 0;
   std::thread::id first_thread_;
   bool has_threads_ = false;
+  bool threads_may_overlap_ = false;
   std::unordered_map<const char*, std::uint32_t> functions_;
   std::unordered_map<MPI_Comm, std::uint32_t> communicators_;
 };

@@ -12,41 +12,46 @@ Entry transfer(const Call& call, Kind kind, std::size_t first, std::size_t commu
 
 bool happens(const Entry& entry) { return entry.kind != Kind::end; }
 
-void add_received(Entry entry, const MPI_Status& status) {
-  if (status.MPI_SOURCE == MPI_PROC_NULL) return;
-  MPI_Count bytes = 0;
-  PMPI_Get_elements_x(&status, MPI_BYTE, &bytes);
-  journal().add({entry.kind, entry.subject, static_cast<std::uint32_t>(status.MPI_SOURCE),
-                 static_cast<std::uint32_t>(status.MPI_TAG), static_cast<std::uint64_t>(bytes), entry.request});
+Entries unless_empty(const Entry& entry) { return happens(entry) ? Entries{entry} : Entries(); }
+
+/// The status will tell its sender.
+Entries open_receive(const Call& call, std::size_t source, std::size_t communicator) {
+  if (call.get<int>(source) == MPI_PROC_NULL) return {};
+  return {{Kind::irecv_request, journal().communicator(call.get<MPI_Comm>(communicator)), nobody}};
 }
 
 void start(MPI_Request handle, Entry entry) {
-  Entries& endings = journal().pending[handle].emplace_back();
-  if (entry.kind == Kind::irecv_request) entry.peer = nobody;  // the status will tell
-  if (happens(entry)) Call::begin(entry, endings);
+  if (entry.kind == Kind::irecv_request) entry.peer = nobody;
+  journal().pending[handle].push_back(journal().begin(unless_empty(entry)));
 }
 
 void send(Call& call) {
-  if (!call.run()) return;
+  if (!call.run_blocking([&] { return unless_empty(transfer(call, Kind::isend, 1, 5)); })) return;
   if (const Entry entry = transfer(call, Kind::send, 1, 5); happens(entry)) journal().add(entry);
 }
 
 void receive(Call& call) {
   const MPI_Status* const status = call.statuses(6);
-  if (call.run()) add_received({Kind::receive, journal().communicator(call.get<MPI_Comm>(5))}, *status);
+  if (!call.run_blocking([&] { return open_receive(call, 3, 5); }, status)) return;
+  journal().add_received({Kind::receive, journal().communicator(call.get<MPI_Comm>(5))}, *status);
 }
 
 template <std::size_t Communicator>
 void send_and_receive(Call& call) {
   const MPI_Status* const status = call.statuses(Communicator + 1);
-  if (!call.run()) return;
+  const auto starts = [&] {
+    Entries both = open_receive(call, Communicator - 2, Communicator);
+    if (const Entry entry = transfer(call, Kind::isend, 1, Communicator); happens(entry)) both.push_back(entry);
+    return both;
+  };
+  if (!call.run_blocking(starts, status)) return;
   if (const Entry entry = transfer(call, Kind::send, 1, Communicator); happens(entry)) journal().add(entry);
-  add_received({Kind::receive, journal().communicator(call.get<MPI_Comm>(Communicator))}, *status);
+  journal().add_received({Kind::receive, journal().communicator(call.get<MPI_Comm>(Communicator))}, *status);
 }
 
 template <Kind OfKind>
 void nonblocking(Call& call) {
-  if (call.run()) start(*call.get<MPI_Request*>(6), transfer(call, OfKind, 1, 5));
+  if (call.run_in_order()) start(*call.get<MPI_Request*>(6), transfer(call, OfKind, 1, 5));
 }
 
 template <Kind OfKind, Mode OfMode = Mode::standard>
@@ -56,14 +61,13 @@ void define_persistent(Call& call) {
 
 template <bool Several>
 void start_persistent(Call& call) {
-  if (!call.run()) return;
+  if (!call.run_in_order()) return;
   const auto* const handles = call.get<MPI_Request*>(Several ? 1 : 0);
   for (int i = 0; i < (Several ? call.get<int>(0) : 1); ++i) {
     const auto found = journal().persistent.find(handles[i]);
     if (found == journal().persistent.end()) continue;
     const auto [entry, mode] = found->second;
-    if (happens(entry) && mode != Mode::standard)
-      journal().add({Kind::mode, 0, 0, 0, static_cast<std::uint64_t>(mode)});
+    if (happens(entry) && mode != Mode::standard) journal().add(detail(Detail::mode, static_cast<std::uint64_t>(mode)));
     start(handles[i], entry);
   }
 }
@@ -77,18 +81,7 @@ Entries take_pending(MPI_Request handle) {
   return endings;
 }
 
-void complete(MPI_Request handle, const MPI_Status& status) {
-  for (const Entry& ending : take_pending(handle)) {
-    const bool from_status = ending.kind == Kind::irecv && ending.peer == nobody;
-    int cancelled = 0;
-    if (from_status) PMPI_Test_cancelled(&status, &cancelled);
-    if (cancelled != 0) {
-      journal().add({Kind::cancelled, 0, 0, 0, 0, ending.request});
-    } else {
-      from_status ? add_received(ending, status) : journal().add(ending);
-    }
-  }
-}
+void complete(MPI_Request handle, const MPI_Status& status) { journal().end(take_pending(handle), &status); }
 
 /// Completing a request may clear its handle.
 std::vector<MPI_Request> handles_of(const Call& call) {
@@ -138,8 +131,7 @@ void free_request(Call& call) {
 template <bool Polls>
 void probe_and_match(Call& call) {
   if (!call.run(Polls ? call.get<int*>(3) : nullptr) || call.get<int>(0) == MPI_PROC_NULL) return;
-  Call::begin({Kind::irecv_request, journal().communicator(call.get<MPI_Comm>(2)), nobody},
-              journal().probed[*call.get<MPI_Message*>(Polls ? 4 : 3)]);
+  journal().probed[*call.get<MPI_Message*>(Polls ? 4 : 3)] = journal().begin(open_receive(call, 0, 2));
 }
 
 template <bool Blocks>
@@ -150,7 +142,7 @@ void receive_matched(Call& call) {
   auto probed = journal().probed.extract(message);
   if (probed.empty()) return;
   if constexpr (Blocks) {
-    add_received(probed.mapped().front(), *status);
+    journal().add_received(probed.mapped().front(), *status);
   } else {
     journal().pending[*call.get<MPI_Request*>(4)].push_back(std::move(probed.mapped()));
   }

@@ -12,7 +12,7 @@ Window* run_on(Call& call, MPI_Win handle, const int* flag = nullptr) {
   if (!call.run(flag)) return nullptr;
   const auto found = journal().windows.find(handle);
   if (found != journal().windows.end()) return &found->second;
-  journal().add({Kind::unrecorded});
+  journal().add(detail(Detail::unrecorded));
   return nullptr;
 }
 

@@ -143,10 +143,7 @@ class RankWriter {
       case Kind::icollective:
         return OTF2_EvtWriter_NonBlockingCollectiveComplete(to_, nullptr, now_, code, ids_.at(subject), peer, bytes,
                                                             bytes, request);
-      case Kind::mode: return OTF2_EvtWriter_ParameterUnsignedInt(to_, nullptr, now_, otf2::mode_parameter, bytes);
-      default:
-        return OTF2_EvtWriter_ParameterUnsignedInt(to_, nullptr, now_,
-                                                   kind == Kind::size ? subject : otf2::unrecorded_parameter, bytes);
+      default: return OTF2_EvtWriter_ParameterUnsignedInt(to_, nullptr, now_, subject, bytes);
     }
   }
 

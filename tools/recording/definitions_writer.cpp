@@ -15,10 +15,10 @@ void SharedDefinitions::write(OTF2_GlobalDefWriter* to) const {
   };
   OTF2_GlobalDefWriter_WriteClockProperties(to, 1'000'000'000, 0, last_time, OTF2_UNDEFINED_TIMESTAMP);
   const OTF2_StringRef empty = text("");
-  OTF2_GlobalDefWriter_WriteParameter(to, 0, text("bytes to peer"), OTF2_PARAMETER_TYPE_UINT64);
-  OTF2_GlobalDefWriter_WriteParameter(to, 1, text("bytes from peer"), OTF2_PARAMETER_TYPE_UINT64);
-  OTF2_GlobalDefWriter_WriteParameter(to, 2, text("traffic not recorded"), OTF2_PARAMETER_TYPE_UINT64);
-  OTF2_GlobalDefWriter_WriteParameter(to, 3, text("send mode"), OTF2_PARAMETER_TYPE_UINT64);
+  OTF2_ParameterRef parameter = 0;
+  for (const char* const name : {"bytes to peer", "bytes from peer", "traffic not recorded", "send mode",
+                                 "element bytes", "user operator", "waited for a file"})
+    OTF2_GlobalDefWriter_WriteParameter(to, parameter++, text(name), OTF2_PARAMETER_TYPE_UINT64);
   for (const std::string* name : regions.in_order()) {
     const OTF2_StringRef string = text(*name);
     OTF2_GlobalDefWriter_WriteRegion(to, regions.ids.at(*name), string, string, empty, OTF2_REGION_ROLE_FUNCTION,

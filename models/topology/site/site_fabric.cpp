@@ -10,8 +10,6 @@
 namespace fabrisim {
 namespace {
 
-constexpr LinkClass local_links = 1;
-
 /// Descriptions repeat, but reports and --fail-links need one switch to a name.
 void make_names_distinct(std::vector<SitePlan::Switch>& switches) {
   std::map<std::string, int> uses;

@@ -9,6 +9,9 @@ inline constexpr const char* our_creator = "fabrisim recording 1";
 /// Parameters 0 and 1 list the bytes to and from each peer.
 inline constexpr std::uint32_t unrecorded_parameter = 2;
 inline constexpr std::uint32_t mode_parameter = 3;
+inline constexpr std::uint32_t element_parameter = 4;
+inline constexpr std::uint32_t user_operator_parameter = 5;
+inline constexpr std::uint32_t file_wait_parameter = 6;
 
 /// Regions that are defined, but never entered.
 inline constexpr const char* threads_remark = "fabrisim: several threads";

@@ -52,6 +52,10 @@ void Translator::translate(const Call& call) {
     log_.exchange(send_of(call, *send), receive_of(*receive));
     return;
   }
+  const auto waits_for_file = [](const Record& record) {
+    return record.kind == Kind::parameter && record.subject == file_wait_parameter;
+  };
+  if (std::any_of(records.begin(), records.end(), waits_for_file)) log_.keep_recorded(call.duration);
   for (const Record& record : records) translate_record(call, record);
 }
 
@@ -127,13 +131,18 @@ void Translator::translate_record(const Call& call, const Record& record) {
       open_[record.request] = {log_.new_request(), mark, call.function->id, collective, in_neighbourhood_};
       break;
     }
-    case Kind::parameter:
-      if (record.subject == mode_parameter) next_mode_ = record.sent == 1 ? SendMode::synchronous : SendMode::buffered;
-      if (record.subject < listed_.size()) listed_.at(record.subject).emplace_back(signed_size(record.sent));
-      break;
+    case Kind::parameter: note_parameter(record); break;
     case Kind::collective: blocking_collective(call, record); break;
     default: record.kind >= Kind::put ? windows_.translate(traits.name, record) : complete(record);
   }
+}
+
+void Translator::note_parameter(const Record& record) {
+  if (record.subject == mode_parameter) next_mode_ = record.sent == 1 ? SendMode::synchronous : SendMode::buffered;
+  if (record.subject == element_parameter)
+    next_reduction_.element_bytes = static_cast<std::uint16_t>(std::clamp<std::uint64_t>(record.sent, 1, 65535));
+  if (record.subject == user_operator_parameter) next_reduction_.user_operator = true;
+  if (record.subject < listed_.size()) listed_.at(record.subject).emplace_back(signed_size(record.sent));
 }
 
 void Translator::complete(const Record& record) {
@@ -189,6 +198,9 @@ Operation Translator::collective_of(const Record& record, Collective kind) {
   Operation operation = log_.collective(kind, id, {}, is_rooted(kind) ? context_.peer_of(record, log_.rank()) : 0);
   if (context_.by_us()) {
     operation.bytes = message_size(signed_size(record.sent), Bytes(1));
+    const Operation reduction = std::exchange(next_reduction_, {});
+    operation.element_bytes = reduction.element_bytes;
+    operation.user_operator = reduction.user_operator;
     if (has_sizes_by_rank(kind)) RankLog::pool_sizes(operation);
     if (const auto lists = std::exchange(listed_, {}); has_sizes_by_pair(kind))
       log_.list_sizes(operation, lists[0], lists[1]);

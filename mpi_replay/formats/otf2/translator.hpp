@@ -32,6 +32,7 @@ class Translator {
 
   void translate_bare(const Call& call);
   void translate_record(const Call& call, const Record& record);
+  void note_parameter(const Record& record);
   void complete(const Record& record);
   void blocking_collective(const Call& call, const Record& record);
   Operation send_of(const Call& call, const Record& record);
@@ -43,6 +44,7 @@ class Translator {
   Windows windows_;
   HashMap<Open> open_;
   std::optional<SendMode> next_mode_;
+  Operation next_reduction_;
   bool in_neighbourhood_ = false;
   /// Of the next collective: the bytes to each peer, and from each.
   std::array<std::vector<Bytes>, 2> listed_;

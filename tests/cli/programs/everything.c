@@ -1,4 +1,4 @@
-/* Makes calls of every family on two ranks or more, and prints the messages and bytes that it sent. */
+/* Makes calls of every family on an even number of ranks, and prints the messages and bytes that it sent. */
 #include <mpi.h>
 #include <signal.h>
 #include <stdio.h>
@@ -34,6 +34,9 @@ static void point_to_point(MPI_Comm comm, int next, int previous) {
     MPI_Startall(2, requests);
     MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
   }
+  counted(5);
+  MPI_Startall(2, requests);
+  for (int left = 2, ended[2]; left > 0; left -= index) MPI_Waitsome(2, requests, &index, ended, MPI_STATUSES_IGNORE);
   for (int i = 0; i < 2; ++i) MPI_Request_free(&requests[i]);
   MPI_Irecv(in, 1, MPI_BYTE, previous, 77, comm, &requests[0]);
   MPI_Cancel(&requests[0]);
@@ -69,9 +72,12 @@ static void surprises(int next, int previous) {
   MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
 }
 
+static void keep_first(void* from, void* to, int* count, MPI_Datatype* type) {}
+
 static void collectives(int rank, int size) {
   int to[64], from[64], offsets[64];
-  MPI_Comm ring, half, bridge, copy;
+  MPI_Comm ring, graph, half, bridge, copy;
+  MPI_Op own;
   MPI_Request request;
   const int periodic = 1;
   for (int i = 0; i < size; ++i) to[i] = 100 * rank + i + 1, from[i] = 100 * i + rank + 1, offsets[i] = 1000 * i;
@@ -86,6 +92,14 @@ static void collectives(int rank, int size) {
   MPI_Neighbor_alltoall(out, 9, MPI_BYTE, in, 9, MPI_BYTE, ring);
   MPI_Ineighbor_allgather(out, 9, MPI_BYTE, in, 9, MPI_BYTE, ring, &request);
   MPI_Wait(&request, MPI_STATUS_IGNORE);
+  const int next = (rank + 1) % size, previous = (rank + size - 1) % size;
+  MPI_Dist_graph_create_adjacent(copy, 1, &previous, &periodic, 1, &next, &periodic, MPI_INFO_NULL, 0, &graph);
+  MPI_Neighbor_alltoallv(out, &periodic, offsets, MPI_INT, in, &periodic, offsets, MPI_INT, graph);
+  for (int i = 0; i < size; ++i) to[i] = i + 1, from[i] = i ^ 1;
+  MPI_Graph_create(copy, size, to, from, 0, &graph);
+  MPI_Neighbor_allgather(out, 2, MPI_BYTE, in, 2, MPI_BYTE, graph);
+  MPI_Op_create(keep_first, 1, &own);
+  MPI_Scan(out, in, 3, MPI_SHORT, own, MPI_COMM_WORLD);
   MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
   MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 5, &bridge);
   MPI_Bcast(in, 6, MPI_BYTE, rank % 2 == 1 ? 0 : rank == 0 ? MPI_ROOT : MPI_PROC_NULL, bridge);

@@ -1,0 +1,45 @@
+/* On two ranks: overlapping calls in two threads, a file written in the background, or what cannot be recorded. */
+#include <dlfcn.h>
+#include <mpi.h>
+#include <pthread.h>
+#include <string.h>
+
+static char out[1 << 20];
+static char in[1 << 20];
+static int other;
+
+static void* receive_all(void* unused) {
+  for (int i = 0; i < 50; ++i) MPI_Recv(in, sizeof in, MPI_BYTE, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  return unused;
+}
+
+int main(int argc, char** argv) {
+  int level, rank;
+  MPI_Request request;
+  MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  other = 1 - rank;
+  if (strcmp(argv[1], "threads") == 0) {
+    pthread_t receiver;
+    pthread_create(&receiver, NULL, receive_all, NULL);
+    for (int i = 0; i < 50; ++i) {
+      MPI_Ssend(out, sizeof out, MPI_BYTE, other, 0, MPI_COMM_WORLD);
+      if (i % 10 == 0) MPI_Barrier(MPI_COMM_WORLD);
+    }
+    pthread_join(receiver, NULL);
+  } else if (strcmp(argv[1], "file") == 0) {
+    MPI_File file;
+    MPI_File_open(MPI_COMM_WORLD, "data", MPI_MODE_CREATE | MPI_MODE_WRONLY, MPI_INFO_NULL, &file);
+    MPI_Pcontrol(1);
+    MPI_File_iwrite_at(file, rank * sizeof out, out, sizeof out, MPI_BYTE, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Pcontrol(0);
+    MPI_File_close(&file);
+  } else {
+    dlopen(argv[1], RTLD_NOW);
+#if MPI_VERSION >= 4
+    MPI_Bcast_c(out, 8, MPI_BYTE, 0, MPI_COMM_WORLD);
+#endif
+  }
+  return MPI_Finalize();
+}
