@@ -28,7 +28,8 @@ enum RandomPurpose : std::uint8_t {
   for_placement,
   for_failures,
   for_slow_links,
-  for_workload
+  for_workload,
+  for_jitter
 };
 
 }  // namespace fabrisim

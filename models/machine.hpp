@@ -36,6 +36,10 @@ struct PacketSpec {
   [[nodiscard]] std::int64_t packets_in(Bytes message) const {
     return message <= payload ? 1 : divide_up(message.count(), payload.count());
   }
+  [[nodiscard]] Bytes all_on_wire(Bytes message) const {
+    const std::int64_t full_ones = packets_in(message) - 1;
+    return full() * full_ones + on_wire(message - payload * full_ones);
+  }
 };
 
 struct NodeSpec {

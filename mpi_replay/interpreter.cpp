@@ -9,16 +9,35 @@ Interpreter::Interpreter(Parts parts, Variation variation, AtEnd at_end)
       variation_(variation),
       at_end_(at_end),
       stream_(parts.workload.open()),
-      ranks_(parts.workload.info().ranks),
-      times_(ranks_.size()) {
-  for (RankId rank = 0; rank < ranks_.size(); ++rank) {
+      ranks_(parts.cores.by_rank<Rank>()),
+      times_(parts.cores.by_rank<RankTimes>()) {
+  ranks_.each([&](RankId rank) {
+    if (ranks_left_++ % (ranks_.size() / 64 + 1) == 0) sample_.push_back(rank);
+    if (at_end == AtEnd::stop_the_engine) parts.stage.engine.hold();
     parts.cores.compute(rank, Time(), Callback::to<&Interpreter::resume>(this, rank));
+  });
+}
+
+double Interpreter::share_done() const {
+  double total = 0;
+  for (const RankId rank : sample_) total += stream_->share_done(rank) / static_cast<double>(sample_.size());
+  return total;
+}
+
+/// A span stays open, with an end before its start, until the rank goes on to something else.
+void Interpreter::trace(RankId rank, std::optional<CallId> call) {
+  std::vector<Span>& spans = times_[rank].spans;
+  const Time now = parts_.stage.engine.now();
+  if (!spans.empty() && spans.back().end < spans.back().start) {
+    if (spans.back().call == call) return;
+    spans.back().end = now;
+    if (spans.back().start == now) spans.pop_back();
   }
+  if (call && spans.size() < span_limit / variation_.traced_ranks) spans.push_back({now, Time(-1), *call});
 }
 
 void Interpreter::resume(RankId rank) {
   Rank& state = ranks_[rank];
-  const Callback again = Callback::to<&Interpreter::resume>(this, rank);
   while (!parts_.cores.has_tasks(rank)) {
     if (std::exchange(state.state, State::running) != State::computing) {
       if (!stream_->next(rank, state.operation)) {
@@ -27,9 +46,8 @@ void Interpreter::resume(RankId rank) {
       }
       if (variation_.buffers_on_gpu && (!state.operation.internal || state.operation.kind != OpKind::collective))
         state.operation.buffer.on_gpu = true;
-      if (const Time time = time_before(rank, state.operation); !time.zero()) {
+      if (compute_before(rank, state.operation)) {
         state.state = State::computing;
-        parts_.cores.compute(rank, time, again);
         return;
       }
     }
@@ -39,11 +57,11 @@ void Interpreter::resume(RankId rank) {
     }
   }
   // The program goes on only when the library has given the core back.
-  parts_.cores.run(rank, {again});
+  parts_.cores.run(rank, {Callback::to<&Interpreter::resume>(this, rank)});
 }
 
 void Interpreter::end_pass(RankId rank) {
-  const Time now = parts_.engine.now();
+  const Time now = parts_.stage.engine.now();
   const bool took_time = std::exchange(times_[rank].end, now) != now;
   ++times_[rank].passes;
   if (at_end_ == AtEnd::repeat) {
@@ -53,27 +71,36 @@ void Interpreter::end_pass(RankId rank) {
     return;
   }
   ranks_[rank].state = State::ended;
-  latest_end_ = std::max(latest_end_, now);
-  if (++ranks_ended_ == ranks_.size() && at_end_ == AtEnd::stop_the_engine) {
-    parts_.engine.stop_at(latest_end_ + parts_.engine.lookahead());
-  }
+  --ranks_left_;
+  if (rank < variation_.traced_ranks) trace(rank, std::nullopt);
+  last_.keep_later(rank, parts_.stage.path());
+  if (at_end_ == AtEnd::stop_the_engine) parts_.stage.engine.release();
 }
 
-Time Interpreter::time_before(RankId rank, const Operation& operation) {
+bool Interpreter::compute_before(RankId rank, const Operation& operation) {
   Time compute = operation.compute;
   if (variation_.compute_scale != 1) compute = from_seconds(to_seconds(compute) * variation_.compute_scale);
   if (operation.kind == OpKind::flops) {
-    compute += parts_.machine.node.flops.time_for(std::bit_cast<double>(operation.amount) * variation_.compute_scale);
+    compute +=
+        parts_.stage.machine.node.flops.time_for(std::bit_cast<double>(operation.amount) * variation_.compute_scale);
+  }
+  if (variation_.jitter != 0 && !compute.zero()) {
+    const double draw = Random(variation_.seed, for_jitter, hash_of(rank, times_[rank].compute.count())).fraction();
+    compute = from_seconds(to_seconds(compute) * (1 + variation_.jitter * (2 * draw - 1)));
   }
   if (operation.kind == OpKind::gpu) {
-    const GpuSpec& gpu = parts_.machine.gpu;
+    const GpuSpec& gpu = parts_.stage.machine.gpu;
     compute +=
         std::array{gpu.launch, gpu.queued_launch, gpu.synchronize}.at(static_cast<std::size_t>(operation.amount));
   }
   const Time recorded = operation.kind == OpKind::recorded ? Time(operation.amount) : Time();
+  if ((compute + recorded).zero()) return false;
+  if (rank < variation_.traced_ranks) trace(rank, std::nullopt);
   times_[rank].compute += compute;
   times_[rank].recorded += recorded;
-  return within_limit(compute + recorded);
+  parts_.cores.compute(rank, within_limit(compute + recorded), Callback::to<&Interpreter::resume>(this, rank),
+                       recorded);
+  return true;
 }
 
 Callback Interpreter::completion_of(RankId rank, RequestId request) {
@@ -83,13 +110,17 @@ Callback Interpreter::completion_of(RankId rank, RequestId request) {
 bool Interpreter::execute(RankId rank, const Operation& operation) {
   const Callback done = completion_of(rank, operation.request);
   const std::uint32_t context = (operation.internal ? collective_context : user_context)(operation.communicator);
+  if (operation.kind >= OpKind::send && operation.kind != OpKind::gpu) {
+    parts_.cores.label(rank, operation.call);
+    if (rank < variation_.traced_ranks) trace(rank, operation.call);
+  }
   switch (operation.kind) {
     case OpKind::nothing:
     case OpKind::flops:
     case OpKind::gpu:
     case OpKind::recorded: return false;
-    case OpKind::mark: times_[rank].marks.push_back(parts_.engine.now()); return false;
-    case OpKind::wait: return incomplete_.contains(pack(rank, operation.request));
+    case OpKind::mark: times_[rank].marks.push_back(parts_.stage.engine.now()); return false;
+    case OpKind::wait: return incomplete_.contains(rank, ranks_[rank].requests, operation.request);
     case OpKind::wait_for_any: return true;
     case OpKind::send: {
       if (!operation.internal) p2p_ = {p2p_.messages + 1, p2p_.bytes + operation.bytes};
@@ -108,7 +139,7 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
       break;
     case OpKind::collective: start_collective(operation, done); break;
   }
-  if (operation.request != blocking) incomplete_.emplace(pack(rank, operation.request), true);
+  if (operation.request != blocking) incomplete_.add(rank, ranks_[rank].requests, operation.request);
   return operation.request == blocking;
 }
 
@@ -122,7 +153,7 @@ void Interpreter::on_complete(std::uint64_t rank_and_request) {
   const auto rank = static_cast<RankId>(rank_and_request >> 32U);
   const auto request = static_cast<RequestId>(rank_and_request);
   if (request != blocking) {
-    incomplete_.erase(rank_and_request);
+    incomplete_.remove(rank, ranks_[rank].requests, request);
     stream_->complete(rank, request);
   }
   Rank& state = ranks_[rank];

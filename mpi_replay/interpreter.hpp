@@ -1,10 +1,21 @@
 #pragma once
 
+#include "mpi_replay/open_requests.hpp"
 #include "mpi_replay/workload.hpp"
 #include "protocols/collectives/runner.hpp"
 #include "protocols/rma/one_sided.hpp"
 
 namespace fabrisim {
+
+/// A stay in one MPI function.
+struct Span {
+  Time start;
+  Time end;
+  CallId call = 0;
+};
+
+/// The spans kept in a run, shared equally among its traced ranks.
+inline constexpr std::size_t span_limit = 4'000'000;
 
 struct RankTimes {
   Time compute;
@@ -16,7 +27,22 @@ struct RankTimes {
   /// Times that it has been through its whole program.
   std::int64_t passes = 0;
 
+  /// If it is traced: up to its share of `span_limit`.
+  std::vector<Span> spans;
+
   [[nodiscard]] Time in_mpi() const { return end - compute - recorded; }
+  void fields(auto& pass) { pass(compute, recorded, end, marks, passes, spans); }
+};
+
+/// The rank that ended last, or the lowest of several, and the path that led there.
+struct Finish {
+  RankId rank = ~RankId{0};
+  Path path;
+
+  void keep_later(RankId other, const Path& its_path) {
+    if (std::pair(its_path.end(), rank) > std::pair(path.end(), other)) *this = {other, its_path};
+  }
+  void fields(auto& pass) { pass(rank, path); }
 };
 
 /// A rank that can go no further.
@@ -32,8 +58,7 @@ class Interpreter : public Pinned {
  public:
   struct Parts {
     const Workload& workload;
-    const Machine& machine;
-    Engine& engine;
+    const Stage& stage;
     Cores& cores;
     Messenger& messenger;
     CollectiveRunner& collectives;
@@ -43,6 +68,10 @@ class Interpreter : public Pinned {
   struct Variation {
     double compute_scale = 1;
     bool buffers_on_gpu = false;
+    /// Each stretch of computing is longer or shorter by up to this share, at random.
+    double jitter = 0;
+    std::uint64_t seed = 1;
+    std::uint32_t traced_ranks = 0;
   };
 
   enum class AtEnd : std::uint8_t {
@@ -56,8 +85,11 @@ class Interpreter : public Pinned {
   /// Schedules every rank's start.
   Interpreter(Parts parts, Variation variation, AtEnd at_end);
 
-  [[nodiscard]] std::uint32_t ranks_ended() const { return ranks_ended_; }
-  [[nodiscard]] const std::vector<RankTimes>& times() const { return times_; }
+  [[nodiscard]] std::int64_t ranks_left() const { return ranks_left_; }
+  [[nodiscard]] const Finish& last() const { return last_; }
+  /// An estimate, from a sample of ranks.
+  [[nodiscard]] double share_done() const;
+  [[nodiscard]] const PartArray<RankTimes>& times() const { return times_; }
   [[nodiscard]] MessageCount p2p() const { return p2p_; }
   /// Once the engine has run dry.
   [[nodiscard]] std::vector<Stuck> stuck();
@@ -67,11 +99,14 @@ class Interpreter : public Pinned {
   struct Rank {
     Operation operation;
     State state = State::running;
+    OpenRequests::OfRank requests;
   };
 
   void resume(RankId rank);
   void end_pass(RankId rank);
-  Time time_before(RankId rank, const Operation& operation);
+  /// Returns whether there is any.
+  bool compute_before(RankId rank, const Operation& operation);
+  void trace(RankId rank, std::optional<CallId> call);
   /// Returns whether the rank has to wait.
   bool execute(RankId rank, const Operation& operation);
   void start_collective(const Operation& operation, Callback done);
@@ -81,13 +116,14 @@ class Interpreter : public Pinned {
   Parts parts_;
   Variation variation_;
   AtEnd at_end_;
-  Time latest_end_;
   std::unique_ptr<OperationStream> stream_;
-  std::vector<Rank> ranks_;
-  std::vector<RankTimes> times_;
-  HashMap<bool> incomplete_;  // by rank and request
+  PartArray<Rank> ranks_;
+  PartArray<RankTimes> times_;
+  OpenRequests incomplete_;
   MessageCount p2p_;
-  std::uint32_t ranks_ended_ = 0;
+  Finish last_;
+  std::int64_t ranks_left_ = 0;
+  std::vector<RankId> sample_;
 };
 
 }  // namespace fabrisim

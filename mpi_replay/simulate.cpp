@@ -71,79 +71,44 @@ std::uint64_t digest_of(const Result& result) {
   return digest;
 }
 
-/// One job's ranks and MPI library.
-class RunningJob {
- public:
-  struct Stage {
-    const Machine& machine;
-    Engine& engine;
-    Transport& transport;
+void add_approximations(const Scenario& scenario, const JobOutcome& job, std::vector<std::string>& sentences) {
+  for (const std::string& sentence : left_out_by_model(scenario.machine)) sentences.push_back(sentence);
+  if (job.used_switches)
+    sentences.emplace_back(
+        "Collectives in the switches meet no other traffic, and their bytes are not counted on links.");
+  for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
+    if (!job.not_as_forced[kind]) continue;
+    sentences.push_back(fmt::format("The forced algorithm cannot serve some calls of {}, so the library chose another.",
+                                    collective_names[kind]));
+  }
+  if (scenario.machine.gpu.count > 0 && scenario.buffers == Buffers::unstated &&
+      scenario.workload.info().format != "generator") {
+    sentences.emplace_back(
+        "The trace does not say where its buffers are, and they are taken to be in host memory; see --buffers.");
+  }
+}
+
+NeighbourResult as_neighbour(const JobOutcome& job) {
+  const auto behind = [](const RankTimes& a, const RankTimes& b) {
+    return std::pair(a.passes, b.end) < std::pair(b.passes, a.end);
   };
+  const RankTimes& slowest = *std::min_element(job.times.begin(), job.times.end(), behind);
+  return {slowest.passes, slowest.end / std::max<std::int64_t>(slowest.passes, 1), job.messages.latency};
+}
 
-  RunningJob(Stage stage, const Library& library, const Placement& placement, const Workload& workload,
-             Interpreter::Variation variation, Interpreter::AtEnd at_end)
-      : workload_(workload.info()),
-        cores_(stage.machine, placement, stage.engine, library.asynchronous),
-        parts_{stage.machine,
-               library,
-               placement,
-               stage.engine,
-               stage.transport,
-               cores_,
-               statistics_,
-               library.thread_multiple || workload_.has_threads ? library.lock_overhead : Time(),
-               at_end == Interpreter::AtEnd::repeat},
-        messenger_(parts_, workload_.has_wildcards),
-        collectives_(parts_, messenger_),
-        one_sided_(parts_),
-        interpreter_({workload, stage.machine, stage.engine, cores_, messenger_, collectives_, one_sided_}, variation,
-                     at_end) {}
-
-  [[nodiscard]] const Interpreter& ranks() const { return interpreter_; }
-  [[nodiscard]] const Messenger& messenger() const { return messenger_; }
-  [[nodiscard]] const MessageStatistics& statistics() const { return statistics_; }
-
-  void add_approximations(std::vector<std::string>& sentences) const {
-    if (collectives_.offload().was_used())
-      sentences.emplace_back(
-          "Collectives in the switches meet no other traffic, and their bytes are not counted on links.");
-    for (const Collective kind : collectives_.not_as_forced()) {
-      sentences.push_back(fmt::format(
-          "The forced algorithm cannot serve some calls of {}, so the library chose another.", name_of(kind)));
+std::vector<NodeId> busy_nodes(const Scenario& scenario) {
+  std::vector<NodeId> nodes = scenario.surroundings.background_nodes;
+  const auto add = [&](const Placement& placement) {
+    for (const Seat seat : placement) {
+      if (nodes.empty() || nodes.back() != seat.node) nodes.push_back(seat.node);
     }
-  }
-
-  [[nodiscard]] std::vector<RankLoad> loads() const {
-    std::vector<RankLoad> loads(workload_.ranks);
-    for (RankId rank = 0; rank < loads.size(); ++rank) loads[rank] = {messenger_.peaks(rank), cores_.busy(rank)};
-    return loads;
-  }
-
-  [[nodiscard]] bool is_stuck() const {
-    const bool in_flight = messenger_.has_messages_in_flight() || one_sided_.has_messages_in_flight() ||
-                           collectives_.offload().has_messages_in_flight();
-    return interpreter_.ranks_ended() < workload_.ranks && !in_flight && cores_.all_idle();
-  }
-  Deadlock deadlock() { return diagnose_deadlock(workload_, interpreter_.stuck(), messenger_, collectives_); }
-
-  [[nodiscard]] NeighbourResult as_neighbour() const {
-    const auto behind = [](const RankTimes& a, const RankTimes& b) {
-      return std::pair(a.passes, b.end) < std::pair(b.passes, a.end);
-    };
-    const RankTimes& slowest = *std::min_element(interpreter_.times().begin(), interpreter_.times().end(), behind);
-    return {slowest.passes, slowest.end / std::max<std::int64_t>(slowest.passes, 1), statistics_.latency};
-  }
-
- private:
-  const WorkloadInfo& workload_;
-  Cores cores_;
-  MessageStatistics statistics_;
-  JobParts parts_;
-  Messenger messenger_;
-  CollectiveRunner collectives_;
-  OneSided one_sided_;
-  Interpreter interpreter_;
-};
+  };
+  add(scenario.placement);
+  for (const Neighbour& neighbour : scenario.surroundings.neighbours) add(neighbour.placement);
+  std::sort(nodes.begin(), nodes.end());
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
 
 OfferedLoad background_load(const Wiring& wiring, const Surroundings& surroundings) {
   std::vector<NicId> nics;
@@ -157,58 +122,92 @@ OfferedLoad background_load(const Wiring& wiring, const Surroundings& surroundin
   return {any_other, surroundings.background_load, Time(), time_limit, nics, true};
 }
 
-Result run_once(const Scenario& scenario, const Library& library, const Execution& execution) {
-  using AtEnd = Interpreter::AtEnd;
-  const Machine& machine = scenario.machine;
-  const Surroundings& around = scenario.surroundings;
-  const auto [engine, transport, fabric] =
-      make_network(machine, execution.engine, scenario.seed, {around.any(), around.classes});
-  if (fabric == nullptr && (around.background_load > 0 || around.classes))
-    throw InputError("--background and traffic classes need --model packet");
-  const RunningJob::Stage stage{machine, *engine, *transport};
-  RunningJob job(stage, library, scenario.placement, scenario.workload,
-                 {scenario.compute_scale, scenario.buffers == Buffers::gpu},
-                 around.any() ? AtEnd::stop_the_engine : AtEnd::rest);
-  std::vector<std::unique_ptr<RunningJob>> neighbours;
-  neighbours.reserve(around.neighbours.size());
-  for (const Neighbour& neighbour : around.neighbours) {
-    neighbours.push_back(std::make_unique<RunningJob>(stage, scenario.library, neighbour.placement, *neighbour.workload,
-                                                      Interpreter::Variation(), AtEnd::repeat));
+/// All the models of one part of a run.
+struct RunPart {
+  RunPart(Stage& its_stage, const Scenario& scenario, const Library& library, std::uint32_t traced_ranks)
+      : stage(its_stage) {
+    using enum Interpreter::AtEnd;
+    const Surroundings& around = scenario.surroundings;
+    network = make_network(stage, scenario.seed, {around.any(), around.classes});
+    const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
+                                           scenario.seed, traced_ranks};
+    add({library, scenario.placement, scenario.workload, variation, around.any() ? stop_the_engine : rest});
+    for (const Neighbour& job : around.neighbours)
+      add({scenario.library, job.placement, *job.workload, {job.compute_scale}, repeat});
+    if (around.background_load > 0)
+      background.emplace(stage, network.fabric->nics(), background_load(stage.wiring, around), scenario.seed);
   }
-  std::optional<SyntheticTraffic> background;
-  if (around.background_load > 0) {
-    background.emplace(machine, *engine, fabric->nics(), background_load(machine.wiring(), around), scenario.seed);
-  }
-  execution.drive(*engine, [&] { return job.is_stuck(); });
-  if (job.is_stuck()) throw job.deadlock();
 
-  Result result{Time(),
-                job.ranks().times(),
-                job.loads(),
-                job.ranks().p2p(),
-                job.statistics(),
-                transport->counters(),
-                summarise(job.messenger().unreceived(), scenario),
+  void add(const RunningJob::Plan& plan) {
+    jobs.push_back(std::make_unique<RunningJob>(stage, *network.transport, plan));
+  }
+
+  Stage& stage;
+  Network network;
+  /// The main job, then its neighbours.
+  std::vector<std::unique_ptr<RunningJob>> jobs;
+  std::optional<SyntheticTraffic> background;
+};
+
+/// Only a run of one part can say who waits for whom.
+struct StuckInParts {};
+
+Result run_in_parts(const Scenario& scenario, const Library& library, const Execution& execution) {
+  const Surroundings& around = scenario.surroundings;
+  Ensemble ensemble(scenario.machine, busy_nodes(scenario), execution);
+  const auto parts = ensemble.build<RunPart>(scenario, library, execution.traced_ranks);
+  const auto is_stuck = [&](std::size_t job) {
+    return ensemble.merged(parts, [&](const RunPart& part) { return part.jobs[job]->activity(); }).is_stuck();
+  };
+  const auto outcome_of = [&](std::size_t job) {
+    if (!is_stuck(job)) return ensemble.merged(parts, [&](const RunPart& part) { return part.jobs[job]->outcome(); });
+    if (ensemble.is_split()) throw StuckInParts();
+    const Deadlock deadlock = parts[0]->jobs[job]->deadlock();
+    if (job == 0) throw Deadlock(deadlock);
+    throw Deadlock(
+        fmt::format("the neighbour {}: {}", around.neighbours[job - 1].workload->info().name, deadlock.what()),
+        Bytes());
+  };
+  // Alone, a job that is stuck runs out of events.
+  while (ensemble.advance([&] { return parts[0]->jobs[0]->share_done(); }) && !(around.any() && is_stuck(0))) continue;
+  const double serial_share = ensemble.serial_share();
+
+  JobOutcome job = outcome_of(0);
+  Result result{job.last.path.end(),
+                std::move(job.times),
+                std::move(job.loads),
+                job.p2p,
+                std::move(job.messages),
+                ensemble.merged(parts, [](const RunPart& part) { return part.network.transport->counters(); }),
+                summarise(job.unreceived, scenario),
                 approximations_of(scenario.workload.info())};
-  for (const std::string& sentence : left_out_by_model(machine)) result.approximations.push_back(sentence);
-  job.add_approximations(result.approximations);
-  if (const WorkloadInfo& info = scenario.workload.info();
-      machine.gpu.count > 0 && scenario.buffers == Buffers::unstated && info.format != "generator") {
-    result.approximations.emplace_back(
-        "The trace does not say where its buffers are, and they are taken to be in host memory; see --buffers.");
+  add_approximations(scenario, job, result.approximations);
+  for (std::size_t i = 1; i <= around.neighbours.size(); ++i) {
+    result.neighbours.push_back(as_neighbour(outcome_of(i)));
+    for (const std::string& sentence : approximations_of(around.neighbours[i - 1].workload->info()))
+      result.approximations.push_back(fmt::format("Neighbour {}: {}", i, sentence));
   }
-  for (const RankTimes& rank : result.ranks) result.time = std::max(result.time, rank.end);
-  for (std::size_t i = 0; i < neighbours.size(); ++i) {
-    const WorkloadInfo& info = around.neighbours[i].workload->info();
-    if (neighbours[i]->is_stuck())
-      throw Deadlock(fmt::format("the neighbour {}: {}", info.name, neighbours[i]->deadlock().what()), Bytes());
-    result.neighbours.push_back(neighbours[i]->as_neighbour());
-    for (const std::string& sentence : approximations_of(info))
-      result.approximations.push_back(fmt::format("Neighbour {}: {}", i + 1, sentence));
+  if (around.background_load > 0) {
+    const TrafficCounts counts = ensemble.merged(parts, [](const RunPart& part) { return part.background->counts(); });
+    result.background = {counts.accepted(scenario.machine, result.time + scenario.machine.engine_shape().lookahead),
+                         counts.latency};
   }
-  if (background) result.background = {background->accepted(result.time + engine->lookahead()), background->latency()};
+  if (execution.detailed) {
+    result.timeline = ensemble.merged(parts, [](const RunPart& part) { return part.stage.timeline.value(); });
+    result.timeline->reach(result.time);
+  }
   result.digest = digest_of(result);
+  result.last = job.last;
+  result.serial_share = serial_share;
   return result;
+}
+
+Result run_once(const Scenario& scenario, const Library& library, const Execution& execution) {
+  try {
+    return run_in_parts(scenario, library, execution);
+  } catch (const StuckInParts&) {
+    return run_in_parts(scenario, library, execution.alone());
+  }
 }
 
 /// Finds out by running again whether a larger eager limit hides a deadlock.
@@ -237,15 +236,12 @@ std::string eager_advice(const Scenario& scenario, const Execution& execution, B
 
 }  // namespace
 
-void Execution::drive(Engine& running, const std::function<bool()>& is_stuck) const {
-  while (running.advance(1'000'000) && !(is_stuck && is_stuck())) {
-    if (progress) progress(running.now());
-  }
-}
-
 Result simulate(const Scenario& scenario, const Execution& execution) {
   const WorkloadInfo& workload = scenario.workload.info();
   refuse_without_gpus(scenario);
+  if (scenario.machine.model != NetworkModel::packet &&
+      (scenario.surroundings.background_load > 0 || scenario.surroundings.classes))
+    throw InputError("--background and traffic classes need --model packet");
   if (!scenario.allow_incomplete) {
     refuse_if_incomplete(workload);
     for (const Neighbour& neighbour : scenario.surroundings.neighbours)

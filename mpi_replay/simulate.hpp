@@ -1,6 +1,7 @@
 #pragma once
 
-#include "mpi_replay/interpreter.hpp"
+#include "mpi_replay/execution.hpp"
+#include "mpi_replay/running_job.hpp"
 #include "mpi_replay/system.hpp"
 #include "sim/window_engine.hpp"
 
@@ -9,6 +10,7 @@ namespace fabrisim {
 struct Neighbour {
   const Workload* workload;
   Placement placement;
+  double compute_scale = 1;
 };
 
 /// What else runs on the machine, for as long as the main job lasts.
@@ -36,26 +38,8 @@ struct Scenario {
   bool allow_incomplete = false;
   Surroundings surroundings{};
   Buffers buffers = Buffers::unstated;
-};
-
-struct Result;
-
-/// How a run is carried out; none of this changes its result.
-struct Execution {
-  EngineFactory engine = make_window_engine;
-  /// Called now and then with the simulated time.
-  std::function<void(Time)> progress{};
-  /// Called after each run that finishes.
-  std::function<void(const Scenario&, const Result&)> observe{};
-
-  /// Runs the engine dry, or until `is_stuck` says that nothing of interest can happen any more.
-  void drive(Engine& running, const std::function<bool()>& is_stuck = {}) const;
-};
-
-struct RankLoad {
-  QueuePeaks queues;
-  /// Time that its core spent on the library's work.
-  Time busy;
+  /// Each stretch of computing is longer or shorter by up to this share, at random.
+  double jitter = 0;
 };
 
 struct Unreceived {
@@ -92,6 +76,12 @@ struct Result {
   std::vector<NeighbourResult> neighbours{};
   std::optional<BackgroundResult> background{};
   std::uint64_t digest = 0;
+  /// The critical path.
+  Finish last{};
+  /// Of a detailed run.
+  std::optional<Timeline> timeline{};
+  /// Of the wall time in the engine, the share for which only one thread could work.
+  double serial_share = 1;
 
   [[nodiscard]] std::int64_t total_messages() const { return messages.latency.count(); }
 };

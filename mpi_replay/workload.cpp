@@ -5,13 +5,13 @@
 
 #include "mpi_replay/formats/formats.hpp"
 #include "mpi_replay/workloads/generators.hpp"
+#include "protocols/message_statistics.hpp"
 
 namespace fabrisim {
 
 void WorkloadInfo::count_send(Bytes bytes) {
-  const Bytes bound(bytes.zero() ? 0
-                                 : static_cast<std::int64_t>(std::bit_ceil(static_cast<std::uint64_t>(bytes.count()))));
-  for (MessageCount* const count : {&p2p, &sizes[bound]}) *count = {count->messages + 1, count->bytes + bytes};
+  for (MessageCount* const count : {&p2p, &sizes[size_class(bytes)]})
+    *count = {count->messages + 1, count->bytes + bytes};
 }
 
 CollectiveCall OperationStream::collective_call(const Operation& operation, const Communicator& communicator) {

@@ -2,15 +2,17 @@
 
 namespace fabrisim {
 
-Courier::Courier(const JobParts& parts, Transport::Receiver receiver)
+Courier::Courier(const JobParts& parts, Transport::Receiver receiver, Transport::Warmer warmer)
     : parts_(parts),
       receiver_(std::move(receiver)),
-      client_(parts.transport.add_client([this](const Envelope& envelope, std::uint32_t switches) {
-        --in_flight_;
-        receiver_(envelope, switches);
-      })),
+      client_(parts.transport.add_client(
+          [this](const Envelope& envelope, std::uint32_t switches) {
+            --in_flight_;
+            receiver_(envelope, switches);
+          },
+          std::move(warmer))),
       local_arrival_(parts.engine.add_handler<&Courier::on_local_arrival>(this)),
-      local_messages_(parts.placement.size()) {}
+      local_messages_(parts.cores.by_rank<std::uint32_t>()) {}
 
 std::vector<std::uint32_t> Courier::usable_nics(RankId rank) const {
   return parts_.library.nics.usable_among(parts_.machine.wiring().nics_of(parts_.placement[rank].node));
@@ -36,20 +38,26 @@ Time Courier::connect(RankId from, RankId to) {
                                                                                                               : time;
 }
 
-void Courier::post(RankId rank, const Envelope& envelope, Time delay) {
+void Courier::post(RankId rank, const Envelope& envelope, Time delay, Cause cause) {
   ++in_flight_;
-  parts_.engine.post_record(parts_.engine.now() + delay, parts_.cores.unit_of(rank),
-                            Tie(local_arrival_, rank, local_messages_[rank]++), envelope);
+  const Time arrival = parts_.engine.now() + delay;
+  const Slot slot = local_.emplace(envelope, parts_.stage.path());
+  local_[slot].path.extend_to(arrival, cause);
+  parts_.engine.post(arrival, parts_.cores.unit_of(rank), Tie(local_arrival_, rank, local_messages_[rank]++))
+      .payload.put(slot);
 }
 
 void Courier::on_local_arrival(const Event& event) {
   --in_flight_;
-  receiver_(parts_.engine.take_record<Envelope>(event), 0);
+  const auto slot = event.payload.as<Slot>();
+  const Stage::Because because(parts_.stage, local_[slot].path);
+  receiver_(local_[slot].envelope, 0);
+  local_.remove(slot);
 }
 
 void Courier::send_envelope(const Parcel& parcel, const Envelope& envelope, Callback departed) {
   if (parts_.share_a_node(parcel.from, parcel.to)) {
-    post(parcel.to, envelope, parts_.machine.node.latency);
+    post(parcel.to, envelope, parts_.machine.node.latency, parcel.control ? Cause::handshakes : Cause::distance);
     departed();
     return;
   }
@@ -64,7 +72,8 @@ void Courier::send_envelope(const Parcel& parcel, const Envelope& envelope, Call
        .adaptive = parcel.bulk ? parcel.bytes > library.rendezvous.adaptive_above : library.ordered_adapts,
        .envelope = envelope,
        .client = client_,
-       .foreign = parts_.foreign},
+       .foreign = parts_.foreign,
+       .control = parcel.control},
       departed);
 }
 

@@ -14,12 +14,14 @@ struct Parcel {
   bool bulk = false;
   /// Goes by the NIC this many after each rank's own.
   std::uint32_t rail = 0;
+  /// It only moves the protocol on.
+  bool control = false;
 };
 
 /// Takes one protocol's headers from rank to rank, through the network or within a node.
 class Courier : public Pinned {
  public:
-  Courier(const JobParts& parts, Transport::Receiver receiver);
+  Courier(const JobParts& parts, Transport::Receiver receiver, Transport::Warmer warmer = {});
 
   /// Within a node, `departed` is called at once.
   template <class Header>
@@ -31,21 +33,27 @@ class Courier : public Pinned {
 
   /// Hands a header back to `rank` itself after `delay`.
   template <class Header>
-  void remind(RankId rank, const Header& header, Time delay) {
+  void remind(RankId rank, const Header& header, Time delay, Cause cause) {
     Envelope envelope;
     envelope.put(header);
-    post(rank, envelope, delay);
+    post(rank, envelope, delay, cause);
   }
 
   /// How many NICs data of this size is spread over.
   [[nodiscard]] std::uint32_t rails(RankId from, RankId to, Bytes bytes) const;
   /// The time to connect, if these ranks have not yet.
   Time connect(RankId from, RankId to);
-  [[nodiscard]] bool has_messages_in_flight() const { return in_flight_ > 0; }
+  /// Sent less received, which is right only when summed over the parts.
+  [[nodiscard]] std::int64_t messages_in_flight() const { return in_flight_; }
 
  private:
+  struct Local {
+    Envelope envelope;
+    Path path;
+  };
+
   void send_envelope(const Parcel& parcel, const Envelope& envelope, Callback departed);
-  void post(RankId rank, const Envelope& envelope, Time delay);
+  void post(RankId rank, const Envelope& envelope, Time delay, Cause cause);
   void on_local_arrival(const Event& event);
   [[nodiscard]] std::vector<std::uint32_t> usable_nics(RankId rank) const;
   [[nodiscard]] NicId nic_of(RankId rank, std::uint32_t rail) const;
@@ -54,7 +62,8 @@ class Courier : public Pinned {
   Transport::Receiver receiver_;
   std::uint8_t client_;
   EventKind local_arrival_;
-  std::vector<std::uint32_t> local_messages_;  // by rank
+  PartArray<std::uint32_t> local_messages_;  // by rank
+  Pool<Local> local_;
   HashMap<bool> connected_;
   std::int64_t in_flight_ = 0;
 };

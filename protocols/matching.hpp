@@ -32,6 +32,7 @@ class Matching {
   /// Removes the oldest receive that fits a message, if any.
   Slot take_receive(const MatchKey& key);
 
+  void warm(const MatchKey& key) const { prefetch_bucket(posted_by_key_, key); }
   void hold(const MatchKey& key, Slot message);
   /// The oldest unexpected message that fits a receive, if any.
   [[nodiscard]] Slot peek_message(const MatchKey& key) const;
@@ -41,6 +42,8 @@ class Matching {
   struct KeyHash {
     std::size_t operator()(const MatchKey& key) const;
   };
+  template <class Value>
+  using ByKey = tsl::robin_map<MatchKey, Value, KeyHash, std::equal_to<>, PageAllocator<std::pair<MatchKey, Value>>>;
   struct Posted {
     std::uint64_t order;
     Slot receive;
@@ -65,8 +68,8 @@ class Matching {
   std::uint64_t posts_ = 0;  // compared only within a rank
   Pool<Posted> posted_;
   Pool<Held> held_;
-  tsl::robin_map<MatchKey, Chain<Posted>, KeyHash> posted_by_key_;
-  tsl::robin_map<MatchKey, HeldList, KeyHash> held_by_key_;
+  ByKey<Chain<Posted>> posted_by_key_;
+  ByKey<HeldList> held_by_key_;
 };
 
 }  // namespace fabrisim

@@ -4,57 +4,100 @@
 #include <functional>
 #include <limits>
 #include <memory>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "sim/event.hpp"
+#include "sim/packing.hpp"
+#include "sim/pinned.hpp"
 #include "sim/pool.hpp"
+#include "sim/window_ring.hpp"
 
 namespace fabrisim {
 
-/// Components that the engine calls back keep their address, so they are neither copied nor moved.
-class Pinned {
- public:
-  Pinned() = default;
-  Pinned(const Pinned&) = delete;
-  Pinned(Pinned&&) = delete;
-  Pinned& operator=(const Pinned&) = delete;
-  Pinned& operator=(Pinned&&) = delete;
-  virtual ~Pinned() = default;
-};
+/// A run may be split into parts, each with an engine and models of its own for some of the units.
+using PartId = std::uint16_t;
 
 struct EngineShape {
   std::uint32_t units = 0;
   /// No event from one unit to another takes less.
   Time lookahead;
+  PartId parts = 1;
+  PartId part = 0;
+  /// By unit; empty if there is one part.
+  std::span<const PartId> owners{};
 };
+
+/// What one part sends another in a window.
+struct Mailbag {
+  std::vector<Event> events;
+  std::string letters;
+};
+
+using Events = std::span<const Event* const>;
+
+/// Names a reader of letters.
+enum class LetterKind : std::uint8_t {};
 
 /// Runs each unit's events in the order of (time, tie). How it interleaves different units is its own affair.
 class Engine : public Pinned {
  public:
-  explicit Engine(EngineShape shape) : shape_(shape) {}
+  static constexpr std::size_t most_warmed = 128;
 
+  explicit Engine(EngineShape shape);
+
+  /// Every part must add the same handlers and readers in the same order.
   template <auto Method, class Owner>
   EventKind add_handler(Owner* owner) {
     handlers_.push_back({owner, [](void* self, const Event& event) { (static_cast<Owner*>(self)->*Method)(event); }});
     return static_cast<EventKind>(handlers_.size() - 1);
   }
 
-  /// Schedules an event. The caller fills the payload before it posts another.
-  virtual Event& post(Time time, UnitId unit, Tie tie) = 0;
-
-  /// Schedules an event with a record too large for a payload. Its handler must call `take_record`.
-  template <class Record>
-  void post_record(Time time, UnitId unit, Tie tie, const Record& record) {
-    const Slot slot = records_.add({});
-    records_[slot].put(record);
-    post(time, unit, tie).payload.put(slot);
+  /// In a large window, `Method` sees that kind's events in groups shortly before they run. It starts to bring their
+  /// state into the cache, and changes nothing.
+  template <auto Method, class Owner>
+  void add_warmer(EventKind kind, const Owner* owner) {
+    warmers_.resize(std::max(warmers_.size(), static_cast<std::size_t>(kind) + 1));
+    warmers_[static_cast<std::size_t>(kind)].call = [owner](Events events) { (owner->*Method)(events); };
   }
 
-  template <class Record>
-  Record take_record(const Event& event) {
-    const auto slot = event.payload.as<Slot>();
-    records_.remove(slot);
-    return records_[slot].template as<Record>();
+  /// Cheaper than a warmer, and for windows of any size: where an event of this kind finds its state, by its tie's
+  /// port.
+  struct ByPort {
+    const void* first = nullptr;
+    std::size_t stride = 0;
+  };
+  void add_hints(EventKind kind, std::array<ByPort, 2> hints) {
+    handlers_[static_cast<std::size_t>(kind)].hints = hints;
+  }
+
+  /// Schedules an event. The caller fills the payload before it posts another.
+  [[gnu::always_inline]] Event& post(Time time, UnitId unit, Tie tie) {
+    const std::int64_t window = window_of(time);
+    const bool in_ring = static_cast<std::uint64_t>(window - open_window - 1) < ring_reach && owns(unit);
+    Event& event = in_ring ? ring.append(window) : outside_ring(time, unit);
+    event.time = time;
+    event.tie = tie;
+    event.unit = unit;
+    return event;
+  }
+
+  template <class Letter>
+  LetterKind add_reader(std::function<void(Letter)> reader) {
+    readers_.emplace_back([read = std::move(reader)](std::string_view& bytes) { read(unpack<Letter>(bytes)); });
+    return static_cast<LetterKind>(readers_.size() - 1);
+  }
+
+  /// Hands any value to the part that holds `unit`, within a lookahead and in the order of mailing. A letter takes no
+  /// simulated time, so the unit must not see it before an event that is due no sooner than `due`.
+  template <class Letter>
+  void mail(UnitId unit, LetterKind kind, Letter letter, Time due = time_limit) {
+    std::string own;
+    std::string& letters = owns(unit) ? own : bag_for(unit, due).letters;
+    pack_onto(letters, kind);
+    pack_onto(letters, letter);
+    read(own);
   }
 
   /// Runs about `events` events, and at least one. Returns false once none is left.
@@ -63,10 +106,15 @@ class Engine : public Pinned {
 
   /// Events at or after `time` never run. From a handler, `time` must be at least a lookahead away.
   void stop_at(Time time) { stop_ = std::min(stop_, time); }
+  /// The run stops a lookahead after the last of all parts' holds is released.
+  void hold() { ++holds_; }
+  void release();
 
   /// The time of the event being handled.
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] Time lookahead() const { return shape_.lookahead; }
+  [[nodiscard]] PartId parts() const { return shape_.parts; }
+  [[nodiscard]] bool owns(UnitId unit) const { return shape_.parts == 1 || shape_.owners[unit] == shape_.part; }
 
  protected:
   void dispatch(const Event& event) {
@@ -74,19 +122,50 @@ class Engine : public Pinned {
     const Handler& handler = handlers_[event.tie.kind()];
     handler.call(handler.owner, event);
   }
+  void follow_hints(const Event& event) const {
+    for (const ByPort hint : handlers_[event.tie.kind()].hints)
+      prefetch_line(static_cast<const char*>(hint.first) + hint.stride * event.tie.port());
+  }
+  void warm(Events events);
+  void read(std::string_view letters);
+  virtual Event& outside_ring(Time time, UnitId unit) = 0;
+  /// For a unit of another part.
+  virtual Mailbag& bag_for(UnitId unit, Time due) = 0;
+
+  [[nodiscard]] const EngineShape& shape() const { return shape_; }
   [[nodiscard]] Time stop() const { return stop_; }
+  [[nodiscard]] std::int64_t holds() const { return holds_; }
+  [[nodiscard]] std::optional<Time> last_release() const { return last_release_; }
+  [[nodiscard]] int window_shift() const { return shift_; }
+  [[nodiscard]] std::int64_t window_of(Time time) const { return time.count() >> shift_; }
+
+  // Most events go straight into the ring, without a call. An engine that has no use for it leaves its reach at 0.
+  std::int64_t open_window = -1;
+  std::uint64_t ring_reach = 0;
+  WindowRing ring;
 
  private:
   struct Handler {
     void* owner;
     void (*call)(void*, const Event&);
+    std::array<ByPort, 2> hints{};
+  };
+
+  struct Warmer {
+    std::function<void(Events)> call;
+    std::size_t count = 0;
+    std::array<const Event*, most_warmed> events{};
   };
 
   EngineShape shape_;
+  int shift_;  // windows are a power of two long, which spares a division for each event
   Time now_;
   Time stop_{std::numeric_limits<std::int64_t>::max()};
   std::vector<Handler> handlers_;
-  Pool<Payload<96>> records_;
+  std::vector<Warmer> warmers_;
+  std::vector<std::function<void(std::string_view&)>> readers_;
+  std::int64_t holds_ = 0;
+  std::optional<Time> last_release_;
 };
 
 using EngineFactory = std::function<std::unique_ptr<Engine>(EngineShape)>;

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <new>
 #include <type_traits>
 
 #include "sim/units.hpp"
@@ -29,6 +30,18 @@ class Payload {
     Value value;
     std::memcpy(static_cast<void*>(&value), bytes_.data(), sizeof(Value));
     return value;
+  }
+
+  /// In place. A copy that is changed and copied again stalls the processor.
+  template <class Value>
+  [[nodiscard]] const Value& view() const {
+    static_assert(alignof(Value) <= 4);
+    return *reinterpret_cast<const Value*>(bytes_.data());
+  }
+  template <class Value>
+  Value& emplace(const Value& value) {
+    static_assert(std::is_trivially_copyable_v<Value> && sizeof(Value) <= Size && alignof(Value) <= 4);
+    return *::new (bytes_.data()) Value(value);
   }
 
  private:
@@ -61,7 +74,7 @@ struct Event {
   Time time;
   Tie tie;
   UnitId unit = 0;
-  Payload<28> payload;
+  Payload<36> payload;
 };
 
 inline bool runs_before(const Event& a, const Event& b) { return a.time != b.time ? a.time < b.time : a.tie < b.tie; }

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 
+#include "sim/pages.hpp"
 #include "sim/random.hpp"
 
 namespace fabrisim {
@@ -14,7 +15,20 @@ struct ScrambledHash {
 
 /// An open-addressing map from packed numbers. No result may depend on its order.
 template <class Value>
-using HashMap = tsl::robin_map<std::uint64_t, Value, ScrambledHash>;
+using HashMap = tsl::robin_map<std::uint64_t, Value, ScrambledHash, std::equal_to<>,
+                               PageAllocator<std::pair<std::uint64_t, Value>>>;
+
+/// Starts to bring a key's bucket into the cache. The library has no call for that, but its end is past its last
+/// bucket.
+template <class Map>
+[[gnu::always_inline]] inline void prefetch_bucket(const Map& map, const typename Map::key_type& key) {
+  using Bucket = tsl::detail_robin_hash::bucket_entry<typename Map::value_type, false>;
+  if (map.empty()) return;
+  const std::size_t from_end = map.bucket_count() - (map.hash_function()(key) & (map.bucket_count() - 1));
+  const char* const entry = reinterpret_cast<const char*>(&*map.end()) - from_end * sizeof(Bucket);
+  prefetch_line(entry - alignof(Bucket));
+  prefetch_line(entry + sizeof(Bucket));
+}
 
 constexpr std::uint64_t pack(std::uint32_t high, std::uint32_t low) { return (std::uint64_t{high} << 32U) | low; }
 

@@ -14,12 +14,6 @@ class HeapEngine final : public Engine {
  public:
   using Engine::Engine;
 
-  Event& post(Time time, UnitId unit, Tie tie) override {
-    const bool too_soon = running_ && time < now() + (unit == unit_ ? Time() : lookahead());
-    if (too_soon) throw std::logic_error("an event was posted inside the lookahead");
-    return staged_.emplace_back(Event{within_limit(time), tie, unit, {}});
-  }
-
   /// For a model with a clock of its own. It is told the next event's time, if any, and may post earlier events.
   void before_time_passes(std::function<void(std::optional<Time>)> catch_up) { catch_up_ = std::move(catch_up); }
 
@@ -48,6 +42,14 @@ class HeapEngine final : public Engine {
       return a.time == b.time && a.tie == b.tie ? a.unit > b.unit : runs_before(b, a);
     }
   };
+
+  Event& outside_ring(Time time, UnitId unit) override {
+    const bool too_soon = running_ && within_limit(time) < now() + (unit == unit_ ? Time() : lookahead());
+    if (too_soon) throw std::logic_error("an event was posted inside the lookahead");
+    return staged_.emplace_back();
+  }
+
+  Mailbag& bag_for(UnitId /*unit*/, Time /*due*/) override { throw std::logic_error("the heap engine runs one part"); }
 
   void admit_staged() {
     for (const Event& event : staged_) heap_.push(event);

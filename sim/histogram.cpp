@@ -19,6 +19,14 @@ void TimeHistogram::add(Time time) {
   total_ += time.count();
 }
 
+void TimeHistogram::merge(const TimeHistogram& other) {
+  bins_.resize(std::max(bins_.size(), other.bins_.size()));
+  for (std::size_t i = 0; i < other.bins_.size(); ++i)
+    bins_[i] = {bins_[i].count + other.bins_[i].count, std::max(bins_[i].largest, other.bins_[i].largest)};
+  count_ += other.count_;
+  total_ += other.total_;
+}
+
 Time TimeHistogram::mean() const { return count_ == 0 ? Time() : Time(static_cast<std::int64_t>(total_ / count_)); }
 
 Time TimeHistogram::percentile(double percent) const {

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 #include <utility>
 #include <vector>
+
+#include "sim/pages.hpp"
 
 namespace fabrisim {
 
@@ -10,45 +13,65 @@ namespace fabrisim {
 using Slot = std::uint32_t;
 inline constexpr Slot no_slot = ~Slot{0};
 
-/// Items that come and go without allocation. `add` invalidates references, but not slots.
+/// Items that come and go without allocation, and keep their address.
 template <class Item>
 class Pool {
  public:
-  Slot add(Item item) {
+  Pool() = default;
+  Pool(const Pool&) = delete;
+  Pool(Pool&&) = delete;
+  Pool& operator=(const Pool&) = delete;
+  Pool& operator=(Pool&&) = delete;
+  ~Pool() {
+    for (Slot slot = 0; slot < made_; ++slot) std::destroy_at(&(*this)[slot]);
+  }
+
+  template <class... Members>
+  Slot emplace(Members&&... members) {
+    Slot slot = made_;
     if (free_.empty()) {
-      items_.push_back(std::move(item));
-      return static_cast<Slot>(items_.size() - 1);
+      if (made_++ % block_size == 0) grow();
+    } else {
+      slot = free_.back();
+      free_.pop_back();
+      std::destroy_at(&(*this)[slot]);
     }
-    const Slot slot = free_.back();
-    free_.pop_back();
-    items_[slot] = std::move(item);
+    ::new (&(*this)[slot]) Item{std::forward<Members>(members)...};
     return slot;
   }
-
+  Slot add(Item item) { return emplace(std::move(item)); }
   void remove(Slot slot) { free_.push_back(slot); }
-
   Item take(Slot slot) {
     remove(slot);
-    return std::move(items_[slot]);
+    return std::move((*this)[slot]);
   }
 
-  Item& operator[](Slot slot) { return items_[slot]; }
-  const Item& operator[](Slot slot) const { return items_[slot]; }
-  [[nodiscard]] std::size_t size() const { return items_.size() - free_.size(); }
+  Item& operator[](Slot slot) { return blocks_[slot / block_size].get()[slot % block_size]; }
+  const Item& operator[](Slot slot) const { return blocks_[slot / block_size].get()[slot % block_size]; }
+  [[nodiscard]] std::size_t size() const { return made_ - free_.size(); }
 
   /// The slots in use; for reports, not for the path of a packet.
   [[nodiscard]] std::vector<Slot> slots() const {
-    std::vector<bool> unused(items_.size());
+    std::vector<bool> unused(made_);
     for (const Slot slot : free_) unused[slot] = true;
     std::vector<Slot> used;
-    for (Slot slot = 0; slot < items_.size(); ++slot) {
+    for (Slot slot = 0; slot < made_; ++slot) {
       if (!unused[slot]) used.push_back(slot);
     }
     return used;
   }
 
  private:
-  std::vector<Item> items_;
+  static constexpr auto block_size = static_cast<Slot>(std::bit_ceil(4 * huge_page / sizeof(Item)));
+
+  // A small run never touches a huge page.
+  [[gnu::noinline]] void grow() {
+    constexpr std::size_t bytes = block_size * sizeof(Item);
+    blocks_.emplace_back(static_cast<Item*>(map_pages(bytes, blocks_.empty() ? huge_page : 0)), ReturnPages{bytes});
+  }
+
+  std::vector<std::unique_ptr<Item, ReturnPages>> blocks_;
+  Slot made_ = 0;
   std::vector<Slot> free_;
 };
 

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/event.hpp"
+#include "sim/pool.hpp"
 
 namespace fabrisim {
 
@@ -19,7 +20,7 @@ class WindowRing {
   static constexpr std::uint64_t size = 4096;
   static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
 
-  Event& append(std::int64_t window) {
+  [[gnu::always_inline]] Event& append(std::int64_t window) {
     Bucket& bucket = buckets_[index_of(window)];
     if (bucket.room == 0) grow(index_of(window));
     return bucket.last->events[chunk_size - bucket.room--];
@@ -46,7 +47,12 @@ class WindowRing {
     const Bucket& bucket = buckets_[index_of(window)];
     for (const Chunk* chunk = bucket.first; chunk != nullptr; chunk = chunk->next) {
       const std::size_t used = chunk == bucket.last ? chunk_size - bucket.room : chunk_size;
-      for (const Event& event : std::span(chunk->events).first(used)) visit(event);
+      const Chunk* const next = chunk == bucket.last ? chunk : chunk->next;
+      prefetch_line(&next->next);
+      for (std::size_t i = 0; i < used; ++i) {
+        prefetch_line(&next->events[i]);
+        visit(chunk->events[i]);
+      }
     }
   }
 
@@ -74,7 +80,7 @@ class WindowRing {
   static std::size_t index_of(std::int64_t window) { return static_cast<std::uint64_t>(window) % size; }
 
   [[gnu::noinline]] void grow(std::size_t index) {
-    if (spare_ == nullptr) spare_ = storage_.emplace_back(std::make_unique<Chunk>()).get();
+    if (spare_ == nullptr) spare_ = &storage_[storage_.emplace()];
     Chunk* const chunk = std::exchange(spare_, spare_->next);
     chunk->next = nullptr;
     Bucket& bucket = buckets_[index];
@@ -88,7 +94,7 @@ class WindowRing {
   std::array<Bucket, size> buckets_{};
   std::array<std::uint64_t, size / 64> occupied_{};
   Chunk* spare_ = nullptr;
-  std::vector<std::unique_ptr<Chunk>> storage_;
+  Pool<Chunk> storage_;
 };
 
 }  // namespace fabrisim

@@ -2,10 +2,14 @@
 
 namespace fabrisim {
 
-AnalyticTransport::AnalyticTransport(const Machine& its_machine, Engine& its_engine)
-    : WholeMessageTransport(its_machine, its_engine),
+AnalyticTransport::AnalyticTransport(Stage& its_stage)
+    : WholeMessageTransport(its_stage, Cause::nic),
       head_(engine.add_handler<&AnalyticTransport::on_head>(this)),
-      host_links_(std::size_t{2} * machine.wiring().nics()) {}
+      head_from_afar_(engine.add_reader<Head>(
+          [this](const Head& head) { post(head.time, head.transit.message.to, head_, transits.add(head.transit)); })),
+      host_links_(stage.by_nic<Lane>(2)) {
+  engine.add_warmer<&AnalyticTransport::warm_transits>(head_, this);
+}
 
 Time AnalyticTransport::Lane::take(Time earliest, Time duration, bool ordered) {
   bulk_free = std::max(bulk_free, earliest) + duration;
@@ -14,32 +18,37 @@ Time AnalyticTransport::Lane::take(Time earliest, Time duration, bool ordered) {
 }
 
 void AnalyticTransport::send(const Message& message, Callback departed) {
-  const Slot slot = begin(message, departed, route_);
-  const Transit& transit = transits[slot];
+  const Slot slot = begin(message);
+  Transit& transit = transits[slot];
+  const std::vector<PortId>& links = route.links();
   const NicId nic = transit.message.from;
-  double slowest = machine.link_at(route_.front()).bandwidth.bytes_per_s;
-  for (const PortId port : route_) slowest = std::min(slowest, machine.link_at(port).bandwidth.bytes_per_s);
-  const Time duration = transit.wire_bytes / Bandwidth{slowest};
-  const bool has_queues = machine.nic.injection_queues > 1 && route_.size() > 2;
-
+  const bool has_queues = machine.nic.injection_queues > 1 && links.size() > 2;
   const Time turn = pace.take_turn(nic, MessagePace::sending, engine.now());
-  const Time own_link = has_queues ? transit.wire_bytes / machine.link_at(route_.front()).bandwidth : duration;
+  const Time own_link = has_queues ? transit.wire_bytes / machine.link_at(links.front()).bandwidth : transit.duration;
   Time end = host_links_[std::size_t{2} * nic].take(turn, own_link, message.ordered);
-  if (has_queues) end = std::max(end, queues_[pack(nic, route_[1])].take(turn, duration, message.ordered));
-  depart_at(end, slot);
-  post(end - duration + transit.latency, transit.message.to, head_, slot)
-      .payload.put(Head{slot, has_queues ? route_[route_.size() - 2] : no_port, duration});
+  if (has_queues) {
+    end = std::max(end, queues_[pack(nic, links[1])].take(turn, transit.duration, message.ordered));
+    transit.last_link = links[links.size() - 2];
+  }
+  depart_at(end, slot, departed);
+  const Time head = end - transit.duration + transit.latency;
+  if (const UnitId receiver = stage.unit_of_nic(transit.message.to); engine.owns(receiver)) {
+    post(head, transit.message.to, head_, slot);
+  } else {
+    engine.mail(receiver, head_from_afar_, Head{head, transits.take(slot)}, head);
+  }
 }
 
 void AnalyticTransport::on_head(const Event& event) {
-  const auto [slot, last_link, duration] = event.payload.as<Head>();
+  const auto slot = event.payload.as<Slot>();
   const Transit& transit = transits[slot];
   const NicId nic = transit.message.to;
-  const Time own_link = transit.wire_bytes / machine.link_at(machine.wiring().port_of_nic(nic)).bandwidth;
-  Time end = std::max(event.time + duration,
-                      host_links_[std::size_t{2} * nic + 1].take(event.time, own_link, transit.message.ordered));
-  if (last_link != no_port)
-    end = std::max(end, queues_[pack(nic, last_link)].take(event.time, duration, transit.message.ordered));
+  const bool ordered = transit.message.ordered;
+  const Time own_link = transit.wire_bytes / machine.link_at(stage.wiring.port_of_nic(nic)).bandwidth;
+  Time end = std::max(event.time + transit.duration,
+                      host_links_[std::size_t{2} * nic + 1].take(event.time, own_link, ordered));
+  if (transit.last_link != no_port)
+    end = std::max(end, queues_[pack(nic, transit.last_link)].take(event.time, transit.duration, ordered));
   arrive_at(end, slot);
 }
 

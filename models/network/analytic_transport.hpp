@@ -9,7 +9,7 @@ namespace fabrisim {
 /// is limited by its switch's links as well as by its own.
 class AnalyticTransport final : public WholeMessageTransport {
  public:
-  AnalyticTransport(const Machine& its_machine, Engine& its_engine);
+  explicit AnalyticTransport(Stage& its_stage);
 
   void send(const Message& message, Callback departed) override;
 
@@ -23,17 +23,17 @@ class AnalyticTransport final : public WholeMessageTransport {
     Time take(Time earliest, Time duration, bool ordered);
   };
   struct Head {
-    Slot slot;
-    PortId last_link;
-    Time duration;
+    Time time;
+    Transit transit;
+    void fields(auto& pass) { pass(time, transit); }
   };
 
   void on_head(const Event& event);
 
   EventKind head_;
-  std::vector<Lane> host_links_;  // by NIC, out and in
-  HashMap<Lane> queues_;          // by NIC and port
-  std::vector<PortId> route_;
+  LetterKind head_from_afar_;
+  PartArray<Lane> host_links_;  // by NIC, out and in
+  HashMap<Lane> queues_;        // by NIC and port
 };
 
 }  // namespace fabrisim

@@ -30,7 +30,17 @@ CongestionControl::CongestionControl(const Machine& machine, const CongestionCon
       most_window_(spec.window.zero() ? window_for(machine, hop_back_) : spec.window.real()),
       least_window_(std::min(most_window_, machine.packet.full().real())),
       acknowledgement_(engine.add_handler<&CongestionControl::on_acknowledgement>(this)),
-      release_(engine.add_handler<&CongestionControl::on_release>(this)) {}
+      release_(engine.add_handler<&CongestionControl::on_release>(this)) {
+  for (const EventKind kind : {acknowledgement_, release_})
+    engine.add_warmer<&CongestionControl::warm_pairs>(kind, this);
+}
+
+void CongestionControl::warm_pairs(Events events) const {
+  for (const Event* const event : events) {
+    const auto& news = event->payload.view<Acknowledgement>();
+    warm(news.from, news.to);
+  }
+}
 
 bool CongestionControl::admit(NicId from, NicId to, Bytes bytes) {
   Pair& pair = pairs_.try_emplace(pack(from, to), Pair{Bytes(), most_window_, Time()}).first.value();

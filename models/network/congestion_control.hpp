@@ -21,6 +21,7 @@ class CongestionControl : public Pinned {
 
   /// At the source: counts a packet as in flight, unless its pair has to wait.
   bool admit(NicId from, NicId to, Bytes bytes);
+  void warm(NicId from, NicId to) const { prefetch_bucket(pairs_, pack(from, to)); }
   /// At the last switch, once the packet has been put on the receiver's link.
   void acknowledge(const Packet& packet, Output& output);
 
@@ -39,6 +40,7 @@ class CongestionControl : public Pinned {
   };
 
   void on_acknowledgement(const Event& event);
+  void warm_pairs(Events events) const;
   void on_release(const Event& event);
   void adjust(Pair& pair, const Acknowledgement& news) const;
   void release(const Acknowledgement& news);

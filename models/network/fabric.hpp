@@ -8,13 +8,13 @@ namespace fabrisim {
 /// The packet-level hardware of one run: links, switches and NICs.
 class Fabric {
  public:
-  Fabric(const Machine& machine, Engine& engine, std::uint64_t seed, const Sharing& sharing = {})
-      : links_(machine, engine, sharing),
-        control_(machine.congestion_control
-                     ? std::make_unique<CongestionControl>(machine, *machine.congestion_control, engine)
-                     : nullptr),
-        switches_(machine, engine, links_, control_.get(), sharing, seed),
-        nics_(machine, engine, links_, control_.get()) {}
+  Fabric(Stage& stage, std::uint64_t seed, const Sharing& sharing = {})
+      : links_(stage, sharing),
+        control_(stage.machine.congestion_control ? std::make_unique<CongestionControl>(
+                                                        stage.machine, *stage.machine.congestion_control, stage.engine)
+                                                  : nullptr),
+        switches_(stage, links_, control_.get(), sharing, seed),
+        nics_(stage, links_, control_.get()) {}
 
   Nics& nics() { return nics_; }
   [[nodiscard]] const Nics& nics() const { return nics_; }

@@ -15,11 +15,11 @@ flow_wire::Numbers bandwidths_of(const Machine& machine) {
 
 }  // namespace
 
-FlowTransport::FlowTransport(const Machine& its_machine, HeapEngine& its_engine)
-    : WholeMessageTransport(its_machine, its_engine),
+FlowTransport::FlowTransport(Stage& its_stage)
+    : WholeMessageTransport(its_stage, Cause::fabric),
       solver_(bandwidths_of(machine)),
       send_turn_(engine.add_handler<&FlowTransport::on_send_turn>(this)) {
-  its_engine.before_time_passes([this](std::optional<Time> next) { run_flows(next); });
+  dynamic_cast<HeapEngine&>(engine).before_time_passes([this](std::optional<Time> next) { run_flows(next); });
 }
 
 std::uint64_t FlowTransport::lane_of(Slot slot) const {
@@ -28,10 +28,9 @@ std::uint64_t FlowTransport::lane_of(Slot slot) const {
 }
 
 void FlowTransport::send(const Message& message, Callback departed) {
-  Flow flow;
-  const Slot slot = begin(message, departed, flow.route);
+  const Slot slot = begin(message);
   if (slot >= flows_.size()) flows_.resize(std::size_t{slot} + 1);
-  flows_[slot] = std::move(flow);
+  flows_[slot] = {route.links(), departed};
   const NicId nic = transits[slot].message.from;
   post(pace.take_turn(nic, MessagePace::sending, engine.now()), nic, send_turn_, slot);
 }
@@ -47,11 +46,11 @@ void FlowTransport::on_send_turn(const Event& event) {
 }
 
 void FlowTransport::start(Slot slot) {
-  const std::vector<PortId>& route = flows_[slot].route;
+  const std::vector<PortId>& links = flows_[slot].route;
   // SimGrid never starts an empty flow.
   request_.insert(request_.end(), {static_cast<double>(slot), std::max(transits[slot].wire_bytes.real(), 1.0),
-                                   static_cast<double>(route.size())});
-  request_.insert(request_.end(), route.begin(), route.end());
+                                   static_cast<double>(links.size())});
+  request_.insert(request_.end(), links.begin(), links.end());
   ++running_;
 }
 
@@ -72,7 +71,7 @@ void FlowTransport::end(Slot slot) {
   } else {
     last_of_lane_.erase(lane_of(slot));
   }
-  depart_at(solved_until_, slot);
+  depart_at(solved_until_, slot, flows_[slot].departed);
   arrive_at(solved_until_ + transits[slot].latency, slot);
 }
 

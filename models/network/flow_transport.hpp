@@ -11,13 +11,15 @@ namespace fabrisim {
 /// messages and one of bulk data at a time. Sharing has no lookahead, so this needs the engine that has one clock.
 class FlowTransport final : public WholeMessageTransport {
  public:
-  FlowTransport(const Machine& its_machine, HeapEngine& its_engine);
+  /// The stage's engine must be a HeapEngine.
+  explicit FlowTransport(Stage& its_stage);
 
   void send(const Message& message, Callback departed) override;
 
  private:
   struct Flow {
     std::vector<PortId> route;
+    Callback departed;
     Slot follower = no_slot;
   };
 

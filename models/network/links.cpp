@@ -4,36 +4,55 @@
 
 namespace fabrisim {
 
-Links::Links(const Machine& machine, Engine& engine, const Sharing& sharing)
-    : engine_(engine),
-      buffer_(machine.switches.buffer),
-      full_packet_(machine.packet.full()),
-      channels_in_class_(machine.routing->traits().channels),
-      through_switch_(machine.switches.latency),
-      through_nics_(machine.nic.latency * 2),
-      outputs_(machine.wiring().ports()),
-      foreign_(sharing.neighbours ? outputs_.size() : 0) {
+Links::Links(Stage& stage, const Sharing& sharing)
+    : engine_(stage.engine),
+      buffer_(stage.machine.switches.buffer),
+      full_packet_(stage.machine.packet.full()),
+      channels_in_class_(stage.machine.routing->traits().channels),
+      first_nic_port_(stage.wiring.port_of_nic(0)),
+      channels_at_switch_(channels_in_class_ * (sharing.classes ? 2 : 1)),
+      channels_at_nic_(stage.machine.nic.injection_queues),
+      outputs_(stage.by_port<Output>()),
+      channels_(engine_, first_channel(stage.wiring.ports()),
+                [&](std::uint32_t id) { return stage.wiring.unit_at(port_of_channel(std::max(id, 1U))); }),
+      foreign_(stage.by_port<Bytes>(sharing.neighbours)),
+      watch_(stage.detailed() ? std::make_unique<LinkWatch>(stage) : nullptr) {
+  const Machine& machine = stage.machine;
   for (const LinkSpec& link : machine.links) {
-    const double round_trip = to_seconds(link.latency * 2 + through_switch_) * link.bandwidth.bytes_per_s;
-    timings_.push_back(
-        {1e12 / link.bandwidth.bytes_per_s, link.latency, Bytes(std::llround(std::min(round_trip, buffer_.real())))});
+    const double round_trip = to_seconds(link.latency * 2 + machine.switches.latency) * link.bandwidth.bytes_per_s;
+    timings_.push_back({1e12 / link.bandwidth.bytes_per_s,
+                        link.latency,
+                        Bytes(std::llround(std::min(round_trip, buffer_.real()))),
+                        {link.latency + machine.switches.latency, link.latency + machine.nic.latency * 2}});
   }
-  const std::uint32_t between_switches = channels_in_class_ * (sharing.classes ? 2 : 1);
   const std::uint32_t bubble = machine.routing->traits().bubble ? 3U | 3U << channels_in_class_ : 0;
   const Wiring& wiring = machine.wiring();
-  std::uint32_t channels = 0;
-  for (PortId port = 0; port < wiring.ports(); ++port) {
-    if (wiring.peer(port) == no_port) continue;
+  outputs_.each([&](PortId port) {
+    if (wiring.peer(port) == no_port) return;
     Output& output = outputs_[port];
     output.peer = wiring.peer(port);
     output.peer_unit = wiring.unit_at(output.peer);
     output.to_nic = wiring.is_nic(output.peer);
     output.link_class = machine.class_at(port);
-    output.first_channel = channels;
+    output.first_channel = first_channel(port);
     output.bubble_channels = wiring.joins_switches(port) ? bubble : 0;
-    channels += wiring.is_nic(port) ? machine.nic.injection_queues : output.to_nic ? 1 : between_switches;
-  }
-  channels_.resize(channels, {Bytes(), static_cast<std::int32_t>(buffer_.count())});
+  });
+  channels_.each([&](std::uint32_t id) { channels_[id].credits = static_cast<std::int32_t>(buffer_.count()); });
+}
+
+void Links::deliver(LinkEvents events, PortId first_port, std::uint32_t channels) {
+  events_[first_port == 0 ? 0 : 1] = events;
+  const Engine::ByPort output{&outputs_[0], sizeof(Output)};
+  const Engine::ByPort channel{&channels_[first_channel(first_port)] - std::size_t{first_port} * channels,
+                               sizeof(Channel) * channels};
+  for (const EventKind kind : {events.credit, events.wake}) engine_.add_hints(kind, {output, channel});
+  if (first_port == 0) engine_.add_hints(events.arrival, {output});
+}
+
+PortId Links::port_of_channel(std::uint32_t id) const {
+  const std::uint32_t first_of_nics = first_channel(first_nic_port_);
+  return id < first_of_nics ? (id - 1) / channels_at_switch_
+                            : first_nic_port_ + (id - first_of_nics) / channels_at_nic_;
 }
 
 Bytes Links::most_in_flight() const {
@@ -43,19 +62,22 @@ Bytes Links::most_in_flight() const {
 }
 
 bool Links::at_rest() const {
-  const auto idle = [](const Output& output) { return output.load.zero() && output.waiting == 0; };
-  const auto full = [&](const Channel& channel) {
-    return channel.credits == buffer_.count() && channel.queued.zero() && channel.queue == no_slot;
-  };
-  return std::all_of(outputs_.begin(), outputs_.end(), idle) && std::all_of(channels_.begin(), channels_.end(), full);
+  bool idle = true;
+  outputs_.each([&](PortId port) { idle = idle && outputs_[port].load.zero() && outputs_[port].waiting == 0; });
+  channels_.each([&](std::uint32_t id) {
+    const Channel& channel = channels_[id];
+    idle = idle && channel.credits == buffer_.count() && channel.queued.zero() && channel.queue.first == no_slot;
+  });
+  return idle;
 }
 
-std::vector<Bytes> Links::carried() const {
-  std::vector<Bytes> bytes;
-  bytes.reserve(outputs_.size());
-  for (const Output& output : outputs_) bytes.push_back(output.carried);
-  for (std::size_t port = 0; port < foreign_.size(); ++port) bytes[port] -= foreign_[port];
-  return bytes;
+void Links::count_into(NetworkCounters& counters) const {
+  counters.link_bytes.resize(outputs_.size());
+  counters.neighbours_link_bytes.resize(foreign_.size());
+  outputs_.each([&](PortId port) { counters.link_bytes[port] = outputs_[port].carried; });
+  foreign_.each(
+      [&](PortId port) { counters.link_bytes[port] -= counters.neighbours_link_bytes[port] = foreign_[port]; });
+  if (watch_) watch_->count_into(counters);
 }
 
 }  // namespace fabrisim

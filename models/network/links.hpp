@@ -3,13 +3,16 @@
 #include <algorithm>
 #include <vector>
 
+#include "models/network/fair_queues.hpp"
+#include "models/network/link_watch.hpp"
 #include "models/network/sharing.hpp"
+#include "models/network/transport.hpp"
 #include "sim/engine.hpp"
 
 namespace fabrisim {
 
 /// The sending end of a link.
-struct Output {
+struct alignas(64) Output {
   Time busy_until;
   /// Bytes that wait for this link, and bytes sent whose credits have not come back.
   Bytes load;
@@ -29,12 +32,12 @@ struct Output {
 };
 
 /// One virtual channel of an output.
-struct Channel {
+struct alignas(8) Channel {
   Bytes queued;
   /// Free bytes in the buffer at the far end.
   std::int32_t credits = 0;
-  /// Names the queue; its meaning is the owner's.
-  Slot queue = no_slot;
+  /// At a switch.
+  FairQueue queue;
 
   [[nodiscard]] bool has_credit_for(Bytes bytes) const { return credits >= bytes.count(); }
 };
@@ -58,10 +61,10 @@ struct LinkEvents {
 /// A NIC takes whatever its link delivers, so links to NICs need no credits.
 class Links {
  public:
-  Links(const Machine& machine, Engine& engine, const Sharing& sharing);
+  Links(Stage& stage, const Sharing& sharing);
 
-  void deliver_to_switches(LinkEvents events) { events_[0] = events; }
-  void deliver_to_nics(LinkEvents events) { events_[1] = events; }
+  void deliver_to_switches(LinkEvents events) { deliver(events, 0, channels_at_switch_); }
+  void deliver_to_nics(LinkEvents events) { deliver(events, first_nic_port_, channels_at_nic_); }
 
   Output& output(PortId port) { return outputs_[port]; }
   [[nodiscard]] const Output& output(PortId port) const { return outputs_[port]; }
@@ -70,7 +73,17 @@ class Links {
     return channels_[output.first_channel + index];
   }
 
-  [[nodiscard]] PortId port_of(const Output& output) const { return static_cast<PortId>(&output - outputs_.data()); }
+  /// Where a port's channels start, without a look at its output. They are numbered from 1.
+  [[nodiscard]] std::uint32_t first_channel(PortId port) const {
+    return 1 + std::min(port, first_nic_port_) * channels_at_switch_ +
+           (port - std::min(port, first_nic_port_)) * channels_at_nic_;
+  }
+  Channel& channel(std::uint32_t id) { return channels_[id]; }
+  void warm(PortId port, std::uint32_t index) const {
+    prefetch(outputs_[port]);
+    prefetch(channels_[first_channel(port) + index]);
+  }
+  [[nodiscard]] PortId port_of(const Output& output) const { return outputs_.index_of(output); }
   /// For each traffic class, on links between switches.
   [[nodiscard]] std::uint32_t channels_in_class() const { return channels_in_class_; }
   /// The load of an output beyond what a link that streams freely has outstanding.
@@ -86,37 +99,47 @@ class Links {
     return channel(output, ring).has_credit_for(full_packet_ * (ring == index ? 1 : 2));
   }
 
-  /// Starts a packet on an idle output, on `packet.channel`. Its tail cannot leave before `tail_here`, which matters
-  /// after a slower link. Returns when the tail leaves.
-  Time transmit(Output& output, Packet packet, Time tail_here) {
+  /// Starts a copy of a packet on an idle output, and returns the copy. Its tail cannot leave before `tail_here`, which
+  /// matters after a slower link.
+  [[gnu::always_inline]] Packet& transmit(Output& output, const Packet& packet, Bytes size, std::uint8_t index,
+                                          Time tail_here) {
     const Timing& timing = timings_[output.link_class];
     const Time now = engine_.now();
-    output.busy_until = now + timing.wire_time(size_of(packet));
-    output.carried += size_of(packet);
+    output.busy_until = now + timing.wire_time(size);
+    output.carried += size;
     const Time tail = std::max(output.busy_until, tail_here);
-    packet.tail_lag = static_cast<std::uint32_t>((tail - now).count());
-    if (packet.foreign) foreign_[port_of(output)] += size_of(packet);
+    if (packet.foreign) foreign_[port_of(output)] += size;
+    if (watch_) watch_->note_sent(port_of(output), output.link_class, size);
     if (output.to_nic) {
-      output.load -= size_of(packet);
-    } else if (is_bubble(output, packet.channel)) {
-      packet.channel = ring_channel(packet.channel);
-      channel(output, packet.channel).credits -= static_cast<std::int32_t>(full_packet_.count());
+      output.load -= size;
+    } else if (is_bubble(output, index)) {
+      index = ring_channel(index);
+      channel(output, index).credits -= static_cast<std::int32_t>(full_packet_.count());
     } else {
-      channel(output, packet.channel).credits -= static_cast<std::int32_t>(packet.wire_bytes);
+      channel(output, index).credits -= static_cast<std::int32_t>(size.count());
     }
-    const Time arrival = output.to_nic ? tail + timing.latency + through_nics_ : now + timing.latency + through_switch_;
-    post_to_peer(output, arrival, &LinkEvents::arrival).payload.put(packet);
-    return tail;
+    const Time latency = timing.latency_to[output.to_nic ? 1 : 0];
+    const auto hops = static_cast<std::uint16_t>(packet.hops + (output.to_nic ? 0 : 1));
+    const float distance = packet.distance + static_cast<float>(latency.count());
+    Packet& sent =
+        post_to_peer(output, (output.to_nic ? tail : now) + latency, &LinkEvents::arrival).payload.emplace(packet);
+    sent.wire_bytes = static_cast<std::uint32_t>(size.count());
+    sent.tail_lag = static_cast<std::uint32_t>((tail - now).count());
+    sent.distance = distance;
+    sent.hops = hops;
+    sent.channel = index;
+    return sent;
   }
 
   /// Tells the sender on `input` that a packet's tail will have left our buffer at `when`.
-  void return_credit(PortId input, Credit credit, Time when) {
+  [[gnu::always_inline]] Credit& return_credit(PortId input, Bytes bytes, std::uint8_t index, Time when) {
     Output& back = outputs_[input];
-    post_to_peer(back, when + timings_[back.link_class].latency, &LinkEvents::credit).payload.put(credit);
+    return post_to_peer(back, when + timings_[back.link_class].latency, &LinkEvents::credit)
+        .payload.emplace(Credit{static_cast<std::int32_t>(bytes.count()), index});
   }
 
   Output& accept_credit(const Event& event) {
-    const auto credit = event.payload.as<Credit>();
+    const auto& credit = event.payload.view<Credit>();
     Output& output = outputs_[event.tie.port()];
     channel(output, credit.channel).credits +=
         is_bubble(output, credit.channel) ? static_cast<std::int32_t>(full_packet_.count()) : credit.bytes;
@@ -125,23 +148,39 @@ class Links {
   }
 
   /// Asks for an event of this kind when the output is free again, unless one is on its way.
-  void wake_when_free(Output& output, UnitId unit, EventKind kind) {
+  [[gnu::always_inline]] void wake_when_free(Output& output, UnitId unit, EventKind kind) {
     if (output.wake_pending) return;
     output.wake_pending = true;
     engine_.post(output.busy_until, unit, Tie(kind, port_of(output), 0));
   }
 
+  /// After serving an output: what still waits does so for the link, or for credits.
+  [[gnu::always_inline]] void await_turn(Output& output, UnitId unit, EventKind wake) {
+    if (output.waiting == 0) return;
+    if (output.busy_until > engine_.now()) {
+      wake_when_free(output, unit, wake);
+    } else if (watch_) {
+      watch_->note_stall(port_of(output));
+    }
+  }
+
   /// Whether nothing waits anywhere and every credit is back.
   [[nodiscard]] bool at_rest() const;
-  /// The main job's wire bytes by PortId, and its neighbours'; those are empty if it has none.
-  [[nodiscard]] std::vector<Bytes> carried() const;
-  [[nodiscard]] const std::vector<Bytes>& carried_for_neighbours() const { return foreign_; }
+  void count_into(NetworkCounters& counters) const;
+  [[nodiscard]] Time wire_time(const Output& output, Bytes bytes) const {
+    return timings_[output.link_class].wire_time(bytes);
+  }
+  /// Null unless the run is detailed.
+  [[nodiscard]] LinkWatch* watch() const { return watch_.get(); }
 
  private:
   struct Timing {
     double picoseconds_per_byte;
     Time latency;
     Bytes in_flight;
+    /// With that of a switch, or of both NICs. Theirs is a pipeline that limits no rate, so all of it is added on
+    /// arrival.
+    std::array<Time, 2> latency_to;
 
     // Rounded up, so that even an empty packet takes time and no link exceeds its bandwidth.
     [[nodiscard]] Time wire_time(Bytes bytes) const {
@@ -149,6 +188,8 @@ class Links {
     }
   };
 
+  [[nodiscard]] PortId port_of_channel(std::uint32_t id) const;
+  void deliver(LinkEvents events, PortId first_port, std::uint32_t channels);
   static bool is_bubble(const Output& output, std::uint32_t index) {
     return (output.bubble_channels >> index & 1U) != 0;
   }
@@ -157,7 +198,7 @@ class Links {
     return static_cast<std::uint8_t>(index < channels_in_class_ ? 0 : channels_in_class_);
   }
 
-  Event& post_to_peer(Output& output, Time time, EventKind LinkEvents::*kind) {
+  [[gnu::always_inline]] Event& post_to_peer(Output& output, Time time, EventKind LinkEvents::*kind) {
     return engine_.post(time, output.peer_unit,
                         Tie(events_[output.to_nic ? 1 : 0].*kind, output.peer, ++output.sequence));
   }
@@ -166,14 +207,15 @@ class Links {
   Bytes buffer_;
   Bytes full_packet_;
   std::uint32_t channels_in_class_;
-  Time through_switch_;
-  /// Both NICs' latency is a pipeline that limits no rate, so all of it is added on arrival. That saves an event.
-  Time through_nics_;
+  PortId first_nic_port_;
+  std::uint32_t channels_at_switch_;
+  std::uint32_t channels_at_nic_;
   std::array<LinkEvents, 2> events_;
   std::vector<Timing> timings_;
-  std::vector<Output> outputs_;
-  std::vector<Channel> channels_;
-  std::vector<Bytes> foreign_;
+  PartArray<Output> outputs_;
+  PartArray<Channel> channels_;
+  PartArray<Bytes> foreign_;
+  std::unique_ptr<LinkWatch> watch_;
 };
 
 }  // namespace fabrisim

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "models/machine.hpp"
+#include "models/stage.hpp"
 
 namespace fabrisim {
 
@@ -11,8 +11,8 @@ class MessagePace {
  public:
   enum Way : std::uint8_t { sending, receiving };
 
-  explicit MessagePace(const Machine& machine)
-      : gap_(machine.nic.message_rate.time_for(1)), nics_(machine.wiring().nics()) {}
+  explicit MessagePace(const Stage& stage)
+      : gap_(stage.machine.nic.message_rate.time_for(1)), nics_(stage.by_nic<std::array<Pace, 2>>()) {}
 
   Time take_turn(NicId nic, Way way, Time earliest) {
     Pace& pace = nics_[nic][way];
@@ -24,7 +24,9 @@ class MessagePace {
   /// The most messages that one NIC sent, or received.
   [[nodiscard]] std::int64_t busiest() const {
     std::int64_t most = 0;
-    for (const auto& [out, in] : nics_) most = std::max({most, out.messages, in.messages});
+    nics_.each([&](NicId nic) {
+      most = std::max({most, nics_[nic][sending].messages, nics_[nic][receiving].messages});
+    });
     return most;
   }
 
@@ -35,7 +37,7 @@ class MessagePace {
   };
 
   Time gap_;
-  std::vector<std::array<Pace, 2>> nics_;
+  PartArray<std::array<Pace, 2>> nics_;
 };
 
 }  // namespace fabrisim

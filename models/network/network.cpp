@@ -6,21 +6,12 @@
 
 namespace fabrisim {
 
-Network make_network(const Machine& machine, const EngineFactory& engines, std::uint64_t seed, const Sharing& sharing) {
-  if (machine.model == NetworkModel::flow) {
-    auto engine = std::make_unique<HeapEngine>(machine.engine_shape());
-    auto transport = std::make_unique<FlowTransport>(machine, *engine);
-    return {std::move(engine), std::move(transport)};
-  }
-  Network network{engines(machine.engine_shape())};
-  if (machine.model == NetworkModel::analytic) {
-    network.transport = std::make_unique<AnalyticTransport>(machine, *network.engine);
-  } else {
-    auto transport = std::make_unique<PacketTransport>(machine, *network.engine, seed, sharing);
-    network.fabric = &transport->fabric();
-    network.transport = std::move(transport);
-  }
-  return network;
+Network make_network(Stage& stage, std::uint64_t seed, const Sharing& sharing) {
+  if (stage.machine.model == NetworkModel::flow) return {std::make_unique<FlowTransport>(stage)};
+  if (stage.machine.model == NetworkModel::analytic) return {std::make_unique<AnalyticTransport>(stage)};
+  auto transport = std::make_unique<PacketTransport>(stage, seed, sharing);
+  Fabric* const fabric = &transport->fabric();
+  return {std::move(transport), fabric};
 }
 
 std::vector<std::string> left_out_by_model(const Machine& machine) {

@@ -5,16 +5,15 @@
 
 namespace fabrisim {
 
-/// One run's engine, and the machine's model of the network on it.
+/// The machine's model of the network.
 struct Network {
-  std::unique_ptr<Engine> engine;
-  std::unique_ptr<Transport> transport{};
+  std::unique_ptr<Transport> transport;
   /// Null unless the model has packets.
   Fabric* fabric = nullptr;
 };
 
-/// The flow model brings an engine of its own.
-Network make_network(const Machine& machine, const EngineFactory& engines, std::uint64_t seed, const Sharing& sharing);
+/// The flow model needs a HeapEngine.
+Network make_network(Stage& stage, std::uint64_t seed, const Sharing& sharing);
 
 /// What the machine has that its model leaves out, as sentences.
 std::vector<std::string> left_out_by_model(const Machine& machine);

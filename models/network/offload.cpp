@@ -5,11 +5,16 @@
 
 namespace fabrisim {
 
-Offload::Offload(const Machine& machine, Engine& engine)
-    : machine_(machine),
-      engine_(engine),
-      join_(engine.add_handler<&Offload::on_join>(this)),
-      result_(engine.add_handler<&Offload::on_result>(this)) {}
+Offload::Offload(Stage& stage)
+    : stage_(stage),
+      machine_(stage.machine),
+      join_(stage.engine.add_handler<&Offload::on_join>(this)),
+      result_(stage.engine.add_handler<&Offload::on_result>(this)),
+      notice_(stage.engine.add_reader<Notice>([this](const Notice& notice) {
+        const Joining& member = notice.joining;
+        const Tie tie = notice.is_result ? Tie(result_, 0, member.number) : Tie(join_, member.node, member.number);
+        stage_.engine.post(notice.path.end(), unit_for(notice), tie).payload.put(notices_.add(notice));
+      })) {}
 
 Offload::Group Offload::group_of(std::span<const NicId> nics) const {
   const Wiring& wiring = machine_.wiring();
@@ -29,33 +34,40 @@ Offload::Group Offload::group_of(std::span<const NicId> nics) const {
           slowest};
 }
 
+UnitId Offload::unit_for(const Notice& notice) const {
+  return notice.is_result ? stage_.wiring.unit_of_node(notice.joining.node) : notice.joining.group.top;
+}
+
+void Offload::send(const Notice& notice) {
+  ++in_flight_;
+  stage_.engine.mail(unit_for(notice), notice_, notice, notice.path.end());
+}
+
 void Offload::join(const Group& group, std::uint64_t round, NodeId node, Bytes bytes, Callback done) {
   used_ = true;
-  ++in_flight_;
-  const std::uint32_t number = joins_[node]++;
-  engine_.post_record(engine_.now() + group.one_way, group.top, Tie(join_, node, number),
-                      Joining{group, round, bytes, node, number, waiting_.add(done)});
+  Notice notice{{group, round, bytes, node, joins_[node]++, waiting_.add(done)}, false, stage_.path()};
+  notice.path.extend_to(stage_.engine.now() + group.one_way, Cause::distance);
+  send(notice);
 }
 
 void Offload::on_join(const Event& event) {
   --in_flight_;
-  const auto joining = engine_.take_record<Joining>(event);
+  auto [joining, is_result, path] = notices_.take(event.payload.as<Slot>());
   std::vector<Joining>& members = rounds_[joining.round];
   members.push_back(joining);
   if (members.size() < joining.group.members) return;
   const Bytes on_wire = joining.bytes + machine_.packet.overhead * machine_.packet.packets_in(joining.bytes);
-  const Time end = event.time + joining.group.one_way + on_wire / joining.group.bandwidth;
-  for (const Joining& member : members) {
-    ++in_flight_;
-    engine_.post(end, machine_.wiring().unit_of_node(member.node), Tie(result_, 0, member.number))
-        .payload.put(member.done);
-  }
+  path.add(Cause::distance, joining.group.one_way);
+  path.add(Cause::wire, on_wire / joining.group.bandwidth);
+  for (const Joining& member : members) send({member, true, path});
   rounds_.erase(joining.round);
 }
 
 void Offload::on_result(const Event& event) {
   --in_flight_;
-  waiting_.take(event.payload.as<Slot>())();
+  const Notice notice = notices_.take(event.payload.as<Slot>());
+  const Stage::Because because(stage_, notice.path);
+  waiting_.take(notice.joining.done)();
 }
 
 }  // namespace fabrisim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/machine.hpp"
+#include "models/stage.hpp"
 #include "sim/callback.hpp"
 #include "sim/hash_map.hpp"
 
@@ -19,33 +19,45 @@ class Offload : public Pinned {
     Bandwidth bandwidth;
   };
 
-  Offload(const Machine& machine, Engine& engine);
+  explicit Offload(Stage& stage);
 
   [[nodiscard]] Group group_of(std::span<const NicId> nics) const;
   /// `done` is called on `node` once every member has joined the `round`, a number that they alone share.
   void join(const Group& group, std::uint64_t round, NodeId node, Bytes bytes, Callback done);
 
-  [[nodiscard]] bool has_messages_in_flight() const { return in_flight_ > 0; }
+  /// Sent less received, which is right only when summed over the parts.
+  [[nodiscard]] std::int64_t messages_in_flight() const { return in_flight_; }
   [[nodiscard]] bool was_used() const { return used_; }
 
  private:
   struct Joining {
     Group group;
-    std::uint64_t round;
+    std::uint64_t round = 0;
     Bytes bytes;
-    NodeId node;
-    std::uint32_t number;
+    NodeId node = 0;
+    std::uint32_t number = 0;
     /// A handle that comes back to the member.
-    Slot done;
+    Slot done = no_slot;
+  };
+  /// On its way up the tree, or down it. It is due when its path ends.
+  struct Notice {
+    Joining joining;
+    bool is_result = false;
+    Path path;
+    void fields(auto& pass) { pass(joining, is_result, path); }
   };
 
+  [[nodiscard]] UnitId unit_for(const Notice& notice) const;
+  void send(const Notice& notice);
   void on_join(const Event& event);
   void on_result(const Event& event);
 
+  Stage& stage_;
   const Machine& machine_;
-  Engine& engine_;
   EventKind join_;
   EventKind result_;
+  LetterKind notice_;
+  Pool<Notice> notices_;
   Pool<Callback> waiting_;
   HashMap<std::uint32_t> joins_;  // by node
   HashMap<std::vector<Joining>> rounds_;

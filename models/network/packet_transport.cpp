@@ -4,95 +4,197 @@
 
 namespace fabrisim {
 
-PacketTransport::PacketTransport(const Machine& machine, Engine& engine, std::uint64_t seed, const Sharing& sharing)
-    : machine_(machine),
-      wiring_(machine.wiring()),
-      packet_(machine.packet),
-
-      engine_(engine),
-      fabric_(machine, engine, seed, sharing),
-      envelope_(engine.add_handler<&PacketTransport::on_envelope>(this)),
-      send_turn_(engine.add_handler<&PacketTransport::on_send_turn>(this)),
-      receive_turn_(engine.add_handler<&PacketTransport::on_receive_turn>(this)),
-      messages_sent_(wiring_.nodes()),
-      pace_(machine) {
+PacketTransport::PacketTransport(Stage& stage, std::uint64_t seed, const Sharing& sharing)
+    : stage_(stage),
+      packet_(stage.machine.packet),
+      fabric_(stage, seed, sharing),
+      send_turn_(stage.engine.add_handler<&PacketTransport::on_send_turn>(this)),
+      receive_turn_(stage.engine.add_handler<&PacketTransport::on_receive_turn>(this)),
+      announcement_(stage.engine.add_reader<Announcement>([this](const Announcement& letter) {
+        const Slot slot = transits_.add({.message = letter.message});
+        from_other_parts_.emplace(pack(letter.message.from, letter.number), slot);
+        expect(slot);
+      })),
+      farewell_(stage.engine.add_reader<Farewell>([this](Farewell letter) {
+        transits_[from_other_parts_.at(letter.key)].departure = std::move(letter.departure);
+      })),
+      messages_sent_(stage.by_node<std::uint32_t>()),
+      pace_(stage) {
+  for (const LinkSpec& link : std::span(stage.machine.links).subspan(1))
+    fastest_in_fabric_ = std::max(fastest_in_fabric_, link.bandwidth);
   fabric_.nics().deliver_messages_to([this](const Packet& packet) { on_packet(packet); });
+  fabric_.nics().report_to([this](Slot slot, Time end) { on_last_packet(slot, end); },
+                           [this](Slot slot) { on_departure(slot); });
+  stage.engine.add_warmer<&PacketTransport::warm_wakes>(fabric_.nics().events().wake, this);
+  stage.engine.add_warmer<&PacketTransport::warm_arrivals>(fabric_.nics().events().arrival, this);
+}
+
+void PacketTransport::warm_wakes(Events events) const {
+  warming_.clear();
+  fabric_.nics().warm_wakes(events, warming_);
+  for (const Slot slot : warming_) prefetch(transits_[slot]);
+  for (const Slot slot : warming_) warm_client(transits_[slot].message, transits_[slot].departed);
+}
+
+void PacketTransport::warm_arrivals(Events events) const {
+  warming_.clear();
+  for (const Event* const event : events) {
+    const auto& packet = event->payload.view<Packet>();
+    if (packet.leaves_part) prefetch_bucket(from_other_parts_, pack(packet.source, packet.message));
+    if (!packet.leaves_part && !packet.datagram)
+      prefetch(transits_[warming_.emplace_back(packet.message)].packets_left);
+  }
+  for (const Event* const event : stage_.engine.parts() > 1 ? events : Events()) {
+    const auto& packet = event->payload.view<Packet>();
+    if (packet.leaves_part)
+      prefetch(
+          transits_[warming_.emplace_back(from_other_parts_.at(pack(packet.source, packet.message)))].packets_left);
+  }
+  std::erase_if(warming_, [&](Slot slot) { return transits_[slot].packets_left > 1; });
+  for (const Slot slot : warming_) prefetch(transits_[slot]);
+  for (const Slot slot : warming_) {
+    const Message& message = transits_[slot].message;
+    if (message.ordered) prefetch_bucket(last_of_stream_, message.stream);
+    warm_client(message, {});
+  }
 }
 
 void PacketTransport::send(const Message& wanted, Callback departed) {
-  Message message = wanted;
-  const NicPair nics = joined_nics(machine_, {wanted.from, wanted.to});
-  message.from = nics.from;
-  message.to = nics.to;
-  const NodeId node = wiring_.node_of(message.from);
-  const std::uint32_t number = messages_sent_[node]++;
-  engine_.post_record(engine_.now() + engine_.lookahead(), wiring_.unit_of_node(wiring_.node_of(message.to)),
-                      Tie(envelope_, node, number), message);
-  const Injection injection{.header = {.source = message.from,
-                                       .destination = message.to,
-                                       .message = number,
-                                       .adaptive = message.adaptive,
-                                       .foreign = message.foreign},
-                            .bulk = !message.ordered,
-                            .bytes = message.bytes,
-                            .departed = departed};
-  const Time turn = pace_.take_turn(message.from, MessagePace::sending, engine_.now());
-  if (turn == engine_.now()) {
-    fabric_.nics().inject(injection);
+  Engine& engine = stage_.engine;
+  const auto [from, to] = joined_nics(stage_.machine, {wanted.from, wanted.to});
+  const NodeId node = stage_.wiring.node_of(from);
+  const Slot slot = transits_.emplace();
+  Transit& transit = transits_[slot];
+  transit.number = messages_sent_[node]++;
+  transit.message = wanted;
+  transit.message.from = from;
+  transit.message.to = to;
+  transit.departed = departed;
+  transit.departure.path = stage_.path();
+  transit.leaves_part = engine.parts() > 1 && !engine.owns(stage_.unit_of_nic(to));
+  if (transit.leaves_part) {
+    engine.mail(stage_.unit_of_nic(to), announcement_, Announcement{transit.message, transit.number});
   } else {
-    engine_.post_record(turn, wiring_.unit_of_node(node), Tie(send_turn_, message.from, number), injection);
+    expect(slot);
+  }
+  const Time turn = pace_.take_turn(from, MessagePace::sending, engine.now());
+  if (turn == engine.now()) {
+    inject(slot);
+  } else {
+    engine.post(turn, stage_.wiring.unit_of_node(node), Tie(send_turn_, from, transit.number)).payload.put(slot);
   }
 }
 
-void PacketTransport::on_send_turn(const Event& event) { fabric_.nics().inject(engine_.take_record<Injection>(event)); }
-
-void PacketTransport::on_envelope(const Event& event) {
-  const auto message = engine_.take_record<Message>(event);
-  const Slot slot = inbound_.add({message, packet_.packets_in(message.bytes)});
-  arriving_.emplace(pack(message.from, event.tie.sequence()), slot);
-  if (!message.ordered) return;
-  if (const auto [last, alone] = last_of_stream_.try_emplace(message.stream, slot); !alone) {
-    inbound_[std::exchange(last.value(), slot)].follower = slot;
-    inbound_[slot].follows_another = true;
+void PacketTransport::expect(Slot slot) {
+  Transit& transit = transits_[slot];
+  transit.packets_left = packet_.packets_in(transit.message.bytes);
+  if (!transit.message.ordered) return;
+  if (const auto [last, alone] = last_of_stream_.try_emplace(transit.message.stream, slot); !alone) {
+    transits_[std::exchange(last.value(), slot)].follower = slot;
+    transit.follows_another = true;
   }
+}
+
+void PacketTransport::inject(Slot slot) {
+  Transit& transit = transits_[slot];
+  const Message& message = transit.message;
+  Departure& departure = transit.departure;
+  const Time now = stage_.engine.now();
+  departure.nic = now - departure.path.end() - fabric_.nics().worked_until(message.from, now);
+  fabric_.nics().inject({.header = {.source = message.from,
+                                    .destination = message.to,
+                                    .message = transit.leaves_part ? transit.number : slot,
+                                    .adaptive = message.adaptive,
+                                    .odd = is_odd(transit.number),
+                                    .foreign = message.foreign,
+                                    .leaves_part = transit.leaves_part},
+                         .bulk = !message.ordered,
+                         .awaited = static_cast<bool>(transit.departed),
+                         .handle = slot,
+                         .bytes = message.bytes});
+}
+
+void PacketTransport::on_last_packet(Slot slot, Time end) {
+  Transit& transit = transits_[slot];
+  const Message& message = transit.message;
+  Departure& departure = transit.departure;
+  departure.end = end;
+  departure.wire = fabric_.nics().time_to_send(message.from, message.bytes);
+  departure.nic += fabric_.nics().worked_until(message.from, end) - departure.wire;
+  const Wiring& wiring = stage_.wiring;
+  if (fastest_in_fabric_ < stage_.machine.links[host_links].bandwidth &&
+      wiring.switch_of(message.from) != wiring.switch_of(message.to)) {
+    departure.wire = std::max(departure.wire, packet_.all_on_wire(message.bytes) / fastest_in_fabric_);
+  }
+  if (!transit.leaves_part) return;
+  stage_.engine.mail(stage_.unit_of_nic(message.to), farewell_,
+                     Farewell{pack(message.from, transit.number), departure});
+  if (!transit.departed) transits_.remove(slot);
+}
+
+void PacketTransport::on_departure(Slot slot) {
+  const Transit& transit = transits_[slot];
+  const PortId link = stage_.wiring.port_of_nic(transit.message.from);
+  Path path = transit.departure.path;
+  extend_by_flight(path, transit.departure.end,
+                   {transit.departure.nic, transit.departure.wire, Time(), link, link, transit.message.control});
+  const Callback departed = transit.departed;
+  if (transit.leaves_part) transits_.remove(slot);
+  const Stage::Because because(stage_, path);
+  departed();
 }
 
 void PacketTransport::on_packet(const Packet& packet) {
-  const auto found = arriving_.find(pack(packet.source, packet.message));
-  const Slot slot = found->second;
-  Inbound& inbound = inbound_[slot];
-  if (packet.opens_message) inbound.switches = packet.hops;
-  if (--inbound.packets_left > 0) return;
-  arriving_.erase(found);
-  const Time turn = pace_.take_turn(packet.destination, MessagePace::receiving, engine_.now());
-  if (turn == engine_.now()) {
+  const std::uint64_t key = pack(packet.source, packet.message);
+  const Slot slot = packet.leaves_part ? from_other_parts_.at(key) : packet.message;
+  Transit& transit = transits_[slot];
+  if (packet.opens_message) transit.switches = packet.hops;
+  transit.longest_wait = std::max(transit.longest_wait, packet.longest_wait);
+  if (--transit.packets_left > 0) return;
+  if (packet.leaves_part) from_other_parts_.erase(key);
+
+  Engine& engine = stage_.engine;
+  Departure& departure = transit.departure;
+  const PortId first_link = stage_.wiring.port_of_nic(packet.source);
+  const Time distance = std::min(Time(std::llround(packet.distance)), engine.now() - departure.end);
+  extend_by_flight(
+      departure.path, engine.now(),
+      {departure.nic, departure.wire, distance, first_link,
+       transit.longest_wait == 0 ? first_link : link_of_wait(transit.longest_wait), transit.message.control});
+  const Time turn = pace_.take_turn(packet.destination, MessagePace::receiving, engine.now());
+  if (turn == engine.now()) {
     complete(slot);
   } else {
-    const UnitId unit = wiring_.unit_of_node(wiring_.node_of(packet.destination));
-    engine_.post(turn, unit, Tie(receive_turn_, packet.destination, 0)).payload.put(slot);
+    departure.path.extend_to(turn, Cause::nic);
+    engine.post(turn, stage_.unit_of_nic(packet.destination), Tie(receive_turn_, packet.destination, 0))
+        .payload.put(slot);
   }
 }
 
 void PacketTransport::on_receive_turn(const Event& event) { complete(event.payload.as<Slot>()); }
 
 void PacketTransport::complete(Slot slot) {
-  inbound_[slot].complete = true;
-  if (inbound_[slot].follows_another) return;
-  while (slot != no_slot && inbound_[slot].complete) {
-    const Inbound done = inbound_.take(slot);
-    slot = done.follower;
-    if (slot != no_slot) {
-      inbound_[slot].follows_another = false;
+  transits_[slot].complete = true;
+  if (transits_[slot].follows_another) return;
+  while (slot != no_slot && transits_[slot].complete) {
+    Transit& done = transits_[slot];
+    if (done.follower != no_slot) {
+      transits_[done.follower].follows_another = false;
     } else if (done.message.ordered) {
       last_of_stream_.erase(done.message.stream);
     }
+    done.departure.path.extend_to(stage_.engine.now(), Cause::fabric);
+    const Stage::Because because(stage_, done.departure.path);
     deliver(done.message, done.switches);
+    transits_.remove(std::exchange(slot, done.follower));
   }
 }
 
 NetworkCounters PacketTransport::counters() const {
-  return {fabric_.nics().packets(),  fabric_.nics().adaptive_packets(),        fabric_.switches().crossings(),
-          fabric_.links().carried(), fabric_.links().carried_for_neighbours(), pace_.busiest()};
+  NetworkCounters counters{fabric_.nics().packets(), fabric_.nics().adaptive_packets(), fabric_.switches().crossings(),
+                           pace_.busiest()};
+  fabric_.links().count_into(counters);
+  return counters;
 }
 
 }  // namespace fabrisim

@@ -22,7 +22,7 @@ void RoutePolicy::hear(SwitchId here, const Credit& credit) {
 }
 
 Bytes RoutePolicy::remote_backlog(SwitchId here, PortId port) const {
-  if (port == no_port || news_.empty()) return {};
+  if (news_.empty()) return {};
   const auto found = news_.find(pack(here, port));
   return found != news_.end() && engine_.now() < found->second.heard + spec_.news_lifetime ? found->second.backlog
                                                                                            : Bytes();
@@ -30,10 +30,7 @@ Bytes RoutePolicy::remote_backlog(SwitchId here, PortId port) const {
 
 std::pair<Candidate&, bool> RoutePolicy::path_of_flow(const Crossing& crossing) {
   if (flows_.size() > most_flows_) forget_paused_flows();
-  // The routing state is part of the key: a way suits only packets that came as far in the same manner.
-  const Packet& packet = crossing.packet;
-  const auto [found, fresh] = flows_.try_emplace(hash_of(
-      pack(packet.source, packet.destination), pack(crossing.here, packet.route), pack(packet.hops, packet.channel)));
+  const auto [found, fresh] = flows_.try_emplace(flow_key(crossing));
   const Time last_used = std::exchange(found.value().used, engine_.now());
   return {found.value().way, fresh || engine_.now() - last_used >= spec_.flow_gap};
 }
@@ -53,25 +50,30 @@ void RoutePolicy::forget_paused_flows() {
 const Candidate& RoutePolicy::pick(const Crossing& crossing, const Candidates& candidates,
                                    std::uint32_t first_channel) const {
   const PortId first_port = wiring_.first_port(crossing.here);
-  constexpr std::int64_t last_resort = std::numeric_limits<std::int64_t>::max() - 1;
   const auto count = static_cast<std::uint32_t>(candidates.size());
-  std::int64_t least = last_resort + 1;
-  std::uint32_t best = 0;
-  std::uint32_t at = crossing.random.below(count);
-  for (std::uint32_t left = count; left > 0; --left, at = at + 1 == count ? 0 : at + 1) {
-    const Candidate& candidate = candidates[at];
+  // The cost, above the candidate's turn from a random start: the least of these is found without a branch.
+  constexpr unsigned turn_bits = 20;
+  constexpr std::uint64_t last_resort = (std::uint64_t{1} << (64 - turn_bits)) - 2;
+  const std::uint32_t start = crossing.random.below(count);
+  std::uint32_t turn = count - start;
+  std::uint64_t least = ~std::uint64_t{0};
+  for (const Candidate& candidate : candidates) {
     const Output& output = links_.output(first_port + candidate.port);
-    if (candidate.role == Role::if_room) {
+    auto cost = static_cast<std::uint64_t>(output.load.count());
+    if (candidate.beyond != no_port)
+      cost += static_cast<std::uint64_t>(remote_backlog(crossing.here, candidate.beyond).count());
+    if (candidate.role == Role::detour) cost += static_cast<std::uint64_t>(detour_penalty_.count());
+    cost = std::min(cost * candidate.weight, last_resort - 1);
+    if (candidate.role >= Role::if_room) {
       const Channel& channel = links_.channel(output, first_channel + candidate.channel);
-      if (!channel.has_credit_for(channel.queued + size_of(crossing.packet))) continue;
+      if (!channel.has_credit_for(channel.queued + size_of(crossing.packet))) cost = last_resort + 1;
+      if (candidate.role == Role::escape) cost = last_resort;
     }
-    const Bytes load = output.load + remote_backlog(crossing.here, candidate.beyond) +
-                       (candidate.role == Role::detour ? detour_penalty_ : Bytes());
-    const std::int64_t cost = candidate.role == Role::escape ? last_resort : load.count() * candidate.weight;
-    best = cost < least ? at : best;
-    least = std::min(least, cost);
+    least = std::min(least, cost << turn_bits | std::min(turn, turn - count));
+    ++turn;
   }
-  return candidates[best];
+  const std::uint32_t best = start + static_cast<std::uint32_t>(least & ((1U << turn_bits) - 1));
+  return candidates[std::min(best, best - count)];
 }
 
 }  // namespace fabrisim

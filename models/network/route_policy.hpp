@@ -19,7 +19,17 @@ class RoutePolicy {
   /// The way that the packet's flow took here last, unless it has paused since. The caller fills in a fresh one.
   std::pair<Candidate&, bool> path_of_flow(const Crossing& crossing);
 
+  void warm_news(SwitchId here, PortId port) const { prefetch_bucket(news_, pack(here, port)); }
+  void warm_flow(const Crossing& crossing) const { prefetch_bucket(flows_, flow_key(crossing)); }
+
  private:
+  /// The routing state is part of it: a way suits only packets that came as far in the same manner.
+  static std::uint64_t flow_key(const Crossing& crossing) {
+    const Packet& packet = crossing.packet;
+    return hash_of(pack(packet.source, packet.destination), pack(crossing.here, packet.route),
+                   pack(packet.hops, packet.channel));
+  }
+
   struct News {
     Bytes backlog;
     Time heard;

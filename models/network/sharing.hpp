@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "models/machine.hpp"
+#include "models/stage.hpp"
 
 namespace fabrisim {
 
@@ -26,8 +26,8 @@ class ClassArbiter {
     bool served_last = false;
   };
 
-  ClassArbiter(std::array<TrafficClass, 2> classes, std::uint32_t ports)
-      : classes_(std::move(classes)), turns_(ports) {}
+  ClassArbiter(std::array<TrafficClass, 2> classes, const Stage& stage)
+      : classes_(std::move(classes)), turns_(stage.by_port<std::array<Turn, 2>>()) {}
 
   [[nodiscard]] std::size_t pick(PortId port, Time now) const {
     const auto claim = [&](std::size_t index) {
@@ -51,7 +51,7 @@ class ClassArbiter {
 
  private:
   std::array<TrafficClass, 2> classes_;
-  std::vector<std::array<Turn, 2>> turns_;
+  PartArray<std::array<Turn, 2>> turns_;
 };
 
 }  // namespace fabrisim

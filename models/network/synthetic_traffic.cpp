@@ -12,16 +12,35 @@ Time whole_nanoseconds(double count) { return nanoseconds(static_cast<std::int64
 
 }  // namespace
 
-SyntheticTraffic::SyntheticTraffic(const Machine& machine, Engine& engine, Nics& nics, OfferedLoad load,
-                                   std::uint64_t seed)
-    : machine_(machine),
-      engine_(engine),
+bool TrafficCounts::some_nic_lags() const {
+  // A queue at exactly its capacity wanders by the square root of its arrivals.
+  const auto lags = [](Progress nic) { return nic.due - nic.delivered > most_backlog + 4 * std::sqrt(nic.due); };
+  return std::any_of(from.begin(), from.end(), lags) || std::any_of(to.begin(), to.end(), lags);
+}
+
+void TrafficCounts::merge(const TrafficCounts& other) {
+  latency.merge(other.latency);
+  sending_capacity = other.sending_capacity;
+  for (const auto way : {&TrafficCounts::from, &TrafficCounts::to}) {
+    (this->*way).resize((other.*way).size());
+    auto own = (this->*way).begin();
+    for (const Progress& nic : other.*way) {
+      own->due += nic.due;
+      own++->delivered += nic.delivered;
+    }
+  }
+}
+
+SyntheticTraffic::SyntheticTraffic(const Stage& stage, Nics& nics, OfferedLoad load, std::uint64_t seed)
+    : machine_(stage.machine),
+      engine_(stage.engine),
       nics_(nics),
       load_(std::move(load)),
-      payload_(machine.packet.payload),
-      turn_(engine.add_handler<&SyntheticTraffic::on_turn>(this)),
-      from_(machine.wiring().nics()),
-      to_(from_.size()) {
+      payload_(machine_.packet.payload),
+      turn_(engine_.add_handler<&SyntheticTraffic::on_turn>(this)) {
+  const Machine& machine = stage.machine;
+  counts_.from.resize(stage.wiring.nics());
+  counts_.to.resize(stage.wiring.nics());
   nics.deliver_datagrams_to([this](const Packet& packet) { on_packet(packet); });
   const Wiring& wiring = machine.wiring();
   for (NicId nic = 0; nic < wiring.nics(); ++nic) {
@@ -30,7 +49,8 @@ SyntheticTraffic::SyntheticTraffic(const Machine& machine, Engine& engine, Nics&
     Source& source = sources_.emplace_back(Source{Random(seed, for_traffic, nic), 0, mean_gap_ns});
     const bool listed = load_.sources.empty() || std::binary_search(load_.sources.begin(), load_.sources.end(), nic);
     if (!listed || load_.destinations(nic, source.random) == nic) continue;
-    sending_capacity_.bytes_per_s += bytes_per_s;
+    counts_.sending_capacity.bytes_per_s += bytes_per_s;
+    if (!engine_.owns(stage.unit_of_nic(nic))) continue;
     source.next_made_ns = source.random.exponential(mean_gap_ns);
     schedule(nic, wiring.unit_of_node(wiring.node_of(nic)), Time());
   }
@@ -51,39 +71,39 @@ void SyntheticTraffic::on_turn(const Event& event) {
   }
   const auto label = static_cast<std::uint32_t>(static_cast<std::int64_t>(source.next_made_ns));
   const auto [from, to] = joined_nics(machine_, {nic, load_.destinations(nic, source.random)});
-  ++from_[from].made;
-  ++to_[to].made;
+  ++counts_.from[from].due;
+  ++counts_.to[to].due;
   nics_.inject({.header = {.source = from,
                            .destination = to,
                            .message = label,
                            .adaptive = true,
+                           .odd = is_odd(label),
                            .foreign = load_.foreign,
                            .datagram = true},
                 .bulk = true,
-                .bytes = payload_,
-                .departed = {}});
+                .bytes = payload_});
   source.next_made_ns += source.random.exponential(source.mean_gap_ns);
   schedule(nic, event.unit, event.time);
 }
 
-bool SyntheticTraffic::some_nic_lags() const {
-  // A queue at exactly its capacity wanders by the square root of its arrivals.
-  const auto lags = [](double due, double delivered) { return due - delivered > most_backlog + 4 * std::sqrt(due); };
+TrafficCounts SyntheticTraffic::counts() const {
+  TrafficCounts counts = counts_;
   for (NicId nic = 0; nic < sources_.size(); ++nic) {
     const Source& source = sources_[nic];
-    const double unmade =
-        source.next_made_ns == 0 ? 0 : std::max(0.0, load_.end.real() / 1e3 - source.next_made_ns) / source.mean_gap_ns;
-    if (lags(from_[nic].made + unmade, from_[nic].delivered) || lags(to_[nic].made, to_[nic].delivered)) return true;
+    if (source.next_made_ns > 0)
+      counts.from[nic].due +=
+          std::floor(std::max(0.0, load_.end.real() / 1e3 - source.next_made_ns) / source.mean_gap_ns);
   }
-  return false;
+  return counts;
 }
 
 void SyntheticTraffic::on_packet(const Packet& packet) {
-  ++from_[packet.source].delivered;
-  ++to_[packet.destination].delivered;
+  ++counts_.from[packet.source].delivered;
+  ++counts_.to[packet.destination].delivered;
   const Time now = engine_.now();
   const std::uint32_t age_ns = static_cast<std::uint32_t>(now.count() / 1000) - packet.message;
-  if (now >= load_.measure_from && now < load_.end) latency_.add(nanoseconds(age_ns) + picoseconds(now.count() % 1000));
+  if (now >= load_.measure_from && now < load_.end)
+    counts_.latency.add(nanoseconds(age_ns) + picoseconds(now.count() % 1000));
 }
 
 }  // namespace fabrisim

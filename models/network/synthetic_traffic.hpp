@@ -18,6 +18,29 @@ struct OfferedLoad {
   bool foreign = false;
 };
 
+/// What synthetic traffic came to.
+struct TrafficCounts {
+  /// Packets, by NIC. Those that a source has yet to make count as due.
+  struct Progress {
+    double due = 0;
+    double delivered = 0;
+  };
+
+  TimeHistogram latency;
+  Bandwidth sending_capacity;
+  std::vector<Progress> from;
+  std::vector<Progress> to;
+
+  /// Measured wire bytes as a share of what the senders' links can carry in that time.
+  [[nodiscard]] double accepted(const Machine& machine, Time duration) const {
+    return (machine.packet.full() * latency.count()).real() / (sending_capacity.bytes_per_s * to_seconds(duration));
+  }
+  /// Whether some NIC's packets, sent or received, lag by more than chance explains.
+  [[nodiscard]] bool some_nic_lags() const;
+  void merge(const TrafficCounts& other);
+  void fields(auto& pass) { pass(latency, sending_capacity, from, to); }
+};
+
 /// Full packets straight from the NICs, made as a Poisson process whatever the network accepts.
 /// A packet's latency runs from its making, so it includes the wait at its source.
 class SyntheticTraffic : public Pinned {
@@ -25,27 +48,16 @@ class SyntheticTraffic : public Pinned {
   /// A packet's label holds the nanosecond of its making, which bounds the latency that can be measured.
   static constexpr Time longest = seconds(4);
 
-  SyntheticTraffic(const Machine& machine, Engine& engine, Nics& nics, OfferedLoad load, std::uint64_t seed);
+  SyntheticTraffic(const Stage& stage, Nics& nics, OfferedLoad load, std::uint64_t seed);
 
-  [[nodiscard]] bool has_senders() const { return sending_capacity_.bytes_per_s > 0; }
-  /// Measured wire bytes as a share of what the senders' links can carry in that time.
-  [[nodiscard]] double accepted(Time duration) const {
-    return (machine_.packet.full() * latency_.count()).real() / (sending_capacity_.bytes_per_s * to_seconds(duration));
-  }
-  /// At the end: whether some NIC's packets, sent or received, lag by more than chance explains.
-  [[nodiscard]] bool some_nic_lags() const;
-  [[nodiscard]] const TimeHistogram& latency() const { return latency_; }
+  /// At the end.
+  [[nodiscard]] TrafficCounts counts() const;
 
  private:
   struct Source {
     Random random;
     double next_made_ns;
     double mean_gap_ns;
-  };
-
-  struct Progress {
-    double made = 0;
-    double delivered = 0;
   };
 
   void on_turn(const Event& event);
@@ -59,10 +71,7 @@ class SyntheticTraffic : public Pinned {
   Bytes payload_;
   EventKind turn_;
   std::vector<Source> sources_;
-  std::vector<Progress> from_;  // by NIC
-  std::vector<Progress> to_;
-  Bandwidth sending_capacity_;
-  TimeHistogram latency_;
+  TrafficCounts counts_;
 };
 
 }  // namespace fabrisim

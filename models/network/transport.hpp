@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/ids.hpp"
+#include "models/path.hpp"
 #include "sim/callback.hpp"
 #include "sim/engine.hpp"
 
@@ -27,6 +28,8 @@ struct Message {
   std::uint8_t client = 0;
   /// Not of the main job.
   bool foreign = false;
+  /// It carries no data, so its flight counts as a handshake.
+  bool control = false;
 };
 
 /// The main job's.
@@ -34,13 +37,43 @@ struct NetworkCounters {
   std::int64_t packets = 0;
   std::int64_t adaptive_packets = 0;
   std::int64_t switch_crossings = 0;
-  /// Wire bytes by PortId.
-  std::vector<Bytes> link_bytes;
-  /// The same of all its neighbours; empty if it has none.
-  std::vector<Bytes> neighbours_link_bytes;
   /// The most messages that one NIC sent, or received, in any job.
   std::int64_t busiest_nic_messages = 0;
+  /// Wire bytes by PortId.
+  std::vector<Bytes> link_bytes{};
+  /// The same of all its neighbours; empty if it has none.
+  std::vector<Bytes> neighbours_link_bytes{};
+  /// Of all jobs, in a detailed run with packets: how long a link lacked credits, and the most that waited for it.
+  std::vector<Time> stalled{};
+  std::vector<Bytes> peak_queue{};
+
+  void merge(const NetworkCounters& other);
+  void fields(auto& pass) {
+    pass(packets, adaptive_packets, switch_crossings, busiest_nic_messages, link_bytes, neighbours_link_bytes, stalled,
+         peak_queue);
+  }
 };
+
+/// What is known of a message's time in the network. The rest is queueing in the fabric.
+struct Flight {
+  Time nic;
+  Time wire;
+  Time distance;
+  PortId first_link;
+  /// Where it queued longest; `no_port` if that is not known.
+  PortId worst_link;
+  bool control;
+};
+
+inline void extend_by_flight(Path& path, Time until, const Flight& flight) {
+  path.add(Cause::nic, flight.nic);
+  path.add(flight.control ? Cause::handshakes : Cause::distance, std::min(flight.distance, until - path.end()));
+  const Time wire = std::min(flight.wire, until - path.end());
+  path.add(flight.control ? Cause::handshakes : Cause::wire, wire);
+  path.blame(flight.first_link, flight.nic + wire);
+  if (flight.worst_link != no_port) path.blame(flight.worst_link, until - path.end());
+  path.extend_to(until, Cause::fabric);
+}
 
 /// All that the protocols see of a network model.
 class Transport : public Pinned {
@@ -48,21 +81,34 @@ class Transport : public Pinned {
   /// Called on the receiving node, with the switches that the message's first packet crossed.
   using Receiver = std::function<void(const Envelope&, std::uint32_t switches)>;
 
-  std::uint8_t add_client(Receiver receiver) {
-    receivers_.push_back(std::move(receiver));
-    return static_cast<std::uint8_t>(receivers_.size() - 1);
+  /// Starts to bring into the cache what the receiver will need or, given its callback, what the departure will.
+  using Warmer = std::function<void(const Envelope&, Callback departed)>;
+
+  std::uint8_t add_client(Receiver receiver, Warmer warmer = {}) {
+    clients_.push_back({std::move(receiver), std::move(warmer)});
+    return static_cast<std::uint8_t>(clients_.size() - 1);
   }
-  /// `departed` is called from a later event, when the last byte has left the node.
+
+  /// `departed` is called from a later event, when the last byte has left the node. The stage's path goes with the
+  /// message, and explains both that call and the receiver's.
   virtual void send(const Message& message, Callback departed) = 0;
   [[nodiscard]] virtual NetworkCounters counters() const = 0;
 
  protected:
   void deliver(const Message& message, std::uint32_t switches) const {
-    receivers_[message.client](message.envelope, switches);
+    clients_[message.client].receive(message.envelope, switches);
+  }
+  void warm_client(const Message& message, Callback departed) const {
+    if (const Warmer& warm = clients_[message.client].warm) warm(message.envelope, departed);
   }
 
  private:
-  std::vector<Receiver> receivers_;
+  struct Client {
+    Receiver receive;
+    Warmer warm;
+  };
+
+  std::vector<Client> clients_;
 };
 
 }  // namespace fabrisim

@@ -1,81 +1,118 @@
 #include "models/network/whole_messages.hpp"
 
 #include "models/reach.hpp"
-#include "models/routing/idle_route.hpp"
 
 namespace fabrisim {
 
-WholeMessageTransport::WholeMessageTransport(const Machine& its_machine, Engine& its_engine)
-    : machine(its_machine),
-      engine(its_engine),
-      pace(machine),
+WholeMessageTransport::WholeMessageTransport(Stage& its_stage, Cause waiting)
+    : stage(its_stage),
+      machine(stage.machine),
+      engine(stage.engine),
+      pace(stage),
+      route(stage.wiring, *machine.routing),
+      waiting_(waiting),
       departure_(engine.add_handler<&WholeMessageTransport::on_departure>(this)),
       arrival_(engine.add_handler<&WholeMessageTransport::on_arrival>(this)),
       receive_turn_(engine.add_handler<&WholeMessageTransport::on_receive_turn>(this)),
-      messages_sent_(machine.wiring().nodes()) {
-  counters_.link_bytes.resize(machine.wiring().ports());
+      messages_sent_(stage.by_node<std::uint32_t>()) {
+  counters_.link_bytes.resize(stage.wiring.ports());
+  engine.add_warmer<&WholeMessageTransport::warm_departures>(departure_, this);
+  for (const EventKind kind : {arrival_, receive_turn_})
+    engine.add_warmer<&WholeMessageTransport::warm_transits>(kind, this);
 }
 
-Slot WholeMessageTransport::begin(const Message& wanted, Callback departed, std::vector<PortId>& route) {
-  const Wiring& wiring = machine.wiring();
+void WholeMessageTransport::warm_departures(Events events) const {
+  for (const Event* const event : events) prefetch(departing_[event->payload.as<Slot>()]);
+}
+
+void WholeMessageTransport::warm_transits(Events events) const {
+  for (const Event* const event : events) prefetch(transits[event->payload.as<Slot>()]);
+  for (const Event* const event : events) warm_client(transits[event->payload.as<Slot>()].message, {});
+}
+
+Slot WholeMessageTransport::begin(const Message& wanted) {
   const auto [from, to] = joined_nics(machine, {wanted.from, wanted.to});
-  route = idle_route(wiring, *machine.routing, from, to);
-  Transit transit{wanted, departed, messages_sent_[wiring.node_of(from)]++,
-                  static_cast<std::uint32_t>(route.size() - 1)};
+  const Slot slot = transits.emplace();
+  Transit& transit = transits[slot];
+  transit.message = wanted;
   transit.message.from = from;
   transit.message.to = to;
-  const std::int64_t packets = machine.packet.packets_in(wanted.bytes);
-  transit.wire_bytes = machine.packet.full() * (packets - 1) +
-                       machine.packet.on_wire(wanted.bytes - machine.packet.payload * (packets - 1));
+  transit.node = stage.wiring.node_of(from);
+  transit.number = messages_sent_[transit.node]++;
+  transit.switches = static_cast<std::uint32_t>(route.find(from, to).size() - 1);
+  transit.wire_bytes = machine.packet.all_on_wire(wanted.bytes);
   transit.latency = machine.nic.latency * 2 + machine.switches.latency * transit.switches;
+  transit.path = stage.path();
   std::vector<Bytes>& carried = wanted.foreign ? counters_.neighbours_link_bytes : counters_.link_bytes;
-  carried.resize(wiring.ports());
-  for (const PortId port : route) {
-    transit.latency += machine.link_at(port).latency;
+  carried.resize(stage.wiring.ports());
+  Bandwidth slowest{std::numeric_limits<double>::infinity()};
+  for (const PortId port : route.links()) {
+    const LinkSpec& link = machine.link_at(port);
+    transit.latency += link.latency;
+    slowest.bytes_per_s = std::min(slowest.bytes_per_s, link.bandwidth.bytes_per_s);
     carried[port] += transit.wire_bytes;
+    if (stage.timeline)
+      stage.timeline->add(first_link_class_series + machine.class_at(port), engine.now(), transit.wire_bytes.count());
   }
+  transit.duration = transit.wire_bytes / slowest;
   if (!wanted.foreign) {
+    const std::int64_t packets = machine.packet.packets_in(wanted.bytes);
     counters_.packets += packets;
     counters_.switch_crossings += packets * transit.switches;
   }
-  return transits.add(transit);
+  return slot;
 }
 
-Event& WholeMessageTransport::post(Time time, NicId at, EventKind kind, Slot slot) {
-  const Wiring& wiring = machine.wiring();
+void WholeMessageTransport::post(Time time, NicId at, EventKind kind, Slot slot) {
   const Transit& transit = transits[slot];
-  Event& event = engine.post(time, wiring.unit_of_node(wiring.node_of(at)),
-                             Tie(kind, wiring.node_of(transit.message.from), transit.number));
-  event.payload.put(slot);
-  return event;
+  engine.post(time, stage.unit_of_nic(at), Tie(kind, transit.node, transit.number)).payload.put(slot);
 }
 
-void WholeMessageTransport::depart_at(Time time, Slot slot) {
+void WholeMessageTransport::extend(Path& path, const Transit& transit, Time until, Time distance) const {
+  const PortId link = stage.wiring.port_of_nic(transit.message.from);
+  const Time waited = std::max(Time(), until - path.end() - transit.duration - distance);
+  extend_by_flight(
+      path, until,
+      {waiting_ == Cause::nic ? waited : Time(), transit.duration, distance, link, no_port, transit.message.control});
+}
+
+void WholeMessageTransport::depart_at(Time time, Slot slot, Callback departed) {
+  if (!departed) return;
   const Transit& transit = transits[slot];
-  if (!transit.departed) return;
-  const NodeId node = machine.wiring().node_of(transit.message.from);
-  engine.post(time, machine.wiring().unit_of_node(node), Tie(departure_, node, transit.number))
-      .payload.put(departing_.add(transit.departed));
+  const Slot departing = departing_.emplace(departed, transit.path);
+  extend(departing_[departing].path, transit, time, Time());
+  engine.post(time, stage.wiring.unit_of_node(transit.node), Tie(departure_, transit.node, transit.number))
+      .payload.put(departing);
 }
 
-void WholeMessageTransport::on_departure(const Event& event) { departing_.take(event.payload.as<Slot>())(); }
+void WholeMessageTransport::on_departure(const Event& event) {
+  const auto slot = event.payload.as<Slot>();
+  const Stage::Because because(stage, departing_[slot].path);
+  departing_[slot].departed();
+  departing_.remove(slot);
+}
 
 void WholeMessageTransport::arrive_at(Time time, Slot slot) { post(time, transits[slot].message.to, arrival_, slot); }
 
 void WholeMessageTransport::on_arrival(const Event& event) {
   const auto slot = event.payload.as<Slot>();
-  const NicId nic = transits[slot].message.to;
-  const Time turn = pace.take_turn(nic, MessagePace::receiving, event.time);
+  Transit& transit = transits[slot];
+  extend(transit.path, transit, event.time, transit.latency);
+  const Time turn = pace.take_turn(transit.message.to, MessagePace::receiving, event.time);
+  transit.path.extend_to(turn, Cause::nic);
   if (turn == event.time) {
     on_receive_turn(event);
   } else {
-    post(turn, nic, receive_turn_, slot);
+    post(turn, transit.message.to, receive_turn_, slot);
   }
 }
 
 void WholeMessageTransport::on_receive_turn(const Event& event) {
-  const Transit transit = transits.take(event.payload.as<Slot>());
+  const auto slot = event.payload.as<Slot>();
+  const Transit& transit = transits[slot];
+  const Stage::Because because(stage, transit.path);
   deliver(transit.message, transit.switches);
+  transits.remove(slot);
 }
 
 NetworkCounters WholeMessageTransport::counters() const {

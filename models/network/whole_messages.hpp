@@ -2,6 +2,7 @@
 
 #include "models/network/message_pace.hpp"
 #include "models/network/transport.hpp"
+#include "models/routing/idle_route.hpp"
 
 namespace fabrisim {
 
@@ -11,42 +12,62 @@ class WholeMessageTransport : public Transport {
   [[nodiscard]] NetworkCounters counters() const final;
 
  protected:
-  struct Transit {
+  struct alignas(64) Transit {
     Message message;
-    Callback departed;
-    /// Its sending node's count of messages, which breaks ties.
+    /// Its sending node, and that node's count of messages, which break ties.
+    NodeId node = 0;
     std::uint32_t number = 0;
     std::uint32_t switches = 0;
-    Bytes wire_bytes{};
+    /// The last link between switches, for a model that wants it.
+    PortId last_link = no_port;
+    Bytes wire_bytes;
     /// Of the first byte, from node to node.
-    Time latency{};
+    Time latency;
+    /// Of all bytes on the slowest link.
+    Time duration;
+    Path path;
+    void fields(auto& pass) { pass(message, node, number, switches, last_link, wire_bytes, latency, duration, path); }
   };
 
-  WholeMessageTransport(const Machine& machine, Engine& engine);
+  /// `waiting` is what the model's delays are owed to.
+  WholeMessageTransport(Stage& stage, Cause waiting);
 
   /// Counts a message on its links, which `route` then holds.
-  Slot begin(const Message& wanted, Callback departed, std::vector<PortId>& route);
+  Slot begin(const Message& wanted);
   /// An event for the transit, on the node of one of its NICs.
-  Event& post(Time time, NicId at, EventKind kind, Slot slot);
-  void depart_at(Time time, Slot slot);
+  void post(Time time, NicId at, EventKind kind, Slot slot);
+  void depart_at(Time time, Slot slot, Callback departed);
   /// Ends the transit. Call it from an event of the receiving node.
   void arrive_at(Time time, Slot slot);
 
+  /// For events that `post` made.
+  void warm_transits(Events events) const;
+
+  Stage& stage;
   const Machine& machine;
   Engine& engine;
   MessagePace pace;
   Pool<Transit> transits;
+  RouteFinder route;
 
  private:
+  struct Departing {
+    Callback departed;
+    Path path;
+  };
+
+  void extend(Path& path, const Transit& transit, Time until, Time distance) const;
+  void warm_departures(Events events) const;
   void on_departure(const Event& event);
   void on_arrival(const Event& event);
   void on_receive_turn(const Event& event);
 
+  Cause waiting_;
   EventKind departure_;
   EventKind arrival_;
   EventKind receive_turn_;
-  Pool<Callback> departing_;
-  std::vector<std::uint32_t> messages_sent_;  // by node
+  Pool<Departing> departing_;
+  PartArray<std::uint32_t> messages_sent_;  // by node
   NetworkCounters counters_;
 };
 

@@ -2,24 +2,31 @@
 
 namespace fabrisim {
 
-Cores::Cores(const Machine& machine, const Placement& placement, Engine& engine, bool interrupts)
-    : wiring_(machine.wiring()),
+Cores::Cores(Stage& stage, const Placement& placement, bool interrupts, bool foreign)
+    : stage_(stage),
+      timeline_(stage.timeline && !foreign ? &*stage.timeline : nullptr),
+      wiring_(stage.wiring),
       placement_(placement),
-      engine_(engine),
+      engine_(stage.engine),
       interrupts_(interrupts),
-      memory_(machine, engine),
-      compute_timer_(engine.add_handler<&Cores::on_compute_timer>(this)),
-      task_timer_(engine.add_handler<&Cores::on_task_timer>(this)),
-      cores_(placement.size()) {}
+      memory_(stage),
+      compute_timer_(engine_.add_handler<&Cores::on_compute_timer>(this)),
+      task_timer_(engine_.add_handler<&Cores::on_task_timer>(this)),
+      cores_(by_rank<Core>()),
+      programs_(by_rank<Path>()) {}
 
 void Cores::run(RankId rank, const Task& task) {
   Core& core = cores_[rank];
   core.tasks.push(queued_, queued_.add({task}));
-  if (!core.working && (interrupts_ || !core.after_compute)) work(rank);
+  // A task that has to wait for the core is explained by what held the core, and not by what asked for it.
+  if (core.working || (!interrupts_ && core.after_compute)) return;
+  core.path = stage_.path();
+  work(rank);
 }
 
 void Cores::work(RankId rank) {
   Core& core = cores_[rank];
+  const Stage::Because because(stage_, core.path);
   core.working = true;
   core.task_start = engine_.now();
   while (!core.tasks.empty() && (interrupts_ || !core.after_compute)) {
@@ -29,7 +36,7 @@ void Cores::work(RankId rank) {
       return;
     }
     if (!task.copy.zero()) {
-      memory_.copy(placement_[rank].node, std::exchange(task.copy, {}), Callback::to<&Cores::resume_work>(this, rank));
+      memory_.copy(placement_[rank].node, std::exchange(task.copy, {}), Callback::to<&Cores::after_copy>(this, rank));
       return;
     }
     queued_.take(core.tasks.pop(queued_)).task.then();
@@ -38,24 +45,39 @@ void Cores::work(RankId rank) {
   if (core.after_compute) set_compute_timer(rank);
 }
 
-bool Cores::all_idle() const {
-  return std::none_of(cores_.begin(), cores_.end(),
-                      [](const Core& core) { return core.working || core.after_compute; });
+std::int64_t Cores::at_work() const {
+  std::int64_t count = 0;
+  cores_.each([&](RankId rank) { count += cores_[rank].working || cores_[rank].after_compute ? 1 : 0; });
+  return count;
 }
 
-void Cores::on_task_timer(const Event& event) { resume_work(event.tie.sequence()); }
+void Cores::on_task_timer(const Event& event) { resume_work(event.tie.sequence(), Cause::software); }
 
-void Cores::resume_work(RankId rank) {
+void Cores::resume_work(RankId rank, Cause cause) {
   Core& core = cores_[rank];
-  core.busy += engine_.now() - core.task_start;
-  if (core.after_compute) core.compute_end += engine_.now() - core.task_start;
+  const Time spent = engine_.now() - core.task_start;
+  core.busy += spent;
+  core.path.extend_to(engine_.now(), cause);
+  if (timeline_ != nullptr) timeline_->cover(library_series, core.task_start, engine_.now());
+  if (core.after_compute) {
+    core.compute_end += spent;
+    programs_[rank].add(cause, spent);
+    // The computing moves by as much as was taken from it.
+    if (timeline_ != nullptr) {
+      timeline_->cover(computing_series, core.task_start, engine_.now(), -1);
+      timeline_->cover(computing_series, core.compute_end - spent, core.compute_end);
+    }
+  }
   work(rank);
 }
 
-void Cores::compute(RankId rank, Time duration, Callback then) {
+void Cores::compute(RankId rank, Time duration, Callback then, Time recorded) {
   Core& core = cores_[rank];
   core.after_compute = then;
   core.compute_end = engine_.now() + duration;
+  programs_[rank] = stage_.path();
+  programs_[rank].add(Cause::recorded, recorded);
+  if (timeline_ != nullptr) timeline_->cover(computing_series, engine_.now(), core.compute_end);
   set_compute_timer(rank);
 }
 
@@ -73,6 +95,8 @@ void Cores::on_compute_timer(const Event& event) {
   if (event.time < core.compute_end) {
     set_compute_timer(rank);
   } else {
+    programs_[rank].compute_until(event.time);
+    const Stage::Because because(stage_, programs_[rank]);
     run(rank, {std::exchange(core.after_compute, {})});
   }
 }

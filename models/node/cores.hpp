@@ -18,18 +18,27 @@ struct Task {
 /// A task's call never runs inside another's, so callers need no guard against being entered twice.
 class Cores : public Pinned {
  public:
-  Cores(const Machine& machine, const Placement& placement, Engine& engine, bool interrupts);
+  /// Only the main job's cores are on the timeline.
+  Cores(Stage& stage, const Placement& placement, bool interrupts, bool foreign);
 
   /// Call it from an event of the rank's node.
   void run(RankId rank, const Task& task);
   /// Calls `then` as a task once the core has had `duration` for the program. One at a time for each rank.
-  void compute(RankId rank, Time duration, Callback then);
+  /// Of that, `recorded` stands for calls that keep their recorded time.
+  void compute(RankId rank, Time duration, Callback then, Time recorded = {});
+  /// From a task: names the work that the rank begins, for its path.
+  void label(RankId rank, std::uint32_t work) { cores_[rank].path.label(work); }
+  void warm(RankId rank) const { prefetch(cores_[rank]); }
   /// Whether tasks wait for the one whose call is running.
   [[nodiscard]] bool has_tasks(RankId rank) const { return !cores_[rank].tasks.empty(); }
-  [[nodiscard]] bool all_idle() const;
+  [[nodiscard]] std::int64_t at_work() const;
   /// Time spent on tasks.
   [[nodiscard]] Time busy(RankId rank) const { return cores_[rank].busy; }
   [[nodiscard]] UnitId unit_of(RankId rank) const { return wiring_.unit_of_node(placement_[rank].node); }
+  template <class Item>
+  [[nodiscard]] PartArray<Item> by_rank() const {
+    return {engine_, static_cast<std::uint32_t>(placement_.size()), [this](RankId rank) { return unit_of(rank); }};
+  }
 
  private:
   struct Queued {
@@ -44,14 +53,19 @@ class Cores : public Pinned {
     Time busy;
     bool working = false;
     bool compute_timer_set = false;
+    /// What explains its tasks.
+    Path path;
   };
 
   void work(RankId rank);
   void on_task_timer(const Event& event);
-  void resume_work(RankId rank);
+  void after_copy(RankId rank) { resume_work(rank, Cause::copies); }
+  void resume_work(RankId rank, Cause cause);
   void on_compute_timer(const Event& event);
   void set_compute_timer(RankId rank);
 
+  Stage& stage_;
+  Timeline* timeline_;
   const Wiring& wiring_;
   const Placement& placement_;
   Engine& engine_;
@@ -59,7 +73,9 @@ class Cores : public Pinned {
   Memory memory_;
   EventKind compute_timer_;
   EventKind task_timer_;
-  std::vector<Core> cores_;
+  PartArray<Core> cores_;
+  /// What explains each rank's computing, which tasks may interrupt.
+  PartArray<Path> programs_;
   Pool<Queued> queued_;
 };
 

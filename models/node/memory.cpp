@@ -4,12 +4,12 @@
 
 namespace fabrisim {
 
-Memory::Memory(const Machine& machine, Engine& engine)
-    : wiring_(machine.wiring()),
-      spec_(machine.node),
-      engine_(engine),
-      timer_(engine.add_handler<&Memory::on_timer>(this)),
-      nodes_(wiring_.nodes()) {}
+Memory::Memory(const Stage& stage)
+    : wiring_(stage.wiring),
+      spec_(stage.machine.node),
+      engine_(stage.engine),
+      timer_(engine_.add_handler<&Memory::on_timer>(this)),
+      nodes_(stage.by_node<Node>()) {}
 
 double Memory::bytes_per_s(const Node& node) const {
   return std::min(spec_.copy_bandwidth.bytes_per_s,

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "models/machine.hpp"
+#include "models/stage.hpp"
 #include "sim/callback.hpp"
 
 namespace fabrisim {
@@ -10,7 +10,7 @@ namespace fabrisim {
 /// Every node's memory. Copies in progress share its bandwidth equally, and none is faster than one core.
 class Memory : public Pinned {
  public:
-  Memory(const Machine& machine, Engine& engine);
+  explicit Memory(const Stage& stage);
 
   /// `done` is called from a later event.
   void copy(NodeId node, Bytes bytes, Callback done);
@@ -41,7 +41,7 @@ class Memory : public Pinned {
   NodeSpec spec_;
   Engine& engine_;
   EventKind timer_;
-  std::vector<Node> nodes_;
+  PartArray<Node> nodes_;
 };
 
 }  // namespace fabrisim

@@ -9,24 +9,31 @@ std::uint64_t flow_key(NicId from, NicId to, bool bulk) { return pack(from, 2 * 
 
 }  // namespace
 
-Nics::Nics(const Machine& machine, Engine& engine, Links& links, CongestionControl* control)
-    : wiring_(machine.wiring()),
-      packet_(machine.packet),
-      routing_(*machine.routing),
+Nics::Nics(const Stage& stage, Links& links, CongestionControl* control)
+    : wiring_(stage.wiring),
+      packet_(stage.machine.packet),
+      routing_(*stage.machine.routing),
       adapts_(routing_.traits().adapts),
-      ordered_(machine.steering.ordered),
-      queues_(machine.nic.injection_queues),
+      ordered_(stage.machine.steering.ordered),
+      queues_(stage.machine.nic.injection_queues),
       control_(control),
-      engine_(engine),
+      engine_(stage.engine),
       links_(links),
-      nics_(wiring_.nics()),
-      turns_(nics_.size() * queues_) {
-  const LinkEvents events{engine.add_handler<&Nics::on_credit>(this), engine.add_handler<&Nics::on_wake>(this),
-                          engine.add_handler<&Nics::on_arrival>(this)};
-  wake_ = events.wake;
-  links.deliver_to_nics(events);
+      nics_(stage.by_nic<Nic>()),
+      turns_(stage.by_nic<Chain<Flow>>(queues_)) {
+  events_ = {engine_.add_handler<&Nics::on_credit>(this), engine_.add_handler<&Nics::on_wake>(this),
+             engine_.add_handler<&Nics::on_arrival>(this)};
+  engine_.add_warmer<&Nics::warm_credits>(events_.credit, this);
+  links.deliver_to_nics(events_);
   if (control != nullptr) control->on_reopening([this](NicId from, NicId to) { on_reopening(from, to); });
-  for (NicId nic = 0; nic < nics_.size(); ++nic) nics_[nic].unit = wiring_.unit_of_node(wiring_.node_of(nic));
+  nics_.each([&](NicId nic) { nics_[nic].unit = stage.unit_of_nic(nic); });
+}
+
+Time Nics::time_to_send(NicId nic, Bytes message) const {
+  const Output& output = links_.output(wiring_.port_of_nic(nic));
+  const std::int64_t full_ones = packet_.packets_in(message) - 1;
+  return links_.wire_time(output, packet_.full()) * full_ones +
+         links_.wire_time(output, packet_.on_wire(message - packet_.payload * full_ones));
 }
 
 std::uint8_t Nics::queue_for(const Packet& header) {
@@ -46,28 +53,28 @@ bool Nics::admit(const Injection& injection) {
          control_->admit(injection.header.source, injection.header.destination, next_size(injection));
 }
 
-void Nics::inject(const Injection& injection) {
+void Nics::inject(Injection injection) {
   const NicId id = injection.header.source;
   Output& output = links_.output(wiring_.port_of_nic(id));
-  Waiting message{injection};
-  Packet& header = message.injection.header;
+  Packet& header = injection.header;
   header.opens_message = true;
-  header.odd = std::popcount(header.message) % 2 == 1;  // unlike the last bit, this is even-handed at any stride
   header.adaptive = header.adaptive && adapts_ && (injection.bulk || ordered_ != SteeringSpec::Ordered::fixed);
   header.per_flow = header.adaptive && !injection.bulk && ordered_ == SteeringSpec::Ordered::per_flow;
-  header.channel = queue_for(header);
+  const std::uint8_t queue = queue_for(header);
   const bool idle = nics_[id].backlog == 0 && !output.wake_pending && output.busy_until <= engine_.now();
-  if (idle && links_.has_room(output, header.channel, next_size(injection)) && admit(injection) &&
-      send_packet(nics_[id], output, message.injection)) {
+  if (idle && links_.has_room(output, queue, next_size(injection)) && admit(injection) &&
+      send_packet(nics_[id], output, injection, queue)) {
     return;
   }
   const auto [found, fresh] = flow_of_.try_emplace(flow_key(id, header.destination, injection.bulk));
   if (fresh) {
-    found.value() = flows_.add({{}, header.channel});
+    found.value() = flows_.add({{}, queue});
     give_turn(id, output, found->second);
   }
-  flows_[found->second].messages.push(waiting_, waiting_.add(message));
+  flows_[found->second].messages.push(waiting_, waiting_.emplace(injection));
   ++nics_[id].backlog;
+  if (LinkWatch* const watch = links_.watch())
+    watch->note_queued(links_.port_of(output), packet_.all_on_wire(injection.bytes));
   serve(id, output);
 }
 
@@ -92,13 +99,47 @@ void Nics::on_wake(const Event& event) {
   Output& output = links_.output(event.tie.port());
   const NicId id = wiring_.nic_at(event.tie.port());
   output.wake_pending = false;
-  const Callback departed = std::exchange(nics_[id].departed, {});
+  const Slot departed = std::exchange(nics_[id].departing, no_slot);
   serve(id, output);
-  departed();
+  if (departed != no_slot) departure_(departed);
+}
+
+void Nics::warm_credits(Events events) const {
+  for (const Event* const event : events) links_.warm(event->tie.port(), event->payload.view<Credit>().channel);
+}
+
+void Nics::warm_wakes(Events events, std::vector<Slot>& ending) const {
+  for (const Event* const event : events) {
+    const NicId id = wiring_.nic_at(event->tie.port());
+    links_.warm(event->tie.port(), 0);
+    prefetch(nics_[id]);
+    prefetch(turns_[std::size_t{id} * queues_]);
+  }
+  std::array<Slot, Engine::most_warmed> found{};
+  std::size_t count = 0;
+  for (const Event* const event : events) {
+    const NicId id = wiring_.nic_at(event->tie.port());
+    const Output& output = links_.output(event->tie.port());
+    if (nics_[id].departing != no_slot) ending.push_back(nics_[id].departing);
+    if (output.waiting == 0) continue;
+    const auto queue = static_cast<std::uint32_t>(std::countr_zero(std::rotr(output.waiting, output.next_channel)) +
+                                                  output.next_channel) %
+                       32;
+    prefetch(flows_[found[count++] = turns_[std::size_t{id} * queues_ + queue].front()]);
+    prefetch(flows_[turns_[std::size_t{id} * queues_ + queue].back()]);
+  }
+  for (Slot& slot : std::span(found).first(count)) prefetch(waiting_[slot = flows_[slot].messages.front()]);
+  for (const Slot slot : std::span(found).first(count)) {
+    const Injection& injection = waiting_[slot].injection;
+    if (control_ != nullptr) control_->warm(injection.header.source, injection.header.destination);
+    if (injection.bytes > packet_.payload) continue;
+    prefetch_bucket(flow_of_, flow_key(injection.header.source, injection.header.destination, injection.bulk));
+    if (injection.handle != no_slot) ending.push_back(injection.handle);
+  }
 }
 
 void Nics::on_arrival(const Event& event) {
-  const auto packet = event.payload.as<Packet>();
+  const auto& packet = event.payload.view<Packet>();
   (packet.datagram ? datagram_receiver_ : message_receiver_)(packet);
 }
 
@@ -111,7 +152,7 @@ void Nics::serve(NicId id, Output& output) {
     if (serve_queue(id, output, queue)) output.next_channel = static_cast<std::uint8_t>(queue + 1);
     if (turns_of(id, queue).empty()) output.waiting &= ~(1U << queue);
   }
-  if (output.waiting != 0 && output.busy_until > engine_.now()) links_.wake_when_free(output, nics_[id].unit, wake_);
+  links_.await_turn(output, nics_[id].unit, events_.wake);
 }
 
 bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
@@ -122,8 +163,9 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
     const Slot turn = turns.pop(flows_);
     flow.held = !admit(injection);
     if (flow.held) continue;
-    injection.header.channel = queue;
-    if (send_packet(nics_[id], output, injection)) {
+    if (LinkWatch* const watch = links_.watch())
+      watch->note_queued(links_.port_of(output), Bytes() - next_size(injection));
+    if (send_packet(nics_[id], output, injection, queue)) {
       waiting_.remove(flow.messages.pop(waiting_));
       --nics_[id].backlog;
     }
@@ -138,19 +180,23 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
   return false;
 }
 
-bool Nics::send_packet(Nic& nic, Output& output, Injection& injection) {
+[[gnu::always_inline]] inline bool Nics::send_packet(Nic& nic, Output& output, Injection& injection,
+                                                     std::uint8_t queue) {
   Packet& header = injection.header;
-  header.wire_bytes = static_cast<std::uint32_t>(next_size(injection).count());
-  output.load += size_of(header);
-  links_.transmit(output, header, Time());
+  const Bytes size = next_size(injection);
+  output.load += size;
+  links_.transmit(output, header, size, queue, Time());
+  nic.worked += output.busy_until - engine_.now();
   packets_ += header.foreign ? 0 : 1;
   adaptive_packets_ += header.adaptive && !header.foreign ? 1 : 0;
   header.opens_message = false;
   header.odd = !header.odd;
   injection.bytes -= std::min(injection.bytes, packet_.payload);
   if (!injection.bytes.zero()) return false;
-  nic.departed = injection.departed;
-  if (nic.departed) links_.wake_when_free(output, nic.unit, wake_);
+  if (injection.handle != no_slot) last_packet_(injection.handle, output.busy_until);
+  if (!injection.awaited) return true;
+  nic.departing = injection.handle;
+  links_.wake_when_free(output, nic.unit, events_.wake);
   return true;
 }
 

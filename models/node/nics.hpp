@@ -15,9 +15,11 @@ struct Injection {
   /// Bulk data may adapt packet by packet, and takes turns with its destination's other messages, in place of holding
   /// them up.
   bool bulk = false;
+  /// Its sender wants to hear when the last byte has left.
+  bool awaited = false;
+  /// Names it to its sender; `no_slot` for a datagram.
+  Slot handle = no_slot;
   Bytes bytes;
-  /// Called when the last byte has left.
-  Callback departed;
 };
 
 /// Every NIC's side of its link. A NIC cuts messages into packets as it injects them, and serves its destinations
@@ -27,15 +29,31 @@ class Nics : public Pinned {
  public:
   using Receiver = std::function<void(const Packet&)>;
 
-  Nics(const Machine& machine, Engine& engine, Links& links, CongestionControl* control);
+  Nics(const Stage& stage, Links& links, CongestionControl* control);
 
   /// Who hears of each packet, once its tail has arrived.
   void deliver_messages_to(Receiver receiver) { message_receiver_ = std::move(receiver); }
+  [[nodiscard]] LinkEvents events() const { return events_; }
   void deliver_datagrams_to(Receiver receiver) { datagram_receiver_ = std::move(receiver); }
 
-  /// Call it from an event of the sending node. `departed` is never called from within.
-  void inject(const Injection& injection);
+  /// Who hears that a message's last packet starts, and when it will have left; and then, if it is awaited, that it
+  /// has.
+  void report_to(std::function<void(Slot, Time)> last_packet, std::function<void(Slot)> departure) {
+    last_packet_ = std::move(last_packet);
+    departure_ = std::move(departure);
+  }
 
+  /// For how long a NIC's link has been sending, by now or by the end of its present packet.
+  [[nodiscard]] Time worked_until(NicId nic, Time time) const {
+    return nics_[nic].worked - std::max(Time(), links_.output(wiring_.port_of_nic(nic)).busy_until - time);
+  }
+  [[nodiscard]] Time time_to_send(NicId nic, Bytes message) const;
+
+  /// Call it from an event of the sending node. No departure is reported from within.
+  void inject(Injection injection);
+
+  /// For wakes. Appends the messages that these will send the last packet of, or report as departed.
+  void warm_wakes(Events events, std::vector<Slot>& ending) const;
   /// Injections that have not left yet.
   [[nodiscard]] std::uint32_t backlog(NicId nic) const { return nics_[nic].backlog; }
   /// Of the main job.
@@ -43,7 +61,7 @@ class Nics : public Pinned {
   [[nodiscard]] std::int64_t adaptive_packets() const { return adaptive_packets_; }
 
  private:
-  struct Waiting {
+  struct alignas(64) Waiting {
     Injection injection;
     Slot next = no_slot;
   };
@@ -55,13 +73,15 @@ class Nics : public Pinned {
     Slot next = no_slot;
   };
   struct Nic {
-    /// Of the message whose last packet is on the wire.
-    Callback departed;
+    Time worked;
+    /// The awaited message whose last packet is on the wire.
+    Slot departing = no_slot;
     UnitId unit = 0;
     std::uint32_t backlog = 0;
   };
 
   void on_credit(const Event& event);
+  void warm_credits(Events events) const;
   void on_wake(const Event& event);
   void on_arrival(const Event& event);
   void on_reopening(NicId from, NicId to);
@@ -76,7 +96,7 @@ class Nics : public Pinned {
   }
   bool admit(const Injection& injection);
   /// Returns whether that was its last packet.
-  bool send_packet(Nic& nic, Output& output, Injection& injection);
+  bool send_packet(Nic& nic, Output& output, Injection& injection, std::uint8_t queue);
 
   const Wiring& wiring_;
   PacketSpec packet_;
@@ -87,11 +107,13 @@ class Nics : public Pinned {
   CongestionControl* control_;
   Engine& engine_;
   Links& links_;
-  EventKind wake_{};
+  LinkEvents events_;
   Receiver message_receiver_;
   Receiver datagram_receiver_;
-  std::vector<Nic> nics_;
-  std::vector<Chain<Flow>> turns_;
+  std::function<void(Slot, Time)> last_packet_;
+  std::function<void(Slot)> departure_;
+  PartArray<Nic> nics_;
+  PartArray<Chain<Flow>> turns_;
   Candidates candidates_;
   Pool<Waiting> waiting_;
   Pool<Flow> flows_;

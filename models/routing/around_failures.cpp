@@ -27,7 +27,7 @@ class AroundFailures final : public Routing {
     own_->list(crossing, candidates);
     repair.role = candidates.front().role;
     repair.weight = candidates.front().weight;
-    std::erase_if(candidates, [&](const Candidate& candidate) { return !is_usable(crossing, candidate); });
+    candidates.erase_if([&](const Candidate& candidate) { return !is_usable(crossing, candidate); });
     const auto replaces_first = [&](const Candidate& candidate) { return candidate.role == repair.role; };
     if (std::none_of(candidates.begin(), candidates.end(), replaces_first))
       paths_.list(crossing, {}, repair, candidates);

@@ -12,9 +12,7 @@ class InDimensionOrder final : public Routing {
   InDimensionOrder(const Torus& torus, Settings& settings) : order_(torus, settings) {}
 
   [[nodiscard]] RoutingTraits traits() const override { return {.channels = 2, .bubble = order_.bubble()}; }
-  void list(const Crossing& crossing, Candidates& candidates) const override {
-    candidates.push_back(order_.step(crossing));
-  }
+  void list(const Crossing& crossing, Candidates& candidates) const override { candidates.add(order_.step(crossing)); }
 
  private:
   DimensionOrder order_;

@@ -22,13 +22,13 @@ class DragonflyPlusRoutes final : public Routing {
     const bool at_leaf = crossing.here % size_.switches_per_group() < size_.leaves;
     if (group == target_group && at_leaf) {
       any_of(crossing, size_.spines,
-             [&](std::uint32_t spine) { candidates.push_back({.port = size_.nics_per_leaf + spine}); });
+             [&](std::uint32_t spine) { candidates.add({.port = size_.nics_per_leaf + spine}); });
     } else if (group == target_group) {
-      candidates.push_back({.port = crossing.target % size_.switches_per_group(), .channel = 1});
+      candidates.add({.port = crossing.target % size_.switches_per_group(), .channel = 1});
     } else if (packet.route == group + 1) {
       if (to_group(crossing, target_group, {.channel = 1, .route = packet.route}, candidates)) return;
       any_of(crossing, size_.leaves,
-             [&](std::uint32_t leaf) { candidates.push_back({.port = leaf, .route = packet.route}); });
+             [&](std::uint32_t leaf) { candidates.add({.port = leaf, .route = packet.route}); });
     } else if (packet.route != 0) {
       to_group(crossing, packet.route - 1, {.route = packet.route}, candidates);
     } else {
@@ -57,7 +57,7 @@ class DragonflyPlusRoutes final : public Routing {
     if (way.role == Role::detour) gates = gates.subspan(crossing.pick(gates.size()), 1);
     any_of(crossing, gates.size(), [&](std::uint32_t index) {
       way.port = at_leaf ? size_.nics_per_leaf + gates[index].member : gates[index].port;
-      candidates.push_back(way);
+      candidates.add(way);
     });
     return true;
   }

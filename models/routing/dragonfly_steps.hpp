@@ -9,10 +9,7 @@ namespace fabrisim {
 /// plus one, or 0 while it goes the minimal way.
 class DragonflySteps {
  public:
-  struct Place {
-    std::uint32_t group;
-    std::uint32_t member;
-  };
+  using Place = Dragonfly::Place;
   /// For the step to another group: the local hop's channel, and the global hop's.
   struct Channels {
     std::uint8_t local;
@@ -23,8 +20,8 @@ class DragonflySteps {
       : dragonfly_(dragonfly),
         crossing_(crossing),
         candidates_(candidates),
-        here_(place(crossing.here)),
-        target_(place(crossing.target)) {}
+        here_(dragonfly.place(crossing.here)),
+        target_(dragonfly.place(crossing.target)) {}
 
   [[nodiscard]] Place here() const { return here_; }
   [[nodiscard]] Place target() const { return target_; }
@@ -33,58 +30,47 @@ class DragonflySteps {
   [[nodiscard]] bool has_third_group() const { return dragonfly_.global().groups() > 2; }
 
   /// Lists the local links to another switch of this group.
-  void to_member(std::uint32_t member, Candidate way) const {
-    const std::uint32_t first = dragonfly_.local_port(here_.member, member);
+  [[gnu::always_inline]] void to_member(std::uint32_t member, Candidate way) const {
     const std::uint32_t links = dragonfly_.size().links_per_switch_pair;
-    const bool one = links > 1 && !crossing_.packet.adaptive;
-    for (std::uint32_t copy = 0; copy < (one ? 1 : links); ++copy) {
-      way.port = first + (one ? crossing_.pick(links) : copy);
-      candidates_.push_back(way);
-    }
+    const bool all = links == 1 || crossing_.packet.adaptive;
+    way.port = dragonfly_.local_port(here_.member, member) + (all ? 0 : crossing_.pick(links));
+    candidates_.add(way, all ? links : 1);
   }
 
   /// Lists the minimal way on: to the packet's third group if it has yet to reach one, else to the target's.
   /// Returns whether that is a link of this switch's own.
-  bool onwards(Channels channels) const {
+  [[gnu::always_inline]] bool onwards(Channels channels) const {
     const std::uint32_t route = crossing_.packet.route;
     return to_group(route == 0 || in_third_group() ? target_.group : route - 1, channels,
                     {.weight = 0, .route = route});
   }
 
   /// Lists a way through a random third group.
-  void through_third_group(Channels channels, Role role) const {
+  [[gnu::always_inline]] void through_third_group(Channels channels, Role role) const {
     const std::uint32_t third = any_but(crossing_, dragonfly_.global().groups(), here_.group, target_.group);
     to_group(third, channels, {.role = role, .weight = 3, .route = third + 1});
   }
 
  private:
-  [[nodiscard]] Place place(SwitchId id) const {
-    return {id / dragonfly_.size().switches_per_group, id % dragonfly_.size().switches_per_group};
-  }
-
   /// This switch's own links there, or else the way to one switch that has a link. Each adds its hops to the weight
   /// of `way`, with the last local hop if that group is the target's.
-  bool to_group(std::uint32_t group, Channels channels, Candidate way) const {
+  [[gnu::always_inline]] bool to_group(std::uint32_t group, Channels channels, Candidate way) const {
     const auto all = dragonfly_.global().between(here_.group, group);
-    const auto own = gates_of(all, here_.member);
-    auto gates = own.empty() ? all : own;
-    if (gates.size() > 1 && (own.empty() || !crossing_.packet.adaptive))
-      gates = gates.subspan(crossing_.pick(gates.size()), 1);
-    for (const Gate& gate : gates) {
-      const bool lands_short = group == target_.group && gate.far_member != target_.member;
-      Candidate through = way;
-      through.weight = static_cast<std::uint16_t>(way.weight + (own.empty() ? 2 : 1) + (lands_short ? 1 : 0));
-      if (own.empty()) {
-        through.channel = channels.local;
-        through.beyond = dragonfly_.wiring().first_port(crossing_.here - here_.member + gate.member) + gate.port;
-        to_member(gate.member, through);
-      } else {
-        through.channel = channels.global;
-        through.port = gate.port;
-        candidates_.push_back(through);
-      }
+    auto gates = gates_of(all, here_.member);
+    const auto weight = [&](const Gate& gate, int hops) {
+      return static_cast<std::uint16_t>(
+          way.weight + hops +
+          (static_cast<int>(group == target_.group) & static_cast<int>(gate.far_member != target_.member)));
+    };
+    if (gates.empty()) {
+      const Gate& gate = all[all.size() == 1 ? 0 : crossing_.pick(all.size())];
+      const PortId beyond = dragonfly_.wiring().first_port(crossing_.here - here_.member + gate.member) + gate.port;
+      to_member(gate.member, {0, channels.local, way.role, weight(gate, 2), way.route, beyond});
+      return false;
     }
-    return !own.empty();
+    if (gates.size() > 1 && !crossing_.packet.adaptive) gates = gates.subspan(crossing_.pick(gates.size()), 1);
+    for (const Gate& gate : gates) candidates_.add({gate.port, channels.global, way.role, weight(gate, 1), way.route});
+    return true;
   }
 
   const Dragonfly& dragonfly_;

@@ -87,7 +87,7 @@ class TableRouting final : public Routing {
     const std::uint32_t port = tables_.port(crossing.here, crossing.packet.destination);
     const SwitchId there = wiring.owner(wiring.peer(wiring.first_port(crossing.here) + port));
     const Stage next = Stage::of(crossing.packet.route).after(heights_.is_up(crossing.here, there));
-    candidates.push_back({.port = port, .channel = static_cast<std::uint8_t>(next.layer), .route = next.route()});
+    candidates.add({.port = port, .channel = static_cast<std::uint8_t>(next.layer), .route = next.route()});
   }
 
  private:

@@ -61,7 +61,7 @@ class MinimalAdaptive final : public Routing {
   }
 
   void list(const Crossing& crossing, Candidates& candidates) const override {
-    candidates.push_back(order_.step(crossing));
+    candidates.add(order_.step(crossing));
     if (!crossing.packet.adaptive) return;
     const Zone zone = zones_.of(torus_.wiring().switch_of(crossing.packet.source), crossing.target);
     if (zone == Zone::none) return;
@@ -79,8 +79,8 @@ class MinimalAdaptive final : public Routing {
       const bool in_turn = std::exchange(first, false) || (zone == Zone::in_order_or_last && d + 1 == from.size());
       if (zone == Zone::longest ? reach(dimensions[d]) != longest : zone != Zone::any && !in_turn) continue;
       const Heading way = heading(dimensions[d], from[d], to[d]);
-      if (way.plus) candidates.push_back({.port = torus_.port(d, true), .channel = 2, .role = Role::if_room});
-      if (way.minus) candidates.push_back({.port = torus_.port(d, false), .channel = 2, .role = Role::if_room});
+      if (way.plus) candidates.add({.port = torus_.port(d, true), .channel = 2, .role = Role::if_room});
+      if (way.minus) candidates.add({.port = torus_.port(d, false), .channel = 2, .role = Role::if_room});
     }
   }
 

@@ -3,19 +3,24 @@
 #include "models/ids.hpp"
 #include "sim/units.hpp"
 
+#include <bit>
+
 namespace fabrisim {
 
-/// A packet's header, which travels inside events. Its fields are narrow to keep an event at 48 bytes.
+/// A packet's header, which travels inside events. Its fields are narrow to keep events small.
 struct Packet {
   NicId source = 0;
   NicId destination = 0;
-  /// The sending node's number for the message, or a datagram's label.
+  /// The transport's name for the message, or a datagram's label.
   std::uint32_t message = 0;
   std::uint32_t wire_bytes = 0;
   /// Picoseconds by which the tail follows the head.
   std::uint32_t tail_lag = 0;
   /// The routing algorithm's own state; 0 at injection.
   std::uint32_t route = 0;
+  /// Picoseconds of latency so far, and its longest wait with that link, for the critical path.
+  float distance = 0;
+  std::uint32_t longest_wait = 0;
   /// Switches reached so far.
   std::uint16_t hops = 0;
   /// The virtual channel that it arrives on.
@@ -29,7 +34,20 @@ struct Packet {
   bool foreign : 1 = false;
   bool opens_message : 1 = false;
   bool datagram : 1 = false;
+  /// Its receiver is in another part of the run.
+  bool leaves_part : 1 = false;
 };
+
+/// A link, below the rough logarithm of a wait, so that the longer of two waits is the larger.
+inline std::uint32_t wait_at(PortId link, Time wait) {
+  return (std::bit_cast<std::uint32_t>(static_cast<float>(wait.count())) - std::bit_cast<std::uint32_t>(0.5F)) >>
+             21U << 24U |
+         link;
+}
+inline PortId link_of_wait(std::uint32_t wait) { return wait & 0xff'ffffU; }
+
+/// Unlike the last bit, this is even-handed at any stride.
+inline bool is_odd(std::uint32_t number) { return __builtin_parity(number) != 0; }
 
 inline Bytes size_of(const Packet& packet) { return Bytes(packet.wire_bytes); }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "models/routing/packet.hpp"
@@ -30,7 +32,39 @@ struct Candidate {
   /// The next switch's output, if its load should count too.
   PortId beyond = no_port;
 };
-using Candidates = std::vector<Candidate>;
+/// A vector that is quick to append to, since every hop fills one.
+class Candidates {
+ public:
+  void clear() { size_ = 0; }
+  /// Appends a way for each of `count` neighbouring ports, from that of `first` on.
+  [[gnu::always_inline]] void add(Candidate first, std::uint32_t count = 1) {
+    if (size_ + count > room_) grow(size_ + count);
+    Candidate* const added = all_.data() + std::exchange(size_, size_ + count);
+    for (std::uint32_t i = 0; i < count; ++i)
+      added[i] = {first.port + i, first.channel, first.role, first.weight, first.route, first.beyond};
+  }
+  void truncate(std::size_t size) { size_ = size; }
+  template <class Test>
+  void erase_if(Test test) {
+    size_ = static_cast<std::size_t>(std::remove_if(all_.data(), all_.data() + size_, test) - all_.data());
+  }
+
+  [[nodiscard]] std::size_t size() const { return size_; }
+  [[nodiscard]] bool empty() const { return size_ == 0; }
+  [[nodiscard]] const Candidate* begin() const { return all_.data(); }
+  [[nodiscard]] const Candidate* end() const { return all_.data() + size_; }
+  [[nodiscard]] const Candidate& front() const { return all_.front(); }
+  Candidate& back() { return all_[size_ - 1]; }
+  Candidate& operator[](std::size_t index) { return all_[index]; }
+  const Candidate& operator[](std::size_t index) const { return all_[index]; }
+
+ private:
+  [[gnu::noinline]] void grow(std::size_t size) { all_.resize(room_ = 2 * size); }
+
+  std::vector<Candidate> all_;
+  std::size_t size_ = 0;
+  std::size_t room_ = 0;
+};
 
 /// A packet at a switch that its destination does not hang off.
 struct Crossing {

@@ -88,7 +88,7 @@ void ShortestPaths::list(const Crossing& crossing, Stage stage, Candidate way, C
   const SwitchId here = crossing.here;
   const std::size_t first = candidates.size();
   const auto add = [&](std::uint32_t port, Stage next) {
-    candidates.push_back(
+    candidates.add(
         {port, static_cast<std::uint8_t>(way.channel + next.layer), way.role, way.weight, way.route | next.route()});
   };
   const Distance& shortest = table(crossing.target).shortest;
@@ -110,7 +110,7 @@ void ShortestPaths::list(const Crossing& crossing, Stage stage, Candidate way, C
   }
   if (crossing.packet.adaptive) return;
   candidates[first] = candidates[first + crossing.pick(candidates.size() - first)];
-  candidates.resize(first + 1);
+  candidates.truncate(first + 1);
 }
 
 std::unique_ptr<Routing> make_any_shortest(const Topology& topology, Settings& settings) {

@@ -21,12 +21,12 @@ class UpDownTree final : public Routing {
         down ? leaf_within / tree_.levels()[l - 1].leaves_below * level.links_to_child : level.first_uplink();
     const std::uint32_t count = down ? level.links_to_child : level.uplinks;
     if (crossing.packet.adaptive || count == 1) {
-      for (std::uint32_t port = first; port < first + count; ++port) candidates.push_back({.port = port});
+      candidates.add({.port = first}, count);
       return;
     }
     // On the way down, the digit that chose the uplink chooses among parallel links.
     const std::uint32_t digits = crossing.packet.destination / tree_.rails() / tree_.levels()[down ? l - 1 : l].ways_up;
-    candidates.push_back({.port = first + digits % count});
+    candidates.add({.port = first + digits % count});
   }
 
  private:

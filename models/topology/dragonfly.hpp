@@ -15,6 +15,11 @@ class Dragonfly final : public Topology {
     std::uint32_t links_per_switch_pair = 1;
   };
 
+  struct Place {
+    std::uint32_t group;
+    std::uint32_t member;
+  };
+
   static std::unique_ptr<Topology> read(Settings& settings);
   /// Reads the link counts, for a shape whose other sizes are known.
   static Shape read_links(Settings& settings, HostPorts ports);
@@ -23,6 +28,12 @@ class Dragonfly final : public Topology {
 
   [[nodiscard]] const Shape& size() const { return size_; }
   [[nodiscard]] const GlobalLinks& global() const { return global_; }
+  [[nodiscard]] Place place(SwitchId id) const {
+    // A division by multiplying, which is exact below the limit on ports.
+    const auto group =
+        static_cast<std::uint32_t>((__extension__ static_cast<unsigned __int128>(id) * reciprocal_) >> 63U);
+    return {group, id - group * size_.switches_per_group};
+  }
   /// The first of the links between two switches of a group.
   [[nodiscard]] std::uint32_t local_port(std::uint32_t from_member, std::uint32_t to_member) const {
     return size_.nics_per_switch + (to_member - (to_member > from_member ? 1 : 0)) * size_.links_per_switch_pair;
@@ -39,6 +50,7 @@ class Dragonfly final : public Topology {
   void connect_group(SwitchId first);
 
   Shape size_;
+  std::uint64_t reciprocal_ = (std::uint64_t{1} << 63U) / size_.switches_per_group + 1;
   GlobalLinks global_;
   std::vector<std::string> switch_names_;
 };

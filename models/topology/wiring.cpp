@@ -14,6 +14,7 @@ void Wiring::connect(Socket a, Socket b, LinkClass link_class) {
 }
 
 void Wiring::add_nic(Socket socket, LinkClass link_class) {
+  homes_.push_back({nodes() - 1, socket.owner});
   ports_.push_back({no_port, nodes() - 1, link_class});
   plug(first_port(socket.owner) + socket.port, port_of_nic(first_nic_.back()++), link_class);
 }

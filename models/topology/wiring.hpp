@@ -42,8 +42,8 @@ class Wiring {
 
   [[nodiscard]] NicId first_nic(NodeId node) const { return first_nic_[node]; }
   [[nodiscard]] std::uint32_t nics_of(NodeId node) const { return first_nic_[node + 1] - first_nic_[node]; }
-  [[nodiscard]] NodeId node_of(NicId nic) const { return owner(port_of_nic(nic)); }
-  [[nodiscard]] SwitchId switch_of(NicId nic) const { return owner(peer(port_of_nic(nic))); }
+  [[nodiscard]] NodeId node_of(NicId nic) const { return homes_[nic].node; }
+  [[nodiscard]] SwitchId switch_of(NicId nic) const { return homes_[nic].at; }
 
   /// The engine's units are the switches, then the nodes.
   [[nodiscard]] std::uint32_t units() const { return switches() + nodes(); }
@@ -58,9 +58,15 @@ class Wiring {
     std::uint32_t owner;
     LinkClass link_class;
   };
+  struct Home {
+    NodeId node;
+    SwitchId at;
+  };
+
   void plug(PortId a, PortId b, LinkClass link_class);
 
   std::vector<Port> ports_;
+  std::vector<Home> homes_;  // by NIC
   std::vector<PortId> first_port_{0};
   std::vector<NicId> first_nic_{0};
 };

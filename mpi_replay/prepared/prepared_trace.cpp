@@ -70,6 +70,12 @@ class PreparedStream final : public OperationStream {
 
   void rewind(RankId rank) override { cursors_[rank] = {}; }
 
+  [[nodiscard]] double share_done(RankId rank) const override {
+    const Cursor& cursor = cursors_[rank];
+    return (static_cast<double>(cursor.read) - static_cast<double>(cursor.buffer.size() - cursor.used)) /
+           static_cast<double>(store_.count(rank) + 1);
+  }
+
   void read_sizes(const Operation& operation, CollectiveCall& call) override {
     if (operation.sizes == Sizes::listed) {
       call.sizes = read_row<Bytes>(operation.amount, call.size);

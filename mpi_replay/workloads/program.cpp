@@ -19,6 +19,13 @@ class ProgramStream final : public OperationStream {
   }
   void rewind(RankId rank) override { next_[rank] = 0; }
 
+  [[nodiscard]] double share_done(RankId rank) const override {
+    std::int64_t last = 0;
+    for (std::int64_t step = std::int64_t{1} << 40U; step > 0; step /= 2)
+      last += program_(rank, last + step) ? step : 0;
+    return static_cast<double>(std::max<std::int64_t>(next_[rank] - 1, 0)) / static_cast<double>(last + 1);
+  }
+
  private:
   const Program& program_;
   std::vector<std::int64_t> next_;

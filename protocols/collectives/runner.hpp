@@ -14,10 +14,7 @@ namespace fabrisim {
 class CollectiveRunner : public Pinned {
  public:
   CollectiveRunner(const JobParts& parts, Messenger& messenger)
-      : parts_(parts),
-        selection_(parts.library.collectives),
-        messenger_(messenger),
-        offload_(parts.machine, parts.engine) {}
+      : parts_(parts), selection_(parts.library.collectives), messenger_(messenger), offload_(parts.stage) {}
 
   /// The communicator must outlive the run. `done` is called as a task of the rank's core.
   void start(const Communicator& communicator, CommunicatorId id, CollectiveCall call, Callback done);

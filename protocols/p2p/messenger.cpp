@@ -5,11 +5,13 @@ namespace fabrisim {
 Messenger::Messenger(const JobParts& parts, bool wildcards)
     : parts_(parts),
       library_(parts.library),
-      courier_(parts, [this](const Envelope& envelope,
-                             std::uint32_t switches) { on_arrival(envelope.as<Header>(), switches); }),
+      courier_(
+          parts,
+          [this](const Envelope& envelope, std::uint32_t switches) { on_arrival(envelope.as<Header>(), switches); },
+          [this](const Envelope& envelope, Callback departed) { warm(envelope.as<Header>(), departed); }),
       gpu_(parts),
       matching_(wildcards),
-      queues_(parts.placement.size()) {}
+      queues_(parts.cores.by_rank<Queues>()) {}
 
 bool Messenger::is_buffered(const Header& header) const {
   return header.protocol != Protocol::rendezvous && header.gpu != GpuPath::rdma && costs(header).buffered_eager;
@@ -65,12 +67,14 @@ void Messenger::run_deferred(Slot slot) {
 
 void Messenger::to_receiver(Header header, Kind kind, Bytes bytes, Callback departed) {
   header.kind = kind;
-  courier_.send({header.key.source, header.key.receiver, bytes}, header, departed);
+  courier_.send(
+      {header.key.source, header.key.receiver, bytes, false, 0, kind == Kind::request || kind == Kind::finish}, header,
+      departed);
 }
 
 void Messenger::to_sender(Header header, Kind kind) {
   header.kind = kind;
-  courier_.send({header.key.receiver, header.key.source}, header);
+  courier_.send({.from = header.key.receiver, .to = header.key.source, .control = true}, header);
 }
 
 void Messenger::on_arrival(Header header, std::uint32_t switches) {
@@ -94,9 +98,25 @@ void Messenger::on_arrival(Header header, std::uint32_t switches) {
   }
 }
 
+void Messenger::warm(const Header& header, Callback departed) const {
+  if (departed || header.kind >= Kind::reply) {
+    if (!departed && header.send == no_slot) return;
+    prefetch(sends_[departed ? static_cast<Slot>(departed.token()) : header.send]);
+    parts_.cores.warm(header.key.source);
+  } else if (header.kind == Kind::eager || header.kind == Kind::request) {
+    matching_.warm(header.key);
+    prefetch(queues_[header.key.receiver]);
+    parts_.cores.warm(header.key.receiver);
+  } else if (header.kind == Kind::data || header.kind == Kind::finish) {
+    prefetch(receives_[header.receive]);
+    parts_.cores.warm(header.key.receiver);
+  }
+}
+
 void Messenger::count_arrival(const Header& header) {
-  parts_.statistics.count_arrival(pack(header.key.source, header.key.receiver), header.bytes, header.switches,
-                                  header.started, parts_.engine.now());
+  const MatchKey& key = header.key;
+  parts_.counter.count({key.source, key.receiver, header.bytes, header.protocol, header.switches, header.started},
+                       pack(key.source, key.receiver), parts_.engine.now());
 }
 
 std::vector<Unfinished> Messenger::unfinished() const {

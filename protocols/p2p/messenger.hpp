@@ -37,7 +37,7 @@ class Messenger : public Pinned {
   /// Waits for a message that fits, and leaves it for a receive.
   void probe(const MatchKey& key, Callback done);
 
-  [[nodiscard]] bool has_messages_in_flight() const { return courier_.has_messages_in_flight(); }
+  [[nodiscard]] std::int64_t messages_in_flight() const { return courier_.messages_in_flight(); }
   [[nodiscard]] QueuePeaks peaks(RankId rank) const { return queues_[rank].peaks; }
   [[nodiscard]] std::vector<Unfinished> unfinished() const;
   [[nodiscard]] std::vector<Unfinished> unreceived() const;
@@ -126,6 +126,7 @@ class Messenger : public Pinned {
   [[nodiscard]] Time packing(Buffer buffer, Bytes bytes) const;
   /// Acts after the rank's core has done the work; at once if there is none and no core is needed.
   void after(RankId rank, Task work, const Header& header, Action action);
+  void warm(const Header& header, Callback departed) const;
   void run_deferred(Slot slot);
   void to_receiver(Header header, Kind kind, Bytes bytes = {}, Callback departed = {});
   void to_sender(Header header, Kind kind);
@@ -156,7 +157,7 @@ class Messenger : public Pinned {
   Pool<Receiving> receives_;
   Pool<Held> unexpected_;
   Pool<Deferred> deferred_;
-  std::vector<Queues> queues_;  // by rank
+  PartArray<Queues> queues_;  // by rank
 };
 
 }  // namespace fabrisim

@@ -87,10 +87,10 @@ void Messenger::accept(Header header, Slot receive, Task work) {
   }
   if (header.send != no_slot) to_sender(header, Kind::acknowledgement);
   if (header.dropped) {
-    ++parts_.statistics.retries;
+    parts_.counter.count_retry();
     receives_[receive].parts_left = 1;
     header.kind = Kind::retry;
-    courier_.remind(header.key.receiver, header, library_.matching.retry_delay);
+    courier_.remind(header.key.receiver, header, library_.matching.retry_delay, Cause::handshakes);
   } else {
     finish_receive(header, work);
   }
@@ -102,7 +102,8 @@ void Messenger::answer_request(const Header& header) {
   if (header.gpu == GpuPath::ipc) {
     Header copied = header;
     copied.kind = Kind::copied;
-    courier_.remind(header.key.receiver, copied, gpu_.start_copy(header.key.source, header.key.receiver, header.bytes));
+    courier_.remind(header.key.receiver, copied, gpu_.start_copy(header.key.source, header.key.receiver, header.bytes),
+                    Cause::copies);
   } else if (kind == RendezvousSpec::Kind::get && is_local(header)) {
     after(header.key.receiver, {{}, {}, header.bytes}, header, &Messenger::on_part);  // a single copy, by the receiver
   } else {

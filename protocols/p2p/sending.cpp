@@ -10,7 +10,7 @@ void Messenger::send(const Send& send, Callback done) {
   header.gpu = gpu_.path(rank, send.key.receiver, send.bytes, send.buffer);
   header.protocol = header.gpu == GpuPath::ipc ? Protocol::rendezvous : path.limits.protocol_for(send.bytes);
   if (send.mode == SendMode::unanswered && header.protocol == Protocol::rendezvous) header.protocol = Protocol::eager;
-  ++parts_.statistics.by_protocol[static_cast<std::size_t>(header.protocol)];
+  parts_.counter.count_start(header.protocol);
 
   Task work{{}, path.send_overhead + parts_.lock};
   if (header.protocol == Protocol::short_message) work.cost += library_.short_overhead;

@@ -15,7 +15,7 @@ void OneSided::start(const Access& access, Callback done) {
     return;
   }
   if (moves_data(access.call)) {
-    ++parts_.statistics.by_protocol[static_cast<std::size_t>(Protocol::one_sided)];
+    parts_.counter.count_start(Protocol::one_sided);
     count(access, {1, 1});
   }
   // Within a node the origin does the copying, whichever way the data goes.
@@ -49,8 +49,12 @@ void OneSided::issue(Slot slot) {
       brings_data_back(access) || access.call == RmaCall::lock_shared || access.call == RmaCall::lock_exclusive;
   if (ends_on_answer) header.call = slot;
   // Only puts may overtake: MPI orders accumulates.
-  const Parcel parcel{access.origin, access.target, access.call == RmaCall::get ? Bytes() : access.bytes,
-                      access.call == RmaCall::put};
+  const Parcel parcel{access.origin,
+                      access.target,
+                      access.call == RmaCall::get ? Bytes() : access.bytes,
+                      access.call == RmaCall::put,
+                      0,
+                      access.call == RmaCall::get || !moves_data(access.call)};
   courier_.send(parcel, header, ends_on_answer ? Callback() : Callback::to<&OneSided::on_buffer_free>(this, slot));
 }
 
@@ -65,8 +69,10 @@ void OneSided::on_buffer_free(Slot slot) {
 void OneSided::on_arrival(const Header& header, std::uint32_t switches) {
   const Access& access = header.access;
   if (moves_data(access.call) && header.is_answer == (access.call == RmaCall::get)) {
-    parts_.statistics.count_arrival(pack(access.origin, access.target), access.bytes, switches, header.started,
-                                    parts_.engine.now());
+    const auto [from, to] =
+        header.is_answer ? std::pair(access.target, access.origin) : std::pair(access.origin, access.target);
+    parts_.counter.count({from, to, access.bytes, Protocol::one_sided, switches, header.started},
+                         pack(access.origin, access.target), parts_.engine.now());
   }
   if (header.is_answer) {
     if (moves_data(access.call)) count(access, {-1, 0});
@@ -119,9 +125,9 @@ void OneSided::grant_waiting(std::uint64_t key) {
 void OneSided::answer(Header header) {
   header.is_answer = true;
   const Access& access = header.access;
-  courier_.send(
-      {access.target, access.origin, brings_data_back(access) ? access.bytes : Bytes(), access.call == RmaCall::get},
-      header);
+  courier_.send({access.target, access.origin, brings_data_back(access) ? access.bytes : Bytes(),
+                 access.call == RmaCall::get, 0, !brings_data_back(access)},
+                header);
 }
 
 }  // namespace fabrisim

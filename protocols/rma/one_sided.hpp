@@ -13,7 +13,7 @@ class OneSided : public Pinned {
 
   /// `done` is called as a task of the origin's core; for a transfer, once its buffer is free.
   void start(const Access& access, Callback done);
-  [[nodiscard]] bool has_messages_in_flight() const { return courier_.has_messages_in_flight(); }
+  [[nodiscard]] std::int64_t messages_in_flight() const { return courier_.messages_in_flight(); }
 
  private:
   struct Header {

@@ -11,7 +11,8 @@ namespace {
 /// Every NIC sends a burst at once, and the fabric must drain.
 void expect_burst_to_drain(const Machine& machine, Random& random) {
   const auto engine = make_window_engine(machine.engine_shape());
-  PacketTransport transport(machine, *engine, 1, {true, std::array<TrafficClass, 2>{{{"a", 0, 0.2}, {"b", 1, 0}}}});
+  Stage stage(machine, *engine);
+  PacketTransport transport(stage, 1, {true, std::array<TrafficClass, 2>{{{"a", 0, 0.2}, {"b", 1, 0}}}});
   const Wiring& wiring = machine.wiring();
   std::vector<Bytes> wire_bytes(wiring.ports());
   std::map<std::uint64_t, int> sent;
@@ -41,8 +42,9 @@ void expect_burst_to_drain(const Machine& machine, Random& random) {
   EXPECT_EQ(arrived, sent);
   EXPECT_TRUE(transport.fabric().links().at_rest());
   std::vector<Bytes> carried = transport.counters().link_bytes;
+  const std::vector<Bytes> foreign = transport.counters().neighbours_link_bytes;
   for (PortId port = 0; port < wiring.ports(); ++port) {
-    carried[port] += transport.fabric().links().carried_for_neighbours()[port];
+    carried[port] += foreign[port];
     EXPECT_TRUE(machine.failed.empty() || !machine.failed[port] || carried[port].zero());
   }
   std::vector<Bytes> balance(wiring.switches());

@@ -8,7 +8,7 @@ namespace fabrisim {
 inline std::unique_ptr<Engine> make_heap_engine(EngineShape shape) { return std::make_unique<HeapEngine>(shape); }
 
 inline std::unique_ptr<Engine> make_reversed_engine(EngineShape shape) {
-  return make_window_engine_in_order(shape, UnitOrder::reversed);
+  return std::make_unique<WindowEngine>(shape, UnitOrder::reversed);
 }
 
 }  // namespace fabrisim

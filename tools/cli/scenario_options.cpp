@@ -42,7 +42,7 @@ std::vector<Option> with_simulation_options(std::vector<Option> own) {
   own.push_back({"--slow-links", "X:FACTOR", "Such links, at FACTOR of their bandwidth", Option::Kind::repeated});
   own.push_back({"--model", "M", "Of the network: packet, flow or analytic", Option::Kind::optional, "packet"});
   own.push_back({"--seed", "N", "Seeds every random choice", Option::Kind::optional, "1"});
-  own.push_back({"--threads", "N", "The most threads to use; a run uses one"});
+  own.push_back({"--threads", "N", "The most threads to use; by default one for each core"});
   return own;
 }
 
@@ -108,12 +108,12 @@ std::uint64_t seed_from(const Arguments& arguments) {
 }
 
 Session::Session(const Arguments& arguments) {
-  if (arguments.has("--threads")) static_cast<void>(arguments.count("--threads", 1));
+  execution_.threads = arguments.has("--threads") ? arguments.count("--threads", 1) : usable_cores();
   execution_.observe = [this](const Scenario& scenario, const Result& result) {
     idle_.observe(scenario, result);
     approximations_.insert(result.approximations.begin(), result.approximations.end());
   };
-  if (isatty(STDERR_FILENO) != 0) execution_.progress = [this](Time simulated) { show_progress(simulated); };
+  if (isatty(STDERR_FILENO) != 0) execution_.progress = [this](Progress progress) { show_progress(progress); };
 }
 
 Session::~Session() {
@@ -124,13 +124,17 @@ void Session::warn_of_idle_variables(const System& system) const {
   for (const std::string& warning : idle_.warnings(system)) warn(warning);
 }
 
-void Session::show_progress(Time simulated) {
+void Session::show_progress(Progress progress) {
   const Clock::time_point now = Clock::now();
+  if (progress.simulated < std::exchange(simulated_, progress.simulated)) started_ = now;  // another run has begun
   if (now < next_update_) return;
   next_update_ = now + std::chrono::milliseconds(250);
   shown_ = true;
-  fmt::print(stderr, "{}simulated {} in {:.0f} s", clear_line, show(simulated),
-             std::chrono::duration<double>(now - started_).count());
+  const double spent_s = std::chrono::duration<double>(now - started_).count();
+  fmt::print(stderr, "{}simulated {} in {:.0f} s{}", clear_line, show(progress.simulated), spent_s,
+             progress.share > 0.01
+                 ? fmt::format("; about {:.0f} s left", spent_s / std::min(progress.share, 1.0) - spent_s)
+                 : "");
 }
 
 }  // namespace fabrisim

@@ -44,13 +44,14 @@ class Session : public Pinned {
 
  private:
   using Clock = std::chrono::steady_clock;
-  void show_progress(Time simulated);
+  void show_progress(Progress progress);
 
   Execution execution_;
   IdleVariables idle_;
   std::set<std::string> approximations_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point next_update_ = started_ + std::chrono::seconds(1);
+  Time simulated_;
   bool shown_ = false;
 };
 

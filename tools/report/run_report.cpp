@@ -37,6 +37,7 @@ class RunReport {
 
   Report make() {
     add_overview();
+    add_critical_path();
     add_messages();
     add_queues();
     add_hops();
@@ -139,6 +140,13 @@ class RunReport {
     add_rank_time(table, "In MPI", "mpi_s", [](const RankTimes& rank) { return rank.in_mpi(); });
     add_rank_time(table, "As recorded", "recorded_s", [](const RankTimes& rank) { return rank.recorded; });
     report_.text += table.text();
+  }
+
+  void add_critical_path() {
+    Object causes;
+    for (std::size_t i = 0; i < cause_names.size(); ++i)
+      causes.push_back({std::string(cause_names[i]), result_.last.path.spent(static_cast<Cause>(i))});
+    add("critical_path_s", causes);
   }
 
   void add_messages() {

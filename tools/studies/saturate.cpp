@@ -10,6 +10,13 @@
 namespace fabrisim {
 namespace {
 
+struct LoadedFabric {
+  LoadedFabric(Stage& stage, const OfferedLoad& load, std::uint64_t seed)
+      : fabric(stage, seed), traffic(stage, fabric.nics(), load, seed) {}
+  Fabric fabric;
+  SyntheticTraffic traffic;
+};
+
 /// Long enough for buffers to fill and for the first packets to cross the machine several times.
 Time warm_up_for(const Machine& machine, Time duration) {
   Time hop;
@@ -31,22 +38,28 @@ Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Ex
                      show(result.warm_up), show(SyntheticTraffic::longest));
   }
   const Destinations destinations = plan.pattern.make(*machine.topology, plan.seed);
-  require_joined(machine, free_nodes(machine, {}));
+  const std::vector<NodeId> nodes = free_nodes(machine, {});
+  require_joined(machine, nodes);
   const auto keeps_up_with = [&](double load) {
-    const std::unique_ptr<Engine> engine = execution.engine(machine.engine_shape());
-    Fabric fabric(machine, *engine, plan.seed);
-    const SyntheticTraffic traffic(machine, *engine, fabric.nics(), {destinations, load, result.warm_up, end},
-                                   plan.seed);
-    if (!traffic.has_senders())
+    Ensemble ensemble(machine, nodes, execution);
+    const auto parts = ensemble.build<LoadedFabric>(OfferedLoad{destinations, load, result.warm_up, end}, plan.seed);
+    ensemble.stop_at(end);
+    while (ensemble.advance([&] { return ensemble.now().real() / end.real(); })) continue;
+    const TrafficCounts counts = ensemble.merged(parts, [](const LoadedFabric& part) { return part.traffic.counts(); });
+    if (counts.sending_capacity.bytes_per_s == 0)
       throw InputError("on this machine, no NIC has a partner in --pattern {}", plan.pattern.name);
-    engine->stop_at(end);
-    execution.drive(*engine);
-    result.points.push_back({load, traffic.accepted(plan.duration), traffic.latency()});
-    result.switch_crossings += fabric.switches().crossings();
+    result.points.push_back({load, counts.accepted(machine, plan.duration), counts.latency});
+    result.switch_crossings +=
+        ensemble
+            .merged(parts,
+                    [](const LoadedFabric& part) {
+                      return NetworkCounters{.switch_crossings = part.fabric.switches().crossings()};
+                    })
+            .switch_crossings;
     // The count of packets made is itself random, so three standard deviations are allowed for.
-    const double noise = 3 / std::sqrt(static_cast<double>(traffic.latency().count() + 1));
-    return traffic.latency().count() > 0 && result.points.back().accepted >= load * (0.995 - noise) &&
-           !traffic.some_nic_lags();
+    const double noise = 3 / std::sqrt(static_cast<double>(counts.latency.count() + 1));
+    return counts.latency.count() > 0 && result.points.back().accepted >= load * (0.995 - noise) &&
+           !counts.some_nic_lags();
   };
   for (const double load : plan.loads) keeps_up_with(load);
   if (!plan.loads.empty()) return result;

@@ -35,6 +35,10 @@ class ScheduleStream final : public OperationStream {
 
   void rewind(RankId rank) override { reset(rank); }
 
+  [[nodiscard]] double share_done(RankId rank) const override {
+    return 1 - static_cast<double>(ranks_[rank].unfinished) / static_cast<double>(graphs_[rank].tasks.size() + 1);
+  }
+
  private:
   /// Sends go first, then receives, then calcs; each kind in the order of becoming ready.
   using Ready = std::tuple<CallId, std::uint32_t, std::uint32_t>;

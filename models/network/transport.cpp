@@ -1,0 +1,25 @@
+#include "models/network/transport.hpp"
+
+namespace fabrisim {
+namespace {
+
+template <class Item>
+void merge_by_port(std::vector<Item>& into, const std::vector<Item>& other) {
+  into.resize(std::max(into.size(), other.size()));
+  for (std::size_t port = 0; port < other.size(); ++port) into[port] += other[port];
+}
+
+}  // namespace
+
+void NetworkCounters::merge(const NetworkCounters& other) {
+  packets += other.packets;
+  adaptive_packets += other.adaptive_packets;
+  switch_crossings += other.switch_crossings;
+  busiest_nic_messages = std::max(busiest_nic_messages, other.busiest_nic_messages);
+  merge_by_port(link_bytes, other.link_bytes);
+  merge_by_port(neighbours_link_bytes, other.neighbours_link_bytes);
+  merge_by_port(stalled, other.stalled);
+  merge_by_port(peak_queue, other.peak_queue);
+}
+
+}  // namespace fabrisim

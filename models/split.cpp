@@ -1,0 +1,36 @@
+#include "models/split.hpp"
+
+namespace fabrisim {
+
+std::vector<PartId> split_units(const Wiring& wiring, std::span<const NodeId> busy, PartId parts) {
+  constexpr PartId undecided = std::numeric_limits<PartId>::max();
+  std::vector<PartId> owners(wiring.units(), undecided);
+  std::size_t passed = 0;
+  for (NodeId node = 0; node < wiring.nodes(); ++node) {
+    // Routes may lead through idle regions too, which are shared out evenly.
+    const bool beyond = passed == busy.size();
+    owners[wiring.unit_of_node(node)] =
+        static_cast<PartId>(beyond ? std::size_t{node - busy.back() - 1} * parts / (wiring.nodes() - busy.back())
+                                   : passed * parts / busy.size());
+    if (!beyond && busy[passed] == node) ++passed;
+  }
+  std::vector<PartId> below;
+  for (bool changed = true; std::exchange(changed, false);) {
+    const std::vector<PartId> decided = owners;
+    for (SwitchId id = 0; id < wiring.switches(); ++id) {
+      if (decided[id] != undecided) continue;
+      below.clear();
+      for (PortId port = wiring.first_port(id); port < wiring.first_port(id + 1); ++port) {
+        const PartId part = wiring.peer(port) == no_port ? undecided : decided[wiring.unit_at(wiring.peer(port))];
+        if (part != undecided) below.push_back(part);
+      }
+      if (below.empty()) continue;
+      owners[id] = below[id % below.size()];
+      changed = true;
+    }
+  }
+  std::replace(owners.begin(), owners.end(), undecided, PartId{0});
+  return owners;
+}
+
+}  // namespace fabrisim

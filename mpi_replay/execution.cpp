@@ -1,0 +1,64 @@
+#include "mpi_replay/execution.hpp"
+
+#include "models/split.hpp"
+#include "sim/heap_engine.hpp"
+
+namespace fabrisim {
+namespace {
+
+/// The flow model's solver needs one clock.
+bool can_split(const Machine& machine) { return machine.model != NetworkModel::flow; }
+
+std::size_t threads_for(const Machine& machine, std::size_t busy, const Execution& execution) {
+  if (!can_split(machine) || execution.peers != nullptr) return 1;
+  return std::clamp<std::size_t>(busy / execution.least_nodes_a_thread, 1, std::min(execution.threads, 1024U));
+}
+
+}  // namespace
+
+Execution Execution::alone() const {
+  Execution single = *this;
+  single.threads = 1;
+  single.peers = nullptr;
+  return single;
+}
+
+Ensemble::Ensemble(const Machine& machine, std::span<const NodeId> busy, const Execution& execution)
+    : execution_(execution),
+      peers_(can_split(machine) && execution.peers != nullptr && execution.peers->count() > 1 ? execution.peers
+                                                                                              : nullptr),
+      engines_(threads_for(machine, busy.size(), execution)),
+      crew_(engines_.size()) {
+  EngineShape shape = machine.engine_shape();
+  shape.parts = peers_ != nullptr ? peers_->count() : static_cast<PartId>(engines_.size());
+  if (shape.parts > 1) shape.owners = owners_ = split_units(machine.wiring(), busy, shape.parts);
+  shape.part = peers_ != nullptr ? peers_->self() : 0;
+  for (std::unique_ptr<Engine>& engine : engines_) {
+    if (!can_split(machine)) {
+      engine = std::make_unique<HeapEngine>(shape);
+    } else {
+      engine = is_split() ? make_window_engine(shape) : execution.engine(shape);
+    }
+    stages_.push_back(std::make_unique<Stage>(machine, *engine, execution.detailed));
+    ++shape.part;
+  }
+}
+
+void Ensemble::stop_at(Time time) {
+  for (const auto& engine : engines_) engine->stop_at(time);
+}
+
+bool Ensemble::advance(const std::function<double()>& share_done) {
+  if (is_split() && !lockstep_) {
+    std::vector<WindowEngine*> engines;
+    engines.reserve(engines_.size());
+    for (const auto& engine : engines_) engines.push_back(&dynamic_cast<WindowEngine&>(*engine));
+    lockstep_.emplace(engines, crew_, peers_);
+  }
+  constexpr std::uint64_t events = 1'000'000;
+  const bool more = lockstep_ ? lockstep_->advance(events * size()) : engines_[0]->advance(events);
+  if (more && execution_.progress) execution_.progress({now(), share_done()});
+  return more;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,85 @@
+#pragma once
+
+#include "models/stage.hpp"
+#include "sim/lockstep.hpp"
+
+namespace fabrisim {
+
+struct Scenario;
+struct Result;
+
+struct Progress {
+  Time simulated;
+  /// An estimate of the share of the run that is done; 0 if there is none.
+  double share = 0;
+};
+
+/// How a run is carried out, and how much it notes; none of this changes what happens in it.
+struct Execution {
+  /// For a run of one part.
+  EngineFactory engine = make_window_engine;
+  std::uint32_t threads = 1;
+  /// If set, each of these processes runs one part.
+  Peers* peers = nullptr;
+  /// Threads gain nothing on fewer busy nodes each.
+  std::uint32_t least_nodes_a_thread = 128;
+  /// Keeps what a stored result holds: traffic by pair, queues by link, a timeline, and a path's contributors.
+  bool detailed = false;
+  /// The first so many ranks keep the time of each of their calls.
+  std::uint32_t traced_ranks = 0;
+  /// Called now and then.
+  std::function<void(Progress)> progress{};
+  /// Called after each run that finishes.
+  std::function<void(const Scenario&, const Result&)> observe{};
+
+  [[nodiscard]] Execution alone() const;
+};
+
+/// The parts of one run that this process holds, each with a stage for its models.
+class Ensemble : public Pinned {
+ public:
+  /// The `busy` nodes are in order.
+  Ensemble(const Machine& machine, std::span<const NodeId> busy, const Execution& execution);
+
+  [[nodiscard]] std::size_t size() const { return stages_.size(); }
+  [[nodiscard]] bool is_split() const { return !owners_.empty(); }
+
+  /// Builds a part's models on each stage, each on its own thread.
+  template <class Part, class... Arguments>
+  std::vector<std::unique_ptr<Part>> build(const Arguments&... arguments) {
+    std::vector<std::unique_ptr<Part>> parts(size());
+    crew_.run([&](std::size_t index) { parts[index] = std::make_unique<Part>(*stages_[index], arguments...); });
+    return parts;
+  }
+
+  /// What all the run's parts give, merged in their order, so every process gets the same.
+  template <class Part, class Give>
+  auto merged(const std::vector<std::unique_ptr<Part>>& parts, Give give) {
+    using Value = std::invoke_result_t<Give, const Part&>;
+    Value all;
+    if (peers_ != nullptr) {
+      peers_->share(std::invoke(give, *parts[0]), [&](const Value& value) { all.merge(value); });
+    } else {
+      for (const auto& part : parts) all.merge(std::invoke(give, *part));
+    }
+    return all;
+  }
+
+  void stop_at(Time time);
+  /// Runs for a while, and reports progress. Returns false once no event is left.
+  bool advance(const std::function<double()>& share_done);
+  [[nodiscard]] Time now() const { return engines_[0]->now(); }
+  /// Of the wall time in the engine, the share for which only one thread could work.
+  [[nodiscard]] double serial_share() const { return lockstep_ ? lockstep_->serial_share() : 1; }
+
+ private:
+  const Execution& execution_;
+  Peers* peers_;
+  std::vector<PartId> owners_;
+  std::vector<std::unique_ptr<Engine>> engines_;
+  std::vector<std::unique_ptr<Stage>> stages_;
+  Crew crew_;
+  std::optional<Lockstep> lockstep_;
+};
+
+}  // namespace fabrisim
