@@ -24,6 +24,7 @@ find_package(Threads REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_package(yaml-cpp REQUIRED)
 find_package(PkgConfig REQUIRED)
+pkg_search_module(hdf5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
 pkg_check_modules(otf2 REQUIRED IMPORTED_TARGET otf2)
 pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid)
 
@@ -56,11 +57,13 @@ add_layer(sim PUBLIC fmt::fmt tsl::robin_map Threads::Threads PRIVATE yaml-cpp)
 add_layer(models PUBLIC fabrisim_sim PRIVATE Boost::headers)
 add_layer(protocols PUBLIC fabrisim_models)
 add_layer(mpi_replay PUBLIC fabrisim_protocols PRIVATE PkgConfig::otf2)
-add_layer(tools PUBLIC fabrisim_mpi_replay PRIVATE nlohmann_json::nlohmann_json PkgConfig::otf2)
+add_layer(tools PUBLIC fabrisim_mpi_replay PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::hdf5 PkgConfig::otf2)
+# The time goes into the layers below, so this one is built for a quick compile.
+target_compile_options(fabrisim_tools PRIVATE $<$<CONFIG:Release>:-O1>)
+target_compile_definitions(fabrisim_tools PRIVATE FABRISIM_VERSION="${PROJECT_VERSION}")
 
 add_executable(fabrisim tools/cli/main.cpp)
-target_link_libraries(fabrisim PRIVATE fabrisim_tools CLI11::CLI11)
-target_compile_definitions(fabrisim PRIVATE FABRISIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(fabrisim PRIVATE fabrisim_tools)
 
 # The flow model's solver is a program of its own, which `fabrisim` starts.
 add_executable(fabrisim-flow tools/flow_solver/main.cpp)
@@ -70,8 +73,15 @@ add_dependencies(fabrisim fabrisim-flow)
 add_subdirectory(tools/recorder)
 
 # The program finds its presets beside itself, in the build tree as in an installed one.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share)
-file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs ${PROJECT_BINARY_DIR}/share/fabrisim SYMBOLIC)
+set(data ${PROJECT_BINARY_DIR}/share/fabrisim)
+if(IS_SYMLINK ${data})
+  file(REMOVE ${data})
+endif()
+file(MAKE_DIRECTORY ${data})
+foreach(folder machines mpi studies traces)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs/${folder} ${data}/${folder} SYMBOLIC)
+endforeach()
+add_subdirectory(tools/report/page)
 install(TARGETS fabrisim fabrisim-flow DESTINATION bin)
 install(DIRECTORY configs/ DESTINATION share/fabrisim)
 

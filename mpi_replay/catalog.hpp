@@ -25,8 +25,9 @@ class Presets {
 
 struct Catalog {
   explicit Catalog(const std::filesystem::path& configs)
-      : machines(configs / "machines", "machine"), libraries(configs / "mpi", "library") {}
+      : folder(configs), machines(configs / "machines", "machine"), libraries(configs / "mpi", "library") {}
 
+  std::filesystem::path folder;
   Presets machines;
   Presets libraries;
 };

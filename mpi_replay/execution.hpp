@@ -12,6 +12,8 @@ struct Progress {
   Time simulated;
   /// An estimate of the share of the run that is done; 0 if there is none.
   double share = 0;
+  /// In a study: the runs that are done, which `share` is then of.
+  std::size_t runs = 0;
 };
 
 /// How a run is carried out, and how much it notes; none of this changes what happens in it.
@@ -55,10 +57,10 @@ class Ensemble : public Pinned {
   /// What all the run's parts give, merged in their order, so every process gets the same.
   template <class Part, class Give>
   auto merged(const std::vector<std::unique_ptr<Part>>& parts, Give give) {
-    using Value = std::invoke_result_t<Give, const Part&>;
-    Value all;
+    using Given = std::invoke_result_t<Give, const Part&>;
+    Given all;
     if (peers_ != nullptr) {
-      peers_->share(std::invoke(give, *parts[0]), [&](const Value& value) { all.merge(value); });
+      peers_->share(std::invoke(give, *parts[0]), [&](const Given& value) { all.merge(value); });
     } else {
       for (const auto& part : parts) all.merge(std::invoke(give, *part));
     }

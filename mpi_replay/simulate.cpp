@@ -6,6 +6,7 @@
 #include "sim/error.hpp"
 #include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "mpi_replay/memory_need.hpp"
 
 namespace fabrisim {
 namespace {
@@ -239,6 +240,7 @@ std::string eager_advice(const Scenario& scenario, const Execution& execution, B
 Result simulate(const Scenario& scenario, const Execution& execution) {
   const WorkloadInfo& workload = scenario.workload.info();
   refuse_without_gpus(scenario);
+  require_memory(scenario, execution);
   if (scenario.machine.model != NetworkModel::packet &&
       (scenario.surroundings.background_load > 0 || scenario.surroundings.classes))
     throw InputError("--background and traffic classes need --model packet");

@@ -35,6 +35,8 @@ struct WorkloadInfo {
   std::uint32_t ranks = 0;
   /// The most ranks that one host held; 0 if that is not known.
   std::uint32_t recorded_ranks_per_node = 0;
+  /// By rank, if the trace has them.
+  std::vector<std::string> recorded_hosts;
   std::vector<Communicator> communicators;
   std::vector<std::string> call_names;
   bool has_wildcards = false;

@@ -1,4 +1,5 @@
 #include "models/network/flow_solver.hpp"
+#include "sim/files.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -11,7 +12,7 @@
 namespace fabrisim {
 
 FlowSolver::FlowSolver(const flow_wire::Numbers& bandwidths) {
-  std::string program = std::filesystem::canonical("/proc/self/exe").parent_path() / "fabrisim-flow";
+  std::string program = this_program().parent_path() / "fabrisim-flow";
   std::array<int, 2> down{};
   std::array<int, 2> up{};
   if (pipe2(down.data(), O_CLOEXEC) != 0 || pipe2(up.data(), O_CLOEXEC) != 0)

@@ -92,6 +92,7 @@ void TraceBuilder::add_host(const std::string& host) {
     approximate("The recorded hosts did not hold consecutive ranks; replay keeps only the number of ranks a node.");
   }
   last_host_ = host;
+  info_.recorded_hosts.push_back(host);
   info_.recorded_ranks_per_node = std::max(info_.recorded_ranks_per_node, on_host);
 }
 

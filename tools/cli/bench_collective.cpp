@@ -41,7 +41,7 @@ Command bench_collective_command(Collective kind) {
   const std::string name = fmt::format("bench {}", name_of(kind));
   return {name, "Time this collective, as OSU's benchmarks do", name + " --on frontier --nodes 4 --ppn 4",
           with_job_options(std::move(own)),
-          [kind](const Arguments& arguments) { return run_collective(arguments, kind); }};
+          [kind](const Arguments& arguments) { return run_collective(arguments, kind); }, Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -67,11 +67,9 @@ Command bench_congestion_command() {
       {"--nodes", "N", "Nodes in all; a fifth of them measure", Option::Kind::required},
       {"--warm-up", "TIME", "How long the congestors run before the measuring starts", Option::Kind::optional, "1.5ms"},
   });
-  std::erase_if(options, [](const Option& o) {
-    return o.name == "--with" || o.name == "--background" || o.name == "--placement" || o.name == "--buffers";
-  });
+  options = without(options, {"--with", "--background", "--placement", "--buffers"});
   return {"bench congestion", "Measure how congestors harm other traffic, as GPCNeT does",
-          "bench congestion --on frontier --nodes 64 --ppn 4", options, run_congestion};
+          "bench congestion --on frontier --nodes 64 --ppn 4", options, run_congestion, Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -103,7 +103,7 @@ Command bench_bandwidth_command() {
   return {"bench bandwidth", "Stream messages between two nodes, as osu_bw does",
           "bench bandwidth --on frontier --sizes 4KiB,1MiB",
           with_pair_options({sizes_option("8,64,512,4KiB,16KiB,64KiB,256KiB,1MiB"), operation_option()}),
-          run_bandwidth};
+          run_bandwidth, Keeps::result};
 }
 
 Command bench_message_rate_command() {
@@ -112,7 +112,7 @@ Command bench_message_rate_command() {
           with_pair_options({sizes_option("8"),
                              {"--ppn", "A,B,...", "Ranks a node; by default powers of two up to node.cores"},
                              operation_option()}),
-          run_message_rate};
+          run_message_rate, Keeps::result};
 }
 
 }  // namespace fabrisim

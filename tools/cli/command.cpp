@@ -28,6 +28,18 @@ std::uint32_t Arguments::count(const std::string& name, std::uint32_t least) con
   return number;
 }
 
+void refuse_given(const Arguments& arguments, const std::vector<Option>& options, std::string_view purpose) {
+  for (const Option& option : options) {
+    if (option.name.starts_with('-') && arguments.has(option.name) && arguments.text(option.name) != option.fallback)
+      throw InputError("{} is for {}", option.name, purpose);
+  }
+}
+
+std::vector<Option> without(std::vector<Option> options, std::initializer_list<std::string_view> names) {
+  std::erase_if(options, [&](const Option& option) { return std::find(names.begin(), names.end(), option.name) != names.end(); });
+  return options;
+}
+
 std::uint32_t parse_count(std::string_view text) {
   const std::int64_t number = parse_integer(text);
   constexpr std::uint32_t most = std::numeric_limits<std::uint32_t>::max();

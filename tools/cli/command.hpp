@@ -10,7 +10,8 @@
 #include "sim/error.hpp"
 #include "sim/settings.hpp"
 #include "sim/text.hpp"
-#include "tools/report/value.hpp"
+#include "tools/report/report.hpp"
+#include "sim/peers.hpp"
 
 namespace fabrisim {
 
@@ -28,10 +29,13 @@ struct Option {
 /// The options of one invocation, by name.
 class Arguments {
  public:
-  Arguments(std::map<std::string, std::vector<std::string>> values, const Catalog& catalog)
-      : values_(std::move(values)), catalog_(catalog) {}
+  Arguments(std::map<std::string, std::vector<std::string>> values, const Catalog& catalog, Peers* peers)
+      : values_(std::move(values)), catalog_(catalog), peers_(peers) {}
 
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
+  [[nodiscard]] Peers* peers() const { return peers_; }
+  [[nodiscard]] bool writes_files() const { return peers_ == nullptr || peers_->self() == 0; }
+  void set(const std::string& name, std::vector<std::string> values) { values_[name] = std::move(values); }
   [[nodiscard]] bool has(const std::string& name) const { return !all(name).empty(); }
   [[nodiscard]] std::vector<std::string> all(const std::string& name) const;
   /// Empty if it was not given and has no fallback.
@@ -66,7 +70,11 @@ class Arguments {
 
   std::map<std::string, std::vector<std::string>> values_;
   const Catalog& catalog_;
+  Peers* peers_;
 };
+
+/// What a command writes with `--out`. One whose result grows may replace its own.
+enum class Keeps : std::uint8_t { nothing, result, growing_result };
 
 /// Commands describe their options as data, so that only one file needs the command-line library.
 struct Command {
@@ -76,12 +84,16 @@ struct Command {
   std::string example;
   std::vector<Option> options;
   std::function<Report(const Arguments&)> run;
+  Keeps keeps = Keeps::nothing;
 };
 
 Command list_command();
 Command describe_command();
 Command inspect_command();
 Command run_command();
+Command rerun_command();
+Command report_command();
+Command explain_command();
 Command saturate_command();
 Command bench_latency_command();
 Command bench_bandwidth_command();
@@ -91,6 +103,10 @@ Command bench_collective_command(Collective kind);
 Command rules_command();
 Command record_command();
 Command export_command();
+
+/// Refuses any of these options that was given, since it is "for" something else.
+void refuse_given(const Arguments& arguments, const std::vector<Option>& options, std::string_view purpose);
+std::vector<Option> without(std::vector<Option> options, std::initializer_list<std::string_view> names);
 
 /// A whole number from 0 on.
 std::uint32_t parse_count(std::string_view text);

@@ -51,11 +51,7 @@ Command export_command() {
       {"WORKLOAD", "", "A trace's anchor file or folder, or a generator", Option::Kind::required},
       {"--out", "DIR", "A new folder", Option::Kind::required},
   });
-  constexpr std::array for_runs{"--with",    "--background", "--traffic-class", "--neighbour-class",
-                                "--buffers", "--model",      "--threads"};
-  std::erase_if(options, [&](const Option& option) {
-    return std::find(for_runs.begin(), for_runs.end(), option.name) != for_runs.end();
-  });
+  options = without(options, {"--with", "--background", "--traffic-class", "--neighbour-class", "--buffers", "--model", "--threads"});
   return {"export", "Write a workload as a SimGrid trace, and its nodes as a SimGrid platform",
           "export halo3d:ranks=64 --on example-torus --out halo", options, run_export};
 }

@@ -55,10 +55,7 @@ Report report_rules(const std::string& subject, const Timings& timings) {
 }
 
 Report on_files(const Arguments& arguments, double tolerance) {
-  for (const Option& option : with_job_options({})) {
-    if (arguments.has(option.name) && arguments.text(option.name) != option.fallback)
-      throw InputError("{} is for the model; give files or --on, not both", option.name);
-  }
+  refuse_given(arguments, with_job_options({}), "the model; give files or --on, not both");
   const Timings first = read_mpibench(arguments.text("FILE"), warn);
   if (!arguments.has("NEWER")) return report_rules(arguments.text("FILE"), first);
   const Timings second = read_mpibench(arguments.text("NEWER"), warn);
@@ -110,7 +107,7 @@ Command rules_command() {
       {"--nodes", "N", "Nodes of the model", optional, "4"},
       sizes_option("8,1KiB,64KiB"),
   });
-  std::erase_if(options, [](const Option& option) { return option.name == "--placement"; });
+  options = without(options, {"--placement"});
   for (Option& option : options) {
     if (option.name == "--on") option.kind = optional;
     if (option.name == "--ppn") option.help = "Ranks a node of the model; by default 4";

@@ -75,7 +75,7 @@ Command saturate_command() {
               {"--loads", "A,B,...", "Offered shares of each NIC's link; by default, search for the saturation point"},
               {"--duration", "TIME", "How long to measure, after a warm-up", Option::Kind::optional, "500us"},
           }),
-          run_saturate};
+          run_saturate, Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -42,7 +42,7 @@ std::vector<Option> with_simulation_options(std::vector<Option> own) {
   own.push_back({"--slow-links", "X:FACTOR", "Such links, at FACTOR of their bandwidth", Option::Kind::repeated});
   own.push_back({"--model", "M", "Of the network: packet, flow or analytic", Option::Kind::optional, "packet"});
   own.push_back({"--seed", "N", "Seeds every random choice", Option::Kind::optional, "1"});
-  own.push_back({"--threads", "N", "The most threads to use; by default one for each core"});
+  own.push_back(threads_option());
   return own;
 }
 
@@ -80,6 +80,8 @@ ScenarioChoice scenario_from(const Arguments& arguments) {
   return choice;
 }
 
+Option threads_option() { return {"--threads", "N", "The most threads to use; by default one for each core"}; }
+
 Option buffers_option() { return {"--buffers", "WHERE", "host (default) or gpu"}; }
 
 Buffers buffers_from(const Arguments& arguments) {
@@ -109,6 +111,7 @@ std::uint64_t seed_from(const Arguments& arguments) {
 
 Session::Session(const Arguments& arguments) {
   execution_.threads = arguments.has("--threads") ? arguments.count("--threads", 1) : usable_cores();
+  execution_.peers = arguments.peers();
   execution_.observe = [this](const Scenario& scenario, const Result& result) {
     idle_.observe(scenario, result);
     approximations_.insert(result.approximations.begin(), result.approximations.end());
@@ -126,12 +129,13 @@ void Session::warn_of_idle_variables(const System& system) const {
 
 void Session::show_progress(Progress progress) {
   const Clock::time_point now = Clock::now();
-  if (progress.simulated < std::exchange(simulated_, progress.simulated)) started_ = now;  // another run has begun
+  const Progress before = std::exchange(latest_, progress);
+  if (progress.simulated < before.simulated || progress.runs < before.runs) started_ = now;  // another run or round has begun
   if (now < next_update_) return;
   next_update_ = now + std::chrono::milliseconds(250);
   shown_ = true;
   const double spent_s = std::chrono::duration<double>(now - started_).count();
-  fmt::print(stderr, "{}simulated {} in {:.0f} s{}", clear_line, show(progress.simulated), spent_s,
+  fmt::print(stderr, "{}simulated {} in {:.0f} s{}", clear_line, progress.runs > 0 ? counted(static_cast<std::int64_t>(progress.runs), "run") : show(progress.simulated), spent_s,
              progress.share > 0.01
                  ? fmt::format("; about {:.0f} s left", spent_s / std::min(progress.share, 1.0) - spent_s)
                  : "");

@@ -17,6 +17,7 @@ std::vector<Option> with_simulation_options(std::vector<Option> own);
 std::vector<Option> with_job_options(std::vector<Option> own);
 
 ScenarioChoice scenario_from(const Arguments& arguments);
+Option threads_option();
 Option buffers_option();
 Buffers buffers_from(const Arguments& arguments);
 void print_warnings(const Setup& setup);
@@ -51,7 +52,7 @@ class Session : public Pinned {
   std::set<std::string> approximations_;
   Clock::time_point started_ = Clock::now();
   Clock::time_point next_update_ = started_ + std::chrono::seconds(1);
-  Time simulated_;
+  Progress latest_;
   bool shown_ = false;
 };
 

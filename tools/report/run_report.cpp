@@ -11,6 +11,7 @@
 #include "sim/quantity.hpp"
 #include "sim/text.hpp"
 #include "tools/report/table.hpp"
+#include "tools/report/verdict.hpp"
 
 namespace fabrisim {
 namespace {
@@ -28,6 +29,14 @@ Object latency_value(const TimeHistogram& latency) {
           {"p90", latency.percentile(90)},
           {"p99", latency.percentile(99)},
           {"max", latency.max()}};
+}
+
+Value::List heaviest(std::vector<Contribution> found, const std::function<std::string(std::uint32_t)>& name_of) {
+  std::sort(found.begin(), found.end(), [](auto& a, auto& b) { return std::pair(b.time, a.key) < std::pair(a.time, b.key); });
+  found.resize(std::min<std::size_t>(found.size(), 6));
+  Value::List list;
+  for (const auto& [key, time] : found) list.emplace_back(Object{{"name", name_of(key)}, {"time_s", time}});
+  return list;
 }
 
 class RunReport {
@@ -124,7 +133,7 @@ class RunReport {
   void add_overview() {
     const WorkloadInfo& workload = scenario_.workload.info();
     report_.data = {{"workload", workload.name},        {"machine", machine_.name},
-                    {"routing", machine_.routing_name}, {"library", scenario_.library.name},
+                    {"topology", machine_.topology->shape()}, {"routing", machine_.routing_name}, {"library", scenario_.library.name},
                     {"seed", scenario_.seed},           {"ranks", workload.ranks},
                     {"nodes", job_.nodes.size()},       {"ppn", job_.ranks_per_node},
                     {"ppn_reason", job_.reason},        {"time_s", result_.time}};
@@ -147,6 +156,17 @@ class RunReport {
     for (std::size_t i = 0; i < cause_names.size(); ++i)
       causes.push_back({std::string(cause_names[i]), result_.last.path.spent(static_cast<Cause>(i))});
     add("critical_path_s", causes);
+    add("last_rank", result_.last.rank);
+    if (result_.timeline) {
+      const Contributors found = result_.last.path.contributors();
+      const std::vector<std::string>& calls = scenario_.workload.info().call_names;
+      add("contributors", Object{{"calls", heaviest(found.labels.all(), [&](std::uint32_t call) { return calls.at(call); })},
+                                 {"calls_exact", found.labels.is_exact()},
+                                 {"links", heaviest(found.links.all(), [&](PortId port) { return machine_.topology->link_name(port); })},
+                                 {"links_exact", found.links.is_exact()}});
+    }
+    report_.text += critical_path_text(report_.data);
+    add("verdict", verdict_on(report_.data));
   }
 
   void add_messages() {

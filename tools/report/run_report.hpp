@@ -2,7 +2,7 @@
 
 #include "mpi_replay/job.hpp"
 #include "mpi_replay/simulate.hpp"
-#include "tools/report/value.hpp"
+#include "tools/report/report.hpp"
 
 namespace fabrisim {
 

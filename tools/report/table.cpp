@@ -35,18 +35,26 @@ std::string Table::section(std::string_view title) const {
   return rows_.empty() ? "" : fmt::format("\n{}\n{}", title, text());
 }
 
-std::string bullets(std::string_view title, const std::vector<std::string>& sentences) {
+namespace {
+
+Table wrapped(const std::vector<std::string>& sentences, const std::string& mark) {
   Table table("l");
   for (const std::string& sentence : sentences) {
-    std::string line = "-";
+    std::string line = mark;
     for (const std::string_view word : split(sentence, " ")) {
-      if (line.size() + word.size() > 96) table.row({std::exchange(line, " ")});
-      line.append(" ").append(word);
+      if (line.size() + word.size() > 96) table.row({std::exchange(line, std::string(mark.size(), ' '))});
+      line.append(line.empty() ? "" : " ").append(word);
     }
     table.row({line});
   }
-  return table.section(title);
+  return table;
 }
+
+}  // namespace
+
+std::string bullets(std::string_view title, const std::vector<std::string>& sentences) { return wrapped(sentences, "-").section(title); }
+
+std::string paragraphs(const std::vector<std::string>& sentences) { return wrapped(sentences, "").text(); }
 
 std::string percent(double share) {
   return share > 0 && share < 0.0005 ? "<0.1%" : fmt::format("{:.1f}%", 100 * share);

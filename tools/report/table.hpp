@@ -24,6 +24,9 @@ class Table {
 
 /// A section of sentences, wrapped to a terminal's width.
 std::string bullets(std::string_view title, const std::vector<std::string>& sentences);
+/// The same without a title or marks.
+std::string paragraphs(const std::vector<std::string>& sentences);
+
 std::string percent(double share);
 /// Names from files may hold control characters, which a terminal would obey.
 std::string printable(std::string text);

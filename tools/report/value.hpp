@@ -40,6 +40,14 @@ class Value {
   // NOLINTEND(google-explicit-constructor)
 
   [[nodiscard]] const Content& content() const { return *content_; }
+  // A value of another type gives null, NaN, or nothing.
+  const Value& operator[](std::string_view name) const;
+  [[nodiscard]] bool is_null() const;
+  [[nodiscard]] bool is_true() const;
+  [[nodiscard]] double number() const;
+  [[nodiscard]] std::string text() const;
+  [[nodiscard]] const List& list() const;
+  [[nodiscard]] const Object& members() const;
 
  private:
   explicit Value(std::shared_ptr<const Content> content) : content_(std::move(content)) {}
@@ -53,13 +61,9 @@ struct Value::Member {
 
 using Object = Value::Object;
 
-std::string to_json(const Value& value);
-
-/// One command's answer, for programs and for people.
-struct Report {
-  Object data;
-  std::string text;
-  int status = 0;
-};
+enum class JsonStyle : std::uint8_t { indented, compact };
+std::string to_json(const Value& value, JsonStyle style = JsonStyle::indented);
+/// Throws InputError if it is not JSON.
+Value from_json(std::string_view text);
 
 }  // namespace fabrisim

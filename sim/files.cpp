@@ -1,0 +1,80 @@
+#include "sim/files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstring>
+#include <fstream>
+#include <random>
+#include <sstream>
+
+#include "sim/error.hpp"
+
+namespace fabrisim {
+namespace {
+
+/// Returns 0, or the reason why not.
+int write_new(const std::filesystem::path& path, std::string_view content) {
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (file < 0) return errno;
+  int error = 0;
+  while (!content.empty() && error == 0) {
+    const ssize_t written = write(file, content.data(), content.size());
+    if (written < 0) error = errno;
+    if (written > 0) content.remove_prefix(static_cast<std::size_t>(written));
+  }
+  if (error == 0 && fsync(file) != 0) error = errno;
+  return close(file) != 0 && error == 0 ? errno : error;
+}
+
+}  // namespace
+
+std::string read_bytes(const std::filesystem::path& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file || is_directory(path)) throw InputError("{}: cannot read this file", path.string());
+  std::ostringstream whole;
+  whole << file.rdbuf();
+  return std::move(whole).str();
+}
+
+void write_whole(const std::filesystem::path& path, std::string_view content) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  // A device or a pipe cannot be replaced.
+  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
+    if (!(std::ofstream(path, std::ios::binary) << content << std::flush)) throw std::runtime_error("cannot write " + path.string());
+    return;
+  }
+  const fs::path target = fs::weakly_canonical(fs::absolute(path));
+  fs::create_directories(target.parent_path(), ignored);
+  const fs::path partial = target.parent_path() / fmt::format(".partial-{:08x}", std::random_device()());
+  // An interrupt waits until the partial file is gone.
+  sigset_t held;
+  sigset_t before;
+  sigemptyset(&held);
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
+  pthread_sigmask(SIG_BLOCK, &held, &before);
+  int error = write_new(partial, content);
+  if (error == 0 && std::rename(partial.c_str(), target.c_str()) != 0) error = errno;
+  if (error != 0) fs::remove(partial, ignored);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (error != 0) throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
+}
+
+TemporaryFolder::TemporaryFolder(const std::string& prefix) {
+  std::string name = std::filesystem::temp_directory_path() / (prefix + "XXXXXX");
+  if (mkdtemp(name.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot make " + name);
+  path_ = name;
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::filesystem::path this_program() { return std::filesystem::canonical("/proc/self/exe"); }
+
+std::filesystem::path installed_root() { return this_program().parent_path().parent_path(); }
+
+}  // namespace fabrisim

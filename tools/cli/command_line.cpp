@@ -1,0 +1,123 @@
+#include "tools/cli/command_line.hpp"
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <csignal>
+#include <sstream>
+
+#include "mpi_replay/deadlock.hpp"
+#include "tools/cli/command.hpp"
+#include "tools/report/table.hpp"
+#include "sim/files.hpp"
+#include "tools/cli/outputs.hpp"
+
+namespace fabrisim {
+namespace {
+
+enum ExitStatus : std::uint8_t { done = 0, failed = 1, bad_input = 2, deadlocked = 3 };
+
+std::vector<Command> commands() {
+  std::vector<Command> all{list_command(),
+                           describe_command(),
+                           inspect_command(),
+                           run_command(), explain_command(), report_command(), rerun_command(),
+                           saturate_command(),
+                           bench_latency_command(),
+                           bench_bandwidth_command(),
+                           bench_message_rate_command(),
+                           bench_congestion_command(),
+                           rules_command(),
+                           record_command(),
+                           export_command()};
+  for (std::size_t kind = 0; kind < collective_names.size(); ++kind)
+    all.push_back(bench_collective_command(static_cast<Collective>(kind)));
+  for (Command& command : all) add_output_options(command);
+  return all;
+}
+
+void declare(CLI::App& app, const Option& option) {
+  if (option.kind == Option::Kind::flag) {
+    app.add_flag(option.name, option.help)->disable_flag_override();
+    return;
+  }
+  CLI::Option* const added =
+      app.add_option(option.name, option.help)->type_name(option.value)->default_str(option.fallback);
+  if (option.kind == Option::Kind::repeated && !option.name.starts_with('-'))
+    added->expected(1, -1)->allow_extra_args();
+  added->required(option.kind == Option::Kind::required);
+  if (option.kind == Option::Kind::repeated) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+}
+
+CLI::App* declare(CLI::App& app, const Command& command) {
+  const auto words = split(command.name, " ");
+  CLI::App* const parent = words.size() == 1 ? &app : app.get_subcommand(std::string(words.front()));
+  CLI::App* const parser = parent->add_subcommand(std::string(words.back()), command.help);
+  parser->footer("Example:\n  fabrisim " + command.example);
+  for (const Option& option : command.options) declare(*parser, option);
+  return parser;
+}
+
+Ending execute(const Command& command, const CLI::App& parser, const Host& host) {
+  std::map<std::string, std::vector<std::string>> values;
+  for (const Option& option : command.options) {
+    values[option.name] = parser.get_option(option.name)->results();
+    if (values[option.name].empty() && !option.fallback.empty()) values[option.name] = {option.fallback};
+  }
+  const Catalog catalog(host.data.empty() ? installed_root() / "share/fabrisim" : host.data);
+  const Arguments arguments(std::move(values), catalog, host.peers);
+  check_outputs(command, arguments);
+  Report report = command.run(arguments);
+  const int status = report.status;
+  return {status, deliver(command, arguments, std::move(report))};
+}
+
+Ending parse_and_run(std::vector<std::string> words, const Host& host) {
+  CLI::App app("Simulates supercomputer interconnects packet by packet.", "fabrisim");
+  app.set_version_flag("--version", "fabrisim " FABRISIM_VERSION);
+  app.require_subcommand(0, 1);
+  app.add_subcommand("bench", "Run a micro-benchmark on a simulated machine")->require_subcommand(1);
+  const std::vector<Command> all = commands();
+  std::vector<CLI::App*> parsers;
+  parsers.reserve(all.size());
+  for (const Command& command : all) parsers.push_back(declare(app, command));
+  try {
+    std::reverse(words.begin(), words.end());
+    app.parse(words);
+  } catch (const CLI::ParseError& error) {
+    std::ostringstream out;
+    std::ostringstream complaint;
+    const int status = app.exit(error, out, complaint) == 0 ? done : bad_input;
+    return {status, out.str(), complaint.str()};
+  }
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    if (parsers[i]->parsed()) return execute(all[i], *parsers[i], host);
+  }
+  return {bad_input, "", app.help()};
+}
+
+Ending failure(std::string_view cause, ExitStatus status) { return {status, "", "fabrisim: " + printable(std::string(cause)) + "\n"}; }
+
+}  // namespace
+
+Ending run_command_line(std::vector<std::string> words, const Host& host) {
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a write then fails, and can say so
+  try {
+    return parse_and_run(std::move(words), host);
+  } catch (const Deadlock& error) {
+    return failure(error.what(), deadlocked);
+  } catch (const InputError& error) {
+    return failure(error.what(), bad_input);
+  } catch (const std::bad_alloc&) {
+    return failure("out of memory", failed);
+  } catch (const std::exception& error) {
+    return failure(error.what(), failed);
+  }
+}
+
+int print(const Ending& ending) {
+  const bool written = std::fwrite(ending.out.data(), 1, ending.out.size(), stdout) == ending.out.size() && std::fflush(stdout) == 0;
+  static_cast<void>(std::fputs(written ? ending.error.c_str() : "fabrisim: cannot write to standard output\n", stderr));
+  return written ? ending.status : failed;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,27 @@
+# The frame of report.html: our script and ECharts, inlined. The program only fills in the data.
+set(FABRISIM_CHARTS "" CACHE FILEPATH "ECharts 5's echarts.min.js; by default npm fetches the pinned one")
+
+set(charts ${FABRISIM_CHARTS})
+if(NOT charts)
+  set(charts ${CMAKE_CURRENT_BINARY_DIR}/node_modules/echarts/dist/echarts.min.js)
+  file(COPY package.json package-lock.json DESTINATION .)
+  if(${CMAKE_CURRENT_SOURCE_DIR}/package-lock.json IS_NEWER_THAN ${charts} OR NOT EXISTS ${charts})
+    execute_process(COMMAND npm ci --omit=dev --ignore-scripts --no-audit --no-fund --no-update-notifier --loglevel=error
+                    WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} OUTPUT_QUIET TIMEOUT 300)
+  endif()
+  if(NOT EXISTS ${charts})
+    message(WARNING "npm could not fetch ECharts, so --out and `report` will not work. See FABRISIM_CHARTS.")
+    return()
+  endif()
+endif()
+
+set(scripts format.js parts.js charts.js run.js studies.js page.js)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts} page.css package-lock.json)
+file(READ ${charts} library)
+file(READ page.css style)
+foreach(name IN LISTS scripts)
+  file(READ ${name} text)
+  string(APPEND script "${text}")
+endforeach()
+configure_file(frame.html ${data}/page.html @ONLY)
+install(FILES ${data}/page.html DESTINATION share/fabrisim)

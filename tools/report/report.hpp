@@ -1,0 +1,21 @@
+#pragma once
+
+#include <map>
+
+#include "tools/report/sheet.hpp"
+
+namespace fabrisim {
+
+/// One command's answer, for programs and for people.
+struct Report {
+  Object data;
+  std::string text;
+  int status = 0;
+  /// Tables that are too large for JSON, and the texts that say what was run. Only a stored result holds them.
+  std::vector<Sheet> sheets{};
+  std::map<std::string, std::string> scenario{};
+  /// To be written, by path.
+  std::map<std::string, std::string> files{};
+};
+
+}  // namespace fabrisim

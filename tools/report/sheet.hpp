@@ -1,0 +1,63 @@
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "tools/report/value.hpp"
+
+namespace fabrisim {
+
+struct Column {
+  using Integers = std::vector<std::int64_t>;
+  using Counts = std::vector<std::uint64_t>;
+  /// NaN stands for a missing value.
+  using Reals = std::vector<double>;
+  using Texts = std::vector<std::string>;
+
+  std::string name;
+  std::variant<Integers, Counts, Reals, Texts> values;
+
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] Value cell(std::size_t row) const;
+  /// From the name's ending; empty for a name or a pure number.
+  [[nodiscard]] std::string unit() const;
+};
+
+/// A table by columns: a group of a stored result, or a CSV file.
+struct Sheet {
+  std::string name;
+  std::vector<Column> columns{};
+
+  [[nodiscard]] std::size_t rows() const { return columns.empty() ? 0 : columns.front().size(); }
+  [[nodiscard]] bool has(std::string_view column) const;
+  // These throw InputError for a column that is missing, or of another type.
+  [[nodiscard]] Column::Reals numbers(std::string_view column) const;
+  [[nodiscard]] const Column::Texts& texts(std::string_view column) const;
+
+  template <class Rows, class Get>
+  Sheet& add(std::string column, const Rows& all, Get get) {
+    std::vector<decltype(plain(get(*all.begin())))> values;
+    values.reserve(all.size());
+    for (const auto& row : all) values.push_back(plain(get(row)));
+    columns.push_back({std::move(column), std::move(values)});
+    return *this;
+  }
+
+ private:
+  static std::int64_t plain(std::integral auto number) { return static_cast<std::int64_t>(number); }
+  static std::uint64_t plain(Bytes bytes) { return static_cast<std::uint64_t>(bytes.count()); }
+  static double plain(Time time) { return to_seconds(time); }
+  static double plain(double number) { return number; }
+  static std::string plain(std::string_view text) { return std::string(text); }
+};
+
+const Sheet& sheet_named(const std::vector<Sheet>& sheets, std::string_view name);
+
+/// Each list of objects, by its dotted name, and then `summary` with every other value.
+std::vector<Sheet> sheets_of(const Value& data);
+
+/// RFC 4180. A text that a spreadsheet would take for a formula gets an apostrophe in front.
+std::string to_csv(const Sheet& sheet);
+
+}  // namespace fabrisim

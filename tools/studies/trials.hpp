@@ -1,0 +1,67 @@
+#pragma once
+
+#include "mpi_replay/setup.hpp"
+
+/// Many runs at once, over all cores or processes.
+namespace fabrisim {
+
+/// Calls `job` for each index below `count` that is this process's, on up to `most_at_once` threads.
+void for_own_share(std::size_t count, const Execution& execution, std::size_t most_at_once, const std::function<void(std::size_t, const Execution&)>& job);
+
+/// What `job` gives for each index below `count`, whichever thread or process ran it.
+template <class Job>
+auto hand_out(std::size_t count, const Execution& execution, Job job, std::size_t most_at_once = 4096) {
+  std::vector<decltype(job(0, execution))> values(count);
+  for_own_share(count, execution, most_at_once, [&](std::size_t index, const Execution& own) { values[index] = job(index, own); });
+  if (Peers* const peers = execution.peers) {
+    std::size_t from = 0;
+    peers->share(values, [&](auto theirs) {
+      for (std::size_t index = from++; index < count; index += peers->count()) values[index] = std::move(theirs[index]);
+    });
+  }
+  return values;
+}
+
+struct Trial {
+  ScenarioChoice choice;
+  const Workload* workload;
+};
+
+struct TrialResult {
+  enum class Status : std::uint8_t { done, deadlock, failed };
+
+  Status status = Status::done;
+  /// Unless it is done: the error.
+  std::string why;
+  Time time;
+  /// Of the worst rank.
+  Bytes unexpected;
+  std::uint32_t nodes = 0;
+  std::uint32_t ranks_per_node = 0;
+  /// The share of the critical path that is computing.
+  double computing = 0;
+  /// Warnings and approximations.
+  std::vector<std::string> notes;
+
+  [[nodiscard]] bool is_done() const { return status == Status::done; }
+  [[nodiscard]] std::string_view status_name() const;
+  /// Throws what the run threw.
+  const TrialResult& required() const;  // NOLINT(modernize-use-nodiscard): the check alone is of use
+  void fields(auto& pass) { pass(status, why, time, unexpected, nodes, ranks_per_node, computing, notes); }
+};
+
+/// What studies run their trials with. A trial that deadlocks, or whose settings are refused, is a result too.
+struct Laboratory {
+  const Catalog& catalog;
+  const Execution& execution;
+
+  [[nodiscard]] TrialResult run(const Trial& trial) const;
+  [[nodiscard]] std::vector<TrialResult> run(const std::vector<Trial>& trials) const;
+  /// How many runs like this one fit in memory.
+  [[nodiscard]] std::size_t room_for(const Trial& trial) const;
+};
+
+/// Each once, in order.
+std::vector<std::string> notes_of(std::span<const TrialResult> results);
+
+}  // namespace fabrisim
