@@ -26,6 +26,8 @@ std::vector<LinkSpec> read_links(Settings& settings, const Topology& topology, B
   const auto common = [&] { return settings.bandwidth(bandwidth); };
   settings.has(bandwidth);
   const Time latency = settings.time({"links.latency", "50 ns", "of a link's cable"}, link_latencies);
+  const Parameter usable{"links.efficiency", "", "the share of their bandwidth that packets get"};
+  const double efficiency = settings.has(usable) ? settings.number(usable, {0.001, 1}) : 1;
   std::vector<LinkSpec> links;
   const bool overrides_file = settings.set_with("links.bandwidth", "topology.path");
   for (const std::string& name : topology.link_classes()) {
@@ -37,6 +39,7 @@ std::vector<LinkSpec> read_links(Settings& settings, const Topology& topology, B
     const Bandwidth usual = known && !overrides_file ? *known : common();
     links.push_back({name, settings.has(own_bandwidth) ? settings.bandwidth(own_bandwidth) : usual,
                      settings.has(own_latency) ? settings.time(own_latency, link_latencies) : latency});
+    links.back().bandwidth.bytes_per_s *= efficiency;
     if (packet / links.back().bandwidth > longest_packet) {
       settings.refuse(settings.has(own_bandwidth) ? own_bandwidth.key : "links.bandwidth",
                       "a packet would take longer than the limit of 4.2 ms; raise it, or lower packet.payload");
@@ -137,20 +140,36 @@ std::shared_ptr<const Topology> read_topology(Settings& settings) {
   return topology;
 }
 
-std::optional<Prices> read_prices(Settings& settings, const std::vector<LinkSpec>& links) {
-  bool priced = false;
-  const auto price = [&](const Parameter& parameter, double otherwise) {
-    if (!settings.has(parameter)) return otherwise;
-    priced = true;
-    return settings.number(parameter, any_price);
+PerPart read_prices(Settings& settings, const std::vector<LinkSpec>& links) {
+  const auto price = [&](const Parameter& key) {
+    return settings.has(key) ? std::optional(settings.number(key, any_price)) : std::nullopt;
   };
-  Prices prices{
-      price({"cost.switch", "", "the price of a switch"}, 0), price({"cost.nic", "", "the price of a NIC"}, 0), {}};
-  const double cable = price({"cost.cable", "", "the price of a cable, NICs' included"}, 0);
+  const auto metres = [&](const Parameter& key) {
+    return settings.has(key) ? std::optional(settings.measure(key, "m")) : std::nullopt;
+  };
+  PerPart prices{
+      price({"cost.switch", "", "the price of a switch"}), price({"cost.nic", "", "the price of a NIC"}), {}};
+  const auto cable = price({"cost.cable", "", "the price of a cable, NICs' included"});
+  const auto metre = price({"cost.metre", "", "added to a cable's price for each metre"});
+  const auto usual_length = metres({"links.length", "", "of a cable, for cost.metre"});
   for (const LinkSpec& link : links) {
-    prices.per_cable.push_back(price({fmt::format("cost.cables.{}", link.name), "", "overrides cost.cable"}, cable));
+    const auto own = price({fmt::format("cost.cables.{}", link.name), "", "overrides cost.cable and cost.metre"});
+    const auto own_length = metres({fmt::format("links.{}.length", link.name), "", "overrides links.length"});
+    const auto length = own_length ? own_length : usual_length;
+    if (!own && metre && !length)
+      settings.refuse("cost.metre", fmt::format("needs links.length or links.{}.length", link.name));
+    prices.per_cable.push_back(own ? own : metre ? cable.value_or(0) + *metre * *length : cable);
   }
-  return priced ? std::optional(prices) : std::nullopt;
+  return prices;
+}
+
+PerPart read_watts(Settings& settings, std::size_t classes) {
+  const auto watts = [&](const Parameter& key) {
+    return settings.has(key) ? std::optional(settings.measure(key, "W")) : std::nullopt;
+  };
+  return {watts({"power.switch", "", "that a switch draws"}),
+          watts({"power.nic", "", "that a NIC draws"}),
+          {classes, watts({"power.cable", "", "that a cable draws; by default none"}).value_or(0)}};
 }
 
 }  // namespace
@@ -181,11 +200,10 @@ Machine read_machine(Settings& settings) {
     machine.offload = {settings.time({"offload.hop_latency", "20 ns", "added at each switch"}),
                        settings.count({"offload.communicators", "16", "how many can use it"}, {1, 1 << 30})};
   }
-  machine.nic = {settings.time({"nic.latency", "300 ns", "from host to wire, and again from wire to host"}),
-                 settings.rate({"nic.message_rate", "100 M/s", "messages that a NIC can send, and can receive"}),
-                 settings.count({"nic.injection_queues", "1", "a message joins that of its first link"}, {1, 32})};
+  machine.nic = read_nic(settings);
   machine.parts = separate_parts(machine.wiring(), {});
   machine.prices = read_prices(settings, machine.links);
+  machine.watts = read_watts(settings, machine.links.size());
   return machine;
 }
 

@@ -52,6 +52,9 @@ struct NodeSpec {
   /// By NUMA domain, the nearest NIC; empty for equal blocks.
   std::vector<std::uint32_t> nic_of_domain{};
   std::uint32_t numa_domains = 1;
+  /// Of the copies from one rank's buffer.
+  Bandwidth domain_bandwidth{};
+  Bytes memory = mebibytes(128 << 10);
 };
 
 struct GpuSpec {
@@ -82,6 +85,14 @@ struct NicSpec {
   Time latency;
   Rate message_rate;
   std::uint32_t injection_queues = 1;
+  /// A message up to this rides in its command. A larger one has to be fetched from the host first.
+  Bytes inline_send{};
+  Time fetch_latency{};
+  /// A message up to this rides in its completion. A larger one occupies each NIC's DMA engine, which stores its first
+  /// packet whole.
+  Bytes inline_receive{};
+  Time dma_overhead{};
+  std::optional<Bandwidth> dma_bandwidth{};
 };
 
 /// How switches choose among the ways that the routing lists.
@@ -109,11 +120,12 @@ struct TrafficClass {
   double share = 0;
 };
 
-struct Prices {
-  double per_switch = 0;
-  double per_nic = 0;
+/// Prices or watts. What the file does not give is missing, not 0.
+struct PerPart {
+  std::optional<double> per_switch;
+  std::optional<double> per_nic;
   /// By LinkClass.
-  std::vector<double> per_cable;
+  std::vector<std::optional<double>> per_cable;
 };
 
 enum class NetworkModel : std::uint8_t { packet, flow, analytic };
@@ -137,7 +149,8 @@ struct Machine {
   std::vector<TrafficClass> traffic_classes;
   /// The index of the class that jobs use unless they ask for another.
   std::size_t default_class = 0;
-  std::optional<Prices> prices;
+  PerPart prices;
+  PerPart watts;
 
   NetworkModel model = NetworkModel::packet;
   FailedLinks failed;

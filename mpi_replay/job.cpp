@@ -79,6 +79,8 @@ Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobCho
       mapped ? read_map_file(topology, choice.placement, size)
              : arrange_ranks(topology, choice.placement, size, allocate_nodes(machine, choice, count, std::move(free)),
                              Random(choice.seed, for_placement, 0));
+  const std::vector<NodeId> in_turn = job.nodes;
+  for (std::size_t slot = 0; slot < choice.order.size(); ++slot) job.nodes[choice.order[slot]] = in_turn[slot];
   job.placement = seat_ranks(machine, job.nodes, choice.nics);
   std::sort(job.nodes.begin(), job.nodes.end());
   job.nodes.erase(std::unique(job.nodes.begin(), job.nodes.end()), job.nodes.end());

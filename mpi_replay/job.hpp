@@ -15,6 +15,8 @@ struct JobChoice {
   std::string allocation = "first";
   std::uint64_t seed = 1;
   NicChoice nics{};
+  /// With the placement `block`: if given, ranks fill the nodes in this order.
+  std::vector<RankId> order{};
 };
 
 /// Where a workload's ranks are, and why there.

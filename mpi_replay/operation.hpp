@@ -3,6 +3,7 @@
 #include "protocols/collectives/call.hpp"
 #include "protocols/matching.hpp"
 #include "protocols/rma/access.hpp"
+#include "sim/random.hpp"
 
 namespace fabrisim {
 
@@ -83,6 +84,12 @@ struct Operation {
   bool internal = false;
   RmaCall rma = RmaCall::put;
   Buffer buffer{};
+
+  [[nodiscard]] std::uint64_t fingerprint() const {
+    return hash_of(compute.count(), bytes.count(), amount, communicator, request, peer, tag, position, element_bytes,
+                   call, kind, mode, collective, sizes, doubt, user_operator, internal, rma, buffer.contiguous,
+                   buffer.on_gpu, buffer.triggered);
+  }
 };
 
 }  // namespace fabrisim

@@ -3,6 +3,7 @@
 #include "models/placement/allocation.hpp"
 #include "models/reach.hpp"
 #include "models/topology/torus_partition.hpp"
+#include "mpi_replay/copies.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 
@@ -46,12 +47,11 @@ void Setup::choose_placement() {
   choice_.job.placement = library.placement;
   if (library.placement != "file") return;
   // The library looks in the folder where the job starts.
-  const std::filesystem::path beside_script =
-      std::filesystem::path(choice_.system.job_script).parent_path() / "MPICH_RANK_ORDER";
-  choice_.job.placement = exists(beside_script) ? beside_script.string() : "MPICH_RANK_ORDER";
-  if (!std::filesystem::exists(choice_.job.placement)) {
-    whole_.settings.refuse("mpi.placement", "there is no file MPICH_RANK_ORDER here; name it with --placement");
-  }
+  const std::string name = library.placement_file.empty() ? "MPICH_RANK_ORDER" : library.placement_file;
+  const std::filesystem::path beside_script = std::filesystem::path(choice_.system.job_script).parent_path() / name;
+  choice_.job.placement = exists(beside_script) ? beside_script.string() : name;
+  if (!std::filesystem::exists(choice_.job.placement))
+    whole_.settings.refuse("mpi.placement", fmt::format("there is no file {} here; name it with --placement", name));
 }
 
 std::vector<std::string> Setup::warnings() const {
@@ -72,12 +72,17 @@ std::optional<std::array<TrafficClass, 2>> Setup::traffic_classes() const {
 void Setup::fit_partition(const WorkloadInfo& workload) {
   partition_.reset();
   // A job that shares the machine, or names its nodes, is not alone in a partition.
-  if (!others_.empty() || choice_.background > 0 || lower(choice_.job.allocation) != "first") return;
+  if (!choice_.keeps_partitions &&
+      (!others_.empty() || choice_.background > 0 || lower(choice_.job.allocation) != "first"))
+    return;
   const std::string shape = partition_for_job(whole_.settings, nodes_needed(whole_.machine, workload, choice_.job));
   if (shape.empty()) return;
   SystemChoice smaller = choice_.system;
   smaller.assignments.push_back("topology.partition=" + shape);
   partition_ = load_system(smaller, catalog_);
+  if (!choice_.keeps_partitions) return;
+  choice_.job.allocation = "first";
+  choice_.copies = 0;
 }
 
 Surroundings Setup::surround() const {
@@ -109,12 +114,34 @@ Surroundings Setup::surround() const {
   return around;
 }
 
+void Setup::add_copies(const Workload& workload, Surroundings& around) {
+  const Machine& machine = system().machine;
+  std::vector<NodeId> free = free_nodes(machine, job_.nodes);
+  const std::size_t each = job_.nodes.size();
+  const auto copies = static_cast<std::uint32_t>(
+      std::min({free.size() / each, std::size_t{choice_.copies}, std::size_t{1U << 24U} / workload.info().ranks}));
+  if (copies == 0) return;
+  Random(choice_.job.seed, for_allocation, 0).shuffle(free);
+  std::vector<NodeId> node_of;
+  for (auto own = free.begin(); node_of.size() < std::size_t{copies} * workload.info().ranks;
+       own += static_cast<std::ptrdiff_t>(each)) {
+    std::sort(own, own + static_cast<std::ptrdiff_t>(each));
+    for (const Seat seat : job_.placement)
+      node_of.push_back(own[std::lower_bound(job_.nodes.begin(), job_.nodes.end(), seat.node) - job_.nodes.begin()]);
+  }
+  require_joined(machine, node_of);
+  copies_ = copies_of(workload, copies);
+  around.neighbours.push_back({copies_.get(), seat_ranks(machine, node_of, choice_.job.nics), choice_.compute_scale,
+                               choice_.buffers == Buffers::gpu});
+}
+
 Scenario Setup::arrange(const Workload& workload) {
   fit_partition(workload.info());
   job_ = place_job(system().machine, workload.info(), choice_.job);
   Surroundings around = surround();
-  return {system().machine,      system().library,         workload,          job_.placement, choice_.job.seed,
-          choice_.compute_scale, choice_.allow_incomplete, std::move(around), choice_.buffers};
+  if (choice_.copies > 0) add_copies(workload, around);
+  return {system().machine,      system().library,         workload,          job_.placement,  choice_.job.seed,
+          choice_.compute_scale, choice_.allow_incomplete, std::move(around), choice_.buffers, choice_.jitter};
 }
 
 }  // namespace fabrisim

@@ -18,6 +18,11 @@ struct ScenarioChoice {
   double compute_scale = 1;
   bool allow_incomplete = false;
   Buffers buffers = Buffers::unstated;
+  double jitter = 0;
+  /// Up to so many copies of the job fill the other nodes, scattered.
+  std::uint32_t copies = 0;
+  /// A machine that gives each job a partition does so whatever the allocation, and nothing else runs in that.
+  bool keeps_partitions = false;
 };
 
 /// Turns choices into a scenario, and owns what that refers to.
@@ -47,12 +52,14 @@ class Setup : public Pinned {
   void choose_placement();
   void fit_partition(const WorkloadInfo& workload);
   [[nodiscard]] Surroundings surround() const;
+  void add_copies(const Workload& workload, Surroundings& around);
 
   ScenarioChoice choice_;
   const Catalog& catalog_;
   System whole_;
   std::optional<System> partition_;
   std::vector<Other> others_;
+  std::unique_ptr<Workload> copies_;
   Job job_;
   std::string overruled_;
 };

@@ -3,10 +3,10 @@
 #include "models/network/network.hpp"
 #include "models/network/synthetic_traffic.hpp"
 #include "mpi_replay/deadlock.hpp"
+#include "mpi_replay/memory_need.hpp"
 #include "sim/error.hpp"
 #include "sim/quantity.hpp"
 #include "sim/text.hpp"
-#include "mpi_replay/memory_need.hpp"
 
 namespace fabrisim {
 namespace {
@@ -134,7 +134,7 @@ struct RunPart {
                                            scenario.seed, traced_ranks};
     add({library, scenario.placement, scenario.workload, variation, around.any() ? stop_the_engine : rest});
     for (const Neighbour& job : around.neighbours)
-      add({scenario.library, job.placement, *job.workload, {job.compute_scale}, repeat});
+      add({scenario.library, job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
     if (around.background_load > 0)
       background.emplace(stage, network.fabric->nics(), background_load(stage.wiring, around), scenario.seed);
   }

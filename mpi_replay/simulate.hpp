@@ -11,6 +11,7 @@ struct Neighbour {
   const Workload* workload;
   Placement placement;
   double compute_scale = 1;
+  bool buffers_on_gpu = false;
 };
 
 /// What else runs on the machine, for as long as the main job lasts.

@@ -120,7 +120,9 @@ System load_system(const SystemChoice& choice, const Catalog& catalog) {
   warn_of_missing_hardware(used, settings);
   machine.model = choice.model;
   apply_damage(machine, choice.damage);
-  return {std::move(machine), std::move(library), std::move(settings), std::move(used)};
+  System system{std::move(machine), std::move(library), std::move(settings), std::move(used)};
+  for (const auto& [name, variable] : variables.all()) system.known_variables.push_back(variable);
+  return system;
 }
 
 }  // namespace fabrisim

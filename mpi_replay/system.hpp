@@ -28,6 +28,8 @@ struct System {
   /// Every value, with where it came from.
   Settings settings;
   std::vector<UsedVariable> variables{};
+  /// All that the library has.
+  std::vector<Variable> known_variables{};
 };
 
 System load_system(const SystemChoice& choice, const Catalog& catalog);

@@ -87,6 +87,10 @@ class Workload : public Pinned {
   [[nodiscard]] const WorkloadInfo& info() const { return info_; }
   /// The workload must outlive the stream.
   [[nodiscard]] virtual std::unique_ptr<OperationStream> open() const = 0;
+  /// For one of several copies that run together, and so should share the room for buffers.
+  [[nodiscard]] virtual std::unique_ptr<OperationStream> open_one_of(std::uint32_t /*copies*/) const { return open(); }
+  /// A hash of all that decides how it runs.
+  [[nodiscard]] virtual std::uint64_t fingerprint() const = 0;
 
  private:
   WorkloadInfo info_;

@@ -174,6 +174,8 @@ Library read_library(Settings& settings, const Machine& machine) {
   library.lock_overhead = keys.time("lock_overhead", "added to each call under MPI_THREAD_MULTIPLE");
   library.thread_multiple = keys.flag("thread_multiple", "take that lock even if the workload shows no threads");
   library.pack_bandwidth = keys.bandwidth("pack_bandwidth", "of packing data that is not contiguous");
+  library.pack_block = keys.time("pack_block", "for each block that an algorithm packs or unpacks");
+  library.shared_buffer = keys.bytes("local.shared_buffer", "a shared-memory broadcast up to this is copied twice");
   library.asynchronous = keys.choice("progress", "when the library acts", {"asynchronous", "in-calls"}) == 0;
   library.ordered_adapts =
       keys.choice("ordered_routing", "of all but rendezvous data", {"machine", "deterministic"}) == 0;
@@ -189,6 +191,8 @@ Library read_library(Settings& settings, const Machine& machine) {
   library.nics = read_nics(keys, settings);
   const std::vector<std::string> placements{"block", "cyclic", "folded", "file"};
   library.placement = placements[keys.choice("placement", "the default for --placement", placements)];
+  library.placement_file = keys.text("placement_file", "the rank order for mpi.placement: file");
+  if (library.placement != "file") settings.warn_unused("mpi.placement_file", "mpi.placement");
   add_instruction_costs(keys, machine.node.instruction_rate, library);
   library.collectives = CollectiveSelection::read(settings, machine.offload ? machine.offload->communicators : 0);
   return library;

@@ -94,6 +94,9 @@ struct Library {
   Time lock_overhead;
   bool thread_multiple = false;
   std::optional<Bandwidth> pack_bandwidth;
+  Time pack_block;
+  /// A shared-memory broadcast up to this goes through a buffer, and so is copied twice.
+  Bytes shared_buffer;
   /// Whether the library acts while the program computes.
   bool asynchronous = true;
   bool ordered_adapts = true;
@@ -104,6 +107,8 @@ struct Library {
   NicChoice nics;
   /// The default for `--placement`.
   std::string placement;
+  /// For the placement `file`; empty for MPICH_RANK_ORDER.
+  std::string placement_file;
   CollectiveSelection collectives;
 };
 

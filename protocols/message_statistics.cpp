@@ -31,6 +31,7 @@ void MessageStatistics::merge(const MessageStatistics& other) {
   latency.merge(other.latency);
   retries += other.retries;
   digest += other.digest;
+  sizes.insert(sizes.end(), other.sizes.begin(), other.sizes.end());
   for (const auto& [protocol, up_to, times] : other.latencies) times_of(latencies, protocol, up_to).merge(times);
 
   const auto before = [](const Traffic& a, const Traffic& b) { return key_of(a) < key_of(b); };
@@ -54,6 +55,12 @@ void MessageCounter::count_details(const Arrival& arrival, Time now) {
   Traffic& traffic = fresh ? statistics_.traffic.emplace_back(none) : statistics_.traffic[place->second];
   ++traffic.messages;
   traffic.bytes += arrival.bytes;
+  if (arrival.protocol == Protocol::one_sided) return;
+  const bool local = arrival.switches == 0;
+  const auto [size, is_new] = size_places_.try_emplace(
+      static_cast<std::uint64_t>(2 * arrival.bytes.count() + (local ? 1 : 0)), statistics_.sizes.size());
+  ++(is_new ? statistics_.sizes.emplace_back(SizeCount{arrival.bytes, local}) : statistics_.sizes[size->second])
+        .messages;
 }
 
 }  // namespace fabrisim

@@ -26,6 +26,13 @@ struct Traffic {
   Bytes bytes;
 };
 
+struct SizeCount {
+  Bytes bytes;
+  /// Within a node.
+  bool local = false;
+  std::int64_t messages = 0;
+};
+
 /// The least power of two that holds a size, or 0.
 Bytes size_class(Bytes bytes);
 
@@ -49,9 +56,11 @@ struct MessageStatistics {
   // In a detailed run. Once merged, these are in the order of their first fields.
   std::vector<Latencies> latencies;
   std::vector<Traffic> traffic;
+  /// Of two-sided messages; a size may be listed once for each part of the run.
+  std::vector<SizeCount> sizes;
 
   void merge(const MessageStatistics& other);
-  void fields(auto& pass) { pass(by_protocol, hops, latency, retries, digest, latencies, traffic); }
+  void fields(auto& pass) { pass(by_protocol, hops, latency, retries, digest, latencies, traffic, sizes); }
 };
 
 class MessageCounter {
@@ -75,6 +84,7 @@ class MessageCounter {
   bool detailed_;
   MessageStatistics statistics_;
   HashMap<std::size_t> places_;  // in `traffic`
+  HashMap<std::size_t> size_places_;
 };
 
 }  // namespace fabrisim

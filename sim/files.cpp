@@ -3,13 +3,15 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <csignal>
 #include <cstring>
 #include <fstream>
 #include <random>
-#include <sstream>
+#include <utility>
 
 #include "sim/error.hpp"
+#include "sim/quantity.hpp"
 
 namespace fabrisim {
 namespace {
@@ -30,12 +32,19 @@ int write_new(const std::filesystem::path& path, std::string_view content) {
 
 }  // namespace
 
-std::string read_bytes(const std::filesystem::path& path) {
-  const std::ifstream file(path, std::ios::binary);
+std::string read_bytes(const std::filesystem::path& path, Bytes limit) {
+  std::ifstream file(path, std::ios::binary);
   if (!file || is_directory(path)) throw InputError("{}: cannot read this file", path.string());
-  std::ostringstream whole;
-  whole << file.rdbuf();
-  return std::move(whole).str();
+  std::error_code unknown;
+  const std::uintmax_t size = file_size(path, unknown);
+  std::string whole;
+  for (std::array<char, 65536> block{}; file.read(block.data(), block.size()).gcount() > 0;) {
+    whole.append(block.data(), static_cast<std::size_t>(file.gcount()));
+    if (std::cmp_greater(unknown ? whole.size() : size, limit.count()))
+      throw InputError("{}: past the limit of {} for such a file", path.string(), show(limit));
+  }
+  if (file.bad()) throw InputError("{}: reading failed", path.string());
+  return whole;
 }
 
 void write_whole(const std::filesystem::path& path, std::string_view content) {
@@ -43,7 +52,8 @@ void write_whole(const std::filesystem::path& path, std::string_view content) {
   std::error_code ignored;
   // A device or a pipe cannot be replaced.
   if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
-    if (!(std::ofstream(path, std::ios::binary) << content << std::flush)) throw std::runtime_error("cannot write " + path.string());
+    if (!(std::ofstream(path, std::ios::binary) << content << std::flush))
+      throw std::runtime_error("cannot write " + path.string());
     return;
   }
   const fs::path target = fs::weakly_canonical(fs::absolute(path));

@@ -5,11 +5,12 @@
 #include <string_view>
 
 #include "sim/pinned.hpp"
+#include "sim/units.hpp"
 
 namespace fabrisim {
 
-/// Throws InputError if it cannot be read.
-std::string read_bytes(const std::filesystem::path& path);
+/// Throws InputError if it cannot be read, or is past the limit.
+std::string read_bytes(const std::filesystem::path& path, Bytes limit = size_limit);
 
 /// Replaces a file at once, or leaves it as it was, and makes its folder if need be.
 void write_whole(const std::filesystem::path& path, std::string_view content);

@@ -1,28 +1,57 @@
 #include "sim/line_reader.hpp"
 
 #include <filesystem>
+#include <utility>
 
 #include "sim/text.hpp"
+#include "sim/text_file.hpp"
 
 namespace fabrisim {
 
-LineReader::LineReader(std::string path) : path_(std::move(path)), file_(path_, std::ios::binary) {
+namespace {
+
+constexpr std::size_t longest_line = std::size_t{1} << 26U;
+
+}  // namespace
+
+LineReader::LineReader(std::string path, Comments comments)
+    : path_(std::move(path)), comments_(comments), file_(path_, std::ios::binary) {
   if (!file_ || std::filesystem::is_directory(path_)) throw InputError("{}: cannot read this file", path_);
+  buffer_.resize(3);
+  buffer_.resize(static_cast<std::size_t>(file_.read(buffer_.data(), 3).gcount()));
+  // Traces are too large to hold, but no tracer writes a byte-order mark.
+  if (!has_byte_order_mark(buffer_)) return;
+  buffer_ = read_text(path_);
+  file_.setstate(std::ios::eofbit);
+}
+
+bool LineReader::read_more() {
+  if (file_.eof()) return false;
+  buffer_.erase(0, std::exchange(used_, 0));
+  const std::size_t held = buffer_.size();
+  if (held > longest_line) refuse("the next line is past the limit of 64 MiB");
+  buffer_.resize(held + std::max<std::size_t>(held, 8192));
+  file_.read(buffer_.data() + held, static_cast<std::streamsize>(buffer_.size() - held));
+  buffer_.resize(held + static_cast<std::size_t>(file_.gcount()));
+  if (file_.bad()) refuse("reading failed");
+  if (buffer_.find('\0', held) != std::string::npos)
+    throw InputError("{}: this is binary data, or UTF-16 without its byte-order mark; save it as UTF-8", path_);
+  return true;
 }
 
 bool LineReader::next() {
-  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-  while (std::getline(file_, buffer_)) {
+  while (true) {
+    std::size_t end = buffer_.find('\n', used_);
+    while (end == std::string::npos && read_more()) end = buffer_.find('\n');
+    is_unfinished_ = end == std::string::npos;
+    if (used_ >= buffer_.size()) return false;
+    end = std::min(end, buffer_.size());
+    line_ = trim(std::string_view(buffer_).substr(used_, end - used_));
+    used_ = end + 1;
     ++number_;
-    line_ = buffer_;
-    if (line_.starts_with(byte_order_mark)) line_.remove_prefix(byte_order_mark.size());
-    line_ = trim(line_);
-    if (line_.find('\0') != std::string_view::npos) refuse("this is UTF-16 or binary data; save the file as UTF-8");
     if (line_.find('\r') != std::string_view::npos) refuse("lines end in a bare CR; save the file with LF or CRLF");
-    if (!line_.empty() && !line_.starts_with('#')) return true;
+    if (!line_.empty() && (comments_ == Comments::keep || !line_.starts_with('#'))) return true;
   }
-  if (file_.bad()) refuse("reading failed");
-  return false;
 }
 
 std::string LineReader::place() const { return fmt::format("{}:{}", path_, number_); }

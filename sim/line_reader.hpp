@@ -8,14 +8,18 @@
 
 namespace fabrisim {
 
-/// Streams the lines of a UTF-8 text file, trimmed, without blank lines and lines that start with `#`.
+/// Streams the lines of a text file, trimmed, without blank lines and, unless they are kept, lines that start with `#`.
 class LineReader {
  public:
-  explicit LineReader(std::string path);
+  enum class Comments : std::uint8_t { skip, keep };
+
+  explicit LineReader(std::string path, Comments comments = Comments::skip);
 
   /// Moves to the next line; false at the end.
   bool next();
   [[nodiscard]] std::string_view line() const { return line_; }
+  /// Whether the file ends within this line.
+  [[nodiscard]] bool is_unfinished() const { return is_unfinished_; }
   /// As "file.txt:12".
   [[nodiscard]] std::string place() const;
 
@@ -25,11 +29,17 @@ class LineReader {
   }
 
  private:
+  /// Returns false at the file's end.
+  bool read_more();
+
   std::string path_;
+  Comments comments_;
   std::ifstream file_;
   std::string buffer_;
+  std::size_t used_ = 0;
   std::string_view line_;
   std::int64_t number_ = 0;
+  bool is_unfinished_ = false;
 };
 
 }  // namespace fabrisim

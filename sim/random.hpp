@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -20,6 +21,8 @@ constexpr std::uint64_t hash_of(Numbers... numbers) {
   ((hash = scramble(hash + 0x9e3779b97f4a7c15U + static_cast<std::uint64_t>(numbers))), ...);
   return hash;
 }
+
+inline std::uint64_t hash_of_text(std::string_view text) { return std::hash<std::string_view>()(text); }
 
 /// Maps well-mixed bits to 0 .. count - 1.
 constexpr std::uint32_t pick_below(std::uint64_t bits, std::uint32_t count) {

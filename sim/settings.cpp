@@ -83,6 +83,7 @@ std::string Settings::path(const Parameter& parameter) {
   // Made absolute where it is kept, so that the resolved file works from anywhere.
   std::string whole = std::filesystem::absolute(std::filesystem::path(find(parameter).folder) / scalar(parameter));
   values_[parameter.key].words = {whole};
+  values_[parameter.key].is_path = true;
   return whole;
 }
 
@@ -136,6 +137,15 @@ Bytes Settings::bytes(const Parameter& parameter, Range<Bytes> range) {
 
 Bandwidth Settings::bandwidth(const Parameter& parameter) {
   return checked<Bandwidth>(parameter.key, scalar(parameter), {{1e3}, {1e18}}, parse_bandwidth);
+}
+
+double Settings::measure(const Parameter& parameter, std::string_view unit) {
+  const auto parse = [&](std::string_view text) {
+    if (!text.ends_with(unit)) throw InputError("'{}' is not a number of {}, as in 5 {}", text, unit, unit);
+    text.remove_suffix(unit.size());
+    return text.ends_with('k') ? 1e3 * parse_number(trim(text.substr(0, text.size() - 1))) : parse_number(trim(text));
+  };
+  return checked<double>(parameter.key, scalar(parameter), {0, 1e9}, parse);
 }
 
 Rate Settings::rate(const Parameter& parameter) {

@@ -41,6 +41,8 @@ struct Setting {
   std::string basis{};
   /// A library offers it to machines that have such a key; on others it is no error.
   bool offered = false;
+  /// It has been read as the name of a file or a folder.
+  bool is_path = false;
 };
 
 /// Values by dotted key. Reading a key declares it, so whatever nobody has read in the end is unknown.
@@ -75,6 +77,8 @@ class Settings {
   Time time(const Parameter& parameter, Range<Time> range = {Time(), seconds(1)});
   Bytes bytes(const Parameter& parameter, Range<Bytes> range = {Bytes(), size_limit});
   Bandwidth bandwidth(const Parameter& parameter);
+  /// A number from 0 on with its unit, as in `2 m`.
+  double measure(const Parameter& parameter, std::string_view unit);
   Rate rate(const Parameter& parameter);
 
   /// The entry of a registry whose `name` the value is.

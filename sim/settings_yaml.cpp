@@ -3,11 +3,10 @@
 #include <yaml-cpp/yaml.h>
 
 #include <filesystem>
-#include <fstream>
-#include <sstream>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"
+#include "sim/text_file.hpp"
 
 namespace fabrisim {
 namespace {
@@ -66,15 +65,17 @@ class Flattener {
 };
 
 /// The parser's own message does not name the commonest causes, which cannot be seen in an editor.
-std::string_view likely_cause(const std::string& path) {
-  std::ostringstream whole;
-  whole << std::ifstream(path, std::ios::binary).rdbuf();
-  const std::string text = whole.str();
+std::string_view likely_cause(const std::string& text) {
   const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
   if (holds("```")) return "remove the Markdown fence";
-  if (holds("\r") && !holds("\n")) return "lines end in a bare CR; save the file with LF or CRLF";
   if (holds(":\u00a0") || holds("\n\u00a0")) return "replace the no-break spaces with plain ones";
   return holds("\n\t") ? "indent with spaces, not tabs" : "check the brackets, quotes and indentation";
+}
+
+YAML::Node node_of(const Setting& setting) {
+  YAML::Node node = setting.is_list ? YAML::Node(setting.words) : YAML::Node(join(setting.words));
+  node.SetStyle(YAML::EmitterStyle::Flow);
+  return node;
 }
 
 /// Replaces each value's tag with the text that `sources` gives for it.
@@ -91,24 +92,49 @@ Settings::Values with_sources_resolved(Settings::Values values) {
   return values;
 }
 
-}  // namespace
-
-Settings::Values read_yaml_file(const std::string& path, Source source) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file || std::filesystem::is_directory(path)) throw InputError("{}: cannot read this file", path);
+YAML::Node load_document(const std::string& path) {
+  const std::string text = read_text(path, mebibytes(16));
   std::vector<YAML::Node> documents;
   try {
-    documents = YAML::LoadAll(file);
+    documents = YAML::LoadAll(text);
   } catch (const YAML::Exception& error) {
-    throw InputError("{}:{}: not valid YAML: {}; {}", path, error.mark.line + 1, error.msg, likely_cause(path));
+    throw InputError("{}:{}: not valid YAML: {}; {}", path, error.mark.line + 1, error.msg, likely_cause(text));
   }
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   if (documents.size() > 1) throw InputError("{}: holds several YAML documents; keep one", path);
   if (documents.empty() || !documents[0].IsMap())
     throw InputError("{}: is empty, or is not lines of `key: value`", path);
+  return documents[0];
+}
+
+Settings::Values flattened(const YAML::Node& section, const std::string& path, Source source) {
   Flattener flattener(path, source);
-  flattener.add("", documents[0], documents[0].Mark(), 0);
+  flattener.add("", section, section.Mark(), 0);
   return with_sources_resolved(flattener.take());
+}
+
+}  // namespace
+
+Settings::Values read_yaml_file(const std::string& path, Source source) {
+  return flattened(load_document(path), path, source);
+}
+
+std::vector<Settings::Values> read_yaml_list(const std::string& path, const std::string& key) {
+  const YAML::Node document = load_document(path);
+  const bool has_key =
+      document.size() == 1 && document.begin()->first.IsScalar() && lower(document.begin()->first.Scalar()) == key;
+  const YAML::Node list = has_key ? document.begin()->second : YAML::Node();
+  if (!list.IsSequence() || list.size() == 0)
+    throw InputError("{}: expected the one key `{}`, once, with a list", path, key);
+  if (list.size() > 10'000) throw InputError("{}: past the limit of 10,000 entries", path);
+  std::vector<Settings::Values> all;
+  for (const YAML::Node& entry : list) {
+    if (!entry.IsMap())
+      throw InputError("{}:{}: each entry is a section, as in {{file: osu_bw.out, nodes: 2}}", path,
+                       entry.Mark().line + 1);
+    all.push_back(flattened(entry, path, Source::file));
+  }
+  return all;
 }
 
 Settings::Values read_assignment(const std::string& assignment, const std::string& place) {
@@ -124,6 +150,8 @@ Settings::Values read_assignment(const std::string& assignment, const std::strin
   return flattener.take();
 }
 
+std::string yaml_value(const Setting& setting) { return YAML::Dump(node_of(setting)); }
+
 std::string write_yaml(const Settings& settings) {
   const YAML::Node root(YAML::NodeType::Map);
   for (const Parameter& parameter : settings.declared()) {
@@ -131,13 +159,7 @@ std::string write_yaml(const Settings& settings) {
     if (found == settings.values().end()) continue;
     YAML::Node node = root;
     for (const std::string_view name : split(parameter.key, ".")) node.reset(node[std::string(name)]);
-    const Setting& setting = found->second;
-    if (setting.is_list) {
-      node = setting.words;
-      node.SetStyle(YAML::EmitterStyle::Flow);
-    } else {
-      node = join(setting.words);
-    }
+    node = node_of(found->second);
   }
   return YAML::Dump(root) + "\n";
 }

@@ -10,8 +10,14 @@ namespace fabrisim {
 /// name of an entry in the file's `sources`.
 Settings::Values read_yaml_file(const std::string& path, Source source);
 
+/// A file whose one key holds a list of sections.
+std::vector<Settings::Values> read_yaml_list(const std::string& path, const std::string& key);
+
 /// `KEY=VALUE`, where the value is YAML.
 Settings::Values read_assignment(const std::string& assignment, const std::string& place);
+
+/// As it would stand after a key.
+std::string yaml_value(const Setting& setting);
 
 /// Every declared key that has a value, as a file that reads back to the same settings.
 std::string write_yaml(const Settings& settings);

@@ -21,6 +21,7 @@ variables:
   MPICH_OFI_NUM_NICS: {sets: mpi.nic.count, syntax: text, needs: [nics, fewer-nics, remote]}
   MPICH_RANK_REORDER_METHOD:
     {sets: mpi.placement, syntax: choice, values: [0=cyclic, 1=block, 2=folded, 3=file], needs: [placement]}
+  MPICH_RANK_REORDER_FILE: {sets: mpi.placement_file, syntax: text}
   MPICH_SMP_SINGLE_COPY_SIZE: {sets: mpi.local.eager_limit, syntax: c-number, offset: -1, needs: [local]}
   MPICH_GPU_SUPPORT_ENABLED: {sets: mpi.gpu.aware, syntax: choice, values: [0=false, 1=true], needs: [gpu]}
   MPICH_GPU_IPC_ENABLED: {sets: mpi.gpu.ipc, syntax: choice, values: [0=false, 1=true], needs: [gpu, local]}

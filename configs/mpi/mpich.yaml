@@ -25,6 +25,9 @@ rules: !mpich
   allreduce: [node-aware, recursive-doubling if bytes <= 2048, recursive-doubling if user-operator,
               recursive-doubling if few-elements, rabenseifner]
   scan: [node-aware, recursive-doubling]
+tuning: {within_levels: !mpich true}
 families: [MPICH_, MPIR_CVAR_]
 variables:
   MPICH_ASYNC_PROGRESS: {sets: mpi.progress, syntax: choice, values: [0=in-calls, 1=asynchronous]}
+  MPIR_CVAR_COLL_SELECTION_TUNING_JSON_FILE: {sets: mpi.tuning.file, syntax: text}
+  MPIR_CVAR_DEVICE_COLLECTIVES: {sets: mpi.tuning.within_levels, syntax: choice, values: [none=false, all=true, percoll=true]}

@@ -34,8 +34,13 @@ rules: !tuned
   reduce_scatter: [ring if ranks < 32 and total >= 256 KiB, recursive-halving]
   barrier: [recursive-doubling if ranks < 32, dissemination if ranks < 512, tree]
   scatter: [binomial if ranks < 32 and bytes < 16 KiB, binomial if bytes < 512, linear]
+tuning: {enabled: !tuned false}
 families: [UCX_, OMPI_]
 variables:
   UCX_RNDV_THRESH: {sets: [mpi.eager_limit, mpi.local.eager_limit], syntax: ucx-threshold, offset: -1}
   UCX_RNDV_SCHEME:
     {sets: mpi.rendezvous.scheme, syntax: choice, values: [auto=get, get_zcopy=get, put_zcopy=put, am=send], needs: [rendezvous]}
+  OMPI_MCA_coll_tuned_dynamic_rules_filename:
+    {spelling: OMPI_MCA_coll_tuned_dynamic_rules_filename, sets: mpi.tuning.file, syntax: text}
+  OMPI_MCA_coll_tuned_use_dynamic_rules:
+    {spelling: OMPI_MCA_coll_tuned_use_dynamic_rules, sets: mpi.tuning.enabled, syntax: choice, values: [0=false, 1=true, false=false, true=true]}

@@ -77,7 +77,7 @@ void PacketTransport::send(const Message& wanted, Callback departed) {
   } else {
     expect(slot);
   }
-  const Time turn = pace_.take_turn(from, MessagePace::sending, engine.now());
+  const Time turn = pace_.take_turn(from, MessagePace::sending, engine.now(), wanted.bytes);
   if (turn == engine.now()) {
     inject(slot);
   } else {
@@ -161,7 +161,9 @@ void PacketTransport::on_packet(const Packet& packet) {
       departure.path, engine.now(),
       {departure.nic, departure.wire, distance, first_link,
        transit.longest_wait == 0 ? first_link : link_of_wait(transit.longest_wait), transit.message.control});
-  const Time turn = pace_.take_turn(packet.destination, MessagePace::receiving, engine.now());
+  departure.path.add(Cause::distance, pace_.latency_for(transit.message.bytes));
+  const Time turn =
+      pace_.take_turn(packet.destination, MessagePace::receiving, departure.path.end(), transit.message.bytes);
   if (turn == engine.now()) {
     complete(slot);
   } else {

@@ -15,7 +15,7 @@ void NetworkCounters::merge(const NetworkCounters& other) {
   packets += other.packets;
   adaptive_packets += other.adaptive_packets;
   switch_crossings += other.switch_crossings;
-  busiest_nic_messages = std::max(busiest_nic_messages, other.busiest_nic_messages);
+  busiest_nic = std::max(busiest_nic, other.busiest_nic);
   merge_by_port(link_bytes, other.link_bytes);
   merge_by_port(neighbours_link_bytes, other.neighbours_link_bytes);
   merge_by_port(stalled, other.stalled);

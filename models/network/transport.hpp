@@ -37,8 +37,8 @@ struct NetworkCounters {
   std::int64_t packets = 0;
   std::int64_t adaptive_packets = 0;
   std::int64_t switch_crossings = 0;
-  /// The most messages that one NIC sent, or received, in any job.
-  std::int64_t busiest_nic_messages = 0;
+  /// The longest that one NIC was occupied with sending messages, or with receiving them, in any job.
+  Time busiest_nic{};
   /// Wire bytes by PortId.
   std::vector<Bytes> link_bytes{};
   /// The same of all its neighbours; empty if it has none.
@@ -49,7 +49,7 @@ struct NetworkCounters {
 
   void merge(const NetworkCounters& other);
   void fields(auto& pass) {
-    pass(packets, adaptive_packets, switch_crossings, busiest_nic_messages, link_bytes, neighbours_link_bytes, stalled,
+    pass(packets, adaptive_packets, switch_crossings, busiest_nic, link_bytes, neighbours_link_bytes, stalled,
          peak_queue);
   }
 };

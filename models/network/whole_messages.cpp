@@ -98,7 +98,9 @@ void WholeMessageTransport::on_arrival(const Event& event) {
   const auto slot = event.payload.as<Slot>();
   Transit& transit = transits[slot];
   extend(transit.path, transit, event.time, transit.latency);
-  const Time turn = pace.take_turn(transit.message.to, MessagePace::receiving, event.time);
+  transit.path.add(Cause::distance, pace.latency_for(transit.message.bytes));
+  const Time turn =
+      pace.take_turn(transit.message.to, MessagePace::receiving, transit.path.end(), transit.message.bytes);
   transit.path.extend_to(turn, Cause::nic);
   if (turn == event.time) {
     on_receive_turn(event);
@@ -117,7 +119,7 @@ void WholeMessageTransport::on_receive_turn(const Event& event) {
 
 NetworkCounters WholeMessageTransport::counters() const {
   NetworkCounters all = counters_;
-  all.busiest_nic_messages = pace.busiest();
+  all.busiest_nic = pace.busiest();
   return all;
 }
 

@@ -9,7 +9,8 @@ Cores::Cores(Stage& stage, const Placement& placement, bool interrupts, bool for
       placement_(placement),
       engine_(stage.engine),
       interrupts_(interrupts),
-      memory_(stage),
+      memory_(stage, stage.machine.node.memory_bandwidth),
+      domain_(stage, stage.machine.node.domain_bandwidth),
       compute_timer_(engine_.add_handler<&Cores::on_compute_timer>(this)),
       task_timer_(engine_.add_handler<&Cores::on_task_timer>(this)),
       cores_(by_rank<Core>()),
@@ -36,7 +37,8 @@ void Cores::work(RankId rank) {
       return;
     }
     if (!task.copy.zero()) {
-      memory_.copy(placement_[rank].node, std::exchange(task.copy, {}), Callback::to<&Cores::after_copy>(this, rank));
+      (task.from_one_domain ? domain_ : memory_)
+          .copy(placement_[rank].node, std::exchange(task.copy, {}), Callback::to<&Cores::after_copy>(this, rank));
       return;
     }
     queued_.take(core.tasks.pop(queued_)).task.then();

@@ -12,6 +12,8 @@ struct Task {
   Callback then;
   Time cost{};
   Bytes copy{};
+  /// The node's ranks all copy from the same buffer.
+  bool from_one_domain = false;
 };
 
 /// One core for each rank. It runs tasks in order. They interrupt the program's own computing, or wait for its end.
@@ -71,6 +73,7 @@ class Cores : public Pinned {
   Engine& engine_;
   bool interrupts_;
   Memory memory_;
+  Memory domain_;
   EventKind compute_timer_;
   EventKind task_timer_;
   PartArray<Core> cores_;

@@ -4,16 +4,16 @@
 
 namespace fabrisim {
 
-Memory::Memory(const Stage& stage)
+Memory::Memory(const Stage& stage, Bandwidth bandwidth)
     : wiring_(stage.wiring),
-      spec_(stage.machine.node),
+      of_core_(stage.machine.node.copy_bandwidth),
+      bandwidth_(bandwidth),
       engine_(stage.engine),
       timer_(engine_.add_handler<&Memory::on_timer>(this)),
       nodes_(stage.by_node<Node>()) {}
 
 double Memory::bytes_per_s(const Node& node) const {
-  return std::min(spec_.copy_bandwidth.bytes_per_s,
-                  spec_.memory_bandwidth.bytes_per_s / static_cast<double>(node.copies.size()));
+  return std::min(of_core_.bytes_per_s, bandwidth_.bytes_per_s / static_cast<double>(node.copies.size()));
 }
 
 void Memory::catch_up(Node& node) const {

@@ -7,10 +7,11 @@
 
 namespace fabrisim {
 
-/// Every node's memory. Copies in progress share its bandwidth equally, and none is faster than one core.
+/// Every node's memory, or one NUMA domain of each. Copies in progress share its bandwidth equally, and none is faster
+/// than one core.
 class Memory : public Pinned {
  public:
-  explicit Memory(const Stage& stage);
+  Memory(const Stage& stage, Bandwidth bandwidth);
 
   /// `done` is called from a later event.
   void copy(NodeId node, Bytes bytes, Callback done);
@@ -38,7 +39,8 @@ class Memory : public Pinned {
   void set_timer(NodeId id);
 
   const Wiring& wiring_;
-  NodeSpec spec_;
+  Bandwidth of_core_;
+  Bandwidth bandwidth_;
   Engine& engine_;
   EventKind timer_;
   PartArray<Node> nodes_;

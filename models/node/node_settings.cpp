@@ -35,11 +35,33 @@ NodeSpec read_node(Settings& settings, const Wiring& wiring) {
                 settings.bandwidth({"node.memory_bandwidth", "100 GB/s", "of all of a node's copies together"})};
   const Parameter instructions{"node.instruction_rate", "", "a core's speed in library code; by default node.flops"};
   node.instruction_rate = settings.has(instructions) ? settings.rate(instructions) : node.flops;
+  if (const Parameter memory{"node.memory", "", "for `tune thresholds`; by default 128 GiB"}; settings.has(memory))
+    node.memory = settings.bytes(memory, {mebibytes(1), mebibytes(std::int64_t{1} << 30)});
   const Parameter domains{"node.numa_domains", "", "a node's ranks are spread evenly over these"};
   if (settings.has(domains)) node.numa_domains = settings.count(domains, {1, 1024});
+  const Parameter domain{"node.domain_bandwidth", "",
+                         "of all copies from one rank's buffer; by default a NUMA domain's share of the memory's"};
+  node.domain_bandwidth = settings.has(domain) ? settings.bandwidth(domain)
+                                               : Bandwidth{node.memory_bandwidth.bytes_per_s / node.numa_domains};
   node.nic_of_domain = read_nearest_nics(settings, {"node.nic_of_domain", "", "the NIC nearest each NUMA domain"},
                                          domains.key, node.numa_domains, most_nics(wiring));
   return node;
+}
+
+NicSpec read_nic(Settings& settings) {
+  NicSpec nic{settings.time({"nic.latency", "300 ns", "from host to wire, and again from wire to host"}),
+              settings.rate({"nic.message_rate", "100 M/s", "messages that a NIC can send, and can receive"}),
+              settings.count({"nic.injection_queues", "1", "a message joins that of its first link"}, {1, 32})};
+  const auto size = [&](const Parameter& key) { return settings.has(key) ? settings.bytes(key) : Bytes(); };
+  const auto time = [&](const Parameter& key) { return settings.has(key) ? settings.time(key) : Time(); };
+  nic.inline_send = size({"nic.inline_send", "", "the largest message, with its header, that needs no fetch"});
+  nic.fetch_latency = time({"nic.fetch_latency", "", "added to each larger message"});
+  nic.inline_receive = size({"nic.inline_receive", "", "the largest message, with its header, that needs no DMA"});
+  nic.dma_overhead = time({"nic.dma_overhead", "", "for which each larger message occupies a NIC"});
+  if (const Parameter key{"nic.dma_bandwidth", "", "at which a NIC stores such a message's first packet"};
+      settings.has(key))
+    nic.dma_bandwidth = settings.bandwidth(key);
+  return nic;
 }
 
 GpuSpec read_gpus(Settings& settings, const Wiring& wiring) {

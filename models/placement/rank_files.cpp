@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "models/placement/rank_order.hpp"
 #include "models/topology/torus.hpp"
@@ -19,17 +20,50 @@ std::uint32_t number_below(const LineReader& lines, std::string_view word, std::
   return static_cast<std::uint32_t>(*number);
 }
 
+bool names_hosts(const LineReader& lines) {
+  return std::isalpha(static_cast<unsigned char>(lines.line().front())) != 0;
+}
+
+/// Each line is the next rank's host, or as in `rank 3=host slot=0`.
+std::vector<NodeId> read_host_file(const Topology& topology, const std::string& path, JobSize size) {
+  std::map<std::string, NodeId> by_name;
+  for (NodeId node = 0; node < topology.wiring().nodes(); ++node)
+    by_name.emplace(lower(topology.node_name(node)), node);
+  constexpr NodeId nowhere = ~NodeId{0};
+  std::vector<NodeId> node_of(size.ranks, nowhere);
+  std::map<NodeId, std::uint32_t> held;
+  LineReader lines(path);
+  for (RankId next = 0; next < size.ranks && lines.next(); ++next) {
+    const auto words = split(without_comment(lines), " \t=");
+    const bool is_numbered = words.size() >= 3 && lower(words[0]) == "rank";
+    if (!is_numbered && words.size() != 1) lines.refuse("expected a host's name, or `rank N=HOST slot=S`");
+    const RankId rank = is_numbered ? number_below(lines, words[1], size.ranks, "the job's ranks") : next;
+    const auto host = by_name.find(lower(words[is_numbered ? 2 : 0]));
+    if (host == by_name.end()) lines.refuse("the machine has no host '{:.40}'", words[is_numbered ? 2 : 0]);
+    if (std::exchange(node_of[rank], host->second) != nowhere)
+      lines.refuse("a duplicate: rank {} is listed twice", rank);
+    if (++held[host->second] > size.ranks_per_node)
+      lines.refuse("{} has more than {} ranks; see --ppn", host->first, size.ranks_per_node);
+  }
+  if (const auto missing = std::find(node_of.begin(), node_of.end(), nowhere); missing != node_of.end())
+    lines.refuse("rank {} is missing: the file ends, but the job has {} ranks", missing - node_of.begin(), size.ranks);
+  return node_of;
+}
+
 }  // namespace
 
 bool is_map_file(const Topology& topology, const std::string& text) {
-  if (dynamic_cast<const Torus*>(&topology) == nullptr || !std::filesystem::is_regular_file(text)) return false;
+  if (!std::filesystem::is_regular_file(text)) return false;
   LineReader lines(text);
   if (!lines.next()) return false;
+  if (names_hosts(lines)) return true;
   const std::string_view line = without_comment(lines);
-  return line.find_first_of(",-") == std::string_view::npos && split(line, " \t").size() > 1;
+  return dynamic_cast<const Torus*>(&topology) != nullptr && line.find_first_of(",-") == std::string_view::npos &&
+         split(line, " \t").size() > 1;
 }
 
 std::vector<NodeId> read_map_file(const Topology& topology, const std::string& path, JobSize size) {
+  if (LineReader first(path); first.next() && names_hosts(first)) return read_host_file(topology, path, size);
   const auto& dimensions = dynamic_cast<const Torus&>(topology).dimensions();
   const std::string shape = "that dimension of the " + topology.shape();
   std::vector<NodeId> node_of;

@@ -15,7 +15,8 @@ struct JobSize {
 bool is_letter_order(const Topology& topology, std::string_view text);
 void sort_by_letters(const Topology& topology, std::string_view letters, std::vector<NodeId>& nodes);
 
-/// Whether the text names a Blue Gene map file, which chooses the nodes too.
+/// Whether the text names a file that chooses the nodes too: a Blue Gene map, a Slurm host file or an Open MPI rank
+/// file.
 bool is_map_file(const Topology& topology, const std::string& text);
 std::vector<NodeId> read_map_file(const Topology& topology, const std::string& path, JobSize size);
 
@@ -25,5 +26,11 @@ std::vector<NodeId> arrange_ranks(const Topology& topology, const std::string& t
 
 /// The ranks of an MPICH_RANK_ORDER file, in the order in which they fill the nodes.
 std::vector<RankId> read_rank_order(const std::string& path, std::uint32_t ranks);
+
+enum class RankFile : std::uint8_t { mpich, blue_gene, slurm, open_mpi };
+
+/// A launcher's file for ranks that fill `nodes` in that order.
+std::string rank_file_text(RankFile format, const Topology& topology, const std::vector<RankId>& order,
+                           const std::vector<NodeId>& nodes, std::uint32_t ranks_per_node);
 
 }  // namespace fabrisim

@@ -53,8 +53,8 @@ void estimate_pairs(const std::vector<PooledShare>& row, CollectiveCall& call) {
 
 class PreparedStream final : public OperationStream {
  public:
-  PreparedStream(const OperationStore& store, std::uint32_t ranks)
-      : store_(store), buffer_size_(std::clamp<std::int64_t>(65536 / ranks, 16, 512)), cursors_(ranks) {}
+  PreparedStream(const OperationStore& store, std::uint32_t ranks, std::uint32_t copies)
+      : store_(store), buffer_size_(std::clamp<std::int64_t>(65536 / ranks / copies, 16, 512)), cursors_(ranks) {}
 
   bool next(RankId rank, Operation& operation) override {
     Cursor& cursor = cursors_[rank];
@@ -117,8 +117,30 @@ class PreparedStream final : public OperationStream {
 class PreparedTrace final : public Workload {
  public:
   PreparedTrace(WorkloadInfo info, OperationStore store) : Workload(std::move(info)), store_(std::move(store)) {}
-  [[nodiscard]] std::unique_ptr<OperationStream> open() const override {
-    return std::make_unique<PreparedStream>(store_, info().ranks);
+  [[nodiscard]] std::unique_ptr<OperationStream> open() const override { return open_one_of(1); }
+  [[nodiscard]] std::unique_ptr<OperationStream> open_one_of(std::uint32_t copies) const override {
+    return std::make_unique<PreparedStream>(store_, info().ranks, copies);
+  }
+
+  [[nodiscard]] std::uint64_t fingerprint() const override {
+    std::uint64_t hash = hash_of(info().has_threads, info().lacks_receives, info().incomplete.size(),
+                                 info().approximations.size(), info().disagreement.size());
+    for (const Communicator& communicator : info().communicators) {
+      for (std::uint32_t i = 0; i < communicator.size(); ++i)
+        hash = hash_of(hash, communicator.member(i), i, communicator.split());
+    }
+    const auto stream = open();
+    for (RankId rank = 0; rank < info().ranks; stream->rewind(rank++)) {
+      for (Operation operation; stream->next(rank, operation);) {
+        hash = hash_of(hash, rank, operation.fingerprint());
+        if (operation.kind != OpKind::collective || operation.sizes == Sizes::uniform) continue;
+        const CollectiveCall call = stream->collective_call(operation, info().communicators[operation.communicator]);
+        for (const auto* const sizes : {&call.sizes, &call.receive_sizes}) {
+          for (const Bytes bytes : *sizes) hash = hash_of(hash, bytes.count(), call.root);
+        }
+      }
+    }
+    return hash;
   }
 
  private:

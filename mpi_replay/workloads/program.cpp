@@ -37,6 +37,7 @@ class ProgramWorkload final : public Workload {
   [[nodiscard]] std::unique_ptr<OperationStream> open() const override {
     return std::make_unique<ProgramStream>(program_, info().ranks);
   }
+  [[nodiscard]] std::uint64_t fingerprint() const override { return hash_of_text(info().name); }
 
  private:
   Program program_;

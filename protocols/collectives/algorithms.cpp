@@ -10,6 +10,7 @@ constexpr auto barriers = std::to_array<NamedAlgorithm>({{"dissemination", barri
                                                          {"recursive-doubling", allreduce_recursive_doubling},
                                                          {"tree", allreduce_reduce_bcast},
                                                          {"node-aware", through_leaders, levels},
+                                                         {"shared-memory", through_shared_memory, shared_nodes},
                                                          {"offload", through_switches, switches}});
 constexpr auto bcasts = std::to_array<NamedAlgorithm>({{"binomial", bcast_binomial},
                                                        {"k-nomial", bcast_k_nomial},
@@ -18,6 +19,7 @@ constexpr auto bcasts = std::to_array<NamedAlgorithm>({{"binomial", bcast_binomi
                                                        {"pipeline", bcast_pipeline},
                                                        {"segmented-binomial", bcast_segmented_binomial},
                                                        {"node-aware", through_leaders, levels},
+                                                       {"shared-memory", through_shared_memory, shared_nodes},
                                                        {"offload", through_switches, switches}});
 constexpr auto reduces = std::to_array<NamedAlgorithm>({{"binomial", reduce_binomial},
                                                         {"k-nomial", reduce_k_nomial},
@@ -25,6 +27,7 @@ constexpr auto reduces = std::to_array<NamedAlgorithm>({{"binomial", reduce_bino
                                                         {"pipeline", reduce_pipeline},
                                                         {"segmented-binomial", reduce_segmented_binomial},
                                                         {"node-aware", through_leaders, levels},
+                                                        {"shared-memory", through_shared_memory, shared_nodes},
                                                         {"offload", through_switches, switches}});
 constexpr auto allreduces = std::to_array<NamedAlgorithm>({{"recursive-doubling", allreduce_recursive_doubling},
                                                            {"rabenseifner", allreduce_rabenseifner},
@@ -34,6 +37,7 @@ constexpr auto allreduces = std::to_array<NamedAlgorithm>({{"recursive-doubling"
                                                            {"node-ring", allreduce_node_ring, nodes},
                                                            {"multi-ring", allreduce_multi_ring, nodes},
                                                            {"node-aware", through_leaders, levels},
+                                                           {"shared-memory", through_shared_memory, shared_nodes},
                                                            {"offload", through_switches, switches}});
 constexpr auto scans = std::to_array<NamedAlgorithm>(
     {{"recursive-doubling", scan_recursive_doubling}, {"node-aware", scan_node_aware, levels_in_blocks}});
@@ -45,7 +49,8 @@ constexpr auto allgathers = std::to_array<NamedAlgorithm>({{"recursive-doubling"
                                                            {"bruck", allgather_bruck},
                                                            {"ring", allgather_ring},
                                                            {"node-ring", allgather_node_ring, nodes},
-                                                           {"node-aware", blocks_through_leaders, levels}});
+                                                           {"node-aware", blocks_through_leaders, levels},
+                                                           {"shared-memory", through_shared_memory, shared_nodes}});
 constexpr auto alltoalls = std::to_array<NamedAlgorithm>({{"scattered", alltoall_scattered},
                                                           {"pairwise", alltoall_pairwise},
                                                           {"linear", alltoall_linear},

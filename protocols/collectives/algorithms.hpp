@@ -23,7 +23,7 @@ Algorithm allgather_recursive_doubling, allgather_bruck, allgather_ring, allgath
 Algorithm alltoall_bruck, alltoall_scattered, alltoall_linear, alltoall_pairwise;
 Algorithm reduce_scatter_recursive_halving, reduce_scatter_pairwise, reduce_scatter_ring, reduce_scatter_node_ring;
 /// Within each node, among the nodes' leaders or in the switches, and within each node again.
-Algorithm through_leaders, through_switches, blocks_through_leaders;
+Algorithm through_leaders, through_switches, through_shared_memory, blocks_through_leaders;
 
 /// What a call must have for an algorithm to serve it.
 enum class Needs : std::uint8_t {
@@ -32,6 +32,8 @@ enum class Needs : std::uint8_t {
   /// Several nodes, and several ranks on one of them.
   levels,
   levels_in_blocks,
+  /// Several ranks on some node.
+  shared_nodes,
   switches,
 };
 

@@ -30,7 +30,7 @@ Schedule alltoall_bruck(const CollectiveCall& call) {
     const std::uint32_t rest = call.size % (2 * bit);
     const std::uint32_t blocks = call.size / (2 * bit) * bit + (rest > bit ? rest - bit : 0);
     const Part part{Bytes(), call.bytes * blocks};
-    co_yield Step{.send = {call.ahead(bit), part}, .receive = {call.behind(bit), part}};
+    co_yield Step{.send = {call.ahead(bit), part}, .receive = {call.behind(bit), part}, .blocks = blocks};
   }
 }
 

@@ -61,12 +61,28 @@ class Levels {
   Side own_;
 };
 
-Schedule one_buffer(const CollectiveCall& call, bool offloaded) {
+/// The word goes down a tree, and then each rank reads the leader's buffer itself.
+Schedule bcast_by_reading(const CollectiveCall& call) {
+  Schedule tree = bcast_k_nomial(call);
+  while (const Step* next = tree.next()) {
+    Step step = *next;
+    step.notices = true;
+    co_yield step;
+  }
+  co_yield Step{};
+  if (call.me != call.root) co_yield Step{.reads = call.bytes};
+}
+
+enum class Way : std::uint8_t { by_messages, offloaded, shared_memory };
+
+Schedule one_buffer(const CollectiveCall& call, Way way) {
   const Levels levels(call);
   // A barrier's messages are empty, for which the selection would send nothing.
   const bool empty = call.kind == barrier;
-  if (call.kind != bcast) co_yield levels.in_node(reduce, call.bytes, empty ? reduce_binomial : nullptr);
-  if (!offloaded) {
+  const bool shares = way == Way::shared_memory;
+  if (call.kind != bcast)
+    co_yield levels.in_node(reduce, call.bytes, shares ? reduce_k_nomial : empty ? reduce_binomial : nullptr);
+  if (way != Way::offloaded) {
     co_yield levels.among_leaders(call.kind);
   } else if (levels.leads()) {
     const Transfer both{Transfer::switches, {Bytes(), call.bytes}};
@@ -75,9 +91,11 @@ Schedule one_buffer(const CollectiveCall& call, bool offloaded) {
                   .receive = !is_rooted(call.kind) || (call.kind == reduce) == at_root ? both : Transfer{},
                   .combines = call.kind != bcast};
   }
-  if (call.kind != reduce) co_yield levels.in_node(bcast, call.bytes, empty ? bcast_binomial : nullptr);
+  if (call.kind != reduce)
+    co_yield levels.in_node(bcast, call.bytes, shares ? bcast_by_reading : empty ? bcast_binomial : nullptr);
 }
 
+template <Algorithm* Spread = nullptr>
 Schedule blocks(const CollectiveCall& call) {
   const Levels levels(call);
   const Layout layout = Layout::by_rank(call);
@@ -92,20 +110,25 @@ Schedule blocks(const CollectiveCall& call) {
     co_return;
   }
   co_yield levels.among_leaders(allgather, nullptr, &layout);
-  co_yield levels.in_node(bcast, layout.all().bytes);
+  co_yield levels.in_node(bcast, layout.all().bytes, Spread);
 }
 
 }  // namespace
 
 Schedule through_leaders(const CollectiveCall& call) {
-  return in_node_order(call, [](const CollectiveCall& ordered) { return one_buffer(ordered, false); });
+  return in_node_order(call, [](const CollectiveCall& ordered) { return one_buffer(ordered, Way::by_messages); });
 }
 
 Schedule through_switches(const CollectiveCall& call) {
-  return in_node_order(call, [](const CollectiveCall& ordered) { return one_buffer(ordered, true); });
+  return in_node_order(call, [](const CollectiveCall& ordered) { return one_buffer(ordered, Way::offloaded); });
 }
 
-Schedule blocks_through_leaders(const CollectiveCall& call) { return in_node_order(call, blocks); }
+Schedule through_shared_memory(const CollectiveCall& call) {
+  if (call.kind >= allgather) return in_node_order(call, blocks<bcast_by_reading>);
+  return in_node_order(call, [](const CollectiveCall& ordered) { return one_buffer(ordered, Way::shared_memory); });
+}
+
+Schedule blocks_through_leaders(const CollectiveCall& call) { return in_node_order(call, blocks<>); }
 
 // After a scan within each node, its last rank holds the node's total. Those scan among themselves, and each tells
 // its node what came before it.

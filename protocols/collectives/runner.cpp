@@ -57,7 +57,18 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
     return;
   }
   const Callback completed = Callback::to<&CollectiveRunner::on_transfer>(this, slot);
-  const bool reduces = is_reduction(run.call.kind);
+  const Library& library = parts_.library;
+  if (!step.reads.zero()) {
+    ++run.outstanding;
+    parts_.cores.run(run.rank, {completed, {}, step.reads * (step.reads <= library.shared_buffer ? 2 : 1), true});
+  }
+  if (step.blocks > 1) {
+    const Time packing = library.pack_block * step.blocks +
+                         (library.pack_bandwidth ? step.send.part.bytes / *library.pack_bandwidth : Time());
+    if (!packing.zero()) parts_.cores.run(run.rank, {{}, packing});
+    run.work += packing;
+  }
+  const bool reduces = !step.notices && is_reduction(run.call.kind);
   const Buffer buffer{.on_gpu = run.call.buffer.on_gpu};
   if (step.receive.happens()) {
     ++run.outstanding;
@@ -69,7 +80,7 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
   }
   if (step.send.happens()) {
     ++run.outstanding;
-    const Bytes bytes = step.send.part.bytes;
+    const Bytes bytes = step.notices ? Bytes() : step.send.part.bytes;
     if (const Time time = reduces ? selection_.compression_time(bytes) : Time(); !time.zero())
       parts_.cores.run(run.rank, {{}, time});
     const MatchKey key{run.communicator.member(step.send.peer), run.rank, run.context, run.tag};

@@ -33,6 +33,12 @@ struct Step {
   bool combines = false;
   /// The next step starts only when everything posted so far has completed. The schedule's end always waits.
   bool waits = true;
+  /// The messages only say that the data is ready to be read.
+  bool notices = false;
+  /// The data is so many blocks, which are packed for the message and unpacked from it.
+  std::uint32_t blocks = 0;
+  /// In place of messages: the rank copies so much from its node's leader.
+  Bytes reads{};
 };
 
 /// A rank's steps in a collective, made one at a time as they are reached. An algorithm is a coroutine that yields

@@ -4,7 +4,10 @@
 
 #include "protocols/collectives/between_groups.hpp"
 #include "protocols/collectives/node_map.hpp"
+#include "protocols/collectives/tuning/tuning_file.hpp"
 #include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "sim/text_file.hpp"
 
 namespace fabrisim {
 namespace {
@@ -17,6 +20,7 @@ bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call) {
     case Needs::nodes: return map != nullptr;
     case Needs::levels: return has_levels;
     case Needs::levels_in_blocks: return has_levels && map->in_blocks;
+    case Needs::shared_nodes: return map != nullptr && map->nodes() < call.size;
     case Needs::switches: return map != nullptr && map->nodes() > 1 && call.may_offload && !call.user_operator;
   }
   return false;
@@ -59,7 +63,37 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
   if (settings.has(share)) selection.wire_share_ = settings.number(share, {1e-6, 16});
   selection.compression_bandwidth_ =
       bandwidth({"mpi.reduction.compression_bandwidth", "", "of converting them, at each end"});
+  selection.add_tuning_file(settings);
   return selection;
+}
+
+void CollectiveSelection::add_tuning_file(Settings& settings) {
+  const Parameter file{"mpi.tuning.file", "",
+                       "Open MPI's dynamic rules or MPICH's selection JSON, which go before mpi.rules"};
+  const auto flag = [&](const Parameter& key, bool otherwise) {
+    return settings.has(key) ? settings.flag(key) : otherwise;
+  };
+  const bool enabled = flag({"mpi.tuning.enabled", "", "false leaves that file unused"}, true);
+  const bool within_levels =
+      flag({"mpi.tuning.within_levels", "", "the node-aware rules of mpi.rules still come first"}, false);
+  if (!settings.has(file)) return;
+  if (!enabled) {
+    settings.warn(fmt::format("{}: the tuning file has no effect without {}, or mpi.tuning.enabled",
+                              settings.values().at(file.key).place, open_mpi_tuning().companion));
+    return;
+  }
+  const std::string path = settings.path(file);
+  const TuningFormat format = trim(read_text(path)).starts_with('{') ? mpich_tuning() : open_mpi_tuning();
+  for (const auto& [kind, texts] : format.read(path, segment_, settings)) {
+    std::vector<Rule>& rules = rules_[static_cast<std::size_t>(kind)];
+    auto place = rules.begin() + (forced_[static_cast<std::size_t>(kind)] ? 1 : 0);
+    while (within_levels && place != rules.end() && place->algorithm().needs >= Needs::levels) ++place;
+    try {
+      for (const std::string& text : texts) place = rules.emplace(place, kind, text) + 1;
+    } catch (const InputError& error) {
+      throw InputError("{}: {}", path, error.what());
+    }
+  }
 }
 
 Schedule CollectiveSelection::schedule(const CollectiveCall& call) const {

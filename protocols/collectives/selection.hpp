@@ -31,6 +31,8 @@ class CollectiveSelection {
   [[nodiscard]] Time compression_time(Bytes bytes) const;
 
  private:
+  void add_tuning_file(Settings& settings);
+
   std::array<std::vector<Rule>, collective_names.size()> rules_;
   std::array<bool, collective_names.size()> forced_{};
   std::uint32_t radix_ = 4;

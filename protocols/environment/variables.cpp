@@ -20,9 +20,8 @@ Variable read_variable(Settings& profile, const std::string& name) {
   const auto number = [&](const std::string& key) {
     return profile.has(field(key)) ? static_cast<std::int64_t>(profile.number(field(key), {-1e9, 1e9})) : 0;
   };
-  const std::vector<std::string> syntaxes{"c-number",     "size-km", "size-kmg", "ucx-threshold",
-                                          "pami-routing", "choice",  "text"};
-  Variable variable{upper(name),
+  const std::vector<std::string> syntaxes{"c-number", "size-km", "ucx-threshold", "pami-routing", "choice", "text"};
+  Variable variable{profile.has(field("spelling")) ? profile.text(field("spelling")) : upper(name),
                     syntaxes[profile.choice(field("syntax"), syntaxes)],
                     profile.texts(field("sets")),
                     list("values"),
@@ -51,7 +50,10 @@ bool starts_with_any(const std::string& name, const Prefixes& prefixes) {
 Variables::Variables(Settings& profile) {
   if (const Parameter key{"families", "", "prefixes of the library's variables"}; profile.has(key))
     families_ = profile.texts(key);
-  for (const std::string& name : profile.names_in("variables")) variables_[upper(name)] = read_variable(profile, name);
+  for (const std::string& name : profile.names_in("variables")) {
+    const Variable variable = read_variable(profile, name);
+    variables_[variable.name] = variable;
+  }
   for (const auto& [key, setting] : profile.values()) {
     if (key.starts_with("variables.") && !profile.is_declared(key)) profile.refuse(key, "a variable has no such field");
   }

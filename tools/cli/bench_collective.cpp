@@ -39,9 +39,12 @@ Command bench_collective_command(Collective kind) {
   std::vector<Option> own{{"--nodes", "N", "How many nodes", Option::Kind::optional, "2"}};
   if (kind != Collective::barrier) own.push_back(sizes_option("8,64,512,4KiB,32KiB"));
   const std::string name = fmt::format("bench {}", name_of(kind));
-  return {name, "Time this collective, as OSU's benchmarks do", name + " --on frontier --nodes 4 --ppn 4",
+  return {name,
+          "Time this collective, as OSU's benchmarks do",
+          name + " --on frontier --nodes 4 --ppn 4",
           with_job_options(std::move(own)),
-          [kind](const Arguments& arguments) { return run_collective(arguments, kind); }, Keeps::result};
+          [kind](const Arguments& arguments) { return run_collective(arguments, kind); },
+          Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -68,8 +68,12 @@ Command bench_congestion_command() {
       {"--warm-up", "TIME", "How long the congestors run before the measuring starts", Option::Kind::optional, "1.5ms"},
   });
   options = without(options, {"--with", "--background", "--placement", "--buffers"});
-  return {"bench congestion", "Measure how congestors harm other traffic, as GPCNeT does",
-          "bench congestion --on frontier --nodes 64 --ppn 4", options, run_congestion, Keeps::result};
+  return {"bench congestion",
+          "Measure how congestors harm other traffic, as GPCNeT does",
+          "bench congestion --on frontier --nodes 64 --ppn 4",
+          options,
+          run_congestion,
+          Keeps::result};
 }
 
 }  // namespace fabrisim

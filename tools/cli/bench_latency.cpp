@@ -33,9 +33,12 @@ Report run_latency(const Arguments& arguments) {
 }  // namespace
 
 Command bench_latency_command() {
-  return {"bench latency", "Ping-pong between two nodes",
+  return {"bench latency",
+          "Ping-pong between two nodes",
           "bench latency --on example-fat-tree --switches 5 --sizes 8,64KiB",
-          with_pair_options({sizes_option("0,8,64,512,4KiB,16KiB,64KiB,256KiB,1MiB,4MiB")}), run_latency, Keeps::result};
+          with_pair_options({sizes_option("0,8,64,512,4KiB,16KiB,64KiB,256KiB,1MiB,4MiB")}),
+          run_latency,
+          Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -100,19 +100,23 @@ Option operation_option() { return {"--op", "OP", "send or put", Option::Kind::o
 }  // namespace
 
 Command bench_bandwidth_command() {
-  return {"bench bandwidth", "Stream messages between two nodes, as osu_bw does",
+  return {"bench bandwidth",
+          "Stream messages between two nodes, as osu_bw does",
           "bench bandwidth --on frontier --sizes 4KiB,1MiB",
           with_pair_options({sizes_option("8,64,512,4KiB,16KiB,64KiB,256KiB,1MiB"), operation_option()}),
-          run_bandwidth, Keeps::result};
+          run_bandwidth,
+          Keeps::result};
 }
 
 Command bench_message_rate_command() {
-  return {"bench message-rate", "Sweep ranks a node, as osu_mbw_mr does, and name what limits the rate",
+  return {"bench message-rate",
+          "Sweep ranks a node, as osu_mbw_mr does, and name what limits the rate",
           "bench message-rate --on frontier --ppn 1,8,64",
           with_pair_options({sizes_option("8"),
                              {"--ppn", "A,B,...", "Ranks a node; by default powers of two up to node.cores"},
                              operation_option()}),
-          run_message_rate, Keeps::result};
+          run_message_rate,
+          Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -36,7 +36,8 @@ void refuse_given(const Arguments& arguments, const std::vector<Option>& options
 }
 
 std::vector<Option> without(std::vector<Option> options, std::initializer_list<std::string_view> names) {
-  std::erase_if(options, [&](const Option& option) { return std::find(names.begin(), names.end(), option.name) != names.end(); });
+  std::erase_if(
+      options, [&](const Option& option) { return std::find(names.begin(), names.end(), option.name) != names.end(); });
   return options;
 }
 

@@ -8,10 +8,10 @@
 #include "mpi_replay/catalog.hpp"
 #include "protocols/collectives/call.hpp"
 #include "sim/error.hpp"
+#include "sim/peers.hpp"
 #include "sim/settings.hpp"
 #include "sim/text.hpp"
 #include "tools/report/report.hpp"
-#include "sim/peers.hpp"
 
 namespace fabrisim {
 
@@ -58,7 +58,6 @@ class Arguments {
   /// The index of the value among `words`, in any letter case; 0 if it was not given.
   [[nodiscard]] std::size_t choice(const std::string& name, const std::vector<std::string>& words) const;
 
- private:
   template <class Parse>
   static auto parsed(const std::string& name, std::string_view word, Parse parse) {
     try {
@@ -68,6 +67,7 @@ class Arguments {
     }
   }
 
+ private:
   std::map<std::string, std::vector<std::string>> values_;
   const Catalog& catalog_;
   Peers* peers_;
@@ -100,6 +100,14 @@ Command bench_bandwidth_command();
 Command bench_message_rate_command();
 Command bench_congestion_command();
 Command bench_collective_command(Collective kind);
+Command sweep_command();
+Command tune_thresholds_command();
+Command tune_collectives_command();
+Command tune_placement_command();
+Command compare_command();
+Command design_command();
+Command calibrate_command();
+Command validate_command();
 Command rules_command();
 Command record_command();
 Command export_command();

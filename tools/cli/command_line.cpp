@@ -1,15 +1,16 @@
 #include "tools/cli/command_line.hpp"
 
 #include <CLI/CLI.hpp>
-#include <cstdio>
 #include <csignal>
+#include <cstdio>
 #include <sstream>
 
 #include "mpi_replay/deadlock.hpp"
-#include "tools/cli/command.hpp"
-#include "tools/report/table.hpp"
 #include "sim/files.hpp"
+#include "tools/cli/command.hpp"
 #include "tools/cli/outputs.hpp"
+#include "tools/cli/study_file.hpp"
+#include "tools/report/table.hpp"
 
 namespace fabrisim {
 namespace {
@@ -20,12 +21,23 @@ std::vector<Command> commands() {
   std::vector<Command> all{list_command(),
                            describe_command(),
                            inspect_command(),
-                           run_command(), explain_command(), report_command(), rerun_command(),
+                           run_command(),
+                           explain_command(),
+                           report_command(),
+                           rerun_command(),
                            saturate_command(),
                            bench_latency_command(),
                            bench_bandwidth_command(),
                            bench_message_rate_command(),
                            bench_congestion_command(),
+                           sweep_command(),
+                           tune_thresholds_command(),
+                           tune_collectives_command(),
+                           tune_placement_command(),
+                           compare_command(),
+                           design_command(),
+                           calibrate_command(),
+                           validate_command(),
                            rules_command(),
                            record_command(),
                            export_command()};
@@ -76,7 +88,16 @@ Ending parse_and_run(std::vector<std::string> words, const Host& host) {
   app.set_version_flag("--version", "fabrisim " FABRISIM_VERSION);
   app.require_subcommand(0, 1);
   app.add_subcommand("bench", "Run a micro-benchmark on a simulated machine")->require_subcommand(1);
+  app.add_subcommand("tune", "Search for better thresholds, collective algorithms or placement")->require_subcommand(1);
+  app.add_subcommand("study", "Run the command that a YAML file holds; further options follow the file")
+      ->footer("Example:\n  fabrisim study bids.yaml --out bids")
+      ->add_option("FILE", "A study file")
+      ->required();
   const std::vector<Command> all = commands();
+  if (words.size() >= 2 && words[0] == "study" && !words[1].starts_with('-')) {
+    const std::vector<std::string> own = words_of_study(words[1], all);
+    words.insert(words.erase(words.begin(), words.begin() + 2), own.begin(), own.end());
+  }
   std::vector<CLI::App*> parsers;
   parsers.reserve(all.size());
   for (const Command& command : all) parsers.push_back(declare(app, command));
@@ -95,7 +116,9 @@ Ending parse_and_run(std::vector<std::string> words, const Host& host) {
   return {bad_input, "", app.help()};
 }
 
-Ending failure(std::string_view cause, ExitStatus status) { return {status, "", "fabrisim: " + printable(std::string(cause)) + "\n"}; }
+Ending failure(std::string_view cause, ExitStatus status) {
+  return {status, "", "fabrisim: " + printable(std::string(cause)) + "\n"};
+}
 
 }  // namespace
 
@@ -115,7 +138,8 @@ Ending run_command_line(std::vector<std::string> words, const Host& host) {
 }
 
 int print(const Ending& ending) {
-  const bool written = std::fwrite(ending.out.data(), 1, ending.out.size(), stdout) == ending.out.size() && std::fflush(stdout) == 0;
+  const bool written =
+      std::fwrite(ending.out.data(), 1, ending.out.size(), stdout) == ending.out.size() && std::fflush(stdout) == 0;
   static_cast<void>(std::fputs(written ? ending.error.c_str() : "fabrisim: cannot write to standard output\n", stderr));
   return written ? ending.status : failed;
 }

@@ -81,7 +81,8 @@ Report run_describe(const Arguments& arguments) {
                  {"diameter_links", distances.longest},
                  {"mean_distance_links", distances.mean},
                  {"bisection_bytes_per_s", description.bisection},
-                 {"cost", description.cost}},
+                 {"cost", description.cost},
+                 {"power_w", description.power}},
                 system_line(machine, system.library) + "\n\n"};
   Table table("ll");
   table.row({"Nodes", fmt::format("{}, with {} each and {} in all", with_commas(wiring.nodes()),
@@ -92,6 +93,9 @@ Report run_describe(const Arguments& arguments) {
                                      counted(distances.longest, "link"), distances.mean)});
   table.row({"Bisection", show(description.bisection) + " each way"});
   if (description.cost) table.row({"Cost", with_commas(std::llround(*description.cost))});
+  if (!description.cost && !system.settings.names_in("cost").empty())
+    table.row({"Cost", "missing: it needs the prices of switches, NICs and cables"});
+  if (description.power) table.row({"Power", fmt::format("{:.1f} kW", *description.power / 1e3)});
   report.text += table.text();
   add_links(report, machine, description);
   add_switches(report, description);

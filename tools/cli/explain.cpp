@@ -16,13 +16,16 @@ Stored stored_run(const std::string& path) {
 
 Object explanation_of(const Value& run, const std::vector<std::string>& sentences) {
   Object data{{"verdict", sentences}};
-  for (const char* const key : {"workload", "machine", "ranks", "nodes", "ppn", "time_s", "critical_path_s", "contributors", "approximations"}) data.push_back({key, run[key]});
+  for (const char* const key :
+       {"workload", "machine", "ranks", "nodes", "ppn", "time_s", "critical_path_s", "contributors", "approximations"})
+    data.push_back({key, run[key]});
   return data;
 }
 
 Report explain_stored(const Arguments& arguments) {
   const std::filesystem::path first = arguments.text("WORKLOAD");
-  if (!arguments.has("OTHER") && first.extension() != ".h5" && !exists(first / "result.h5")) throw InputError("give --on MACHINE with a workload, or one or two stored results");
+  if (!arguments.has("OTHER") && first.extension() != ".h5" && !exists(first / "result.h5"))
+    throw InputError("give --on MACHINE with a workload, or one or two stored results");
   refuse_given(arguments, with_workload_options({}), "a workload, not for stored results");
   const Stored run = stored_run(first);
   if (arguments.has("OTHER")) return difference(run, stored_run(arguments.text("OTHER")));
@@ -44,36 +47,50 @@ Report explain(const Arguments& arguments) {
   Table table("lrr");
   std::vector<std::string> sentences = verdict_on(run);
   const WhatIf* best = nullptr;
-  const std::vector<WhatIf> what_ifs = run_what_ifs({choice, workload.get()}, setup.system().machine, {arguments.catalog(), session.execution()});
-  const auto change_of = [&](const WhatIf& what_if) { return time_s > 0 ? to_seconds(what_if.result.time) / time_s - 1 : 0; };
+  const std::vector<WhatIf> what_ifs =
+      run_what_ifs({choice, workload.get()}, setup.system().machine, {arguments.catalog(), session.execution()});
+  const auto change_of = [&](const WhatIf& what_if) {
+    return time_s > 0 ? to_seconds(what_if.result.time) / time_s - 1 : 0;
+  };
   for (const WhatIf& what_if : what_ifs) {
     const TrialResult& result = what_if.result;
-    rows.emplace_back(Object{{"name", what_if.name}, {"time_s", result.is_done() ? Value(result.time) : Value()},
-                             {"change", result.is_done() ? Value(change_of(what_if)) : Value()}, {"error", result.is_done() ? Value() : Value(result.why)}});
-    table.row({what_if.words, result.is_done() ? show(result.time) : std::string(result.status_name()), result.is_done() ? fmt::format("{:+.1f}%", 100 * change_of(what_if)) : ""});
+    rows.emplace_back(Object{{"name", what_if.name},
+                             {"time_s", result.is_done() ? Value(result.time) : Value()},
+                             {"change", result.is_done() ? Value(change_of(what_if)) : Value()},
+                             {"error", result.is_done() ? Value() : Value(result.why)}});
+    table.row({what_if.words, result.is_done() ? show(result.time) : std::string(result.status_name()),
+               result.is_done() ? fmt::format("{:+.1f}%", 100 * change_of(what_if)) : ""});
     if (!result.is_done()) warn(fmt::format("with {}: {}", what_if.words, result.why));
-    if (result.is_done() && &what_if != what_ifs.data() && (best == nullptr || result.time < best->result.time)) best = &what_if;
+    if (result.is_done() && &what_if != what_ifs.data() && (best == nullptr || result.time < best->result.time))
+      best = &what_if;
   }
   if (what_ifs[0].result.is_done() && best != nullptr) {
-    sentences.push_back(fmt::format("An ideal network would save {}. ", percent(std::max(0.0, -change_of(what_ifs[0])))) +
-                        (change_of(*best) < -0.005 ? fmt::format("Of the changes tried, {} helps most, and saves {}.", best->words, percent(-change_of(*best))) : "None of the changes tried saves 0.5%."));
+    sentences.push_back(
+        fmt::format("An ideal network would save {}. ", percent(std::max(0.0, -change_of(what_ifs[0])))) +
+        (change_of(*best) < -0.005 ? fmt::format("Of the changes tried, {} helps most, and saves {}.", best->words,
+                                                 percent(-change_of(*best)))
+                                   : "None of the changes tried saves 0.5%."));
   }
   Object data = explanation_of(run, sentences);
   data.push_back({"what_if", rows});
   std::vector<std::string> approximations;
   for (const Value& sentence : run["approximations"].list()) approximations.push_back(sentence.text());
-  return {data, fmt::format("{} on {}\n\n", workload->info().name, run["machine"].text()) + paragraphs(sentences) + critical_path_text(run) +
-                    table.section("Run again with") + (choice.job.allocation == "first" ? "  The allocation is compact already.\n" : "") + bullets("Approximations", approximations)};
+  return {data, fmt::format("{} on {}\n\n", workload->info().name, run["machine"].text()) + paragraphs(sentences) +
+                    critical_path_text(run) + table.section("Run again with") +
+                    (choice.job.allocation == "first" ? "  The allocation is compact already.\n" : "") +
+                    bullets("Approximations", approximations)};
 }
 
 }  // namespace
 
 Command explain_command() {
-  std::vector<Option> options = with_workload_options({{"OTHER", "", "With a stored result in place of the workload: a second one"}});
+  std::vector<Option> options =
+      with_workload_options({{"OTHER", "", "With a stored result in place of the workload: a second one"}});
   for (Option& option : options) {
     if (option.name == "--on") option.kind = Option::Kind::optional;
   }
-  return {"explain", "Say why a run takes its time, or why two stored runs differ", "explain halo3d:ranks=512 --on example-dragonfly --ppn 1", options, explain};
+  return {"explain", "Say why a run takes its time, or why two stored runs differ",
+          "explain halo3d:ranks=512 --on example-dragonfly --ppn 1", options, explain};
 }
 
 }  // namespace fabrisim

@@ -14,7 +14,8 @@ namespace fs = std::filesystem;
 void require_writable(const std::string& option, const fs::path& path, bool is_folder) {
   std::error_code ignored;
   if (path.empty()) throw InputError("{} needs a name", option);
-  if (fs::exists(path, ignored) && fs::is_directory(path) != is_folder) throw InputError("{} {}: this is {}a folder", option, path.string(), is_folder ? "not " : "");
+  if (fs::exists(path, ignored) && fs::is_directory(path) != is_folder)
+    throw InputError("{} {}: this is {}a folder", option, path.string(), is_folder ? "not " : "");
   fs::path existing = fs::absolute(path);
   while (!fs::exists(existing, ignored)) existing = existing.parent_path();
   if ((existing != fs::absolute(path) && !fs::is_directory(existing)) || access(existing.c_str(), W_OK) != 0)
@@ -58,13 +59,16 @@ void check_outputs(const Command& command, const Arguments& arguments) {
   require_writable("--out", folder, true);
   require_page_frame(arguments.catalog().folder);
   if (arguments.has("--force") || (!exists(folder / "result.h5") && !exists(folder / "report.html"))) return;
-  if (command.keeps == Keeps::growing_result && exists(folder / "result.h5") && read_stored(folder).command == command.name) return;
-  throw InputError("--out {}: it holds another result; name a new folder, or pass --force to replace that", folder.string());
+  if (command.keeps == Keeps::growing_result && exists(folder / "result.h5") &&
+      read_stored(folder).command == command.name)
+    return;
+  throw InputError("--out {}: it holds another result; name a new folder, or pass --force to replace that",
+                   folder.string());
 }
 
 std::string deliver(const Command& command, const Arguments& arguments, Report report) {
   if (!arguments.writes_files()) return "";
-  const bool stores = command.keeps != Keeps::nothing && arguments.has("--out");
+  const bool stores = command.keeps != Keeps::nothing && arguments.has("--out") && !report.is_partial;
   if (stores) {
     const fs::path folder = arguments.text("--out");
     const Stored stored = stored_from(command, arguments, report);
@@ -72,7 +76,8 @@ std::string deliver(const Command& command, const Arguments& arguments, Report r
     write_whole(folder / "result.h5", to_hdf5(stored));
     fs::remove(folder / "report.html");  // an older page must not outlive its result
     write_whole(folder / "report.html", page);
-    report.text += fmt::format("\nWrote {} and {}\n", (folder / "result.h5").string(), (folder / "report.html").string());
+    report.text +=
+        fmt::format("\nWrote {} and {}\n", (folder / "result.h5").string(), (folder / "report.html").string());
   }
   for (const auto& [path, content] : report.files) write_whole(path, content);
   if (!arguments.has("--csv")) return arguments.has("--json") ? to_json(report.data) : printable(report.text);

@@ -5,9 +5,9 @@
 #include <csignal>
 #include <cstring>
 
+#include "sim/files.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/recording/archive_writer.hpp"
-#include "sim/files.hpp"
 
 namespace fabrisim {
 namespace {
@@ -35,8 +35,7 @@ fs::path recorder_for(const Arguments& arguments, const std::string& launcher) {
     throw InputError(
         "{} is not Open MPI's or MPICH's launcher; name the recorder for the program's MPI with --recorder", launcher);
   }
-  fs::path library = installed_root() /
-                     fmt::format("lib/libfabrisim-record-{}.so", open_mpi ? "ompi-c" : "mpich");
+  fs::path library = installed_root() / fmt::format("lib/libfabrisim-record-{}.so", open_mpi ? "ompi-c" : "mpich");
   if (!fs::exists(library))
     throw InputError("{} was not built; install this MPI's development package and build again", library.string());
   return library;

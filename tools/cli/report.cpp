@@ -8,7 +8,8 @@ Report make_report(const Arguments& arguments) {
   std::vector<Stored> results{read_stored(arguments.text("RESULT"))};
   if (arguments.has("OTHER")) results.push_back(read_stored(arguments.text("OTHER")));
   if (arguments.has("--csv")) {
-    if (arguments.has("OTHER") || arguments.has("-o")) throw InputError("--csv prints a table of one result; leave out OTHER and -o");
+    if (arguments.has("OTHER") || arguments.has("-o"))
+      throw InputError("--csv prints a table of one result; leave out OTHER and -o");
     return {results[0].summary.members(), "", 0, results[0].sheets};
   }
   const std::string path = arguments.has("-o") ? arguments.text("-o") : "report.html";
@@ -21,8 +22,12 @@ Report make_report(const Arguments& arguments) {
 }  // namespace
 
 Command report_command() {
-  return {"report", "Make the page of a stored result, or of two side by side", "report first/result.h5 second/result.h5 -o both.html",
-          {{"RESULT", "", "A result.h5, or its folder", Option::Kind::required}, {"OTHER", "", "A second one"}, {"-o", "FILE", "The page; by default report.html"}},
+  return {"report",
+          "Make the page of a stored result, or of two side by side",
+          "report first/result.h5 second/result.h5 -o both.html",
+          {{"RESULT", "", "A result.h5, or its folder", Option::Kind::required},
+           {"OTHER", "", "A second one"},
+           {"-o", "FILE", "The page; by default report.html"}},
           make_report};
 }
 

@@ -24,23 +24,32 @@ Report run_again(const Arguments& arguments) {
   }
   // A profile from a file may be gone, and the machine holds all its values.
   const std::vector<std::string> profiles = arguments.catalog().libraries.names();
-  if (std::find(profiles.begin(), profiles.end(), stored.summary["library"].text()) == profiles.end()) again.set("--set", {"mpi.library=ideal"});
+  if (std::find(profiles.begin(), profiles.end(), stored.summary["library"].text()) == profiles.end())
+    again.set("--set", {"mpi.library=ideal"});
 
   Setup setup(scenario_from(again), again.catalog());
   Report report = replay(again, setup, *workload_from(again), true);
   const bool same = Value(report.data)["digest"].text() == stored.summary["digest"].text();
   report.data.push_back({"same_digest", same});
   report.text += same ? "\nThe result is the stored one, to the last bit.\n" : "";
-  if (!same) warn(fmt::format("the result differs from the stored one: the trace or a site's file has changed, or the model since version {}", stored.version));
+  if (!same)
+    warn(fmt::format(
+        "the result differs from the stored one: the trace or a site's file has changed, or the model since version {}",
+        stored.version));
   return report;
 }
 
 }  // namespace
 
 Command rerun_command() {
-  return {"rerun", "Run a stored result's scenario again", "rerun out/result.h5",
-          {{"RESULT", "", "A result.h5 of `run`", Option::Kind::required}, {"WORKLOAD", "", "Where the trace is now, if it has moved"}, threads_option()},
-          run_again, Keeps::result};
+  return {"rerun",
+          "Run a stored result's scenario again",
+          "rerun out/result.h5",
+          {{"RESULT", "", "A result.h5 of `run`", Option::Kind::required},
+           {"WORKLOAD", "", "Where the trace is now, if it has moved"},
+           threads_option()},
+          run_again,
+          Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -13,7 +13,9 @@ namespace {
 
 std::string absolute_if_file(const std::string& text) {
   std::error_code ignored;
-  return std::filesystem::exists(text, ignored) ? std::filesystem::weakly_canonical(std::filesystem::absolute(text)).string() : text;
+  return std::filesystem::exists(text, ignored)
+             ? std::filesystem::weakly_canonical(std::filesystem::absolute(text)).string()
+             : text;
 }
 
 /// All that `rerun` needs but the trace. The resolved machine has taken in the options that change it.
@@ -22,9 +24,11 @@ std::map<std::string, std::string> scenario_texts(const Arguments& arguments, co
   const std::string& placement = setup.choice().job.placement;
   for (const Option& option : with_workload_options({})) {
     constexpr std::array resolved{"--on", "--set", "--mpi", "--env", "--env-file", "--threads"};
-    std::vector<std::string> values = option.name == "--placement" ? std::vector{placement} : arguments.all(option.name);
+    std::vector<std::string> values =
+        option.name == "--placement" ? std::vector{placement} : arguments.all(option.name);
     if (values.empty() || std::find(resolved.begin(), resolved.end(), option.name) != resolved.end()) continue;
-    if (option.name == "WORKLOAD" || option.name == "--with") std::transform(values.begin(), values.end(), values.begin(), absolute_if_file);
+    if (option.name == "WORKLOAD" || option.name == "--with")
+      std::transform(values.begin(), values.end(), values.begin(), absolute_if_file);
     options.push_back({option.name, values});
   }
   std::map<std::string, std::string> texts{{"machine", write_yaml(setup.system().settings)},
@@ -34,44 +38,56 @@ std::map<std::string, std::string> scenario_texts(const Arguments& arguments, co
   return texts;
 }
 
-void add_perfetto(Report& report, const Scenario& scenario, const Result& result, std::uint32_t traced, const std::string& path) {
+void add_perfetto(Report& report, const Scenario& scenario, const Result& result, std::uint32_t traced,
+                  const std::string& path) {
   report.files[path] = to_perfetto(scenario, result, traced);
-  if (traced < result.ranks.size()) warn(fmt::format("{} has the first {} of {} ranks; see --perfetto-ranks", path, traced, result.ranks.size()));
+  if (traced < result.ranks.size())
+    warn(fmt::format("{} has the first {} of {} ranks; see --perfetto-ranks", path, traced, result.ranks.size()));
   const auto is_full = [&](const RankTimes& rank) { return rank.spans.size() == span_limit / traced; };
   if (std::any_of(result.ranks.begin(), result.ranks.begin() + traced, is_full))
-    warn(fmt::format("{} has only a rank's first {} calls; lower --perfetto-ranks, or use --region", path, span_limit / traced));
+    warn(fmt::format("{} has only a rank's first {} calls; lower --perfetto-ranks, or use --region", path,
+                     span_limit / traced));
 }
 
 }  // namespace
 
 std::vector<Option> with_workload_options(std::vector<Option> own) {
-  own.insert(own.begin(), {
-      {"WORKLOAD", "", "A trace's anchor file or folder, or a generator as NAME:key=value,...", Option::Kind::required},
-      {"--region", "NAME", "Replay only this region of an OTF2 trace; our recorder calls its own `marked`"},
-      {"--compute-scale", "F", "Multiplies compute times", Option::Kind::optional, "1"},
-      {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", Option::Kind::flag},
-  });
+  own.insert(
+      own.begin(),
+      {
+          {"WORKLOAD", "", "A trace's anchor file or folder, or a generator as NAME:key=value,...",
+           Option::Kind::required},
+          {"--region", "NAME", "Replay only this region of an OTF2 trace; our recorder calls its own `marked`"},
+          {"--compute-scale", "F", "Multiplies compute times", Option::Kind::optional, "1"},
+          {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", Option::Kind::flag},
+      });
   return with_job_options(std::move(own));
 }
 
 std::unique_ptr<Workload> workload_from(const Arguments& arguments) {
-  return arguments.has("--region") ? read_trace(arguments.text("WORKLOAD"), arguments.text("--region")) : load_workload(arguments.text("WORKLOAD"));
+  return arguments.has("--region") ? read_trace(arguments.text("WORKLOAD"), arguments.text("--region"))
+                                   : load_workload(arguments.text("WORKLOAD"));
 }
 
 Report replay(const Arguments& arguments, Setup& setup, const Workload& workload, bool detailed) {
   const Session session(arguments);
   const Scenario scenario = setup.arrange(workload);
   print_warnings(setup);
-  if (scenario.surroundings.classes && !scenario.surroundings.any()) warn("traffic classes have no effect without --with or --background");
-  if (arguments.has("--perfetto-ranks") && !arguments.has("--perfetto")) throw InputError("--perfetto-ranks needs --perfetto FILE");
+  if (scenario.surroundings.classes && !scenario.surroundings.any())
+    warn("traffic classes have no effect without --with or --background");
+  if (arguments.has("--perfetto-ranks") && !arguments.has("--perfetto"))
+    throw InputError("--perfetto-ranks needs --perfetto FILE");
   Execution execution = session.execution();
   const bool stores = arguments.has("--out") || arguments.has("--csv");
   execution.detailed = detailed || stores || arguments.has("--perfetto");
   if (arguments.has("--perfetto"))
-    execution.traced_ranks = std::min({arguments.has("--perfetto-ranks") ? arguments.count("--perfetto-ranks", 1) : 256, workload.info().ranks, 1U << 20U});
+    execution.traced_ranks = std::min({arguments.has("--perfetto-ranks") ? arguments.count("--perfetto-ranks", 1) : 256,
+                                       workload.info().ranks, 1U << 20U});
   const Result result = simulate(scenario, execution);
   if (const Unreceived& lost = result.unreceived; lost.count.messages > 0) {
-    warn(fmt::format("{} never received, such as {}", counted(lost.count.messages, "message") + (lost.count.messages == 1 ? " was" : " were"), lost.examples.front()));
+    warn(fmt::format("{} never received, such as {}",
+                     counted(lost.count.messages, "message") + (lost.count.messages == 1 ? " was" : " were"),
+                     lost.examples.front()));
   }
   session.warn_of_idle_variables(setup.system());
   Report report = report_run(scenario, setup.job(), result);
@@ -80,7 +96,8 @@ Report replay(const Arguments& arguments, Setup& setup, const Workload& workload
     report.sheets = run_sheets(scenario, result);
     report.scenario = scenario_texts(arguments, setup);
   }
-  if (arguments.has("--perfetto")) add_perfetto(report, scenario, result, execution.traced_ranks, arguments.text("--perfetto"));
+  if (arguments.has("--perfetto"))
+    add_perfetto(report, scenario, result, execution.traced_ranks, arguments.text("--perfetto"));
   return report;
 }
 
@@ -89,10 +106,13 @@ Command run_command() {
     Setup setup(scenario_from(arguments), arguments.catalog());
     return replay(arguments, setup, *workload_from(arguments));
   };
-  return {"run", "Replay a trace or a generated workload on a machine", "run halo3d:ranks=512,size=64KiB,iterations=10 --on example-torus",
+  return {"run",
+          "Replay a trace or a generated workload on a machine",
+          "run halo3d:ranks=512,size=64KiB,iterations=10 --on example-torus",
           with_workload_options({{"--perfetto", "FILE", "Write each rank's calls as a timeline for Perfetto"},
                                  {"--perfetto-ranks", "N", "How many ranks that has; by default the first 256"}}),
-          run, Keeps::result};
+          run,
+          Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -68,14 +68,16 @@ Report run_saturate(const Arguments& arguments) {
 }  // namespace
 
 Command saturate_command() {
-  return {"saturate", "Measure accepted load and latency under synthetic traffic",
+  return {"saturate",
+          "Measure accepted load and latency under synthetic traffic",
           "saturate --on example-dragonfly --pattern group-shift --loads 0.1,0.3",
           with_simulation_options({
               {"--pattern", "NAME", "A traffic pattern from `fabrisim list`", Option::Kind::optional, "uniform"},
               {"--loads", "A,B,...", "Offered shares of each NIC's link; by default, search for the saturation point"},
               {"--duration", "TIME", "How long to measure, after a warm-up", Option::Kind::optional, "500us"},
           }),
-          run_saturate, Keeps::result};
+          run_saturate,
+          Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -130,15 +130,17 @@ void Session::warn_of_idle_variables(const System& system) const {
 void Session::show_progress(Progress progress) {
   const Clock::time_point now = Clock::now();
   const Progress before = std::exchange(latest_, progress);
-  if (progress.simulated < before.simulated || progress.runs < before.runs) started_ = now;  // another run or round has begun
+  if (progress.simulated < before.simulated || progress.runs < before.runs)
+    started_ = now;  // another run or round has begun
   if (now < next_update_) return;
   next_update_ = now + std::chrono::milliseconds(250);
   shown_ = true;
   const double spent_s = std::chrono::duration<double>(now - started_).count();
-  fmt::print(stderr, "{}simulated {} in {:.0f} s{}", clear_line, progress.runs > 0 ? counted(static_cast<std::int64_t>(progress.runs), "run") : show(progress.simulated), spent_s,
-             progress.share > 0.01
-                 ? fmt::format("; about {:.0f} s left", spent_s / std::min(progress.share, 1.0) - spent_s)
-                 : "");
+  fmt::print(
+      stderr, "{}simulated {} in {:.0f} s{}", clear_line,
+      progress.runs > 0 ? counted(static_cast<std::int64_t>(progress.runs), "run") : show(progress.simulated), spent_s,
+      progress.share > 0.01 ? fmt::format("; about {:.0f} s left", spent_s / std::min(progress.share, 1.0) - spent_s)
+                            : "");
 }
 
 }  // namespace fabrisim

@@ -39,12 +39,14 @@ Value::List changed_settings(const Stored& first, const Stored& second) {
   }
   Value::List changes;
   for (const std::string& key : keys) {
-    if (all[0][key] != all[1][key]) changes.emplace_back(Object{{"setting", key}, {"first", all[0][key]}, {"second", all[1][key]}});
+    if (all[0][key] != all[1][key])
+      changes.emplace_back(Object{{"setting", key}, {"first", all[0][key]}, {"second", all[1][key]}});
   }
   return changes;
 }
 
-/// Hosts whose ranks compute over a tenth longer than the same ranks did in the other run, beyond what the median rank does.
+/// Hosts whose ranks compute over a tenth longer than the same ranks did in the other run, beyond what the median rank
+/// does.
 void add_slow_hosts(const Stored& run, const Stored& other, const char* which, Value::List& found) {
   const Sheet& ranks = sheet_named(run.sheets, "ranks");
   const Column::Reals own = ranks.numbers("compute_s");
@@ -56,8 +58,10 @@ void add_slow_hosts(const Stored& run, const Stored& other, const char* which, V
   for (std::size_t rank = 0; rank < own.size(); ++rank) {
     if (others[rank] <= 0) continue;
     ratios.push_back(own[rank] / others[rank]);
-    auto& sums = by_host[ranks.has("recorded_host") ? ranks.texts("recorded_host")[rank]
-                                                    : sheet_named(run.sheets, "nodes").texts("name").at(static_cast<std::size_t>(nodes[rank]))];
+    auto& sums =
+        by_host[ranks.has("recorded_host")
+                    ? ranks.texts("recorded_host")[rank]
+                    : sheet_named(run.sheets, "nodes").texts("name").at(static_cast<std::size_t>(nodes[rank]))];
     sums = {sums[0] + own[rank], sums[1] + others[rank]};
   }
   if (ratios.empty()) return;
@@ -68,25 +72,35 @@ void add_slow_hosts(const Stored& run, const Stored& other, const char* which, V
     if (sums[0] / sums[1] > 1.1 * usual) slow.emplace_back(sums[0] / sums[1], host);
   }
   std::sort(slow.rbegin(), slow.rend());
-  for (const auto& [ratio, host] : slow) found.emplace_back(Object{{"host", host}, {"run", which}, {"compute_ratio", ratio}});
+  for (const auto& [ratio, host] : slow)
+    found.emplace_back(Object{{"host", host}, {"run", which}, {"compute_ratio", ratio}});
 }
 
-std::vector<std::string> sentences_on(double first_s, double second_s, const Value::List& causes, const Value::List& slow) {
-  std::vector<std::string> sentences{
-      first_s == second_s ? fmt::format("Both runs take {}.", show(from_seconds(first_s)))
-                          : fmt::format("The second run takes {}, against the first's {}: {} {}.", show(from_seconds(second_s)), show(from_seconds(first_s)),
-                                        first_s > 0 ? percent(std::abs(second_s / first_s - 1)) : "much", second_s > first_s ? "longer" : "shorter")};
+std::vector<std::string> sentences_on(double first_s, double second_s, const Value::List& causes,
+                                      const Value::List& slow) {
+  std::vector<std::string> sentences{first_s == second_s
+                                         ? fmt::format("Both runs take {}.", show(from_seconds(first_s)))
+                                         : fmt::format("The second run takes {}, against the first's {}: {} {}.",
+                                                       show(from_seconds(second_s)), show(from_seconds(first_s)),
+                                                       first_s > 0 ? percent(std::abs(second_s / first_s - 1)) : "much",
+                                                       second_s > first_s ? "longer" : "shorter")};
   std::vector<std::string> parts;
   for (const Value& cause : causes) {
     const double change = cause["difference_s"].number();
-    if (parts.size() < 3 && std::abs(change) > 0.05 * std::abs(second_s - first_s)) parts.push_back(fmt::format("{} ({})", cause_in_words(cause["cause"].text()), signed_time(change)));
+    if (parts.size() < 3 && std::abs(change) > 0.05 * std::abs(second_s - first_s))
+      parts.push_back(fmt::format("{} ({})", cause_in_words(cause["cause"].text()), signed_time(change)));
   }
-  if (!parts.empty()) sentences.push_back(fmt::format("On the critical path, what changes most is {}.", join(parts, ", then ")));
+  if (!parts.empty())
+    sentences.push_back(fmt::format("On the critical path, what changes most is {}.", join(parts, ", then ")));
   parts.clear();
   for (const Value& host : slow) {
-    if (parts.size() < 5) parts.push_back(fmt::format("{} ({:.2f} times, in the {} run)", host["host"].text(), host["compute_ratio"].number(), host["run"].text()));
+    if (parts.size() < 5)
+      parts.push_back(fmt::format("{} ({:.2f} times, in the {} run)", host["host"].text(),
+                                  host["compute_ratio"].number(), host["run"].text()));
   }
-  if (!parts.empty()) sentences.push_back(fmt::format("Compute is slow on {}: {}{}.", counted(std::ssize(slow), "host"), join(parts), slow.size() > parts.size() ? ", and others" : ""));
+  if (!parts.empty())
+    sentences.push_back(fmt::format("Compute is slow on {}: {}{}.", counted(std::ssize(slow), "host"), join(parts),
+                                    slow.size() > parts.size() ? ", and others" : ""));
   return sentences;
 }
 
@@ -96,9 +110,12 @@ Report difference(const Stored& first, const Stored& second) {
   Value::List causes;
   for (const auto& [name, before] : first.summary["critical_path_s"].members()) {
     const double after = second.summary["critical_path_s"][name].number();
-    causes.emplace_back(Object{{"cause", name}, {"first_s", before}, {"second_s", after}, {"difference_s", after - before.number()}});
+    causes.emplace_back(
+        Object{{"cause", name}, {"first_s", before}, {"second_s", after}, {"difference_s", after - before.number()}});
   }
-  std::stable_sort(causes.begin(), causes.end(), [](auto& a, auto& b) { return std::abs(a["difference_s"].number()) > std::abs(b["difference_s"].number()); });
+  std::stable_sort(causes.begin(), causes.end(), [](auto& a, auto& b) {
+    return std::abs(a["difference_s"].number()) > std::abs(b["difference_s"].number());
+  });
   Value::List slow;
   add_slow_hosts(second, first, "second", slow);
   add_slow_hosts(first, second, "first", slow);
@@ -112,11 +129,21 @@ Report difference(const Stored& first, const Stored& second) {
   for (const Value& cause : causes) {
     const double before = cause["first_s"].number();
     const double after = cause["second_s"].number();
-    if (before + after > 0) by_cause.row({cause_in_words(cause["cause"].text()), show(from_seconds(before)), show(from_seconds(after)), signed_time(after - before)});
+    if (before + after > 0)
+      by_cause.row({cause_in_words(cause["cause"].text()), show(from_seconds(before)), show(from_seconds(after)),
+                    signed_time(after - before)});
   }
   Table settings("lll");
-  for (const Value& change : changes) settings.row({change["setting"].text(), fmt::format("{:.40}", change["first"].text()), fmt::format("{:.40}", change["second"].text())});
-  return {{{"first_s", first_s}, {"second_s", second_s}, {"difference_s", second_s - first_s}, {"verdict", sentences}, {"causes", causes}, {"slow_hosts", slow}, {"changed", changes}},
+  for (const Value& change : changes)
+    settings.row({change["setting"].text(), fmt::format("{:.40}", change["first"].text()),
+                  fmt::format("{:.40}", change["second"].text())});
+  return {{{"first_s", first_s},
+           {"second_s", second_s},
+           {"difference_s", second_s - first_s},
+           {"verdict", sentences},
+           {"causes", causes},
+           {"slow_hosts", slow},
+           {"changed", changes}},
           paragraphs(sentences) + by_cause.section("Critical path") + settings.section("What differs")};
 }
 

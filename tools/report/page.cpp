@@ -22,9 +22,12 @@ Value document_of(const Stored& result) {
   for (const Sheet& sheet : sheets_of(result.summary)) tables.push_back({sheet.name, table_of(sheet)});
   Object document{{"command", result.command}, {"version", result.version}, {"summary", result.summary}};
   if (is_run(result)) {
-    for (const char* const name : {"timeline", "latency"}) tables.push_back({name, table_of(sheet_named(result.sheets, name))});
+    for (const char* const name : {"timeline", "latency"})
+      tables.push_back({name, table_of(sheet_named(result.sheets, name))});
     const auto legend = result.scenario.find("sketch");
-    document.push_back({"run", Object{{"traffic", traffic_views(result)}, {"fabric", fabric_view(result)}, {"ranks", ranks_view(result)},
+    document.push_back({"run", Object{{"traffic", traffic_views(result)},
+                                      {"fabric", fabric_view(result)},
+                                      {"ranks", ranks_view(result)},
                                       {"legend", legend == result.scenario.end() ? "" : legend->second}}});
   }
   document.push_back({"tables", tables});
@@ -35,7 +38,9 @@ Value document_of(const Stored& result) {
 
 void require_page_frame(const std::filesystem::path& data) {
   if (exists(data / "page.html")) return;
-  throw std::runtime_error("pages need ECharts, which this build lacks; configure it again with npm installed, or with -DFABRISIM_CHARTS=/path/to/echarts.min.js");
+  throw std::runtime_error(
+      "pages need ECharts, which this build lacks; configure it again with npm installed, or with "
+      "-DFABRISIM_CHARTS=/path/to/echarts.min.js");
 }
 
 std::string make_page(std::span<const Stored> results, const std::filesystem::path& data) {
@@ -43,10 +48,12 @@ std::string make_page(std::span<const Stored> results, const std::filesystem::pa
   Value::List documents;
   for (const Stored& result : results) documents.push_back(document_of(result));
   const bool two_runs = results.size() == 2 && is_run(results[0]) && is_run(results[1]);
-  const Value content = Object{{"documents", documents}, {"difference", two_runs ? Value(difference(results[0], results[1]).data) : Value()}};
+  const Value content = Object{{"documents", documents},
+                               {"difference", two_runs ? Value(difference(results[0], results[1]).data) : Value()}};
   // Within a script element, only a `<` can end the data.
   std::string escaped;
-  for (const char letter : to_json(content, JsonStyle::compact)) escaped += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
+  for (const char letter : to_json(content, JsonStyle::compact))
+    escaped += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
   constexpr std::string_view slot = "FABRISIM_DATA";
   std::string page = read_bytes(data / "page.html");
   return page.replace(page.find(slot), slot.size(), escaped);

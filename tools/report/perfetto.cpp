@@ -22,16 +22,24 @@ std::string to_perfetto(const Scenario& scenario, const Result& result, std::uin
     if (named.insert(node).second) name("process_name", node + 2, 0, scenario.machine.topology->node_name(node));
     name("thread_name", node + 2, rank + 1, fmt::format("rank {}", rank));
     for (const Span& span : result.ranks[rank].spans) {
-      add({{"ph", "X"}, {"name", scenario.workload.info().call_names[span.call]}, {"pid", node + 2}, {"tid", rank + 1},
-           {"ts", in_microseconds(span.start)}, {"dur", in_microseconds(span.end - span.start)}});
+      add({{"ph", "X"},
+           {"name", scenario.workload.info().call_names[span.call]},
+           {"pid", node + 2},
+           {"tid", rank + 1},
+           {"ts", in_microseconds(span.start)},
+           {"dur", in_microseconds(span.end - span.start)}});
     }
   }
   name("process_name", 1, 0, "fabric");
   const Timeline& timeline = result.timeline.value();
   const Time width = timeline.bin_width();
   for (std::size_t bin = 0; width * static_cast<std::int64_t>(bin) < result.time; ++bin) {
-    for (const auto& [label, series] : {std::pair("queued packets", queued_series), std::pair("stalled links", stalled_series)}) {
-      add({{"ph", "C"}, {"name", label}, {"pid", 1}, {"ts", in_microseconds(width * static_cast<std::int64_t>(bin))},
+    for (const auto& [label, series] :
+         {std::pair("queued packets", queued_series), std::pair("stalled links", stalled_series)}) {
+      add({{"ph", "C"},
+           {"name", label},
+           {"pid", 1},
+           {"ts", in_microseconds(width * static_cast<std::int64_t>(bin))},
            {"args", Object{{"mean", timeline.sum(series, bin) / width.real()}}}});
     }
   }

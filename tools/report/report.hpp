@@ -16,6 +16,8 @@ struct Report {
   std::map<std::string, std::string> scenario{};
   /// To be written, by path.
   std::map<std::string, std::string> files{};
+  /// It is only a step towards the result, so `--out` does not store it.
+  bool is_partial = false;
 };
 
 }  // namespace fabrisim

@@ -32,7 +32,8 @@ Object latency_value(const TimeHistogram& latency) {
 }
 
 Value::List heaviest(std::vector<Contribution> found, const std::function<std::string(std::uint32_t)>& name_of) {
-  std::sort(found.begin(), found.end(), [](auto& a, auto& b) { return std::pair(b.time, a.key) < std::pair(a.time, b.key); });
+  std::sort(found.begin(), found.end(),
+            [](auto& a, auto& b) { return std::pair(b.time, a.key) < std::pair(a.time, b.key); });
   found.resize(std::min<std::size_t>(found.size(), 6));
   Value::List list;
   for (const auto& [key, time] : found) list.emplace_back(Object{{"name", name_of(key)}, {"time_s", time}});
@@ -132,11 +133,17 @@ class RunReport {
 
   void add_overview() {
     const WorkloadInfo& workload = scenario_.workload.info();
-    report_.data = {{"workload", workload.name},        {"machine", machine_.name},
-                    {"topology", machine_.topology->shape()}, {"routing", machine_.routing_name}, {"library", scenario_.library.name},
-                    {"seed", scenario_.seed},           {"ranks", workload.ranks},
-                    {"nodes", job_.nodes.size()},       {"ppn", job_.ranks_per_node},
-                    {"ppn_reason", job_.reason},        {"time_s", result_.time}};
+    report_.data = {{"workload", workload.name},
+                    {"machine", machine_.name},
+                    {"topology", machine_.topology->shape()},
+                    {"routing", machine_.routing_name},
+                    {"library", scenario_.library.name},
+                    {"seed", scenario_.seed},
+                    {"ranks", workload.ranks},
+                    {"nodes", job_.nodes.size()},
+                    {"ppn", job_.ranks_per_node},
+                    {"ppn_reason", job_.reason},
+                    {"time_s", result_.time}};
     report_.text = fmt::format("{}\non {}\n\n", workload.name, system_line(machine_, scenario_.library));
     Table table("ll");
     table.row({"Ranks", fmt::format("{} on {} of {}, {} a node ({})", with_commas(workload.ranks),
@@ -160,10 +167,12 @@ class RunReport {
     if (result_.timeline) {
       const Contributors found = result_.last.path.contributors();
       const std::vector<std::string>& calls = scenario_.workload.info().call_names;
-      add("contributors", Object{{"calls", heaviest(found.labels.all(), [&](std::uint32_t call) { return calls.at(call); })},
-                                 {"calls_exact", found.labels.is_exact()},
-                                 {"links", heaviest(found.links.all(), [&](PortId port) { return machine_.topology->link_name(port); })},
-                                 {"links_exact", found.links.is_exact()}});
+      add("contributors",
+          Object{
+              {"calls", heaviest(found.labels.all(), [&](std::uint32_t call) { return calls.at(call); })},
+              {"calls_exact", found.labels.is_exact()},
+              {"links", heaviest(found.links.all(), [&](PortId port) { return machine_.topology->link_name(port); })},
+              {"links_exact", found.links.is_exact()}});
     }
     report_.text += critical_path_text(report_.data);
     add("verdict", verdict_on(report_.data));

@@ -26,7 +26,8 @@ Sheet ranks_sheet(const Scenario& scenario, const Result& result) {
       .add("compute_s", ranks, [](auto& rank) { return rank.compute; })
       .add("recorded_s", ranks, [](auto& rank) { return rank.recorded; })
       .add("mpi_s", ranks, [](auto& rank) { return rank.in_mpi(); })
-      .add("waiting_s", up_to(ranks.size()), [&](RankId rank) { return std::max(Time(), ranks[rank].in_mpi() - loads[rank].busy); })
+      .add("waiting_s", up_to(ranks.size()),
+           [&](RankId rank) { return std::max(Time(), ranks[rank].in_mpi() - loads[rank].busy); })
       .add("peak_unexpected_bytes", loads, [](auto& load) { return load.queues.unexpected_bytes; })
       .add("peak_unexpected", loads, [](auto& load) { return load.queues.unexpected; })
       .add("peak_posted", loads, [](auto& load) { return load.queues.posted; });
@@ -39,9 +40,14 @@ void add_fabric(std::vector<Sheet>& sheets, const Machine& machine, const Networ
   const Topology& topology = *machine.topology;
   const Wiring& wiring = machine.wiring();
   const Sketch sketch = sketch_of(topology);
-  sheets.emplace_back(Sheet{"nodes"}).add("name", up_to(wiring.nodes()), [&](NodeId node) { return topology.node_name(node); });
+  sheets.emplace_back(Sheet{"nodes"}).add("name", up_to(wiring.nodes()), [&](NodeId node) {
+    return topology.node_name(node);
+  });
   std::vector<std::int64_t> groups(wiring.switches(), -1);
-  for (NicId nic = 0; nic < wiring.nics(); ++nic) groups[wiring.switch_of(nic)] = topology.group_of(wiring.switch_of(nic));
+  for (NicId nic = 0; nic < wiring.nics(); ++nic)
+    groups[wiring.switch_of(nic)] = topology.group_of(wiring.switch_of(nic));
+  for (SwitchId id = 0; topology.family().starts_with("dragonfly") && id < wiring.switches(); ++id)
+    groups[id] = topology.group_of(id);
   sheets.emplace_back(Sheet{"switches"})
       .add("name", up_to(wiring.switches()), [&](SwitchId id) { return topology.switch_name(id); })
       .add("group", groups, std::identity())
@@ -51,7 +57,9 @@ void add_fabric(std::vector<Sheet>& sheets, const Machine& machine, const Networ
   std::vector<PortId> ports = up_to(wiring.ports());
   std::erase_if(ports, [&](PortId port) { return wiring.peer(port) == no_port; });
   const auto switch_at = [&](PortId port) { return wiring.is_nic(port) ? -1 : std::int64_t{wiring.owner(port)}; };
-  const auto foreign = [&](PortId port) { return network.neighbours_link_bytes.empty() ? Bytes() : network.neighbours_link_bytes[port]; };
+  const auto foreign = [&](PortId port) {
+    return network.neighbours_link_bytes.empty() ? Bytes() : network.neighbours_link_bytes[port];
+  };
   Sheet& links = sheets.emplace_back(Sheet{"links"});
   links.add("from", ports, [&](PortId port) { return topology.end_name(port); })
       .add("to", ports, [&](PortId port) { return topology.end_name(wiring.peer(port)); })
@@ -59,9 +67,13 @@ void add_fabric(std::vector<Sheet>& sheets, const Machine& machine, const Networ
       .add("bytes", ports, [&](PortId port) { return network.link_bytes[port]; })
       .add("neighbours_bytes", ports, foreign)
       .add("bytes_per_s", ports, [&](PortId port) { return machine.link_at(port).bandwidth.bytes_per_s; })
-      .add("busy_s", ports, [&](PortId port) { return (network.link_bytes[port] + foreign(port)).real() / machine.link_at(port).bandwidth.bytes_per_s; })
+      .add("busy_s", ports,
+           [&](PortId port) {
+             return (network.link_bytes[port] + foreign(port)).real() / machine.link_at(port).bandwidth.bytes_per_s;
+           })
       .add("stalled_s", ports, [&](PortId port) { return network.stalled.empty() ? Time() : network.stalled[port]; })
-      .add("peak_queue_bytes", ports, [&](PortId port) { return network.peak_queue.empty() ? Bytes() : network.peak_queue[port]; })
+      .add("peak_queue_bytes", ports,
+           [&](PortId port) { return network.peak_queue.empty() ? Bytes() : network.peak_queue[port]; })
       .add("from_switch", ports, switch_at)
       .add("to_switch", ports, [&](PortId port) { return switch_at(wiring.peer(port)); })
       .add("x", ports, [&](PortId port) { return sketch.strokes[port].x; })
@@ -80,7 +92,9 @@ void add_traffic(std::vector<Sheet>& sheets, const std::vector<Traffic>& traffic
         crossings.push_back(0);
       }
       crossings.back() += static_cast<double>(entry->messages * entry->switches);
-      for (Traffic* const sum : {&by_pair.back(), &own.try_emplace(entry->switches, Traffic{from, 0, entry->switches, 0, Bytes()}).first->second}) {
+      for (Traffic* const sum :
+           {&by_pair.back(),
+            &own.try_emplace(entry->switches, Traffic{from, 0, entry->switches, 0, Bytes()}).first->second}) {
         sum->messages += entry->messages;
         sum->bytes += entry->bytes;
       }
@@ -91,11 +105,14 @@ void add_traffic(std::vector<Sheet>& sheets, const std::vector<Traffic>& traffic
     return sheets.emplace_back(Sheet{name}).add("source", rows, [](auto& row) { return row.from; });
   };
   const auto add_amounts = [](Sheet& sheet, const std::vector<Traffic>& rows) -> Sheet& {
-    return sheet.add("messages", rows, [](auto& row) { return row.messages; }).add("bytes", rows, [](auto& row) { return row.bytes; });
+    return sheet.add("messages", rows, [](auto& row) { return row.messages; }).add("bytes", rows, [](auto& row) {
+      return row.bytes;
+    });
   };
   add_amounts(start("hops", by_hops).add("switches", by_hops, [](auto& row) { return row.switches; }), by_hops);
   add_amounts(start("traffic", by_pair).add("destination", by_pair, [](auto& row) { return row.to; }), by_pair)
-      .add("mean_switches", up_to(by_pair.size()), [&](std::size_t row) { return crossings[row] / static_cast<double>(by_pair[row].messages); });
+      .add("mean_switches", up_to(by_pair.size()),
+           [&](std::size_t row) { return crossings[row] / static_cast<double>(by_pair[row].messages); });
 }
 
 Sheet latency_sheet(const MessageStatistics& messages) {
@@ -110,7 +127,8 @@ Sheet latency_sheet(const MessageStatistics& messages) {
       // Eight bins to each doubling, whose edges are those of the finer ones.
       const auto shift = std::max(0, static_cast<int>(std::bit_width(static_cast<std::uint64_t>(largest.count()))) - 4);
       const Time bound(((largest.count() >> shift) + 1) << shift);
-      if (bins.empty() || bins.back().of != &latencies || bins.back().up_to != bound) bins.push_back({&latencies, bound, 0});
+      if (bins.empty() || bins.back().of != &latencies || bins.back().up_to != bound)
+        bins.push_back({&latencies, bound, 0});
       bins.back().messages += count;
     });
   }
@@ -124,9 +142,12 @@ Sheet latency_sheet(const MessageStatistics& messages) {
 Sheet timeline_sheet(const Machine& machine, const Result& result) {
   const Timeline& timeline = result.timeline.value();
   const Time width = timeline.bin_width();
-  const std::vector<std::uint32_t> bins = up_to(static_cast<std::size_t>(std::max<std::int64_t>(1, divide_up(result.time.count(), width.count()))));
+  const std::vector<std::uint32_t> bins =
+      up_to(static_cast<std::size_t>(std::max<std::int64_t>(1, divide_up(result.time.count(), width.count()))));
   const auto length = [&](std::uint32_t bin) { return std::clamp(result.time - width * bin, picoseconds(1), width); };
-  const auto mean = [&](std::size_t series) { return [&, series](std::uint32_t bin) { return timeline.sum(series, bin) / length(bin).real(); }; };
+  const auto mean = [&](std::size_t series) {
+    return [&, series](std::uint32_t bin) { return timeline.sum(series, bin) / length(bin).real(); };
+  };
   Sheet sheet{"timeline"};
   sheet.add("start_s", bins, [&](std::uint32_t bin) { return width * bin; })
       .add("length_s", bins, length)
@@ -136,7 +157,8 @@ Sheet timeline_sheet(const Machine& machine, const Result& result) {
       .add("stalled_links", bins, mean(stalled_series));
   // Slowed links have classes of their own, which may share a name.
   std::map<std::string, std::vector<std::size_t>> series_by_name;
-  for (std::size_t i = 0; i < machine.links.size(); ++i) series_by_name[machine.links[i].name].push_back(first_link_class_series + i);
+  for (std::size_t i = 0; i < machine.links.size(); ++i)
+    series_by_name[machine.links[i].name].push_back(first_link_class_series + i);
   for (const auto& named : series_by_name) {
     sheet.add(named.first + "_bytes", bins, [&](std::uint32_t bin) {
       Bytes total;

@@ -26,7 +26,8 @@ bool is_list_of_objects(const Value& value) {
 
 void flatten(const Value& value, const std::string& name, Object& leaves) {
   if (!std::holds_alternative<Object>(value.content())) leaves.push_back({name, value});
-  for (const auto& [key, member] : value.members()) flatten(member, name.empty() ? key : fmt::format("{}.{}", name, key), leaves);
+  for (const auto& [key, member] : value.members())
+    flatten(member, name.empty() ? key : fmt::format("{}.{}", name, key), leaves);
 }
 
 Column column_of(const std::string& name, const Value::List& cells) {
@@ -48,7 +49,8 @@ Sheet sheet_of(const std::string& name, const Value::List& rows) {
     Object leaves;
     flatten(rows[row], "", leaves);
     for (const Value::Member& leaf : leaves) {
-      auto found = std::find_if(columns.begin(), columns.end(), [&](const auto& column) { return column.first == leaf.name; });
+      auto found =
+          std::find_if(columns.begin(), columns.end(), [&](const auto& column) { return column.first == leaf.name; });
       if (found == columns.end()) found = columns.insert(found, {leaf.name, Value::List(rows.size())});
       found->second[row] = leaf.value;
     }
@@ -121,7 +123,9 @@ const Column::Texts& Sheet::texts(std::string_view column) const {
   return *all;
 }
 
-const Sheet& sheet_named(const std::vector<Sheet>& sheets, std::string_view name) { return item_named(sheets, name, "table"); }
+const Sheet& sheet_named(const std::vector<Sheet>& sheets, std::string_view name) {
+  return item_named(sheets, name, "table");
+}
 
 std::vector<Sheet> sheets_of(const Value& data) {
   Object leaves;
@@ -141,7 +145,8 @@ std::vector<Sheet> sheets_of(const Value& data) {
 std::string to_csv(const Sheet& sheet) {
   std::string text;
   const auto add_line = [&](auto cell_of) {
-    for (const Column& column : sheet.columns) text.append(cell_of(column)).append(&column == &sheet.columns.back() ? "\r\n" : ",");
+    for (const Column& column : sheet.columns)
+      text.append(cell_of(column)).append(&column == &sheet.columns.back() ? "\r\n" : ",");
   };
   add_line([](const Column& column) { return csv_text(column.name); });
   for (std::size_t row = 0; row < sheet.rows(); ++row) {

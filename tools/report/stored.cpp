@@ -49,7 +49,8 @@ hid_t type_of(const Column::Counts& /*values*/) { return H5T_NATIVE_UINT64; }
 hid_t type_of(const Column::Reals& /*values*/) { return H5T_NATIVE_DOUBLE; }
 
 void set_attribute(hid_t owner, const std::string& name, hid_t type, const void* value) {
-  checked(H5Awrite(Id(H5Acreate2(owner, name.c_str(), type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT)), type, value));
+  checked(H5Awrite(Id(H5Acreate2(owner, name.c_str(), type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT)), type,
+                   value));
 }
 
 // Of variable length, which h5py reads as str.
@@ -60,7 +61,8 @@ void set_attribute(hid_t owner, const std::string& name, const std::string& text
 
 void write_text(hid_t group, const std::string& name, const std::string& text) {
   const Id type(text_type(text.size()));
-  const Id dataset(H5Dcreate2(group, name.c_str(), type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  const Id dataset(
+      H5Dcreate2(group, name.c_str(), type, Id(H5Screate(H5S_SCALAR)), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
   checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, text.c_str()));
 }
 
@@ -68,12 +70,14 @@ void write_values(hid_t group, const std::string& name, hid_t type, hsize_t coun
   const Id layout(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_obj_track_times(layout, false);
   // A chunk's index takes more room than a short column.
-  if (const hsize_t chunk = std::min<hsize_t>(count, 1 + (1U << 20U) / H5Tget_size(type)); count * H5Tget_size(type) > 2048) {
+  if (const hsize_t chunk = std::min<hsize_t>(count, 1 + (1U << 20U) / H5Tget_size(type));
+      count * H5Tget_size(type) > 2048) {
     H5Pset_chunk(layout, 1, &chunk);
     H5Pset_shuffle(layout);
     H5Pset_deflate(layout, 3);
   }
-  const Id dataset(H5Dcreate2(group, name.c_str(), type, Id(H5Screate_simple(1, &count, nullptr)), H5P_DEFAULT, layout, H5P_DEFAULT));
+  const Id dataset(H5Dcreate2(group, name.c_str(), type, Id(H5Screate_simple(1, &count, nullptr)), H5P_DEFAULT, layout,
+                              H5P_DEFAULT));
   if (count > 0) checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, values));
 }
 
@@ -113,7 +117,9 @@ std::vector<std::string> names_in(hid_t group, H5_index_t order) {
   checked(H5Gget_info(group, &info));
   std::vector<std::string> names;
   for (hsize_t i = 0; i < info.nlinks; ++i) {
-    std::string& name = names.emplace_back(static_cast<std::size_t>(checked(H5Lget_name_by_idx(group, ".", order, H5_ITER_INC, i, nullptr, 0, H5P_DEFAULT))), '\0');
+    std::string& name = names.emplace_back(static_cast<std::size_t>(checked(H5Lget_name_by_idx(
+                                               group, ".", order, H5_ITER_INC, i, nullptr, 0, H5P_DEFAULT))),
+                                           '\0');
     H5Lget_name_by_idx(group, ".", order, H5_ITER_INC, i, name.data(), name.size() + 1, H5P_DEFAULT);
   }
   return names;
@@ -138,7 +144,8 @@ Column read_column(hid_t group, const std::string& name) {
     if (count > 0) checked(H5Dread(dataset, type_of(values), H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()));
     return {name, std::move(values)};
   };
-  if (H5Tget_class(type) == H5T_INTEGER) return H5Tget_sign(type) == H5T_SGN_NONE ? numbers(Column::Counts()) : numbers(Column::Integers());
+  if (H5Tget_class(type) == H5T_INTEGER)
+    return H5Tget_sign(type) == H5T_SGN_NONE ? numbers(Column::Counts()) : numbers(Column::Integers());
   if (H5Tget_class(type) != H5T_STRING) return numbers(Column::Reals());
   std::string padded(count * width, '\0');
   if (count > 0) checked(H5Dread(dataset, Id(text_type(width)), H5S_ALL, H5S_ALL, H5P_DEFAULT, padded.data()));
@@ -167,7 +174,8 @@ Stored read_file(const std::string& path) {
   if (H5Sget_simple_extent_npoints(Id(H5Aget_space(attribute))) != 1) throw Hdf5Fault();
   checked(H5Aread(attribute, H5T_NATIVE_INT64, &version));
   if (version > stored_format_version) {
-    throw InputError("it has format version {}, and this fabrisim reads up to version {}; use a newer one", version, stored_format_version);
+    throw InputError("it has format version {}, and this fabrisim reads up to version {}; use a newer one", version,
+                     stored_format_version);
   }
   Stored stored{text_attribute(file, "command"), text_attribute(file, "fabrisim_version"), {}, {}, {}};
   stored.summary = from_json(Sheet{"", {read_column(file, "summary")}}.texts("summary").at(0));
@@ -188,8 +196,10 @@ std::string to_hdf5(const Stored& stored) {
   set_attribute(file, "format_version", H5T_NATIVE_INT64, &stored_format_version);
   set_attribute(file, "fabrisim_version", stored.version);
   set_attribute(file, "command", stored.command);
-  if (const auto* const seed = std::get_if<std::int64_t>(&stored.summary["seed"].content())) set_attribute(file, "seed", H5T_NATIVE_INT64, seed);
-  if (const double time = stored.summary["time_s"].number(); !std::isnan(time)) set_attribute(file, "time_s", H5T_NATIVE_DOUBLE, &time);
+  if (const auto* const seed = std::get_if<std::int64_t>(&stored.summary["seed"].content()))
+    set_attribute(file, "seed", H5T_NATIVE_INT64, seed);
+  if (const double time = stored.summary["time_s"].number(); !std::isnan(time))
+    set_attribute(file, "time_s", H5T_NATIVE_DOUBLE, &time);
   write_text(file, "summary", to_json(stored.summary));
   const Id scenario(make_group(file, "scenario"));
   for (const auto& [name, text] : stored.scenario) write_text(scenario, name, text);
@@ -202,7 +212,8 @@ std::string to_hdf5(const Stored& stored) {
 
 Stored read_stored(const std::string& path) {
   const std::string file = std::filesystem::is_directory(path) ? path + "/result.h5" : path;
-  if (!std::filesystem::exists(file)) throw InputError("{}: there is no such file; `run --out DIR` writes DIR/result.h5", file);
+  if (!std::filesystem::exists(file))
+    throw InputError("{}: there is no such file; `run --out DIR` writes DIR/result.h5", file);
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   try {
     return read_file(file);

@@ -52,7 +52,9 @@ Table wrapped(const std::vector<std::string>& sentences, const std::string& mark
 
 }  // namespace
 
-std::string bullets(std::string_view title, const std::vector<std::string>& sentences) { return wrapped(sentences, "-").section(title); }
+std::string bullets(std::string_view title, const std::vector<std::string>& sentences) {
+  return wrapped(sentences, "-").section(title);
+}
 
 std::string paragraphs(const std::vector<std::string>& sentences) { return wrapped(sentences, "").text(); }
 

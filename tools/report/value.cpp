@@ -1,8 +1,8 @@
 #include "tools/report/value.hpp"
 #include "sim/error.hpp"
 
-#include <nlohmann/json.hpp>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 namespace fabrisim {
 namespace {
@@ -86,7 +86,8 @@ double Value::number() const {
 
 std::string to_json(const Value& value, JsonStyle style) {
   const bool indented = style == JsonStyle::indented;
-  return std::visit(ToJson{}, value.content()).dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) + (indented ? "\n" : "");
+  return std::visit(ToJson{}, value.content()).dump(indented ? 2 : -1, ' ', false, Json::error_handler_t::replace) +
+         (indented ? "\n" : "");
 }
 
 Value from_json(std::string_view text) {

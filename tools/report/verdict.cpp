@@ -31,7 +31,8 @@ constexpr auto wordings = std::to_array<Wording>({
 });
 
 Wording wording_of(std::string_view name) {
-  const auto* const found = std::find_if(wordings.begin(), wordings.end(), [&](const Wording& known) { return known.name == name; });
+  const auto* const found =
+      std::find_if(wordings.begin(), wordings.end(), [&](const Wording& known) { return known.name == name; });
   return found == wordings.end() ? Wording{name, name, ""} : *found;
 }
 
@@ -43,12 +44,15 @@ Object causes_of(const Value& run) {
   return causes;
 }
 
-void name_contributors(const Value& run, const std::string& key, std::string_view opening, std::vector<std::string>& sentences) {
+void name_contributors(const Value& run, const std::string& key, std::string_view opening,
+                       std::vector<std::string>& sentences) {
   const Value& found = run["contributors"];
   std::vector<std::string> parts;
   for (const Value& entry : found[key].list()) {
     const double share = entry["time_s"].number() / run["time_s"].number();
-    if (parts.size() < 3 && share >= 0.01) parts.push_back(fmt::format("{} ({}{})", entry["name"].text(), found[key + "_exact"].is_true() ? "" : "at least ", percent(share)));
+    if (parts.size() < 3 && share >= 0.01)
+      parts.push_back(fmt::format("{} ({}{})", entry["name"].text(), found[key + "_exact"].is_true() ? "" : "at least ",
+                                  percent(share)));
   }
   if (!parts.empty()) sentences.push_back(fmt::format("{}: {}.", opening, join(parts)));
 }
@@ -65,20 +69,29 @@ std::vector<std::string> verdict_on(const Value& run) {
   const std::string takes = fmt::format("The run takes {}", show(from_seconds(time_s)));
   const std::string own = path["recorded"].number() > 0 ? "computing and file calls" : "computing";
   std::vector<std::string> sentences{
-      fixed >= 0.5 ? fmt::format("{}, and is limited by {}: that is {} of its critical path, so no network would save more than about {}.", takes, own, percent(fixed), percent(1 - fixed))
-                   : fmt::format("{}, and is limited by communication: that is {} of its critical path.", takes, percent(1 - fixed))};
+      fixed >= 0.5 ? fmt::format("{}, and is limited by {}: that is {} of its critical path, so no network would save "
+                                 "more than about {}.",
+                                 takes, own, percent(fixed), percent(1 - fixed))
+                   : fmt::format("{}, and is limited by communication: that is {} of its critical path.", takes,
+                                 percent(1 - fixed))};
   Object causes = causes_of(run);
   std::erase_if(causes, [](const Value::Member& cause) { return wording_of(cause.name).remedy.empty(); });
-  const auto with_share = [&](const Value::Member& cause) { return fmt::format("{} ({} of the run)", cause_in_words(cause.name), percent(cause.value.number() / time_s)); };
+  const auto with_share = [&](const Value::Member& cause) {
+    return fmt::format("{} ({} of the run)", cause_in_words(cause.name), percent(cause.value.number() / time_s));
+  };
   if (!causes.empty()) {
-    sentences.push_back(fmt::format("The largest cost of communication is {}{}.", with_share(causes[0]), causes.size() > 1 ? ", followed by " + with_share(causes[1]) : ""));
-    if (causes[0].value.number() >= 0.05 * time_s) sentences.back() += fmt::format(" {}.", wording_of(causes[0].name).remedy);
+    sentences.push_back(fmt::format("The largest cost of communication is {}{}.", with_share(causes[0]),
+                                    causes.size() > 1 ? ", followed by " + with_share(causes[1]) : ""));
+    if (causes[0].value.number() >= 0.05 * time_s)
+      sentences.back() += fmt::format(" {}.", wording_of(causes[0].name).remedy);
   }
   name_contributors(run, "calls", "The calls whose messages and work take longest", sentences);
   name_contributors(run, "links", "The links that hold it up most", sentences);
   const double mean_s = run["compute_s"]["mean"].number();
   if (const double lost = (path["compute"].number() - mean_s) / time_s; lost >= 0.1) {
-    sentences.push_back(fmt::format("The work is uneven or takes turns: a rank computes for {} on average, but the critical path for {}.", show(from_seconds(mean_s)), show(from_seconds(path["compute"].number()))));
+    sentences.push_back(fmt::format(
+        "The work is uneven or takes turns: a rank computes for {} on average, but the critical path for {}.",
+        show(from_seconds(mean_s)), show(from_seconds(path["compute"].number()))));
   }
   return sentences;
 }
@@ -92,8 +105,11 @@ std::string critical_path_text(const Value& run) {
   std::string text = causes.section("Critical path");
   for (const std::string key : {"calls", "links"}) {
     Table table("lrr");
-    for (const Value& entry : run["contributors"][key].list()) row(table, entry["name"].text(), entry["time_s"].number());
-    text += table.section(fmt::format("Its time by {}{}", key.substr(0, 4), run["contributors"][key + "_exact"].is_true() ? "" : " (approximate: each has at least this)"));
+    for (const Value& entry : run["contributors"][key].list())
+      row(table, entry["name"].text(), entry["time_s"].number());
+    text += table.section(
+        fmt::format("Its time by {}{}", key.substr(0, 4),
+                    run["contributors"][key + "_exact"].is_true() ? "" : " (approximate: each has at least this)"));
   }
   return text;
 }

@@ -4,6 +4,20 @@
 
 namespace fabrisim {
 
+namespace {
+
+std::optional<double> total_of(const PerPart& each, const Wiring& wiring, const std::vector<std::int64_t>& cables) {
+  if (!each.per_switch || !each.per_nic) return std::nullopt;
+  double total = *each.per_switch * wiring.switches() + *each.per_nic * wiring.nics();
+  for (std::size_t i = 0; i < each.per_cable.size(); ++i) {
+    if (cables[i] > 0 && !each.per_cable[i]) return std::nullopt;
+    total += each.per_cable[i].value_or(0) * static_cast<double>(cables[i]);
+  }
+  return total;
+}
+
+}  // namespace
+
 Description describe(const System& system) {
   const Machine& machine = system.machine;
   const Wiring& wiring = machine.wiring();
@@ -26,12 +40,9 @@ Description describe(const System& system) {
   // Cutting half of the NICs' own cables halves the machine too.
   description.bisection = std::min(machine.topology->narrowest_cut(by_class), Bandwidth{injection.bytes_per_s / 2});
 
-  if (const auto& prices = machine.prices) {
-    double cost = prices->per_switch * wiring.switches() + prices->per_nic * wiring.nics();
-    for (std::size_t i = 0; i < by_class.size(); ++i)
-      cost += prices->per_cable[i] * static_cast<double>(description.cables[i]);
-    description.cost = cost;
-  }
+  description.cost = total_of(machine.prices, wiring, description.cables);
+  description.power = total_of(machine.watts, wiring, description.cables);
+
   for (const auto& [key, setting] : system.settings.values()) {
     if (key == "name" || key == "about") continue;
     auto& by_basis = setting.basis.empty()      ? description.unmarked

@@ -59,8 +59,7 @@ StreamPoint measure_stream(const System& system, const StreamChoice& choice, con
   const auto share = [span_s](double busy_s) { return std::min(1.0, busy_s / span_s); };
   StreamPoint point{static_cast<double>(windows * window * choice.ranks_per_node) / span_s, most_used_protocol(result)};
   for (const RankLoad& load : result.loads) point.host = std::max(point.host, share(to_seconds(load.busy)));
-  point.nic =
-      share(to_seconds(machine.nic.message_rate.time_for(static_cast<double>(result.network.busiest_nic_messages))));
+  point.nic = share(to_seconds(result.network.busiest_nic));
   for (PortId port = 0; port < result.network.link_bytes.size(); ++port) {
     const Bytes bytes = result.network.link_bytes[port];
     if (!bytes.zero())

@@ -6,13 +6,15 @@
 namespace fabrisim {
 
 /// Calls `job` for each index below `count` that is this process's, on up to `most_at_once` threads.
-void for_own_share(std::size_t count, const Execution& execution, std::size_t most_at_once, const std::function<void(std::size_t, const Execution&)>& job);
+void for_own_share(std::size_t count, const Execution& execution, std::size_t most_at_once,
+                   const std::function<void(std::size_t, const Execution&)>& job);
 
 /// What `job` gives for each index below `count`, whichever thread or process ran it.
 template <class Job>
 auto hand_out(std::size_t count, const Execution& execution, Job job, std::size_t most_at_once = 4096) {
   std::vector<decltype(job(0, execution))> values(count);
-  for_own_share(count, execution, most_at_once, [&](std::size_t index, const Execution& own) { values[index] = job(index, own); });
+  for_own_share(count, execution, most_at_once,
+                [&](std::size_t index, const Execution& own) { values[index] = job(index, own); });
   if (Peers* const peers = execution.peers) {
     std::size_t from = 0;
     peers->share(values, [&](auto theirs) {
@@ -40,14 +42,18 @@ struct TrialResult {
   std::uint32_t ranks_per_node = 0;
   /// The share of the critical path that is computing.
   double computing = 0;
-  /// Warnings and approximations.
-  std::vector<std::string> notes;
+  /// Of the job, that ran beside it.
+  std::uint32_t copies = 0;
+  std::vector<std::string> warnings;
+  std::vector<std::string> approximations;
 
   [[nodiscard]] bool is_done() const { return status == Status::done; }
   [[nodiscard]] std::string_view status_name() const;
   /// Throws what the run threw.
   const TrialResult& required() const;  // NOLINT(modernize-use-nodiscard): the check alone is of use
-  void fields(auto& pass) { pass(status, why, time, unexpected, nodes, ranks_per_node, computing, notes); }
+  void fields(auto& pass) {
+    pass(status, why, time, unexpected, nodes, ranks_per_node, computing, copies, warnings, approximations);
+  }
 };
 
 /// What studies run their trials with. A trial that deadlocks, or whose settings are refused, is a result too.
@@ -55,13 +61,13 @@ struct Laboratory {
   const Catalog& catalog;
   const Execution& execution;
 
-  [[nodiscard]] TrialResult run(const Trial& trial) const;
+  /// May fill in a result that it has, and returns whether it did.
+  using Memory = std::function<bool(const Setup&, const Scenario&, TrialResult&)>;
+
+  [[nodiscard]] TrialResult run(const Trial& trial, const Memory& is_known = {}) const;
   [[nodiscard]] std::vector<TrialResult> run(const std::vector<Trial>& trials) const;
   /// How many runs like this one fit in memory.
   [[nodiscard]] std::size_t room_for(const Trial& trial) const;
 };
-
-/// Each once, in order.
-std::vector<std::string> notes_of(std::span<const TrialResult> results);
 
 }  // namespace fabrisim

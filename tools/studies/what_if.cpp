@@ -8,8 +8,13 @@ namespace fabrisim {
 namespace {
 
 void scale_bandwidth(ScenarioChoice& choice, const Machine& machine, double factor) {
+  choice.system.assignments.emplace_back("links.efficiency=1");  // the machine's bandwidths have it already
+  if (machine.nic.dma_bandwidth)
+    choice.system.assignments.push_back(
+        fmt::format("nic.dma_bandwidth={} B/s", std::min(machine.nic.dma_bandwidth->bytes_per_s * factor, 1e18)));
   for (const LinkSpec& link : std::span(machine.links).first(machine.topology->link_classes().size())) {
-    choice.system.assignments.push_back(fmt::format("links.{}.bandwidth={} B/s", link.name, std::min(link.bandwidth.bytes_per_s * factor, 1e18)));
+    choice.system.assignments.push_back(
+        fmt::format("links.{}.bandwidth={} B/s", link.name, std::min(link.bandwidth.bytes_per_s * factor, 1e18)));
   }
 }
 
@@ -17,9 +22,11 @@ void scale_latency(ScenarioChoice& choice, const Machine& machine, double factor
   const auto set = [&](const std::string& key, Time time, Time least) {
     choice.system.assignments.push_back(fmt::format("{}={:.0f} ps", key, std::max(time.real() * factor, least.real())));
   };
-  for (const LinkSpec& link : std::span(machine.links).first(machine.topology->link_classes().size())) set(fmt::format("links.{}.latency", link.name), link.latency, nanoseconds(1));
+  for (const LinkSpec& link : std::span(machine.links).first(machine.topology->link_classes().size()))
+    set(fmt::format("links.{}.latency", link.name), link.latency, nanoseconds(1));
   set("switch.latency", machine.switches.latency, Time());
   set("nic.latency", machine.nic.latency, Time());
+  set("nic.fetch_latency", machine.nic.fetch_latency, Time());
   if (machine.offload) set("offload.hop_latency", machine.offload->hop_latency, Time());
 }
 
@@ -36,7 +43,7 @@ std::vector<WhatIf> run_what_ifs(const Trial& trial, const Machine& machine, con
   ScenarioChoice& ideal = add("ideal-network", "an ideal network");
   scale_bandwidth(ideal, machine, 1e9);
   scale_latency(ideal, machine, 0);
-  ideal.system.assignments.emplace_back("nic.message_rate=1e12 /s");
+  ideal.system.assignments.emplace_back("nic={message_rate: 1e12 /s, dma_overhead: 0 ns}");
   ideal.system.model = NetworkModel::analytic;
   ideal.neighbours.clear();
   ideal.background = 0;
@@ -48,7 +55,8 @@ std::vector<WhatIf> run_what_ifs(const Trial& trial, const Machine& machine, con
     const std::string other = machine.routing->traits().adapts ? "deterministic" : "adaptive";
     add(other + "-routing", other + " routing").system.assignments.push_back("routing.algorithm=" + other);
   }
-  if (lower(trial.choice.job.allocation) != "first") add("compact-allocation", "a compact allocation").job.allocation = "first";
+  if (lower(trial.choice.job.allocation) != "first")
+    add("compact-allocation", "a compact allocation").job.allocation = "first";
 
   const std::vector<TrialResult> results = laboratory.run(trials);
   for (std::size_t i = 0; i < all.size(); ++i) all[i].result = results[i];

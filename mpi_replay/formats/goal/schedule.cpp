@@ -78,6 +78,19 @@ class Schedule final : public Workload {
   [[nodiscard]] std::unique_ptr<OperationStream> open() const override {
     return std::make_unique<ScheduleStream>(graphs_);
   }
+  [[nodiscard]] std::uint64_t fingerprint() const override {
+    std::uint64_t hash = 0;
+    for (const Graph& graph : graphs_) {
+      hash = hash_of(hash, graph.tasks.size());
+      for (const Graph::Task& task : graph.tasks) {
+        hash = hash_of(hash, task.operation.fingerprint(), task.after_start.size());
+        for (const auto* const list : {&task.after_start, &task.after_end}) {
+          for (const std::uint32_t index : *list) hash = hash_of(hash, index);
+        }
+      }
+    }
+    return hash;
+  }
 
  private:
   std::vector<Graph> graphs_;

@@ -3,7 +3,7 @@
 /** @typedef {{labels: string[], each: number, hops: number[][], pairs: number[][]}} TrafficView */
 /** @typedef {[number, number, number, number, number, number, number, string]} Mark Two ends, busy, stalled, links, name. */
 /** @typedef {{labels: string[], each: number, compute_s: number[], recorded_s: number[], mpi_s: number[], waiting_s: number[]}} RanksView */
-/** @typedef {{traffic: Record<string, TrafficView>, fabric: {marks: Mark[], links: number, step: number}, ranks: RanksView, legend: string}} RunViews */
+/** @typedef {{traffic: Record<string, TrafficView>, fabric: {marks: Mark[], links: number, step: number, by_group: boolean}, ranks: RanksView, legend: string}} RunViews */
 /** @typedef {{command: string, version: string, summary: any, tables: Record<string, Column[]>, run?: RunViews}} Result */
 
 /** @type {Record<string, [number, string][]>} */

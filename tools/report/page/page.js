@@ -1,7 +1,7 @@
 /** @type {(cell: HTMLElement, result: Result, prefix: string) => void} */
 function header(cell, {command, summary, run}, prefix) {
   const subject = String(summary.workload ?? "").replace(/\/(traces\.otf2|[^/]*\.meta)?$/, "").replace(/.*\//, "");
-  add(cell, "h1", prefix + [run ? "" : `${command}${subject ? ":" : ""}`, subject, summary.machine ? `on ${summary.machine}` : ""].filter(Boolean).join(" "));
+  add(cell, "h1", prefix + [run ? "" : summary.workloads ? "Networks compared" : `${command}${subject ? ":" : ""}`, subject, summary.machine ? `on ${summary.machine}` : ""].filter(Boolean).join(" "));
   const facts = [
     summary.region ? `only the region ${summary.region}` : "",
     summary.ranks && summary.nodes ? `${show(summary.ranks, "1")} ranks on ${show(summary.nodes, "1")} nodes` : "",
@@ -36,7 +36,7 @@ function showPage() {
 
   section("Tables", results[0].run ? "The tables of every rank, link and pair are in result.h5. To print one: fabrisim report result.h5 --csv links" : "", {}, (tables) => {
     sideBySide(tables, results, (cell, result) => {
-      for (const [name, columns] of Object.entries(result.tables)) foldedTable(cell, heading(name), columns, name === "rows");
+      for (const [name, columns] of Object.entries(result.tables)) foldedTable(cell, heading(name), columns, name === "rows" && !result.summary.workloads);
     });
   });
   add(body, "footer", `Simulated by fabrisim ${distinct(results.map((result) => result.version)).join(" and ")}. Charts by Apache ECharts.`);

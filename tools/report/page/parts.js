@@ -59,7 +59,7 @@ function table(parent, title, columns, tag = "h3") {
   for (const column of shown) add(head, "th", heading(column.name), column.unit ? "number" : "");
   for (let row = 0; row < Math.min(rows, mostRows); ++row) {
     const line = add(grid, "tr");
-    for (const column of shown) add(line, "td", show(column.cells[row], unitOf(column), 4), column.unit ? "number" : "");
+    for (const column of shown) add(line, "td", show(column.cells[row], unitOf(column), unitOf(column) === "%" ? 2 : 4), column.unit ? "number" : "");
   }
 }
 

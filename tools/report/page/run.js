@@ -114,14 +114,14 @@ function fabric(runs) {
         series: [
           {type: "lines", coordinateSystem: "cartesian2d", progressive: 0, data: strokes.map((mark) => ({
             coords: [[mark[0], mark[1]], [mark[2], mark[3]]],
-            lineStyle: {color: colour(mark), opacity: mark[column] > 0 ? 0.9 : 0.5, width: (strokes.length > 4000 ? 0.5 : 0.9) + (1.6 * mark[column]) / most},
+            lineStyle: {color: colour(mark), opacity: mark[column] > 0 ? (strokes.length > 4000 ? 0.1 + 0.9 * (mark[column] / most) ** 1.5 : 0.9) : 0.5, width: (strokes.length > 4000 ? 0.5 : 0.9) + (1.6 * mark[column]) / most},
           }))},
           {type: "scatter", z: 5, progressive: 0, symbol: run.fabric.step > 0 ? "rect" : "circle", symbolSize: dotSize, data: dots.map((mark) => ({value: [mark[0], mark[1]], itemStyle: {color: colour(mark), opacity: 1}}))},
           {type: "scatter", data: []},
         ],
       });
-      const merged = run.fabric.step > 0 ? ` The ${show(run.fabric.links, "1")} link directions are merged into ${show(marks.length, "1")} marks, each of which shows its busiest.` : "";
-      add(cell, "p", run.legend + merged, "note");
+      const merged = run.fabric.step > 0 || run.fabric.by_group ? ` The ${show(run.fabric.links, "1")} link directions are merged into ${show(marks.length, "1")} marks, each of which shows its busiest.` : "";
+      add(cell, "p", (run.fabric.by_group ? "Each dot is a whole group, clockwise from the top." : run.legend) + merged, "note");
       table(cell, "Busiest links, by this job's traffic", tables["links.busiest"]);
     });
   });

@@ -1,0 +1,28 @@
+#pragma once
+
+#include "tools/calibration/prediction.hpp"
+
+namespace fabrisim {
+
+struct FittedValue {
+  enum class Support : std::uint8_t {
+    determined,
+    /// The fit needs some value, but others could make up for a very different one.
+    loose,
+    /// No measurement depends on it, so it keeps the base's value.
+    none,
+  };
+
+  std::string key;
+  /// In YAML. Either may be empty, for not set.
+  std::string base;
+  std::string value;
+  Support support = Support::determined;
+};
+
+/// Fits costs, thresholds and collective algorithms to the curves. The search uses the analytic model where that is
+/// close, which is up to two nodes.
+std::vector<FittedValue> calibrate(const SystemChoice& base, const std::vector<Curve>& curves, std::uint64_t seed,
+                                   const Laboratory& laboratory);
+
+}  // namespace fabrisim

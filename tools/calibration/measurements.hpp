@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "protocols/collectives/call.hpp"
+
+namespace fabrisim {
+
+enum class Pattern : std::uint8_t { ping_pong, ping_ping, ring, exchange, stream, two_way_stream, collective };
+
+/// One benchmark's curve in one file.
+struct Curve {
+  std::string file{};
+  /// As its tool calls it.
+  std::string name{};
+  Pattern pattern = Pattern::ping_pong;
+  Collective collective = Collective::barrier;
+  /// 0 where the file does not say.
+  std::uint32_t ranks = 0;
+  std::uint32_t nodes = 0;
+  std::uint32_t ranks_per_node = 0;
+  /// Between two nodes; by default they are the machine's first.
+  std::optional<std::uint32_t> switches{};
+  std::uint32_t window = 64;
+  /// mpiBench times a barrier with each call.
+  bool times_barrier = false;
+  /// Seconds: of half a round trip, of a call, or for a stream from one message to the next.
+  std::map<Bytes, double> points{};
+
+  [[nodiscard]] bool is_stream() const { return pattern == Pattern::stream || pattern == Pattern::two_way_stream; }
+  /// What the tool reports for that time: bytes a second for a stream, else the time.
+  [[nodiscard]] double reported(Bytes bytes, double seconds) const {
+    return is_stream() ? bytes.real() / seconds : seconds;
+  }
+};
+
+using Warn = std::function<void(const std::string&)>;
+
+/// The curves in an output of OSU's benchmarks, IMB or mpiBench, or in a CSV file of `benchmark`.
+std::vector<Curve> read_benchmark_file(const std::string& path, const std::string& benchmark, const Warn& warn);
+
+/// Manifests, or in their place files that were measured on two nodes. Every curve has its ranks and nodes.
+std::vector<Curve> read_measurements(const std::vector<std::string>& paths, const Warn& warn);
+
+}  // namespace fabrisim

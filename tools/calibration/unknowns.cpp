@@ -1,0 +1,157 @@
+#include "tools/calibration/unknowns.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+
+#include "sim/quantity.hpp"
+#include "sim/text.hpp"
+
+namespace fabrisim {
+namespace {
+
+bool any_curve(const Curve& /*curve*/) { return true; }
+bool crosses_network(const Curve& curve) { return curve.nodes > 1; }
+bool shares_nodes(const Curve& curve) { return curve.ranks > curve.nodes && (curve.nodes == 1 || !curve.is_stream()); }
+bool crowds_nodes(const Curve& curve) { return curve.ranks > curve.nodes; }
+bool is_local_collective(const Curve& curve) {
+  return curve.pattern == Pattern::collective && shares_nodes(curve) && curve.collective < Collective::alltoall;
+}
+bool reduces(const Curve& curve) { return curve.pattern == Pattern::collective && is_reduction(curve.collective); }
+bool packs(const Curve& curve) {
+  return curve.pattern == Pattern::collective && curve.collective == Collective::alltoall;
+}
+
+std::string base_text(const System& base, const std::string& key) {
+  const auto found = base.settings.values().find(key);
+  return found == base.settings.values().end() ? "" : join(found->second.words);
+}
+
+template <class Items>
+void keep_those_in_play(Items& items, const System& base, const std::vector<Curve>& curves) {
+  std::erase_if(items, [&](const auto& item) {
+    const auto given = base.settings.values().find(item.key);
+    return std::none_of(curves.begin(), curves.end(), item.matters) ||
+           (given != base.settings.values().end() && given->second.source >= Source::environment);
+  });
+}
+
+/// The most messages, and the most bytes, that a NIC was seen to move in a second.
+std::pair<double, double> peaks_in(const std::vector<Curve>& curves, std::uint32_t nics) {
+  std::pair<double, double> peaks;
+  for (const Curve& curve : curves) {
+    if (curve.nodes != 2 || (curve.pattern != Pattern::stream && curve.pattern != Pattern::ping_pong)) continue;
+    const double used = std::min(nics, curve.ranks_per_node);
+    for (const auto& [bytes, seconds] : curve.points)
+      peaks = {std::max(peaks.first, 1 / seconds / used), std::max(peaks.second, bytes.real() / seconds / used)};
+  }
+  return peaks;
+}
+
+/// The sizes from `least` to `most` after which a curve rises by more than its later slope explains, the largest step
+/// first.
+std::vector<std::string> steps_in(const std::vector<Curve>& curves, const std::function<bool(const Curve&)>& is_wanted,
+                                  Bytes least, Bytes most, Bytes added = {}) {
+  std::map<Bytes, double> steps;
+  for (const Curve& curve : curves) {
+    const std::vector<std::pair<Bytes, double>> points(curve.points.begin(), curve.points.end());
+    for (std::size_t i = 0; is_wanted(curve) && i + 2 < points.size(); ++i) {
+      const double slope =
+          (points[i + 2].second - points[i + 1].second) / (points[i + 2].first - points[i + 1].first).real();
+      const double step = points[i + 1].second - points[i].second -
+                          std::max(slope, 0.0) * (points[i + 1].first - points[i].first).real();
+      if (points[i].first >= least && points[i].first <= most)
+        steps[points[i].first] += std::abs(step) / points[i].second;
+    }
+  }
+  std::vector<std::pair<Bytes, double>> ranked(steps.begin(), steps.end());
+  std::stable_sort(ranked.begin(), ranked.end(), [](auto& a, auto& b) { return a.second > b.second; });
+  std::vector<std::string> values;
+  for (const auto& [bytes, step] : std::span(ranked).first(std::min<std::size_t>(ranked.size(), 6)))
+    values.push_back(std::to_string((bytes + added).count()));
+  return values;
+}
+
+}  // namespace
+
+std::string Unknown::text(double cost) const {
+  return fmt::format("{:.4g}{}{}", unit == "ns" ? cost * typical : typical / std::max(cost, least),
+                     unit == "%" ? "" : " ", unit);
+}
+
+std::vector<Unknown> unknowns_for(const System& base, const std::vector<Curve>& curves) {
+  const Machine& machine = base.machine;
+  const double link_gb_s = machine.links[host_links].bandwidth.bytes_per_s / 1e9;
+  std::vector<Unknown> all{
+      {"mpi.send_overhead", "ns", 150, crosses_network},
+      {"mpi.receive_overhead", "ns", 100, crosses_network},
+      {"mpi.control_overhead", "ns", 100, any_curve},
+      {"mpi.rendezvous.registration", "ns", 300, crosses_network},
+      {"mpi.local.send_overhead", "ns", 60, shares_nodes},
+      {"mpi.local.receive_overhead", "ns", 60, shares_nodes},
+      {"mpi.reduction.bandwidth", "GB/s", 5, reduces},
+      {"mpi.pack_bandwidth", "GB/s", 5, packs},
+      {"mpi.pack_block", "ns", 10, packs},
+      {"node.latency", "ns", 200, shares_nodes},
+      {"node.copy_bandwidth", "GB/s", 15, any_curve},
+      {"node.memory_bandwidth", "GB/s", 100, crowds_nodes},
+      {"node.domain_bandwidth", "GB/s", 40, is_local_collective},
+      {"nic.latency", "ns", 300, crosses_network},
+      {"nic.message_rate", "M/s", 50, crosses_network},
+      {"nic.fetch_latency", "ns", 250, crosses_network},
+      {"nic.dma_overhead", "ns", 20, crosses_network},
+      {"nic.dma_bandwidth", "GB/s", 1.2 * link_gb_s, crosses_network},
+      {"links.efficiency", "%", 100, crosses_network, 1, 1, 1},
+  };
+  // One distance cannot tell a switch's latency from the NICs'.
+  std::set<std::uint32_t> distances;
+  for (const Curve& curve : curves) distances.insert(curve.switches.value_or(0));
+  distances.erase(0);
+  if (distances.size() > 1) all.push_back({"switch.latency", "ns", 150, crosses_network});
+  keep_those_in_play(all, base, curves);
+
+  const auto [peak_rate, peak_bandwidth] = peaks_in(curves, machine.wiring().nics_of(0));
+  for (Unknown& unknown : all) {
+    if (const std::string text = base_text(base, unknown.key); !text.empty()) {
+      const double value = unknown.unit == "ns"     ? parse_time(text).real() / 1e3
+                           : unknown.unit == "GB/s" ? parse_bandwidth(text).bytes_per_s / 1e9
+                           : unknown.unit == "M/s"  ? parse_rate(text).per_s / 1e6
+                                                    : 100 * parse_number(text);
+      unknown.base = unknown.unit == "ns" ? value / unknown.typical : unknown.typical / value;
+    }
+    if (unknown.unit != "ns") unknown.least = std::max(unknown.least, 1e-3);
+    // A limit that is nowhere reached has no slope to follow, so the search starts from what was seen.
+    unknown.start = unknown.base > 0.2 ? unknown.base : 1;
+    if (unknown.key == "nic.message_rate" && peak_rate > 1e7) unknown.start = unknown.typical * 1e6 / peak_rate;
+    if (unknown.key == "links.efficiency" && peak_bandwidth > 0.05e9 * link_gb_s)
+      unknown.start = std::max(1.0, 0.98 * link_gb_s * 1e9 * unknown.base / peak_bandwidth);
+  }
+  return all;
+}
+
+std::vector<Switch> switches_for(const System& base, const std::vector<Curve>& curves) {
+  const auto between_nodes = [](const Curve& curve) { return curve.nodes > 1 && curve.pattern != Pattern::collective; };
+  const auto is_latency = [&](const Curve& curve) { return between_nodes(curve) && !curve.is_stream(); };
+  const auto is_rate = [&](const Curve& curve) { return between_nodes(curve) && curve.is_stream(); };
+  const auto within_node = [](const Curve& curve) { return curve.nodes == 1 && curve.pattern != Pattern::collective; };
+  const Bytes header = base.library.header;
+  std::vector<Switch> all{
+      {"nic.inline_send", crosses_network, "", steps_in(curves, is_latency, Bytes(8), Bytes(1024), header)},
+      {"nic.inline_receive", crosses_network, "", steps_in(curves, is_rate, Bytes(8), Bytes(512), header)},
+      {"mpi.eager_limit", crosses_network, "", steps_in(curves, between_nodes, Bytes(512), kibibytes(256))},
+      {"mpi.local.eager_limit", shares_nodes, "", steps_in(curves, within_node, Bytes(512), kibibytes(256))},
+      {"mpi.buffered_eager", crosses_network, "", {"true", "false"}},
+  };
+  if (base.library.remote.limits.segmented > Bytes())
+    all.push_back(
+        {"mpi.segmented_limit", crosses_network, "", steps_in(curves, between_nodes, kibibytes(16), mebibytes(1))});
+  if (!base_text(base, "mpi.local.shared_buffer").empty())
+    all.push_back({"mpi.local.shared_buffer", is_local_collective, "",
+                   steps_in(curves, is_local_collective, kibibytes(1), mebibytes(1))});
+  keep_those_in_play(all, base, curves);
+  for (Switch& choice : all) choice.base = base_text(base, choice.key);
+  std::erase_if(all, [](const Switch& choice) { return choice.values.empty(); });
+  return all;
+}
+
+}  // namespace fabrisim

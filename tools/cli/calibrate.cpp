@@ -1,0 +1,117 @@
+#include "sim/files.hpp"
+#include "sim/quantity.hpp"
+#include "sim/settings_yaml.hpp"
+#include "tools/calibration/calibration.hpp"
+#include "tools/cli/scenario_options.hpp"
+#include "tools/report/accuracy_report.hpp"
+#include "tools/report/table.hpp"
+
+namespace fabrisim {
+namespace {
+
+namespace fs = std::filesystem;
+using Support = FittedValue::Support;
+
+std::string quoted_for_yaml(const std::string& text) { return yaml_value({{text}, false, Source::file, "", ""}); }
+
+/// It extends the base, and holds what the command line changed in that too.
+std::string fitted_file(const Arguments& arguments, const System& base, const std::vector<FittedValue>& values) {
+  const std::string on = arguments.text("--on");
+  const fs::path folder = fs::absolute(arguments.text("-o")).parent_path();
+  std::vector<std::string> names;
+  for (const std::string& path : arguments.all("MEASUREMENTS")) names.push_back(fs::path(path).filename());
+  std::string text = fmt::format(
+      "name: {}\nextends: {}\nsources:\n  fitted: {}\n  loose: fitted too, but the measurements could not determine it "
+      "on its own\n",
+      quoted_for_yaml(base.machine.name + "-fitted"),
+      quoted_for_yaml(fs::is_regular_file(on) ? fs::proximate(on, folder).string() : on),
+      quoted_for_yaml("fitted to " + join(names)));
+  std::map<std::string, std::string> lines;
+  for (const auto& [key, setting] : base.settings.values()) {
+    if (setting.source >= Source::environment && key != "name" && base.settings.is_declared(key))
+      lines[key] = yaml_value(setting);
+  }
+  if (lines.contains("mpi.library") && fs::is_regular_file(base.library.name))
+    lines["mpi.library"] = quoted_for_yaml(fs::proximate(base.library.name, folder));
+  for (const auto& [key, before, value, support] : values) {
+    if (support != Support::none && value != before)
+      lines[key] = fmt::format("!{} {}", support == Support::loose ? "loose" : "fitted", value);
+  }
+  for (const auto& [key, value] : lines) text += fmt::format("{}: {}\n", key, value);
+  return text;
+}
+
+void warn_if_links_are_too_slow(const std::vector<Reading>& readings, const Machine& machine) {
+  const double node_bytes_per_s = machine.links[host_links].bandwidth.bytes_per_s * machine.wiring().nics_of(0);
+  for (const auto& [curve, bytes, seconds] : readings) {
+    if (curve->nodes != 2 || (curve->pattern != Pattern::stream && curve->pattern != Pattern::ping_pong) ||
+        bytes.real() / seconds <= 1.02 * node_bytes_per_s)
+      continue;
+    warn(fmt::format("{}: {} is more than a node of {} can send; correct links.bandwidth or node.nics", curve->file,
+                     show(Bandwidth{bytes.real() / seconds}), machine.name));
+    return;
+  }
+}
+
+Report fit_machine(const Arguments& arguments) {
+  if (!arguments.has("MEASUREMENTS")) throw InputError("give a manifest, or outputs of two-node benchmarks");
+  std::error_code absent;
+  std::vector<std::string> inputs = arguments.all("MEASUREMENTS");
+  inputs.push_back(arguments.text("--on"));
+  for (const std::string& input : inputs) {
+    if (fs::equivalent(arguments.text("-o"), input, absent))
+      throw InputError("-o {}: that is one of the inputs; name another file", input);
+  }
+  const std::vector<Curve> curves = read_measurements(arguments.all("MEASUREMENTS"), warn);
+  const std::vector<Reading> readings = readings_of(curves);
+  SystemChoice choice = scenario_from(arguments).system;
+  const System base = system_from(arguments);
+  warn_if_links_are_too_slow(readings, base.machine);
+  const Session session(arguments);
+  Execution searching = session.execution();
+  searching.observe = {};
+  const std::vector<FittedValue> values =
+      calibrate(choice, curves, seed_from(arguments), {arguments.catalog(), searching});
+
+  Value::List rows;
+  std::vector<std::string> undetermined;
+  Table table("llll");
+  table.row({"key", "base", "fitted"});
+  for (const auto& [key, before, value, support] : values) {
+    const char* const remark = support == Support::none    ? "no measurement depends on it"
+                               : support == Support::loose ? "not determined on its own"
+                                                           : "";
+    rows.emplace_back(Object{{"key", key}, {"base", before}, {"fitted", value}, {"remark", remark}});
+    table.row({key, fmt::format("{:.30}", before), value == before ? "" : value, remark});
+    if (support != Support::determined) undetermined.push_back(key);
+    if (support != Support::none) choice.assignments.push_back(fmt::format("{}={}", key, value));
+  }
+  Report report = report_accuracy(
+      base.machine.name + "-fitted", readings,
+      predict_all(choice, readings, seed_from(arguments), {arguments.catalog(), session.execution()}), false);
+  report.data.insert(report.data.end(), {{"values", rows}, {"undetermined", undetermined}});
+  report.text =
+      table.text() + report.text +
+      fmt::format(
+          "  That is the error of the fit; `validate` other measurements to see what it predicts.\n\nWrote {}\n",
+          arguments.text("-o"));
+  report.files[arguments.text("-o")] = fitted_file(arguments, base, values);
+  return report;
+}
+
+}  // namespace
+
+Command calibrate_command() {
+  using enum Option::Kind;
+  return {
+      "calibrate",
+      "Fit a machine file to benchmark outputs",
+      "calibrate osu_latency.out osu_bw.out --on base.yaml -o fitted.yaml",
+      without(with_simulation_options({{"MEASUREMENTS", "", "A manifest, or outputs of two-node benchmarks", repeated},
+                                       {"-o", "FILE", "The fitted machine file", required}}),
+              {"--fail-links", "--slow-links", "--model"}),
+      fit_machine,
+      Keeps::result};
+}
+
+}  // namespace fabrisim

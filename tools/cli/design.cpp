@@ -1,0 +1,99 @@
+#include "sim/files.hpp"
+#include "sim/quantity.hpp"
+#include "tools/cli/compare.hpp"
+#include "tools/report/table.hpp"
+#include "tools/studies/describe.hpp"
+#include "tools/studies/designs.hpp"
+
+namespace fabrisim {
+namespace {
+
+/// Neighbours, everyone with everyone, and latency: each on a quarter of the machine, within what runs quickly.
+std::vector<std::string> usual_mix(std::uint32_t nodes) {
+  const std::uint32_t ranks = std::clamp(nodes / 4, 2U, 128U);
+  return {fmt::format("halo3d:ranks={},size=64KiB,iterations=2", ranks),
+          fmt::format("alltoall:ranks={},size=4KiB", ranks),
+          fmt::format("allreduce:ranks={},size=8,iterations=4", ranks)};
+}
+
+Report design(const Arguments& arguments) {
+  const std::uint32_t nodes = arguments.count("--nodes", 2);
+  const std::uint32_t radix = arguments.count("--radix", 4);
+  if (nodes > 1'000'000 || radix > 1024) throw InputError("--nodes and --radix have limits of 1,000,000 and 1,024");
+  const double budget = arguments.has("--budget") ? arguments.value("--budget", parse_number) : HUGE_VAL;
+  const Catalog& catalog = arguments.catalog();
+  const std::filesystem::path prices = arguments.value("--prices", [&](std::string_view name) {
+    return Presets(catalog.folder / "prices", "price model").find(std::string(name));
+  });
+  std::vector<std::string> assignments = arguments.all("--set");
+  if (arguments.has("--mpi"))
+    assignments.push_back("mpi.library=" + catalog.libraries.find(arguments.text("--mpi")).string());
+  if (arguments.has("--mpi") && !std::filesystem::exists(arguments.text("--mpi")))
+    assignments.back() = "mpi.library=" + arguments.text("--mpi");
+
+  const TemporaryFolder folder;
+  std::vector<std::string> machines;
+  std::map<std::string, std::string> files;
+  Value::List too_dear;
+  Table over("lr");
+  double cheapest = HUGE_VAL;
+  for (const Design& proposal : feasible_designs(nodes, radix)) {
+    const std::string text = machine_file_of(proposal, prices, assignments);
+    const std::string path = folder.path() / (proposal.name + ".yaml");
+    write_whole(path, text);
+    const double cost = describe(load_system({path}, catalog)).cost.value();
+    cheapest = std::min(cheapest, cost);
+    if (cost > budget) {
+      too_dear.emplace_back(Object{{"machine", proposal.name}, {"cost", cost}});
+      over.row({proposal.name, with_commas(std::llround(cost))});
+      continue;
+    }
+    machines.push_back(path);
+    files[proposal.name] = text;
+  }
+  if (machines.empty())
+    throw InputError("--budget: no design fits it; the cheapest costs {}", with_commas(std::llround(cheapest)));
+
+  Arguments mix = arguments;
+  for (const char* const in_files : {"--set", "--mpi"}) mix.set(in_files, {});
+  if (!mix.has("WORKLOAD")) {
+    mix.set("WORKLOAD", usual_mix(nodes));
+    if (!mix.has("--ppn")) mix.set("--ppn", {"1"});
+  }
+  Report report = compare_on(mix, machines, false);
+  Object texts;
+  for (const auto& [name, text] : files) {
+    texts.push_back({name, text});
+    if (arguments.has("--out")) report.files[std::filesystem::path(arguments.text("--out")) / (name + ".yaml")] = text;
+  }
+  std::vector<std::string> frontier;
+  const Value data = report.data;
+  for (const Value& row : data["rows"].list()) {
+    if (row["on_frontier"].is_true()) frontier.push_back(row["machine"].text());
+  }
+  report.data.insert(report.data.end(), {{"frontier", frontier}, {"over_budget", too_dear}, {"files", texts}});
+  report.text += fmt::format("  No other design is both cheaper and quicker than: {}.\n", join(frontier)) +
+                 over.section("Over the budget") +
+                 (arguments.has("--out") ? "\nThe machine files are beside the result.\n"
+                                         : "\n--out DIR writes the machine files.\n");
+  return report;
+}
+
+}  // namespace
+
+Command design_command() {
+  using enum Option::Kind;
+  return {
+      "design",
+      "Propose fabrics of a size, and compare their cost and time",
+      "design --nodes 256 --radix 16 --out designs",
+      with_compare_options({{"--nodes", "N", "Nodes, with one NIC each", required},
+                            {"--radix", "R", "Ports on a switch", required},
+                            {"--budget", "B", "The most that the network may cost"},
+                            {"--prices", "MODEL", "slim-fly, mudigonda, or a file like theirs", optional, "slim-fly"}},
+                           "2"),
+      design,
+      Keeps::result};
+}
+
+}  // namespace fabrisim

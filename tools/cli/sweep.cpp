@@ -1,0 +1,157 @@
+#include "tools/studies/sweep.hpp"
+
+#include "sim/files.hpp"
+#include "sim/quantity.hpp"
+#include "tools/cli/run.hpp"
+#include "tools/cli/study_report.hpp"
+#include "tools/report/table.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::vector<Option> sweep_options() {
+  using enum Option::Kind;
+  return with_workload_options({
+      {"--vary", "KEY=A,B,C",
+       "A machine key, a library's variable, or seed, ppn, placement, allocation, background, compute-scale, mpi or "
+       "on; ranges as 1KiB..1MiB or 0..1+0.25",
+       repeated},
+      {"--seeds", "N", "Run each point with N seeds, from --seed on"},
+      {"--emit", "slurm", "Write a job array over the points, and run none"},
+      {"--part", "I/N", "Run only every Nth point from the Ith, as that array's tasks do"},
+  });
+}
+
+Report emit_job_array(const Arguments& arguments, std::size_t points) {
+  // Slurm's default limit on an array.
+  const std::size_t tasks = std::min<std::size_t>(points, 1000);
+  std::string command = shell_word(this_program()) + " sweep " + shell_word(arguments.text("WORKLOAD"));
+  std::vector<Option> options = without(sweep_options(), {"WORKLOAD", "--emit"});
+  options.push_back({"--out", "", ""});
+  for (const Option& option : options) {
+    for (const std::string& value : arguments.all(option.name)) {
+      command += " \\\n  " + option.name + (option.kind == Option::Kind::flag ? "" : " " + shell_word(value));
+    }
+  }
+  const std::string path = std::filesystem::path(arguments.text("--out")) / "sweep.sbatch";
+  Report report{{{"script", path}, {"points", points}, {"tasks", tasks}},
+                fmt::format("Wrote {} for {}. Submit it with sbatch, adding your account and time limit.\nThen give "
+                            "this command again without --emit, which gathers them.\n",
+                            path, counted(static_cast<std::int64_t>(points), "point"))};
+  report.files[path] = fmt::format(
+      "#!/bin/sh\n#SBATCH --job-name=fabrisim-sweep\n#SBATCH --array=0-{}\n#SBATCH --ntasks=1\ncd {} || exit 1\nexec "
+      "{} \\\n  --part \"$SLURM_ARRAY_TASK_ID/{}\"\n",
+      tasks - 1, shell_word(std::filesystem::current_path()), command, tasks);
+  report.is_partial = true;
+  return report;
+}
+
+std::vector<SweepPoint> own_part(const Arguments& arguments, const std::vector<SweepPoint>& points) {
+  const auto [first, stride] = arguments.value("--part", [](std::string_view text) {
+    const auto numbers = split(text, "/");
+    if (numbers.size() != 2 || parse_count(numbers[0]) >= parse_count(numbers[1]))
+      throw InputError("'{}' is not I/N, with I from 0 to N - 1", text);
+    return std::pair(parse_count(numbers[0]), parse_count(numbers[1]));
+  });
+  std::vector<SweepPoint> own;
+  for (std::size_t index = first; index < points.size(); index += stride) own.push_back(points[index]);
+  return own;
+}
+
+Report report_sweep(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points,
+                    const std::vector<SweepResult>& results) {
+  Value::List rows;
+  Table table(std::string(axes.size(), 'l') + "rrl");
+  std::vector<std::string> cells;
+  std::transform(axes.begin(), axes.end(), std::back_inserter(cells), [](const SweepAxis& axis) { return axis.key; });
+  cells.insert(cells.end(), {"time", "unexpected"});
+  table.row(cells);
+  std::vector<TrialResult> all;
+  std::map<Time, std::string> by_time;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const auto& [result, cached] = results[i];
+    Object settings;
+    std::vector<std::string> named;
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      settings.push_back({axes[axis].key, points[i].values[axis]});
+      named.push_back(axes[axis].key + "=" + points[i].values[axis]);
+    }
+    const bool done = result.is_done();
+    const std::string why = result.why.substr(0, result.why.find('\n'));
+    rows.emplace_back(Object{{"settings", settings},
+                             {"time_s", done ? Value(result.time) : Value()},
+                             {"unexpected_bytes", done ? Value(result.unexpected) : Value()},
+                             {"compute_share", done ? Value(result.computing) : Value()},
+                             {"status", result.status_name()},
+                             {"cached", cached},
+                             {"why", why}});
+    cells = points[i].values;
+    cells.insert(cells.end(), {done ? show(result.time) : std::string(result.status_name()),
+                               done ? show(result.unexpected) : "", cached && done ? "stored" : why});
+    table.row(cells);
+    all.push_back(result);
+    if (done) by_time.emplace(result.time, join(named));
+  }
+  std::vector<std::string> verdict;
+  if (!by_time.empty())
+    verdict.push_back(
+        fmt::format("The quickest point takes {}: {}.", show(by_time.begin()->first), by_time.begin()->second));
+  if (by_time.size() > 1)
+    verdict.push_back(
+        fmt::format("The slowest takes {}: {}.", show(by_time.rbegin()->first), by_time.rbegin()->second));
+  if (by_time.size() == 1 && points.size() > 1)
+    verdict = {fmt::format("Every point that finishes takes {}.", show(by_time.begin()->first))};
+  Report report{{{"rows", rows}}, table.text()};
+  conclude(report, verdict, all);
+  return report;
+}
+
+Report sweep(const Arguments& arguments) {
+  const ScenarioChoice base = scenario_from(arguments);
+  std::vector<SweepAxis> axes;
+  for (const std::string& text : arguments.all("--vary"))
+    axes.push_back(
+        Arguments::parsed("--vary", text, [](std::string_view axis) { return parse_axis(std::string(axis)); }));
+  if (arguments.has("--seeds")) {
+    axes.push_back({"seed", {}});
+    for (std::uint32_t more = 0; more < std::min(arguments.count("--seeds", 1), 1U << 20U); ++more)
+      axes.back().values.push_back(std::to_string(base.job.seed + more));
+  }
+  if (axes.empty()) throw InputError("say what to vary, as in --vary links.latency=50ns,100ns");
+  std::vector<SweepPoint> points = sweep_points(base, axes);
+  if ((arguments.has("--emit") || arguments.has("--part")) && !arguments.has("--out"))
+    throw InputError("--emit and --part need --out DIR, which keeps the points");
+  const auto workload = workload_from(arguments);
+  if (arguments.has("--emit")) {
+    if (arguments.choice("--emit", {"slurm"}) == 0 && arguments.has("--part"))
+      throw InputError("give --emit or --part, not both");
+    Setup(points.front().choice, arguments.catalog()).arrange(*workload);
+    return emit_job_array(arguments, points.size());
+  }
+  if (arguments.has("--part")) points = own_part(arguments, points);
+
+  const Session session(arguments);
+  const std::filesystem::path folder =
+      arguments.has("--out") ? std::filesystem::path(arguments.text("--out")) / "points" : "";
+  const std::vector<SweepResult> results =
+      run_sweep(points, *workload, folder, {arguments.catalog(), session.execution()});
+  const auto has_failed = [](const SweepResult& point) { return point.result.status == TrialResult::Status::failed; };
+  if (!results.empty() && std::all_of(results.begin(), results.end(), has_failed)) results.front().result.required();
+  Report report = report_sweep(axes, points, results);
+  name_subject(report, *workload, std::filesystem::path(base.system.machine).stem());
+  report.is_partial = arguments.has("--part");
+  return report;
+}
+
+}  // namespace
+
+Command sweep_command() {
+  return {"sweep",
+          "Run a workload over a grid of settings; it resumes where it was stopped",
+          "sweep halo3d:ranks=64 --on example-torus --vary mpi.eager_limit=4KiB..256KiB --out sweep",
+          sweep_options(),
+          sweep,
+          Keeps::growing_result};
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,106 @@
+#include "sim/quantity.hpp"
+#include "tools/cli/run.hpp"
+#include "tools/cli/study_report.hpp"
+#include "tools/report/table.hpp"
+#include "tools/studies/thresholds.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::vector<std::string> verdict_of(const ThresholdAdvice& advice) {
+  const TrialResult& baseline = advice.baseline;
+  const TrialResult& best = advice.best;
+  std::vector<std::string> sentences;
+  if (advice.points.empty()) {
+    sentences.emplace_back(
+        "Keep the defaults: no threshold of this library can move any of the workload's messages, or --set holds it "
+        "fixed.");
+  } else if (advice.chosen.empty()) {
+    sentences.push_back(
+        fmt::format("Keep the defaults, which take {}: no other value gains 1% within the memory limit, and keeps a "
+                    "gain under jitter and on other nodes.",
+                    show(baseline.time)));
+  } else if (!baseline.is_done()) {
+    sentences.push_back(
+        fmt::format("With the defaults the program deadlocks. With the values below it takes {}, but it still relies "
+                    "on buffering that MPI does not promise.",
+                    show(best.time)));
+  } else {
+    sentences.push_back(fmt::format("With the values below the run takes {}, against {} with the defaults ({:+.1f}%).",
+                                    show(best.time), show(baseline.time),
+                                    100 * (best.time.real() / baseline.time.real() - 1)));
+  }
+  sentences.push_back(fmt::format("A rank then holds up to {} of unexpected data, which is {} the limit of {}.",
+                                  show(best.unexpected), best.unexpected > advice.memory_limit ? "over" : "within",
+                                  show(advice.memory_limit)));
+  if (std::any_of(advice.points.begin(), advice.points.end(),
+                  [](const ThresholdPoint& point) { return point.result.status == TrialResult::Status::deadlock; }) &&
+      baseline.is_done())
+    sentences.emplace_back("The program deadlocks at some values, so it relies on eager sends.");
+  return sentences;
+}
+
+Object figures_of(const TrialResult& result) {
+  return {{"time_s", result.is_done() ? Value(result.time) : Value()},
+          {"unexpected_bytes", result.is_done() ? Value(result.unexpected) : Value()},
+          {"status", result.status_name()}};
+}
+
+Report advise_on_thresholds(const Arguments& arguments) {
+  const ScenarioChoice choice = scenario_from(arguments);
+  const System system = load_system(choice.system, arguments.catalog());
+  const auto workload = workload_from(arguments);
+  const Session session(arguments);
+  const auto memory_limit =
+      arguments.has("--memory-limit") ? std::optional(arguments.value("--memory-limit", parse_bytes)) : std::nullopt;
+  const ThresholdAdvice advice =
+      tune_thresholds({choice, workload.get()}, memory_limit, {arguments.catalog(), session.execution()});
+  advice.best.required();
+
+  Value::List rows;
+  Table table("lrrrrl");
+  table.row({"", "value", "up to", "time", "unexpected"});
+  for (const auto& [knob, value, limit, result, remark] : advice.points) {
+    Object row = figures_of(result);
+    row.insert(row.begin(), {{"variable", knob.name}, {"value", value}, {"limit_bytes", limit}});
+    row.push_back({"remark", remark});
+    rows.emplace_back(row);
+    table.row({knob.name, std::to_string(value), show(std::max(limit, Bytes())),
+               result.is_done() ? show(result.time) : std::string(result.status_name()),
+               result.is_done() ? show(result.unexpected) : "", remark});
+  }
+  std::array<Object, 2> by_kind;
+  std::vector<std::string> lines;
+  for (const ThresholdPoint& point : advice.chosen) {
+    by_kind.at(point.knob.is_variable ? 0 : 1).push_back({point.knob.name, std::to_string(point.value)});
+    lines.push_back(fmt::format("{} {}={}", point.knob.is_variable ? "export" : "--set", point.knob.name, point.value));
+  }
+  Object best = figures_of(advice.best);
+  best.insert(best.end(), {{"env", by_kind[0]}, {"set", by_kind[1]}});
+  Report report{{{"library", system.library.name},
+                 {"nodes", advice.best.nodes},
+                 {"ppn", advice.best.ranks_per_node},
+                 {"baseline", figures_of(advice.baseline)},
+                 {"best", best},
+                 {"memory_limit_bytes", advice.memory_limit},
+                 {"rows", rows}},
+                rows.empty() ? "" : table.text()};
+  name_subject(report, *workload, system.machine.name, &advice.best);
+  conclude(report, verdict_of(advice), std::array{advice.baseline, advice.best}, lines);
+  return report;
+}
+
+}  // namespace
+
+Command tune_thresholds_command() {
+  return {
+      "tune thresholds",
+      "Find the library's best protocol thresholds for a workload",
+      "tune thresholds halo3d:ranks=64,size=32KiB --on frontier --ppn 8",
+      with_workload_options({{"--memory-limit", "SIZE",
+                              "The most unexpected data for a rank; by default its share of a tenth of node.memory"}}),
+      advise_on_thresholds,
+      Keeps::result};
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,184 @@
+#include "tools/studies/designs.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "models/topology/registry.hpp"
+#include "sim/settings_yaml.hpp"
+#include "sim/text.hpp"
+
+namespace fabrisim {
+namespace {
+
+using Counts = std::vector<std::uint32_t>;
+
+std::uint32_t parts_of(std::uint32_t total, std::uint32_t part) {
+  return static_cast<std::uint32_t>(divide_up(total, part));
+}
+
+void add_torus(std::vector<Design>& designs, std::uint32_t nodes, std::uint32_t radix, std::uint32_t dimensions) {
+  Counts lengths(dimensions, 1);
+  for (std::size_t next = 0; std::accumulate(lengths.begin(), lengths.end(), 1.0, std::multiplies()) < nodes; ++next)
+    ++lengths[next % dimensions];
+  if (2 * dimensions + 1 > radix || lengths.back() < 3) return;
+  designs.push_back({fmt::format("torus-{}d", dimensions),
+                     fmt::format("{{kind: torus, dims: [{}], nodes: {}}}", fmt::join(lengths, ", "), nodes),
+                     2 * dimensions + 1});
+}
+
+/// Only the leaves are tapered.
+void add_fat_tree(std::vector<Design>& designs, std::uint32_t nodes, std::uint32_t radix, std::uint32_t taper) {
+  const std::uint32_t uplinks = radix / (taper + 1);
+  if (nodes <= radix || uplinks == 0) {
+    if (taper == 1) designs.push_back({"one-switch", fmt::format("{{kind: fat-tree, down: [{}]}}", nodes), radix});
+    return;
+  }
+  Counts down{uplinks * taper};
+  Counts up{uplinks};
+  std::uint32_t below = parts_of(nodes, down[0]);
+  for (; below > radix; below = parts_of(below, radix / 2)) {
+    down.push_back(radix / 2);
+    up.push_back(radix / 2);
+  }
+  down.push_back(below);
+  // The top level needs fewer switches if it takes several links from each child.
+  Counts parallel(up.size(), 1);
+  for (std::uint32_t links = 1; links * below <= radix; ++links) {
+    if (up.back() % links == 0) parallel.back() = links;
+  }
+  designs.push_back({fmt::format("fat-tree-{}to1", taper),
+                     fmt::format("{{kind: fat-tree, down: [{}], up: [{}], parallel: [{}], nodes: {}}}",
+                                 fmt::join(down, ", "), fmt::join(up, ", "), fmt::join(parallel, ", "), nodes),
+                     radix});
+}
+
+/// Balanced as Kim et al. advise: twice as many switches in a group as NICs on a switch.
+void add_dragonfly(std::vector<Design>& designs, std::uint32_t nodes, std::uint32_t radix) {
+  const std::uint32_t hosts = (radix + 1) / 4;
+  const std::uint32_t groups = parts_of(nodes, 2 * hosts * hosts);
+  const std::uint32_t members = parts_of(nodes, hosts * groups);
+  const std::uint32_t global = members * std::min(hosts, radix - hosts - (members - 1));
+  if (groups < 2 || global < groups - 1) return;
+  designs.push_back({"dragonfly",
+                     fmt::format("{{kind: dragonfly, groups: {}, switches_per_group: {}, nics_per_switch: {}, "
+                                 "links_per_group_pair: {}, nodes: {}}}",
+                                 groups, members, hosts, global / (groups - 1), nodes),
+                     radix});
+}
+
+void add_dragonfly_plus(std::vector<Design>& designs, std::uint32_t nodes, std::uint32_t radix) {
+  const std::uint32_t half = radix / 2;
+  const std::uint32_t groups = parts_of(nodes, half * half);
+  const std::uint32_t leaves = parts_of(nodes, half * groups);
+  if (groups < 2 || leaves * half < groups - 1) return;
+  designs.push_back({"dragonfly-plus",
+                     fmt::format("{{kind: dragonfly+, groups: {}, leaves_per_group: {}, spines_per_group: {}, "
+                                 "nics_per_leaf: {}, links_per_group_pair: {}, nodes: {}}}",
+                                 groups, leaves, half, half, leaves * half / (groups - 1), nodes),
+                     radix});
+}
+
+/// By unit, its rack's number.
+std::vector<double> racks_of(const Wiring& wiring) {
+  constexpr double nodes_in_rack = 32;
+  std::vector<double> racks(wiring.units(), -1);
+  for (NodeId node = 0; node < wiring.nodes(); ++node)
+    racks[wiring.unit_of_node(node)] = std::floor(node / nodes_in_rack);
+  for (bool changed = true; std::exchange(changed, false);) {
+    const std::vector<double> placed = racks;
+    for (SwitchId id = 0; id < wiring.switches(); ++id) {
+      double sum = 0;
+      double count = 0;
+      for (PortId port = wiring.first_port(id); placed[id] < 0 && port < wiring.first_port(id + 1); ++port) {
+        const double rack = wiring.peer(port) == no_port ? -1 : placed[wiring.unit_at(wiring.peer(port))];
+        sum += std::max(rack, 0.0);
+        count += rack < 0 ? 0 : 1;
+      }
+      if (count == 0) continue;
+      racks[id] = std::floor(sum / count);
+      changed = true;
+    }
+  }
+  return racks;
+}
+
+}  // namespace
+
+std::vector<Design> feasible_designs(std::uint32_t nodes, std::uint32_t radix) {
+  std::vector<Design> designs;
+  for (const std::uint32_t dimensions : {3U, 5U}) add_torus(designs, nodes, radix, dimensions);
+  if (designs.empty()) add_torus(designs, nodes, radix, 2);
+  for (const std::uint32_t taper : {1U, 2U, 4U}) add_fat_tree(designs, nodes, radix, taper);
+  add_dragonfly(designs, nodes, radix);
+  add_dragonfly_plus(designs, nodes, radix);
+  return designs;
+}
+
+std::vector<std::vector<double>> cable_lengths(const Topology& topology) {
+  constexpr double rack_width_m = 0.6;
+  constexpr double row_depth_m = 2.1;
+  const Wiring& wiring = topology.wiring();
+  const std::vector<double> racks = racks_of(wiring);
+  const double in_row =
+      std::ceil(std::sqrt((*std::max_element(racks.begin(), racks.end()) + 1) * row_depth_m / rack_width_m));
+  std::vector<std::vector<double>> lengths(topology.link_classes().size());
+  for (PortId port = 0; port < wiring.ports(); ++port) {
+    if (wiring.peer(port) == no_port || wiring.peer(port) < port) continue;
+    const double a = racks[wiring.unit_at(port)];
+    const double b = racks[wiring.unit_at(wiring.peer(port))];
+    const double way = rack_width_m * std::abs(std::fmod(a, in_row) - std::fmod(b, in_row)) +
+                       row_depth_m * std::abs(std::floor(a / in_row) - std::floor(b / in_row));
+    lengths[wiring.link_class(port)].push_back(a == b ? 2 : way + 4);
+  }
+  return lengths;
+}
+
+std::string machine_file_of(const Design& design, const std::filesystem::path& prices,
+                            const std::vector<std::string>& assignments) {
+  Settings model(prices);
+  model.overlay(read_yaml_file(prices, Source::file));
+  const auto price = [&](const std::string& key) { return model.number({key, "", "a price"}, {-1e9, 1e9}); };
+  Settings shape(design.name);
+  shape.overlay(read_assignment("topology=" + design.topology, design.name));
+  const std::unique_ptr<Topology> topology = shape.pick({"topology.kind", "", ""}, topology_kinds()).read(shape);
+
+  std::vector<std::pair<std::string, std::string>> lines{
+      {"name", design.name}, {"topology", design.topology}, {"routing.algorithm", "adaptive"}};
+  const auto assume = [&](const std::string& key, double number, std::string_view unit = "") {
+    lines.emplace_back(key, fmt::format("!assumed {:.1f}{}", number, unit));
+  };
+  assume("cost.switch", std::max(price("switch.port"), price("switch.fixed") + price("switch.port") * design.ports));
+  assume("cost.nic", price("nic"));
+  if (model.has({"watts_a_port", "", ""})) {
+    assume("power.switch", price("watts_a_port") * design.ports, " W");
+    assume("power.nic", price("watts_a_port"), " W");
+  }
+  const auto lengths = cable_lengths(*topology);
+  for (std::size_t i = 0; i < lengths.size(); ++i) {
+    const auto count = static_cast<double>(lengths[i].size());
+    double metres = 0;
+    double cost = 0;
+    for (const double length : lengths[i]) {
+      const std::string medium = length <= price("copper.longest") ? "copper" : "optical";
+      metres += length / count;
+      cost += (price(medium + ".fixed") + price(medium + ".metre") * length) / count;
+    }
+    const std::string name = topology->link_classes()[i];
+    assume(fmt::format("links.{}.length", name), metres, " m");
+    assume(fmt::format("links.{}.latency", name), std::max(5 * metres, 1.0), " ns");
+    assume("cost.cables." + name, cost);
+  }
+  for (const std::string& assignment : assignments) {
+    for (const auto& [key, setting] : read_assignment(assignment, "--set")) {
+      std::erase_if(lines, [&, &own = key](const auto& line) { return line.first == own; });
+      lines.emplace_back(key, yaml_value(setting));
+    }
+  }
+  std::string text = "# Lengths, latencies and prices are means over a simple floor plan.\n";
+  for (const auto& [key, value] : lines) text += fmt::format("{}: {}\n", key, value);
+  return text;
+}
+
+}  // namespace fabrisim
