@@ -74,6 +74,17 @@ add_dependencies(fabrisim fabrisim-flow)
 
 add_subdirectory(tools/recorder)
 
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+find_package(boost_mpi QUIET CONFIG)
+if(MPI_CXX_FOUND AND boost_mpi_FOUND)
+  add_executable(fabrisim-mpi tools/processes/main.cpp)
+  target_link_libraries(fabrisim-mpi PRIVATE fabrisim_tools Boost::mpi MPI::MPI_CXX)
+  install(TARGETS fabrisim-mpi DESTINATION bin)
+else()
+  message(STATUS "fabrisim-mpi is left out: it needs an MPI library and Boost.MPI")
+endif()
+
 # The program finds its presets beside itself, in the build tree as in an installed one.
 set(data ${PROJECT_BINARY_DIR}/share/fabrisim)
 if(IS_SYMLINK ${data})

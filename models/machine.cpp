@@ -163,6 +163,20 @@ PerPart read_prices(Settings& settings, const std::vector<LinkSpec>& links) {
   return prices;
 }
 
+void warn_of_keys_for_no_link(Settings& settings, const std::vector<LinkSpec>& links) {
+  const std::array<std::array<const char*, 3>, 5> general_and_own{{{"links.bandwidth", "links.", ".bandwidth"},
+                                                                   {"links.latency", "links.", ".latency"},
+                                                                   {"links.length", "links.", ".length"},
+                                                                   {"cost.cable", "cost.cables.", ""},
+                                                                   {"cost.metre", "cost.cables.", ""}}};
+  for (const auto& [general, before, after] : general_and_own) {
+    std::vector<std::string> own;
+    own.reserve(links.size());
+    for (const LinkSpec& link : links) own.push_back(before + link.name + after);
+    settings.warn_if_overridden(general, own);
+  }
+}
+
 PerPart read_watts(Settings& settings, std::size_t classes) {
   const auto watts = [&](const Parameter& key) {
     return settings.has(key) ? std::optional(settings.measure(key, "W")) : std::nullopt;
@@ -204,6 +218,7 @@ Machine read_machine(Settings& settings) {
   machine.parts = separate_parts(machine.wiring(), {});
   machine.prices = read_prices(settings, machine.links);
   machine.watts = read_watts(settings, machine.links.size());
+  warn_of_keys_for_no_link(settings, machine.links);
   return machine;
 }
 

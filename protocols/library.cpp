@@ -60,7 +60,8 @@ PathCosts read_path(Keys& keys, const std::string& prefix, const PathCosts& base
            keys.limit(prefix + "segmented_limit", "the largest message sent as eager segments", Bytes(-1))},
           keys.time(prefix + "send_overhead", "CPU time to start a send", base.send_overhead),
           keys.time(prefix + "receive_overhead", "CPU time to complete a receive", base.receive_overhead),
-          keys.flag(prefix + "buffered_eager", "eager data is copied on both sides")};
+          keys.flag(prefix + "buffered_eager", "eager data is copied on both sides"),
+          keys.bandwidth(prefix + "buffer_bandwidth", "of a copy to or from the library's buffers")};
 }
 
 RendezvousSpec read_rendezvous(Keys& keys) {

@@ -31,6 +31,8 @@ struct PathCosts {
   Time receive_overhead;
   /// Eager data is copied into a buffer by the sender and out of it by the receiver.
   bool buffered_eager = false;
+  /// Of those copies. The buffer's lines are in the cache of another core or come from the NIC, so they are slower.
+  std::optional<Bandwidth> buffer_bandwidth{};
 };
 
 struct RendezvousSpec {

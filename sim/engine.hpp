@@ -33,6 +33,8 @@ struct EngineShape {
 struct Mailbag {
   std::vector<Event> events;
   std::string letters;
+
+  [[nodiscard]] bool empty() const { return events.empty() && letters.empty(); }
 };
 
 using Events = std::span<const Event* const>;

@@ -176,6 +176,13 @@ void Settings::warn_unused(const std::string& key, const std::string& cause) {
                    values_.contains(cause) ? join(values_.at(cause).words) : "not set"));
 }
 
+void Settings::warn_if_overridden(const std::string& key, const std::vector<std::string>& narrower) {
+  const auto overrides = [&](const std::string& other) { return values_.contains(other) && set_with(key, other); };
+  if (!narrower.empty() && std::all_of(narrower.begin(), narrower.end(), overrides))
+    warn(
+        fmt::format("{}: {} has no effect, because these override it: {}", values_.at(key).place, key, join(narrower)));
+}
+
 void Settings::refuse(const std::string& key, std::string_view cause) const {
   const auto found = values_.find(key);
   const bool given = found != values_.end() && found->second.source != Source::fallback;

@@ -98,6 +98,8 @@ class Settings {
   void warn(std::string text) { warnings_.push_back(std::move(text)); }
   /// Warns that `key` has no effect because of the value of `cause`, unless it is left over from a base.
   void warn_unused(const std::string& key, const std::string& cause);
+  /// Warns that `key` has no effect if each of the narrower keys is set, unless it is left over from a base.
+  void warn_if_overridden(const std::string& key, const std::vector<std::string>& narrower);
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
   /// Throws InputError naming the key and where it was set.

@@ -36,6 +36,11 @@ void Cores::work(RankId rank) {
       engine_.post(engine_.now() + std::exchange(task.cost, {}), unit_of(rank), Tie(task_timer_, 0, rank));
       return;
     }
+    if (task.stall_ps_a_byte > 0 && !task.copy.zero()) {
+      const Time stall = from_seconds(1e-12 * std::exchange(task.stall_ps_a_byte, 0) * task.copy.real());
+      engine_.post(engine_.now() + stall, unit_of(rank), Tie(task_timer_, 1, rank));
+      return;
+    }
     if (!task.copy.zero()) {
       (task.from_one_domain ? domain_ : memory_)
           .copy(placement_[rank].node, std::exchange(task.copy, {}), Callback::to<&Cores::after_copy>(this, rank));
@@ -53,7 +58,9 @@ std::int64_t Cores::at_work() const {
   return count;
 }
 
-void Cores::on_task_timer(const Event& event) { resume_work(event.tie.sequence(), Cause::software); }
+void Cores::on_task_timer(const Event& event) {
+  resume_work(event.tie.sequence(), event.tie.port() == 0 ? Cause::software : Cause::copies);
+}
 
 void Cores::resume_work(RankId rank, Cause cause) {
   Core& core = cores_[rank];

@@ -14,6 +14,8 @@ struct Task {
   Bytes copy{};
   /// The node's ranks all copy from the same buffer.
   bool from_one_domain = false;
+  /// How long the copy waits for cache lines, which does not load the memory.
+  float stall_ps_a_byte = 0;
 };
 
 /// One core for each rank. It runs tasks in order. They interrupt the program's own computing, or wait for its end.

@@ -47,6 +47,13 @@ Time Messenger::registration(const Header& header) const {
   return spec.registration + (spec.registration_bandwidth ? header.bytes / *spec.registration_bandwidth : Time());
 }
 
+Task Messenger::buffering(const Header& header, Callback then, Time cost, Bytes copy) const {
+  const std::optional<Bandwidth>& bandwidth = costs(header).buffer_bandwidth;
+  const double slower_s =
+      bandwidth ? 1 / bandwidth->bytes_per_s - 1 / parts_.machine.node.copy_bandwidth.bytes_per_s : 0;
+  return {then, cost, copy, false, static_cast<float>(1e12 * std::max(slower_s, 0.0))};
+}
+
 Time Messenger::packing(Buffer buffer, Bytes bytes) const {
   return !buffer.contiguous && library_.pack_bandwidth ? bytes / *library_.pack_bandwidth : Time();
 }
@@ -83,7 +90,8 @@ void Messenger::on_arrival(Header header, std::uint32_t switches) {
   header.switches = static_cast<std::uint16_t>(switches);
   switch (header.kind) {
     case Kind::segment:
-      parts_.cores.run(receiver, {{}, library_.control_overhead, is_buffered(header) ? segment : Bytes()});
+      parts_.cores.run(receiver,
+                       buffering(header, {}, library_.control_overhead, is_buffered(header) ? segment : Bytes()));
       break;
     case Kind::eager: count_arrival(header); [[fallthrough]];
     case Kind::request: after(receiver, {}, header, &Messenger::match); break;

@@ -123,6 +123,8 @@ class Messenger : public Pinned {
   [[nodiscard]] Bytes first_part(const Header& header) const;
   [[nodiscard]] std::uint32_t rails(const Header& header) const;
   [[nodiscard]] Time registration(const Header& header) const;
+  /// Work that ends in a copy to or from the library's buffers.
+  [[nodiscard]] Task buffering(const Header& header, Callback then, Time cost, Bytes copy) const;
   [[nodiscard]] Time packing(Buffer buffer, Bytes bytes) const;
   /// Acts after the rank's core has done the work; at once if there is none and no core is needed.
   void after(RankId rank, Task work, const Header& header, Action action);

@@ -55,9 +55,10 @@ void Messenger::match(const Header& header) {
   const bool copies = header.kind == Kind::eager && is_buffered(header);
   const Bytes copy = copies ? header.bytes - costs(header).limits.eager * (segments(header) - 1) : Bytes();
   if (receive != no_slot) {
-    accept(header, receive, {{}, search_cost(header, queues.posted.remove(receives_[receive].ticket)), copy});
+    accept(header, receive,
+           buffering(header, {}, search_cost(header, queues.posted.remove(receives_[receive].ticket)), copy));
   } else {
-    hold(header, {{}, search_cost(header, queues.posted.size()), copy});
+    hold(header, buffering(header, {}, search_cost(header, queues.posted.size()), copy));
   }
   if (probe_done) parts_.cores.run(header.key.receiver, {probe_done});
 }

@@ -26,10 +26,12 @@ void Messenger::send(const Send& send, Callback done) {
   const Slot slot = sends_.add({header, send.mode, returns_at_once ? Callback() : done});
   Bytes left = send.bytes;
   for (std::int64_t more = segments(header) - 1; more > 0; --more, left -= path.limits.eager) {
-    parts_.cores.run(rank, {Callback::to<&Messenger::send_segment>(this, slot),
-                            std::exchange(work.cost, library_.control_overhead), copies ? path.limits.eager : Bytes()});
+    parts_.cores.run(
+        rank, buffering(header, Callback::to<&Messenger::send_segment>(this, slot),
+                        std::exchange(work.cost, library_.control_overhead), copies ? path.limits.eager : Bytes()));
   }
-  parts_.cores.run(rank, {Callback::to<&Messenger::start_send>(this, slot), work.cost, copies ? left : Bytes()});
+  parts_.cores.run(
+      rank, buffering(header, Callback::to<&Messenger::start_send>(this, slot), work.cost, copies ? left : Bytes()));
   if (returns_at_once) parts_.cores.run(rank, {done});
 }
 

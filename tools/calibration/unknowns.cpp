@@ -90,6 +90,8 @@ std::vector<Unknown> unknowns_for(const System& base, const std::vector<Curve>& 
       {"mpi.local.send_overhead", "ns", 60, shares_nodes},
       {"mpi.local.receive_overhead", "ns", 60, shares_nodes},
       {"mpi.reduction.bandwidth", "GB/s", 5, reduces},
+      {"mpi.buffer_bandwidth", "GB/s", 10, crosses_network},
+      {"mpi.local.buffer_bandwidth", "GB/s", 10, shares_nodes},
       {"mpi.pack_bandwidth", "GB/s", 5, packs},
       {"mpi.pack_block", "ns", 10, packs},
       {"node.latency", "ns", 200, shares_nodes},

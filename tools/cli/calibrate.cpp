@@ -82,7 +82,7 @@ Report fit_machine(const Arguments& arguments) {
                                : support == Support::loose ? "not determined on its own"
                                                            : "";
     rows.emplace_back(Object{{"key", key}, {"base", before}, {"fitted", value}, {"remark", remark}});
-    table.row({key, fmt::format("{:.30}", before), value == before ? "" : value, remark});
+    table.row({key, fmt::format("{:.30}", before), value == before ? "unchanged" : value, remark});
     if (support != Support::determined) undetermined.push_back(key);
     if (support != Support::none) choice.assignments.push_back(fmt::format("{}={}", key, value));
   }

@@ -71,6 +71,8 @@ CLI::App* declare(CLI::App& app, const Command& command) {
 
 Ending execute(const Command& command, const CLI::App& parser, const Host& host) {
   std::map<std::string, std::vector<std::string>> values;
+  const bool is_shared = parser.get_option_no_throw("--threads") != nullptr;
+  if (!is_shared && host.peers != nullptr && host.peers->self() != 0) return {};
   for (const Option& option : command.options) {
     values[option.name] = parser.get_option(option.name)->results();
     if (values[option.name].empty() && !option.fallback.empty()) values[option.name] = {option.fallback};
@@ -95,7 +97,7 @@ Ending parse_and_run(std::vector<std::string> words, const Host& host) {
       ->required();
   const std::vector<Command> all = commands();
   if (words.size() >= 2 && words[0] == "study" && !words[1].starts_with('-')) {
-    const std::vector<std::string> own = words_of_study(words[1], all);
+    const std::vector<std::string> own = words_of_study(words[1], all, words);
     words.insert(words.erase(words.begin(), words.begin() + 2), own.begin(), own.end());
   }
   std::vector<CLI::App*> parsers;

@@ -63,6 +63,9 @@ void add_contenders(ComparePlan& plan, const Arguments& arguments, const std::ve
     const Machine loaded = load_system(choice.system, arguments.catalog()).machine;
     if (std::any_of(named.begin(), named.end(), [&](const auto& other) { return other.first == loaded.name; }))
       throw InputError("two machines are named {}; give each a `name` of its own", loaded.name);
+    if (loaded.wiring().nodes() > 2048 && !arguments.has("--idle") && !arguments.has("--copies"))
+      warn(fmt::format("filling the {} of {} with copies may take long; --copies or --idle is quicker",
+                       counted(loaded.wiring().nodes(), "node"), loaded.name));
     named.emplace_back(loaded.name, choice);
     cores = std::min(cores, loaded.node.cores);
   }

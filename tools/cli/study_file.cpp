@@ -46,7 +46,8 @@ void add_section(const Option& option, const std::string& key, Settings& study, 
 
 }  // namespace
 
-std::vector<std::string> words_of_study(const std::string& path, const std::vector<Command>& commands) {
+std::vector<std::string> words_of_study(const std::string& path, const std::vector<Command>& commands,
+                                        const std::vector<std::string>& further) {
   Settings study(path);
   study.overlay(read_yaml_file(path, Source::file));
   study.has({"about", "", "what it is for"});
@@ -55,6 +56,11 @@ std::vector<std::string> words_of_study(const std::string& path, const std::vect
   for (const std::string_view word : split(command.name, " ")) words.emplace_back(word);
   std::vector<std::string> named;
   for (const Option& option : command.options) {
+    const auto names_it = [&](const std::string& word) { return word.substr(0, word.find('=')) == option.name; };
+    if (option.kind != Option::Kind::repeated && std::any_of(further.begin(), further.end(), names_it)) {
+      study.has({key_of(option), "", option.help});
+      continue;
+    }
     add_words(option, key_of(option), study, named, words);
     if (option.name == "WORKLOAD") add_words(option, "workloads", study, named, words);
     if (option.name == "--set" || option.name == "--vary" || option.name == "--env")

@@ -71,7 +71,15 @@ Report advise_on_placement(const Arguments& arguments) {
   if (arguments.has("-o") && can_write) {
     report.files[arguments.text("-o")] = rank_file_text(format, *setup->system().machine.topology, best.order,
                                                         advice.nodes, setup->job().ranks_per_node);
-    lines = launch_lines(format, arguments.text("-o"));
+    const std::vector<Variable>& known = setup->system().known_variables;
+    const auto reads_orders = [](const Variable& variable) { return variable.keys.front() == "mpi.placement_file"; };
+    if (format != RankFile::mpich || std::any_of(known.begin(), known.end(), reads_orders)) {
+      lines = launch_lines(format, arguments.text("-o"));
+    } else {
+      verdict.push_back(fmt::format("The library {} reads no order of ranks; --emit names the launchers' formats.",
+                                    setup->system().library.name));
+      lines = {"--placement " + shell_word(arguments.text("-o"))};
+    }
   } else if (arguments.has("-o")) {
     warn(fmt::format("{} is not written: every order of ranks on these nodes is slower than your own placement",
                      arguments.text("-o")));

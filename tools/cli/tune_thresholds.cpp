@@ -30,6 +30,11 @@ std::vector<std::string> verdict_of(const ThresholdAdvice& advice) {
                                     show(best.time), show(baseline.time),
                                     100 * (best.time.real() / baseline.time.real() - 1)));
   }
+  for (const ThresholdPoint& point : advice.points) {
+    if (point.remark != "not robust" || !best.is_done() || point.result.time >= best.time) continue;
+    sentences.push_back(fmt::format("{}={} takes only {}, but not with 2% of compute jitter, or not on other nodes.",
+                                    point.knob.name, point.value, show(point.result.time)));
+  }
   sentences.push_back(fmt::format("A rank then holds up to {} of unexpected data, which is {} the limit of {}.",
                                   show(best.unexpected), best.unexpected > advice.memory_limit ? "over" : "within",
                                   show(advice.memory_limit)));

@@ -32,11 +32,12 @@ bool is_on_frontier(const Contestant& machine, const Machines& all) {
 }
 
 /// Of the neighbours in the ranking that could be told apart, the first pair that changes places.
-std::string first_upset(const Machines& machines, Circumstances of_quicker, Circumstances of_slower) {
+std::string first_upset(const Machines& machines, Circumstances of_quicker, Circumstances of_slower,
+                        double margin = 1) {
   for (std::size_t i = 0; i < machines.size(); ++i) {
     for (std::size_t j = i + 1; j < machines.size(); ++j) {
       if (!too_close_to_call(machines[i].mix[when_busy], machines[j].mix[when_busy]) &&
-          machines[j].mix[of_slower].mean() < machines[i].mix[of_quicker].mean())
+          margin * machines[j].mix[of_slower].mean() < machines[i].mix[of_quicker].mean())
         return fmt::format("{} passes {}", machines[j].name, machines[i].name);
     }
   }
@@ -44,6 +45,8 @@ std::string first_upset(const Machines& machines, Circumstances of_quicker, Circ
 }
 
 Object judge_robustness(const Machines& machines, std::vector<std::string>& verdict) {
+  if (too_close_to_call(machines.front().mix[when_busy], machines.back().mix[when_busy]))
+    return {{"faster_compute", Value()}, {"assumed_values", Value()}, {"assumed_values_opposed", Value()}};
   const std::string compute = first_upset(machines, faster_compute, faster_compute);
   std::string together = first_upset(machines, assumed_worse, assumed_worse);
   if (together.empty()) together = first_upset(machines, assumed_better, assumed_better);
@@ -77,8 +80,10 @@ void judge_ranking(const ComparePlan& plan, const Machines& machines, std::vecto
             ? ""
             : fmt::format(", against {} for {}", shown_s(machines[1].mix[when_busy].mean()), machines[1].name)));
   }
-  if (const std::string upset = first_upset(machines, when_idle, when_idle); !upset.empty())
+  if (const std::string upset = first_upset(machines, when_idle, when_idle, least_lead); !upset.empty())
     verdict.push_back(fmt::format("On an idle machine, {}.", upset));
+  if (first.mix[when_busy].times_s.size() == 1)
+    verdict.emplace_back("Each time is from one run, so its spread is not known; see --seeds.");
   const double weights = std::accumulate(plan.mix.begin(), plan.mix.end(), 0.0,
                                          [](double sum, const MixPart& part) { return sum + part.weight; });
   for (std::size_t i = 0; i < plan.mix.size(); ++i) {

@@ -120,7 +120,7 @@ double Sampled::least() const { return *std::min_element(times_s.begin(), times_
 double Sampled::most() const { return *std::max_element(times_s.begin(), times_s.end()); }
 
 bool too_close_to_call(const Sampled& quicker, const Sampled& slower) {
-  return quicker.most() >= slower.least() || slower.mean() < 1.02 * quicker.mean();
+  return quicker.most() >= slower.least() || slower.mean() < least_lead * quicker.mean();
 }
 
 Comparison compare_machines(const ComparePlan& plan, const Laboratory& laboratory) {

@@ -42,6 +42,8 @@ enum Circumstances : std::uint8_t { when_busy, when_idle, faster_compute, assume
 
 inline constexpr double faster_compute_scale = 0.25;
 inline constexpr double assumed_change = 0.2;
+/// A smaller ratio of two times is no lead.
+inline constexpr double least_lead = 1.02;
 
 struct Contestant {
   std::string name;

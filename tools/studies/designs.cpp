@@ -18,11 +18,29 @@ std::uint32_t parts_of(std::uint32_t total, std::uint32_t part) {
   return static_cast<std::uint32_t>(divide_up(total, part));
 }
 
+std::uint64_t volume_of(const Counts& lengths) {
+  return std::accumulate(lengths.begin(), lengths.end(), std::uint64_t{1}, std::multiplies());
+}
+
+/// Adds the remaining lengths, longest first. No ring is more than twice as long as another.
+void find_smallest_torus(Counts lengths, std::uint32_t nodes, std::uint32_t dimensions, Counts& best) {
+  if (lengths.size() == dimensions) {
+    if (volume_of(lengths) >= nodes && (best.empty() || volume_of(lengths) < volume_of(best))) best = lengths;
+    return;
+  }
+  const auto longest =
+      lengths.empty() ? static_cast<std::uint32_t>(2 * std::pow(nodes, 1.0 / dimensions)) : lengths.back();
+  lengths.push_back(0);
+  for (lengths.back() = 3; lengths.back() <= longest; ++lengths.back()) {
+    if (2 * lengths.back() >= lengths.front()) find_smallest_torus(lengths, nodes, dimensions, best);
+  }
+}
+
 void add_torus(std::vector<Design>& designs, std::uint32_t nodes, std::uint32_t radix, std::uint32_t dimensions) {
-  Counts lengths(dimensions, 1);
-  for (std::size_t next = 0; std::accumulate(lengths.begin(), lengths.end(), 1.0, std::multiplies()) < nodes; ++next)
-    ++lengths[next % dimensions];
-  if (2 * dimensions + 1 > radix || lengths.back() < 3) return;
+  Counts lengths;
+  find_smallest_torus({}, nodes, dimensions, lengths);
+  // A torus of many dimensions may have no shape near a small size.
+  if (2 * dimensions + 1 > radix || lengths.empty() || volume_of(lengths) > std::uint64_t{nodes} * 3 / 2) return;
   designs.push_back({fmt::format("torus-{}d", dimensions),
                      fmt::format("{{kind: torus, dims: [{}], nodes: {}}}", fmt::join(lengths, ", "), nodes),
                      2 * dimensions + 1});

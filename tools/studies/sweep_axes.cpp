@@ -101,7 +101,13 @@ SweepAxis parse_axis(const std::string& text) {
     const std::string_view item = trim(std::string_view(text).substr(start, at - start));
     if (item.empty()) throw InputError("'{}' has an empty value", text);
     const bool is_range = item.find("..") != std::string_view::npos && item.find_first_of("0123456789") == 0;
-    is_range ? add_range(item, is_variable(axis.key), axis.values) : axis.values.push_back(std::string(item));
+    if (is_range) {
+      add_range(item, is_variable(axis.key), axis.values);
+    } else {
+      const bool is_size = item.find_first_of("0123456789") == 0 && lower(item).ends_with("ib");
+      axis.values.push_back(is_size && is_variable(axis.key) ? std::to_string(parse_bytes(item).count())
+                                                             : std::string(item));
+    }
     start = at + 1;
   }
   return axis;

@@ -149,6 +149,8 @@ class ThresholdSearch {
         // A file of hosts or coordinates chooses its own nodes.
         const bool is_free =
             is_allocation_policy(choice.job.allocation) && !std::filesystem::exists(choice.job.placement);
+        choice.keeps_partitions =
+            lower(choice.job.allocation) == "first" && choice.neighbours.empty() && choice.background == 0;
         if (variant == 3 && is_free)
           choice.job.allocation = lower(choice.job.allocation) == "random" ? "first" : "random";
         trials.push_back({choice, best_.workload});

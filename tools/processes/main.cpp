@@ -1,0 +1,136 @@
+// fabrisim-mpi: the same commands, with a run's parts or a study's runs spread over MPI processes.
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <boost/mpi/collectives/all_reduce.hpp>
+#include <boost/mpi/collectives/broadcast.hpp>
+#include <boost/mpi/environment.hpp>
+#include <boost/mpi/nonblocking.hpp>
+#include <boost/serialization/string.hpp>
+#include <boost/serialization/utility.hpp>
+
+#include "sim/peers.hpp"
+#include "tools/cli/command_line.hpp"
+
+namespace fabrisim {
+namespace {
+
+namespace mpi = boost::mpi;
+
+/// A reduction takes the least of the first numbers, and the sum of the second.
+using Tally = std::pair<std::int64_t, std::int64_t>;
+struct MergeTallies {
+  Tally operator()(const Tally& a, const Tally& b) const { return {std::min(a.first, b.first), a.second + b.second}; }
+};
+
+/// Each step begins with the same reduction. A process that has ended joins the next one, and so stops the others.
+class Processes final : public Peers {
+ public:
+  [[nodiscard]] PartId count() const override { return static_cast<PartId>(world_.size()); }
+  [[nodiscard]] PartId self() const override { return static_cast<PartId>(world_.rank()); }
+
+  Standing exchange(const Standing& own, std::span<const Mailbag> bags, std::vector<Mailbag>& received) override {
+    std::vector<Tally> tallies = blank();
+    tallies[windows] = {own.next_window, static_cast<std::int64_t>(own.events)};
+    tallies[holds] = {own.last_release ? -own.last_release->count() : 1, own.holds};
+    for (std::size_t to = 0; to < bags.size(); ++to) tallies[first_bag + to].second = bags[to].empty() ? 0 : 1;
+    const std::vector<Tally> all = meet(tallies);
+
+    std::vector<mpi::request> sends;
+    for (std::size_t to = 0; to < bags.size(); ++to) {
+      if (bags[to].empty()) continue;
+      sends.push_back(send(to, events_tag, std::span(bags[to].events)));
+      sends.push_back(send(to, letters_tag, std::span(bags[to].letters)));
+    }
+    received.resize(static_cast<std::size_t>(all[first_bag + self()].second));
+    for (Mailbag& bag : received) receive(receive(mpi::any_source, events_tag, bag.events), letters_tag, bag.letters);
+    mpi::wait_all(sends.begin(), sends.end());
+    return {all[windows].first, static_cast<std::uint64_t>(all[windows].second), all[holds].second,
+            all[holds].first > 0 ? std::nullopt : std::optional(Time(-all[holds].first))};
+  }
+
+  std::string broadcast(PartId from, const std::string& bytes) override {
+    meet(blank());
+    std::string shared = from == self() ? bytes : "";
+    mpi::broadcast(world_, shared, static_cast<int>(from));
+    return shared;
+  }
+
+  /// Returns the ending of the first process that failed by itself, or else the first process's.
+  Ending agree_on(Ending ending) {
+    if (!stopped_) {
+      std::vector<Tally> tallies = blank();
+      tallies[ended].second = 1;
+      reduce(tallies);
+    }
+    const int last = world_.size();
+    const int turn = stopped_ && ending.status != 0 ? last : ending.status != 0 ? world_.rank() : last + 1;
+    const int first = mpi::all_reduce(world_, turn, mpi::minimum<int>());
+    if (first == last) return {1, "", "fabrisim: the processes differ in their arguments or files\n"};
+    const int speaker = first > last ? 0 : first;
+    mpi::broadcast(world_, ending.status, speaker);
+    mpi::broadcast(world_, ending.error, speaker);
+    if (speaker != 0) ending.out.clear();
+    return ending;
+  }
+
+ private:
+  enum Place : std::uint8_t { ended, windows, holds, first_bag };
+  static constexpr int events_tag = 0;
+  static constexpr int letters_tag = 1;
+
+  [[nodiscard]] std::vector<Tally> blank() const { return std::vector<Tally>(first_bag + count()); }
+
+  std::vector<Tally> reduce(const std::vector<Tally>& own) {
+    std::vector<Tally> all(own.size());
+    mpi::all_reduce(world_, own.data(), static_cast<int>(own.size()), all.data(), MergeTallies());
+    return all;
+  }
+
+  std::vector<Tally> meet(const std::vector<Tally>& own) {
+    std::vector<Tally> all;
+    if (!stopped_) all = reduce(own);
+    stopped_ = stopped_ || all[ended].second > 0;
+    if (stopped_) throw std::runtime_error("another process has ended");
+    return all;
+  }
+
+  template <class Item>
+  mpi::request send(std::size_t to, int tag, std::span<const Item> items) {
+    return world_.isend(static_cast<int>(to), tag, reinterpret_cast<const char*>(items.data()),
+                        static_cast<int>(items.size_bytes()));
+  }
+
+  /// Returns the sender.
+  template <class Items>
+  int receive(int from, int tag, Items& items) {
+    const mpi::status status = world_.probe(from, tag);
+    const int bytes = status.count<char>().value();
+    items.resize(static_cast<std::size_t>(bytes) / sizeof(items[0]));
+    world_.recv(status.source(), tag, reinterpret_cast<char*>(items.data()), bytes);
+    return status.source();
+  }
+
+  mpi::communicator world_;
+  bool stopped_ = false;
+};
+
+int run_as_one_of_several(const std::vector<std::string>& words) {
+  const mpi::environment environment(mpi::threading::funneled);
+  Processes processes;
+  // Every process would give the same warnings.
+  if (processes.self() != 0) dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
+  const Ending ending = processes.agree_on(run_command_line(words, {{}, &processes}));
+  // The launcher ends all once one fails, so only the process that prints has a status.
+  return processes.self() == 0 ? print(ending) : 0;
+}
+
+}  // namespace
+}  // namespace fabrisim
+
+int main(int argc, char** argv) try {
+  return fabrisim::run_as_one_of_several({argv + 1, argv + argc});
+} catch (const std::exception& error) {
+  return fabrisim::print({1, "", std::string("fabrisim: MPI failed: ") + error.what() + "\n"});
+}
