@@ -13,7 +13,8 @@ target_compile_definitions(fabrisim_test_support PUBLIC FABRISIM_SOURCE="${PROJE
 file(GLOB_RECURSE tests CONFIGURE_DEPENDS *_test.cpp)
 add_executable(fabrisim_tests ${tests})
 unite_by_folder(fabrisim_tests ${tests})
-target_link_libraries(fabrisim_tests PRIVATE fabrisim_test_support GTest::gtest_main nlohmann_json::nlohmann_json)
+target_link_libraries(fabrisim_tests PRIVATE fabrisim_test_support GTest::gtest_main nlohmann_json::nlohmann_json
+                                             PkgConfig::hdf5)
 # The time goes into the libraries, so the tests' own code is built for a quick compile.
 target_compile_options(fabrisim_tests PRIVATE -O1)
 add_dependencies(fabrisim_tests fabrisim)

@@ -140,6 +140,7 @@ class WithWildcards final : public Workload {
  public:
   explicit WithWildcards(std::unique_ptr<Workload> inner) : Workload(marked(inner->info())), inner_(std::move(inner)) {}
   [[nodiscard]] std::unique_ptr<OperationStream> open() const override { return inner_->open(); }
+  [[nodiscard]] std::uint64_t fingerprint() const override { return inner_->fingerprint(); }
 
  private:
   static WorkloadInfo marked(WorkloadInfo info) {

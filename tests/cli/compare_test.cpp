@@ -1,0 +1,67 @@
+#include "cli/commands.hpp"
+
+namespace fabrisim {
+namespace {
+
+class Compare : public CommandTest {
+ protected:
+  /// Returns the option that names it.
+  std::string bid(const std::string& name, const std::string& keys) {
+    folder.write(name + ".yaml", fmt::format("extends: small.yaml\nname: {}\n{}\n", name, keys));
+    return fmt::format(" --on {}.yaml", name);
+  }
+
+  const std::string compare = "compare alltoall:ranks=4,size=8KiB --ppn 1";
+};
+
+TEST_F(Compare, RanksByTimeAndLeavesMissingPricesNull) {
+  const Json rows = json(compare + bid("unpriced", "links: {bandwidth: 0.25 GB/s}") +
+                         bid("priced", "links: {bandwidth: 4 GB/s}\ncost: {switch: 1000, nic: 100, cable: 10}") +
+                         bid("partly", "cost: {switch: 1000, nic: 100}"))["rows"];
+  EXPECT_EQ(column(rows, "machine"), Json({"priced", "partly", "unpriced"}));
+  EXPECT_EQ(column(rows, "cost"), Json({16 * 1000 + 16 * 100 + (32 + 16) * 10, nullptr, nullptr}));
+  EXPECT_TRUE(rows[1]["performance_per_cost"].is_null());
+  EXPECT_EQ(column(rows, "too_close_to_call"), Json({false, false, false}));
+}
+
+TEST_F(Compare, IdenticalMachinesAreTooCloseToCall) {
+  const Json result = json(compare + bid("one", "") + bid("two", ""));
+  EXPECT_EQ(result["rows"][0]["time_s"], result["rows"][1]["time_s"]);
+  EXPECT_EQ(column(result["rows"], "too_close_to_call"), Json({true, true}));
+  EXPECT_EQ(lacks(result["verdict"][0], {"Too close to call"}), "");
+}
+
+TEST_F(Compare, AMixIsTheWeightedMeanOfRunsAndABusyMachineIsSlower) {
+  const std::string machines =
+      " --on small.yaml" + bid("thin", "topology: {kind: fat-tree, down: [4, 4], up: [1]}") + " ";
+  const Json rows = json(compare + " barrier:ranks=8 --weights 1,3 --idle --allocation first" + machines)["rows"];
+  ASSERT_EQ(rows.size(), 2);
+  for (const Json& row : rows) {
+    const std::string on = " --ppn 1 --on " + row["machine"].get<std::string>() + ".yaml";
+    const double alltoall = json("run alltoall:ranks=4,size=8KiB" + on)["time_s"];
+    const double barrier = json("run barrier:ranks=8" + on)["time_s"];
+    EXPECT_NEAR(row["time_s"], (alltoall + 3 * barrier) / 4, 1e-12);
+  }
+  const Json thin = json(compare + machines)["rows"][1];
+  EXPECT_EQ(thin["machine"], "thin");
+  EXPECT_GT(thin["time_s"], thin["idle_s"]);
+}
+
+TEST_F(Compare, EachDesignLoadsWithItsNodesAndItsCostWithinTheBudget) {
+  const std::string design = "design alltoall:ranks=8,size=1KiB --ppn 1 --idle --seeds 1 --nodes 50 --radix 12";
+  const Json rows = json(design + " --out designs")["rows"];
+  EXPECT_EQ(lacks(column(rows, "machine").dump(), {"torus", "1to1", "2to1", "4to1", "dragonfly\"", "dragonfly-plus"}),
+            "");
+  for (const Json& row : rows) {
+    const Json machine = json("describe designs/" + row["machine"].get<std::string>() + ".yaml");
+    EXPECT_GE(machine["nodes"], 50) << row["machine"];
+    EXPECT_EQ(machine["cost"], row["cost"]);
+    EXPECT_LE(machine["nics"].get<int>() + 2 * machine["switch_links"].get<int>(), 12 * machine["switches"].get<int>());
+  }
+  std::vector<double> costs = column(rows, "cost");
+  std::sort(costs.begin(), costs.end());
+  EXPECT_EQ(json(fmt::format("{} --budget {:.0f}", design, (costs.at(2) + costs.at(3)) / 2))["rows"].size(), 3);
+}
+
+}  // namespace
+}  // namespace fabrisim
