@@ -31,6 +31,13 @@ TEST_F(Compare, IdenticalMachinesAreTooCloseToCall) {
   EXPECT_EQ(lacks(result["verdict"][0], {"Too close to call"}), "");
 }
 
+TEST_F(Compare, SaysWhenAWorkloadNeverLeavesItsNode) {
+  const Json verdict =
+      json("compare barrier:ranks=2 barrier:ranks=3 --idle --on small.yaml" + bid("two", ""))["verdict"];
+  EXPECT_EQ(lacks(verdict.dump(), {"barrier:ranks=2 fits on one node"}), "");
+  EXPECT_NE(lacks(verdict.dump(), {"barrier:ranks=3 fits on one node"}), "");
+}
+
 TEST_F(Compare, AMixIsTheWeightedMeanOfRunsAndABusyMachineIsSlower) {
   const std::string machines =
       " --on small.yaml" + bid("thin", "topology: {kind: fat-tree, down: [4, 4], up: [1]}") + " ";

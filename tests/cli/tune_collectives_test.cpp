@@ -53,7 +53,20 @@ TEST_P(TuneCollectives, TheRealLibraryRunsEveryAlgorithmThatTheFileCanName) {
     }
   }
   folder.write("rules", format.write(winners, Bytes(256)));
-  EXPECT_EQ(launch(""), "all is right\n");
+  // MPICH then takes the ranks for two nodes, which its node-aware algorithms need.
+  output_of("echo export MPIR_CVAR_NUM_CLIQUES=2 >> job.sh");
+  EXPECT_EQ(launch(is_mpich() ? "ordered" : ""), "all is right\n");
+}
+
+TEST_P(TuneCollectives, WarnsWhereTheFileCannotSpareAnOperatorThatDoesNotCommute) {
+  const auto warns = [&](const std::string& collective) {
+    const Json advice =
+        json(fmt::format("tune collectives --on small.yaml --nodes 2 --sizes 8 --collectives {} --emit {} -o rules",
+                         collective, GetParam()));
+    return lacks(advice["verdict"].dump(), {"does not commute"}).empty();
+  };
+  EXPECT_EQ(warns("reduce"), !is_mpich());
+  EXPECT_FALSE(warns("bcast"));
 }
 
 TEST_P(TuneCollectives, OurProfileLoadsTheFileAndGivesTheStatedTimes) {

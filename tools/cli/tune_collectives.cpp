@@ -118,6 +118,12 @@ Report advise_on_collectives(const Arguments& arguments) {
     notes.push_back(fmt::format(
         "At {} the library's own choice is quicker: it has an algorithm, or a mix of them, that this file cannot name.",
         counted(losses, "point")));
+  const auto reduces = [](const CollectivePoint& point) { return is_reduction(point.kind); };
+  if (plan.format != nullptr && format.name == "openmpi" &&
+      std::any_of(plan.points.begin(), plan.points.end(), reduces))
+    notes.emplace_back(
+        "Open MPI follows these rules even for an operator that does not commute, and may then give wrong results. If "
+        "your program creates one, leave reduce, allreduce and reduce_scatter out of --collectives.");
   Report report{
       {{"machine", system.machine.name}, {"library", system.library.name}, {"ppn", ppn}, {"rows", rows}},
       fmt::format("The quickest algorithm, and its speed-up over the library's own choice, at {} a node on {}\n{}",

@@ -87,6 +87,10 @@ void judge_ranking(const ComparePlan& plan, const Machines& machines, std::vecto
     if (share < 0.02)
       verdict.push_back(fmt::format("{} is only {} of the mix's time, so it hardly counts; see --weights.",
                                     plan.mix[i].workload->info().name, percent(share)));
+    if (std::all_of(machines.begin(), machines.end(),
+                    [&](const Contestant& machine) { return machine.samples[i].nodes == 1; }))
+      verdict.push_back(fmt::format("{} fits on one node, so it says nothing of the networks; see --ppn.",
+                                    plan.mix[i].workload->info().name));
   }
   std::vector<std::string> unpriced;
   for (const Contestant& machine : machines) {

@@ -53,7 +53,9 @@ static void check_tunable(MPI_Comm comm, int count) {
 }
 
 // The reduction of this operator is rank 0's data, if the order of the ranks is kept.
-static void keep_left(void* left, void* right, int* count, MPI_Datatype* type) { memcpy(right, left, *count * sizeof(int)); }
+static void keep_left(void* left, void* right, int* count, MPI_Datatype* type) {
+  memcpy(right, left, *count * sizeof(int));
+}
 
 static void check_order(MPI_Comm comm, int count) {
   int rank;
@@ -121,9 +123,9 @@ static void check_all(int rank, int ordered) {
     MPI_Comm part;
     MPI_Comm_split(MPI_COMM_WORLD, rank < size, rank, &part);
     for (int count = 1; count <= 1024; count *= 4) {
- check_tunable(part, count);
- if (ordered) check_order(part, count);
-}
+      check_tunable(part, count);
+      if (ordered) check_order(part, count);
+    }
   }
   call_the_rest(MPI_COMM_WORLD, 0, 0);
   MPI_Comm half, halves;
