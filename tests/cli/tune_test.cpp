@@ -1,3 +1,6 @@
+#include <fstream>
+#include <set>
+
 #include "cli/commands.hpp"
 
 namespace fabrisim {
@@ -69,6 +72,16 @@ TEST_F(Tune, PlacementPutsPartnersOnOneNode) {
     const Json placed = json("run pairs.txt --on small.yaml --placement order");
     EXPECT_EQ(placed["hops"]["messages"], Json({{"0", 4}})) << format;
     EXPECT_EQ(placed["time_s"], advice["best"]["time_s"]) << format;
+  }
+  run("tune placement pairs.txt --on small.yaml -o hosts --emit slurm");
+  run("tune placement pairs.txt --on small.yaml -o ranks --emit openmpi");
+  std::vector<std::string> hosts(partners.size());
+  std::ifstream file(folder.path("hosts"));
+  for (std::string& host : hosts) file >> host;
+  EXPECT_EQ(std::set(hosts.begin(), hosts.end()).size(), 4);
+  for (std::size_t rank = 0; rank < partners.size(); ++rank) {
+    EXPECT_EQ(hosts[rank], hosts.at(static_cast<std::size_t>(partners[rank])));
+    EXPECT_EQ(lacks(read_file(folder.path("ranks")), {fmt::format("rank {}={} slot=", rank, hosts[rank])}), "");
   }
 }
 

@@ -18,7 +18,7 @@ namespace {
 class Player {
  public:
   Player(const ScheduleMaker& make, const std::vector<CollectiveCall>& calls, const ScheduleObserver& observer)
-      : observer_(observer), open_(calls.size()), ended_(calls.size()) {
+      : observer_(observer), open_(calls.size()), ended_(calls.size()), unread_(calls.size()) {
     for (const CollectiveCall& call : calls) schedules_.push_back(make(call));
   }
 
@@ -29,6 +29,7 @@ class Player {
     }
     for (std::size_t rank = 0; rank < ended_.size(); ++rank) {
       if (!ended_[rank] || open_[rank] > 0) return false;
+      if (!unread_[rank].zero()) throw std::runtime_error("a rank never reads the data of a notice");
     }
     return true;
   }
@@ -46,6 +47,10 @@ class Player {
       ended_[rank] = step == nullptr;
       if (step == nullptr) break;
       waits = step->waits;
+      // The data is followed along with its notice, so the rank must later read just as much.
+      if (step->notices && step->receive.happens()) unread_[rank] += step->receive.part.bytes;
+      if (step->reads > unread_[rank]) throw std::runtime_error("a rank reads data of which it has no notice");
+      unread_[rank] -= step->reads;
       // The send's data is taken first, as from a buffer of its own.
       if (step->send.happens()) {
         pairs_[{rank, step->send.peer}].sends.emplace_back(step->send.part, observer_.on_send(rank, step->send));
@@ -76,6 +81,7 @@ class Player {
   std::vector<Schedule> schedules_;
   std::vector<int> open_;
   std::vector<bool> ended_;
+  std::vector<Bytes> unread_;
   std::map<std::pair<std::uint32_t, std::uint32_t>, Pair> pairs_;
 };
 
