@@ -1,7 +1,9 @@
 cmake_minimum_required(VERSION 3.25)
-project(fabrisim VERSION 0.1.0 LANGUAGES CXX)
+project(fabrisim VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Simulates supercomputer interconnects packet by packet")
 
 option(FABRISIM_TESTS "Build the tests and benchmarks" OFF)
+option(FABRISIM_MPI "Build the recorders and fabrisim-mpi, if an MPI library is found" ON)
+option(FABRISIM_FLOW "Build the flow model's solver, if SimGrid is found" ON)
 
 if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -10,74 +12,83 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-# Fused multiply-adds would make results differ between processors.
-add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow -ffp-contract=off)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+add_compile_options(-Wall -Wextra -Wpedantic -Wconversion -Wshadow)
 # GCC 12 sees overlaps in string concatenation that are not there (its bug 105651), and takes the files of a
 # unity build for headers.
 add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linkage>")
 
-find_package(Boost 1.74 REQUIRED COMPONENTS locale)
-find_library(metis metis REQUIRED)
-find_package(NLopt REQUIRED)
+include(tools/packaging/dependencies.cmake)
 find_package(CLI11 REQUIRED)
-find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(Threads REQUIRED)
-find_package(tsl-robin-map REQUIRED)
-find_package(yaml-cpp REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_search_module(hdf5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
-pkg_check_modules(otf2 REQUIRED IMPORTED_TARGET otf2)
-pkg_check_modules(simgrid REQUIRED IMPORTED_TARGET simgrid)
 
-# With CMAKE_UNITY_BUILD, each folder is compiled as one file, so its headers are read once.
+# With CMAKE_UNITY_BUILD, each folder is compiled as one file, so its headers are read once. clang's analyser follows
+# such a file's includes only if its name has the word UnifiedSource.
 function(unite_by_folder target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
     cmake_path(GET folder FILENAME name)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name}_UnifiedSource)
   endforeach()
 endfunction()
 
 # A folder's library sees its own headers and those of the libraries it links, and no others.
 # So an include that runs up the layers does not compile.
 function(add_layer folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX "/(main|probe|recorder/.*)\\.cpp$")
   add_library(fabrisim_${folder} STATIC ${sources})
   unite_by_folder(fabrisim_${folder} ${sources})
   set(view ${PROJECT_BINARY_DIR}/layers/${folder}_view)
   file(MAKE_DIRECTORY ${view})
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/${folder} ${view}/${folder} SYMBOLIC)
-  target_include_directories(fabrisim_${folder} PUBLIC ${view})
+  target_include_directories(fabrisim_${folder} PUBLIC $<BUILD_INTERFACE:${view}>)
   target_link_libraries(fabrisim_${folder} ${ARGN})
 endfunction()
 
+set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 add_layer(sim PUBLIC fmt::fmt tsl::robin_map Threads::Threads PRIVATE yaml-cpp Boost::locale)
 add_layer(models PUBLIC fabrisim_sim PRIVATE Boost::headers)
-add_layer(protocols PUBLIC fabrisim_models PRIVATE nlohmann_json::nlohmann_json)
+add_layer(protocols PUBLIC fabrisim_models PRIVATE ${json})
 add_layer(mpi_replay PUBLIC fabrisim_protocols PRIVATE PkgConfig::otf2)
-add_layer(tools PUBLIC fabrisim_mpi_replay PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json PkgConfig::hdf5 PkgConfig::otf2 NLopt::nlopt ${metis})
+add_layer(tools PUBLIC fabrisim_mpi_replay
+          PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> ${json} PkgConfig::hdf5 PkgConfig::otf2 NLopt::nlopt ${FABRISIM_METIS})
+target_compile_features(fabrisim_sim PUBLIC cxx_std_20)
+# Fused multiply-adds would make results differ between processors.
+target_compile_options(fabrisim_sim PUBLIC -ffp-contract=off)
 # The time goes into the layers below, so this one is built for a quick compile.
 target_compile_options(fabrisim_tools PRIVATE $<$<CONFIG:Release>:-O1>)
-target_compile_definitions(fabrisim_tools PRIVATE FABRISIM_VERSION="${PROJECT_VERSION}")
+
+# Our programs find the presets beside themselves. Those of other projects are told where they are.
+set(data ${PROJECT_BINARY_DIR}/share/fabrisim)
+target_compile_definitions(fabrisim_tools PRIVATE FABRISIM_VERSION="${PROJECT_VERSION}" INTERFACE
+  FABRISIM_DATA="$<BUILD_INTERFACE:${data}>$<INSTALL_INTERFACE:$<INSTALL_PREFIX>/share/fabrisim>")
+set_target_properties(fabrisim_tools PROPERTIES EXPORT_NAME fabrisim)
+add_library(fabrisim::fabrisim ALIAS fabrisim_tools)
 
 add_executable(fabrisim tools/cli/main.cpp)
 target_link_libraries(fabrisim PRIVATE fabrisim_tools)
 
 # The flow model's solver is a program of its own, which `fabrisim` starts.
-add_executable(fabrisim-flow tools/flow_solver/main.cpp)
-target_link_libraries(fabrisim-flow PRIVATE fabrisim_models PkgConfig::simgrid)
-add_dependencies(fabrisim fabrisim-flow)
+pkg_check_modules(simgrid QUIET IMPORTED_TARGET simgrid)
+if(FABRISIM_FLOW AND simgrid_FOUND)
+  add_executable(fabrisim-flow tools/flow_solver/main.cpp)
+  target_link_libraries(fabrisim-flow PRIVATE fabrisim_models PkgConfig::simgrid)
+  add_dependencies(fabrisim fabrisim-flow)
+  install(TARGETS fabrisim-flow DESTINATION bin)
+else()
+  message(STATUS "--model flow is left out: it needs SimGrid")
+endif()
 
-add_subdirectory(tools/recorder)
-
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI QUIET COMPONENTS CXX)
-find_package(boost_mpi QUIET CONFIG)
-if(MPI_CXX_FOUND AND boost_mpi_FOUND)
+if(FABRISIM_MPI)
+  add_subdirectory(tools/recorder)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI QUIET COMPONENTS CXX)
+  find_package(boost_mpi QUIET CONFIG)
+endif()
+if(FABRISIM_MPI AND MPI_CXX_FOUND AND boost_mpi_FOUND)
   add_executable(fabrisim-mpi tools/processes/main.cpp)
   target_link_libraries(fabrisim-mpi PRIVATE fabrisim_tools Boost::mpi MPI::MPI_CXX)
   install(TARGETS fabrisim-mpi DESTINATION bin)
@@ -85,8 +96,6 @@ else()
   message(STATUS "fabrisim-mpi is left out: it needs an MPI library and Boost.MPI")
 endif()
 
-# The program finds its presets beside itself, in the build tree as in an installed one.
-set(data ${PROJECT_BINARY_DIR}/share/fabrisim)
 if(IS_SYMLINK ${data})
   file(REMOVE ${data})
 endif()
@@ -95,8 +104,10 @@ foreach(folder machines mpi prices studies traces)
   file(CREATE_LINK ${PROJECT_SOURCE_DIR}/configs/${folder} ${data}/${folder} SYMBOLIC)
 endforeach()
 add_subdirectory(tools/report/page)
-install(TARGETS fabrisim fabrisim-flow DESTINATION bin)
-install(DIRECTORY configs/ DESTINATION share/fabrisim)
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(tools/packaging/install.cmake)
+endif()
 
 if(FABRISIM_TESTS)
   enable_testing()

@@ -125,7 +125,11 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
     case OpKind::send: {
       if (!operation.internal) p2p_ = {p2p_.messages + 1, p2p_.bytes + operation.bytes};
       const SendMode mode = parts_.workload.info().lacks_receives ? SendMode::unanswered : operation.mode;
-      parts_.messenger.send({{operation.peer, rank, context, operation.tag}, operation.bytes, mode, operation.buffer},
+      parts_.messenger.send({{operation.peer, rank, context, operation.tag},
+                             operation.bytes,
+                             mode,
+                             operation.buffer,
+                             operation.request != blocking},
                             done);
       break;
     }

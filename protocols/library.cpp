@@ -171,6 +171,7 @@ Library read_library(Settings& settings, const Machine& machine) {
   library.short_overhead = keys.time("short_overhead", "added to a short send");
   library.eager_overhead = keys.time("eager_overhead", "added to an eager or segmented send");
   library.control_overhead = keys.time("control_overhead", "CPU time for a control message or a further segment");
+  library.request_overhead = keys.time("request_overhead", "CPU time for the request of a non-blocking send");
   library.connection_time = keys.time("connection_time", "added to a rank's first send to each rank of another node");
   library.lock_overhead = keys.time("lock_overhead", "added to each call under MPI_THREAD_MULTIPLE");
   library.thread_multiple = keys.flag("thread_multiple", "take that lock even if the workload shows no threads");

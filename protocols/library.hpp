@@ -92,6 +92,8 @@ struct Library {
   Time eager_overhead;
   /// For each control message or further segment that a core handles.
   Time control_overhead;
+  /// For making and freeing the request of each non-blocking send of the program.
+  Time request_overhead;
   Time connection_time;
   Time lock_overhead;
   bool thread_multiple = false;

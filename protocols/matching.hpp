@@ -26,7 +26,7 @@ struct MatchKey {
 class Matching {
  public:
   /// Without `wildcards`, no receive may have one, and three of the four lookups are saved.
-  explicit Matching(bool wildcards) : forms_(wildcards ? 4 : 1) {}
+  explicit Matching(bool wildcards) : forms_(wildcards ? 4 : 1) { posted_by_key_.max_load_factor(dense_load); }
 
   void post(const MatchKey& key, Slot receive);
   /// Removes the oldest receive that fits a message, if any.

@@ -18,6 +18,9 @@ template <class Value>
 using HashMap = tsl::robin_map<std::uint64_t, Value, ScrambledHash, std::equal_to<>,
                                PageAllocator<std::pair<std::uint64_t, Value>>>;
 
+/// For the maps that hold an entry for each message of the largest runs.
+inline constexpr float dense_load = 0.7F;
+
 /// Starts to bring a key's bucket into the cache. The library has no call for that, but its end is past its last
 /// bucket.
 template <class Map>

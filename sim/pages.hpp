@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
@@ -19,7 +20,7 @@ template <class Item>
 [[gnu::always_inline]] inline void prefetch(const Item& item) {
   const char* const start = reinterpret_cast<const char*>(&item);
   for (std::size_t offset = 0; offset < sizeof(Item); offset += 64) prefetch_line(start + offset);
-  if constexpr (sizeof(Item) > alignof(Item) && alignof(Item) < 64) prefetch_line(start + sizeof(Item) - 1);
+  if constexpr (alignof(Item) < std::min<std::size_t>(sizeof(Item), 64)) prefetch_line(start + sizeof(Item) - 1);
 }
 
 struct ReturnPages {
@@ -27,7 +28,8 @@ struct ReturnPages {
   void operator()(void* start) const;
 };
 
-/// Zeroed address space, which takes memory only where it is touched. From `huge_from` on it asks for huge pages.
+/// Address space, aligned to a cache line, which takes memory only where it is touched. From `huge_from` on it asks for
+/// huge pages.
 void* map_pages(std::size_t bytes, std::size_t huge_from = 0);
 
 /// For containers that may grow large.

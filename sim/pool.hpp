@@ -24,6 +24,7 @@ class Pool {
   Pool& operator=(Pool&&) = delete;
   ~Pool() {
     for (Slot slot = 0; slot < made_; ++slot) std::destroy_at(&(*this)[slot]);
+    if (made_ > 0 && made_ * sizeof(Item) < huge_page / 4) spare() = std::move(blocks_.front());
   }
 
   template <class... Members>
@@ -64,13 +65,25 @@ class Pool {
  private:
   static constexpr auto block_size = static_cast<Slot>(std::bit_ceil(4 * huge_page / sizeof(Item)));
 
+  using Block = std::unique_ptr<Item, ReturnPages>;
+
+  /// A small run leaves its block to the thread's next one.
+  static Block& spare() {
+    thread_local Block block;
+    return block;
+  }
+
   // A small run never touches a huge page.
   [[gnu::noinline]] void grow() {
+    if (blocks_.empty() && spare()) {
+      blocks_.push_back(std::move(spare()));
+      return;
+    }
     constexpr std::size_t bytes = block_size * sizeof(Item);
     blocks_.emplace_back(static_cast<Item*>(map_pages(bytes, blocks_.empty() ? huge_page : 0)), ReturnPages{bytes});
   }
 
-  std::vector<std::unique_ptr<Item, ReturnPages>> blocks_;
+  std::vector<Block> blocks_;
   Slot made_ = 0;
   std::vector<Slot> free_;
 };

@@ -17,9 +17,15 @@ target_link_libraries(fabrisim_tests PRIVATE fabrisim_test_support GTest::gtest_
                                              PkgConfig::hdf5)
 # The time goes into the libraries, so the tests' own code is built for a quick compile.
 target_compile_options(fabrisim_tests PRIVATE -O1)
-add_dependencies(fabrisim_tests fabrisim)
+add_dependencies(fabrisim_tests fabrisim fabrisim-mpi)
 gtest_discover_tests(fabrisim_tests)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp)
 add_executable(fabrisim_benchmarks ${benchmarks})
+unite_by_folder(fabrisim_benchmarks ${benchmarks})
 target_link_libraries(fabrisim_benchmarks PRIVATE fabrisim_test_support benchmark::benchmark_main)
+
+# Declared here only so that its compile command is listed for the linter; a test builds it against an installed tree.
+add_library(fabrisim_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/example/main.cpp)
+target_link_libraries(fabrisim_example PRIVATE fabrisim::fabrisim)
+set_target_properties(fabrisim_example PROPERTIES UNITY_BUILD OFF)

@@ -1,5 +1,4 @@
 #include "models/network/flow_solver.hpp"
-#include "sim/files.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -9,10 +8,15 @@
 #include <filesystem>
 #include <system_error>
 
+#include "sim/error.hpp"
+#include "sim/files.hpp"
+
 namespace fabrisim {
 
 FlowSolver::FlowSolver(const flow_wire::Numbers& bandwidths) {
   std::string program = this_program().parent_path() / "fabrisim-flow";
+  if (!std::filesystem::exists(program))
+    throw InputError("--model flow needs {}, which is built only where SimGrid is installed (libsimgrid-dev)", program);
   std::array<int, 2> down{};
   std::array<int, 2> up{};
   if (pipe2(down.data(), O_CLOEXEC) != 0 || pipe2(up.data(), O_CLOEXEC) != 0)

@@ -20,6 +20,7 @@ PacketTransport::PacketTransport(Stage& stage, std::uint64_t seed, const Sharing
       })),
       messages_sent_(stage.by_node<std::uint32_t>()),
       pace_(stage) {
+  last_of_stream_.max_load_factor(dense_load);
   for (const LinkSpec& link : std::span(stage.machine.links).subspan(1))
     fastest_in_fabric_ = std::max(fastest_in_fabric_, link.bandwidth);
   fabric_.nics().deliver_messages_to([this](const Packet& packet) { on_packet(packet); });

@@ -13,8 +13,7 @@ Cores::Cores(Stage& stage, const Placement& placement, bool interrupts, bool for
       domain_(stage, stage.machine.node.domain_bandwidth),
       compute_timer_(engine_.add_handler<&Cores::on_compute_timer>(this)),
       task_timer_(engine_.add_handler<&Cores::on_task_timer>(this)),
-      cores_(by_rank<Core>()),
-      programs_(by_rank<Path>()) {}
+      cores_(by_rank<Core>()) {}
 
 void Cores::run(RankId rank, const Task& task) {
   Core& core = cores_[rank];
@@ -70,7 +69,7 @@ void Cores::resume_work(RankId rank, Cause cause) {
   if (timeline_ != nullptr) timeline_->cover(library_series, core.task_start, engine_.now());
   if (core.after_compute) {
     core.compute_end += spent;
-    programs_[rank].add(cause, spent);
+    programs_[core.program].add(cause, spent);
     // The computing moves by as much as was taken from it.
     if (timeline_ != nullptr) {
       timeline_->cover(computing_series, core.task_start, engine_.now(), -1);
@@ -84,8 +83,8 @@ void Cores::compute(RankId rank, Time duration, Callback then, Time recorded) {
   Core& core = cores_[rank];
   core.after_compute = then;
   core.compute_end = engine_.now() + duration;
-  programs_[rank] = stage_.path();
-  programs_[rank].add(Cause::recorded, recorded);
+  core.program = programs_.add(stage_.path());
+  programs_[core.program].add(Cause::recorded, recorded);
   if (timeline_ != nullptr) timeline_->cover(computing_series, engine_.now(), core.compute_end);
   set_compute_timer(rank);
 }
@@ -104,8 +103,9 @@ void Cores::on_compute_timer(const Event& event) {
   if (event.time < core.compute_end) {
     set_compute_timer(rank);
   } else {
-    programs_[rank].compute_until(event.time);
-    const Stage::Because because(stage_, programs_[rank]);
+    Path program = programs_.take(core.program);
+    program.compute_until(event.time);
+    const Stage::Because because(stage_, program);
     run(rank, {std::exchange(core.after_compute, {})});
   }
 }

@@ -55,6 +55,7 @@ class Cores : public Pinned {
     Time compute_end;
     Time task_start;
     Time busy;
+    Slot program = no_slot;
     bool working = false;
     bool compute_timer_set = false;
     /// What explains its tasks.
@@ -79,8 +80,8 @@ class Cores : public Pinned {
   EventKind compute_timer_;
   EventKind task_timer_;
   PartArray<Core> cores_;
-  /// What explains each rank's computing, which tasks may interrupt.
-  PartArray<Path> programs_;
+  /// What explains the ranks' computing, which tasks may interrupt.
+  Pool<Path> programs_;
   Pool<Queued> queued_;
 };
 

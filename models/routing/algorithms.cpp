@@ -1,9 +1,10 @@
 #include "models/routing/algorithms.hpp"
 
 namespace fabrisim {
+namespace {
 
-std::span<const RoutingAlgorithm> routing_algorithms() {
-  static constexpr auto algorithms = std::to_array<RoutingAlgorithm>({
+std::vector<RoutingAlgorithm>& known_routings() {
+  static std::vector<RoutingAlgorithm> algorithms{
       {"torus", "dimension-order", "deterministic", "one dimension after another", make_dimension_order},
       {"torus", "minimal-adaptive", "adaptive", "any shortest way, over an escape channel", make_minimal_adaptive},
       {"fat-tree", "destination-mod-k", "deterministic", "the destination picks each uplink", make_destination_mod_k},
@@ -17,9 +18,14 @@ std::span<const RoutingAlgorithm> routing_algorithms() {
       {"dragonfly+", "progressive", "adaptive", "minimal or through another group", make_dragonfly_plus_adaptive},
       {"file", "tables", "deterministic", "the site's forwarding tables, or balanced ones", make_forwarding_tables},
       {"file", "any-shortest", "adaptive", "the least loaded of all shortest paths", make_any_shortest},
-  });
+  };
   return algorithms;
 }
+
+}  // namespace
+
+std::span<const RoutingAlgorithm> routing_algorithms() { return known_routings(); }
+void add_routing_algorithm(const RoutingAlgorithm& algorithm) { known_routings().push_back(algorithm); }
 
 const RoutingAlgorithm& read_routing_algorithm(Settings& settings, std::string_view topology_kind) {
   std::vector<std::string> names;

@@ -28,6 +28,8 @@ struct RoutingAlgorithm {
 };
 
 std::span<const RoutingAlgorithm> routing_algorithms();
+/// For a program that links the library, before it loads a machine.
+void add_routing_algorithm(const RoutingAlgorithm& algorithm);
 
 /// Reads `routing.algorithm`.
 const RoutingAlgorithm& read_routing_algorithm(Settings& settings, std::string_view topology_kind);

@@ -7,16 +7,22 @@
 #include "models/topology/torus.hpp"
 
 namespace fabrisim {
+namespace {
 
-std::span<const TopologyKind> topology_kinds() {
-  static constexpr auto kinds = std::to_array<TopologyKind>({
+std::vector<TopologyKind>& known_topologies() {
+  static std::vector<TopologyKind> kinds{
       {"torus", "a torus or mesh of any dimension", Torus::read},
       {"fat-tree", "a fat-tree of any depth and taper", FatTree::read},
       {"dragonfly", "fully joined groups of fully joined switches", Dragonfly::read},
       {"dragonfly+", "fully joined groups, each a two-level tree", DragonflyPlus::read},
       {"file", "a site's ibnetdiscover output, Slurm topology, or Slingshot host table", read_site_file},
-  });
+  };
   return kinds;
 }
+
+}  // namespace
+
+std::span<const TopologyKind> topology_kinds() { return known_topologies(); }
+void add_topology_kind(const TopologyKind& kind) { known_topologies().push_back(kind); }
 
 }  // namespace fabrisim

@@ -13,5 +13,7 @@ struct TopologyKind {
 };
 
 std::span<const TopologyKind> topology_kinds();
+/// For a program that links the library, before it loads a machine.
+void add_topology_kind(const TopologyKind& kind);
 
 }  // namespace fabrisim

@@ -73,6 +73,14 @@ Schedule bcast_by_reading(const CollectiveCall& call) {
   if (call.me != call.root) co_yield Step{.reads = call.bytes};
 }
 
+Schedule with_switches(const CollectiveCall& call) {
+  const Transfer both{Transfer::switches, {Bytes(), call.bytes}};
+  const bool at_root = call.me == call.root;
+  co_yield Step{.send = call.kind != bcast || at_root ? both : Transfer{},
+                .receive = !is_rooted(call.kind) || (call.kind == reduce) == at_root ? both : Transfer{},
+                .combines = call.kind != bcast};
+}
+
 enum class Way : std::uint8_t { by_messages, offloaded, shared_memory };
 
 Schedule one_buffer(const CollectiveCall& call, Way way) {
@@ -85,11 +93,7 @@ Schedule one_buffer(const CollectiveCall& call, Way way) {
   if (way != Way::offloaded) {
     co_yield levels.among_leaders(call.kind);
   } else if (levels.leads()) {
-    const Transfer both{Transfer::switches, {Bytes(), call.bytes}};
-    const bool at_root = call.me == call.root;
-    co_yield Step{.send = call.kind != bcast || at_root ? both : Transfer{},
-                  .receive = !is_rooted(call.kind) || (call.kind == reduce) == at_root ? both : Transfer{},
-                  .combines = call.kind != bcast};
+    co_yield with_switches(call);
   }
   if (call.kind != reduce)
     co_yield levels.in_node(bcast, call.bytes, shares ? bcast_by_reading : empty ? bcast_binomial : nullptr);

@@ -17,18 +17,18 @@ void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id
   call.selection = &selection_;
   call.nodes = &geography_of(communicator, id).nodes;
   call.may_offload = selection_.may_offload(id);
-  auto running =
-      std::make_unique<Running>(Running{communicator, std::move(call), done, rank, collective_context(id), tag});
-  if (selection_.passes_over_forced(running->call)) not_as_forced_.insert(running->call.kind);
-  running->schedule = selection_.schedule(running->call);
-  if (const auto& packing = parts_.library.pack_bandwidth; packing && !running->call.buffer.contiguous) {
-    parts_.cores.run(rank, {{}, running->call.block(running->call.me) / *packing});
+  const Slot slot = running_.emplace(communicator, std::move(call), done, rank, collective_context(id), tag);
+  Running& running = running_[slot];
+  if (selection_.passes_over_forced(running.call)) not_as_forced_.insert(running.call.kind);
+  running.schedule = selection_.schedule(running.call);
+  if (const auto& packing = parts_.library.pack_bandwidth; packing && !running.call.buffer.contiguous) {
+    parts_.cores.run(rank, {{}, running.call.block(running.call.me) / *packing});
   }
-  advance(running_.add(std::move(running)));
+  advance(slot);
 }
 
 void CollectiveRunner::join_in_switches(Slot slot) {
-  const Running& run = *running_[slot];
+  const Running& run = running_[slot];
   Geography& geography = geography_of(run.communicator, run.context / 2);
   if (!geography.in_switches) {
     std::vector<NicId> nics(geography.nodes.nodes());
@@ -44,12 +44,12 @@ void CollectiveRunner::join_in_switches(Slot slot) {
 }
 
 void CollectiveRunner::after_switches(Slot slot) {
-  parts_.cores.run(running_[slot]->rank,
+  parts_.cores.run(running_[slot].rank,
                    {Callback::to<&CollectiveRunner::on_transfer>(this, slot), parts_.library.remote.receive_overhead});
 }
 
 void CollectiveRunner::post(Slot slot, const Step& step) {
-  Running& run = *running_[slot];
+  Running& run = running_[slot];
   if (step.send.peer == Transfer::switches || step.receive.peer == Transfer::switches) {
     ++run.outstanding;
     parts_.cores.run(run.rank, {Callback::to<&CollectiveRunner::join_in_switches>(this, slot),
@@ -89,18 +89,18 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
 }
 
 void CollectiveRunner::advance(Slot slot) {
-  Running& run = *running_[slot];
+  Running& run = running_[slot];
   while (const Step* step = run.schedule.next()) {
     post(slot, *step);
     if (step->waits && run.outstanding > 0) return;
   }
   if (run.outstanding > 0) return;
-  const auto finished = running_.take(slot);
-  parts_.cores.run(finished->rank, {finished->done});
+  const Running finished = running_.take(slot);
+  parts_.cores.run(finished.rank, {finished.done});
 }
 
 void CollectiveRunner::on_transfer(Slot slot) {
-  Running& run = *running_[slot];
+  Running& run = running_[slot];
   if (--run.outstanding > 0) return;
   if (run.work.zero()) {
     advance(slot);

@@ -21,7 +21,7 @@ class CollectiveRunner : public Pinned {
 
   /// The `done` of the collective that a transfer belongs to, given the transfer's own.
   [[nodiscard]] Callback completion_of(Callback transfer) const {
-    return running_[static_cast<Slot>(transfer.token())]->done;
+    return running_[static_cast<Slot>(transfer.token())].done;
   }
 
   /// Those that some call ran by another algorithm than the forced one.
@@ -59,8 +59,8 @@ class CollectiveRunner : public Pinned {
   Offload offload_;
   std::set<Collective> not_as_forced_;
   std::map<CommunicatorId, Geography> geographies_;
-  Pool<std::unique_ptr<Running>> running_;  // a schedule refers to its call, so that may not move
-  HashMap<std::uint32_t> started_;          // by rank and communicator
+  Pool<Running> running_;           // a schedule refers to its call, so that may not move
+  HashMap<std::uint32_t> started_;  // by rank and communicator
 };
 
 }  // namespace fabrisim

@@ -69,7 +69,8 @@ class Schedule {
 };
 
 struct Schedule::promise_type {
-  Step step;
+  /// What is yielded lives in the coroutine until it is resumed.
+  const Step* step = nullptr;
   Schedule inner;
 
   Schedule get_return_object() { return Schedule(Handle::from_promise(*this)); }
@@ -78,10 +79,11 @@ struct Schedule::promise_type {
   static void return_void() {}
   static void unhandled_exception() { throw; }
   std::suspend_always yield_value(const Step& next) {
-    step = next;
+    step = &next;
     return {};
   }
   std::suspend_always yield_value(Schedule schedule) {
+    step = nullptr;
     inner = std::move(schedule);
     return {};
   }
@@ -93,7 +95,7 @@ inline const Step* Schedule::next() {
     if (const Step* step = promise.inner.next()) return step;
     promise.inner = {};
     handle_.resume();
-    if (!handle_.done() && !promise.inner.handle_) return &promise.step;
+    if (!handle_.done() && promise.step != nullptr) return promise.step;
   }
   return nullptr;
 }

@@ -21,19 +21,22 @@ CollectiveCall call_within(const CollectiveCall& whole, Collective kind, std::ui
 // NOLINTNEXTLINE(performance-unnecessary-value-param): a coroutine must own what it is given
 Schedule run_within(CollectiveCall inner, Algorithm* algorithm, Renumbering renumber, Bytes shift) {
   Schedule steps = algorithm != nullptr ? algorithm(inner) : inner.selection->schedule(inner);
+  Step step;
   while (const Step* next = steps.next()) {
-    Step step = *next;
+    step = *next;
     for (Transfer* transfer : {&step.send, &step.receive}) {
       if (transfer->peer < inner.size) transfer->peer = renumber(transfer->peer);
       transfer->part.offset += shift;
     }
     co_yield step;
   }
-  co_yield Step{};
+  step = {};
+  co_yield step;
 }
 
 Schedule in_node_order(const CollectiveCall& call, Algorithm* algorithm) {
   const NodeMap& map = *call.nodes;
+  if (map.in_blocks && call.split == 0) return algorithm(call);
   CollectiveCall ordered = call_within(call, call.kind, call.size, map.place_of[call.me], map.place_of[call.root]);
   ordered.nodes = call.nodes;
   for (std::size_t place = 0; place < call.sizes.size(); ++place)

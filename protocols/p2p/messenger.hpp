@@ -14,6 +14,7 @@ struct Send {
   Bytes bytes;
   SendMode mode = SendMode::standard;
   Buffer buffer{};
+  bool has_request = false;
 };
 
 /// A send or receive that has not completed, or a message that has not been received.

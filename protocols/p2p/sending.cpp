@@ -17,6 +17,7 @@ void Messenger::send(const Send& send, Callback done) {
   if (header.protocol == Protocol::eager || header.protocol == Protocol::segmented)
     work.cost += library_.eager_overhead;
   if (header.protocol == Protocol::rendezvous) work.cost += registration(header);
+  if (send.has_request) work.cost += library_.request_overhead;
   if (header.triggered) work.cost = parts_.machine.gpu.trigger;
   work.cost += courier_.connect(rank, send.key.receiver) + packing(send.buffer, send.bytes) +
                gpu_.end_cost(header.gpu, rank, send.bytes);

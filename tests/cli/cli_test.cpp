@@ -95,6 +95,7 @@ std::vector<std::string> manual_pages() {
 }
 
 TEST_F(Cli, TheManualsExamplesRun) {
+  std::filesystem::create_directory_symlink(FABRISIM_SOURCE "/configs", folder.path("configs"));
   int examples = 0;
   for (const std::string& page : manual_pages()) {
     for (const std::string_view line : split(page, "\n")) {
@@ -105,17 +106,6 @@ TEST_F(Cli, TheManualsExamplesRun) {
     }
   }
   EXPECT_GT(examples, 5);
-}
-
-TEST(Manual, NamesEveryMachineKey) {
-  const std::string manual = join(manual_pages());
-  for (const std::string& preset : test_catalog().machines.names()) {
-    const System system = load_system({preset}, test_catalog());
-    for (const Parameter& parameter : system.settings.declared()) {
-      const bool one_of_a_family = split(parameter.key, ".").size() > 2;
-      EXPECT_TRUE(one_of_a_family || manual.find("`" + parameter.key + "`") != std::string::npos) << parameter.key;
-    }
-  }
 }
 
 }  // namespace

@@ -18,6 +18,7 @@ bool is_local_collective(const Curve& curve) {
   return curve.pattern == Pattern::collective && shares_nodes(curve) && curve.collective < Collective::alltoall;
 }
 bool reduces(const Curve& curve) { return curve.pattern == Pattern::collective && is_reduction(curve.collective); }
+bool sends_both_ways(const Curve& curve) { return curve.pattern == Pattern::ping_ping; }
 bool packs(const Curve& curve) {
   return curve.pattern == Pattern::collective && curve.collective == Collective::alltoall;
 }
@@ -86,6 +87,7 @@ std::vector<Unknown> unknowns_for(const System& base, const std::vector<Curve>& 
       {"mpi.send_overhead", "ns", 150, crosses_network},
       {"mpi.receive_overhead", "ns", 100, crosses_network},
       {"mpi.control_overhead", "ns", 100, any_curve},
+      {"mpi.request_overhead", "ns", 300, sends_both_ways},
       {"mpi.rendezvous.registration", "ns", 300, crosses_network},
       {"mpi.local.send_overhead", "ns", 60, shares_nodes},
       {"mpi.local.receive_overhead", "ns", 60, shares_nodes},

@@ -88,6 +88,7 @@ struct Command {
 };
 
 Command list_command();
+Command keys_command();
 Command describe_command();
 Command inspect_command();
 Command run_command();

@@ -19,6 +19,7 @@ enum ExitStatus : std::uint8_t { done = 0, failed = 1, bad_input = 2, deadlocked
 
 std::vector<Command> commands() {
   std::vector<Command> all{list_command(),
+                           keys_command(),
                            describe_command(),
                            inspect_command(),
                            run_command(),

@@ -1,0 +1,102 @@
+#include "cli/commands.hpp"
+
+namespace fabrisim {
+namespace {
+
+class Calibration : public CommandTest {
+ protected:
+  /// The measured value of each row that `validate` reads from a file.
+  Json measured(const std::string& text, const std::string& layout = "nodes: 2, ppn: 1") {
+    folder.write("bench.out", text);
+    folder.write("manifest.yaml", fmt::format("measurements: [{{file: bench.out, {}}}]\n", layout));
+    return column(json("validate manifest.yaml --on small.yaml")["rows"], "measured");
+  }
+
+  /// Writes what OSU would print on a machine, by asking `validate` for its predictions.
+  void measure(const std::string& machine, const std::string& title, const std::string& name) {
+    const bool is_rate = title != "Latency";
+    const std::string head = fmt::format("# OSU MPI {} Test v5.6.3\n# Size {}\n", title, is_rate ? "MB/s" : "us");
+    std::string text = head;
+    for (int bytes = 1; bytes <= 262144; bytes *= 2) text += fmt::format("{} 5.00\n", bytes);
+    folder.write(name, text);
+    text = head;
+    const Json result = json(fmt::format("validate {} --on {}", name, machine));
+    for (const Json& row : result["rows"])
+      text +=
+          fmt::format("{} {:.4f}\n", row["bytes"].get<int>(), row["predicted"].get<double>() * (is_rate ? 1e-6 : 1e6));
+    folder.write(name, text);
+  }
+};
+
+TEST_F(Calibration, ReadsOsuAmongJobScriptNoise) {
+  const Json rows = measured(
+      "Loading module openmpi/4.1\nJob 1234 started\n\n# OSU MPI Latency Test v7.2\n# Datatype: MPI_CHAR.\n"
+      "# Size       Avg Latency(us)\n1      1.50\n2   1.75\nsrun: Job step aborted\n"
+      "# OSU MPI Bandwidth Test v5.6.3\n# Size      Bandwidth (MB/s)\n1024     500.00\n2048   7");
+  ASSERT_EQ(rows.size(), 3) << "the last row is cut off";
+  EXPECT_DOUBLE_EQ(rows[0], 1.5e-6);
+  EXPECT_DOUBLE_EQ(rows[1], 1.75e-6);
+  EXPECT_DOUBLE_EQ(rows[2], 500e6);
+}
+
+TEST_F(Calibration, ReadsImbsMeanAndLeavesOutWhatIsNoResult) {
+  const Json rows = measured(
+      "# Benchmarking Allreduce\n# #processes = 8\n"
+      "  #bytes #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]\n"
+      "   0   1000   0.03  0.05  0.04\n   4   1000   2.00  6.00  3.00\n   8   out-of-mem.; needed X= 2.001 GB\n",
+      "nodes: 4, ppn: 2");
+  ASSERT_EQ(rows.size(), 1);
+  EXPECT_DOUBLE_EQ(rows[0], 3e-6);
+}
+
+TEST_F(Calibration, DoubtfulFilesGetAWord) {
+  folder.write("one.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 0.18\n");
+  EXPECT_EQ(lacks(shell(folder, "fabrisim validate one.out --on small.yaml").err, {"shared memory"}), "");
+  folder.write("comma.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 1,50\n");
+  EXPECT_EQ(lacks(refusal("validate comma.out --on small.yaml"), {"comma.out:3", "decimal point"}), "");
+  folder.write("none.out", "Segmentation fault\n");
+  EXPECT_EQ(lacks(refusal("validate none.out --on small.yaml"), {"none.out", "no result"}), "");
+}
+
+TEST_F(Calibration, PredictsAPingPongAsTheLatencyBenchmarkDoes) {
+  measure("small.yaml", "Latency", "latency.out");
+  const Json rows = json("validate latency.out --on small.yaml")["rows"];
+  const Json bench = json("bench latency --on small.yaml --sizes 1,256KiB --switches 2")["rows"];
+  EXPECT_NEAR(rows.front()["predicted"], bench[0]["latency_s"], 1e-12);
+  EXPECT_NEAR(rows.back()["predicted"], bench[1]["latency_s"], 1e-12);
+}
+
+TEST_F(Calibration, RecoversAMachineAndPredictsWhatItWasNotShown) {
+  folder.write("base.yaml", "extends: example-fat-tree\nmpi: {library: openmpi-ucx}\n");
+  folder.write("true.yaml",
+               "extends: base.yaml\nlinks: {efficiency: 85%}\nnic: {latency: 700 ns}\n"
+               "mpi: {send_overhead: 400 ns, eager_limit: 4096, rendezvous: {registration: 900 ns}}\n");
+  measure("true.yaml", "Latency", "latency.out");
+  measure("true.yaml", "Bandwidth", "bw.out");
+  measure("true.yaml", "Bi-Directional Bandwidth", "bibw.out");
+  EXPECT_GT(json("validate bibw.out --on base.yaml")["error"]["median"], 0.2);
+
+  const Json fit = json("calibrate latency.out bw.out --on base.yaml -o fitted.yaml");
+  EXPECT_LT(fit["error"]["median"], 0.02);
+  EXPECT_FALSE(fit["undetermined"].empty());
+  EXPECT_EQ(lacks(read_file(folder.path("fitted.yaml")), {"extends: base.yaml", "mpi.eager_limit: !fitted 4096"}), "");
+  EXPECT_LT(json("validate bibw.out --on fitted.yaml")["error"]["median"], 0.1);
+  EXPECT_EQ(lacks(refusal("calibrate latency.out --on base.yaml -o base.yaml"), {"one of the inputs"}), "");
+}
+
+TEST_F(Calibration, SetsATracesTimeBesideItsReplay) {
+  const std::string scenario = FABRISIM_SOURCE "/configs/traces/lammps-melt-4 --on small.yaml";
+  const Json rows = json("validate " + scenario)["rows"];
+  EXPECT_EQ(rows[0]["predicted"], json("run " + scenario)["time_s"]);
+  EXPECT_GT(rows[0]["measured"], rows[1]["measured"]);
+}
+
+TEST_F(Calibration, ReadsTheProbesOutput) {
+  const Json rows = measured(output_of(std::string(open_mpi_anywhere) + "mpirun.openmpi -n 2 fabrisim-probe-ompi-c"),
+                             "nodes: 1, ppn: 2, benchmark: pingpong");
+  ASSERT_EQ(rows.size(), 20);
+  EXPECT_GT(rows.back(), rows.front());
+}
+
+}  // namespace
+}  // namespace fabrisim

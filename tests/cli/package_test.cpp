@@ -1,0 +1,39 @@
+#include "cli/commands.hpp"
+
+namespace fabrisim {
+namespace {
+
+using Package = CommandTest;
+
+TEST_F(Package, AMovedTreeRunsAndAnotherProjectExtendsIt) {
+  const std::string build = std::filesystem::path(FABRISIM_PROGRAM).parent_path().parent_path();
+  output_of(fmt::format("cmake --install '{}' --prefix \"$PWD/first\" && mv first 'moved here'", build));
+  output_of("'moved here/bin/fabrisim' run barrier:ranks=4 --on spock --ppn 1 --model flow --out out");
+  output_of("cmake -S '" FABRISIM_SOURCE
+            "/tools/example' -B example -G Ninja -DCMAKE_PREFIX_PATH=\"$PWD/moved here\" && cmake --build example");
+  folder.write("mesh.yaml", "extends: small.yaml\ntopology: {kind: full-mesh, switches: 4, nodes_per_switch: 2}\n");
+  const Json result =
+      Json::parse(output_of("example/fabrisim-mesh run alltoall:ranks=8,size=900 --on mesh.yaml --ppn 1 --json"));
+  // Each rank has one peer on its own switch, and six that are two switches away.
+  EXPECT_EQ(result["packets"]["hops"], 8 * (1 + 6 * 2));
+}
+
+TEST_F(Package, CompletionKnowsCommandsOptionsAndPresets) {
+  const auto offered = [&](const std::string& words) {
+    return output_of(fmt::format("bash -c '. " FABRISIM_SOURCE
+                                 "/tools/packaging/completion.bash; COMP_WORDS=(fabrisim {}); "
+                                 "COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1)); _fabrisim; echo -n ${{COMPREPLY[*]}}'",
+                                 words));
+  };
+  EXPECT_EQ(offered("sw"), "sweep");
+  EXPECT_EQ(offered("tune th"), "thresholds");
+  EXPECT_EQ(offered("tune thresholds --mem"), "--memory-limit");
+  EXPECT_EQ(offered("run --on fr"), "frontier");
+}
+
+TEST_F(Package, TheKeysPageIsWhatTheProgramDeclares) {
+  EXPECT_EQ(read_file(FABRISIM_SOURCE "/docs/keys.md"), run("keys")) << "run: fabrisim keys > docs/keys.md";
+}
+
+}  // namespace
+}  // namespace fabrisim

@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+
+#include <map>
+#include <set>
+
+#include "sim/files.hpp"
+#include "sim/text.hpp"
+#include "tools/cli/command.hpp"
+
+namespace fabrisim {
+namespace {
+
+struct DeclaredKey {
+  std::set<std::string> fallbacks;
+  /// By help, the topologies that give it.
+  std::map<std::string, std::set<std::string>> helps;
+};
+
+/// Keys that repeat for each class of link, traffic class or collective stand once.
+std::string family_of(const std::string& key) {
+  const std::vector<std::string_view> words = split(key, ".");
+  if (words.size() == 3 && words[0] == "links") return fmt::format("links.CLASS.{}", words[2]);
+  if (key.starts_with("cost.cables.")) return "cost.cables.CLASS";
+  if (key.starts_with("traffic.classes.")) return fmt::format("traffic.classes.NAME.{}", words.back());
+  if (key.starts_with("mpi.rules.") || key.starts_with("mpi.collectives.")) return fmt::format("mpi.{}.KIND", words[1]);
+  return key;
+}
+
+/// A key is declared where it is read, so every kind of machine is loaded.
+std::map<std::string, DeclaredKey> declared_keys(const Catalog& catalog) {
+  const TemporaryFolder folder;
+  const std::string site = folder.path() / "topology.conf";
+  write_whole(site, "SwitchName=s Nodes=n[1-2]\n");
+  std::vector<std::string> machines = catalog.machines.names();
+  machines.push_back(site);
+  std::map<std::string, DeclaredKey> keys;
+  for (const std::string& machine : machines) {
+    const System system = load_system({machine}, catalog);
+    for (const auto& [key, fallback, help] : system.settings.declared()) {
+      if (help.empty()) continue;
+      DeclaredKey& declared = keys[family_of(key)];
+      if (!fallback.empty() && key != "name") declared.fallbacks.insert(fallback);
+      declared.helps[help].emplace(system.machine.topology->family());
+    }
+  }
+  return keys;
+}
+
+std::string meaning_of(const std::string& key, const DeclaredKey& declared) {
+  std::vector<std::string> meanings;
+  for (const auto& [help, topologies] : declared.helps) {
+    const bool is_shared = !key.starts_with("topology.") || topologies.size() > 3;
+    meanings.push_back(is_shared ? help : fmt::format("{}: {}", join({topologies.begin(), topologies.end()}), help));
+  }
+  return join(meanings, "; ");
+}
+
+Report list_keys(const Arguments& arguments) {
+  Value::List rows;
+  std::string text =
+      "# Machine keys\n\nThis page is the output of `fabrisim keys`. [Machine files](machines.md) says how to write "
+      "them.\n\n| key | default | meaning |\n|---|---|---|\n";
+  for (const auto& [key, declared] : declared_keys(arguments.catalog())) {
+    const std::string fallback = join({declared.fallbacks.begin(), declared.fallbacks.end()}, " or ");
+    rows.emplace_back(Object{{"key", key}, {"default", fallback}, {"help", meaning_of(key, declared)}});
+    text += fmt::format("| `{}` | {} | {} |\n", key, fallback, meaning_of(key, declared));
+  }
+  return {{{"rows", rows}}, text};
+}
+
+}  // namespace
+
+Command keys_command() {
+  return {"keys", "Print every key of a machine file, with its default", "keys", {}, list_keys};
+}
+
+}  // namespace fabrisim

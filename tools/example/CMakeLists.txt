@@ -1,0 +1,15 @@
+# Another project, which adds a topology and its routing to fabrisim's commands.
+cmake_minimum_required(VERSION 3.25)
+project(fabrisim_example LANGUAGES CXX)
+
+set(FABRISIM_GIT "" CACHE STRING "A git URL of fabrisim; by default an installed one is used")
+if(FABRISIM_GIT)
+  include(FetchContent)
+  FetchContent_Declare(fabrisim GIT_REPOSITORY ${FABRISIM_GIT} GIT_TAG HEAD)
+  FetchContent_MakeAvailable(fabrisim)
+else()
+  find_package(fabrisim 0.1 REQUIRED)
+endif()
+
+add_executable(fabrisim-mesh main.cpp)
+target_link_libraries(fabrisim-mesh PRIVATE fabrisim::fabrisim)

@@ -1,0 +1,11 @@
+# What the libraries link. The build reads this file, and so does find_package(fabrisim).
+find_package(Boost 1.74 REQUIRED COMPONENTS locale)
+find_package(NLopt REQUIRED)
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+find_package(tsl-robin-map REQUIRED)
+find_package(yaml-cpp REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_search_module(hdf5 REQUIRED IMPORTED_TARGET hdf5-serial hdf5)
+pkg_check_modules(otf2 REQUIRED IMPORTED_TARGET otf2)
+find_library(FABRISIM_METIS metis REQUIRED)

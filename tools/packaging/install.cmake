@@ -1,0 +1,29 @@
+# An installed tree has the shape of the build tree, and can be moved.
+include(CMakePackageConfigHelpers)
+
+set(layers sim models protocols mpi_replay tools)
+list(TRANSFORM layers PREPEND fabrisim_ OUTPUT_VARIABLE libraries)
+install(TARGETS fabrisim DESTINATION bin)
+install(TARGETS ${libraries} EXPORT targets DESTINATION lib INCLUDES DESTINATION include/fabrisim)
+install(DIRECTORY ${layers} DESTINATION include/fabrisim FILES_MATCHING PATTERN *.hpp
+        REGEX "/(recorder|example|flow_solver|packaging|page|probe|processes)$" EXCLUDE)
+install(DIRECTORY configs/ DESTINATION share/fabrisim)
+install(DIRECTORY docs DESTINATION share/doc/fabrisim)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/fabrisim)
+install(FILES tools/packaging/completion.bash DESTINATION share/bash-completion/completions RENAME fabrisim)
+
+write_basic_package_version_file(fabrisim-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT targets NAMESPACE fabrisim:: DESTINATION lib/cmake/fabrisim)
+install(FILES tools/packaging/fabrisim-config.cmake tools/packaging/dependencies.cmake
+              ${PROJECT_BINARY_DIR}/fabrisim-config-version.cmake DESTINATION lib/cmake/fabrisim)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "fabrisim's maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION science)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin | mpich")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libboost-locale-dev, libfmt-dev, libhdf5-dev, libmetis-dev, libnlopt-cxx-dev, \
+libopen-trace-format2-dev, libyaml-cpp-dev, pkgconf, robin-map-dev")
+include(CPack)

@@ -1,0 +1,39 @@
+from typing import List
+
+from spack.package import *
+
+
+class Fabrisim(CMakePackage):
+    """Simulates supercomputer interconnects packet by packet, and replays MPI traces on them."""
+
+    # Built from a checkout, with `spack dev-build fabrisim@main`.
+    version("main")
+
+    variant("mpi", default=True, description="Build fabrisim-mpi")
+    variant("simgrid", default=True, description="Build the flow model")
+
+    depends_on("cmake@3.25:", type="build")
+    depends_on("pkgconfig", type="build")
+    depends_on("npm", type="build")
+    depends_on("cli11@2.1:", type="build")
+    depends_on("nlohmann-json@3.11:", type="build")
+    depends_on("boost@1.74: +locale")
+    depends_on("boost +mpi +serialization", when="+mpi")
+    depends_on("fmt@9")
+    depends_on("hdf5 ~mpi")
+    depends_on("metis ~int64")
+    depends_on("mpi", when="+mpi")
+    depends_on("nlopt +cxx")
+    depends_on("otf2@3:")
+    depends_on("robin-map")
+    depends_on("simgrid@3.32", when="+simgrid")
+    depends_on("yaml-cpp@0.7")
+
+    conflicts("%gcc@:11", msg="fabrisim needs g++ 12 or later")
+
+    def cmake_args(self) -> List[str]:
+        return [
+            self.define("CMAKE_UNITY_BUILD", True),
+            self.define_from_variant("FABRISIM_MPI", "mpi"),
+            self.define_from_variant("FABRISIM_FLOW", "simgrid"),
+        ]
