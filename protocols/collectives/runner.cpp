@@ -12,7 +12,8 @@ CollectiveRunner::Geography& CollectiveRunner::geography_of(const Communicator& 
 void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id, CollectiveCall call, Callback done) {
   const RankId rank = communicator.member(call.me);
   // The tag keeps overlapping collectives apart, and ranks that disagree on the call from matching.
-  const std::uint32_t number = started_[pack(rank, id)]++ % (1U << 26U);
+  std::uint32_t& started = id == world_communicator ? started_in_world_[rank] : started_elsewhere_[pack(rank, id)];
+  const std::uint32_t number = started++ % (1U << 26U);
   const auto tag = static_cast<std::int32_t>(number * 32 + static_cast<std::uint32_t>(call.kind));
   call.selection = &selection_;
   call.nodes = &geography_of(communicator, id).nodes;

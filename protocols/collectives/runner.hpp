@@ -14,7 +14,11 @@ namespace fabrisim {
 class CollectiveRunner : public Pinned {
  public:
   CollectiveRunner(const JobParts& parts, Messenger& messenger)
-      : parts_(parts), selection_(parts.library.collectives), messenger_(messenger), offload_(parts.stage) {}
+      : parts_(parts),
+        selection_(parts.library.collectives),
+        messenger_(messenger),
+        offload_(parts.stage),
+        started_in_world_(parts.cores.by_rank<std::uint32_t>()) {}
 
   /// The communicator must outlive the run. `done` is called as a task of the rank's core.
   void start(const Communicator& communicator, CommunicatorId id, CollectiveCall call, Callback done);
@@ -59,8 +63,9 @@ class CollectiveRunner : public Pinned {
   Offload offload_;
   std::set<Collective> not_as_forced_;
   std::map<CommunicatorId, Geography> geographies_;
-  Pool<Running> running_;           // a schedule refers to its call, so that may not move
-  HashMap<std::uint32_t> started_;  // by rank and communicator
+  Pool<Running> running_;  // a schedule refers to its call, so that may not move
+  PartArray<std::uint32_t> started_in_world_;
+  HashMap<std::uint32_t> started_elsewhere_;  // by rank and communicator
 };
 
 }  // namespace fabrisim
