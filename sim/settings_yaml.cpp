@@ -69,7 +69,7 @@ std::string_view likely_cause(const std::string& text) {
   const auto holds = [&](std::string_view part) { return text.find(part) != std::string::npos; };
   if (holds("```")) return "remove the Markdown fence";
   if (holds(":\u00a0") || holds("\n\u00a0")) return "replace the no-break spaces with plain ones";
-  return holds("\n\t") ? "indent with spaces, not tabs" : "check the brackets, quotes and indentation";
+  return holds("\n\t") || holds("-\t") ? "indent with spaces, not tabs" : "check the brackets, quotes and indentation";
 }
 
 YAML::Node node_of(const Setting& setting) {

@@ -1,15 +1,13 @@
 #include "protocols/environment/job_script.hpp"
 
 #include <algorithm>
-#include <filesystem>
-#include <fstream>
 #include <set>
 #include <span>
-#include <sstream>
 
 #include "protocols/environment/shell_words.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
+#include "sim/text_file.hpp"
 
 namespace fabrisim {
 namespace {
@@ -204,14 +202,7 @@ class ScriptReader {
 }  // namespace
 
 JobScript read_job_script(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file || std::filesystem::is_directory(path)) throw InputError("--env-file: cannot read {}", path);
-  std::ostringstream whole;
-  whole << file.rdbuf();
-  std::string text = whole.str();
-  if (text.find('\0') != std::string::npos)
-    throw InputError("{}: this is UTF-16 or binary data; save the file as UTF-8", path);
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  const std::string text = read_text(path, mebibytes(16));
   for (const char* pasted : {"\u00a0", "\u201c", "\u201d", "\u2018", "\u2019"}) {
     const std::size_t at = text.find(pasted);
     const std::size_t line = text.rfind('\n', at) + 1;
@@ -219,7 +210,6 @@ JobScript read_job_script(const std::string& path) {
       throw InputError("{}: an export line has a no-break space or a curly quote, which a shell would not take", path);
     }
   }
-  if (text.find('\n') == std::string::npos) std::replace(text.begin(), text.end(), '\r', '\n');
   return ScriptReader(path).read(text);
 }
 

@@ -49,6 +49,24 @@ TEST_F(Calibration, ReadsImbsMeanAndLeavesOutWhatIsNoResult) {
   EXPECT_DOUBLE_EQ(rows[0], 3e-6);
 }
 
+TEST_F(Calibration, ReadsCsvByItsColumnsNames) {
+  const std::string head = "size (bytes),min_time (seconds),time (seconds)\n";
+  for (const std::string& text :
+       {head + "8,,0.000002\n,,\n", std::string("\"Time (seconds)\";Size (bytes)\r\n2e-6;8.0")}) {
+    folder.write("pingpong.csv", text);
+    const Json rows = json("validate pingpong.csv --on small.yaml")["rows"];
+    EXPECT_EQ(column(rows, "bytes"), Json({8}));
+    EXPECT_EQ(column(rows, "measured"), Json({2e-6}));
+  }
+  for (const auto& [text, cause] : std::map<std::string, std::string>{{"size (KiB),time (seconds)\n8,1e-6", "(bytes)"},
+                                                                      {head + "8,1,1\n8,2,2", "twice"},
+                                                                      {head + "1,024,0,1e-6", "comma"},
+                                                                      {head + "8,1,\"0,5\"", "decimal point"}}) {
+    folder.write("pingpong.csv", text);
+    EXPECT_EQ(lacks(refusal("validate pingpong.csv --on small.yaml"), {cause}), "");
+  }
+}
+
 TEST_F(Calibration, DoubtfulFilesGetAWord) {
   folder.write("one.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 0.18\n");
   EXPECT_EQ(lacks(shell(folder, "fabrisim validate one.out --on small.yaml").err, {"shared memory"}), "");
@@ -62,8 +80,8 @@ TEST_F(Calibration, PredictsAPingPongAsTheLatencyBenchmarkDoes) {
   measure("small.yaml", "Latency", "latency.out");
   const Json rows = json("validate latency.out --on small.yaml")["rows"];
   const Json bench = json("bench latency --on small.yaml --sizes 1,256KiB --switches 2")["rows"];
-  EXPECT_NEAR(rows.front()["predicted"], bench[0]["latency_s"], 1e-12);
-  EXPECT_NEAR(rows.back()["predicted"], bench[1]["latency_s"], 1e-12);
+  EXPECT_NEAR(rows.front()["predicted"].get<double>(), bench[0]["time_s"].get<double>(), 1e-12);
+  EXPECT_NEAR(rows.back()["predicted"].get<double>(), bench[1]["time_s"].get<double>(), 1e-12);
 }
 
 TEST_F(Calibration, RecoversAMachineAndPredictsWhatItWasNotShown) {

@@ -15,7 +15,7 @@ TEST_F(Processes, GiveTheResultOfOne) {
   for (const char* const arguments :
        {"run alltoall:ranks=32,size=20KiB --on small.yaml --set routing.algorithm=adaptive --json",
         "run halo3d:ranks=27,iterations=1,size=4KiB --on example-dragonfly --ppn 1 --allocation spread --with "
-        "incast:ranks=16 --out out --force --json",
+        "alltoall:ranks=8 --out out --force --json",
         "saturate --on example-fat-tree --loads 0.3 --duration 20us --json",
         "sweep fft:ranks=16 --on small.yaml --vary links.latency=10ns..640ns --json"}) {
     const Outcome outcome = spread(arguments);

@@ -1,16 +1,12 @@
 #include <algorithm>
-#include <cmath>
-#include <filesystem>
 
 #include "sim/line_reader.hpp"
 #include "sim/text.hpp"
-#include "tools/calibration/measurements.hpp"
+#include "tools/calibration/readers.hpp"
 #include "tools/studies/rules.hpp"
 
 namespace fabrisim {
 namespace {
-
-using Words = std::vector<std::string_view>;
 
 std::string letters_of(std::string_view text) {
   std::string letters = lower(text);
@@ -18,7 +14,37 @@ std::string letters_of(std::string_view text) {
   return letters;
 }
 
-/// From any tool's name for a benchmark.
+std::vector<Curve> read_mpibench_curves(const std::string& path, const Warn& warn) {
+  std::vector<Curve> curves;
+  for (const auto& [circumstance, operations] : read_mpibench(path, warn)) {
+    for (const auto& [name, times] : operations) {
+      std::optional<Curve> curve = curve_named(name);
+      if (!curve || curve->pattern != Pattern::collective || circumstance.communicator != "MPI_COMM_WORLD") {
+        warn(fmt::format("{}: {} on {} is not modelled, and is left out", path, name, circumstance.communicator));
+        continue;
+      }
+      curve->ranks = static_cast<std::uint32_t>(circumstance.ranks);
+      curve->nodes = static_cast<std::uint32_t>(circumstance.nodes);
+      curve->times_barrier = true;
+      for (const auto& [bytes, time] : times) {
+        if (!time.zero()) curve->points[bytes] = to_seconds(time);
+      }
+      curves.push_back(*curve);
+    }
+  }
+  return curves;
+}
+
+bool is_of_mpibench(const std::string& path) {
+  for (LineReader lines(path); lines.next();) {
+    const std::string line = lower(lines.line());
+    if (line.find("bytes:") != std::string::npos && line.find("iters:") != std::string::npos) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 std::optional<Curve> curve_named(std::string_view name) {
   static const std::map<std::string, Pattern> patterns{{"pingpong", Pattern::ping_pong},
                                                        {"latency", Pattern::ping_pong},
@@ -46,184 +72,11 @@ std::optional<Curve> curve_named(std::string_view name) {
   return std::nullopt;
 }
 
-/// OSU and IMB both print a title, then the columns' names, then rows. Anything else may lie between.
-class TableReader {
- public:
-  TableReader(const std::string& path, const Warn& warn) : lines_(path, LineReader::Comments::keep), warn_(warn) {}
-
-  std::vector<Curve> read() {
-    while (lines_.next()) {
-      // A launcher may put the rank in front of each line.
-      std::string_view line = lines_.line();
-      const std::string_view first = line.substr(0, line.find_first_of(" \t"));
-      if (first.size() > 1 && ((first.ends_with(':') && to_integer(first.substr(0, first.size() - 1))) ||
-                               (first.starts_with('[') && first.ends_with(']'))))
-        line = trim(line.substr(first.size()));
-      line.starts_with('#') ? read_heading(line) : read_row(split(line, " \t"));
-    }
-    return curves_;
-  }
-
- private:
-  void begin(std::string_view name) {
-    const auto curve = curve_named(name);
-    if (!curve) warn_(fmt::format("{}: the benchmark '{:.60}' is not modelled, and is left out", lines_.place(), name));
-    if (curve) curves_.push_back(*curve);
-    is_open_ = curve.has_value();
-    columns_ = 0;
-  }
-
-  void note_count(std::string_view line, std::string_view label, std::uint32_t& count, std::uint32_t factor) const {
-    const std::size_t at = line.find(label);
-    if (at == std::string_view::npos) return;
-    const Words words = split(line.substr(at + label.size()), " \t=]");
-    const std::int64_t number = words.empty() ? 0 : to_integer(words.front()).value_or(0);
-    if (number < 1 || number > 1 << 22)
-      lines_.refuse("'{}' is not followed by a count from 1 to the limit of 4,194,304", label);
-    count = static_cast<std::uint32_t>(number) * factor;
-  }
-
-  void read_heading(std::string_view line) {
-    const std::string text = lower(line);
-    const Words words = split(line, " \t#");
-    if (words.size() > 3 && lower(words[0]) == "osu" && text.find(" test") != std::string::npos) {
-      const auto start = static_cast<std::size_t>(words[2].data() - line.data());
-      const std::string_view name = line.substr(start, std::max(start, text.rfind(" test")) - start);
-      begin(lower(words[1]).starts_with("mpi") ? name : line);
-    } else if (words.size() >= 2 && lower(words[0]) == "benchmarking") {
-      begin(words[1]);
-    }
-    if (!is_open_) return;
-    Curve& curve = curves_.back();
-    if (text.find("on device (d)") != std::string::npos)
-      lines_.refuse("this was measured on GPU buffers; only host buffers can be fitted");
-    note_count(text, "#processes", curve.ranks, 1);
-    note_count(text, "pairs:", curve.ranks, 2);
-    note_count(text, "window size:", curve.window, 1);
-    if (curve.window > 4096) lines_.refuse("the window is past the limit of 4,096 messages");
-    read_columns(split(text, " \t"));
-  }
-
-  void read_columns(const Words& names) {
-    const bool is_barrier =
-        curves_.back().pattern == Pattern::collective && curves_.back().collective == Collective::barrier;
-    if (names.size() > 1 && names[0] == "#" && (names[1] == "size" || (is_barrier && names[1] == "avg"))) {
-      // OSU: the size, then the mean. A message rate has more digits than its bandwidth.
-      is_rate_ = std::find(names.begin(), names.end(), "messages/s") != names.end();
-      column_ = is_barrier ? 0 : is_rate_ ? 2 : 1;
-      columns_ = column_ + 1;
-      has_sizes_ = !is_barrier;
-    } else if (names[0] == "#bytes" || names[0] == "#repetitions") {
-      const auto time = std::find_if(names.begin(), names.end(), [](std::string_view name) {
-        return name.starts_with("t_avg") || name.starts_with("t[");
-      });
-      column_ = static_cast<std::size_t>(time - names.begin());
-      columns_ = time == names.end() ? 0 : names.size();
-      has_sizes_ = names[0] == "#bytes";
-    }
-  }
-
-  void read_row(const Words& words) {
-    if (!is_open_ || columns_ == 0 || words.empty() || !to_real(words[0])) return;
-    Curve& curve = curves_.back();
-    if (words.size() > 1 && (words[1].starts_with("out-of-mem") || words[1].starts_with("time-out") ||
-                             words[1].starts_with("int-overflow")))
-      return;
-    const auto has_comma = [](std::string_view word) {
-      return word.find(',') != std::string_view::npos &&
-             word.find_first_not_of("0123456789,") == std::string_view::npos;
-    };
-    if (std::any_of(words.begin(), words.end(), has_comma))
-      lines_.refuse("a number has a comma; write it with a decimal point");
-    const std::int64_t bytes = has_sizes_ ? to_integer(words[0]).value_or(-1) : 0;
-    const double value = words.size() >= columns_ ? to_real(words[column_]).value_or(-1) : -1;
-    // The tools print two decimals, so a row with fewer at the file's end has lost digits.
-    const bool is_cut = value >= 0 && lines_.is_unfinished() && words.size() == column_ + 1 &&
-                        words[column_].size() - std::min(words[column_].find('.'), words[column_].size()) < 3;
-    if (bytes < 0 || bytes > size_limit.count() || value < 0 || is_cut) {
-      warn_(fmt::format("{}: this row is cut short or is no result, and is left out", lines_.place()));
-      return;
-    }
-    // A size that does not rise is another benchmark's, whose title is missing.
-    if (!curve.points.empty() && Bytes(bytes) <= curve.points.rbegin()->first)
-      lines_.refuse("the size {} does not rise; is a benchmark's title missing?", bytes);
-    const double seconds = !curve.is_stream() ? value * 1e-6
-                           : is_rate_         ? 1 / value
-                                              : static_cast<double>(bytes) / (value * 1e6);
-    if (seconds > 0 && std::isfinite(seconds)) curve.points[Bytes(bytes)] = seconds;
-  }
-
-  LineReader lines_;
-  const Warn& warn_;
-  std::vector<Curve> curves_;
-  bool is_open_ = false;
-  std::size_t column_ = 0;
-  std::size_t columns_ = 0;
-  bool has_sizes_ = true;
-  bool is_rate_ = false;
-};
-
-std::vector<Curve> read_csv(const std::string& path, const std::string& benchmark) {
-  const std::string stem = std::filesystem::path(path).stem();
-  std::optional<Curve> curve = curve_named(benchmark.empty() ? stem.substr(stem.find_last_of("_-") + 1) : benchmark);
-  LineReader lines(path);
-  if (!curve || curve->is_stream())
-    throw InputError("{}: say in a manifest which timed `benchmark` this is, such as pingpong or allreduce", path);
-  const std::string heading = lines.next() ? lower(lines.line()) : "";
-  const Words names = split(heading, ",");
-  const auto time = std::find_if(names.begin(), names.end(), [](std::string_view name) {
-    return name.find("(seconds)") != std::string_view::npos && !name.starts_with("min") && !name.starts_with("max");
-  });
-  if (time == names.end() || time == names.begin())
-    lines.refuse("expected columns such as `size (bytes),time (seconds)`, split by commas");
-  while (lines.next()) {
-    const Words cells = split(lines.line(), ",\"");
-    const auto column = static_cast<std::size_t>(time - names.begin());
-    const double seconds =
-        cells.size() > column && cells.size() <= names.size() ? to_real(cells[column]).value_or(0) : 0;
-    const std::int64_t bytes = seconds > 0 ? to_integer(cells[0]).value_or(-1) : -1;
-    if (bytes < 0 || bytes > size_limit.count()) lines.refuse("expected a size and a time, with decimal points");
-    curve->points[Bytes(bytes)] = seconds;
-  }
-  return {*curve};
-}
-
-std::vector<Curve> read_mpibench_curves(const std::string& path, const Warn& warn) {
-  std::vector<Curve> curves;
-  for (const auto& [circumstance, operations] : read_mpibench(path, warn)) {
-    for (const auto& [name, times] : operations) {
-      std::optional<Curve> curve = curve_named(name);
-      if (!curve || curve->pattern != Pattern::collective || circumstance.communicator != "MPI_COMM_WORLD") {
-        warn(fmt::format("{}: {} on {} is not modelled, and is left out", path, name, circumstance.communicator));
-        continue;
-      }
-      curve->ranks = static_cast<std::uint32_t>(circumstance.ranks);
-      curve->nodes = static_cast<std::uint32_t>(circumstance.nodes);
-      curve->times_barrier = true;
-      for (const auto& [bytes, time] : times) {
-        if (!time.zero()) curve->points[bytes] = to_seconds(time);
-      }
-      curves.push_back(*curve);
-    }
-  }
-  return curves;
-}
-
-bool is_of_mpibench(const std::string& path) {
-  for (LineReader lines(path); lines.next();) {
-    if (lines.line().find("Bytes:") != std::string_view::npos && lines.line().find("Iters:") != std::string_view::npos)
-      return true;
-  }
-  return false;
-}
-
-}  // namespace
-
 std::vector<Curve> read_benchmark_file(const std::string& path, const std::string& benchmark, const Warn& warn) {
   const bool is_csv = lower(path).ends_with(".csv");
   std::vector<Curve> curves = is_csv                 ? read_csv(path, benchmark)
                               : is_of_mpibench(path) ? read_mpibench_curves(path, warn)
-                                                     : TableReader(path, warn).read();
+                                                     : read_tables(path, warn);
   const std::optional<Curve> wanted = curve_named(benchmark);
   if (!benchmark.empty() && !wanted) throw InputError("{}: there is no benchmark '{}'", path, benchmark);
   for (Curve& curve : curves) {

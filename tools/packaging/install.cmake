@@ -3,7 +3,6 @@ include(CMakePackageConfigHelpers)
 
 set(layers sim models protocols mpi_replay tools)
 list(TRANSFORM layers PREPEND fabrisim_ OUTPUT_VARIABLE libraries)
-install(TARGETS fabrisim DESTINATION bin)
 install(TARGETS ${libraries} EXPORT targets DESTINATION lib INCLUDES DESTINATION include/fabrisim)
 install(DIRECTORY ${layers} DESTINATION include/fabrisim FILES_MATCHING PATTERN *.hpp
         REGEX "/(recorder|example|flow_solver|packaging|page|probe|processes)$" EXCLUDE)

@@ -15,11 +15,6 @@ struct Design {
 /// The tori, fat-trees, dragonfly and dragonfly+ of that many nodes that switches of that radix can build.
 std::vector<Design> feasible_designs(std::uint32_t nodes, std::uint32_t radix);
 
-/// By LinkClass, its cables' lengths in metres. Racks hold 32 nodes and stand in a square, 0.6 m by 2.1 m each with the
-/// aisle; a switch stands amid what hangs below it. A cable takes 2 m within a rack, else the way along the rows and 4
-/// m.
-std::vector<std::vector<double>> cable_lengths(const Topology& topology);
-
 /// A design's machine file, with its cables' latencies and its prices from the model in `prices`, and then
 /// `assignments`.
 std::string machine_file_of(const Design& design, const std::filesystem::path& prices,

@@ -81,7 +81,7 @@ class Reader {
     return next_ + ahead < words_.size() ? words_[next_ + ahead] : "";
   }
   bool accept(std::string_view word) {
-    if (peek() != word) return false;
+    if (peek() != word && (peek().size() != word.size() || lower(peek()) != word)) return false;
     ++next_;
     return true;
   }
@@ -113,7 +113,7 @@ class Reader {
       if (has_cycle(graphs_[*rank_])) lines_.refuse("the dependencies of rank {} form a loop", *rank_);
       labels_.clear();
       rank_.reset();
-    } else if (peek(1) == "requires" || peek(1) == "irequires") {
+    } else if (const std::string second = lower(peek(1)); second == "requires" || second == "irequires") {
       read_dependency();
     } else {
       read_task();
@@ -158,7 +158,7 @@ class Reader {
       if (!labels_.emplace(peek(), tasks.size()).second) lines_.refuse("'{:.20}' is defined twice", peek());
       next_ += 2;
     }
-    const std::string kind(peek());
+    const std::string kind = lower(peek());
     if (accept("calc")) {
       tasks.push_back({{.compute = nanoseconds(number(0, time_limit.count() / 1000)), .call = calc_call}});
     } else if (accept("send") || accept("recv")) {
