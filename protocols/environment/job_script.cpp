@@ -1,6 +1,7 @@
 #include "protocols/environment/job_script.hpp"
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 #include <span>
 

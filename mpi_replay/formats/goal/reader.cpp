@@ -130,7 +130,7 @@ class Reader {
   void read_dependency() {
     std::vector<Graph::Task>& tasks = graphs_[*rank_].tasks;
     const std::uint32_t later = labelled();
-    const bool on_start = words_[next_++] == "irequires";
+    const bool on_start = lower(words_[next_++]) == "irequires";
     Graph::Task& earlier = tasks[labelled()];
     (on_start ? earlier.after_start : earlier.after_end).push_back(later);
     ++tasks[later].dependencies;
