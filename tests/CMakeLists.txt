@@ -17,7 +17,10 @@ target_link_libraries(fabrisim_tests PRIVATE fabrisim_test_support GTest::gtest_
                                              PkgConfig::hdf5)
 # The time goes into the libraries, so the tests' own code is built for a quick compile.
 target_compile_options(fabrisim_tests PRIVATE -O1)
-add_dependencies(fabrisim_tests fabrisim fabrisim-mpi)
+add_dependencies(fabrisim_tests fabrisim)
+if(TARGET fabrisim-mpi)
+  add_dependencies(fabrisim_tests fabrisim-mpi)
+endif()
 gtest_discover_tests(fabrisim_tests)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp)
@@ -29,3 +32,16 @@ target_link_libraries(fabrisim_benchmarks PRIVATE fabrisim_test_support benchmar
 add_library(fabrisim_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/example/main.cpp)
 target_link_libraries(fabrisim_example PRIVATE fabrisim::fabrisim)
 set_target_properties(fabrisim_example PROPERTIES UNITY_BUILD OFF)
+
+# Only the `fuzz` preset has libFuzzer to link. Other builds list the compile command for the linter.
+add_library(fabrisim_fuzz_parsers OBJECT EXCLUDE_FROM_ALL fuzz/parsers.cpp)
+target_include_directories(fabrisim_fuzz_parsers PUBLIC ${PROJECT_BINARY_DIR}/layers/tools_view)
+target_link_libraries(fabrisim_fuzz_parsers PUBLIC fabrisim_mpi_replay)
+set_target_properties(fabrisim_fuzz_parsers PROPERTIES UNITY_BUILD OFF)
+if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
+  # These two are all that it needs of the tools, which are slow to build.
+  add_executable(fabrisim_fuzz ../tools/calibration/benchmark_file.cpp ../tools/studies/mpibench_file.cpp)
+  target_link_libraries(fabrisim_fuzz PRIVATE fabrisim_fuzz_parsers)
+  target_link_options(fabrisim_fuzz PRIVATE -fsanitize=fuzzer)
+  set_target_properties(fabrisim_fuzz PROPERTIES UNITY_BUILD OFF)
+endif()

@@ -1,0 +1,174 @@
+// A libFuzzer program for the parser that FABRISIM_PARSER names. Whatever the input, only InputError may be thrown.
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <fstream>
+
+#include "models/placement/rank_order.hpp"
+#include "models/topology/host_list.hpp"
+#include "models/topology/registry.hpp"
+#include "models/topology/site/site_file.hpp"
+#include "mpi_replay/formats/formats.hpp"
+#include "protocols/collectives/tuning/tuning_file.hpp"
+#include "protocols/environment/job_script.hpp"
+#include "sim/error.hpp"
+#include "sim/files.hpp"
+#include "sim/quantity.hpp"
+#include "sim/settings_yaml.hpp"
+#include "sim/text.hpp"
+#include "tools/calibration/measurements.hpp"
+
+namespace fabrisim {
+namespace {
+
+using Input = std::string_view;
+
+/// Returns the file's path.
+std::string saved(const std::string& name, Input content) {
+  static const TemporaryFolder folder("fabrisim-fuzz-");
+  std::string path = folder.path() / name;
+  std::filesystem::remove(path);  // some file systems flush a file that is overwritten
+  std::ofstream(path, std::ios::binary) << content;
+  return path;
+}
+
+/// Up to eight files, between lines of `--`.
+std::vector<Input> rank_parts(Input input) {
+  constexpr Input mark = "\n--\n";
+  std::vector<Input> parts;
+  for (std::size_t end = input.find(mark); end != Input::npos && parts.size() < 7; end = input.find(mark)) {
+    parts.push_back(input.substr(0, end));
+    input.remove_prefix(end + mark.size());
+  }
+  parts.push_back(input);
+  return parts;
+}
+
+void read_through(const TraceFormat& format, const std::string& anchor) {
+  const auto workload = format.read(anchor);
+  const WorkloadInfo& info = workload->info();
+  const auto stream = workload->open();
+  for (RankId rank = 0; rank < info.ranks; ++rank) {
+    // A schedule waits for completions, which only a run would bring.
+    for (Operation operation; stream->next(rank, operation) && operation.kind != OpKind::wait_for_any;) {
+      if (operation.kind == OpKind::collective)
+        stream->collective_call(operation, info.communicators[operation.communicator]);
+    }
+  }
+}
+
+std::string bare_file(Input bytes) { return std::string(bytes); }
+
+/// A DUMPI file around some records, so that a change of their length does not spoil the index.
+std::string framed_records(Input records) {
+  const auto word = [](std::uint64_t value) {
+    std::string bytes;
+    for (int shift = 56; shift >= 0; shift -= 8) bytes += static_cast<char>(value >> shift);
+    return bytes;
+  };
+  constexpr std::uint64_t magic = 0xffaadd44554d5049;
+  std::string file = word(magic) + '\x0d' + std::string(20, '\0') + std::string(records) + "\x01\x25";
+  for (const std::uint64_t value : std::array<std::uint64_t, 8>{magic, 0, 0, 0, 8, 21, 0, 0}) file += word(value);
+  return file;
+}
+
+template <std::string (*frame)(Input)>
+void fuzz_dumpi(Input input) {
+  const std::vector<Input> parts = rank_parts(input);
+  for (std::size_t rank = 0; rank < parts.size(); ++rank) saved(fmt::format("t-{:04}.bin", rank), frame(parts[rank]));
+  read_through(dumpi_format(), saved("t.meta", fmt::format("numprocs={}\nfileprefix=t\n", parts.size())));
+}
+
+void fuzz_simgrid(Input input) {
+  std::string list;
+  int rank = 0;
+  for (const Input part : rank_parts(input)) list += saved(fmt::format("{}.txt", rank++), part) + "\n";
+  read_through(simgrid_format(), saved("list.txt", list));
+}
+
+template <SiteReader* read>
+void fuzz_site(Input input) {
+  const std::string path = saved("site.txt", input);
+  Settings settings("site");
+  is_site_file(path);
+  read(path, settings);
+}
+
+template <auto... parse>
+void fuzz_each(Input input) {
+  const auto attempt = [&](auto one) {
+    try {
+      return show(one(input));
+    } catch (const InputError& error) {
+      return std::string(error.what());
+    }
+  };
+  (attempt(parse), ...);
+}
+
+void fuzz_benchmark(const std::string& name, Input input) {
+  read_benchmark_file(saved(name, input), "", [](const std::string& /*warning*/) {});
+}
+
+void fuzz_placement(Input input) {
+  static const auto torus = [] {
+    Settings settings("torus");
+    settings.overlay(read_assignment("topology.dims=[2,3]", "torus"));
+    return settings.pick({"topology.kind", "torus", ""}, topology_kinds()).read(settings);
+  }();
+  const std::string path = saved("ranks.txt", input);
+  is_map_file(*torus, path) ? read_map_file(*torus, path, {4, 2}) : read_rank_order(path, 4);
+}
+
+void fuzz_open_mpi_rules(Input input) {
+  Settings settings("rules");
+  open_mpi_tuning().read(saved("rules.txt", input), kibibytes(8), settings);
+}
+
+struct Parser {
+  std::string_view name;
+  void (*read)(Input);
+};
+
+constexpr auto parsers = std::to_array<Parser>({
+    {"dumpi", fuzz_dumpi<bare_file>},
+    {"dumpi-records", fuzz_dumpi<framed_records>},
+    {"dumpi-meta", [](Input input) { read_through(dumpi_format(), saved("t.meta", input)); }},
+    {"simgrid", fuzz_simgrid},
+    {"goal", [](Input input) { read_through(goal_format(), saved("t.goal", input)); }},
+    {"ibnetdiscover", fuzz_site<read_ibnetdiscover>},
+    {"slurm", fuzz_site<read_slurm_topology>},
+    {"host-table", fuzz_site<read_slingshot_table>},
+    {"host-list", [](Input input) { expand_host_list(input); }},
+    {"units", fuzz_each<parse_time, parse_bytes, parse_bandwidth, parse_rate, parse_number, parse_integer>},
+    {"benchmark", [](Input input) { fuzz_benchmark("benchmark.out", input); }},
+    {"benchmark-csv", [](Input input) { fuzz_benchmark("pingpong.csv", input); }},
+    {"placement", fuzz_placement},
+    {"job-script", [](Input input) { read_job_script(saved("job.sh", input)); }},
+    {"open-mpi-rules", fuzz_open_mpi_rules},
+});
+
+const Parser& chosen_parser() {
+  const char* const wanted = std::getenv("FABRISIM_PARSER");
+  std::vector<std::string> names;
+  for (const Parser& parser : parsers) {
+    if (wanted != nullptr && parser.name == wanted) return parser;
+    names.emplace_back(parser.name);
+  }
+  fmt::print(stderr, "set FABRISIM_PARSER to one of: {}\n", join(names));
+  std::_Exit(2);
+}
+
+}  // namespace
+}  // namespace fabrisim
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const fabrisim::Parser& parser = fabrisim::chosen_parser();
+  try {
+    parser.read({reinterpret_cast<const char*>(data), size});
+  } catch (const fabrisim::InputError&) {
+    return 0;
+  }
+  return 0;
+}
