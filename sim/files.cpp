@@ -4,9 +4,12 @@
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <condition_variable>
 #include <csignal>
 #include <cstring>
 #include <fstream>
+#include <mutex>
 #include <random>
 #include <utility>
 
@@ -29,6 +32,38 @@ int write_new(const std::filesystem::path& path, std::string_view content) {
   if (error == 0 && fsync(file) != 0) error = errno;
   return close(file) != 0 && error == 0 ? errno : error;
 }
+
+/// Puts off an interrupt until no thread has a partial file. A signal mask would only send it to another thread.
+class HeldInterrupts {
+ public:
+  HeldInterrupts() {
+    std::unique_lock lock(mutex);
+    released.wait(lock, [] { return holders == 0 || caught == 0; });
+    if (holders++ > 0) return;
+    struct sigaction note {};
+    note.sa_handler = [](int signal) { caught = signal; };
+    note.sa_flags = SA_RESTART;
+    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &note, &before[i]);
+  }
+  HeldInterrupts(const HeldInterrupts&) = delete;
+  HeldInterrupts& operator=(const HeldInterrupts&) = delete;
+  ~HeldInterrupts() {
+    const std::lock_guard lock(mutex);
+    if (--holders > 0) return;
+    for (std::size_t i = 0; i < signals.size(); ++i) sigaction(signals[i], &before[i], nullptr);
+    if (const int signal = caught.exchange(0); signal != 0) static_cast<void>(std::raise(signal));
+    released.notify_all();
+  }
+
+ private:
+  static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP};
+  // Shared, as a process has only one action for each signal.
+  static inline std::mutex mutex;
+  static inline std::condition_variable released;
+  static inline int holders = 0;
+  static inline std::atomic<int> caught = 0;
+  static inline std::array<struct sigaction, signals.size()> before{};
+};
 
 }  // namespace
 
@@ -59,16 +94,10 @@ void write_whole(const std::filesystem::path& path, std::string_view content) {
   const fs::path target = fs::weakly_canonical(fs::absolute(path));
   fs::create_directories(target.parent_path(), ignored);
   const fs::path partial = target.parent_path() / fmt::format(".partial-{:08x}", std::random_device()());
-  // An interrupt waits until the partial file is gone.
-  sigset_t held;
-  sigset_t before;
-  sigemptyset(&held);
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) sigaddset(&held, signal);
-  pthread_sigmask(SIG_BLOCK, &held, &before);
+  const HeldInterrupts held;
   int error = write_new(partial, content);
   if (error == 0 && std::rename(partial.c_str(), target.c_str()) != 0) error = errno;
   if (error != 0) fs::remove(partial, ignored);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
   if (error != 0) throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
 }
 
