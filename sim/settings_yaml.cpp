@@ -1,8 +1,12 @@
 #include "sim/settings_yaml.hpp"
 
+#include <yaml-cpp/depthguard.h>
+#include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/yaml.h>
 
 #include <filesystem>
+#include <sstream>
+#include <utility>
 
 #include "sim/error.hpp"
 #include "sim/text.hpp"
@@ -39,6 +43,9 @@ class Flattener {
       if (!item.IsScalar()) throw InputError("{}: {}: a list holds plain values only", place, key);
       setting.words.push_back(item.Scalar());
     }
+    bytes_ += key.size() + setting.basis.size();
+    for (const std::string& word : setting.words) bytes_ += sizeof(std::string) + word.size();
+    if (bytes_ > std::size_t{64} << 20U) throw InputError("{}: aliases expand past the limit of 64 MiB", place);
     refuse_split_number(key, setting);
     previous_key_ = key;
     values_[key] = std::move(setting);
@@ -59,6 +66,7 @@ class Flattener {
   std::string origin_;
   Source source_;
   int nodes_ = 0;
+  std::size_t bytes_ = 0;
   std::string previous_key_;
   std::map<std::string, std::string> places_;
   Settings::Values values_;
@@ -92,11 +100,54 @@ Settings::Values with_sources_resolved(Settings::Values values) {
   return values;
 }
 
+/// Goes through a text before its nodes are built, which takes hundreds of bytes for each.
+class Precheck final : public YAML::EventHandler {
+ public:
+  explicit Precheck(std::string path) : path_(std::move(path)) {}
+
+  // At a comma outside brackets, yaml-cpp 0.7 finds empty documents for ever.
+  void OnDocumentStart(const YAML::Mark& mark) override {
+    if (std::exchange(start_, mark.pos) == mark.pos) throw YAML::ParserException(mark, "a stray comma or other mark");
+  }
+  void OnDocumentEnd() override {}
+  void OnNull(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override { count(); }
+  void OnAlias(const YAML::Mark& /*mark*/, YAML::anchor_t /*anchor*/) override { count(); }
+  void OnScalar(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                const std::string& /*value*/) override {
+    count();
+  }
+  void OnSequenceStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                       YAML::EmitterStyle::value /*style*/) override {
+    count();
+  }
+  void OnSequenceEnd() override {}
+  void OnMapStart(const YAML::Mark& /*mark*/, const std::string& /*tag*/, YAML::anchor_t /*anchor*/,
+                  YAML::EmitterStyle::value /*style*/) override {
+    count();
+  }
+  void OnMapEnd() override {}
+
+ private:
+  void count() {
+    if (++nodes_ > 500'000) throw InputError("{}: past the limit of 500,000 keys and values", path_);
+  }
+
+  std::string path_;
+  int start_ = -1;
+  int nodes_ = 0;
+};
+
 YAML::Node load_document(const std::string& path) {
-  const std::string text = read_text(path, mebibytes(16));
+  const std::string text = read_text(path, mebibytes(4));
   std::vector<YAML::Node> documents;
   try {
+    std::istringstream stream(text);
+    Precheck precheck(path);
+    for (YAML::Parser parser(stream); parser.HandleNextDocument(precheck);) {
+    }
     documents = YAML::LoadAll(text);
+  } catch (const YAML::DeepRecursion&) {
+    throw InputError("{}: nested past the limit of 8 levels", path);
   } catch (const YAML::Exception& error) {
     throw InputError("{}:{}: not valid YAML: {}; {}", path, error.mark.line + 1, error.msg, likely_cause(text));
   }

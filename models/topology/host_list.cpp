@@ -14,6 +14,10 @@ void check_limit(double hosts, std::string_view text) {
   if (hosts > most_hosts) throw InputError("'{:.80}' is past the limit of {} hosts", text, with_commas(most_hosts));
 }
 
+void check_name_length(std::size_t length) {
+  if (length > 255) throw InputError("a host name is past the limit of 255 characters");
+}
+
 /// "08-10,3". A range keeps the digit count of its start.
 std::vector<std::string> expand_numbers(std::string_view ranges) {
   std::vector<std::string> numbers;
@@ -25,6 +29,7 @@ std::vector<std::string> expand_numbers(std::string_view ranges) {
         dash == std::string_view::npos ? first : to_integer(trim(range.substr(dash + 1))).value_or(-1);
     if (first < 0 || last < first) throw InputError("'{}' is not a number or a rising range", range);
     check_limit(static_cast<double>(numbers.size()) + static_cast<double>(last - first), ranges);
+    check_name_length(start.size());
     for (std::int64_t step = 0; step <= last - first; ++step)
       numbers.push_back(fmt::format("{:0{}}", first + step, start.size()));
   }
@@ -33,6 +38,11 @@ std::vector<std::string> expand_numbers(std::string_view ranges) {
 }
 
 std::vector<std::string> expand_item(std::string_view item) {
+  const auto longest = [](const std::vector<std::string>& texts) {
+    std::size_t most = 0;
+    for (const std::string& text : texts) most = std::max(most, text.size());
+    return most;
+  };
   std::vector<std::string> names{""};
   for (std::string_view rest = item; !rest.empty();) {
     const std::size_t close = rest.find(']');
@@ -43,11 +53,11 @@ std::vector<std::string> expand_item(std::string_view item) {
     const auto parts =
         bracket ? expand_numbers(rest.substr(1, close - 1)) : std::vector{std::string(rest.substr(0, length))};
     check_limit(static_cast<double>(names.size()) * static_cast<double>(parts.size()), item);
+    check_name_length(longest(names) + longest(parts));
     std::vector<std::string> longer;
     for (const std::string& name : names) {
       for (const std::string& part : parts) longer.push_back(name + part);
     }
-    if (longer.front().size() > 255) throw InputError("a host name is past the limit of 255 characters");
     names = std::move(longer);
     rest.remove_prefix(length);
   }

@@ -1,14 +1,15 @@
 #include "protocols/environment/job_script.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <filesystem>
-#include <fstream>
 #include <set>
 #include <span>
-#include <sstream>
 
 #include "protocols/environment/shell_words.hpp"
 #include "sim/error.hpp"
+#include "sim/files.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -146,6 +147,9 @@ class ScriptReader {
   }
 
   void read_launch(Words words, bool launches) {
+    passed_on_ += variables_.size();
+    if (passed_on_ > 2'000'000)
+      throw InputError("{}: launches times variables are past the limit of 2,000,000", place_);
     const std::map<std::string, State> before = variables_;
     for (std::size_t i = 0; i < words.size(); ++i) {
       const std::string& text = words[i].text;
@@ -173,7 +177,10 @@ class ScriptReader {
 
   void take_exported() {
     for (const auto& [name, state] : variables_) {
-      if (state.has_value && state.exported) script_.exported.push_back(state.assignment);
+      if (state.has_value && state.exported) {
+        script_.exported.push_back(state.assignment);
+        seen_.emplace(state.assignment.name, state.assignment.value);
+      }
       if (state.has_value && !state.exported) script_.unexported.push_back(state.assignment);
     }
   }
@@ -181,12 +188,7 @@ class ScriptReader {
   void note_later_changes() {
     for (const auto& [name, state] : variables_) {
       const Assignment& now = state.assignment;
-      const auto same = [&](const Assignment& first) { return first.name == now.name && first.value == now.value; };
-      const auto holds = [&](const std::vector<Assignment>& list) {
-        return std::any_of(list.begin(), list.end(), same);
-      };
-      if (state.has_value && state.exported && !holds(script_.exported) && !holds(script_.later))
-        script_.later.push_back(now);
+      if (state.has_value && state.exported && seen_.emplace(now.name, now.value).second) script_.later.push_back(now);
     }
   }
 
@@ -194,6 +196,9 @@ class ScriptReader {
   std::string place_;
   std::map<std::string, State> variables_;
   std::set<std::string> ignored_;
+  /// The names and values that a launch has had.
+  std::set<std::pair<std::string, std::string>> seen_;
+  std::size_t passed_on_ = 0;
   JobScript script_;
   int depth_ = 0;
   bool conditional_ = false;
@@ -204,11 +209,9 @@ class ScriptReader {
 }  // namespace
 
 JobScript read_job_script(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  if (!file || std::filesystem::is_directory(path)) throw InputError("--env-file: cannot read {}", path);
-  std::ostringstream whole;
-  whole << file.rdbuf();
-  std::string text = whole.str();
+  if (access(path.c_str(), R_OK) != 0 || std::filesystem::is_directory(path))
+    throw InputError("--env-file: cannot read {}", path);
+  std::string text = read_bytes(path, mebibytes(4));
   if (text.find('\0') != std::string::npos)
     throw InputError("{}: this is UTF-16 or binary data; save the file as UTF-8", path);
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);

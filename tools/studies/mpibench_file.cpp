@@ -47,6 +47,8 @@ Timings read_mpibench(const std::string& path, const std::function<void(const st
         names_communicator ? std::string(after(lines, words, "Comm:")) : "MPI_COMM_WORLD"};
     const std::string operation(label[-1]);
     const Bytes bytes(static_cast<std::int64_t>(number_after(lines, words, "Bytes:")));
+    if (bytes > size_limit || circumstance.ranks > 1 << 22)
+      lines.refuse("a result is past the limit of 256 GiB or 4,194,304 ranks");
     static_cast<void>(after(lines, words, "Max:"));
     auto& [total_us, count] = sums[{circumstance, operation, bytes}];
     total_us += number_after(lines, words, "Avg:");

@@ -129,7 +129,9 @@ class Parser {
     const auto speed = gigabits_for_four_lanes.find(std::string(after(name, "x")));
     if (speed == gigabits_for_four_lanes.end())
       lines_.refuse("'{}' is not a link rate such as 4xEDR; is the line whole?", word);
-    return {name, {speed->second * 1e9 / 8 / 4 * std::max(1U, small_number(name, 12))}};
+    // Each name becomes a class of link, and there is room for only one spelling of each rate.
+    const std::uint32_t lanes = std::max(1U, small_number(name, 12));
+    return {fmt::format("{}x{}", lanes, speed->first), {speed->second * 1e9 / 8 / 4 * lanes}};
   }
 
   [[nodiscard]] End end_with_id(std::string_view id) const {

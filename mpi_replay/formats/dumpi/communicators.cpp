@@ -180,8 +180,11 @@ class Resolver {
 
   void remember_grid(CommunicatorId id, CommunicatorId parent, const Record& record) {
     const auto dims = record.list("dims");
-    if (std::any_of(dims.begin(), dims.end(), [](std::int64_t length) { return length < 1; })) {
-      throw InputError("MPI_Cart_create has an empty dimension");
+    std::int64_t places = 1;
+    for (const std::int64_t length : dims) {
+      if (length < 1) throw InputError("MPI_Cart_create has an empty dimension");
+      places *= length;
+      if (places > builder_.ranks()) throw InputError("MPI_Cart_create has more places than there are ranks");
     }
     std::vector<std::int64_t> grid(dims.begin(), dims.end());
     const auto remain = record.list("remain");

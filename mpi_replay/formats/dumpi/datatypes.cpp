@@ -33,7 +33,7 @@ std::optional<Bytes> Datatypes::constructed_size(const Record& record) const {
     for (std::size_t i = 0; i < std::min(lengths.size(), types.size()); ++i) {
       const auto size = size_of(types[i]);
       if (!size) return std::nullopt;
-      total += times(lengths[i], *size);
+      total = times(1, total + times(lengths[i], *size));
     }
     return total;
   }
@@ -41,7 +41,7 @@ std::optional<Bytes> Datatypes::constructed_size(const Record& record) const {
   if (!size) return std::nullopt;
   if (record.function().name.ends_with("indexed")) {
     Bytes total;
-    for (const std::int64_t length : lengths) total += times(length, *size);
+    for (const std::int64_t length : lengths) total = times(1, total + times(length, *size));
     return total;
   }
   Bytes product = *size;

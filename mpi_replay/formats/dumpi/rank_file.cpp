@@ -108,6 +108,8 @@ std::int64_t RankFile::read_nanoseconds() {
   const auto whole = static_cast<std::int64_t>(unsigned_of(2));
   const std::int64_t time = whole * second + int32();
   const std::int64_t earliest = last_exit_ns_ - wrap / 4;
+  if (earliest > time_limit.count() / 1000 + wrap)
+    throw InputError("the file is damaged, or its clock runs past the limit of 30 days");
   return time >= earliest ? time : time + divide_up(earliest - time, wrap) * wrap;
 }
 

@@ -52,9 +52,10 @@ class Reader {
 
  private:
   [[nodiscard]] std::string path_of(RankId rank) const {
+    std::error_code ignored;
     for (const int digits : {4, 1, 2, 3, 5, 6, 7, 8}) {
       std::string path = fmt::format("{}-{:0{}}.bin", meta_.prefix.string(), rank, digits);
-      if (std::filesystem::exists(path)) return path;
+      if (std::filesystem::exists(path, ignored)) return path;
     }
     return fmt::format("{}-{:04}.bin", meta_.prefix.string(), rank);
   }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cctype>
+#include <climits>
 #include <deque>
 
 #include "mpi_replay/formats/formats.hpp"
@@ -26,6 +27,7 @@ bool is_action_line(std::string_view line) {
 /// SimGrid takes paths from its working folder, which is lost once a trace is copied. So a path, and then each of
 /// its tails, is tried beside the list.
 std::optional<fs::path> locate(const fs::path& list, std::string_view line) {
+  if (line.size() > PATH_MAX) return std::nullopt;
   std::string written(line);
   std::replace(written.begin(), written.end(), '\\', '/');
   std::error_code ignored;
