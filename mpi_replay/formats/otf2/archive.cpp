@@ -8,7 +8,6 @@
 namespace fabrisim::otf2 {
 namespace {
 
-using Kind = Record::Kind;
 using Records = std::deque<Record>;
 using Callbacks = std::unique_ptr<OTF2_EvtReaderCallbacks, void (*)(OTF2_EvtReaderCallbacks*)>;
 

@@ -60,6 +60,7 @@ struct Record {
   std::uint64_t received = 0;
   std::uint64_t end_time = 0;
 };
+using Kind = Record::Kind;
 
 struct Definitions {
   struct Group {

@@ -11,8 +11,6 @@ namespace fabrisim {
 namespace otf2 {
 namespace {
 
-using Kind = Record::Kind;
-
 /// Gathers one rank's records into calls, and turns the time between calls into compute.
 class CallGatherer {
  public:

@@ -9,8 +9,6 @@
 namespace fabrisim::otf2 {
 namespace {
 
-using Kind = Record::Kind;
-
 constexpr std::string_view no_details = "the trace has the call but not its traffic";
 
 std::int64_t signed_size(std::uint64_t bytes) {

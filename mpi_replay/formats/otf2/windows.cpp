@@ -5,8 +5,6 @@
 
 namespace fabrisim::otf2 {
 
-using Kind = Record::Kind;
-
 Window& Windows::window_of(const Record& record) {
   const CommunicatorId id = context_.communicator(context_.definitions().windows.at(record.subject), log_.rank());
   return windows_.try_emplace(record.subject, log_, id, record.subject).first->second;
