@@ -69,23 +69,23 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
     if (!packing.zero()) parts_.cores.run(run.rank, {{}, packing});
     run.work += packing;
   }
-  const bool reduces = !step.notices && is_reduction(run.call.kind);
+  const bool compresses = !step.notices && is_reduction(run.call.kind);
   const Buffer buffer{.on_gpu = run.call.buffer.on_gpu};
   if (step.receive.happens()) {
     ++run.outstanding;
     const Bytes bytes = step.receive.part.bytes;
     if (step.combines && !buffer.on_gpu) run.work += selection_.reduction_time(bytes, run.call.user_operator);
     if (step.combines && buffer.on_gpu) run.work += parts_.machine.gpu.queued_launch;
-    if (reduces) run.work += selection_.compression_time(bytes);
+    if (compresses) run.work += selection_.compression_time(bytes);
     messenger_.receive({run.rank, run.communicator.member(step.receive.peer), run.context, run.tag}, completed, buffer);
   }
   if (step.send.happens()) {
     ++run.outstanding;
     const Bytes bytes = step.notices ? Bytes() : step.send.part.bytes;
-    if (const Time time = reduces ? selection_.compression_time(bytes) : Time(); !time.zero())
+    if (const Time time = compresses ? selection_.compression_time(bytes) : Time(); !time.zero())
       parts_.cores.run(run.rank, {{}, time});
     const MatchKey key{run.communicator.member(step.send.peer), run.rank, run.context, run.tag};
-    messenger_.send({key, reduces ? selection_.on_wire(bytes) : bytes, SendMode::standard, buffer}, completed);
+    messenger_.send({key, compresses ? selection_.on_wire(bytes) : bytes, SendMode::standard, buffer}, completed);
   }
 }
 

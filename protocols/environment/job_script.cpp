@@ -1,7 +1,5 @@
 #include "protocols/environment/job_script.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <filesystem>
 #include <set>
@@ -9,7 +7,6 @@
 
 #include "protocols/environment/shell_words.hpp"
 #include "sim/error.hpp"
-#include "sim/files.hpp"
 #include "sim/text.hpp"
 #include "sim/text_file.hpp"
 
@@ -210,12 +207,7 @@ class ScriptReader {
 }  // namespace
 
 JobScript read_job_script(const std::string& path) {
-  if (access(path.c_str(), R_OK) != 0 || std::filesystem::is_directory(path))
-    throw InputError("--env-file: cannot read {}", path);
-  std::string text = read_bytes(path, mebibytes(4));
-  if (text.find('\0') != std::string::npos)
-    throw InputError("{}: this is UTF-16 or binary data; save the file as UTF-8", path);
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+  const std::string text = read_text(path, mebibytes(4));
   for (const char* pasted : {"\u00a0", "\u201c", "\u201d", "\u2018", "\u2019"}) {
     const std::size_t at = text.find(pasted);
     const std::size_t line = text.rfind('\n', at) + 1;

@@ -11,12 +11,14 @@ class Processes : public CommandTest {
   }
 };
 
+// The runs are short, because each window waits for three processes to get a core.
 TEST_F(Processes, GiveTheResultOfOne) {
   for (const char* const arguments :
-       {"run alltoall:ranks=32,size=20KiB --on small.yaml --set routing.algorithm=adaptive --json",
+       {"run alltoall:ranks=12,size=1200 --on small.yaml --set mpi.eager_limit=1000 --set routing.algorithm=adaptive "
+        "--json",
         "run halo3d:ranks=27,iterations=1,size=4KiB --on example-dragonfly --ppn 1 --allocation spread --with "
-        "alltoall:ranks=8 --out out --force --json",
-        "saturate --on example-fat-tree --loads 0.3 --duration 20us --json",
+        "alltoall:ranks=8,size=64 --out out --force --json",
+        "saturate --on example-fat-tree --loads 0.3 --duration 5us --json",
         "sweep fft:ranks=16 --on small.yaml --vary links.latency=10ns..640ns --json"}) {
     const Outcome outcome = spread(arguments);
     ASSERT_EQ(outcome.status, 0) << arguments << outcome.err;

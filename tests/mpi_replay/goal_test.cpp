@@ -16,7 +16,8 @@ TEST(Goal, DependenciesOrderTheTasksAndLinesDoNot) {
   const std::string receive = "b: calc 7000\na: recv 8b from -1 tag -1\n";
   EXPECT_EQ(run_goal(send + "b requires a", receive + "b requires a").time, microseconds(12) + plain_flight(8, 1));
   EXPECT_EQ(run_goal(send + "b requires a", receive + "b irequires a").time, microseconds(7));
-  EXPECT_EQ(run_goal(send + "b Requires a", "b: CALC 7000\na: Recv 8B From -1\nb IREQUIRES a").time, microseconds(7));
+  EXPECT_EQ(run_goal(send + "b Requires a", "b: CALC 7000\na: Recv 8B From -1 Tag 3\nb IREQUIRES a").time,
+            microseconds(7));
   EXPECT_EQ(run_goal(send, receive + "b requires a").time, microseconds(7) + plain_flight(8, 1));
 }
 
