@@ -6,10 +6,13 @@
 #include "mpi_replay/formats/formats.hpp"
 #include "mpi_replay/workloads/generators.hpp"
 #include "protocols/message_statistics.hpp"
+#include "sim/error.hpp"
 
 namespace fabrisim {
 
 void WorkloadInfo::count_send(Bytes bytes) {
+  if (p2p.bytes + bytes > Bytes(std::int64_t{1} << 62))
+    throw InputError("the trace's sends pass the limit of 4 EiB in all");
   for (MessageCount* const count : {&p2p, &sizes[size_class(bytes)]})
     *count = {count->messages + 1, count->bytes + bytes};
 }

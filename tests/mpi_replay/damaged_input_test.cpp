@@ -55,6 +55,12 @@ TEST_F(DamagedInput, AGridIsNoLargerThanTheJob) {
   EXPECT_EQ(lacks(dumpi_error({grid, grid}), {"more places"}), "");
 }
 
+TEST_F(DamagedInput, TheSumOfAllSendsDoesNotWrap) {
+  WorkloadInfo info;
+  info.p2p.bytes = Bytes(std::int64_t{1} << 62);
+  EXPECT_EQ(lacks(error_of([&] { info.count_send(size_limit); }), {"limit of 4 EiB"}), "");
+}
+
 TEST_F(DamagedInput, LongHostNamesAreRefusedBeforeTheyAreMultiplied) {
   const std::string zeros(1'000'000, '0');
   for (const std::string& list : {"[0-99999]" + zeros, "[" + zeros + "-99999]", zeros.substr(0, 254) + "[9-10]"})

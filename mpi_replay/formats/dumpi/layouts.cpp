@@ -307,6 +307,7 @@ struct OldForm {
   std::string_view layout;
 };
 
+/// The newest first.
 constexpr auto old_forms = std::to_array<OldForm>({
     {{0, 6, 9}, "Type_struct count:i lengths:i[] i oldtypes:h[] newtype:h"},
     {{0, 6, 8}, "Cart_get i h i i[] i[] i"},
@@ -336,11 +337,18 @@ Layout parse_layout(std::string_view text, Version version) {
 
 }  // namespace
 
-std::vector<Layout> layouts_for(Version version) {
-  std::vector<Layout> layouts;
-  layouts.reserve(current.size());
-  for (const std::string_view text : current) layouts.push_back(parse_layout(text, version));
-  return layouts;
+const std::vector<Layout>& layouts_for(Version version) {
+  // By how many of the old forms apply.
+  static const auto tables = [] {
+    std::array<std::vector<Layout>, old_forms.size() + 1> all;
+    for (std::size_t age = 0; age < all.size(); ++age) {
+      const Version earliest = age < old_forms.size() ? old_forms[age].before : Version{};
+      for (const std::string_view text : current) all[age].push_back(parse_layout(text, earliest));
+    }
+    return all;
+  }();
+  return tables[static_cast<std::size_t>(
+      std::count_if(old_forms.begin(), old_forms.end(), [&](const OldForm& old) { return version < old.before; }))];
 }
 
 }  // namespace fabrisim::dumpi

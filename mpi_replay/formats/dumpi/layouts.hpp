@@ -31,6 +31,6 @@ inline constexpr std::size_t mpi_call_ids = 290;
 inline constexpr std::size_t end_of_records = 293;
 
 /// By call id.
-std::vector<Layout> layouts_for(Version version);
+const std::vector<Layout>& layouts_for(Version version);
 
 }  // namespace fabrisim::dumpi

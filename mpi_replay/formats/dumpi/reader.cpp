@@ -66,9 +66,7 @@ class Reader {
       const std::string path = path_of(rank);
       try {
         RankFile file(path);
-        std::vector<Layout>& layouts = layouts_[file.version()];
-        if (layouts.empty()) layouts = layouts_for(file.version());
-        visit(rank, file, layouts);
+        visit(rank, file, layouts_for(file.version()));
       } catch (const InputError& error) {
         throw InputError("{}: rank {}: {}", path, rank, error.what());
       }
@@ -96,7 +94,6 @@ class Reader {
 
   Meta meta_;
   TraceBuilder builder_;
-  std::map<Version, std::vector<Layout>> layouts_;
   std::array<std::optional<CallId>, mpi_call_ids> call_ids_{};
 };
 
