@@ -8,7 +8,7 @@ constexpr std::uint64_t least_events_to_share = 24;
 
 }  // namespace
 
-Lockstep::Lockstep(std::vector<WindowEngine*> engines, Crew& crew, Peers* peers) : crew_(crew), peers_(peers) {
+Lockstep::Lockstep(const std::vector<WindowEngine*>& engines, Crew& crew, Peers* peers) : crew_(crew), peers_(peers) {
   for (WindowEngine* const engine : engines) parts_.push_back({engine, engine->standing()});
   exchange();
 }

@@ -11,7 +11,7 @@ namespace fabrisim {
 /// process's threads or, with `peers`, one in each process.
 class Lockstep {
  public:
-  Lockstep(std::vector<WindowEngine*> engines, Crew& crew, Peers* peers);
+  Lockstep(const std::vector<WindowEngine*>& engines, Crew& crew, Peers* peers);
 
   /// Runs about `events` events in all. Returns false once none is left.
   bool advance(std::uint64_t events);

@@ -16,7 +16,7 @@ void Timeline::cover(std::size_t series, Time from, Time to, int times) {
   reach(to);
   for (std::size_t bin = bin_of(from); from < to; ++bin) {
     const Time end = std::min(to, bin_width() * static_cast<std::int64_t>(bin + 1));
-    sums_[series * most_bins + bin] += (end - from).count() * times;
+    sums_[series * most_bins + bin] += decltype(sums_)::value_type{(end - from).count()} * times;
     from = end;
   }
 }

@@ -19,6 +19,26 @@ struct Route {
   std::vector<std::size_t> choices;
 };
 
+std::vector<std::size_t> cheapest_choices(const std::map<Bytes, Reals>& misfits, std::size_t choices) {
+  // The cheapest way through the sizes that ends in each choice.
+  std::vector<Route> routes(choices, {for_switch, {}});
+  routes[0].misfit = 0;
+  const auto cheapest = [&] {
+    return *std::min_element(routes.begin(), routes.end(), [](auto& a, auto& b) { return a.misfit < b.misfit; });
+  };
+  for (const auto& [bytes, sums] : misfits) {
+    const Route best = cheapest();
+    for (std::size_t choice = 0; choice < routes.size(); ++choice) {
+      if (const double switched = best.misfit + (choice == 0 ? 0 : for_switch); switched < routes[choice].misfit)
+        routes[choice] = {switched, best.choices};
+      routes[choice].misfit += sums[choice];
+      routes[choice].choices.push_back(choice);
+    }
+  }
+
+  return cheapest().choices;
+}
+
 }  // namespace
 
 std::vector<AlgorithmContest> contests_for(const System& base, const std::vector<Reading>& readings) {
@@ -50,23 +70,7 @@ std::string rules_that_fit(const AlgorithmContest& contest, const System& base, 
     for (std::size_t choice = 0; choice < times.size(); ++choice)
       sums[choice] += Misfit::of_point(times[choice][i], readings[i].measured_s) + (choice == 0 ? 0 : for_point);
   }
-  // The cheapest way through the sizes that ends in each choice.
-  std::vector<Route> routes(times.size(), {for_switch, {}});
-  routes[0].misfit = 0;
-  const auto cheapest = [&] {
-    return *std::min_element(routes.begin(), routes.end(), [](auto& a, auto& b) { return a.misfit < b.misfit; });
-  };
-  for (const auto& [bytes, sums] : misfits) {
-    const Route best = cheapest();
-    for (std::size_t choice = 0; choice < routes.size(); ++choice) {
-      if (const double switched = best.misfit + (choice == 0 ? 0 : for_switch); switched < routes[choice].misfit)
-        routes[choice] = {switched, best.choices};
-      routes[choice].misfit += sums[choice];
-      routes[choice].choices.push_back(choice);
-    }
-  }
-
-  const std::vector<std::size_t> choices = cheapest().choices;
+  const std::vector<std::size_t> choices = cheapest_choices(misfits, times.size());
   const char* const measure = contest.kind >= Collective::reduce_scatter ? "total" : "bytes";
   std::vector<std::string> rules;
   auto size = misfits.begin();

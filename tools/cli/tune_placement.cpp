@@ -18,16 +18,24 @@ std::vector<std::string> launch_lines(RankFile format, const std::string& path) 
   }
 }
 
+bool reads_rank_orders(const System& system) {
+  return std::any_of(system.known_variables.begin(), system.known_variables.end(),
+                     [](const Variable& variable) { return variable.keys.front() == "mpi.placement_file"; });
+}
+
+void check_format(RankFile format, const Topology& topology) {
+  if (format == RankFile::blue_gene && topology.family() != "torus") throw InputError("--emit bluegene needs a torus");
+  if (format >= RankFile::slurm && !topology.has_host_names())
+    warn("the machine does not name its hosts, so the file has node0, node1 and so on; set topology.hosts");
+}
+
 Report advise_on_placement(const Arguments& arguments) {
   if (arguments.has("--emit") && !arguments.has("-o")) throw InputError("--emit needs -o FILE");
   const auto format = static_cast<RankFile>(arguments.choice("--emit", {"mpich", "bluegene", "slurm", "openmpi"}));
   const ScenarioChoice choice = scenario_from(arguments);
   std::optional<Setup> setup(std::in_place, choice, arguments.catalog());
   print_warnings(*setup);
-  const Topology& whole = *setup->system().machine.topology;
-  if (format == RankFile::blue_gene && whole.family() != "torus") throw InputError("--emit bluegene needs a torus");
-  if (format >= RankFile::slurm && !whole.has_host_names())
-    warn("the machine does not name its hosts, so the file has node0, node1 and so on; set topology.hosts");
+  check_format(format, *setup->system().machine.topology);
   const auto workload = workload_from(arguments);
   const Session session(arguments);
   const PlacementAdvice advice =
@@ -71,9 +79,7 @@ Report advise_on_placement(const Arguments& arguments) {
   if (arguments.has("-o") && can_write) {
     report.files[arguments.text("-o")] = rank_file_text(format, *setup->system().machine.topology, best.order,
                                                         advice.nodes, setup->job().ranks_per_node);
-    const std::vector<Variable>& known = setup->system().known_variables;
-    const auto reads_orders = [](const Variable& variable) { return variable.keys.front() == "mpi.placement_file"; };
-    if (format != RankFile::mpich || std::any_of(known.begin(), known.end(), reads_orders)) {
+    if (format != RankFile::mpich || reads_rank_orders(setup->system())) {
       lines = launch_lines(format, arguments.text("-o"));
     } else {
       verdict.push_back(fmt::format("The library {} reads no order of ranks; --emit names the launchers' formats.",

@@ -17,8 +17,8 @@ constexpr std::size_t most_marks = 12'000;
 /// A number from the file, as an index.
 template <class Items>
 const auto& at(const Items& items, double index) {
-  if (!(index >= 0 && index < static_cast<double>(items.size())))
-    throw InputError("the stored result is damaged: it refers to a row that it lacks");
+  const bool is_within = index >= 0 && index < static_cast<double>(items.size());  // false for NaN too
+  if (!is_within) throw InputError("the stored result is damaged: it refers to a row that it lacks");
   return items[static_cast<std::size_t>(index)];
 }
 

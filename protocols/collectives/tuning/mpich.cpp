@@ -105,6 +105,11 @@ Json tuned(Collective kind, const Winners::mapped_type& by_ranks, const Json& ot
   return tree;
 }
 
+Json unless_in_place(const Json& usual, const std::string& name, bool blocks) {
+  return {{"is_sendbuf_inplace=yes", leaf(name, blocks ? "intra_pairwise_sendrecv_replace" : "intra_sched_inplace")},
+          {"is_sendbuf_inplace=no", usual}};
+}
+
 std::string write(const Winners& winners, Bytes /*segment*/) {
   Json file;
   for (const auto& row : plain_choices) {
@@ -120,10 +125,7 @@ std::string write(const Winners& winners, Bytes /*segment*/) {
       const Json inter = between.empty() ? intra : leaf(name, fmt::format("inter_{}{}", way, between));
       if (blocks && winners.contains(kind) && kind != gather && kind != scatter)
         intra = tuned(kind, winners.at(kind), intra);
-      if (row[0].starts_with("alltoall"))
-        intra = {
-            {"is_sendbuf_inplace=yes", leaf(name, blocks ? "intra_pairwise_sendrecv_replace" : "intra_sched_inplace")},
-            {"is_sendbuf_inplace=no", intra}};
+      if (row[0].starts_with("alltoall")) intra = unless_in_place(intra, name, blocks);
       file["collective=" + name] = {{"comm_type=intra", intra}, {"comm_type=inter", inter}};
     }
   }

@@ -116,24 +116,29 @@ std::string read_choice(Numbers& numbers, Collective kind, Bytes our_segment, Se
   return found == nullptr ? "" : std::string(found->ours);
 }
 
+struct Choice {
+  std::int64_t size;
+  std::string algorithm;
+};
+
+auto read_by_ranks(Numbers& numbers, Collective kind, Bytes segment, Settings& settings) {
+  std::vector<std::pair<std::int64_t, std::vector<Choice>>> by_ranks;
+  for (std::int64_t counts = numbers.next("the number of rank counts"); counts > 0; --counts) {
+    by_ranks.emplace_back(numbers.next("a rank count"), std::vector<Choice>());
+    for (std::int64_t sizes = numbers.next("the number of sizes"); sizes > 0; --sizes)
+      by_ranks.back().second.push_back({numbers.next("a message size"), read_choice(numbers, kind, segment, settings)});
+  }
+  return by_ranks;
+}
+
 RuleTexts read(const std::string& path, Bytes segment, Settings& settings) {
-  struct Choice {
-    std::int64_t size;
-    std::string algorithm;
-  };
   Numbers numbers(path);
   RuleTexts rules;
   for (std::int64_t collectives = numbers.next("the number of collectives"); collectives > 0; --collectives) {
     const auto id = static_cast<std::size_t>(numbers.next("a collective's number"));
     if (id >= by_id.size()) numbers.lines().refuse("there is no collective {}; the last is {}", id, by_id.size() - 1);
     const Collective kind = by_id[id];
-    std::vector<std::pair<std::int64_t, std::vector<Choice>>> by_ranks;
-    for (std::int64_t counts = numbers.next("the number of rank counts"); counts > 0; --counts) {
-      by_ranks.emplace_back(numbers.next("a rank count"), std::vector<Choice>());
-      for (std::int64_t sizes = numbers.next("the number of sizes"); sizes > 0; --sizes)
-        by_ranks.back().second.push_back(
-            {numbers.next("a message size"), read_choice(numbers, kind, segment, settings)});
-    }
+    const auto by_ranks = read_by_ranks(numbers, kind, segment, settings);
     const std::string_view measure = counts_total(kind) ? "total" : "bytes";
     for (std::size_t i = 0; i < by_ranks.size(); ++i) {
       const auto& [ranks, choices] = by_ranks[i];
