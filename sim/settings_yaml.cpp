@@ -138,7 +138,7 @@ class Precheck final : public YAML::EventHandler {
 };
 
 YAML::Node load_document(const std::string& path) {
-  const std::string text = read_text(path, mebibytes(4));
+  const std::string text = read_text(path, mebibytes(16));
   std::vector<YAML::Node> documents;
   try {
     std::istringstream stream(text);

@@ -18,9 +18,6 @@ target_link_libraries(fabrisim_tests PRIVATE fabrisim_test_support GTest::gtest_
 # The time goes into the libraries, so the tests' own code is built for a quick compile.
 target_compile_options(fabrisim_tests PRIVATE -O1)
 add_dependencies(fabrisim_tests fabrisim)
-if(TARGET fabrisim-mpi)
-  add_dependencies(fabrisim_tests fabrisim-mpi)
-endif()
 gtest_discover_tests(fabrisim_tests)
 
 file(GLOB benchmarks CONFIGURE_DEPENDS benchmarks/*.cpp)

@@ -84,7 +84,10 @@ std::optional<std::int64_t> read_size(const Variable& variable, std::string_view
   }
   if (variable.syntax == "ucx-threshold" && suffix.ends_with('b')) suffix.pop_back();
   const std::size_t power =
-      suffix.empty() ? 0 : std::string_view(variable.syntax == "ucx-threshold" ? " kmg" : " km").find(suffix[0]);
+      suffix.empty()
+          ? 0
+          : std::string_view(variable.syntax == "size-kmg" || variable.syntax == "ucx-threshold" ? " kmg" : " km")
+                .find(suffix[0]);
   if (!has_digits || suffix.size() > 1 || power == std::string_view::npos) {
     remark = fmt::format("the library cannot read '{}', and keeps its default; write digits, with K or M", text);
     return std::nullopt;

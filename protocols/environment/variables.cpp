@@ -20,7 +20,8 @@ Variable read_variable(Settings& profile, const std::string& name) {
   const auto number = [&](const std::string& key) {
     return profile.has(field(key)) ? static_cast<std::int64_t>(profile.number(field(key), {-1e9, 1e9})) : 0;
   };
-  const std::vector<std::string> syntaxes{"c-number", "size-km", "ucx-threshold", "pami-routing", "choice", "text"};
+  const std::vector<std::string> syntaxes{"c-number",     "size-km", "size-kmg", "ucx-threshold",
+                                          "pami-routing", "choice",  "text"};
   Variable variable{profile.has(field("spelling")) ? profile.text(field("spelling")) : upper(name),
                     syntaxes[profile.choice(field("syntax"), syntaxes)],
                     profile.texts(field("sets")),
