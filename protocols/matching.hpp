@@ -44,7 +44,7 @@ class Matching {
   };
   template <class Value>
   using ByKey = tsl::robin_map<MatchKey, Value, KeyHash, std::equal_to<>, PageAllocator<std::pair<MatchKey, Value>>>;
-  struct Posted {
+  struct [[gnu::packed, gnu::aligned(4)]] Posted {
     std::uint64_t order;
     Slot receive;
     Slot next = no_slot;

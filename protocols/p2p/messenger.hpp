@@ -78,10 +78,10 @@ class Messenger : public Pinned {
   };
   struct Sending {
     Header header;
-    SendMode mode;
     Callback done;
+    SendMode mode;
     /// Departures or answers to wait for.
-    std::int64_t parts_left = 1;
+    std::uint32_t parts_left = 1;
   };
   struct Receiving {
     MatchKey key;

@@ -24,7 +24,7 @@ void Messenger::send(const Send& send, Callback done) {
 
   const bool copies = header.protocol != Protocol::rendezvous && (is_local(header) || is_buffered(header));
   const bool returns_at_once = send.mode == SendMode::buffered;
-  const Slot slot = sends_.add({header, send.mode, returns_at_once ? Callback() : done});
+  const Slot slot = sends_.add({header, returns_at_once ? Callback() : done, send.mode});
   Bytes left = send.bytes;
   for (std::int64_t more = segments(header) - 1; more > 0; --more, left -= path.limits.eager) {
     parts_.cores.run(
