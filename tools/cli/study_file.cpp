@@ -1,6 +1,7 @@
 #include "tools/cli/study_file.hpp"
 
 #include "sim/settings_yaml.hpp"
+#include "tools/studies/sweep.hpp"
 
 namespace fabrisim {
 namespace {
@@ -37,9 +38,8 @@ void add_section(const Option& option, const std::string& key, Settings& study, 
   for (const auto& [inner, setting] : study.values()) {
     if (!inner.starts_with(key + ".") || !study.has({inner, "", ""})) continue;
     const std::string name = inner.substr(key.size() + 1);
-    const bool is_variable = name.find('.') == std::string::npos && name.find('_') != std::string::npos;
     words.insert(words.end(),
-                 {option.name, (is_variable ? upper(name) : name) + "=" +
+                 {option.name, (is_variable(name) ? upper(name) : name) + "=" +
                                    (option.name == "--set" ? yaml_value(setting) : join(setting.words, ","))});
   }
 }

@@ -84,11 +84,8 @@ void judge_ranking(const ComparePlan& plan, const Machines& machines, std::vecto
     verdict.push_back(fmt::format("On an idle machine, {}.", upset));
   if (first.mix[when_busy].times_s.size() == 1)
     verdict.emplace_back("Each time is from one run, so its spread is not known; see --seeds.");
-  const double weights = std::accumulate(plan.mix.begin(), plan.mix.end(), 0.0,
-                                         [](double sum, const MixPart& part) { return sum + part.weight; });
   for (std::size_t i = 0; i < plan.mix.size(); ++i) {
-    const double share =
-        first.workloads[i][when_busy].mean() * plan.mix[i].weight / weights / first.mix[when_busy].mean();
+    const double share = first.workloads[i][when_busy].mean() * plan.share_of(i) / first.mix[when_busy].mean();
     if (share < 0.02)
       verdict.push_back(fmt::format("{} is only {} of the mix's time, so it hardly counts; see --weights.",
                                     plan.mix[i].workload->info().name, percent(share)));

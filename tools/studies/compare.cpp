@@ -110,6 +110,11 @@ class Contest {
 
 }  // namespace
 
+double ComparePlan::share_of(std::size_t workload) const {
+  return mix[workload].weight / std::accumulate(mix.begin(), mix.end(), 0.0,
+                                                [](double sum, const MixPart& part) { return sum + part.weight; });
+}
+
 double Sampled::mean() const {
   return std::accumulate(times_s.begin(), times_s.end(), 0.0,
                          [&](double sum, double time) { return sum + (time - times_s[0]); }) /
@@ -140,8 +145,6 @@ Comparison compare_machines(const ComparePlan& plan, const Laboratory& laborator
     if (machine.samples.size() == workload) machine.samples.push_back(run);
     if (when > when_idle) run.warnings.clear();
   }
-  const double weights = std::accumulate(plan.mix.begin(), plan.mix.end(), 0.0,
-                                         [](double sum, const MixPart& part) { return sum + part.weight; });
   for (Contestant& machine : comparison.machines) {
     for (std::size_t workload = 0; workload < plan.mix.size(); ++workload) {
       auto& own = machine.workloads[workload];
@@ -149,8 +152,7 @@ Comparison compare_machines(const ComparePlan& plan, const Laboratory& laborator
       for (std::size_t when = 0; when < conditions; ++when) {
         std::vector<double>& sums = machine.mix[when].times_s;
         sums.resize(own[when].times_s.size());
-        for (std::size_t i = 0; i < sums.size(); ++i)
-          sums[i] += own[when].times_s[i] * (plan.mix[workload].weight / weights);
+        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += own[when].times_s[i] * plan.share_of(workload);
       }
     }
   }

@@ -25,6 +25,9 @@ struct ComparePlan {
   /// The most copies of a job that fill a busy machine; 0 for an idle one.
   std::uint32_t copies = ~std::uint32_t{0};
   bool checks_robustness = true;
+
+  /// Of all the weights.
+  [[nodiscard]] double share_of(std::size_t workload) const;
 };
 
 /// Over seeds and allocations.

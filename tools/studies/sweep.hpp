@@ -32,4 +32,7 @@ struct SweepResult {
 std::vector<SweepResult> run_sweep(const std::vector<SweepPoint>& points, const Workload& workload,
                                    const std::filesystem::path& folder, const Laboratory& laboratory);
 
+/// A library's variable, as against a machine key.
+bool is_variable(const std::string& key);
+
 }  // namespace fabrisim

@@ -12,10 +12,6 @@ namespace {
 
 constexpr std::size_t most_points = 100'000;
 
-bool is_variable(const std::string& key) {
-  return key.find('.') == std::string::npos && key.find('_') != std::string::npos;
-}
-
 struct RangeKind {
   double (*parse)(std::string_view);
   std::string (*brief)(double);
@@ -89,6 +85,10 @@ void apply(ScenarioChoice& choice, const std::string& key, const std::string& va
 }
 
 }  // namespace
+
+bool is_variable(const std::string& key) {
+  return key.find('.') == std::string::npos && key.find('_') != std::string::npos;
+}
 
 SweepAxis parse_axis(const std::string& text) {
   const std::size_t equals = text.find('=');

@@ -83,7 +83,6 @@ class ThresholdSearch {
     if (advice_.baseline.status == TrialResult::Status::failed) advice_.baseline.required();
     advice_.memory_limit =
         memory_limit.value_or(system_of(trial.choice).machine.node.memory / 10 / advice_.baseline.ranks_per_node);
-    advice_.distinct_sizes = sizes_.size();
   }
 
   ThresholdAdvice run() {

@@ -28,7 +28,6 @@ struct ThresholdAdvice {
   std::vector<ThresholdPoint> chosen;
   /// For one rank's unexpected data.
   Bytes memory_limit;
-  std::size_t distinct_sizes = 0;
 };
 
 /// A value is chosen only if its gain survives jitter in the compute times, and another allocation.
