@@ -39,6 +39,8 @@ class Fit {
   }
 
   std::vector<FittedValue> find() {
+    // Once the costs have been bent to a wrong algorithm, the right one no longer stands out.
+    try_algorithms();
     for (int round = 0; round < 4; ++round) {
       const double before = score(best_);
       descend();
