@@ -129,10 +129,11 @@ TEST_F(Calibration, SetsATracesTimeBesideItsReplay) {
 }
 
 TEST_F(Calibration, ReadsTheProbesOutput) {
-  const Json rows = measured(output_of(std::string(open_mpi_anywhere) + "mpirun.openmpi -n 2 fabrisim-probe-ompi-c"),
-                             "nodes: 1, ppn: 2, benchmark: pingpong");
+  const std::string printed = output_of(std::string(open_mpi_anywhere) + "mpirun.openmpi -n 2 fabrisim-probe-ompi-c");
+  const Json rows = measured(printed, "nodes: 1, ppn: 2, benchmark: pingpong");
   ASSERT_EQ(rows.size(), 20);
-  EXPECT_GT(rows.back(), rows.front());
+  for (std::size_t i = 0; i < rows.size(); ++i)
+    EXPECT_EQ(lacks(printed, {fmt::format("\n{} {:.3f}\n", 4 << i, rows[i].get<double>() * 1e6)}), "");
 }
 
 }  // namespace
