@@ -108,15 +108,9 @@ void slow(Machine& machine, std::string_view text, Random random) {
 }  // namespace
 
 void apply_damage(Machine& machine, const Damage& damage) {
-  const char* option = "--fail-links";
-  try {
-    if (!damage.failed_links.empty()) fail(machine, damage.failed_links, damage.seed);
-    option = "--slow-links";
-    for (std::size_t i = 0; i < damage.slow_links.size(); ++i)
-      slow(machine, damage.slow_links[i], Random(damage.seed, for_slow_links, i));
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", option, error.what());
-  }
+  if (!damage.failed_links.empty()) at_place("--fail-links", [&] { fail(machine, damage.failed_links, damage.seed); });
+  for (std::size_t i = 0; i < damage.slow_links.size(); ++i)
+    at_place("--slow-links", [&] { slow(machine, damage.slow_links[i], Random(damage.seed, for_slow_links, i)); });
 }
 
 }  // namespace fabrisim

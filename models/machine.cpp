@@ -6,6 +6,7 @@
 #include <set>
 
 #include "models/node/node_settings.hpp"
+#include "models/part_costs.hpp"
 #include "models/reach.hpp"
 #include "models/routing/algorithms.hpp"
 #include "models/topology/host_list.hpp"
@@ -18,7 +19,6 @@ namespace fabrisim {
 namespace {
 
 constexpr Range<Time> link_latencies{nanoseconds(1), seconds(1)};
-constexpr Range<double> any_price{0, 1e12};
 
 std::vector<LinkSpec> read_links(Settings& settings, const Topology& topology, Bytes packet) {
   // Its default is taken only if some class needs it, so that `describe` does not report it for nothing.
@@ -26,7 +26,7 @@ std::vector<LinkSpec> read_links(Settings& settings, const Topology& topology, B
   const auto common = [&] { return settings.bandwidth(bandwidth); };
   settings.has(bandwidth);
   const Time latency = settings.time({"links.latency", "50 ns", "of a link's cable"}, link_latencies);
-  const Parameter usable{"links.efficiency", "", "the share of their bandwidth that packets get"};
+  const Parameter usable{"links.efficiency", "", "the share of their bandwidth that packets get; by default all"};
   const double efficiency = settings.has(usable) ? settings.number(usable, {0.001, 1}) : 1;
   std::vector<LinkSpec> links;
   const bool overrides_file = settings.set_with("links.bandwidth", "topology.path");
@@ -99,7 +99,8 @@ std::optional<CongestionControlSpec> read_congestion_control(Settings& settings)
   const Parameter kind{"congestion_control.kind", "none", "`endpoint` slows the sources of a hot spot"};
   if (settings.choice(kind, {"none", "endpoint"}) == 0) return std::nullopt;
   const Range<Bytes> some{Bytes(1), mebibytes(1024)};
-  const Parameter window{"congestion_control.window", "", "the most bytes in flight from one NIC to another"};
+  const Parameter window{"congestion_control.window", "",
+                         "the most bytes in flight from one NIC to another; by default enough for the longest route"};
   return CongestionControlSpec{
       settings.bytes({"congestion_control.threshold", "32 KiB", "the backlog above which sources are slowed"}, some),
       settings.has(window) ? settings.bytes(window, some) : Bytes()};
@@ -121,16 +122,12 @@ void read_traffic_classes(Settings& settings, Machine& machine) {
 }
 
 std::shared_ptr<const Topology> read_topology(Settings& settings) {
-  const TopologyKind& kind = settings.pick({"topology.kind", "", "a topology from `fabrisim list`"}, topology_kinds());
+  const TopologyKind& kind = settings.pick({"topology.kind", "", "how switches are joined"}, topology_kinds());
   std::unique_ptr<Topology> topology = kind.read(settings);
   const Parameter hosts{"topology.hosts", "", "the nodes' names, as a Slurm host list"};
   if (topology->has_host_names() || !settings.has(hosts)) return topology;
-  std::vector<std::string> names;
-  try {
-    names = expand_host_list(join(settings.texts(hosts), ","));
-  } catch (const InputError& error) {
-    settings.refuse(hosts.key, error.what());
-  }
+  const std::string list = join(settings.texts(hosts), ",");
+  std::vector<std::string> names = settings.about(hosts.key, [&] { return expand_host_list(list); });
   const std::uint32_t nodes = topology->wiring().nodes();
   if (names.size() < nodes || std::set(names.begin(), names.end()).size() < names.size()) {
     settings.refuse(hosts.key, fmt::format("needs {} different names", nodes));
@@ -138,29 +135,6 @@ std::shared_ptr<const Topology> read_topology(Settings& settings) {
   names.resize(nodes);
   topology->name_hosts(std::move(names));
   return topology;
-}
-
-PerPart read_prices(Settings& settings, const std::vector<LinkSpec>& links) {
-  const auto price = [&](const Parameter& key) {
-    return settings.has(key) ? std::optional(settings.number(key, any_price)) : std::nullopt;
-  };
-  const auto metres = [&](const Parameter& key) {
-    return settings.has(key) ? std::optional(settings.measure(key, "m")) : std::nullopt;
-  };
-  PerPart prices{
-      price({"cost.switch", "", "the price of a switch"}), price({"cost.nic", "", "the price of a NIC"}), {}};
-  const auto cable = price({"cost.cable", "", "the price of a cable, NICs' included"});
-  const auto metre = price({"cost.metre", "", "added to a cable's price for each metre"});
-  const auto usual_length = metres({"links.length", "", "of a cable, for cost.metre"});
-  for (const LinkSpec& link : links) {
-    const auto own = price({fmt::format("cost.cables.{}", link.name), "", "overrides cost.cable and cost.metre"});
-    const auto own_length = metres({fmt::format("links.{}.length", link.name), "", "overrides links.length"});
-    const auto length = own_length ? own_length : usual_length;
-    if (!own && metre && !length)
-      settings.refuse("cost.metre", fmt::format("needs links.length or links.{}.length", link.name));
-    prices.per_cable.push_back(own ? own : metre ? cable.value_or(0) + *metre * *length : cable);
-  }
-  return prices;
 }
 
 void warn_of_keys_for_no_link(Settings& settings, const std::vector<LinkSpec>& links) {
@@ -175,15 +149,6 @@ void warn_of_keys_for_no_link(Settings& settings, const std::vector<LinkSpec>& l
     for (const LinkSpec& link : links) own.push_back(before + link.name + after);
     settings.warn_if_overridden(general, own);
   }
-}
-
-PerPart read_watts(Settings& settings, std::size_t classes) {
-  const auto watts = [&](const Parameter& key) {
-    return settings.has(key) ? std::optional(settings.measure(key, "W")) : std::nullopt;
-  };
-  return {watts({"power.switch", "", "that a switch draws"}),
-          watts({"power.nic", "", "that a NIC draws"}),
-          {classes, watts({"power.cable", "", "that a cable draws; by default none"}).value_or(0)}};
 }
 
 }  // namespace

@@ -153,6 +153,8 @@ struct Machine {
   PerPart watts;
 
   NetworkModel model = NetworkModel::packet;
+  /// The path of the program that the flow model starts.
+  std::string flow_solver;
   FailedLinks failed;
   /// By port, where some links are slowed; those have entries of `links` after the topology's classes.
   std::vector<LinkClass> damaged_classes;

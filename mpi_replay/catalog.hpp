@@ -27,6 +27,9 @@ struct Catalog {
   explicit Catalog(const std::filesystem::path& configs)
       : folder(configs), machines(configs / "machines", "machine"), libraries(configs / "mpi", "library") {}
 
+  /// Of the tree that `folder` is share/fabrisim of. The build tree and an installed one have the same shape.
+  [[nodiscard]] std::filesystem::path root() const { return (folder / "../..").lexically_normal(); }
+
   std::filesystem::path folder;
   Presets machines;
   Presets libraries;

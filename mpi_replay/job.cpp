@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "models/placement/allocation.hpp"
-#include "models/placement/rank_order.hpp"
+#include "models/placement/rank_files.hpp"
 #include "models/reach.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
@@ -32,11 +32,8 @@ std::vector<NodeId> allocate_nodes(const Machine& machine, const JobChoice& choi
   const Topology& topology = *machine.topology;
   const Random random(choice.seed, for_allocation, free.size());
   if (is_letter_order(topology, choice.placement)) sort_by_letters(topology, choice.placement, free);
-  try {
-    return allocate(topology, choice.allocation, count, std::move(free), random);
-  } catch (const InputError& error) {
-    throw InputError("allocation '{:.60}': {}", choice.allocation, error.what());
-  }
+  return at_place(fmt::format("allocation '{:.60}'", choice.allocation),
+                  [&] { return allocate(topology, choice.allocation, count, std::move(free), random); });
 }
 
 }  // namespace

@@ -12,12 +12,7 @@ namespace {
 
 const TrafficClass& class_named(const Machine& machine, const std::string& name) {
   if (name.empty()) return machine.traffic_classes[machine.default_class];
-  std::vector<std::string> names;
-  for (const TrafficClass& known : machine.traffic_classes) {
-    if (known.name == lower(name)) return known;
-    names.push_back(known.name);
-  }
-  throw InputError("there is no traffic class '{}'; choose from: {}", name, join(names));
+  return at_place("traffic class", [&]() -> const TrafficClass& { return entry_named(machine.traffic_classes, name); });
 }
 
 }  // namespace

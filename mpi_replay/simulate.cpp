@@ -3,6 +3,7 @@
 #include "models/network/network.hpp"
 #include "models/network/synthetic_traffic.hpp"
 #include "mpi_replay/deadlock.hpp"
+#include "mpi_replay/fidelity.hpp"
 #include "mpi_replay/memory_need.hpp"
 #include "sim/error.hpp"
 #include "sim/quantity.hpp"
@@ -11,82 +12,11 @@
 namespace fabrisim {
 namespace {
 
-void refuse_if_incomplete(const WorkloadInfo& workload) {
-  if (workload.incomplete.empty()) return;
-  std::string list;
-  for (const auto& [name, lost] : workload.incomplete) {
-    list += fmt::format("\n  {}, {}: {}", name, counted(lost.calls, "call"), lost.reason);
-  }
-  throw InputError(
-      "{}: the traffic of these calls cannot be replayed, so the result would be wrong:{}\nRecord it "
-      "again with a tracer that covers them, or pass --allow-incomplete to keep their recorded times.",
-      workload.name, list);
-}
-
-void refuse_without_gpus(const Scenario& scenario) {
-  if (scenario.workload.info().needs_gpus && scenario.buffers != Buffers::unstated)
-    throw InputError("gpu= says where the buffers are; leave out --buffers");
-  const auto& neighbours = scenario.surroundings.neighbours;
-  const bool needed = scenario.buffers == Buffers::gpu || scenario.workload.info().needs_gpus ||
-                      std::any_of(neighbours.begin(), neighbours.end(),
-                                  [](const Neighbour& job) { return job.workload->info().needs_gpus; });
-  if (needed && scenario.machine.gpu.count == 0) {
-    throw InputError("{} has no GPUs for the buffers; choose another machine, or --set gpu.count=4",
-                     scenario.machine.name);
-  }
-}
-
-std::vector<std::string> approximations_of(const WorkloadInfo& workload) {
-  std::vector<std::string> sentences = workload.approximations;
-  for (const auto& [name, lost] : workload.incomplete) {
-    sentences.push_back(fmt::format("{} ({}) is replayed with no traffic, as its recorded time: {}.", name,
-                                    counted(lost.calls, "call"), lost.reason));
-  }
-  if (workload.lacks_receives)
-    sentences.emplace_back("Some receives are missing, so all the program's sends are eager.");
-  if (!workload.disagreement.empty()) sentences.push_back(workload.disagreement);
-  return sentences;
-}
-
-Unreceived summarise(std::vector<Unfinished> messages, const Scenario& scenario) {
-  sort_by_key(messages);
-  Unreceived unreceived;
-  for (const Unfinished& message : messages) {
-    if (is_collective_context(message.key.context) && !scenario.allow_incomplete) {
-      throw InputError(
-          "{}: ranks {} and {} disagree on a collective's kind, root or sizes, so the result would be "
-          "wrong; pass --allow-incomplete to go on regardless",
-          scenario.workload.info().name, message.key.source, message.key.receiver);
-    }
-    ++unreceived.count.messages;
-    unreceived.count.bytes += message.bytes;
-    if (unreceived.examples.size() < 5) unreceived.examples.push_back(describe_message(message));
-  }
-  return unreceived;
-}
-
 std::uint64_t digest_of(const Result& result) {
   std::uint64_t digest = result.messages.digest;
   for (const RankTimes& rank : result.ranks) digest = hash_of(digest, rank.end.count());
   for (const Bytes bytes : result.network.link_bytes) digest = hash_of(digest, bytes.count());
   return digest;
-}
-
-void add_approximations(const Scenario& scenario, const JobOutcome& job, std::vector<std::string>& sentences) {
-  for (const std::string& sentence : left_out_by_model(scenario.machine)) sentences.push_back(sentence);
-  if (job.used_switches)
-    sentences.emplace_back(
-        "Collectives in the switches meet no other traffic, and their bytes are not counted on links.");
-  for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
-    if (!job.not_as_forced[kind]) continue;
-    sentences.push_back(fmt::format("The forced algorithm cannot serve some calls of {}, so the library chose another.",
-                                    collective_names[kind]));
-  }
-  if (scenario.machine.gpu.count > 0 && scenario.buffers == Buffers::unstated &&
-      scenario.workload.info().format != "generator") {
-    sentences.emplace_back(
-        "The trace does not say where its buffers are, and they are taken to be in host memory; see --buffers.");
-  }
 }
 
 NeighbourResult as_neighbour(const JobOutcome& job) {
@@ -180,14 +110,9 @@ Result run_in_parts(const Scenario& scenario, const Library& library, const Exec
                 job.p2p,
                 std::move(job.messages),
                 ensemble.merged(parts, [](const RunPart& part) { return part.network.transport->counters(); }),
-                summarise(job.unreceived, scenario),
-                approximations_of(scenario.workload.info())};
-  add_approximations(scenario, job, result.approximations);
-  for (std::size_t i = 1; i <= around.neighbours.size(); ++i) {
-    result.neighbours.push_back(as_neighbour(outcome_of(i)));
-    for (const std::string& sentence : approximations_of(around.neighbours[i - 1].workload->info()))
-      result.approximations.push_back(fmt::format("Neighbour {}: {}", i, sentence));
-  }
+                summarise_unreceived(job.unreceived, scenario),
+                approximations_of(scenario, job)};
+  for (std::size_t i = 1; i <= around.neighbours.size(); ++i) result.neighbours.push_back(as_neighbour(outcome_of(i)));
   if (around.background_load > 0) {
     const TrafficCounts counts = ensemble.merged(parts, [](const RunPart& part) { return part.background->counts(); });
     result.background = {counts.accepted(scenario.machine, result.time + scenario.machine.engine_shape().lookahead),
@@ -239,16 +164,8 @@ std::string eager_advice(const Scenario& scenario, const Execution& execution, B
 
 Result simulate(const Scenario& scenario, const Execution& execution) {
   const WorkloadInfo& workload = scenario.workload.info();
-  refuse_without_gpus(scenario);
+  require_replayable(scenario);
   require_memory(scenario, execution);
-  if (scenario.machine.model != NetworkModel::packet &&
-      (scenario.surroundings.background_load > 0 || scenario.surroundings.classes))
-    throw InputError("--background and traffic classes need --model packet");
-  if (!scenario.allow_incomplete) {
-    refuse_if_incomplete(workload);
-    for (const Neighbour& neighbour : scenario.surroundings.neighbours)
-      refuse_if_incomplete(neighbour.workload->info());
-  }
   try {
     Result result = run_once(scenario, scenario.library, execution);
     if (!workload.disagreement.empty() && !scenario.allow_incomplete) {

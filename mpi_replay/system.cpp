@@ -10,11 +10,7 @@ namespace fabrisim {
 namespace {
 
 std::filesystem::path find_named(const Presets& presets, const std::string& key, const Setting& setting) {
-  try {
-    return presets.find(join(setting.words), setting.folder);
-  } catch (const InputError& error) {
-    throw InputError("{}: {}: {}", setting.place, key, error.what());
-  }
+  return at_place(setting.place + ": " + key, [&] { return presets.find(join(setting.words), setting.folder); });
 }
 
 Settings::Values naming_site_file(const std::filesystem::path& path, Source source) {
@@ -119,6 +115,7 @@ System load_system(const SystemChoice& choice, const Catalog& catalog) {
   settings.refuse_unknown_keys();
   warn_of_missing_hardware(used, settings);
   machine.model = choice.model;
+  machine.flow_solver = catalog.root() / "bin/fabrisim-flow";
   apply_damage(machine, choice.damage);
   System system{std::move(machine), std::move(library), std::move(settings), std::move(used)};
   for (const auto& [name, variable] : variables.all()) system.known_variables.push_back(variable);

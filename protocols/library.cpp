@@ -2,57 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <numeric>
-
+#include "protocols/library_keys.hpp"
+#include "protocols/nic_choice.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
 namespace {
 
-/// Reads keys of the `mpi` section. One that nobody sets is neutral: it costs nothing and changes nothing.
-class Keys {
- public:
-  explicit Keys(Settings& settings) : settings_(settings) {}
-
-  Time time(const std::string& key, const std::string& help, Time otherwise = {}) {
-    return has(key, help) ? settings_.time(parameter_) : otherwise;
-  }
-  /// `none` is -1.
-  Bytes limit(const std::string& key, const std::string& help, Bytes otherwise) {
-    if (!has(key, help)) return otherwise;
-    return lower(settings_.text(parameter_)) == "none" ? Bytes(-1) : settings_.bytes(parameter_);
-  }
-  Bytes bytes(const std::string& key, const std::string& help, Bytes otherwise = {}) {
-    return has(key, help) ? settings_.bytes(parameter_) : otherwise;
-  }
-  std::optional<Bandwidth> bandwidth(const std::string& key, const std::string& help) {
-    return has(key, help) ? std::optional(settings_.bandwidth(parameter_)) : std::nullopt;
-  }
-  std::int64_t count(const std::string& key, const std::string& help, std::int64_t otherwise) {
-    return has(key, help) ? settings_.count(parameter_, {0, 1'000'000'000}) : otherwise;
-  }
-  bool flag(const std::string& key, const std::string& help, bool otherwise = false) {
-    return has(key, help) ? settings_.flag(parameter_) : otherwise;
-  }
-  /// The first name is the neutral one.
-  std::size_t choice(const std::string& key, const std::string& help, const std::vector<std::string>& names) {
-    return has(key, help) ? settings_.choice(parameter_, names) : 0;
-  }
-  std::string text(const std::string& key, const std::string& help) {
-    return has(key, help) ? join(settings_.texts(parameter_), ",") : "";
-  }
-
- private:
-  bool has(const std::string& key, const std::string& help) {
-    parameter_ = {"mpi." + key, "", help};
-    return settings_.has(parameter_);
-  }
-
-  Settings& settings_;
-  Parameter parameter_;
-};
-
-PathCosts read_path(Keys& keys, const std::string& prefix, const PathCosts& base) {
+PathCosts read_path(LibraryKeys& keys, const std::string& prefix, const PathCosts& base) {
   const Limits& limits = base.limits;
   return {{keys.limit(prefix + "immediate_limit", "the largest message that rides in its command", limits.immediate),
            keys.limit(prefix + "short_limit", "the largest message of one packet", limits.short_message),
@@ -64,7 +21,7 @@ PathCosts read_path(Keys& keys, const std::string& prefix, const PathCosts& base
           keys.bandwidth(prefix + "buffer_bandwidth", "of a copy to or from the library's buffers")};
 }
 
-RendezvousSpec read_rendezvous(Keys& keys) {
+RendezvousSpec read_rendezvous(LibraryKeys& keys) {
   return {
       static_cast<RendezvousSpec::Kind>(keys.choice("rendezvous.scheme", "who moves the data", {"send", "put", "get"})),
       keys.bytes("rendezvous.first_part", "data that goes with the request"),
@@ -74,7 +31,7 @@ RendezvousSpec read_rendezvous(Keys& keys) {
       keys.bytes("rendezvous.stripe_above", "larger data is spread over all NICs", size_limit)};
 }
 
-MatchingSpec read_matching(Keys& keys) {
+MatchingSpec read_matching(LibraryKeys& keys) {
   const MatchingSpec neutral;
   return {static_cast<MatchingSpec::Place>(
               keys.choice("matching.place", "who matches", {"hardware", "software", "hybrid"})),
@@ -85,57 +42,8 @@ MatchingSpec read_matching(Keys& keys) {
           keys.flag("unexpected.copy", "unexpected data is copied once more")};
 }
 
-std::uint32_t small_number(const Settings& settings, const std::string& key, std::string_view word) {
-  const std::int64_t number = to_integer(trim(word)).value_or(-1);
-  if (number < 0 || number > 65535) settings.refuse(key, fmt::format("'{}' is not a number from 0 to 65535", word));
-  return static_cast<std::uint32_t>(number);
-}
-
-/// "0:0,2;1:1,3-5": each NIC, and its ranks.
-std::vector<std::uint32_t> parse_mapping(const Settings& settings, const std::string& text) {
-  const std::string key = "mpi.nic.mapping";
-  std::vector<std::uint32_t> mapping;
-  for (const std::string_view entry : split(text, ";")) {
-    const auto sides = split(entry, ":");
-    if (sides.size() != 2) settings.refuse(key, fmt::format("'{}' is not NIC:RANKS, as in 0:0-3;1:4,5", entry));
-    for (const std::string_view range : split(sides[1], ",")) {
-      const std::uint32_t last = small_number(settings, key, range.substr(range.find('-') + 1));
-      if (last >= mapping.size()) mapping.resize(last + 1, NicChoice::unmapped);
-      for (std::uint32_t rank = small_number(settings, key, range.substr(0, range.find('-'))); rank <= last; ++rank) {
-        if (mapping[rank] != NicChoice::unmapped) settings.refuse(key, fmt::format("rank {} has two NICs", rank));
-        mapping[rank] = small_number(settings, key, sides[0]);
-      }
-    }
-  }
-  return mapping;
-}
-
-NicChoice read_nics(Keys& keys, Settings& settings) {
-  NicChoice choice{static_cast<NicChoice::Policy>(
-      keys.choice("nic.policy", "how ranks choose a NIC", {"block", "round-robin", "numa", "gpu", "user"}))};
-  choice.mapping = parse_mapping(settings, keys.text("nic.mapping", "for the policy `user`"));
-  const bool by_user = choice.policy == NicChoice::Policy::user;
-  if (by_user && choice.mapping.empty())
-    settings.refuse("mpi.nic.policy", "USER needs a mapping (MPICH_OFI_NIC_MAPPING)");
-  if (!by_user && !choice.mapping.empty()) {
-    settings.warn(fmt::format("{}: the NIC mapping has no effect unless the NIC policy is USER",
-                              settings.values().at("mpi.nic.mapping").place));
-  }
-  const std::string key = "mpi.nic.count";
-  const std::string count = keys.text("nic.count", "how many NICs to use, or COUNT:INDEX,INDEX");
-  const auto words = split(count, ":,");
-  if (words.empty()) return choice;
-  choice.usable.resize(small_number(settings, key, words[0]));
-  std::iota(choice.usable.begin(), choice.usable.end(), 0);
-  if (choice.usable.empty() || (words.size() > 1 && words.size() != choice.usable.size() + 1)) {
-    settings.refuse(key, "give a count from 1, or a count and that many NICs, as in 2:1,3");
-  }
-  for (std::size_t i = 1; i < words.size(); ++i) choice.usable[i - 1] = small_number(settings, key, words[i]);
-  return choice;
-}
-
 /// Software cost as instructions, itemised as in Balaji's analysis of MPI_Put (CCDSC 2016).
-void add_instruction_costs(Keys& keys, Rate rate, Library& library) {
+void add_instruction_costs(LibraryKeys& keys, Rate rate, Library& library) {
   const auto item = [&](const std::string& name, const std::string& help) {
     return rate.time_for(static_cast<double>(keys.count("instructions." + name, help, 0)));
   };
@@ -157,7 +65,7 @@ void add_instruction_costs(Keys& keys, Rate rate, Library& library) {
 Parameter library_parameter() { return {"mpi.library", "generic", "a profile from `fabrisim list`, or a file"}; }
 
 Library read_library(Settings& settings, const Machine& machine) {
-  Keys keys(settings);
+  LibraryKeys keys(settings);
   Library library;
   library.name = settings.text(library_parameter());
   library.remote = read_path(keys, "", {});
@@ -190,7 +98,7 @@ Library read_library(Settings& settings, const Machine& machine) {
   library.gpu = {keys.flag("gpu.ipc", "copy straight between a node's GPUs", true) && gpu_aware,
                  keys.bytes("gpu.ipc_threshold", "smaller messages go through the host"),
                  keys.flag("gpu.rdma", "NICs read and write GPU memory", true) && gpu_aware};
-  library.nics = read_nics(keys, settings);
+  library.nics = read_nic_choice(settings);
   const std::vector<std::string> placements{"block", "cyclic", "folded", "file"};
   library.placement = placements[keys.choice("placement", "the default for --placement", placements)];
   library.placement_file = keys.text("placement_file", "the rank order for mpi.placement: file");

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <stdexcept>
+#include <string_view>
 #include <utility>
 
 namespace fabrisim {
@@ -14,5 +15,15 @@ class InputError : public std::runtime_error {
   explicit InputError(fmt::format_string<Args...> text, Args&&... args)
       : std::runtime_error(fmt::format(text, std::forward<Args>(args)...)) {}
 };
+
+/// Runs `action`, and puts `place` in front of any InputError that it throws.
+template <class Action>
+decltype(auto) at_place(std::string_view place, Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    throw InputError("{}: {}", place, error.what());
+  }
+}
 
 }  // namespace fabrisim

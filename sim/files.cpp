@@ -114,6 +114,4 @@ TemporaryFolder::~TemporaryFolder() {
 
 std::filesystem::path this_program() { return std::filesystem::canonical("/proc/self/exe"); }
 
-std::filesystem::path installed_root() { return this_program().parent_path().parent_path(); }
-
 }  // namespace fabrisim

@@ -31,8 +31,6 @@ class TemporaryFolder : public Pinned {
   std::filesystem::path path_;
 };
 
-/// The folder above this program's. The build tree and an installed tree have the same shape, so either can be moved.
-std::filesystem::path installed_root();
 std::filesystem::path this_program();
 
 }  // namespace fabrisim

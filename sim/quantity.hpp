@@ -17,6 +17,7 @@ double parse_number(std::string_view text);
 std::int64_t parse_integer(std::string_view text);
 
 std::string show(Time time);
+inline std::string show_seconds(double count) { return show(from_seconds(count)); }
 std::string show(Bytes bytes);
 std::string show(Bandwidth bandwidth);
 std::string show(Rate rate);

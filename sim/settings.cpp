@@ -63,12 +63,7 @@ const std::string& Settings::scalar(const Parameter& parameter) {
 
 template <class Value, class Parse>
 Value Settings::checked(const std::string& key, const std::string& word, Range<Value> range, Parse parse) const {
-  Value value{};
-  try {
-    value = parse(word);
-  } catch (const InputError& error) {
-    refuse(key, error.what());
-  }
+  const Value value = about(key, [&] { return parse(word); });
   if (value < range.least || value > range.most) {
     refuse(key, fmt::format("{} is outside the limits of {} to {}", word, show(range.least), show(range.most)));
   }
@@ -89,9 +84,10 @@ std::string Settings::path(const Parameter& parameter) {
 
 std::size_t Settings::choice(const Parameter& parameter, const std::vector<std::string>& names) {
   const std::string& word = scalar(parameter);
-  const auto found = std::find(names.begin(), names.end(), lower(trim(word)));
-  if (found == names.end()) refuse(parameter.key, fmt::format("'{}' is not one of: {}", word, join(names)));
-  return static_cast<std::size_t>(found - names.begin());
+  std::find_if(declared_.begin(), declared_.end(), [&](const Parameter& known) {
+    return known.key == parameter.key;
+  })->choices = names;
+  return about(parameter.key, [&] { return index_among(names, word); });
 }
 
 bool Settings::to_flag(const std::string& key, const std::string& word) const {
@@ -183,10 +179,14 @@ void Settings::warn_if_overridden(const std::string& key, const std::vector<std:
         fmt::format("{}: {} has no effect, because these override it: {}", values_.at(key).place, key, join(narrower)));
 }
 
-void Settings::refuse(const std::string& key, std::string_view cause) const {
+std::string Settings::place_of(const std::string& key) const {
   const auto found = values_.find(key);
   const bool given = found != values_.end() && found->second.source != Source::fallback;
-  throw InputError("{}: {}: {}", given ? found->second.place : subject_, key, cause);
+  return fmt::format("{}: {}", given ? found->second.place : subject_, key);
+}
+
+void Settings::refuse(const std::string& key, std::string_view cause) const {
+  throw InputError("{}: {}", place_of(key), cause);
 }
 
 void Settings::drop_left_behind(std::string_view prefix, const std::string& cause) {

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "sim/error.hpp"
+#include "sim/named.hpp"
 #include "sim/units.hpp"
 
 namespace fabrisim {
@@ -15,6 +17,8 @@ struct Parameter {
   std::string key;
   std::string fallback;
   std::string help;
+  /// The words that it takes, if they are few; `choice` fills them in.
+  std::vector<std::string> choices{};
 };
 
 template <class Value>
@@ -84,10 +88,7 @@ class Settings {
   /// The entry of a registry whose `name` the value is.
   template <class Entries>
   const auto& pick(const Parameter& parameter, const Entries& entries) {
-    std::vector<std::string> names;
-    names.reserve(entries.size());
-    for (const auto& entry : entries) names.emplace_back(entry.name);
-    return entries[choice(parameter, names)];
+    return entries[choice(parameter, names_of(entries))];
   }
 
   /// The names directly below `section`, for sections whose keys the user chooses.
@@ -104,6 +105,11 @@ class Settings {
 
   /// Throws InputError naming the key and where it was set.
   [[noreturn]] void refuse(const std::string& key, std::string_view cause) const;
+  /// Runs `action`, and refuses `key` for any InputError that it throws.
+  template <class Action>
+  decltype(auto) about(const std::string& key, Action action) const {
+    return at_place(place_of(key), action);
+  }
   /// Forgets keys that start with `prefix`, that nobody declared, and that are less particular than `cause`.
   void drop_left_behind(std::string_view prefix, const std::string& cause);
   /// Throws InputError for a key that nobody declared, with the nearest known one.
@@ -116,6 +122,8 @@ class Settings {
   [[nodiscard]] const Values& values() const { return values_; }
 
  private:
+  /// As "file.yaml:4: links.latency".
+  [[nodiscard]] std::string place_of(const std::string& key) const;
   const Setting& find(const Parameter& parameter);
   const std::string& scalar(const Parameter& parameter);
   template <class Value, class Parse>

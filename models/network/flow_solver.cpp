@@ -9,12 +9,10 @@
 #include <system_error>
 
 #include "sim/error.hpp"
-#include "sim/files.hpp"
 
 namespace fabrisim {
 
-FlowSolver::FlowSolver(const flow_wire::Numbers& bandwidths) {
-  std::string program = this_program().parent_path() / "fabrisim-flow";
+FlowSolver::FlowSolver(std::string program, const flow_wire::Numbers& bandwidths) {
   if (!std::filesystem::exists(program))
     throw InputError("--model flow needs {}, which is built only where SimGrid is installed (libsimgrid-dev)", program);
   std::array<int, 2> down{};

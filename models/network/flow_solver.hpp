@@ -3,13 +3,15 @@
 #include "models/network/flow_wire.hpp"
 #include "sim/engine.hpp"
 
+#include <string>
+
 namespace fabrisim {
 
 /// The program `fabrisim-flow`, as a child process. SimGrid allows one simulation in a process, and its library exports
 /// MPI's symbols, so it stays out of ours.
 class FlowSolver : public Pinned {
  public:
-  explicit FlowSolver(const flow_wire::Numbers& bandwidths);
+  FlowSolver(std::string program, const flow_wire::Numbers& bandwidths);
   FlowSolver(const FlowSolver&) = delete;
   FlowSolver(FlowSolver&&) = delete;
   FlowSolver& operator=(const FlowSolver&) = delete;

@@ -17,7 +17,7 @@ flow_wire::Numbers bandwidths_of(const Machine& machine) {
 
 FlowTransport::FlowTransport(Stage& its_stage)
     : WholeMessageTransport(its_stage, Cause::fabric),
-      solver_(bandwidths_of(machine)),
+      solver_(machine.flow_solver, bandwidths_of(machine)),
       send_turn_(engine.add_handler<&FlowTransport::on_send_turn>(this)) {
   dynamic_cast<HeapEngine&>(engine).before_time_passes([this](std::optional<Time> next) { run_flows(next); });
 }

@@ -37,7 +37,7 @@ NodeSpec read_node(Settings& settings, const Wiring& wiring) {
   node.instruction_rate = settings.has(instructions) ? settings.rate(instructions) : node.flops;
   if (const Parameter memory{"node.memory", "", "for `tune thresholds`; by default 128 GiB"}; settings.has(memory))
     node.memory = settings.bytes(memory, {mebibytes(1), mebibytes(std::int64_t{1} << 30)});
-  const Parameter domains{"node.numa_domains", "", "a node's ranks are spread evenly over these"};
+  const Parameter domains{"node.numa_domains", "", "a node's ranks are spread evenly over these; by default 1"};
   if (settings.has(domains)) node.numa_domains = settings.count(domains, {1, 1024});
   const Parameter domain{"node.domain_bandwidth", "",
                          "of all copies from one rank's buffer; by default a NUMA domain's share of the memory's"};

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "models/placement/rank_order.hpp"
+#include "models/placement/rank_files.hpp"
 #include "models/topology/torus.hpp"
 
 namespace fabrisim {

@@ -2,7 +2,7 @@
 #include <filesystem>
 #include <map>
 
-#include "models/placement/rank_order.hpp"
+#include "models/placement/rank_files.hpp"
 #include "models/topology/torus.hpp"
 #include "sim/hash_map.hpp"
 #include "sim/line_reader.hpp"

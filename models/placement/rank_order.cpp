@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "models/placement/rank_files.hpp"
 #include "models/topology/torus.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"

@@ -1,6 +1,14 @@
 #include "models/routing/algorithms.hpp"
 
 namespace fabrisim {
+
+// Each is in a file of its own, which nothing else has to know of.
+RoutingFactory make_dimension_order, make_minimal_adaptive;
+RoutingFactory make_destination_mod_k, make_least_loaded_uplink;
+RoutingFactory make_dragonfly_minimal, make_valiant, make_ugal, make_progressive;
+RoutingFactory make_dragonfly_plus_minimal, make_dragonfly_plus_adaptive;
+RoutingFactory make_forwarding_tables, make_any_shortest;
+
 namespace {
 
 std::vector<RoutingAlgorithm>& known_routings() {
@@ -38,7 +46,7 @@ const RoutingAlgorithm& read_routing_algorithm(Settings& settings, std::string_v
     }
   }
   return *meanings[settings.choice(
-      {"routing.algorithm", "deterministic", "`deterministic`, `adaptive`, or a name from `fabrisim list`"}, names)];
+      {"routing.algorithm", "deterministic", "one that `fabrisim list` gives for the topology"}, names)];
 }
 
 }  // namespace fabrisim

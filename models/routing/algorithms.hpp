@@ -12,12 +12,6 @@ namespace fabrisim {
 /// The topology is of the algorithm's kind, and outlives the result.
 using RoutingFactory = std::unique_ptr<Routing>(const Topology&, Settings&);
 
-RoutingFactory make_dimension_order, make_minimal_adaptive;
-RoutingFactory make_destination_mod_k, make_least_loaded_uplink;
-RoutingFactory make_dragonfly_minimal, make_valiant, make_ugal, make_progressive;
-RoutingFactory make_dragonfly_plus_minimal, make_dragonfly_plus_adaptive;
-RoutingFactory make_forwarding_tables, make_any_shortest;
-
 struct RoutingAlgorithm {
   std::string_view topology;
   std::string_view name;

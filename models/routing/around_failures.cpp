@@ -21,7 +21,7 @@ class AroundFailures final : public Routing {
   void list(const Crossing& crossing, Candidates& candidates) const override {
     Candidate repair{.channel = static_cast<std::uint8_t>(own_traits_.channels), .route = diverted};
     if ((crossing.packet.route & diverted) != 0) {
-      paths_.list(crossing, Stage::of(crossing.packet.route), repair, candidates);
+      paths_.list(crossing, Leg::of(crossing.packet.route), repair, candidates);
       return;
     }
     own_->list(crossing, candidates);

@@ -70,7 +70,7 @@ class Balancer {
   std::vector<std::uint64_t> routes_;
 };
 
-/// Follows tables exactly, with a channel for each Stage that their routes need.
+/// Follows tables exactly, with a channel for each Leg that their routes need.
 class TableRouting final : public Routing {
  public:
   TableRouting(const SiteFabric& fabric, std::string dumps)
@@ -86,7 +86,7 @@ class TableRouting final : public Routing {
     const Wiring& wiring = fabric_.wiring();
     const std::uint32_t port = tables_.port(crossing.here, crossing.packet.destination);
     const SwitchId there = wiring.owner(wiring.peer(wiring.first_port(crossing.here) + port));
-    const Stage next = Stage::of(crossing.packet.route).after(heights_.is_up(crossing.here, there));
+    const Leg next = Leg::of(crossing.packet.route).after(heights_.is_up(crossing.here, there));
     candidates.add({.port = port, .channel = static_cast<std::uint8_t>(next.layer), .route = next.route()});
   }
 
@@ -109,20 +109,20 @@ class TableRouting final : public Routing {
   /// Checks a route, and returns the channels that it needs.
   [[nodiscard]] std::uint32_t walk(SwitchId at, NicId nic) const {
     const Wiring& wiring = fabric_.wiring();
-    Stage stage;
+    Leg leg;
     while (at != wiring.switch_of(nic)) {
       const PortId port = wiring.first_port(at) + tables_.port(at, nic);
       const bool leads_on = port < wiring.first_port(at + 1) && wiring.joins_switches(port);
-      if (!leads_on || stage.layer == 12) {
+      if (!leads_on || leg.layer == 12) {
         throw InputError("{}: switch '{}' has {} to {}; dump every switch's table, or try routing.algorithm=adaptive",
                          dumps_.empty() ? "routing.algorithm" : dumps_, fabric_.switch_name(at),
                          leads_on ? "a looping or very long route" : "no route",
                          fabric_.end_name(wiring.port_of_nic(nic)));
       }
       const SwitchId there = wiring.owner(wiring.peer(port));
-      stage = stage.after(heights_.is_up(std::exchange(at, there), there));
+      leg = leg.after(heights_.is_up(std::exchange(at, there), there));
     }
-    return stage.layer + 1;
+    return leg.layer + 1;
   }
 
   const SiteFabric& fabric_;

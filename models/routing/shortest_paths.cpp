@@ -19,7 +19,7 @@ class AnyShortest final : public Routing {
     return {.channels = ShortestPaths::channels, .adapts = true, .looks_ahead = true};
   }
   void list(const Crossing& crossing, Candidates& candidates) const override {
-    paths_.list(crossing, Stage::of(crossing.packet.route), {}, candidates);
+    paths_.list(crossing, Leg::of(crossing.packet.route), {}, candidates);
   }
 
  private:
@@ -83,25 +83,25 @@ const ShortestPaths::Table& ShortestPaths::escape_table(SwitchId target) const {
   return table;
 }
 
-void ShortestPaths::list(const Crossing& crossing, Stage stage, Candidate way, Candidates& candidates) const {
+void ShortestPaths::list(const Crossing& crossing, Leg leg, Candidate way, Candidates& candidates) const {
   constexpr std::uint32_t last = channels - 1;
   const SwitchId here = crossing.here;
   const std::size_t first = candidates.size();
-  const auto add = [&](std::uint32_t port, Stage next) {
+  const auto add = [&](std::uint32_t port, Leg next) {
     candidates.add(
         {port, static_cast<std::uint8_t>(way.channel + next.layer), way.role, way.weight, way.route | next.route()});
   };
   const Distance& shortest = table(crossing.target).shortest;
   // Ways that stay on this channel come before those that use up another.
-  for (std::uint32_t layer = stage.layer; layer < last && candidates.size() == first; ++layer) {
+  for (std::uint32_t layer = leg.layer; layer < last && candidates.size() == first; ++layer) {
     for_each_neighbour(here, [&](std::uint32_t port, SwitchId there) {
-      const Stage next = stage.after(heights_.is_up(here, there));
+      const Leg next = leg.after(heights_.is_up(here, there));
       if (shortest[there] < shortest[here] && next.layer == layer) add(port, next);
     });
   }
   if (candidates.size() == first) {
     const Table& escape = escape_table(crossing.target);
-    const bool descended = stage.layer == last && stage.descended;
+    const bool descended = leg.layer == last && leg.descended;
     const std::uint16_t left = (descended ? escape.down : escape.legal)[here];
     for_each_neighbour(here, [&](std::uint32_t port, SwitchId there) {
       const bool up = place_from_root_[there] < place_from_root_[here];

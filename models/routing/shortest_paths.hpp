@@ -8,7 +8,7 @@
 
 namespace fabrisim {
 
-/// Routes on any wiring. The first channels take shortest paths, one channel for each Stage. A route that needs more
+/// Routes on any wiring. The first channels take shortest paths, one channel for each Leg. A route that needs more
 /// finishes on the last, which follows up*/down* from one root (Schroeder et al., 1991) and so may be longer.
 /// A destination switch's tables are made when a packet first needs them.
 class ShortestPaths {
@@ -20,8 +20,8 @@ class ShortestPaths {
   [[nodiscard]] std::uint16_t distance(SwitchId from, SwitchId target) const { return table(target).shortest[from]; }
   [[nodiscard]] bool has_failed(PortId port) const { return !failed_.empty() && failed_[port]; }
 
-  /// Lists copies of `way`, with the stage added to its channel and its route.
-  void list(const Crossing& crossing, Stage stage, Candidate way, Candidates& candidates) const;
+  /// Lists copies of `way`, with the leg added to its channel and its route.
+  void list(const Crossing& crossing, Leg leg, Candidate way, Candidates& candidates) const;
 
  private:
   using Distance = std::vector<std::uint16_t>;

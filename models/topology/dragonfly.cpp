@@ -7,7 +7,6 @@
 #include "sim/text.hpp"
 
 namespace fabrisim {
-namespace {}  // namespace
 
 std::unique_ptr<Topology> Dragonfly::read(Settings& settings) {
   const std::uint32_t groups = settings.count({"topology.groups", "", "groups of switches"}, {1, 4096});

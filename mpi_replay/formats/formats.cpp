@@ -7,6 +7,9 @@
 
 namespace fabrisim {
 
+// Each is in the reader of its own folder.
+TraceFormat dumpi_format(), otf2_format(), goal_format(), simgrid_format();
+
 std::span<const TraceFormat> trace_formats() {
   static const auto formats = std::to_array({dumpi_format(), otf2_format(), goal_format(), simgrid_format()});
   return formats;

@@ -18,11 +18,6 @@ struct TraceFormat {
   std::unique_ptr<Workload> (*read_region)(const std::filesystem::path& anchor, const std::string& region) = nullptr;
 };
 
-TraceFormat dumpi_format();
-TraceFormat otf2_format();
-TraceFormat goal_format();
-TraceFormat simgrid_format();
-
 std::span<const TraceFormat> trace_formats();
 
 /// Prepares a trace, given its anchor file or the folder that holds it. With a `region`, only what happens within that.

@@ -5,7 +5,7 @@ namespace {
 
 using enum Needs;
 
-// The first of a list is the last resort, so it needs nothing. Entries that a v-form lacks come first or last.
+// The first of a list is the last resort, so it needs nothing.
 constexpr auto barriers = std::to_array<NamedAlgorithm>({{"dissemination", barrier_dissemination},
                                                          {"recursive-doubling", allreduce_recursive_doubling},
                                                          {"tree", allreduce_reduce_bcast},
@@ -41,10 +41,12 @@ constexpr auto allreduces = std::to_array<NamedAlgorithm>({{"recursive-doubling"
                                                            {"offload", through_switches, switches}});
 constexpr auto scans = std::to_array<NamedAlgorithm>(
     {{"recursive-doubling", scan_recursive_doubling}, {"node-aware", scan_node_aware, levels_in_blocks}});
-constexpr auto gathers = std::to_array<NamedAlgorithm>(
-    {{"linear", gather_linear}, {"binomial", gather_binomial}, {"node-aware", blocks_through_leaders, levels}});
-constexpr auto scatters = std::to_array<NamedAlgorithm>(
-    {{"linear", scatter_linear}, {"binomial", scatter_binomial}, {"node-aware", blocks_through_leaders, levels}});
+constexpr auto gathers = std::to_array<NamedAlgorithm>({{"linear", gather_linear},
+                                                        {"binomial", gather_binomial, nothing, true},
+                                                        {"node-aware", blocks_through_leaders, levels, true}});
+constexpr auto scatters = std::to_array<NamedAlgorithm>({{"linear", scatter_linear},
+                                                         {"binomial", scatter_binomial, nothing, true},
+                                                         {"node-aware", blocks_through_leaders, levels, true}});
 constexpr auto allgathers = std::to_array<NamedAlgorithm>({{"recursive-doubling", allgather_recursive_doubling},
                                                            {"bruck", allgather_bruck},
                                                            {"ring", allgather_ring},
@@ -54,11 +56,21 @@ constexpr auto allgathers = std::to_array<NamedAlgorithm>({{"recursive-doubling"
 constexpr auto alltoalls = std::to_array<NamedAlgorithm>({{"scattered", alltoall_scattered},
                                                           {"pairwise", alltoall_pairwise},
                                                           {"linear", alltoall_linear},
-                                                          {"bruck", alltoall_bruck}});
+                                                          {"bruck", alltoall_bruck, nothing, true}});
 constexpr auto reduce_scatters = std::to_array<NamedAlgorithm>({{"recursive-halving", reduce_scatter_recursive_halving},
                                                                 {"pairwise", reduce_scatter_pairwise},
                                                                 {"ring", reduce_scatter_ring},
                                                                 {"node-ring", reduce_scatter_node_ring, nodes}});
+
+template <const auto& All>
+std::span<const NamedAlgorithm> for_v_form() {
+  static const std::vector<NamedAlgorithm> able = [] {
+    std::vector<NamedAlgorithm> all(All.begin(), All.end());
+    std::erase_if(all, [](const NamedAlgorithm& algorithm) { return algorithm.only_equal_blocks; });
+    return all;
+  }();
+  return able;
+}
 
 }  // namespace
 
@@ -72,14 +84,14 @@ std::span<const NamedAlgorithm> algorithms_for(Collective kind) {
     case scan:
     case exscan: return scans;
     case gather: return gathers;
-    case gatherv: return std::span(gathers).first(1);
+    case gatherv: return for_v_form<gathers>();
     case scatter: return scatters;
-    case scatterv: return std::span(scatters).first(1);
+    case scatterv: return for_v_form<scatters>();
     case allgather:
     case allgatherv: return allgathers;
     case alltoall: return alltoalls;
     case alltoallv:
-    case alltoallw: return std::span(alltoalls).first(3);
+    case alltoallw: return for_v_form<alltoalls>();
     case reduce_scatter:
     case reduce_scatter_block: return reduce_scatters;
   }

@@ -41,6 +41,8 @@ struct NamedAlgorithm {
   std::string_view name;
   Algorithm* make;
   Needs needs = Needs::nothing;
+  /// It cannot serve the collective's v-form.
+  bool only_equal_blocks = false;
 };
 
 /// Each works for any number of ranks and any root.

@@ -6,6 +6,7 @@
 
 #include "protocols/collectives/node_map.hpp"
 #include "sim/error.hpp"
+#include "sim/named.hpp"
 #include "sim/quantity.hpp"
 #include "sim/text.hpp"
 
@@ -34,25 +35,15 @@ constexpr auto measures = std::to_array<Measure>({
     {"on-gpu", [](Call call) { return whether(call.buffer.on_gpu); }},
 });
 
-template <class Entries>
-const auto& named(const Entries& entries, std::string_view name) {
-  std::vector<std::string> names;
-  for (const auto& entry : entries) {
-    if (entry.name == name) return entry;
-    names.emplace_back(entry.name);
-  }
-  throw InputError("'{}' is not one of: {}", name, join(names));
-}
-
 }  // namespace
 
 Rule::Condition Rule::parse_condition(std::span<const std::string_view> words) {
   constexpr std::int64_t any = std::numeric_limits<std::int64_t>::max();
-  if (words.size() == 1) return {named(measures, words[0]).of, 1, any};
-  if (words.size() == 2 && words[0] == "not") return {named(measures, words[1]).of, 0, 0};
+  if (words.size() == 1) return {entry_named(measures, words[0]).of, 1, any};
+  if (words.size() == 2 && lower(words[0]) == "not") return {entry_named(measures, words[1]).of, 0, 0};
   if (words.size() >= 3) {
     const std::int64_t bound = parse_bytes(std::string_view(words[2].begin(), words.back().end())).count();
-    const auto measure = named(measures, words[0]).of;
+    const auto measure = entry_named(measures, words[0]).of;
     if (words[1] == "<" || words[1] == "<=") return {measure, 0, bound - (words[1] == "<" ? 1 : 0)};
     if (words[1] == ">" || words[1] == ">=") return {measure, bound + (words[1] == ">" ? 1 : 0), any};
     if (words[1] == "=") return {measure, bound, bound};
@@ -61,12 +52,12 @@ Rule::Condition Rule::parse_condition(std::span<const std::string_view> words) {
 }
 
 Rule::Rule(Collective kind, std::string_view text) {
-  const auto words = split(text, " ");
-  if (words.empty() || (words.size() > 1 && words[1] != "if"))
+  const auto words = split(text, " \t");
+  if (words.empty() || (words.size() > 1 && lower(words[1]) != "if"))
     throw InputError("'{}' is not ALGORITHM if CONDITION and ...", text);
-  algorithm_ = &named(algorithms_for(kind), lower(words[0]));
+  algorithm_ = &entry_named(algorithms_for(kind), words[0]);
   for (auto start = words.begin() + 1; start != words.end();) {
-    const auto end = std::find(start + 1, words.end(), "and");
+    const auto end = std::find_if(start + 1, words.end(), [](std::string_view word) { return lower(word) == "and"; });
     conditions_.push_back(parse_condition({start + 1, end}));
     start = end;
   }

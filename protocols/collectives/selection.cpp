@@ -36,11 +36,7 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
     const Parameter table{fmt::format("mpi.rules.{}", collective_names[kind]), "", "a list of ALGORITHM if CONDITION"};
     for (const Parameter& key : {forced, table}) {
       for (const std::string& text : settings.has(key) ? settings.texts(key) : std::vector<std::string>()) {
-        try {
-          selection.rules_[kind].emplace_back(static_cast<Collective>(kind), text);
-        } catch (const InputError& error) {
-          settings.refuse(key.key, error.what());
-        }
+        settings.about(key.key, [&] { selection.rules_[kind].emplace_back(static_cast<Collective>(kind), text); });
       }
     }
     selection.forced_[kind] = settings.has(forced) && !selection.rules_[kind].empty();
@@ -51,11 +47,11 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
   const auto bandwidth = [&](const Parameter& key) {
     return settings.has(key) ? std::optional(settings.bandwidth(key)) : std::nullopt;
   };
-  if (const Parameter key{"mpi.radix", "", "of k-nomial trees"}; settings.has(key))
+  if (const Parameter key{"mpi.radix", "", "of k-nomial trees; by default 4"}; settings.has(key))
     selection.radix_ = settings.count(key, {2, 1024});
-  if (const Parameter key{"mpi.segment", "", "of pipelined algorithms"}; settings.has(key))
+  if (const Parameter key{"mpi.segment", "", "of pipelined algorithms; by default 64 KiB"}; settings.has(key))
     selection.segment_ = settings.bytes(key, {Bytes(1), size_limit});
-  if (const Parameter key{"mpi.rings", "", "that `multi-ring` runs at once"}; settings.has(key))
+  if (const Parameter key{"mpi.rings", "", "that `multi-ring` runs at once; by default 4"}; settings.has(key))
     selection.rings_ = settings.count(key, {1, 64});
   selection.reduce_bandwidth_ = bandwidth({"mpi.reduction.bandwidth", "", "of reducing received data"});
   selection.user_reduce_bandwidth_ = bandwidth({"mpi.reduction.user_bandwidth", "", "the same with a user's operator"});
@@ -88,11 +84,8 @@ void CollectiveSelection::add_tuning_file(Settings& settings) {
     std::vector<Rule>& rules = rules_[static_cast<std::size_t>(kind)];
     auto place = rules.begin() + (forced_[static_cast<std::size_t>(kind)] ? 1 : 0);
     while (within_levels && place != rules.end() && place->algorithm().needs >= Needs::levels) ++place;
-    try {
-      for (const std::string& text : texts) place = rules.emplace(place, kind, text) + 1;
-    } catch (const InputError& error) {
-      throw InputError("{}: {}", path, error.what());
-    }
+    for (const std::string& text : texts)
+      place = rules.insert(place, at_place(path, [&, of = kind] { return Rule(of, text); })) + 1;
   }
 }
 

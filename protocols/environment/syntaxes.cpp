@@ -4,6 +4,7 @@
 #include <cstdlib>
 
 #include "sim/error.hpp"
+#include "sim/named.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -21,12 +22,10 @@ Meaning all_keys(const Variable& variable, const std::string& value) {
 
 Meaning choice(const Variable& variable, std::string_view text) {
   std::vector<std::string> words;
-  for (const std::string& entry : variable.values) {
-    const std::size_t equals = entry.find('=');
-    words.push_back(entry.substr(0, equals));
-    if (lower(words.back()) == lower(text)) return all_keys(variable, entry.substr(equals + 1));
-  }
-  throw InputError("'{}' is not one of: {}", text, join(words));
+  words.reserve(variable.values.size());
+  for (const std::string& entry : variable.values) words.push_back(entry.substr(0, entry.find('=')));
+  const std::string& chosen = variable.values[index_among(words, text)];
+  return all_keys(variable, chosen.substr(chosen.find('=') + 1));
 }
 
 /// "8k", "inf", "auto", or "intra:4k,inter:16k". The keys are the one between nodes, then the one within.

@@ -107,12 +107,8 @@ std::vector<UsedVariable> Variables::apply(const std::vector<Assignment>& assign
       added = set.value_or(other->second.usual);
       remark.clear();
     }
-    Meaning meaning;
-    try {
-      meaning = meaning_of(variable, assignment.value, added, remark);
-    } catch (const InputError& error) {
-      throw InputError("{}: {}", place, error.what());
-    }
+    const Meaning meaning =
+        at_place(place, [&, &value = assignment.value] { return meaning_of(variable, value, added, remark); });
     if (!remark.empty()) settings.warn(fmt::format("{}: {}", place, remark));
     used.push_back({name, assignment.place, {}, variable.needs});
     for (const auto& [key, value] : meaning) {

@@ -12,8 +12,8 @@ TEST_F(Package, AMovedTreeRunsAndAnotherProjectExtendsIt) {
   output_of("cmake -S '" FABRISIM_SOURCE
             "/tools/example' -B example -G Ninja -DCMAKE_PREFIX_PATH=\"$PWD/moved here\" && cmake --build example");
   folder.write("mesh.yaml", "extends: small.yaml\ntopology: {kind: full-mesh, switches: 4, nodes_per_switch: 2}\n");
-  const Json result =
-      Json::parse(output_of("example/fabrisim-mesh run alltoall:ranks=8,size=900 --on mesh.yaml --ppn 1 --json"));
+  const Json result = Json::parse(
+      output_of("example/fabrisim-mesh run alltoall:ranks=8,size=900 --on mesh.yaml --ppn 1 --model flow --json"));
   // Each rank has one peer on its own switch, and six that are two switches away.
   EXPECT_EQ(result["packets"]["hops"], 8 * (1 + 6 * 2));
 }

@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstdlib>
 #include <fstream>
 #include <numeric>
 
@@ -11,25 +10,14 @@
 
 namespace fabrisim {
 
-Folder::Folder() {
-  std::string name = std::filesystem::temp_directory_path() / "fabrisim test XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("no scratch folder");
-  root_ = name;
-}
-
-Folder::~Folder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(root_, ignored);
-}
-
 std::string Folder::write(const std::string& name, std::string_view content) const {
-  std::filesystem::create_directories((root_ / name).parent_path());
-  std::ofstream(root_ / name, std::ios::binary) << content;
+  std::filesystem::create_directories((root_.path() / name).parent_path());
+  std::ofstream(root_.path() / name, std::ios::binary) << content;
   return path(name);
 }
 
 const Catalog& test_catalog() {
-  static const Catalog catalog(FABRISIM_SOURCE "/configs");
+  static const Catalog catalog(std::filesystem::path(FABRISIM_PROGRAM).parent_path().parent_path() / "share/fabrisim");
   return catalog;
 }
 

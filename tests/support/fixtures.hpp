@@ -5,21 +5,20 @@
 
 #include "mpi_replay/setup.hpp"
 #include "mpi_replay/workloads/program.hpp"
+#include "sim/files.hpp"
 #include "sim/random.hpp"
 
 namespace fabrisim {
 
-/// A scratch folder that is removed with its object.
+/// Its path has spaces.
 class Folder : public Pinned {
  public:
-  Folder();
-  ~Folder() override;
-  [[nodiscard]] std::string path(const std::string& name = "") const { return root_ / name; }
+  [[nodiscard]] std::string path(const std::string& name = "") const { return root_.path() / name; }
   /// Returns the file's path.
   std::string write(const std::string& name, std::string_view content) const;
 
  private:
-  std::filesystem::path root_;
+  TemporaryFolder root_{"fabrisim test "};
 };
 
 const Catalog& test_catalog();

@@ -64,7 +64,7 @@ void add_file(const std::string& path, Settings& entry, std::vector<Curve>& all,
       warn(
           fmt::format("{}: a latency of {} looks like shared memory; if both ranks were on one node, give `nodes: 1, "
                       "ppn: 2` in a manifest",
-                      path, show(from_seconds(seconds))));
+                      path, show_seconds(seconds)));
     if (curve.pattern == Pattern::ping_pong && curve.nodes == 1 && layout.nodes > 1)
       warn(fmt::format("{}: {} runs on ranks 0 and 1, which share a node at this ppn", path, curve.name));
     all.push_back(std::move(curve));

@@ -1,87 +1,34 @@
 #include "tools/calibration/prediction.hpp"
 
 #include "models/topology/torus_partition.hpp"
-#include "mpi_replay/workloads/program.hpp"
 #include "sim/error.hpp"
+#include "tools/studies/benchmark_loops.hpp"
 #include "tools/studies/latency.hpp"
 
 namespace fabrisim {
 namespace {
 
-/// A benchmark's loop. A rank marks the start and the end of what it times in each round, and the first rounds warm up.
-struct Loop {
-  std::int64_t warm_ups;
-  std::int64_t rounds;
-  std::uint32_t steps;
-  std::function<Operation(RankId, std::int64_t, std::uint32_t)> step;
-  /// What a round's time is divided by.
-  double parts = 1;
-};
-
-constexpr Operation mark{.kind = OpKind::mark};
-
-/// Each rank posts its receives and sends, and waits for all.
-Loop exchange_loop(const Curve& curve, Bytes bytes) {
-  const std::uint32_t ways = curve.pattern == Pattern::exchange ? 2 : 1;
-  const auto step = [=, ranks = curve.ranks](RankId rank, std::int64_t /*round*/, std::uint32_t index) -> Operation {
-    if (index-- == 0 || index == 4 * ways) return mark;
-    if (index >= 2 * ways) return wait_for(index - 2 * ways + 1);
-    const std::uint32_t way = index % ways;
-    const bool sends = index >= ways;
-    const RankId peer = (rank + (sends == (way == 0) ? 1 : ranks - 1)) % ranks;
-    return sends ? send_to(peer, static_cast<std::int32_t>(way), bytes, index + 1)
-                 : receive_from(peer, static_cast<std::int32_t>(way), index + 1);
-  };
-  return {2, 4, 4 * ways + 2, step};
-}
-
-Loop ping_pong_loop(Bytes bytes) {
-  const auto step = [=](RankId rank, std::int64_t /*round*/, std::uint32_t index) -> Operation {
-    if (index == 0 || index == 3 || rank > 1) return mark;
-    return index == rank + 1 ? send_to(1 - rank, 0, bytes) : receive_from(1 - rank, 0);
-  };
-  return {1, 1, 4, step, 2};
-}
-
-/// The first half of the ranks send windows to the second. One way, each window is answered; both ways, it is not.
-Loop stream_loop(const Curve& curve, Bytes bytes) {
-  const bool both = curve.pattern == Pattern::two_way_stream;
-  const std::uint32_t requests = curve.window * (both ? 2 : 1);
-  const std::uint32_t pairs = curve.ranks / 2;
-  const auto step = [=](RankId rank, std::int64_t round, std::uint32_t index) -> Operation {
-    if (index-- == 0 || index == 2 * requests + 1 || rank >= 2 * pairs) return mark;
-    const RankId twin = rank < pairs ? rank + pairs : rank - pairs;
-    if (index == 2 * requests)
-      return both ? Operation() : rank < pairs ? receive_from(twin, 1) : send_to(twin, 1, Bytes(4));
-    if (index >= requests) return wait_for(index - requests + 1);
+BenchmarkLoop loop_of(const Reading& reading, const Library& library) {
+  const auto& [curve, bytes, seconds] = reading;
+  if (curve->pattern == Pattern::collective) {
+    // The tools give the whole buffer of a reduce-scatter, and reduce floats.
+    const Bytes block =
+        curve->collective >= Collective::reduce_scatter ? std::max(bytes / curve->ranks, Bytes(4)) : bytes;
+    return collective_loop({curve->collective, block, 4, curve->times_barrier}, library.connection_time.zero() ? 0 : 1,
+                           1);
+  }
+  if (curve->is_stream()) {
     // Large messages warm up no better than small ones.
-    const Bytes size = round == 0 ? std::min(bytes, kibibytes(64)) : bytes;
-    return (both ? index >= requests / 2 : rank < pairs) ? send_to(twin, 0, size, index + 1)
-                                                         : receive_from(twin, 0, index + 1);
-  };
-  return {1, bytes > kibibytes(64) ? 1 : 2, 2 * requests + 3, step, static_cast<double>(requests) * pairs};
-}
-
-Loop collective_loop(const Curve& curve, Bytes bytes, const Library& library) {
-  const Collective kind = curve.collective;
-  // The tools give the whole buffer of a reduce-scatter, and reduce floats.
-  const Bytes block = kind >= Collective::reduce_scatter ? std::max(bytes / curve.ranks, Bytes(4)) : bytes;
-  const auto step = [=, counted = curve.times_barrier && kind != Collective::barrier](
-                        RankId rank, std::int64_t /*round*/, std::uint32_t index) -> Operation {
-    if (index == 1 || index == 4) return mark;
-    if (index != 2) return index == 0 || counted ? take_part_in(Collective::barrier, rank, {}) : Operation();
-    Operation call = take_part_in(kind, rank, block);
-    call.element_bytes = 4;
-    return call;
-  };
-  return {library.connection_time.zero() ? 0 : 1, 1, 5, step};
-}
-
-Loop loop_of(const Reading& reading, const Library& library) {
-  const Curve& curve = *reading.curve;
-  if (curve.pattern == Pattern::collective) return collective_loop(curve, reading.bytes, library);
-  if (curve.is_stream()) return stream_loop(curve, reading.bytes);
-  return curve.pattern == Pattern::ping_pong ? ping_pong_loop(reading.bytes) : exchange_loop(curve, reading.bytes);
+    return stream_loop({.bytes = bytes,
+                        .pairs = curve->ranks / 2,
+                        .window = curve->window,
+                        .both_ways = curve->pattern == Pattern::two_way_stream,
+                        .warm_up_bytes = std::min(bytes, kibibytes(64)),
+                        .warm_up_messages = curve->window},
+                       bytes > kibibytes(64) ? 1 : 2);
+  }
+  return curve->pattern == Pattern::ping_pong ? ping_pong_loop(bytes, 1)
+                                              : ring_loop(bytes, curve->ranks, curve->pattern == Pattern::exchange);
 }
 
 }  // namespace
@@ -124,9 +71,8 @@ double Predictor::predict(const Reading& reading, const Execution& execution) co
   const Curve& curve = *reading.curve;
   const Prepared& prepared = prepared_.at(&curve);
   const System& system = prepared.partition ? *prepared.partition : system_;
-  const Loop loop = loop_of(reading, system.library);
-  const auto program =
-      make_program(curve.name, curve.ranks, repeat(loop.warm_ups + loop.rounds, loop.steps, loop.step));
+  const BenchmarkLoop loop = loop_of(reading, system.library);
+  const auto program = make_program(curve.name, curve.ranks, loop.program);
   const Result result = simulate({system.machine, system.library, *program, prepared.placement, seed_}, execution);
 
   // Point-to-point tools time the senders, and a stream until its slowest has ended. The others take the mean.
@@ -136,7 +82,7 @@ double Predictor::predict(const Reading& reading, const Execution& execution) co
   double mean_s = 0;
   double most_s = 0;
   for (const RankTimes& rank : std::span(result.ranks).first(timed)) {
-    const double own_s = to_seconds(rank.marks.back() - rank.marks[static_cast<std::size_t>(2 * loop.warm_ups)]);
+    const double own_s = to_seconds(rank.marks.back() - loop.start_of(rank));
     mean_s += own_s / timed;
     most_s = std::max(most_s, own_s);
   }

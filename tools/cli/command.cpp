@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <limits>
 
+#include "sim/named.hpp"
 #include "sim/quantity.hpp"
 #include "tools/report/table.hpp"
 
@@ -14,12 +15,7 @@ std::vector<std::string> Arguments::all(const std::string& name) const {
 }
 
 std::size_t Arguments::choice(const std::string& name, const std::vector<std::string>& words) const {
-  if (!has(name)) return 0;
-  const std::string given = lower(text(name));
-  for (std::size_t index = 0; index < words.size(); ++index) {
-    if (words[index] == given) return index;
-  }
-  throw InputError("{}: '{}' is not one of: {}", name, text(name), join(words));
+  return has(name) ? value(name, [&](std::string_view word) { return index_among(words, word); }) : 0;
 }
 
 std::uint32_t Arguments::count(const std::string& name, std::uint32_t least) const {

@@ -46,26 +46,17 @@ class Arguments {
   [[nodiscard]] auto list(const std::string& name, Parse parse) const {
     std::vector<decltype(parse(""))> items;
     const std::string whole = text(name);
-    for (const std::string_view word : split(whole, ",")) items.push_back(parsed(name, word, parse));
+    for (const std::string_view word : split(whole, ",")) items.push_back(at_place(name, [&] { return parse(word); }));
     if (items.empty()) throw InputError("{} needs at least one value", name);
     return items;
   }
   template <class Parse>
   [[nodiscard]] auto value(const std::string& name, Parse parse) const {
-    return parsed(name, text(name), parse);
+    return at_place(name, [&] { return parse(text(name)); });
   }
   [[nodiscard]] std::uint32_t count(const std::string& name, std::uint32_t least) const;
   /// The index of the value among `words`, in any letter case; 0 if it was not given.
   [[nodiscard]] std::size_t choice(const std::string& name, const std::vector<std::string>& words) const;
-
-  template <class Parse>
-  static auto parsed(const std::string& name, std::string_view word, Parse parse) {
-    try {
-      return parse(word);
-    } catch (const InputError& error) {
-      throw InputError("{}: {}", name, error.what());
-    }
-  }
 
  private:
   std::map<std::string, std::vector<std::string>> values_;

@@ -78,7 +78,7 @@ Ending execute(const Command& command, const CLI::App& parser, const Host& host)
     values[option.name] = parser.get_option(option.name)->results();
     if (values[option.name].empty() && !option.fallback.empty()) values[option.name] = {option.fallback};
   }
-  const Catalog catalog(host.data.empty() ? installed_root() / "share/fabrisim" : host.data);
+  const Catalog catalog(host.data.empty() ? this_program().parent_path().parent_path() / "share/fabrisim" : host.data);
   const Arguments arguments(std::move(values), catalog, host.peers);
   check_outputs(command, arguments);
   Report report = command.run(arguments);

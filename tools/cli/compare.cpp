@@ -27,7 +27,7 @@ class ScopedValues {
     for (const std::string& scope :
          {std::string(), std::to_string(workload + 1), machine, fmt::format("{}@{}", workload + 1, machine)}) {
       met_.insert(scope);
-      if (values_.contains(scope)) found = Arguments::parsed(option_, values_.at(scope), parse);
+      if (values_.contains(scope)) found = at_place(option_, [&] { return parse(values_.at(scope)); });
     }
     return found;
   }

@@ -12,6 +12,7 @@ namespace {
 
 struct DeclaredKey {
   std::set<std::string> fallbacks;
+  std::vector<std::string> choices;
   /// By help, the topologies that give it.
   std::map<std::string, std::set<std::string>> helps;
 };
@@ -36,10 +37,13 @@ std::map<std::string, DeclaredKey> declared_keys(const Catalog& catalog) {
   std::map<std::string, DeclaredKey> keys;
   for (const std::string& machine : machines) {
     const System system = load_system({machine}, catalog);
-    for (const auto& [key, fallback, help] : system.settings.declared()) {
+    for (const auto& [key, fallback, help, choices] : system.settings.declared()) {
       if (help.empty()) continue;
       DeclaredKey& declared = keys[family_of(key)];
       if (!fallback.empty() && key != "name") declared.fallbacks.insert(fallback);
+      for (const std::string& word : key == "traffic.default" ? std::vector<std::string>() : choices) {
+        if (std::count(declared.choices.begin(), declared.choices.end(), word) == 0) declared.choices.push_back(word);
+      }
       declared.helps[help].emplace(system.machine.topology->family());
     }
   }
@@ -52,13 +56,14 @@ std::string meaning_of(const std::string& key, const DeclaredKey& declared) {
     const bool is_shared = !key.starts_with("topology.") || topologies.size() > 3;
     meanings.push_back(is_shared ? help : fmt::format("{}: {}", join({topologies.begin(), topologies.end()}), help));
   }
-  return join(meanings, "; ");
+  return join(meanings, "; ") + (declared.choices.empty() ? "" : ": `" + join(declared.choices, "`, `") + "`");
 }
 
 Report list_keys(const Arguments& arguments) {
   Value::List rows;
   std::string text =
       "# Machine keys\n\nThis page is the output of `fabrisim keys`. [Machine files](machines.md) says how to write "
+      "them.\nThe defaults of `mpi` are those of the [library's profile](libraries.md); `describe --yaml` shows "
       "them.\n\n| key | default | meaning |\n|---|---|---|\n";
   for (const auto& [key, declared] : declared_keys(arguments.catalog())) {
     const std::string fallback = join({declared.fallbacks.begin(), declared.fallbacks.end()}, " or ");

@@ -46,10 +46,8 @@ std::vector<Entry> routing_entries() {
 std::vector<Entry> collective_entries() {
   std::vector<Entry> entries;
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
-    std::vector<std::string> names;
-    for (const NamedAlgorithm& algorithm : algorithms_for(static_cast<Collective>(kind)))
-      names.emplace_back(algorithm.name);
-    entries.push_back({std::string(collective_names[kind]), join(names)});
+    entries.push_back(
+        {std::string(collective_names[kind]), join(names_of(algorithms_for(static_cast<Collective>(kind))))});
   }
   return entries;
 }

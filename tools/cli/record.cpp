@@ -35,7 +35,8 @@ fs::path recorder_for(const Arguments& arguments, const std::string& launcher) {
     throw InputError(
         "{} is not Open MPI's or MPICH's launcher; name the recorder for the program's MPI with --recorder", launcher);
   }
-  fs::path library = installed_root() / fmt::format("lib/libfabrisim-record-{}.so", open_mpi ? "ompi-c" : "mpich");
+  fs::path library =
+      arguments.catalog().root() / fmt::format("lib/libfabrisim-record-{}.so", open_mpi ? "ompi-c" : "mpich");
   if (!fs::exists(library))
     throw InputError("{} was not built; install this MPI's development package and build again", library.string());
   return library;

@@ -13,15 +13,6 @@ double parse_load(std::string_view text) {
   return load;
 }
 
-const TrafficPattern& pattern_named(const std::string& name) {
-  std::vector<std::string> names;
-  for (const TrafficPattern& pattern : traffic_patterns()) {
-    if (pattern.name == lower(name)) return pattern;
-    names.emplace_back(pattern.name);
-  }
-  throw InputError("--pattern: '{}' is not one of: {}", name, join(names));
-}
-
 Report run_saturate(const Arguments& arguments) {
   const Session session(arguments);
   const System system = system_from(arguments);
@@ -32,7 +23,7 @@ Report run_saturate(const Arguments& arguments) {
   if (const auto set = arguments.all("--set"); arguments.has("--mpi") || std::any_of(set.begin(), set.end(), of_mpi)) {
     warn("saturate sends packets, not messages, so MPI's settings and nic.message_rate have no effect");
   }
-  const SaturationPlan plan{pattern_named(arguments.text("--pattern")),
+  const SaturationPlan plan{traffic_patterns()[arguments.choice("--pattern", names_of(traffic_patterns()))],
                             arguments.has("--loads") ? arguments.list("--loads", parse_load) : std::vector<double>(),
                             arguments.value("--duration", parse_time), seed_from(arguments)};
   const Saturation saturation = saturate(machine, plan, session.execution());

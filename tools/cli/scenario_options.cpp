@@ -17,6 +17,11 @@ SystemChoice system_choice(const Arguments& arguments, const std::string& name) 
           static_cast<NetworkModel>(arguments.choice("--model", {"packet", "flow", "analytic"}))};
 }
 
+void print_warnings(const std::vector<std::string>& warnings, const Machine& machine) {
+  for (const std::string& warning : warnings) warn(warning);
+  for (const std::string& sentence : left_out_by_model(machine)) warn(sentence);
+}
+
 }  // namespace
 
 std::vector<Option> with_machine_options(std::vector<Option> own) {
@@ -83,15 +88,11 @@ Buffers buffers_from(const Arguments& arguments) {
   return arguments.choice("--buffers", {"host", "gpu"}) == 1 ? Buffers::gpu : Buffers::host;
 }
 
-void print_warnings(const Setup& setup) {
-  for (const std::string& warning : setup.warnings()) warn(warning);
-  for (const std::string& sentence : left_out_by_model(setup.system().machine)) warn(sentence);
-}
+void print_warnings(const Setup& setup) { print_warnings(setup.warnings(), setup.system().machine); }
 
 System system_from(const Arguments& arguments, const std::string& name) {
   System system = load_system(system_choice(arguments, name), arguments.catalog());
-  for (const std::string& warning : system.settings.warnings()) warn(warning);
-  for (const std::string& sentence : left_out_by_model(system.machine)) warn(sentence);
+  print_warnings(system.settings.warnings(), system.machine);
   if (const auto placement = system.settings.values().find("mpi.placement");
       placement != system.settings.values().end() && name == "--on") {
     warn(placement->second.place + " has no effect, because this command places its own traffic");

@@ -1,7 +1,7 @@
 #include "tools/studies/sweep.hpp"
 
-#include "sim/files.hpp"
 #include "sim/quantity.hpp"
+#include "tools/cli/job_array.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"
 #include "tools/report/table.hpp"
@@ -20,42 +20,6 @@ std::vector<Option> sweep_options() {
       {"--emit", "slurm", "Write a job array over the points, and run none"},
       {"--part", "I/N", "Run only every Nth point from the Ith, as that array's tasks do"},
   });
-}
-
-Report emit_job_array(const Arguments& arguments, std::size_t points) {
-  // Slurm's default limit on an array.
-  const std::size_t tasks = std::min<std::size_t>(points, 1000);
-  std::string command = shell_word(this_program()) + " sweep " + shell_word(arguments.text("WORKLOAD"));
-  std::vector<Option> options = without(sweep_options(), {"WORKLOAD", "--emit"});
-  options.push_back({"--out", "", ""});
-  for (const Option& option : options) {
-    for (const std::string& value : arguments.all(option.name)) {
-      command += " \\\n  " + option.name + (option.kind == Option::Kind::flag ? "" : " " + shell_word(value));
-    }
-  }
-  const std::string path = std::filesystem::path(arguments.text("--out")) / "sweep.sbatch";
-  Report report{{{"script", path}, {"points", points}, {"tasks", tasks}},
-                fmt::format("Wrote {} for {}. Submit it with sbatch, adding your account and time limit.\nThen give "
-                            "this command again without --emit, which gathers them.\n",
-                            path, counted(static_cast<std::int64_t>(points), "point"))};
-  report.files[path] = fmt::format(
-      "#!/bin/sh\n#SBATCH --job-name=fabrisim-sweep\n#SBATCH --array=0-{}\n#SBATCH --ntasks=1\ncd {} || exit 1\nexec "
-      "{} \\\n  --part \"$SLURM_ARRAY_TASK_ID/{}\"\n",
-      tasks - 1, shell_word(std::filesystem::current_path()), command, tasks);
-  report.is_partial = true;
-  return report;
-}
-
-std::vector<SweepPoint> own_part(const Arguments& arguments, const std::vector<SweepPoint>& points) {
-  const auto [first, stride] = arguments.value("--part", [](std::string_view text) {
-    const auto numbers = split(text, "/");
-    if (numbers.size() != 2 || parse_count(numbers[0]) >= parse_count(numbers[1]))
-      throw InputError("'{}' is not I/N, with I from 0 to N - 1", text);
-    return std::pair(parse_count(numbers[0]), parse_count(numbers[1]));
-  });
-  std::vector<SweepPoint> own;
-  for (std::size_t index = first; index < points.size(); index += stride) own.push_back(points[index]);
-  return own;
 }
 
 Report report_sweep(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points,
@@ -110,8 +74,7 @@ Report sweep(const Arguments& arguments) {
   const ScenarioChoice base = scenario_from(arguments);
   std::vector<SweepAxis> axes;
   for (const std::string& text : arguments.all("--vary"))
-    axes.push_back(
-        Arguments::parsed("--vary", text, [](std::string_view axis) { return parse_axis(std::string(axis)); }));
+    axes.push_back(at_place("--vary", [&] { return parse_axis(text); }));
   if (arguments.has("--seeds")) {
     axes.push_back({"seed", {}});
     for (std::uint32_t more = 0; more < std::min(arguments.count("--seeds", 1), 1U << 20U); ++more)
@@ -126,7 +89,7 @@ Report sweep(const Arguments& arguments) {
     if (arguments.choice("--emit", {"slurm"}) == 0 && arguments.has("--part"))
       throw InputError("give --emit or --part, not both");
     Setup(points.front().choice, arguments.catalog()).arrange(*workload);
-    return emit_job_array(arguments, points.size());
+    return emit_job_array(arguments, sweep_options(), points.size());
   }
   if (arguments.has("--part")) points = own_part(arguments, points);
 

@@ -10,9 +10,7 @@ namespace fabrisim {
 namespace {
 
 Collective parse_collective(std::string_view name) {
-  const auto* const found = std::find(collective_names.begin(), collective_names.end(), lower(name));
-  if (found == collective_names.end()) throw InputError("'{}' is not a collective; `fabrisim list` has them", name);
-  return static_cast<Collective>(found - collective_names.begin());
+  return static_cast<Collective>(index_among(names_of(collective_names), name));
 }
 
 template <class Item>

@@ -1,4 +1,4 @@
-#include "models/placement/rank_order.hpp"
+#include "models/placement/rank_files.hpp"
 #include "sim/quantity.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"

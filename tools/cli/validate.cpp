@@ -34,7 +34,7 @@ Report validate_trace(const Arguments& arguments, const std::string& path) {
                              {"measured", measured},
                              {"predicted", predicted},
                              {"error", predicted / measured - 1}});
-    table.row({quantity, show(from_seconds(measured)), show(from_seconds(predicted)),
+    table.row({quantity, show_seconds(measured), show_seconds(predicted),
                fmt::format("{:+.1f}%", 100 * (predicted / measured - 1))});
   };
   add("run time", to_seconds(info.recorded.longest), run["time_s"].number());

@@ -36,9 +36,7 @@ Report report_accuracy(const std::string& machine, const std::vector<Reading>& r
   summary.row({"file", "benchmark", "nodes", "ppn", "median", "90%", "worst"});
   for (std::size_t i = 0; i < readings.size();) {
     const Curve& curve = *readings[i].curve;
-    const auto shown = [&](double value) {
-      return curve.is_stream() ? show(Bandwidth{value}) : show(from_seconds(value));
-    };
+    const auto shown = [&](double value) { return curve.is_stream() ? show(Bandwidth{value}) : show_seconds(value); };
     Errors own;
     Table table("rrrr");
     table.row({"size", "measured", "predicted", "error"});

@@ -16,7 +16,7 @@
 namespace fabrisim {
 namespace {
 
-std::string signed_time(double seconds) { return (seconds < 0 ? "-" : "+") + show(from_seconds(std::abs(seconds))); }
+std::string signed_time(double seconds) { return (seconds < 0 ? "-" : "+") + show_seconds(std::abs(seconds)); }
 
 std::map<std::string, std::string> settings_of(const Stored& run) {
   std::map<std::string, std::string> all;
@@ -79,9 +79,9 @@ void add_slow_hosts(const Stored& run, const Stored& other, const char* which, V
 std::vector<std::string> sentences_on(double first_s, double second_s, const Value::List& causes,
                                       const Value::List& slow) {
   std::vector<std::string> sentences{first_s == second_s
-                                         ? fmt::format("Both runs take {}.", show(from_seconds(first_s)))
+                                         ? fmt::format("Both runs take {}.", show_seconds(first_s))
                                          : fmt::format("The second run takes {}, against the first's {}: {} {}.",
-                                                       show(from_seconds(second_s)), show(from_seconds(first_s)),
+                                                       show_seconds(second_s), show_seconds(first_s),
                                                        first_s > 0 ? percent(std::abs(second_s / first_s - 1)) : "much",
                                                        second_s > first_s ? "longer" : "shorter")};
   std::vector<std::string> parts;
@@ -130,7 +130,7 @@ Report difference(const Stored& first, const Stored& second) {
     const double before = cause["first_s"].number();
     const double after = cause["second_s"].number();
     if (before + after > 0)
-      by_cause.row({cause_in_words(cause["cause"].text()), show(from_seconds(before)), show(from_seconds(after)),
+      by_cause.row({cause_in_words(cause["cause"].text()), show_seconds(before), show_seconds(after),
                     signed_time(after - before)});
   }
   Table settings("lll");

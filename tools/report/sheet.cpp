@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "sim/error.hpp"
+#include "sim/named.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -71,12 +72,9 @@ std::string csv_text(std::string text) {
 
 template <class Items>
 const auto& item_named(const Items& items, std::string_view name, std::string_view noun) {
-  std::vector<std::string> names;
-  for (const auto& item : items) {
-    if (item.name == name) return item;
-    names.push_back(item.name);
-  }
-  throw InputError("there is no {} '{}'; choose from: {}", noun, name, join(names));
+  const auto is_it = [&](const auto& item) { return item.name == name; };
+  const auto exact = std::find_if(items.begin(), items.end(), is_it);
+  return exact != items.end() ? *exact : at_place(noun, [&]() -> const auto& { return entry_named(items, name); });
 }
 
 }  // namespace

@@ -72,28 +72,10 @@ std::vector<Point> in_ring_of_groups(const Topology& topology) {
   return places;
 }
 
-std::vector<std::uint32_t> levels_above_hosts(const Wiring& wiring) {
-  constexpr std::uint32_t unreached = ~std::uint32_t{0};
-  std::vector<std::uint32_t> levels(wiring.switches(), unreached);
-  std::vector<SwitchId> queue;
-  const auto reach = [&](SwitchId id, std::uint32_t level) {
-    if (levels[id] != unreached) return;
-    levels[id] = level;
-    queue.push_back(id);
-  };
-  for (NicId nic = 0; nic < wiring.nics(); ++nic) reach(wiring.switch_of(nic), 0);
-  for (std::size_t next = 0; next < queue.size(); ++next) {  // NOLINT(modernize-loop-convert): it grows
-    for (PortId port = wiring.first_port(queue[next]); port < wiring.first_port(queue[next] + 1); ++port) {
-      if (wiring.joins_switches(port)) reach(wiring.owner(wiring.peer(port)), levels[queue[next]] + 1);
-    }
-  }
-  std::replace(levels.begin(), levels.end(), unreached, 0U);
-  return levels;
-}
-
 std::vector<Point> in_levels(const Topology& topology) {
   const auto* const tree = dynamic_cast<const FatTree*>(&topology);
-  const std::vector<std::uint32_t> levels = levels_above_hosts(topology.wiring());
+  std::vector<std::uint32_t> levels = heights_above_hosts(topology.wiring());
+  std::replace(levels.begin(), levels.end(), unreachable, 0U);
   std::vector<Point> places =
       in_rows(topology.wiring(), [&](SwitchId id) { return tree != nullptr ? tree->position(id).level : levels[id]; });
   double top = 1;

@@ -66,7 +66,7 @@ std::vector<std::string> verdict_on(const Value& run) {
   if (!(time_s > 0)) return {"The run takes no time."};
   const Value& path = run["critical_path_s"];
   const double fixed = (path["compute"].number() + path["recorded"].number()) / time_s;
-  const std::string takes = fmt::format("The run takes {}", show(from_seconds(time_s)));
+  const std::string takes = fmt::format("The run takes {}", show_seconds(time_s));
   const std::string own = path["recorded"].number() > 0 ? "computing and file calls" : "computing";
   std::vector<std::string> sentences{
       fixed >= 0.5 ? fmt::format("{}, and is limited by {}: that is {} of its critical path, so no network would save "
@@ -91,14 +91,14 @@ std::vector<std::string> verdict_on(const Value& run) {
   if (const double lost = (path["compute"].number() - mean_s) / time_s; lost >= 0.1) {
     sentences.push_back(fmt::format(
         "The work is uneven or takes turns: a rank computes for {} on average, but the critical path for {}.",
-        show(from_seconds(mean_s)), show(from_seconds(path["compute"].number()))));
+        show_seconds(mean_s), show_seconds(path["compute"].number())));
   }
   return sentences;
 }
 
 std::string critical_path_text(const Value& run) {
   const auto row = [&](Table& table, const std::string& name, double seconds) {
-    table.row({name, show(from_seconds(seconds)), percent(seconds / run["time_s"].number())});
+    table.row({name, show_seconds(seconds), percent(seconds / run["time_s"].number())});
   };
   Table causes("lrr");
   for (const auto& [name, seconds] : causes_of(run)) row(causes, cause_in_words(name), seconds.number());

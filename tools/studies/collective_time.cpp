@@ -1,8 +1,8 @@
 #include "tools/studies/collective_time.hpp"
 
 #include "mpi_replay/prepared/trace_builder.hpp"
-#include "mpi_replay/workloads/program.hpp"
 #include "sim/error.hpp"
+#include "tools/studies/benchmark_loops.hpp"
 
 namespace fabrisim {
 
@@ -11,14 +11,10 @@ CollectiveTime time_collective(Setup& setup, const CollectiveChoice& choice, con
   const std::int64_t ranks = std::int64_t{choice.nodes} * (asked != 0 ? asked : setup.system().machine.node.cores);
   if (ranks > rank_limit) throw InputError("--nodes: {} ranks are past the limit of {}", ranks, rank_limit);
   constexpr std::size_t calls = 2;
-  const bool is_barrier = choice.kind == Collective::barrier;
-  const auto step = [=](RankId rank, std::int64_t /*call*/, std::uint32_t index) -> Operation {
-    if (index == 1) return take_part_in(choice.kind, rank, is_barrier ? Bytes() : choice.bytes);
-    if (index != (choice.times_barrier ? 2 : 3)) return {.kind = OpKind::mark};
-    return is_barrier ? Operation() : take_part_in(Collective::barrier, rank, {});
-  };
-  const auto program =
-      make_program(std::string(name_of(choice.kind)), static_cast<std::uint32_t>(ranks), repeat(1 + calls, 4, step));
+  const auto program = make_program(
+      std::string(name_of(choice.kind)), static_cast<std::uint32_t>(ranks),
+      collective_loop({.kind = choice.kind, .bytes = choice.bytes, .times_barrier = choice.times_barrier}, 1, calls)
+          .program);
   const Result result = simulate(setup.arrange(*program), execution);
   CollectiveTime time{{}, time_limit, {}};
   double total_s = 0;

@@ -124,6 +124,12 @@ double Sampled::mean() const {
 double Sampled::least() const { return *std::min_element(times_s.begin(), times_s.end()); }
 double Sampled::most() const { return *std::max_element(times_s.begin(), times_s.end()); }
 
+std::optional<double> speed_for_cost(const Contestant& machine) {
+  const double cost = machine.description.cost.value_or(0);
+  return cost > 0 && machine.mix[when_busy].mean() > 0 ? std::optional(1 / machine.mix[when_busy].mean() / cost)
+                                                       : std::nullopt;
+}
+
 bool too_close_to_call(const Sampled& quicker, const Sampled& slower) {
   return quicker.most() >= slower.least() || slower.mean() < least_lead * quicker.mean();
 }

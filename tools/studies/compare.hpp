@@ -72,6 +72,8 @@ struct Comparison {
 
 Comparison compare_machines(const ComparePlan& plan, const Laboratory& laboratory);
 
+/// The inverse of the time when busy, over the cost; nothing without prices.
+std::optional<double> speed_for_cost(const Contestant& machine);
 /// Their ranges overlap, or their means are within 2%.
 bool too_close_to_call(const Sampled& quicker, const Sampled& slower);
 

@@ -4,9 +4,9 @@
 
 #include "models/reach.hpp"
 #include "models/routing/idle_route.hpp"
-#include "mpi_replay/workloads/program.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
+#include "tools/studies/benchmark_loops.hpp"
 
 namespace fabrisim {
 namespace {
@@ -62,13 +62,8 @@ LatencyCurve measure_latency(const System& system, NodePair pair, const std::vec
   const Placement placement = seat_pair(system, pair, 1);
   LatencyCurve curve{pair, switches_between(system.machine, pair), {}};
   for (const Bytes bytes : sizes) {
-    // One more round trip comes first, to warm up.
-    constexpr std::int64_t round_trips = 4;
-    const auto leg = [bytes](RankId rank, std::int64_t /*trip*/, std::uint32_t step) -> Operation {
-      if (step == 2) return {.kind = OpKind::mark};
-      return step == rank ? send_to(1 - rank, 0, bytes) : receive_from(1 - rank, 0);
-    };
-    const auto ping_pong = make_program("ping-pong", 2, repeat(1 + round_trips, 3, leg));
+    const BenchmarkLoop loop = ping_pong_loop(bytes, 4);
+    const auto ping_pong = make_program("ping-pong", 2, loop.program);
     const Result result = simulate({.machine = system.machine,
                                     .library = system.library,
                                     .workload = *ping_pong,
@@ -76,8 +71,9 @@ LatencyCurve measure_latency(const System& system, NodePair pair, const std::vec
                                     .seed = seed,
                                     .buffers = buffers},
                                    execution);
-    const std::vector<Time>& marks = result.ranks[0].marks;
-    curve.points.push_back({bytes, (marks.back() - marks.front()) / (2 * round_trips), most_used_protocol(result)});
+    const RankTimes& first = result.ranks[0];
+    curve.points.push_back(
+        {bytes, (first.marks.back() - loop.start_of(first)) / (2 * loop.rounds), most_used_protocol(result)});
   }
   return curve;
 }

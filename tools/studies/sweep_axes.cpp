@@ -126,11 +126,7 @@ std::vector<SweepPoint> sweep_points(const ScenarioChoice& base, const std::vect
       for (const std::string& value : axis.values) {
         longer.push_back(point);
         longer.back().values.push_back(value);
-        try {
-          apply(longer.back().choice, axis.key, value);
-        } catch (const InputError& error) {
-          throw InputError("--vary {}: {}", axis.key, error.what());
-        }
+        at_place("--vary " + axis.key, [&] { apply(longer.back().choice, axis.key, value); });
       }
     }
     points = std::move(longer);

@@ -1,43 +1,9 @@
 #include "tools/studies/trials.hpp"
 
-#include <mutex>
-
 #include "mpi_replay/memory_need.hpp"
 #include "sim/error.hpp"
 
 namespace fabrisim {
-
-void for_own_share(std::size_t count, const Execution& execution, std::size_t most_at_once,
-                   const std::function<void(std::size_t, const Execution&)>& job) {
-  const std::size_t stride = execution.peers != nullptr ? execution.peers->count() : 1;
-  const std::size_t workers =
-      std::max<std::size_t>(1, std::min({(count + stride - 1) / stride, std::size_t{execution.threads}, most_at_once}));
-  std::mutex reporting;
-  Execution own = execution.alone();
-  own.threads = static_cast<std::uint32_t>(execution.threads / workers);
-  own.progress = {};
-  if (execution.observe) {
-    own.observe = [&](const Scenario& scenario, const Result& result) {
-      const std::lock_guard lock(reporting);
-      execution.observe(scenario, result);
-    };
-  }
-  std::atomic<std::size_t> next = execution.peers != nullptr ? execution.peers->self() : 0;
-  std::size_t done = 0;
-  Crew(workers).run([&](std::size_t /*worker*/) {
-    for (std::size_t index = next.fetch_add(stride); index < count; index = next.fetch_add(stride)) {
-      try {
-        job(index, own);
-      } catch (...) {
-        next = count;
-        throw;
-      }
-      const std::lock_guard lock(reporting);
-      done = std::min(done + stride, count);
-      if (execution.progress) execution.progress({{}, static_cast<double>(done) / static_cast<double>(count), done});
-    }
-  });
-}
 
 std::string_view TrialResult::status_name() const {
   return std::array{"done", "deadlock", "failed"}.at(static_cast<std::size_t>(status));

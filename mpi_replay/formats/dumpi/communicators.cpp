@@ -40,11 +40,7 @@ class Resolver {
     while (!runnable_.empty()) {
       const RankId rank = runnable_.back();
       runnable_.pop_back();
-      try {
-        advance(rank);
-      } catch (const InputError& error) {
-        throw InputError("rank {}: {}", rank, error.what());
-      }
+      at_place(fmt::format("rank {}", rank), [&] { advance(rank); });
     }
     return std::move(made_);
   }

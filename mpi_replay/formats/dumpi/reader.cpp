@@ -64,12 +64,10 @@ class Reader {
   void for_each_rank(Visit visit) {
     for (RankId rank = 0; rank < builder_.ranks(); ++rank) {
       const std::string path = path_of(rank);
-      try {
+      at_place(fmt::format("{}: rank {}", path, rank), [&] {
         RankFile file(path);
         visit(rank, file, layouts_for(file.version()));
-      } catch (const InputError& error) {
-        throw InputError("{}: rank {}: {}", path, rank, error.what());
-      }
+      });
     }
   }
 

@@ -152,14 +152,6 @@ class CallGatherer {
   bool finalized_ = false;
 };
 
-Archive open(const std::filesystem::path& anchor) {
-  try {
-    return Archive(anchor);
-  } catch (const InputError& error) {
-    throw InputError("{}: {}", anchor.string(), error.what());
-  }
-}
-
 std::set<std::uint32_t> regions_named(const Definitions& definitions, const std::string& wanted) {
   std::set<std::uint32_t> ids;
   std::vector<std::string> names;
@@ -176,7 +168,7 @@ std::set<std::uint32_t> regions_named(const Definitions& definitions, const std:
 }
 
 std::unique_ptr<Workload> read(const std::filesystem::path& anchor, const std::string& region) {
-  Archive archive = open(anchor);
+  Archive archive = at_place(anchor.string(), [&] { return Archive(anchor); });
   const Definitions& definitions = archive.definitions();
   TraceBuilder builder(anchor, "otf2", std::ssize(definitions.processes));
   Context context(definitions, builder);
@@ -186,13 +178,11 @@ std::unique_ptr<Workload> read(const std::filesystem::path& anchor, const std::s
         "Only one region is replayed: all ranks start it together, and its visits follow each other without a gap.");
   for (RankId rank = 0; rank < builder.ranks(); ++rank) {
     if (!definitions.processes[rank].host.empty()) builder.add_host(definitions.processes[rank].host);
-    try {
+    at_place(fmt::format("{}: rank {}", anchor.string(), rank), [&] {
       CallGatherer gatherer(context, rank, regions);
       archive.read_rank(rank, [&](const Record& record) { gatherer.add(record); });
       gatherer.close();
-    } catch (const InputError& error) {
-      throw InputError("{}: rank {}: {}", anchor.string(), rank, error.what());
-    }
+    });
   }
   context.lose_undescribed_functions();
   return builder.finish();

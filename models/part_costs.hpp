@@ -1,0 +1,12 @@
+#pragma once
+
+#include "models/machine.hpp"
+
+namespace fabrisim {
+
+/// The `cost` section, with the links' lengths.
+PerPart read_prices(Settings& settings, const std::vector<LinkSpec>& links);
+/// The `power` section, for so many classes of link.
+PerPart read_watts(Settings& settings, std::size_t classes);
+
+}  // namespace fabrisim

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "models/placement/rank_order.hpp"
+
+/// The files by which launchers and libraries place ranks. A fault is an InputError that names the line.
+namespace fabrisim {
+
+/// Whether the text names a file that chooses the nodes too: a Blue Gene map, a Slurm host file or an Open MPI rank
+/// file.
+bool is_map_file(const Topology& topology, const std::string& text);
+std::vector<NodeId> read_map_file(const Topology& topology, const std::string& path, JobSize size);
+
+/// The ranks of an MPICH_RANK_ORDER file, in the order in which they fill the nodes.
+std::vector<RankId> read_rank_order(const std::string& path, std::uint32_t ranks);
+
+enum class RankFile : std::uint8_t { mpich, blue_gene, slurm, open_mpi };
+
+/// A launcher's file for ranks that fill `nodes` in that order.
+std::string rank_file_text(RankFile format, const Topology& topology, const std::vector<RankId>& order,
+                           const std::vector<NodeId>& nodes, std::uint32_t ranks_per_node);
+
+}  // namespace fabrisim
