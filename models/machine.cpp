@@ -1,6 +1,6 @@
 #include "models/machine.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <set>
@@ -19,6 +19,7 @@ namespace fabrisim {
 namespace {
 
 constexpr Range<Time> link_latencies{nanoseconds(1), seconds(1)};
+constexpr Bytes largest_buffer = mebibytes(1024);
 
 std::vector<LinkSpec> read_links(Settings& settings, const Topology& topology, Bytes packet) {
   // Its default is taken only if some class needs it, so that `describe` does not report it for nothing.
@@ -48,16 +49,23 @@ std::vector<LinkSpec> read_links(Settings& settings, const Topology& topology, B
   return links;
 }
 
-SwitchSpec read_switches(Settings& settings, Bytes packet, bool bubble) {
-  const SwitchSpec spec{
-      settings.time({"switch.latency", "150 ns", "from a packet's head entering to its leaving, when idle"}),
-      settings.bytes({"switch.buffer", "64 KiB", "for each input port and virtual channel"},
-                     {Bytes(1), mebibytes(1024)})};
+SwitchSpec read_switches(Settings& settings, const Machine& machine) {
+  const Bytes packet = machine.packet.full();
+  const Time latency =
+      settings.time({"switch.latency", "150 ns", "from a packet's head entering to its leaving, when idle"});
+  Bytes enough = kibibytes(64);
+  for (const LinkSpec& link : machine.links) {
+    while (enough < buffer_to_fill(link, latency, packet)) enough = enough * 2;
+  }
+  const Parameter buffer{
+      "switch.buffer", show(enough),
+      "for each input port and virtual channel; the default doubles until it covers every link's round trip"};
+  const SwitchSpec spec{latency, settings.bytes(buffer, {Bytes(1), largest_buffer})};
   if (spec.buffer < packet) {
     settings.refuse("switch.buffer", fmt::format("{} cannot hold a packet of {} (payload and overhead); raise it",
                                                  show(spec.buffer), show(packet)));
   }
-  if (bubble && spec.buffer < packet * 2)
+  if (machine.routing->traits().bubble && spec.buffer < packet * 2)
     settings.refuse("switch.buffer", "the bubble rule needs room for two packets");
   return spec;
 }
@@ -115,6 +123,8 @@ void read_traffic_classes(Settings& settings, Machine& machine) {
     shares += machine.traffic_classes.back().share;
     if (shares > 1 + 1e-9) settings.refuse(key + ".share", "the classes' shares add up to more than 100%");
   }
+  if (machine.traffic_classes.empty() && settings.values().contains("traffic.default"))
+    settings.refuse("traffic.default", "needs traffic.classes");
   if (machine.traffic_classes.empty()) return;
   const TrafficClass& usual =
       settings.pick({"traffic.default", "", "the class that jobs use"}, machine.traffic_classes);
@@ -153,6 +163,11 @@ void warn_of_keys_for_no_link(Settings& settings, const std::vector<LinkSpec>& l
 
 }  // namespace
 
+Bytes buffer_to_fill(const LinkSpec& link, Time switch_latency, Bytes packet) {
+  const double round_trip = to_seconds(link.latency * 2 + switch_latency) * link.bandwidth.bytes_per_s;
+  return Bytes(std::llround(std::min(round_trip + packet.real(), largest_buffer.real())));
+}
+
 EngineShape Machine::engine_shape() const {
   Time lookahead = links.front().latency;
   for (const LinkSpec& link : links) lookahead = std::min(lookahead, link.latency);
@@ -169,7 +184,7 @@ Machine read_machine(Settings& settings) {
   machine.steering = read_steering(settings, machine.routing->traits());
   machine.packet = read_packet(settings);
   machine.links = read_links(settings, *machine.topology, machine.packet.full());
-  machine.switches = read_switches(settings, machine.packet.full(), machine.routing->traits().bubble);
+  machine.switches = read_switches(settings, machine);
   machine.congestion_control = read_congestion_control(settings);
   read_traffic_classes(settings, machine);
   machine.node = read_node(settings, machine.wiring());

@@ -129,6 +129,7 @@ struct PerPart {
 };
 
 enum class NetworkModel : std::uint8_t { packet, flow, analytic };
+inline constexpr auto network_model_names = std::to_array<std::string_view>({"packet", "flow", "analytic"});
 
 /// The hardware of a machine file, checked and resolved. A run never changes it.
 struct Machine {
@@ -171,6 +172,9 @@ struct Machine {
 
 /// The longest that a packet may take on a link: what its `tail_lag` can hold.
 inline constexpr Time longest_packet = picoseconds(0xffff'ffff);
+
+/// The least buffer with which one channel keeps the link busy while its credits come back.
+Bytes buffer_to_fill(const LinkSpec& link, Time switch_latency, Bytes packet);
 
 /// Reads every section but `mpi`.
 Machine read_machine(Settings& settings);

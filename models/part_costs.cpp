@@ -1,6 +1,6 @@
 #include "models/part_costs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fabrisim {
 
@@ -31,9 +31,9 @@ PerPart read_watts(Settings& settings, std::size_t classes) {
   const auto watts = [&](const Parameter& key) {
     return settings.has(key) ? std::optional(settings.measure(key, "W")) : std::nullopt;
   };
-  return {watts({"power.switch", "", "that a switch draws"}),
-          watts({"power.nic", "", "that a NIC draws"}),
-          {classes, watts({"power.cable", "", "that a cable draws; by default none"}).value_or(0)}};
+  return {watts({"power.switch", "", "that a switch draws"}), watts({"power.nic", "", "that a NIC draws"}),
+          std::vector<std::optional<double>>(
+              classes, watts({"power.cable", "", "that a cable draws; by default none"}).value_or(0))};
 }
 
 }  // namespace fabrisim

@@ -27,6 +27,9 @@ std::filesystem::path Presets::find(const std::string& word, const std::filesyst
   if (std::filesystem::exists(file, ignored) && !std::filesystem::is_directory(file, ignored)) return file;
   const std::vector<std::string> known = names();
   if (std::binary_search(known.begin(), known.end(), lower(word))) return folder_ / (lower(word) + ".yaml");
+  if (word.find_first_of("/.") != std::string::npos)
+    throw InputError("'{}' is neither a file nor a known {}: there is no file {}", word, noun_,
+                     std::filesystem::absolute(file).lexically_normal().string());
   throw InputError("'{}' is neither a file nor a known {}; the nearest known one is {}, and `fabrisim list` has all",
                    word, noun_, nearest(lower(word), known));
 }

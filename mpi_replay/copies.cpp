@@ -1,6 +1,6 @@
 #include "mpi_replay/copies.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocols/matching.hpp"
 #include "sim/random.hpp"

@@ -1,6 +1,6 @@
 #include "mpi_replay/deadlock.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

@@ -1,6 +1,6 @@
 #include "mpi_replay/idle_variables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 #include "models/topology/site/site_file.hpp"
 #include "protocols/environment/job_script.hpp"
 #include "sim/error.hpp"
+#include "sim/quantity.hpp"
 #include "sim/settings_yaml.hpp"
 #include "sim/text.hpp"
 
@@ -98,6 +99,24 @@ void warn_of_missing_hardware(const std::vector<UsedVariable>& used, Settings& s
   }
 }
 
+void warn_of_idle_hardware(const Machine& machine, const Library& library, Settings& settings) {
+  const auto place_of = [&](const std::string& key) { return settings.values().at(key).place; };
+  if (machine.offload && !library.collectives.ever_offloads()) {
+    settings.warn(
+        fmt::format("{}: offload.kind has no effect, because no rule of the library {} uses the switches; set "
+                    "mpi.collectives.allreduce=offload, or mpi.rules",
+                    place_of("offload.kind"), library.name));
+  }
+  for (const LinkSpec& link : machine.links) {
+    const Bytes needed = buffer_to_fill(link, machine.switches.latency, machine.packet.full());
+    if (machine.model != NetworkModel::packet || machine.switches.buffer.real() >= 0.95 * needed.real()) continue;
+    settings.warn(fmt::format(
+        "{}: switch.buffer does not cover the round trip of {} links, so a stream gets at most {:.0f}% of their "
+        "bandwidth; that takes {}",
+        place_of("switch.buffer"), link.name, 100 * machine.switches.buffer.real() / needed.real(), show(needed)));
+  }
+}
+
 }  // namespace
 
 System load_system(const SystemChoice& choice, const Catalog& catalog) {
@@ -106,16 +125,20 @@ System load_system(const SystemChoice& choice, const Catalog& catalog) {
   overlay_file(settings, path, catalog.machines, Source::file);
   if (!choice.library.empty()) replace_library(settings, choice.library);
   for (const std::string& assignment : choice.assignments) settings.overlay(read_assignment(assignment, "--set"));
+  for (const std::string& assignment : choice.varied) settings.overlay(read_assignment(assignment, "--vary"));
   const Variables variables = underlay_profile(settings, catalog.libraries);
   std::vector<UsedVariable> used = variables.apply(environment_of(choice, variables, settings), settings);
   Machine machine = read_machine(settings);
   settings.has({"about", "", "a line of help for `fabrisim list`"});
   Library library = read_library(settings, machine);
   for (const char* const prefix : {"links.", "node.nics"}) settings.drop_left_behind(prefix, "topology.kind");
+  if (settings.values().contains("node.nics") && !settings.is_declared("node.nics"))
+    settings.refuse("node.nics", "the site's file gives each node's NICs; remove this key");
   settings.refuse_unknown_keys();
   warn_of_missing_hardware(used, settings);
   machine.model = choice.model;
   machine.flow_solver = catalog.root() / "bin/fabrisim-flow";
+  warn_of_idle_hardware(machine, library, settings);
   apply_damage(machine, choice.damage);
   System system{std::move(machine), std::move(library), std::move(settings), std::move(used)};
   for (const auto& [name, variable] : variables.all()) system.known_variables.push_back(variable);

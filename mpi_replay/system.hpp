@@ -19,6 +19,8 @@ struct SystemChoice {
   std::vector<std::string> environment{};
   std::string job_script{};
   NetworkModel model = NetworkModel::packet;
+  /// A sweep's own `KEY=VALUE`, which win over `assignments`.
+  std::vector<std::string> varied{};
 };
 
 /// A machine with its MPI library.

@@ -27,6 +27,13 @@ struct RecordedTime {
   /// Summed over ranks.
   double total_s = 0;
   double in_mpi_s = 0;
+  /// Compute between two polls that found nothing.
+  double between_polls_s = 0;
+
+  /// Of all compute.
+  [[nodiscard]] double share_between_polls() const {
+    return total_s > in_mpi_s ? between_polls_s / (total_s - in_mpi_s) : 0;
+  }
 };
 
 struct WorkloadInfo {

@@ -1,6 +1,6 @@
 #include "protocols/library.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "protocols/library_keys.hpp"
 #include "protocols/nic_choice.hpp"

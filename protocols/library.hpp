@@ -31,7 +31,7 @@ struct PathCosts {
   Time receive_overhead;
   /// Eager data is copied into a buffer by the sender and out of it by the receiver.
   bool buffered_eager = false;
-  /// Of those copies. The buffer's lines are in the cache of another core or come from the NIC, so they are slower.
+  /// Of those copies, in place of the core's. The buffer's lines may be in another core's cache, or come from the NIC.
   std::optional<Bandwidth> buffer_bandwidth{};
 };
 

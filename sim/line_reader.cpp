@@ -1,5 +1,6 @@
 #include "sim/line_reader.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <utility>
 
@@ -11,6 +12,24 @@ namespace fabrisim {
 namespace {
 
 constexpr std::size_t longest_line = std::size_t{1} << 26U;
+
+/// Without the colour codes of a terminal's log, and with plain spaces for the no-break ones of a web page.
+std::string as_typed(std::string_view line) {
+  std::string plain;
+  while (!line.empty()) {
+    std::size_t length = 1;
+    if (line.starts_with("\x1b[")) {
+      length = std::min(line.find_first_not_of("0123456789;?", 2), line.size() - 1) + 1;
+    } else if (line.starts_with("\u00a0")) {
+      length = 2;
+      plain += ' ';
+    } else {
+      plain += line.front();
+    }
+    line.remove_prefix(length);
+  }
+  return plain;
+}
 
 }  // namespace
 
@@ -46,7 +65,10 @@ bool LineReader::next() {
     is_unfinished_ = end == std::string::npos;
     if (used_ >= buffer_.size()) return false;
     end = std::min(end, buffer_.size());
-    line_ = trim(std::string_view(buffer_).substr(used_, end - used_));
+    line_ = std::string_view(buffer_).substr(used_, end - used_);
+    if (std::any_of(line_.begin(), line_.end(), [](char letter) { return letter == '\x1b' || letter == '\xc2'; }))
+      line_ = cleaned_ = as_typed(line_);
+    line_ = trim(line_);
     used_ = end + 1;
     ++number_;
     if (line_.find('\r') != std::string_view::npos) refuse("lines end in a bare CR; save the file with LF or CRLF");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <fstream>
 #include <string>
 #include <string_view>
@@ -37,6 +38,7 @@ class LineReader {
   std::ifstream file_;
   std::string buffer_;
   std::size_t used_ = 0;
+  std::string cleaned_;
   std::string_view line_;
   std::int64_t number_ = 0;
   bool is_unfinished_ = false;

@@ -173,10 +173,16 @@ void Settings::warn_unused(const std::string& key, const std::string& cause) {
 }
 
 void Settings::warn_if_overridden(const std::string& key, const std::vector<std::string>& narrower) {
-  const auto overrides = [&](const std::string& other) { return values_.contains(other) && set_with(key, other); };
-  if (!narrower.empty() && std::all_of(narrower.begin(), narrower.end(), overrides))
-    warn(
-        fmt::format("{}: {} has no effect, because these override it: {}", values_.at(key).place, key, join(narrower)));
+  std::vector<std::string> winners;
+  std::copy_if(narrower.begin(), narrower.end(), std::back_inserter(winners),
+               [&](const std::string& other) { return values_.contains(other) && set_with(key, other); });
+  if (winners.empty()) return;
+  const bool everywhere = winners.size() == narrower.size();
+  // Whoever wrote both in one place meant the exception.
+  if (!everywhere) std::erase_if(winners, [&](const std::string& other) { return set_with(other, key); });
+  if (!winners.empty())
+    warn(fmt::format("{}: {} has no effect{} these override it: {}", values_.at(key).place, key,
+                     everywhere ? ", because" : " where", join(winners)));
 }
 
 std::string Settings::place_of(const std::string& key) const {
@@ -204,7 +210,11 @@ void Settings::refuse_unknown_keys() const {
     if (is_declared(key) || setting.offered) continue;
     const std::string section = key + ".";
     const auto inner = std::find_if(known.begin(), known.end(), [&](auto& name) { return name.starts_with(section); });
-    if (inner == known.end()) refuse(key, fmt::format("unknown key; the nearest known key is {}", nearest(key, known)));
+    const std::string kind = key.substr(0, key.find('.')) + ".kind";
+    const std::string where =
+        is_declared(kind) ? fmt::format(" while {} is {}", kind, join(values_.at(kind).words)) : "";
+    if (inner == known.end())
+      refuse(key, fmt::format("unknown key{}; the nearest known key is {}", where, nearest(key, known)));
     if (!setting.words.empty()) refuse(key, fmt::format("is a section, not a value; set a key such as {}", *inner));
   }
 }

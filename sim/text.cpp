@@ -5,6 +5,8 @@
 #include <charconv>
 #include <cmath>
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 namespace fabrisim {
 namespace {
@@ -94,17 +96,23 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 }
 
 bool natural_less(std::string_view a, std::string_view b) {
-  const auto padded = [](std::string_view text) {
-    std::string key;
-    for (std::size_t at = 0; at < text.size();) {
-      const std::size_t digits = std::min(text.find_first_not_of("0123456789", at), text.size()) - at;
-      if (digits > 0 && digits < 20) key.append(20 - digits, '0');
-      key += text.substr(at, std::max<std::size_t>(digits, 1));
-      at += std::max<std::size_t>(digits, 1);
-    }
-    return key;
+  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
+  // A letter, or a number as a digit, its length and its digits without leading zeros.
+  const auto take = [&](std::string_view& text) {
+    if (!is_digit(text.front()))
+      return std::tuple(static_cast<unsigned char>(std::exchange(text, text.substr(1)).front()), std::size_t{0},
+                        std::string_view());
+    std::string_view number(text.begin(), std::find_if_not(text.begin(), text.end(), is_digit));
+    text.remove_prefix(number.size());
+    while (number.starts_with('0')) number.remove_prefix(1);
+    return std::tuple(static_cast<unsigned char>('0'), number.size(), number);
   };
-  return std::pair(padded(a), a) < std::pair(padded(b), b);
+  std::string_view left = a;
+  std::string_view right = b;
+  while (!left.empty() && !right.empty()) {
+    if (const auto order = take(left) <=> take(right); std::is_neq(order)) return std::is_lt(order);
+  }
+  return left.empty() && right.empty() ? a < b : left.empty();
 }
 
 std::string with_commas(std::int64_t number) {

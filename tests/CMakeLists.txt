@@ -36,8 +36,9 @@ target_include_directories(fabrisim_fuzz_parsers PUBLIC ${PROJECT_BINARY_DIR}/la
 target_link_libraries(fabrisim_fuzz_parsers PUBLIC fabrisim_mpi_replay)
 set_target_properties(fabrisim_fuzz_parsers PROPERTIES UNITY_BUILD OFF)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
-  # These two are all that it needs of the tools, which are slow to build.
-  add_executable(fabrisim_fuzz ../tools/calibration/benchmark_file.cpp ../tools/studies/mpibench_file.cpp)
+  # These are all that it needs of the tools, which are slow to build.
+  add_executable(fabrisim_fuzz ../tools/calibration/benchmark_file.cpp ../tools/calibration/csv_reader.cpp
+                               ../tools/calibration/table_reader.cpp ../tools/studies/mpibench_file.cpp)
   target_link_libraries(fabrisim_fuzz PRIVATE fabrisim_fuzz_parsers)
   target_link_options(fabrisim_fuzz PRIVATE -fsanitize=fuzzer)
   set_target_properties(fabrisim_fuzz PROPERTIES UNITY_BUILD OFF)

@@ -14,7 +14,8 @@ namespace fabrisim {
 
 FlowSolver::FlowSolver(std::string program, const flow_wire::Numbers& bandwidths) {
   if (!std::filesystem::exists(program))
-    throw InputError("--model flow needs {}, which is built only where SimGrid is installed (libsimgrid-dev)", program);
+    throw InputError("--model flow needs {}, which is built only where SimGrid 3.32 is installed (libsimgrid-dev)",
+                     program);
   std::array<int, 2> down{};
   std::array<int, 2> up{};
   if (pipe2(down.data(), O_CLOEXEC) != 0 || pipe2(up.data(), O_CLOEXEC) != 0)

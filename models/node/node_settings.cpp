@@ -1,6 +1,6 @@
 #include "models/node/node_settings.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

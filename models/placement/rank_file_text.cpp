@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "models/placement/rank_files.hpp"
 #include "models/topology/torus.hpp"

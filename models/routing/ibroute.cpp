@@ -37,7 +37,8 @@ ForwardingTables read_ibroute_dumps(const std::string& path, const SiteFabric& f
   for (const std::string& file : files_at(path)) {
     auto current = by_guid.end();
     for (LineReader lines(file); lines.next();) {
-      const std::string_view line = lines.line();
+      std::string line = lower(lines.line());
+      std::replace(line.begin(), line.end(), '\t', ' ');
       constexpr std::string_view guid_mark = " guid 0x";
       if (const std::size_t guid = line.find(guid_mark); !line.starts_with("0x") && guid != std::string_view::npos) {
         current = by_guid.find(hexadecimal(line.substr(guid + guid_mark.size())));
@@ -45,7 +46,7 @@ ForwardingTables read_ibroute_dumps(const std::string& path, const SiteFabric& f
           lines.refuse("the fabric has no switch with this GUID; dump both at the same time");
       }
       if (!line.starts_with("0x")) continue;
-      const auto words = split(line, " \t:");
+      const auto words = split(line, " :");
       const std::int64_t port = words.size() < 2 ? -1 : to_integer(words[1]).value_or(-1);
       if (current == by_guid.end() || port < 0 || port > 255)
         lines.refuse("expected a switch's header, then `0xLID PORT`");

@@ -1,6 +1,6 @@
 #include "models/topology/dragonfly.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 

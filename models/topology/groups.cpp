@@ -1,6 +1,6 @@
 #include "models/topology/groups.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace fabrisim {
 

@@ -88,12 +88,13 @@ std::vector<NodeId> nodes_in_host_list(const Topology& topology, std::string_vie
   const bool numbered =
       !topology.has_host_names() && list.find_first_not_of("0123456789-,[] ") == std::string_view::npos;
   std::unordered_map<std::string, NodeId> known;
-  for (NodeId node = 0; node < count; ++node) known[numbered ? std::to_string(node) : topology.node_name(node)] = node;
+  for (NodeId node = 0; node < count; ++node)
+    known[numbered ? std::to_string(node) : lower(topology.node_name(node))] = node;
   std::vector<NodeId> nodes;
   std::vector<bool> listed(count);
   const bool bare_ranges = numbered && list.find('[') == std::string_view::npos;
   for (const std::string& name : bare_ranges ? expand_numbers(list) : expand_host_list(list)) {
-    const auto found = known.find(name);
+    const auto found = known.find(lower(name));
     if (found == known.end()) {
       throw InputError("the machine has no host '{}'; its hosts run from {} to {}", name, topology.node_name(0),
                        topology.node_name(count - 1));

@@ -1,6 +1,6 @@
 #include "models/topology/topology.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "models/topology/torus.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "models/topology/torus_partition.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -21,7 +21,9 @@ std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const st
       throw InputError("--region: a {} trace has no regions", format.name);
     return region.empty() ? format.read(anchor) : format.read_region(anchor, region);
   };
-  if (!std::filesystem::exists(path)) throw InputError("{}: there is no such file or folder", path.string());
+  if (!std::filesystem::exists(path))
+    throw InputError("{}: there is no such file or folder{}", path.string(),
+                     path.string().find('=') == std::string::npos ? "" : "; this needs a trace, and not a generator");
   if (exists(path / "unfinished"))
     throw InputError("{}: this recording is cut short, or still running; record it again", path.string());
   std::vector<std::string> files;

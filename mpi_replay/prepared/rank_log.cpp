@@ -24,7 +24,13 @@ Bytes message_size(std::int64_t count, Bytes element) {
 
 void RankLog::begin_call(CallId call) {
   call_ = call;
+  follows_failed_poll_ = std::exchange(poll_failed_, false);
   builder_.count_call(call);
+}
+
+void RankLog::fail_poll(Time gap) {
+  poll_failed_ = true;
+  builder_.count_failed_poll(follows_failed_poll_ ? gap : Time());
 }
 
 void RankLog::note_duration(FunctionKind kind, Time duration) {

@@ -26,6 +26,8 @@ class RankLog {
   void note_duration(FunctionKind kind, Time duration);
   /// Counts a call, and names the operations that follow after it.
   void begin_call(CallId call);
+  /// The current call is a poll that found nothing, `gap` after the last call.
+  void fail_poll(Time gap);
   RequestId new_request();
 
   [[nodiscard]] Operation send(CommunicatorId id, std::int64_t to, std::int64_t tag, Bytes bytes, SendMode mode) const;
@@ -74,6 +76,8 @@ class RankLog {
   std::optional<Time> in_mpi_;
   CallId call_ = 0;
   RequestId requests_ = 0;
+  bool poll_failed_ = false;
+  bool follows_failed_poll_ = false;
 };
 
 /// `count` elements of `element` bytes each. Throws InputError if that is negative or past `size_limit`.

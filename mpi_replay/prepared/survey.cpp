@@ -1,6 +1,6 @@
 #include "mpi_replay/prepared/survey.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

@@ -58,9 +58,9 @@ CallId TraceBuilder::call_id(std::string_view name) {
   return call_ids_[std::string(name)] = static_cast<CallId>(calls_.size() - 1);
 }
 
-void TraceBuilder::count_failed_poll(Time gap_before) {
+void TraceBuilder::count_failed_poll(Time since_last) {
   ++failed_polls_;
-  seconds_between_polls_ += to_seconds(gap_before);
+  info_.recorded.between_polls_s += to_seconds(since_last);
 }
 
 void TraceBuilder::lose(CallId call, std::string_view reason, std::int64_t calls) {
@@ -77,8 +77,9 @@ void TraceBuilder::approximate(std::string_view sentence) {
 
 void TraceBuilder::add_recorded_time(Time compute, Time in_mpi) {
   RecordedTime& recorded = info_.recorded;
-  recorded = {std::max(recorded.longest, compute + in_mpi), recorded.total_s + to_seconds(compute + in_mpi),
-              recorded.in_mpi_s + to_seconds(in_mpi)};
+  recorded.longest = std::max(recorded.longest, compute + in_mpi);
+  recorded.total_s += to_seconds(compute + in_mpi);
+  recorded.in_mpi_s += to_seconds(in_mpi);
 }
 
 void TraceBuilder::note_threads() {
@@ -102,9 +103,9 @@ std::unique_ptr<Workload> TraceBuilder::finish() {
   }
   if (failed_polls_ > 0) {
     approximate(
-        fmt::format("{} found nothing. The {:.3g} s before them (over all ranks) is replayed as compute, though "
-                    "some of it may have been waiting.",
-                    counted(failed_polls_, "poll"), seconds_between_polls_));
+        fmt::format("Polls that found nothing take no time. {:.1f}% of the compute lies between such polls, and may "
+                    "have been waiting.",
+                    100 * info_.recorded.share_between_polls()));
   }
   if (info_.calls.contains("MPI_Buffer_detach"))
     approximate("MPI_Buffer_detach does not wait for buffered sends to leave.");

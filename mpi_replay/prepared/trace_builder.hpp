@@ -28,7 +28,8 @@ class TraceBuilder {
   /// `name` is spelt as in "MPI_Send".
   CallId call_id(std::string_view name);
   void count_call(CallId call) { ++calls_[call]; }
-  void count_failed_poll(Time gap_before);
+  /// `since_last` is 0 unless the rank's previous call was one too.
+  void count_failed_poll(Time since_last);
   /// Lists calls whose traffic cannot be replayed.
   void lose(CallId call, std::string_view reason, std::int64_t calls = 1);
   void approximate(std::string_view sentence);
@@ -52,7 +53,6 @@ class TraceBuilder {
   std::map<std::string, std::uint32_t> ranks_on_host_;
   std::string last_host_;
   std::int64_t failed_polls_ = 0;
-  double seconds_between_polls_ = 0;
 };
 
 }  // namespace fabrisim

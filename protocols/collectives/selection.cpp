@@ -1,5 +1,6 @@
 #include "protocols/collectives/selection.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "protocols/collectives/between_groups.hpp"
@@ -79,13 +80,14 @@ void CollectiveSelection::add_tuning_file(Settings& settings) {
     return;
   }
   const std::string path = settings.path(file);
-  const TuningFormat format = trim(read_text(path)).starts_with('{') ? mpich_tuning() : open_mpi_tuning();
+  const std::string text = read_text(path);
+  const TuningFormat format = trim(text).find_first_of("{/") == 0 ? mpich_tuning() : open_mpi_tuning();
   for (const auto& [kind, texts] : format.read(path, segment_, settings)) {
     std::vector<Rule>& rules = rules_[static_cast<std::size_t>(kind)];
     auto place = rules.begin() + (forced_[static_cast<std::size_t>(kind)] ? 1 : 0);
     while (within_levels && place != rules.end() && place->algorithm().needs >= Needs::levels) ++place;
-    for (const std::string& text : texts)
-      place = rules.insert(place, at_place(path, [&, of = kind] { return Rule(of, text); })) + 1;
+    for (const std::string& rule : texts)
+      place = rules.insert(place, at_place(path, [&, of = kind] { return Rule(of, rule); })) + 1;
   }
 }
 
@@ -101,6 +103,12 @@ Schedule CollectiveSelection::schedule(const CollectiveCall& call) const {
 bool CollectiveSelection::passes_over_forced(const CollectiveCall& call) const {
   const auto kind = static_cast<std::size_t>(call.kind);
   return forced_[kind] && call.size > 1 && (call.split != 0 || !can_serve(rules_[kind].front().algorithm(), call));
+}
+
+bool CollectiveSelection::ever_offloads() const {
+  const auto offloads = [](const Rule& rule) { return rule.algorithm().needs == Needs::switches; };
+  return std::any_of(rules_.begin(), rules_.end(),
+                     [&](const auto& rules) { return std::any_of(rules.begin(), rules.end(), offloads); });
 }
 
 Time CollectiveSelection::reduction_time(Bytes bytes, bool user_operator) const {

@@ -19,6 +19,7 @@ class CollectiveSelection {
 
   [[nodiscard]] bool passes_over_forced(const CollectiveCall& call) const;
 
+  [[nodiscard]] bool ever_offloads() const;
   [[nodiscard]] std::uint32_t radix() const { return radix_; }
   [[nodiscard]] Bytes segment() const { return segment_; }
   [[nodiscard]] std::uint32_t rings() const { return rings_; }

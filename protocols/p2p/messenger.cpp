@@ -51,7 +51,11 @@ Task Messenger::buffering(const Header& header, Callback then, Time cost, Bytes 
   const std::optional<Bandwidth>& bandwidth = costs(header).buffer_bandwidth;
   const double slower_s =
       bandwidth ? 1 / bandwidth->bytes_per_s - 1 / parts_.machine.node.copy_bandwidth.bytes_per_s : 0;
-  return {then, cost, copy, false, static_cast<float>(1e12 * std::max(slower_s, 0.0))};
+  if (slower_s >= 0) return {then, cost, copy, false, static_cast<float>(1e12 * slower_s)};
+  // A copy that stays in the cache is quicker than the core's, and loads the memory that much less.
+  return {then, cost,
+          Bytes(std::llround(copy.real() * parts_.machine.node.copy_bandwidth.bytes_per_s /
+                             bandwidth.value().bytes_per_s))};
 }
 
 Time Messenger::packing(Buffer buffer, Bytes bytes) const {

@@ -1,6 +1,6 @@
 // Threads beside one, the cost of a stored result's detail, and the time for a crossing as the work grows tenfold.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/fixtures.hpp"
 

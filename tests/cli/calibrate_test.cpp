@@ -67,6 +67,54 @@ TEST_F(Calibration, ReadsCsvByItsColumnsNames) {
   }
 }
 
+TEST_F(Calibration, PredictsAMessageRateAndMpibenchAsOurOwnCommandsDo) {
+  folder.write("rate.out",
+               "# OSU MPI Multiple Bandwidth / Message Rate Test v5.6.3\n# [ pairs: 2 ] [ window size: 64 ]\n# Size "
+               "MB/s Messages/s\n1000 500.00 500000.00\n");
+  const Json rate = json("validate rate.out --on small.yaml")["rows"].at(0);
+  EXPECT_EQ(std::pair(rate["ppn"], rate["measured"]), std::pair(Json(2), Json(500e6)));
+  EXPECT_NEAR(
+      rate["predicted"].get<double>() /
+          json("bench message-rate --ppn 2 --sizes 1000 --on small.yaml")["rows"][0]["bytes_per_s"].get<double>(),
+      1, 0.02);
+
+  // On two ranks, a barrier is one exchange of empty messages.
+  folder.write("bench.out",
+               "START mpiBench v1.5\n0 : a\n1 : b\nAllreduce Bytes: 8 Iters: 9 Avg: 1.5 Min: 1 Max: 2 Comm: "
+               "MPI_COMM_WORLD Ranks: 2\nEND mpiBench\n");
+  const auto alone = [&](const std::string& call) {
+    return json("run " + call + ":ranks=2 --ppn 1 --on small.yaml")["time_s"].get<double>();
+  };
+  EXPECT_NEAR(json("validate bench.out --on small.yaml")["rows"].at(0)["predicted"],
+              alone("allreduce") + alone("barrier"), 1e-9);
+}
+
+TEST_F(Calibration, OneSidedAndGpuBenchmarksAreNotTakenForOurs) {
+  const std::string rows = " Latency Test v7.2\n{}# Size Latency (us)\n1 1.50\n";
+  const auto write = [&](const std::string& title, const std::string& buffers) {
+    folder.write("b.out", "# OSU " + title + fmt::format(fmt::runtime(rows), buffers));
+  };
+  write("MPI_Put", "");
+  EXPECT_EQ(lacks(refusal("validate b.out --on small.yaml"), {"MPI_Put", "not modelled"}), "");
+  for (const char* const buffers : {"", "# Send Buffer on HOST (H) and Receive Buffer on MANAGED (M)\n"}) {
+    write("MPI-CUDA", buffers);
+    EXPECT_EQ(lacks(refusal("validate b.out --on small.yaml"), {"GPU buffers"}), "");
+  }
+  write("MPI-CUDA", "# Send Buffer on HOST (H) and Receive Buffer on HOST (H)\n");
+  EXPECT_EQ(json("validate b.out --on small.yaml")["rows"].size(), 1);
+}
+
+TEST_F(Calibration, AFitBetweenNodesLeavesSharedMemoryAsItWas) {
+  folder.write("base.yaml", "extends: small.yaml\nmpi: {library: openmpi-ucx}\nlinks: {bandwidth: 50 GB/s}\n");
+  folder.write("real.yaml", "extends: base.yaml\nmpi: {buffered_eager: true, buffer_bandwidth: 40 GB/s}\n");
+  measure("real.yaml", "Latency", "latency.out");
+  EXPECT_LT(json("calibrate latency.out --on base.yaml -o fitted.yaml")["error"]["median"], 0.02);
+  const auto within_node = [&](const std::string& machine) {
+    return json("bench latency --pair 0,0 --sizes 1MiB --on " + machine)["rows"][0]["time_s"].get<double>();
+  };
+  EXPECT_NEAR(within_node("fitted.yaml") / within_node("base.yaml"), 1, 0.01);
+}
+
 TEST_F(Calibration, DoubtfulFilesGetAWord) {
   folder.write("one.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 0.18\n");
   EXPECT_EQ(lacks(shell(folder, "fabrisim validate one.out --on small.yaml").err, {"shared memory"}), "");

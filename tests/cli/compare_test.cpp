@@ -54,6 +54,31 @@ TEST_F(Compare, AMixIsTheWeightedMeanOfRunsAndABusyMachineIsSlower) {
   EXPECT_GT(thin["time_s"], thin["idle_s"]);
 }
 
+TEST_F(Compare, SumsPowerAndFindsTheFrontier) {
+  const auto priced = [&](const std::string& name, const char* bandwidth, int price) {
+    return bid(name, fmt::format("links: {{bandwidth: {}}}\ncost: {{switch: {}, nic: 0, cable: 0}}\npower: {{switch: "
+                                 "100 W, nic: 10 W, cable: 1 W}}",
+                                 bandwidth, price));
+  };
+  const Json rows = json(compare + " --idle" + priced("quick", "4 GB/s", 30) + priced("cheap", "2 GB/s", 10) +
+                         priced("neither", "1 GB/s", 20))["rows"];
+  EXPECT_EQ(column(rows, "on_frontier"), Json({true, true, false}));
+  EXPECT_EQ(rows[0]["power_w"], 16 * 100 + 16 * 10 + 48);
+  EXPECT_EQ(rows[1]["performance_per_cost"], 1);
+}
+
+TEST_F(Compare, SaysWhenFasterComputeUpsetsTheRanking) {
+  // 40 us on the wire at 1 GB/s, after 100 us of computing that `cores` halves.
+  const Json result = json(
+      "compare bcast:ranks=2,size=40000,compute=100us --ppn 1 --idle --allocation first --compute-scale cores=0.5" +
+      bid("cores", "") + bid("links", "links: {bandwidth: 4 GB/s}"));
+  EXPECT_EQ(column(result["rows"], "machine"), Json({"cores", "links"}));
+  EXPECT_NEAR(result["rows"][0]["time_s"], 50e-6 + 41e-6, 5e-6);
+  EXPECT_EQ(result["ranking_survives"]["faster_compute"], false);
+  EXPECT_EQ(result["ranking_survives"]["assumed_values"], true);
+  EXPECT_EQ(lacks(result["verdict"].dump(), {"links passes cores"}), "");
+}
+
 TEST_F(Compare, EachDesignLoadsWithItsNodesAndItsCostWithinTheBudget) {
   const std::string design = "design alltoall:ranks=8,size=1KiB --ppn 1 --idle --seeds 1 --nodes 50 --radix 12";
   const Json rows = json(design + " --out designs")["rows"];

@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "sim/text.hpp"
 
 namespace fabrisim {
 namespace {
@@ -9,6 +10,11 @@ TEST_F(Package, AMovedTreeRunsAndAnotherProjectExtendsIt) {
   const std::string build = std::filesystem::path(FABRISIM_PROGRAM).parent_path().parent_path();
   output_of(fmt::format("cmake --install '{}' --prefix \"$PWD/first\" && mv first 'moved here'", build));
   output_of("'moved here/bin/fabrisim' run barrier:ranks=4 --on spock --ppn 1 --model flow --out out");
+  output_of(std::string(open_mpi_anywhere) + "'moved here/bin/fabrisim' record -o trace -- mpirun.openmpi -n 1 " +
+            lammps_melt);
+  output_of(
+      "cd 'moved here/include/fabrisim' && find . -name '*.hpp' | sed 's/.*/#include \"&\"/' | c++ -std=c++20 -I. "
+      "-fsyntax-only -x c++ -");
   output_of("cmake -S '" FABRISIM_SOURCE
             "/tools/example' -B example -G Ninja -DCMAKE_PREFIX_PATH=\"$PWD/moved here\" && cmake --build example");
   folder.write("mesh.yaml", "extends: small.yaml\ntopology: {kind: full-mesh, switches: 4, nodes_per_switch: 2}\n");
@@ -29,6 +35,23 @@ TEST_F(Package, CompletionKnowsCommandsOptionsAndPresets) {
   EXPECT_EQ(offered("tune th"), "thresholds");
   EXPECT_EQ(offered("tune thresholds --mem"), "--memory-limit");
   EXPECT_EQ(offered("run --on fr"), "frontier");
+  EXPECT_EQ(offered("run --on = fr"), "frontier");
+  EXPECT_EQ(offered("describe fr"), "frontier");
+  EXPECT_EQ(offered("run wav"), "wavefront:");
+  EXPECT_EQ(offered("run --model an"), "analytic");
+  EXPECT_EQ(offered("saturate --pattern to"), "tornado");
+}
+
+TEST_F(Package, EveryCommandsHelpHasAnExampleOfIt) {
+  for (const std::string group : {"", "bench ", "tune "}) {
+    const std::string commands =
+        run(group + "--help | sed '1,/^Subcommands/d; /^Example/,$d' | grep -oE '^  [a-z_-]+'");
+    EXPECT_GE(split(commands, "\n").size(), 3);
+    for (const std::string_view word : split(commands, "\n")) {
+      const std::string command = group + std::string(word);
+      EXPECT_EQ(lacks(run(command + " --help"), {"Example:\n  fabrisim " + command}), "");
+    }
+  }
 }
 
 TEST_F(Package, TheKeysPageIsWhatTheProgramDeclares) {

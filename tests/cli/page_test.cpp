@@ -67,6 +67,11 @@ TEST_F(ReportPage, DrawsATreeAndADragonflySideBySide) {
   EXPECT_EQ(lacks(open("both.html", 14)["title"], {"First"}), "");
 }
 
+TEST_F(ReportPage, StaysSmallForTensOfThousandsOfRanks) {
+  run("run bcast:ranks=75000 --on frontier --ppn 8 --model analytic --out large");
+  EXPECT_LT(std::filesystem::file_size(folder.path("large/report.html")), 4'000'000);
+}
+
 TEST_F(ReportPage, NamesStayText) {
   const std::string name = R"(</script><!--<script><b class="injected">'&amp;, $& FABRISIM_DATA)";
   folder.write("odd.yaml", "extends: small.yaml\nname: " + Json(name).dump() + "\n");

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "mpi_replay/formats/formats.hpp"
@@ -15,9 +15,9 @@ class Record : public testing::TestWithParam<std::string> {
     ASSERT_EQ(outcome.status, 0) << outcome.err;
   }
 
-  Outcome record(const std::string& arguments = "") {
-    return shell(folder, fmt::format("{} fabrisim record -o trace -- mpirun.{} -n 2 ./app {}", open_mpi_anywhere,
-                                     GetParam(), arguments));
+  Outcome record(const std::string& arguments = "", const std::string& options = "") {
+    return shell(folder, fmt::format("{} fabrisim record {} -o trace -- mpirun.{} -n 2 ./app {}", open_mpi_anywhere,
+                                     options, GetParam(), arguments));
   }
 
   Folder folder;
@@ -34,7 +34,7 @@ TEST_P(Record, AProgramReplaysWithTheMessagesThatItCountedItself) {
   EXPECT_EQ(lacks(outcome.out, {fmt::format("sent {} {}\n", result.p2p.messages, result.p2p.bytes.count())}), "");
   EXPECT_EQ(result.unreceived.count.messages, 0);
   EXPECT_EQ(result.messages.by_protocol.back(), 2 * 3);
-  EXPECT_EQ(trace->info().calls.at("MPI_Iprobe"), 2);
+  EXPECT_EQ(trace->info().calls.at("MPI_Iprobe"), 2 * 2);
   std::map<Collective, CollectiveCall> first;
   for (const CollectiveCall& call : collectives_of(*trace, 1)) first.emplace(call.kind, call);
   EXPECT_EQ(first[Collective::alltoallv].sizes, (std::vector{Bytes(101), Bytes(102)}));
@@ -45,6 +45,9 @@ TEST_P(Record, AProgramReplaysWithTheMessagesThatItCountedItself) {
   const auto marked = read_trace(folder.path("trace"), "marked");
   EXPECT_EQ(run_on(plain_system(one_switch), *marked).p2p.bytes, result.p2p.bytes - Bytes(120000));
   EXPECT_EQ(marked->info().collectives, (std::map<std::string, std::int64_t>{{"allreduce", 2}}));
+  EXPECT_EQ(lacks(shell(folder, "fabrisim run trace --on example-torus --region marked --json").out,
+                  {fmt::format("\"bytes\": {}", result.p2p.bytes.count() - 120000)}),
+            "");
   EXPECT_EQ(lacks(record().err, {"never overwritten"}), "");
 }
 
@@ -56,6 +59,15 @@ TEST_P(Record, BlockingCallsThatOverlapInTwoThreadsReplay) {
   EXPECT_EQ(trace->info().calls.at("MPI_Ssend"), 100);
   EXPECT_EQ(trace->info().collectives.at("barrier"), 10);
   EXPECT_EQ(run_on(plain_system(one_switch), *trace).p2p.bytes, mebibytes(100));
+}
+
+TEST_P(Record, ALoopThatOnlyPollsIsWaitingAndNotComputing) {
+  compile("mpicc", "unusual.c");
+  // By the CPU's clock, so that the host's other work has no part in it.
+  ASSERT_EQ(record("spin", "--clock cpu").status, 0);
+  const auto trace = read_trace(folder.path("trace"), "marked");
+  EXPECT_GT(trace->info().recorded.in_mpi_s, 0.7 * trace->info().recorded.total_s);
+  EXPECT_EQ(trace->info().calls.at("MPI_Iprobe"), 2 * 2) << "the polls are folded, so the recording stays small";
 }
 
 TEST_P(Record, AWaitForAFileKeepsItsTime) {
@@ -106,7 +118,8 @@ TEST(RealPrograms, LammpsSendsWhatTheStoredRecordingOfFormat1Holds) {
             0);
   const auto fresh = load_workload(folder.path("melt"));
   const auto stored = load_workload(FABRISIM_SOURCE "/configs/traces/lammps-melt-4");
-  EXPECT_TRUE(fresh->info().approximations.empty());
+  ASSERT_EQ(fresh->info().approximations.size(), 1);
+  EXPECT_EQ(lacks(fresh->info().approximations[0], {"CPU times"}), "");
   EXPECT_EQ(fresh->info().calls, stored->info().calls);
   EXPECT_NEAR(run_on(plain_system(one_switch), *stored).p2p.bytes.real() / fresh->info().p2p.bytes.real(), 1, 0.001);
 }

@@ -1,6 +1,6 @@
 #include "tools/studies/rules.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "support/shell.hpp"

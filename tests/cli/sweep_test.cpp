@@ -38,6 +38,20 @@ TEST_F(Sweep, KilledHalfWayItResumesToTheSameTable) {
   EXPECT_EQ(table(resumed), table(json(sweep)["rows"]));
 }
 
+TEST_F(Sweep, InterruptedOnTwoThreadsItKeepsWholePointsOnly) {
+  const std::string sweep = "sweep" + halo + "--vary links.latency=1ns..400ns+1ns --threads 2 --out out";
+  // A shell starts a background job with SIGINT ignored.
+  output_of("env --default-signal=INT fabrisim " + sweep +
+            " & timeout 60 sh -c 'until ls out/points/*.json; do :; done'; kill -INT $!; wait; true");
+  std::size_t kept = 0;
+  for (const auto& entry : std::filesystem::directory_iterator(folder.path("out/points"))) {
+    EXPECT_TRUE(Json::accept(read_file(entry.path())) && entry.path().extension() == ".json") << entry.path();
+    ++kept;
+  }
+  const Json cached = column(json(sweep)["rows"], "cached");
+  EXPECT_EQ(std::count(cached.begin(), cached.end(), true), kept);
+}
+
 TEST_F(Sweep, ADamagedPointIsRunAgain) {
   const Json first = json(grid + "--out out")["rows"];
   output_of("truncate -s 30 out/points/*.json");

@@ -59,6 +59,40 @@ TEST_F(Tune, APlacementGivesTheStatedTimeAndIsNeverWorse) {
   }
 }
 
+TEST_F(Tune, PlacementRanksTheAllocationsByTheirOwnRuns) {
+  const std::string job = " halo1d:ranks=4,size=8,iterations=1 --on small.yaml --set topology.dims=[16] --ppn 1 ";
+  const Json allocations = json("tune placement" + job + "-o order")["allocations"];
+  ASSERT_EQ(allocations.size(), 3);
+  EXPECT_EQ(allocations[0]["allocation"], "first");
+  for (const Json& row : allocations) {
+    const std::string policy = row["allocation"];
+    double total = 0;
+    for (const int seed : {1, 2, 3})
+      total += json(fmt::format("run{}--placement order --allocation {} --seed {}", job, policy, seed))["time_s"]
+                   .get<double>();
+    EXPECT_NEAR(row["time_s"], total / 3, 1e-12) << policy;
+  }
+}
+
+TEST_F(Tune, AThresholdThatGainsOnlyOnTheseNodesIsNotChosen) {
+  // The handshake is a share of 0.1 ms of computing that is worth having across the ring, and not between neighbours.
+  folder.write("one.txt", "0 sleep 0.0001\n0 send 1 0 20000\n1 recv 0 0 20000\n");
+  folder.write("ring.yaml",
+               "extends: small.yaml\ntopology: {kind: fat-tree, down: [15, 2], up: [1], nodes: 16}\nlinks: {latency: 1 "
+               "ns, level1: {latency: 2 us}}\nswitch: {latency: 0 ns}\nnic: {latency: 0 ns}\n");
+  const auto advice = [&](const std::string& allocation) {
+    return json("tune thresholds one.txt --on ring.yaml --ppn 1 " + allocation);
+  };
+  EXPECT_EQ(lacks(column(advice("--allocation 0,15")["rows"], "remark").dump(), {"chosen"}), "");
+  for (int seed = 1; seed < 100; ++seed) {
+    const std::string random = fmt::format("--allocation random --seed {}", seed);
+    if (json("run one.txt --on ring.yaml --ppn 1 " + random)["hops"]["messages"].contains("1")) continue;
+    EXPECT_EQ(lacks(column(advice(random)["rows"], "remark").dump(), {"not robust"}), "");
+    return;
+  }
+  FAIL() << "no seed puts the ranks on two leaves";
+}
+
 TEST_F(Tune, PlacementPutsPartnersOnOneNode) {
   std::string trace;
   const std::array partners{5, 3, 7, 1, 6, 0, 4, 2};

@@ -4,11 +4,14 @@
 #include <cstdlib>
 #include <fstream>
 
-#include "models/placement/rank_order.hpp"
+#include "models/placement/rank_files.hpp"
+#include "models/routing/algorithms.hpp"
+#include "models/routing/idle_route.hpp"
 #include "models/topology/host_list.hpp"
 #include "models/topology/registry.hpp"
 #include "models/topology/site/site_file.hpp"
 #include "mpi_replay/formats/formats.hpp"
+#include "protocols/collectives/rule.hpp"
 #include "protocols/collectives/tuning/tuning_file.hpp"
 #include "protocols/environment/job_script.hpp"
 #include "sim/error.hpp"
@@ -44,8 +47,8 @@ std::vector<Input> rank_parts(Input input) {
   return parts;
 }
 
-void read_through(const TraceFormat& format, const std::string& anchor) {
-  const auto workload = format.read(anchor);
+void read_through(std::string_view format, const std::string& anchor) {
+  const auto workload = entry_named(trace_formats(), format).read(anchor);
   const WorkloadInfo& info = workload->info();
   const auto stream = workload->open();
   for (RankId rank = 0; rank < info.ranks; ++rank) {
@@ -76,14 +79,14 @@ template <std::string (*frame)(Input)>
 void fuzz_dumpi(Input input) {
   const std::vector<Input> parts = rank_parts(input);
   for (std::size_t rank = 0; rank < parts.size(); ++rank) saved(fmt::format("t-{:04}.bin", rank), frame(parts[rank]));
-  read_through(dumpi_format(), saved("t.meta", fmt::format("numprocs={}\nfileprefix=t\n", parts.size())));
+  read_through("dumpi", saved("t.meta", fmt::format("numprocs={}\nfileprefix=t\n", parts.size())));
 }
 
 void fuzz_simgrid(Input input) {
   std::string list;
   int rank = 0;
   for (const Input part : rank_parts(input)) list += saved(fmt::format("{}.txt", rank++), part) + "\n";
-  read_through(simgrid_format(), saved("list.txt", list));
+  read_through("simgrid", saved("list.txt", list));
 }
 
 template <SiteReader* read>
@@ -120,9 +123,27 @@ void fuzz_placement(Input input) {
   is_map_file(*torus, path) ? read_map_file(*torus, path, {4, 2}) : read_rank_order(path, 4);
 }
 
-void fuzz_open_mpi_rules(Input input) {
+template <TuningFormat (*format)()>
+void fuzz_tuning(Input input) {
   Settings settings("rules");
-  open_mpi_tuning().read(saved("rules.txt", input), kibibytes(8), settings);
+  for (const auto& [kind, texts] : format().read(saved("rules.txt", input), kibibytes(8), settings)) {
+    for (const std::string& text : texts) static_cast<void>(Rule(kind, text));
+  }
+}
+
+/// For two switches, 0x10 and 0x11, each with one host, whose LIDs are 1 and 2.
+void fuzz_ibroute(Input input) {
+  static const auto fabric = [] {
+    Settings settings("site");
+    return read_ibnetdiscover(saved("fabric.txt",
+                                    "CA 1 1 0xa1 4x QDR - SW 8 1 0x10 ( 'a' - 's0' )\nCA 2 1 0xa2 4x QDR - SW 9 1 0x11 "
+                                    "( 'b' - 's1' )\nSW 8 2 0x10 4x QDR - SW 9 2 0x11 ( 's0' - 's1' )\n"),
+                              settings);
+  }();
+  Settings settings("site");
+  settings.overlay({{"topology.forwarding", {{saved("routes.txt", input)}, false, Source::file, "site", ""}}});
+  const auto routing = read_routing_algorithm(settings, "file").make(*fabric, settings);
+  idle_route(fabric->wiring(), *routing, 0, 1);
 }
 
 struct Parser {
@@ -133,9 +154,9 @@ struct Parser {
 constexpr auto parsers = std::to_array<Parser>({
     {"dumpi", fuzz_dumpi<bare_file>},
     {"dumpi-records", fuzz_dumpi<framed_records>},
-    {"dumpi-meta", [](Input input) { read_through(dumpi_format(), saved("t.meta", input)); }},
+    {"dumpi-meta", [](Input input) { read_through("dumpi", saved("t.meta", input)); }},
     {"simgrid", fuzz_simgrid},
-    {"goal", [](Input input) { read_through(goal_format(), saved("t.goal", input)); }},
+    {"goal", [](Input input) { read_through("goal", saved("t.goal", input)); }},
     {"ibnetdiscover", fuzz_site<read_ibnetdiscover>},
     {"slurm", fuzz_site<read_slurm_topology>},
     {"host-table", fuzz_site<read_slingshot_table>},
@@ -145,17 +166,19 @@ constexpr auto parsers = std::to_array<Parser>({
     {"benchmark-csv", [](Input input) { fuzz_benchmark("pingpong.csv", input); }},
     {"placement", fuzz_placement},
     {"job-script", [](Input input) { read_job_script(saved("job.sh", input)); }},
-    {"open-mpi-rules", fuzz_open_mpi_rules},
+    {"open-mpi-rules", fuzz_tuning<open_mpi_tuning>},
+    {"mpich-selection", fuzz_tuning<mpich_tuning>},
+    {"ibroute", fuzz_ibroute},
+    {"yaml", [](Input input) { read_yaml_file(saved("m.yaml", input), Source::file); }},
 });
 
 const Parser& chosen_parser() {
   const char* const wanted = std::getenv("FABRISIM_PARSER");
-  std::vector<std::string> names;
-  for (const Parser& parser : parsers) {
-    if (wanted != nullptr && parser.name == wanted) return parser;
-    names.emplace_back(parser.name);
+  try {
+    return entry_named(parsers, wanted == nullptr ? "" : wanted);
+  } catch (const InputError& error) {
+    fmt::print(stderr, "FABRISIM_PARSER: {}\n", error.what());
   }
-  fmt::print(stderr, "set FABRISIM_PARSER to one of: {}\n", join(names));
   std::_Exit(2);
 }
 

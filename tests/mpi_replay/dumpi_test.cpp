@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "support/dumpi_writer.hpp"
@@ -72,7 +72,14 @@ TEST_F(DumpiTrace, AWildcardTakesTheRecordedSenderAndOnlyTheSuccessfulPollWaits)
   EXPECT_EQ(std::pair(operations[0].peer, operations[0].tag), std::pair(2U, 6));
   EXPECT_EQ(operations[1].kind, OpKind::wait);
   EXPECT_EQ(std::pair(operations[2].kind, operations[2].peer), std::pair(OpKind::probe, 1U));
-  EXPECT_EQ(lacks(replay(*trace).approximations.at(0), {"2 polls"}), "");
+  EXPECT_EQ(lacks(replay(*trace).approximations.at(0), {"found nothing"}), "");
+}
+
+TEST_F(DumpiTrace, TheComputeBetweenFailedPollsIsToldFromTheRest) {
+  const std::string poll = "22 i0 i0 h2 i0 S";
+  // Of four gaps, one comes before the first poll and one after the last.
+  const auto trace = load_workload(write_dumpi(folder, {poll + ";" + poll + ";" + poll}));
+  EXPECT_NEAR(trace->info().recorded.share_between_polls(), 0.5, 1e-9);
 }
 
 TEST_F(DumpiTrace, PersistentRequestsSendAtEveryStartInTheirOwnMode) {

@@ -32,7 +32,7 @@ TEST(Costs, EfficiencyStretchesTheWireTime) { EXPECT_EQ(delay_by({"links.efficie
 TEST(Costs, BufferedCopiesRunAtTheBuffersBandwidth) {
   const std::vector<std::string> buffered{"mpi.buffered_eager=true", "node.copy_bandwidth=10GB/s"};
   EXPECT_NEAR(delay_by({"mpi.buffer_bandwidth=2GB/s"}, 1000, buffered).real(), 2 * (500e3 - 100e3), 2);
-  EXPECT_EQ(delay_by({"mpi.buffer_bandwidth=20GB/s"}, 1000, buffered), Time());
+  EXPECT_NEAR(delay_by({"mpi.buffer_bandwidth=20GB/s"}, 1000, buffered).real(), 2 * (50e3 - 100e3), 2);
   EXPECT_EQ(delay_by({"mpi.local.buffer_bandwidth=2GB/s"}, 1000, buffered), Time());
 }
 

@@ -3,6 +3,7 @@
 #include "sim/histogram.hpp"
 #include "sim/quantity.hpp"
 #include "sim/settings_yaml.hpp"
+#include "sim/text.hpp"
 #include "support/fixtures.hpp"
 
 namespace fabrisim {
@@ -115,6 +116,14 @@ TEST_F(MachineFile, EveryPresetLoadsAndItsResolvedFileRunsTheSame) {
     const System again = load(write_yaml(preset.settings));
     const std::string workload = "halo3d:ranks=27,size=20KiB,iterations=1";
     EXPECT_EQ(run_on(again, workload).digest, run_on(preset, workload).digest) << name;
+  }
+}
+
+TEST(Text, NaturalOrderCountsNumbersWhole) {
+  const std::vector<std::string> names{"",  "n", "n-1", "n01", "n1", "n1a", "n2", "n10", "n99999999999999999999999",
+                                       "na"};
+  for (std::size_t a = 0; a < names.size(); ++a) {
+    for (std::size_t b = 0; b < names.size(); ++b) EXPECT_EQ(natural_less(names[a], names[b]), a < b) << a << " " << b;
   }
 }
 

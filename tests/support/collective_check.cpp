@@ -1,6 +1,6 @@
 #include "support/collective_check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bitset>

@@ -1,6 +1,6 @@
 #include "support/dumpi_writer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 

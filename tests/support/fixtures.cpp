@@ -1,6 +1,6 @@
 #include "support/fixtures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <numeric>

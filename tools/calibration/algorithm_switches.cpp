@@ -1,6 +1,6 @@
 #include "tools/calibration/algorithm_switches.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 

@@ -1,6 +1,6 @@
 #include "tools/calibration/calibration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/settings_yaml.hpp"
 #include "sim/text.hpp"

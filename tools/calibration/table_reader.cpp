@@ -23,7 +23,7 @@ class TableReader {
       if (first.size() > 1 && ((first.ends_with(':') && to_integer(first.substr(0, first.size() - 1))) ||
                                (first.starts_with('[') && first.ends_with(']'))))
         line = trim(line.substr(first.size()));
-      line.starts_with('#') ? read_heading(line) : read_row(split(line, " \t"));
+      line.starts_with('#') ? read_heading(line) : read_row(split(lower(line), " \t"));
     }
     return curves_;
   }
@@ -47,21 +47,26 @@ class TableReader {
     count = static_cast<std::uint32_t>(number) * factor;
   }
 
-  void read_heading(std::string_view line) {
-    std::string text = lower(line);
-    std::replace(text.begin(), text.end(), '\t', ' ');
+  void read_heading(std::string_view written) {
+    std::string spaced(written);
+    std::replace(spaced.begin(), spaced.end(), '\t', ' ');
+    const std::string_view line = spaced;
+    const std::string text = lower(line);
     const Words words = split(line, " \t#");
     if (words.size() > 3 && lower(words[0]) == "osu" && text.find(" test") != std::string::npos) {
       const auto start = static_cast<std::size_t>(words[2].data() - line.data());
       const std::string_view name = line.substr(start, std::max(start, text.rfind(" test")) - start);
-      begin(lower(words[1]).starts_with("mpi") ? name : line);
+      // "MPI_Put" and its like are one-sided, and "MPI-CUDA" and its like may have their buffers on a GPU.
+      const std::string kind = lower(words[1]);
+      begin(kind == "mpi" || kind.starts_with("mpi-") ? name : line);
+      on_gpu_ = kind.starts_with("mpi-");
     } else if (words.size() >= 2 && lower(words[0]) == "benchmarking") {
       begin(words[1]);
+      on_gpu_ = false;
     }
     if (!is_open_) return;
     Curve& curve = curves_.back();
-    if (text.find("on device (d)") != std::string::npos)
-      lines_.refuse("this was measured on GPU buffers; only host buffers can be fitted");
+    if (text.find("buffer on ") != std::string::npos) on_gpu_ = text.find("on host (h)") == text.rfind("on host (h)");
     note_count(text, "#processes", curve.ranks, 1);
     note_count(text, "pairs:", curve.ranks, 2);
     note_count(text, "window size:", curve.window, 1);
@@ -90,6 +95,7 @@ class TableReader {
 
   void read_row(const Words& words) {
     if (!is_open_ || columns_ == 0 || words.empty() || !to_real(words[0])) return;
+    if (on_gpu_) lines_.refuse("this was measured on GPU buffers; only host buffers can be fitted");
     Curve& curve = curves_.back();
     if (words.size() > 1 && (words[1].starts_with("out-of-mem") || words[1].starts_with("time-out") ||
                              words[1].starts_with("int-overflow")))
@@ -126,6 +132,7 @@ class TableReader {
   std::size_t columns_ = 0;
   bool has_sizes_ = true;
   bool is_rate_ = false;
+  bool on_gpu_ = false;
 };
 
 }  // namespace

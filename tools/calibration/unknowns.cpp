@@ -1,6 +1,6 @@
 #include "tools/calibration/unknowns.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <set>
 
@@ -97,7 +97,7 @@ std::vector<Unknown> unknowns_for(const System& base, const std::vector<Curve>& 
       {"mpi.pack_bandwidth", "GB/s", 5, packs},
       {"mpi.pack_block", "ns", 10, packs},
       {"node.latency", "ns", 200, shares_nodes},
-      {"node.copy_bandwidth", "GB/s", 15, any_curve},
+      {"node.copy_bandwidth", "GB/s", 15, shares_nodes},
       {"node.memory_bandwidth", "GB/s", 100, crowds_nodes},
       {"node.domain_bandwidth", "GB/s", 40, is_local_collective},
       {"nic.latency", "ns", 300, crosses_network},

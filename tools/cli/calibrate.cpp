@@ -55,13 +55,6 @@ void warn_if_links_are_too_slow(const std::vector<Reading>& readings, const Mach
 
 Report fit_machine(const Arguments& arguments) {
   if (!arguments.has("MEASUREMENTS")) throw InputError("give a manifest, or outputs of two-node benchmarks");
-  std::error_code absent;
-  std::vector<std::string> inputs = arguments.all("MEASUREMENTS");
-  inputs.push_back(arguments.text("--on"));
-  for (const std::string& input : inputs) {
-    if (fs::equivalent(arguments.text("-o"), input, absent))
-      throw InputError("-o {}: that is one of the inputs; name another file", input);
-  }
   const std::vector<Curve> curves = read_measurements(arguments.all("MEASUREMENTS"), warn);
   const std::vector<Reading> readings = readings_of(curves);
   SystemChoice choice = scenario_from(arguments).system;
@@ -111,7 +104,8 @@ Command calibrate_command() {
                                        {"-o", "FILE", "The fitted machine file", required}}),
               {"--fail-links", "--slow-links", "--model"}),
       fit_machine,
-      Keeps::result};
+      Keeps::result,
+      "fitted to "};
 }
 
 }  // namespace fabrisim

@@ -37,6 +37,13 @@ std::vector<Option> without(std::vector<Option> options, std::initializer_list<s
   return options;
 }
 
+std::vector<Option> with_optional(std::vector<Option> options, std::string_view name) {
+  for (Option& option : options) {
+    if (option.name == name) option.kind = Option::Kind::optional;
+  }
+  return options;
+}
+
 std::uint32_t parse_count(std::string_view text) {
   const std::int64_t number = parse_integer(text);
   constexpr std::uint32_t most = std::numeric_limits<std::uint32_t>::max();

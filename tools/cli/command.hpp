@@ -76,6 +76,8 @@ struct Command {
   std::vector<Option> options;
   std::function<Report(const Arguments&)> run;
   Keeps keeps = Keeps::nothing;
+  /// Words that each of its `-o` files holds. It replaces no other file without `--force`.
+  std::string signature{};
 };
 
 Command list_command();
@@ -108,6 +110,8 @@ Command export_command();
 void refuse_given(const Arguments& arguments, const std::vector<Option>& options, std::string_view purpose);
 std::vector<Option> without(std::vector<Option> options, std::initializer_list<std::string_view> names);
 
+/// For a command that can do without an option which others require.
+std::vector<Option> with_optional(std::vector<Option> options, std::string_view name);
 /// A whole number from 0 on.
 std::uint32_t parse_count(std::string_view text);
 void warn(const std::string& text);

@@ -86,16 +86,46 @@ Ending execute(const Command& command, const CLI::App& parser, const Host& host)
   return {status, deliver(command, arguments, std::move(report))};
 }
 
+/// For words that no command or option has taken.
+[[noreturn]] void refuse_extras(const CLI::App& app) {
+  const CLI::App* parser = &app;
+  while (!parser->get_subcommands().empty()) parser = parser->get_subcommands().front();
+  const std::vector<std::string> extras = app.remaining(true);
+  const std::string word = extras.empty() ? "" : extras.front();
+  if (parser->get_name() == "record")
+    throw InputError("'{}' is not an option of record; put -- before the launcher", word);
+  const bool is_option = word.starts_with('-');
+  std::vector<std::string> known;
+  for (const CLI::Option* const option : parser->get_options()) {
+    if (is_option && option->nonpositional()) known.push_back(option->get_name());
+  }
+  for (const CLI::App* const command : parser->get_subcommands({})) {
+    if (!is_option) known.push_back(command->get_name());
+  }
+  if (known.empty())
+    throw InputError("'{}' is one argument too many for {}; quote a value that has spaces", word, parser->get_name());
+  throw InputError("{} has no {} '{}'; the nearest is {}, and --help lists all", parser->get_name(),
+                   is_option ? "option" : "command", word, nearest(word, known));
+}
+
 Ending parse_and_run(std::vector<std::string> words, const Host& host) {
   CLI::App app("Simulates supercomputer interconnects packet by packet.", "fabrisim");
   app.set_version_flag("--version", "fabrisim " FABRISIM_VERSION);
   app.require_subcommand(0, 1);
-  app.add_subcommand("bench", "Run a micro-benchmark on a simulated machine")->require_subcommand(1);
-  app.add_subcommand("tune", "Search for better thresholds, collective algorithms or placement")->require_subcommand(1);
+  app.add_subcommand("bench", "Run a micro-benchmark on a simulated machine")
+      ->require_subcommand(1)
+      ->footer("Example:\n  fabrisim bench latency --on frontier");
+  app.add_subcommand("tune", "Search for better thresholds, collective algorithms or placement")
+      ->require_subcommand(1)
+      ->footer("Example:\n  fabrisim tune thresholds halo3d:ranks=64,size=32KiB --on frontier --ppn 8");
   app.add_subcommand("study", "Run the command that a YAML file holds; further options follow the file")
       ->footer("Example:\n  fabrisim study bids.yaml --out bids")
       ->add_option("FILE", "A study file")
       ->required();
+  if (!words.empty() && words[0] == "help") {
+    words.erase(words.begin());
+    words.emplace_back("--help");
+  }
   const std::vector<Command> all = commands();
   if (words.size() >= 2 && words[0] == "study" && !words[1].starts_with('-')) {
     const std::vector<std::string> own = words_of_study(words[1], all, words);
@@ -107,7 +137,10 @@ Ending parse_and_run(std::vector<std::string> words, const Host& host) {
   try {
     std::reverse(words.begin(), words.end());
     app.parse(words);
+  } catch (const CLI::ExtrasError&) {
+    refuse_extras(app);
   } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() != 0 && app.remaining_size(true) > 0) refuse_extras(app);
     std::ostringstream out;
     std::ostringstream complaint;
     const int status = app.exit(error, out, complaint) == 0 ? done : bad_input;

@@ -4,6 +4,7 @@
 
 #include "models/placement/allocation.hpp"
 #include "sim/quantity.hpp"
+#include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"
 #include "tools/report/compare_report.hpp"
 
@@ -105,6 +106,7 @@ std::vector<Option> with_compare_options(std::vector<Option> own, const std::str
            repeated},
           {"--compute-scale", "[SCOPE=]F", "Multiplies compute times", repeated},
           {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", flag},
+          region_option(),
           buffers_option(),
       });
   for (const Option& option : without(with_simulation_options({}), {"--on"})) own.push_back(option);
@@ -115,7 +117,7 @@ Report compare_on(const Arguments& arguments, const std::vector<std::string>& ma
   ComparePlan plan;
   std::vector<std::unique_ptr<Workload>> workloads;
   for (const std::string& text : arguments.all("WORKLOAD"))
-    plan.mix.push_back({workloads.emplace_back(load_workload(text)).get()});
+    plan.mix.push_back({workloads.emplace_back(workload_from(arguments, text)).get()});
   if (arguments.has("--weights")) {
     const std::vector<double> weights = arguments.list("--weights", parse_not_negative);
     if (weights.size() != workloads.size() || *std::max_element(weights.begin(), weights.end()) == 0)

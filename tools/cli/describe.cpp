@@ -22,7 +22,7 @@ void add_links(Report& report, const Machine& machine, const Description& descri
     table.row({link.name, with_commas(cables), show(link.bandwidth), show(link.latency)});
   }
   report.data.push_back({"links", classes});
-  report.text += table.section("Cables");
+  report.text += table.section("Cables by class");
 }
 
 void add_switches(Report& report, const Description& description) {
@@ -78,6 +78,7 @@ Report run_describe(const Arguments& arguments) {
                  {"nics", wiring.nics()},
                  {"switches", wiring.switches()},
                  {"switch_links", description.switch_links},
+                 {"switch_ports", description.switch_ports},
                  {"diameter_links", distances.longest},
                  {"mean_distance_links", distances.mean},
                  {"bisection_bytes_per_s", description.bisection},
@@ -87,8 +88,11 @@ Report run_describe(const Arguments& arguments) {
   Table table("ll");
   table.row({"Nodes", fmt::format("{}, with {} each and {} in all", with_commas(wiring.nodes()),
                                   counted(machine.node.cores, "core"), counted(wiring.nics(), "NIC"))});
-  table.row({"Switches", fmt::format("{}, joined by {}", with_commas(wiring.switches()),
-                                     counted(description.switch_links, "cable"))});
+  table.row({"Switches", fmt::format("{}, with up to {} in use", with_commas(wiring.switches()),
+                                     counted(description.switch_ports, "port"))});
+  table.row(
+      {"Cables", fmt::format("{}, of which {} join switches", with_commas(description.switch_links + wiring.nics()),
+                             with_commas(description.switch_links))});
   table.row({"Distance", fmt::format("at most {} between switches, {:.2f} on average",
                                      counted(distances.longest, "link"), distances.mean)});
   table.row({"Bisection", show(description.bisection) + " each way"});

@@ -16,6 +16,17 @@ std::vector<std::string> usual_mix(std::uint32_t nodes) {
           fmt::format("allreduce:ranks={},size=8,iterations=4", ranks)};
 }
 
+/// The file is a temporary one, so an error names the design in its place.
+double cost_of(const std::filesystem::path& file, const Catalog& catalog) {
+  try {
+    return describe(load_system({file}, catalog)).cost.value_or(0);
+  } catch (const InputError& error) {
+    std::string_view cause = error.what();
+    if (cause.starts_with(file.string())) cause.remove_prefix(cause.find(": ", file.string().size()) + 2);
+    throw InputError("--set does not suit the design {}, whose nodes have one NIC: {}", file.stem().string(), cause);
+  }
+}
+
 Report design(const Arguments& arguments) {
   const std::uint32_t nodes = arguments.count("--nodes", 2);
   const std::uint32_t radix = arguments.count("--radix", 4);
@@ -41,7 +52,7 @@ Report design(const Arguments& arguments) {
     const std::string text = machine_file_of(proposal, prices, assignments);
     const std::string path = folder.path() / (proposal.name + ".yaml");
     write_whole(path, text);
-    const double cost = describe(load_system({path}, catalog)).cost.value();
+    const double cost = cost_of(path, catalog);
     cheapest = std::min(cheapest, cost);
     if (cost > budget) {
       too_dear.emplace_back(Object{{"machine", proposal.name}, {"cost", cost}});

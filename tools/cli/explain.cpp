@@ -84,13 +84,11 @@ Report explain(const Arguments& arguments) {
 }  // namespace
 
 Command explain_command() {
-  std::vector<Option> options =
+  const std::vector<Option> options =
       with_workload_options({{"OTHER", "", "With a stored result in place of the workload: a second one"}});
-  for (Option& option : options) {
-    if (option.name == "--on") option.kind = Option::Kind::optional;
-  }
+
   return {"explain", "Say why a run takes its time, or why two stored runs differ",
-          "explain halo3d:ranks=512 --on example-dragonfly --ppn 1", options, explain};
+          "explain halo3d:ranks=512 --on example-dragonfly --ppn 1", with_optional(options, "--on"), explain};
 }
 
 }  // namespace fabrisim

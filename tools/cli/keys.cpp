@@ -1,8 +1,9 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <set>
 
+#include "mpi_replay/system.hpp"
 #include "sim/files.hpp"
 #include "sim/text.hpp"
 #include "tools/cli/command.hpp"

@@ -63,12 +63,18 @@ int run_to_end(std::vector<std::string> command, bool output_aside) {
 
 void set_up_environment(std::vector<std::string>& command, const fs::path& recorder, const fs::path& journals,
                         bool by_cpu) {
-  if (recorder.string().find_first_of(" :") != std::string::npos)
-    throw InputError("{}: LD_PRELOAD cannot hold a path with a space or a colon", recorder.string());
-  const char* const preloaded = std::getenv("LD_PRELOAD");
-  std::map<std::string, std::string> variables{
-      {"LD_PRELOAD", recorder.string() + (preloaded == nullptr ? "" : std::string(":") + preloaded)},
-      {"FABRISIM_RECORD", journals}};
+  if (recorder.string().find(':') != std::string::npos || recorder.filename().string().find(' ') != std::string::npos)
+    throw InputError("{}: the loader cannot take this path; copy the file elsewhere, and name it with --recorder",
+                     recorder.string());
+  std::map<std::string, std::string> variables{{"FABRISIM_RECORD", journals}};
+  const auto prepend = [&](const char* name, const std::string& value) {
+    const char* const present = std::getenv(name);
+    variables[name] = present == nullptr || *present == '\0' ? value : value + ":" + present;
+  };
+  // LD_PRELOAD splits at spaces, but the search path does not.
+  const bool has_spaces = recorder.string().find(' ') != std::string::npos;
+  prepend("LD_PRELOAD", has_spaces ? recorder.filename() : recorder);
+  if (has_spaces) prepend("LD_LIBRARY_PATH", recorder.parent_path());
   if (by_cpu) variables["FABRISIM_CPU_CLOCK"] = "1";
   const bool open_mpi = find_program(command[0]).filename() == "orterun";
   for (const auto& [name, value] : variables) {

@@ -28,7 +28,9 @@ Command report_command() {
           {{"RESULT", "", "A result.h5, or its folder", Option::Kind::required},
            {"OTHER", "", "A second one"},
            {"-o", "FILE", "The page; by default report.html"}},
-          make_report};
+          make_report,
+          Keeps::nothing,
+          "\"documents\":"};
 }
 
 }  // namespace fabrisim

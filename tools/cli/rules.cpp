@@ -107,9 +107,8 @@ Command rules_command() {
       {"--nodes", "N", "Nodes of the model", optional, "4"},
       sizes_option("8,1KiB,64KiB"),
   });
-  options = without(options, {"--placement"});
+  options = with_optional(without(options, {"--placement"}), "--on");
   for (Option& option : options) {
-    if (option.name == "--on") option.kind = optional;
     if (option.name == "--ppn") option.help = "Ranks a node of the model; by default 4";
   }
   return {"rules", "Check mpiBench's consistency rules, on its output or on the model", "rules --on sierra --nodes 4",

@@ -52,21 +52,23 @@ void add_perfetto(Report& report, const Scenario& scenario, const Result& result
 }  // namespace
 
 std::vector<Option> with_workload_options(std::vector<Option> own) {
-  own.insert(
-      own.begin(),
-      {
-          {"WORKLOAD", "", "A trace's anchor file or folder, or a generator as NAME:key=value,...",
-           Option::Kind::required},
-          {"--region", "NAME", "Replay only this region of an OTF2 trace; our recorder calls its own `marked`"},
-          {"--compute-scale", "F", "Multiplies compute times", Option::Kind::optional, "1"},
-          {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", Option::Kind::flag},
-      });
+  own.insert(own.begin(), {
+                              {"WORKLOAD", "", "A trace's anchor file or folder, or a generator as NAME:key=value,...",
+                               Option::Kind::required},
+                              region_option(),
+                              {"--compute-scale", "F", "Multiplies compute times", Option::Kind::optional, "1"},
+                              {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time",
+                               Option::Kind::flag},
+                          });
   return with_job_options(std::move(own));
 }
 
-std::unique_ptr<Workload> workload_from(const Arguments& arguments) {
-  return arguments.has("--region") ? read_trace(arguments.text("WORKLOAD"), arguments.text("--region"))
-                                   : load_workload(arguments.text("WORKLOAD"));
+Option region_option() {
+  return {"--region", "NAME", "Replay only this region of an OTF2 trace; our recorder calls its own `marked`"};
+}
+
+std::unique_ptr<Workload> workload_from(const Arguments& arguments, const std::string& text) {
+  return arguments.has("--region") ? read_trace(text, arguments.text("--region")) : load_workload(text);
 }
 
 Report replay(const Arguments& arguments, Setup& setup, const Workload& workload, bool detailed) {

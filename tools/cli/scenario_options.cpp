@@ -14,7 +14,7 @@ SystemChoice system_choice(const Arguments& arguments, const std::string& name) 
            arguments.has("--seed") ? seed_from(arguments) : 1},
           arguments.all("--env"),
           arguments.text("--env-file"),
-          static_cast<NetworkModel>(arguments.choice("--model", {"packet", "flow", "analytic"}))};
+          static_cast<NetworkModel>(arguments.choice("--model", names_of(network_model_names)))};
 }
 
 void print_warnings(const std::vector<std::string>& warnings, const Machine& machine) {

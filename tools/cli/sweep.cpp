@@ -6,20 +6,23 @@
 #include "tools/cli/study_report.hpp"
 #include "tools/report/table.hpp"
 
+#include <set>
+
 namespace fabrisim {
 namespace {
 
 std::vector<Option> sweep_options() {
   using enum Option::Kind;
-  return with_workload_options({
+  std::vector<Option> options = with_workload_options({
       {"--vary", "KEY=A,B,C",
-       "A machine key, a library's variable, or seed, ppn, placement, allocation, background, compute-scale, mpi or "
-       "on; ranges as 1KiB..1MiB or 0..1+0.25",
+       fmt::format("A machine key, a library's variable, or one of {}; ranges as 1KiB..1MiB or 0..1+0.25",
+                   options_to_vary),
        repeated},
       {"--seeds", "N", "Run each point with N seeds, from --seed on"},
       {"--emit", "slurm", "Write a job array over the points, and run none"},
       {"--part", "I/N", "Run only every Nth point from the Ith, as that array's tasks do"},
   });
+  return with_optional(options, "--on");
 }
 
 Report report_sweep(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points,
@@ -65,9 +68,22 @@ Report report_sweep(const std::vector<SweepAxis>& axes, const std::vector<SweepP
         fmt::format("The slowest takes {}: {}.", show(by_time.rbegin()->first), by_time.rbegin()->second));
   if (by_time.size() == 1 && points.size() > 1)
     verdict = {fmt::format("Every point that finishes takes {}.", show(by_time.begin()->first))};
+  if (const auto left = std::count_if(all.begin(), all.end(), [](const TrialResult& run) { return !run.is_done(); });
+      left > 0) {
+    verdict.push_back(
+        fmt::format("{} of {} failed or deadlocked; see the table.", left, counted(std::ssize(all), "point")));
+    warn(verdict.back());
+  }
   Report report{{{"rows", rows}}, table.text()};
   conclude(report, verdict, all);
   return report;
+}
+
+std::string machines_of(const std::vector<SweepResult>& results) {
+  std::set<std::string> names;
+  for (const SweepResult& point : results) names.insert(point.result.machine);
+  names.erase("");
+  return join({names.begin(), names.end()});
 }
 
 Report sweep(const Arguments& arguments) {
@@ -82,6 +98,7 @@ Report sweep(const Arguments& arguments) {
   }
   if (axes.empty()) throw InputError("say what to vary, as in --vary links.latency=50ns,100ns");
   std::vector<SweepPoint> points = sweep_points(base, axes);
+  if (points.front().choice.system.machine.empty()) throw InputError("give --on MACHINE, or --vary on=A,B");
   if ((arguments.has("--emit") || arguments.has("--part")) && !arguments.has("--out"))
     throw InputError("--emit and --part need --out DIR, which keeps the points");
   const auto workload = workload_from(arguments);
@@ -101,7 +118,7 @@ Report sweep(const Arguments& arguments) {
   const auto has_failed = [](const SweepResult& point) { return point.result.status == TrialResult::Status::failed; };
   if (!results.empty() && std::all_of(results.begin(), results.end(), has_failed)) results.front().result.required();
   Report report = report_sweep(axes, points, results);
-  name_subject(report, *workload, std::filesystem::path(base.system.machine).stem());
+  name_subject(report, *workload, machines_of(results));
   report.is_partial = arguments.has("--part");
   return report;
 }

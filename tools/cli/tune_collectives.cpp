@@ -122,6 +122,11 @@ Report advise_on_collectives(const Arguments& arguments) {
     notes.emplace_back(
         "Open MPI follows these rules even for an operator that does not commute, and may then give wrong results. If "
         "your program creates one, leave reduce, allreduce and reduce_scatter out of --collectives.");
+  if (plan.format != nullptr && format.name == "mpich")
+    notes.emplace_back(
+        "This file replaces MPICH's whole selection, so each collective that was not tuned gets one plain algorithm, "
+        "which may be slower. Replay your application with the lines below before you install it.");
+
   Report report{
       {{"machine", system.machine.name}, {"library", system.library.name}, {"ppn", ppn}, {"rows", rows}},
       fmt::format("The quickest algorithm, and its speed-up over the library's own choice, at {} a node on {}\n{}",
@@ -158,7 +163,8 @@ Command tune_collectives_command() {
           "tune collectives --on sierra --mpi openmpi-ucx --nodes 2,3,8 --emit openmpi -o rules.conf",
           options,
           advise_on_collectives,
-          Keeps::result};
+          Keeps::result,
+          "collective"};
 }
 
 }  // namespace fabrisim

@@ -9,14 +9,14 @@ namespace fabrisim {
 namespace {
 
 std::vector<Option> options_of_traces() {
-  std::vector<Option> options = without(with_workload_options({}), {"WORKLOAD", "--region"});
+  std::vector<Option> options = without(with_workload_options({}), {"WORKLOAD"});
   for (const Option& common : with_simulation_options({})) options = without(options, {common.name});
   return options;
 }
 
 Report validate_trace(const Arguments& arguments, const std::string& path) {
   Setup setup(scenario_from(arguments), arguments.catalog());
-  const auto trace = read_trace(path);
+  const auto trace = read_trace(path, arguments.text("--region"));
   const WorkloadInfo& info = trace->info();
   if (info.recorded.total_s <= 0)
     throw InputError("{}: a {} trace holds no run time to compare with", path, info.format);

@@ -2,6 +2,10 @@
 cmake_minimum_required(VERSION 3.25)
 project(fabrisim_example LANGUAGES CXX)
 
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
 set(FABRISIM_GIT "" CACHE STRING "A git URL of fabrisim; by default an installed one is used")
 if(FABRISIM_GIT)
   include(FetchContent)

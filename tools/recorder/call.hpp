@@ -46,6 +46,7 @@ class Call {
   /// Closes the record.
   [[nodiscard]] int finish() const;
   [[nodiscard]] int pass_on() const;
+  [[nodiscard]] bool found_nothing() const { return found_nothing_; }
 
  private:
   /// Returns its start.
@@ -61,6 +62,7 @@ class Call {
   std::uint64_t end_ = 0;
   int result_ = MPI_SUCCESS;
   bool entered_ = false;
+  bool found_nothing_ = false;
 };
 
 using Handler = void (*)(Call&);

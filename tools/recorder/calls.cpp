@@ -13,6 +13,10 @@ namespace {
 
 // What the library calls for itself is not the program's.
 thread_local bool inside = false;
+// A loop that only polls spends most of its time in the recorder, which must not pass for the program's computing.
+// So after a failed poll, the clock is read as we leave and as we are entered again.
+thread_local std::uint64_t left_poll = 0;
+thread_local std::uint64_t entered_again = 0;
 
 }  // namespace
 
@@ -26,12 +30,17 @@ Function real_function(const char* name) {
 }
 
 int intercept(const char* name, Function real, const Words& words, Handler handler) {
-  Call call(name, real, words);
-  if (inside) return call.pass_on();
-  inside = true;
-  handler(call);
-  inside = false;
-  return call.finish();
+  if (inside) return Call(name, real, words).pass_on();
+  if (left_poll != 0) entered_again = journal().now();
+  const auto [result, found_nothing] = [&] {
+    Call call(name, real, words);
+    inside = true;
+    handler(call);
+    inside = false;
+    return std::pair(call.finish(), call.found_nothing());
+  }();
+  left_poll = found_nothing ? journal().now() : 0;
+  return result;
 }
 
 std::uint64_t bytes_of(int count, MPI_Datatype type) {
@@ -72,7 +81,9 @@ bool Call::open_record(const char* name, std::uint64_t start) {
 bool Call::run(const int* flag) {
   const std::uint64_t start = make_real_call();
   if (flag == nullptr || *flag != 0) return open_record(name_, start);
-  journal().fold_poll(name_, end_ - start);
+  found_nothing_ = journal().is_open();
+  if (found_nothing_)
+    journal().fold_poll(name_, start, end_, left_poll == 0 ? 0 : journal().elapsed(left_poll, entered_again));
   return false;
 }
 

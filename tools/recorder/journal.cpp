@@ -85,6 +85,13 @@ void Journal::open() {
   pthread_atfork(nullptr, nullptr, [] {
     if (journal().is_open()) __fpurge(std::exchange(journal().file_, nullptr));
   });
+  std::array<std::uint64_t, 101> readings{};
+  for (std::uint64_t& reading : readings) {
+    const std::uint64_t before = now();
+    reading = now() - before;
+  }
+  std::sort(readings.begin(), readings.end());
+  clock_cost_ = readings[readings.size() / 2];
   listen_for_signal();
   int thread_level = MPI_THREAD_SINGLE;
   PMPI_Query_thread(&thread_level);
@@ -101,6 +108,7 @@ void Journal::open() {
 void Journal::close() {
   if (!is_open()) return;
   if (has_threads_) remark("fabrisim: several threads");
+  if (by_cpu_time_) remark("fabrisim: CPU clock");
   if (has_loaded_nccl()) remark("fabrisim: NCCL");
   // Without its end, a journal that could not be written whole counts as cut short.
   if (std::fflush(file_) == 0 && std::ferror(file_) == 0) add({Kind::end});
@@ -132,9 +140,9 @@ void Journal::stamp(Kind kind, std::uint64_t time) {
 }
 
 void Journal::enter(const char* function, std::uint64_t time) {
-  if (const char* const poll = std::exchange(poll_, nullptr)) {
-    enter(poll, time - std::min(time, std::exchange(polling_, 0)));
-    leave(time);
+  if (const char* const poll = std::exchange(poll_, nullptr); polling_ > 0) {
+    enter(poll, polled_until_ - std::min(polled_until_, std::exchange(polling_, 0)));
+    leave(polled_until_);
   }
   if (signalled != 0) {
     signalled = 0;
@@ -149,9 +157,15 @@ void Journal::enter(const char* function, std::uint64_t time) {
 
 void Journal::leave(std::uint64_t time) { stamp(Kind::leave, time); }
 
-void Journal::fold_poll(const char* function, std::uint64_t duration) {
+void Journal::fold_poll(const char* function, std::uint64_t start, std::uint64_t end, std::uint64_t between) {
+  if (poll_ == nullptr) {
+    enter(function, start);
+    leave(end);
+  } else {
+    polling_ += std::max(end, polled_until_ + between) - polled_until_ - between;
+  }
   poll_ = function;
-  polling_ += duration;
+  polled_until_ = std::max(polled_until_, end);
 }
 
 Entries Journal::begin(const Entries& starts) {

@@ -2,6 +2,7 @@
 
 #include <mpi.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <deque>
 #include <mutex>
@@ -43,8 +44,13 @@ class Journal {
   void add(const Entry& entry);
   void enter(const char* function, std::uint64_t time);
   void leave(std::uint64_t time);
-  /// A run of failed polls is written as one call, which lasts as long as they did together.
-  void fold_poll(const char* function, std::uint64_t duration);
+  /// A run of failed polls is written as two calls: the first, and the rest as long as they were together.
+  /// `between` is the program's own time since the last one.
+  void fold_poll(const char* function, std::uint64_t start, std::uint64_t end, std::uint64_t between);
+  /// What lies between two readings of the clock, less the time to read it.
+  [[nodiscard]] std::uint64_t elapsed(std::uint64_t from, std::uint64_t to) const {
+    return std::max(to, from + clock_cost_) - from - clock_cost_;
+  }
 
   std::uint32_t communicator(MPI_Comm handle);
   /// `like` has the same members, and unlike the result of MPI_Comm_idup can be asked for them already.
@@ -80,8 +86,10 @@ class Journal {
   bool by_cpu_time_ = false;
   std::uint64_t latest_ = 0;
   std::uint32_t function_ = 0;
+  std::uint64_t clock_cost_ = 0;
   const char* poll_ = nullptr;
   std::uint64_t polling_ = 0;
+  std::uint64_t polled_until_ = 0;
   std::uint64_t requests_ = 0;
   std::uint32_t definitions_ = 0;
   std::thread::id first_thread_;

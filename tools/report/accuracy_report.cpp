@@ -1,6 +1,6 @@
 #include "tools/report/accuracy_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/quantity.hpp"
 #include "sim/text.hpp"

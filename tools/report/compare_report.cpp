@@ -1,6 +1,6 @@
 #include "tools/report/compare_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

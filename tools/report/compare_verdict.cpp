@@ -1,6 +1,6 @@
 #include "tools/report/compare_verdict.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/quantity.hpp"
 #include "sim/text.hpp"

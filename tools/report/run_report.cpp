@@ -1,6 +1,6 @@
 #include "tools/report/run_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -163,6 +163,7 @@ class RunReport {
     for (std::size_t i = 0; i < cause_names.size(); ++i)
       causes.push_back({std::string(cause_names[i]), result_.last.path.spent(static_cast<Cause>(i))});
     add("critical_path_s", causes);
+    add("compute_between_polls", scenario_.workload.info().recorded.share_between_polls());
     add("last_rank", result_.last.rank);
     if (result_.timeline) {
       const Contributors found = result_.last.path.contributors();

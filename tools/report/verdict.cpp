@@ -1,6 +1,6 @@
 #include "tools/report/verdict.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -74,6 +74,12 @@ std::vector<std::string> verdict_on(const Value& run) {
                                  takes, own, percent(fixed), percent(1 - fixed))
                    : fmt::format("{}, and is limited by communication: that is {} of its critical path.", takes,
                                  percent(1 - fixed))};
+  if (const double polling = run["compute_between_polls"].number(); polling * fixed >= 0.1) {
+    sentences.push_back(
+        fmt::format("But {} of the computing lies between polls that found nothing. If those loops only wait, "
+                    "communication matters more than this says.",
+                    percent(polling)));
+  }
   Object causes = causes_of(run);
   std::erase_if(causes, [](const Value::Member& cause) { return wording_of(cause.name).remedy.empty(); });
   const auto with_share = [&](const Value::Member& cause) {

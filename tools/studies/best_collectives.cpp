@@ -1,6 +1,6 @@
 #include "tools/studies/best_collectives.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -30,8 +30,13 @@ Description describe(const System& system) {
     ++description.cables[wiring.link_class(port)];
     description.switch_links += wiring.joins_switches(port) ? 1 : 0;
   }
-  for (SwitchId id = 0; id < wiring.switches(); ++id)
+  for (SwitchId id = 0; id < wiring.switches(); ++id) {
     ++description.switches_by_class[machine.topology->switch_class(id)];
+    std::uint32_t cabled = 0;
+    for (PortId port = wiring.first_port(id); port < wiring.first_port(id + 1); ++port)
+      cabled += wiring.peer(port) != no_port ? 1 : 0;
+    description.switch_ports = std::max(description.switch_ports, cabled);
+  }
   description.distances = machine.topology->distances();
 
   std::vector<Bandwidth> by_class;

@@ -10,6 +10,8 @@ struct Description {
   /// By LinkClass.
   std::vector<std::int64_t> cables;
   std::int64_t switch_links = 0;
+  /// The most that one switch has cabled.
+  std::uint32_t switch_ports = 0;
   Distances distances;
   /// One way.
   Bandwidth bisection;

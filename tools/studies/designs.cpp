@@ -1,6 +1,6 @@
 #include "tools/studies/designs.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 #include <numeric>
@@ -99,6 +99,13 @@ void add_dragonfly_plus(std::vector<Design>& designs, std::uint32_t nodes, std::
                      radix});
 }
 
+/// Whether `key` is `general`, or that for one class of link.
+bool is_within(const std::string& key, const std::string& general) {
+  const std::vector<std::string_view> words = split(key, ".");
+  if (general == "cost.cable" || general == "cost.metre") return key == general || key.starts_with("cost.cables.");
+  return key == general || (words.size() == 3 && words[0] == "links" && general == fmt::format("links.{}", words[2]));
+}
+
 }  // namespace
 
 std::vector<Design> feasible_designs(std::uint32_t nodes, std::uint32_t radix) {
@@ -150,7 +157,7 @@ std::string machine_file_of(const Design& design, const std::filesystem::path& p
   }
   for (const std::string& assignment : assignments) {
     for (const auto& [key, setting] : read_assignment(assignment, "--set")) {
-      std::erase_if(lines, [&, &own = key](const auto& line) { return line.first == own; });
+      std::erase_if(lines, [&, &own = key](const auto& line) { return is_within(line.first, own); });
       lines.emplace_back(key, yaml_value(setting));
     }
   }

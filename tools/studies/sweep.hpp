@@ -4,8 +4,11 @@
 
 namespace fabrisim {
 
+inline constexpr std::string_view options_to_vary =
+    "seed, ppn, placement, allocation, background, compute-scale, model, mpi, on";
+
 struct SweepAxis {
-  /// A machine key, a library's variable, or one of a few options such as `seed`.
+  /// A machine key, a library's variable, or one of `options_to_vary`.
   std::string key;
   std::vector<std::string> values;
 };

@@ -78,9 +78,14 @@ void apply(ScenarioChoice& choice, const std::string& key, const std::string& va
     (name == "placement" ? choice.job.placement : choice.job.allocation) = value;
   } else if (name == "on" || name == "mpi") {
     (name == "on" ? choice.system.machine : choice.system.library) = value;
+  } else if (name == "model") {
+    choice.system.model = static_cast<NetworkModel>(index_among(names_of(network_model_names), value));
+  } else if (key.find_first_of("._") != std::string::npos || value.starts_with('{') || name == "name") {
+    (is_variable(key) ? choice.system.environment : choice.system.varied).push_back(fmt::format("{}={}", key, value));
   } else {
-    (is_variable(key) ? choice.system.environment : choice.system.assignments)
-        .push_back(fmt::format("{}={}", key, value));
+    throw InputError(
+        "this is no machine key, no library's variable, and not one of: {}. A workload's own options cannot be varied",
+        options_to_vary);
   }
 }
 

@@ -1,6 +1,6 @@
 #include "tools/studies/thresholds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 

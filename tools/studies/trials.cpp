@@ -20,6 +20,7 @@ TrialResult Laboratory::run(const Trial& trial, const Memory& is_known) const {
   try {
     Setup setup(trial.choice, catalog);
     const Scenario scenario = setup.arrange(*trial.workload);
+    outcome.machine = scenario.machine.name;
     outcome.nodes = static_cast<std::uint32_t>(setup.job().nodes.size());
     outcome.ranks_per_node = setup.job().ranks_per_node;
     outcome.warnings = setup.warnings();

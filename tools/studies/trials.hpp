@@ -16,6 +16,7 @@ struct TrialResult {
   Status status = Status::done;
   /// Unless it is done: the error.
   std::string why;
+  std::string machine;
   Time time;
   /// Of the worst rank.
   Bytes unexpected;
@@ -33,7 +34,7 @@ struct TrialResult {
   /// Throws what the run threw.
   const TrialResult& required() const;  // NOLINT(modernize-use-nodiscard): the check alone is of use
   void fields(auto& pass) {
-    pass(status, why, time, unexpected, nodes, ranks_per_node, computing, copies, warnings, approximations);
+    pass(status, why, machine, time, unexpected, nodes, ranks_per_node, computing, copies, warnings, approximations);
   }
 };
 

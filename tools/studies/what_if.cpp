@@ -1,6 +1,6 @@
 #include "tools/studies/what_if.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/text.hpp"
 

@@ -56,7 +56,7 @@ class Parser {
     std::int64_t one_sided = 0;
     for (const auto& [key, link] : links_) {
       const auto& [near, far, rate, from_switch] = link;
-      const bool inside_switch = far.description.find("Aggregation Node") != std::string::npos;
+      const bool inside_switch = lower(far.description).find("aggregation node") != std::string::npos;
       if (near.kind == 's' && far.kind == 's') {
         one_sided += from_switch ? 0 : 1;
         if (near.key() < far.key())
@@ -105,7 +105,7 @@ class Parser {
 
   [[nodiscard]] std::uint64_t number(std::string_view text, int base) const {
     text = trim(text);
-    if (base == 16 && text.starts_with("0x")) text.remove_prefix(2);
+    if (base == 16 && lower(text).starts_with("0x")) text.remove_prefix(2);
     std::uint64_t value = 0;
     if (std::from_chars(text.data(), text.data() + text.size(), value, base).ec != std::errc()) {
       lines_.refuse("expected a number at '{:.20}'; is the line whole?", text);
@@ -145,7 +145,8 @@ class Parser {
     const bool has_id = line.find('"') != std::string_view::npos;
     if (line.starts_with('[') && has_id) {
       parse_port(line);
-    } else if ((first == "sw" || first == "ca" || first == "rt") && words.size() > 3 && words[3].starts_with("0x")) {
+    } else if ((first == "sw" || first == "ca" || first == "rt") && words.size() > 3 &&
+               lower(words[3]).starts_with("0x")) {
       parse_port_list_line(line, words);
     } else if (first == "switch" || first == "ca" || first == "rt") {
       node_ = end_with_id(quoted(line, 0));
@@ -162,10 +163,10 @@ class Parser {
     far.port = small_number(after(after(line, "\""), "\"["), 255);
     far.description = quoted(line, 1);
     const auto tail = split(line.substr(line.rfind('"') + 1), blanks);
-    if (tail.size() < 3 || tail[0] != "lid")
+    if (tail.size() < 3 || lower(tail[0]) != "lid")
       lines_.refuse("expected the peer's lid and the link's rate; is the line whole?");
     far.lid = small_number(tail[1], 0xffff);
-    if (near.kind != 's') near.lid = small_number(after(after(line, "#"), "lid"), 0xffff);
+    if (near.kind != 's') near.lid = small_number(after(lower(after(line, "#")), "lid"), 0xffff);
     add(near, far, rate_of(tail[2]));
   }
 

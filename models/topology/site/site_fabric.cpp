@@ -1,6 +1,6 @@
 #include "models/topology/site/site_fabric.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

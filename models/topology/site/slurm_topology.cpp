@@ -149,10 +149,11 @@ void check_hosts(const std::vector<Entry>& entries, Settings& settings) {
 std::vector<double> read_tapers(const std::string& path, Settings& settings) {
   const Parameter key{"topology.taper", "1", "links below a switch over its uplinks, by level from the leaves"};
   if (!settings.has(key)) {
-    settings.warn(
-        fmt::format("{}: Slurm gives no link counts or rates, so a taper of 1:1 is assumed; set {} and links.bandwidth",
-                    path, key.key));
+    settings.warn(fmt::format("{}: Slurm gives no link counts, so a taper of 1:1 is assumed; set {}", path, key.key));
   }
+  if (!settings.values().contains("links.bandwidth"))
+    settings.warn(fmt::format(
+        "{}: Slurm gives no link rates (LinkSpeed has no unit), so the default is assumed; set links.bandwidth", path));
   std::vector<double> tapers;
   for (const std::string& word : settings.texts(key)) {
     const auto sides = split(word, ":");

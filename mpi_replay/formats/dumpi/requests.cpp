@@ -100,7 +100,7 @@ void Requests::complete(const Record& record) {
   const bool failed =
       (record.has("flag") && record.get("flag") == 0) || (record.has("outcount") && record.get("outcount") == 0);
   if (failed) {
-    builder_.count_failed_poll(record.gap());
+    log_.fail_poll(record.gap());
     return;
   }
   const bool releases = !record.is("MPI_Request_get_status");

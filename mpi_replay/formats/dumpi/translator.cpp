@@ -150,7 +150,7 @@ void Translator::transfer(const Record& record, const Transfer& transfer) {
 
 void Translator::probe(const Record& record) {
   if (record.has("flag") && record.get("flag") == 0) {
-    builder_.count_failed_poll(record.gap());
+    log_.fail_poll(record.gap());
     return;
   }
   Operation operation = receive_of(record).resolved(log_, record.status());

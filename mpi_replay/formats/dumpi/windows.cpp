@@ -27,7 +27,7 @@ void Translator::one_sided(const Record& record) {
   } else if (record.is("MPI_Win_complete")) {
     window.complete();
   } else if (record.has("flag") && record.get("flag") == 0) {
-    builder_.count_failed_poll(record.gap());
+    log_.fail_poll(record.gap());
   } else {
     record.is("MPI_Win_wait") || record.is("MPI_Win_test") ? window.wait() : window.fence();
   }

@@ -59,7 +59,9 @@ class Reader {
     words_.clear();
     next_ = 0;
     const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
-    const auto in_name = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
+    const auto in_name = [](unsigned char letter) {
+      return std::isalnum(letter) != 0 || letter == '_' || letter >= 0x80;
+    };
     for (std::string_view rest = lines_.line(); !rest.empty() && (in_comment_ || !rest.starts_with("//"));) {
       std::size_t length = 1;
       if (rest.starts_with(in_comment_ ? "*/" : "/*")) {

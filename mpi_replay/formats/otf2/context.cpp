@@ -12,6 +12,10 @@ Context::Context(const Definitions& definitions, TraceBuilder& builder) : defini
     if (name == threads_remark) builder.note_threads();
     if (name == nccl_remark)
       builder.lose(builder.call_id("NCCL"), "the program had loaded NCCL or RCCL, whose traffic is not recorded");
+    if (name == cpu_clock_remark)
+      builder.approximate(
+          "The trace has CPU times, which leave out sleep and waiting for files. Its recorded run time is no reference "
+          "for the replay's.");
     if (name == oversubscribed_remark)
       builder.approximate("More ranks than cores were recorded by the wall clock, so compute times are stretched.");
     if (const auto traits = mpi_function(name)) by_region_[id] = &function_named(*traits);

@@ -15,6 +15,7 @@ inline constexpr std::uint32_t file_wait_parameter = 6;
 
 /// Regions that are defined, but never entered.
 inline constexpr const char* threads_remark = "fabrisim: several threads";
+inline constexpr const char* cpu_clock_remark = "fabrisim: CPU clock";
 inline constexpr const char* nccl_remark = "fabrisim: NCCL";
 inline constexpr const char* oversubscribed_remark = "fabrisim: more ranks than cores";
 

@@ -66,7 +66,7 @@ void Translator::translate_bare(const Call& call) {
     case FunctionKind::finalize: break;
     case FunctionKind::work: log_.compute(call.duration); break;
     case FunctionKind::file: log_.keep_recorded(call.duration); break;
-    case FunctionKind::test: builder.count_failed_poll(call.gap); break;
+    case FunctionKind::test: log_.fail_poll(call.gap); break;
     case FunctionKind::wait: log_.keep_recorded(call.duration, Doubt::bare_wait); break;
     case FunctionKind::probe:
       builder.approximate("OTF2 does not say what a probe found, so the receive that follows does the waiting.");

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
 #include "protocols/collectives/tuning/tuning_file.hpp"
 #include "sim/error.hpp"
@@ -198,12 +199,26 @@ struct Reader {
   }
 };
 
+/// With comments, as MPICH's parser takes them, but without a key that would silently replace another.
+Json parse_strictly(const std::string& text) {
+  std::vector<std::set<std::string>> keys;
+  const auto check = [&](int depth, Json::parse_event_t event, Json& parsed) {
+    if (depth > 64) throw InputError("it is nested past the limit of 64 levels");
+    if (event == Json::parse_event_t::object_start) keys.emplace_back();
+    if (event == Json::parse_event_t::object_end) keys.pop_back();
+    if (event == Json::parse_event_t::key && !keys.back().insert(parsed.get<std::string>()).second)
+      throw InputError("duplicate key {}; keep one", parsed.dump());
+    return true;
+  };
+  return Json::parse(text, check, true, true);
+}
+
 RuleTexts read(const std::string& path, Bytes /*segment*/, Settings& settings) {
   RuleTexts rules;
   std::vector<std::string> unknown;
   const std::string text = read_text(path);
   try {
-    const Json file = Json::parse(text);
+    const Json file = parse_strictly(text);
     for (const RealAlgorithm& algorithm : algorithms) {
       const std::string key = fmt::format("collective={}", name_of(algorithm.kind));
       if (file.contains(key) && !rules.contains(algorithm.kind))

@@ -1,4 +1,4 @@
-/* On two ranks: overlapping calls in two threads, a file written in the background, or what cannot be recorded. */
+/* On two ranks: overlapping calls in two threads, a file written in the background, polls, or what cannot be recorded. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
@@ -35,6 +35,10 @@ int main(int argc, char** argv) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Pcontrol(0);
     MPI_File_close(&file);
+  } else if (strcmp(argv[1], "spin") == 0) {
+    MPI_Pcontrol(1);
+    for (int i = 0, found; i < 100000; ++i) MPI_Iprobe(other, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    MPI_Pcontrol(0);
   } else {
     dlopen(argv[1], RTLD_NOW);
 #if MPI_VERSION >= 4

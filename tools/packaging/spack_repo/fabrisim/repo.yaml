@@ -1,2 +1,3 @@
 repo:
   namespace: fabrisim
+  api: v2.0

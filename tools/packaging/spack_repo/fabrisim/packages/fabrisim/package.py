@@ -1,5 +1,7 @@
 from typing import List
 
+from spack_repo.builtin.build_systems.cmake import CMakePackage
+
 from spack.package import *
 
 
@@ -9,31 +11,32 @@ class Fabrisim(CMakePackage):
     # Built from a checkout, with `spack dev-build fabrisim@main`.
     version("main")
 
-    variant("mpi", default=True, description="Build fabrisim-mpi")
+    variant("mpi", default=True, description="Build the recorder and fabrisim-mpi")
     variant("simgrid", default=True, description="Build the flow model")
 
+    depends_on("cxx", type="build")
     depends_on("cmake@3.25:", type="build")
     depends_on("pkgconfig", type="build")
-    depends_on("npm", type="build")
+    depends_on("npm@7:", type="build")
     depends_on("cli11@2.1:", type="build")
     depends_on("nlohmann-json@3.11:", type="build")
-    depends_on("boost@1.74: +locale")
+    depends_on("boost@1.74: +graph +icu +locale")
     depends_on("boost +mpi +serialization", when="+mpi")
-    depends_on("fmt@9")
-    depends_on("hdf5 ~mpi")
-    depends_on("metis ~int64")
+    depends_on("fmt@9:")
+    depends_on("hdf5@1.10: ~mpi")
+    depends_on("metis@5")
     depends_on("mpi", when="+mpi")
-    depends_on("nlopt +cxx")
+    depends_on("nlopt ~python")
     depends_on("otf2@3:")
     depends_on("robin-map")
+    # The flow solver uses classes that are not SimGrid's public interface.
     depends_on("simgrid@3.32", when="+simgrid")
-    depends_on("yaml-cpp@0.7")
+    depends_on("yaml-cpp@0.7:")
 
     conflicts("%gcc@:11", msg="fabrisim needs g++ 12 or later")
 
     def cmake_args(self) -> List[str]:
         return [
-            self.define("CMAKE_UNITY_BUILD", True),
             self.define_from_variant("FABRISIM_MPI", "mpi"),
             self.define_from_variant("FABRISIM_FLOW", "simgrid"),
         ]

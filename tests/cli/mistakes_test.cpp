@@ -1,0 +1,74 @@
+#include "cli/commands.hpp"
+
+namespace fabrisim {
+namespace {
+
+class Mistakes : public CommandTest {
+ protected:
+  std::string warnings(const std::string& arguments) { return shell(folder, "fabrisim " + arguments).err; }
+};
+
+TEST_F(Mistakes, AreNamedWithTheirMend) {
+  folder.write("twice.json", R"({"collective=bcast": {}, "collective=bcast": {}})");
+  const std::string barrier = "barrier:ranks=2 --on small.yaml ";
+  for (const auto& [arguments, words] : std::map<std::string, std::vector<std::string>>{
+           {"rn", {"'rn'", "nearest is run"}},
+           {"bench latnecy --on small.yaml", {"nearest is latency"}},
+           {"run " + barrier + "--pnn 1", {"nearest is --ppn"}},
+           {"record -o out mpirun -n 2 app", {"put --"}},
+           {"describe ./absent.yaml", {"there is no file"}},
+           {"describe small.yaml --set offload.hop_latency=1us", {"offload.kind is none"}},
+           {"describe small.yaml --set mpi.tuning.file=twice.json", {"twice.json", "duplicate key"}},
+           {"run " + barrier + "--allocation randm", {"random"}},
+           {"run " + barrier + "--region marked", {"needs a trace"}},
+           {"sweep " + barrier + "--vary size=1,2", {"--vary size", "ppn"}},
+           {"sweep " + barrier + "--vary links.latenzy=1ns", {"--vary: links.latenzy"}},
+           {"design --nodes 64 --radix 16 --set node.nics=2", {"--set does not suit"}}})
+    EXPECT_EQ(lacks(refusal(arguments), words), "");
+}
+
+TEST_F(Mistakes, ASettingThatCannotTakeHoldGetsAWord) {
+  folder.write("base.yaml", "extends: small.yaml\nlinks: {bandwidth: 2 GB/s, host: {bandwidth: 1 GB/s}}\n");
+  folder.write("tree.conf", "SwitchName=s Nodes=n[1-2] LinkSpeed=100\n");
+  EXPECT_EQ(warnings("describe base.yaml"), "");
+  EXPECT_EQ(lacks(warnings("describe base.yaml --set links.bandwidth=4GB/s"), {"no effect", "links.host.bandwidth"}),
+            "");
+  EXPECT_EQ(lacks(warnings("describe small.yaml --set offload.kind=switch"), {"offload.kind has no effect"}), "");
+  EXPECT_EQ(warnings("describe small.yaml --set offload.kind=switch --set mpi.collectives.bcast=offload"), "");
+  EXPECT_EQ(lacks(warnings("describe tree.conf --set topology.taper=1"), {"links.bandwidth"}), "");
+}
+
+TEST_F(Mistakes, TheDefaultBufferFillsALongLinkAndASmallOneGetsAWord) {
+  const std::string stream =
+      "bench bandwidth --on small.yaml --sizes 4MiB --set links.latency=100us --set mpi.eager_limit=4MiB";
+  constexpr double payload_bytes_per_s = 1e9 * 1000 / 1024;
+  EXPECT_NEAR(json(stream)["rows"][0]["bytes_per_s"].get<double>() / payload_bytes_per_s, 1, 0.01);
+  // A round trip holds 200,150 bytes, and a packet more.
+  const std::string cramped = stream + " --set switch.buffer=100587";
+  EXPECT_EQ(lacks(warnings(cramped), {"switch.buffer", "at most 50%"}), "");
+  EXPECT_NEAR(json(cramped)["rows"][0]["bytes_per_s"].get<double>() / payload_bytes_per_s, 0.5, 0.01);
+}
+
+TEST_F(Mistakes, DoNotCostAFileThatAnotherWrote) {
+  run("run barrier:ranks=2 --on small.yaml --out out");
+  folder.write("app.c", "int main;\n");
+  folder.write("one.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 1.50\n");
+  for (const std::string command :
+       {"report out", "calibrate one.out --on small.yaml",
+        "tune collectives --on small.yaml --nodes 2 --sizes 8 --collectives bcast --emit mpich"}) {
+    EXPECT_EQ(lacks(refusal(command + " -o app.c"), {"--force"}), "");
+    run(command + " -o own --force");
+    run(command + " -o own");
+  }
+  EXPECT_EQ(read_file(folder.path("app.c")), "int main;\n");
+}
+
+TEST_F(Mistakes, AnotherSweepInTheFolderSetsTheEarlierResultAside) {
+  for (const char* const workload : {"barrier:ranks=2", "barrier:ranks=2", "barrier:ranks=3"})
+    run(fmt::format("sweep {} --vary on=small.yaml --out out", workload));
+  EXPECT_EQ(lacks(run("report out/earlier-1.h5 --csv summary"), {"barrier:ranks=2"}), "");
+  EXPECT_FALSE(std::filesystem::exists(folder.path("out/earlier-2.h5")));
+}
+
+}  // namespace
+}  // namespace fabrisim
