@@ -64,6 +64,7 @@ struct GpuSpec {
   std::vector<std::uint32_t> nic_of_gpu{};
   Bandwidth peer_bandwidth{};
   Bandwidth host_bandwidth{};
+  Bandwidth reduction_bandwidth{};
   Time copy_latency{};
   Time far_nic_latency{};
   /// A kernel launch that the host waits for, and one queued behind others.
@@ -72,6 +73,8 @@ struct GpuSpec {
   Time synchronize{};
   /// For a stream or a kernel to start a prepared message, or to see it complete.
   Time trigger{};
+
+  [[nodiscard]] Time host_copy(Bytes bytes) const { return copy_latency + bytes / host_bandwidth; }
 };
 
 /// Switches that can reduce and multicast.

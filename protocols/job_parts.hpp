@@ -18,7 +18,7 @@ struct JobParts {
   Transport& transport;
   Cores& cores;
   MessageCounter& counter;
-  /// Added to each call.
+  /// Added to each send, receive and one-sided call.
   Time lock;
   bool foreign = false;
 

@@ -24,9 +24,9 @@ PathCosts read_path(LibraryKeys& keys, const std::string& prefix, const PathCost
 RendezvousSpec read_rendezvous(LibraryKeys& keys) {
   return {
       static_cast<RendezvousSpec::Kind>(keys.choice("rendezvous.scheme", "who moves the data", {"send", "put", "get"})),
-      keys.bytes("rendezvous.first_part", "data that goes with the request"),
+      keys.bytes("rendezvous.first_part", "data that goes with the request, up to the eager limit"),
       keys.time("rendezvous.registration", "CPU time on each side to register a buffer"),
-      keys.bandwidth("rendezvous.registration_bandwidth", "adds time by size, for buffers that miss the cache"),
+      keys.bandwidth("rendezvous.registration_bandwidth", "adds time by size, as if no buffer were registered yet"),
       keys.limit("rendezvous.adaptive_above", "smaller data keeps to the deterministic route", Bytes(-1)),
       keys.bytes("rendezvous.stripe_above", "larger data is spread over all NICs", size_limit)};
 }
@@ -36,8 +36,9 @@ MatchingSpec read_matching(LibraryKeys& keys) {
   return {static_cast<MatchingSpec::Place>(
               keys.choice("matching.place", "who matches", {"hardware", "software", "hybrid"})),
           keys.time("matching.entry_cost", "for each queue entry that a search in software passes"),
-          keys.bytes("unexpected.limit", "the most unexpected data that a rank holds", neutral.unexpected_limit),
-          keys.count("unexpected.buffers", "the most unexpected messages or segments", neutral.unexpected_buffers),
+          keys.bytes("unexpected.limit", "past this, a rank drops unexpected data from other nodes",
+                     neutral.unexpected_limit),
+          keys.count("unexpected.buffers", "the same, in messages or segments", neutral.unexpected_buffers),
           keys.time("unexpected.retry_delay", "before data that found no room is sent again"),
           keys.flag("unexpected.copy", "unexpected data is copied once more")};
 }
@@ -78,10 +79,11 @@ Library read_library(Settings& settings, const Machine& machine) {
   library.header = keys.bytes("header", "wire bytes added to each message, control messages too");
   library.short_overhead = keys.time("short_overhead", "added to a short send");
   library.eager_overhead = keys.time("eager_overhead", "added to an eager or segmented send");
-  library.control_overhead = keys.time("control_overhead", "CPU time for a control message or a further segment");
+  library.control_overhead =
+      keys.time("control_overhead", "CPU time for a further segment, or a control message that a core handles");
   library.request_overhead = keys.time("request_overhead", "CPU time for the request of a non-blocking send");
   library.connection_time = keys.time("connection_time", "added to a rank's first send to each rank of another node");
-  library.lock_overhead = keys.time("lock_overhead", "added to each call under MPI_THREAD_MULTIPLE");
+  library.lock_overhead = keys.time("lock_overhead", "added to each send and receive under MPI_THREAD_MULTIPLE");
   library.thread_multiple = keys.flag("thread_multiple", "take that lock even if the workload shows no threads");
   library.pack_bandwidth = keys.bandwidth("pack_bandwidth", "of packing data that is not contiguous");
   library.pack_block = keys.time("pack_block", "for each block that an algorithm packs or unpacks");
@@ -90,6 +92,10 @@ Library read_library(Settings& settings, const Machine& machine) {
   library.ordered_adapts =
       keys.choice("ordered_routing", "of all but rendezvous data", {"machine", "deterministic"}) == 0;
   library.rendezvous = read_rendezvous(keys);
+  if (library.rendezvous.first_part > library.remote.limits.eager &&
+      settings.set_with("mpi.rendezvous.first_part", "mpi.eager_limit"))
+    settings.warn(fmt::format("{}: mpi.rendezvous.first_part is cut to mpi.eager_limit",
+                              settings.values().at("mpi.rendezvous.first_part").place));
   library.matching = read_matching(keys);
   library.one_sided = {keys.time("one_sided.overhead", "CPU time to start a call", library.remote.send_overhead),
                        keys.flag("one_sided.active_messages", "the target's core serves every call"),

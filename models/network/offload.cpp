@@ -14,7 +14,9 @@ Offload::Offload(Stage& stage)
         const Joining& member = notice.joining;
         const Tie tie = notice.is_result ? Tie(result_, 0, member.number) : Tie(join_, member.node, member.number);
         stage_.engine.post(notice.path.end(), unit_for(notice), tie).payload.put(notices_.add(notice));
-      })) {}
+      })) {
+  if (machine_.offload) pace_.emplace(stage);
+}
 
 Offload::Group Offload::group_of(std::span<const NicId> nics) const {
   const Wiring& wiring = machine_.wiring();
@@ -43,10 +45,19 @@ void Offload::send(const Notice& notice) {
   stage_.engine.mail(unit_for(notice), notice_, notice, notice.path.end());
 }
 
-void Offload::join(const Group& group, std::uint64_t round, NodeId node, Bytes bytes, Callback done) {
+Time Offload::on_wire(const Group& group, Bytes bytes) const {
+  return (bytes + machine_.packet.overhead * machine_.packet.packets_in(bytes)) / group.bandwidth;
+}
+
+void Offload::join(const Group& group, std::uint64_t round, NicId nic, Bytes bytes, Callback done) {
   used_ = true;
+  const NodeId node = stage_.wiring.node_of(nic);
+  Time& free = link_free_[nic];
+  const Time start = pace_.value().take_turn(nic, MessagePace::sending, std::max(free, stage_.engine.now()), bytes);
+  free = start + on_wire(group, bytes);
   Notice notice{{group, round, bytes, node, joins_[node]++, waiting_.add(done)}, false, stage_.path()};
-  notice.path.extend_to(stage_.engine.now() + group.one_way, Cause::distance);
+  notice.path.extend_to(start, Cause::nic);
+  notice.path.add(Cause::distance, group.one_way + pace_.value().latency_for(bytes));
   send(notice);
 }
 
@@ -56,9 +67,8 @@ void Offload::on_join(const Event& event) {
   std::vector<Joining>& members = rounds_[joining.round];
   members.push_back(joining);
   if (members.size() < joining.group.members) return;
-  const Bytes on_wire = joining.bytes + machine_.packet.overhead * machine_.packet.packets_in(joining.bytes);
   path.add(Cause::distance, joining.group.one_way);
-  path.add(Cause::wire, on_wire / joining.group.bandwidth);
+  path.add(Cause::wire, on_wire(joining.group, joining.bytes));
   for (const Joining& member : members) send({member, true, path});
   rounds_.erase(joining.round);
 }

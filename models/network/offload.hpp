@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/network/message_pace.hpp"
 #include "models/stage.hpp"
 #include "sim/callback.hpp"
 #include "sim/hash_map.hpp"
@@ -8,7 +9,7 @@ namespace fabrisim {
 
 /// Reductions and multicasts in the switches, as on Blue Gene/Q and with SHARP. Data flows up a tree and down again,
 /// so each link carries it once. The tree is taken to be as deep as the longest route from the group's first NIC, and
-/// to have channels of its own: it meets no other traffic, and its bytes are not counted on links.
+/// to have channels of its own: it meets only the same NICs' other trees, and its bytes are not counted on links.
 class Offload : public Pinned {
  public:
   struct Group {
@@ -22,8 +23,8 @@ class Offload : public Pinned {
   explicit Offload(Stage& stage);
 
   [[nodiscard]] Group group_of(std::span<const NicId> nics) const;
-  /// `done` is called on `node` once every member has joined the `round`, a number that they alone share.
-  void join(const Group& group, std::uint64_t round, NodeId node, Bytes bytes, Callback done);
+  /// `done` is called on the NIC's node once every member has joined the `round`, a number that they alone share.
+  void join(const Group& group, std::uint64_t round, NicId nic, Bytes bytes, Callback done);
 
   /// Sent less received, which is right only when summed over the parts.
   [[nodiscard]] std::int64_t messages_in_flight() const { return in_flight_; }
@@ -47,6 +48,7 @@ class Offload : public Pinned {
     void fields(auto& pass) { pass(joining, is_result, path); }
   };
 
+  [[nodiscard]] Time on_wire(const Group& group, Bytes bytes) const;
   [[nodiscard]] UnitId unit_for(const Notice& notice) const;
   void send(const Notice& notice);
   void on_join(const Event& event);
@@ -60,6 +62,8 @@ class Offload : public Pinned {
   Pool<Notice> notices_;
   Pool<Callback> waiting_;
   HashMap<std::uint32_t> joins_;  // by node
+  HashMap<Time> link_free_;       // by NIC
+  std::optional<MessagePace> pace_;
   HashMap<std::vector<Joining>> rounds_;
   std::int64_t in_flight_ = 0;
   bool used_ = false;

@@ -145,6 +145,14 @@ void PacketTransport::on_departure(Slot slot) {
   departed();
 }
 
+/// A tail lags by its packet's time on the slowest link so far. Adaptive packets need not all have crossed that link.
+Time PacketTransport::time_on_slowest_link(const Message& message, const Packet& last) const {
+  const Bytes bytes = packet_.all_on_wire(message.bytes);
+  if (last.adaptive || last.wire_bytes == 0)
+    return bytes / stage_.machine.link_at(stage_.wiring.port_of_nic(message.to)).bandwidth;
+  return Time(std::llround(last.tail_lag * bytes.real() / last.wire_bytes));
+}
+
 void PacketTransport::on_packet(const Packet& packet) {
   const std::uint64_t key = pack(packet.source, packet.message);
   const Slot slot = packet.leaves_part ? from_other_parts_.at(key) : packet.message;
@@ -161,7 +169,8 @@ void PacketTransport::on_packet(const Packet& packet) {
   extend_by_flight(
       departure.path, engine.now(),
       {departure.nic, departure.wire, distance, first_link,
-       transit.longest_wait == 0 ? first_link : link_of_wait(transit.longest_wait), transit.message.control});
+       transit.longest_wait == 0 ? first_link : link_of_wait(transit.longest_wait), transit.message.control,
+       std::max(Time(), time_on_slowest_link(transit.message, packet) - departure.wire)});
   departure.path.add(Cause::distance, pace_.latency_for(transit.message.bytes));
   const Time turn =
       pace_.take_turn(packet.destination, MessagePace::receiving, departure.path.end(), transit.message.bytes);

@@ -61,6 +61,7 @@ class PacketTransport final : public Transport {
   void on_send_turn(const Event& event) { inject(event.payload.as<Slot>()); }
   void on_last_packet(Slot slot, Time end);
   void on_departure(Slot slot);
+  [[nodiscard]] Time time_on_slowest_link(const Message& message, const Packet& last) const;
   void on_packet(const Packet& packet);
   void on_receive_turn(const Event& event);
   void complete(Slot slot);

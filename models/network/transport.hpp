@@ -63,6 +63,8 @@ struct Flight {
   /// Where it queued longest; `no_port` if that is not known.
   PortId worst_link;
   bool control;
+  /// What a slower link on the way adds to `wire`.
+  Time slower{};
 };
 
 inline void extend_by_flight(Path& path, Time until, const Flight& flight) {
@@ -72,6 +74,7 @@ inline void extend_by_flight(Path& path, Time until, const Flight& flight) {
   path.add(flight.control ? Cause::handshakes : Cause::wire, wire);
   path.blame(flight.first_link, flight.nic + wire);
   if (flight.worst_link != no_port) path.blame(flight.worst_link, until - path.end());
+  path.add(flight.control ? Cause::handshakes : Cause::wire, std::min(flight.slower, until - path.end()));
   path.extend_to(until, Cause::fabric);
 }
 

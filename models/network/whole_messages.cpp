@@ -43,24 +43,29 @@ Slot WholeMessageTransport::begin(const Message& wanted) {
   transit.wire_bytes = machine.packet.all_on_wire(wanted.bytes);
   transit.latency = machine.nic.latency * 2 + machine.switches.latency * transit.switches;
   transit.path = stage.path();
-  std::vector<Bytes>& carried = wanted.foreign ? counters_.neighbours_link_bytes : counters_.link_bytes;
-  carried.resize(stage.wiring.ports());
   Bandwidth slowest{std::numeric_limits<double>::infinity()};
   for (const PortId port : route.links()) {
     const LinkSpec& link = machine.link_at(port);
     transit.latency += link.latency;
     slowest.bytes_per_s = std::min(slowest.bytes_per_s, link.bandwidth.bytes_per_s);
-    carried[port] += transit.wire_bytes;
-    if (stage.timeline)
-      stage.timeline->add(first_link_class_series + machine.class_at(port), engine.now(), transit.wire_bytes.count());
   }
   transit.duration = transit.wire_bytes / slowest;
   if (!wanted.foreign) {
+    count_on_route(counters_.link_bytes, transit.wire_bytes);
     const std::int64_t packets = machine.packet.packets_in(wanted.bytes);
     counters_.packets += packets;
     counters_.switch_crossings += packets * transit.switches;
   }
   return slot;
+}
+
+void WholeMessageTransport::count_on_route(std::vector<Bytes>& carried, Bytes bytes) {
+  carried.resize(stage.wiring.ports());
+  for (const PortId port : route.links()) {
+    carried[port] += bytes;
+    if (stage.timeline)
+      stage.timeline->add(first_link_class_series + machine.class_at(port), engine.now(), bytes.count());
+  }
 }
 
 void WholeMessageTransport::post(Time time, NicId at, EventKind kind, Slot slot) {
@@ -97,6 +102,11 @@ void WholeMessageTransport::arrive_at(Time time, Slot slot) { post(time, transit
 void WholeMessageTransport::on_arrival(const Event& event) {
   const auto slot = event.payload.as<Slot>();
   Transit& transit = transits[slot];
+  // The run may end long before a neighbour's message does.
+  if (transit.message.foreign) {
+    route.find(transit.message.from, transit.message.to);
+    count_on_route(counters_.neighbours_link_bytes, transit.wire_bytes);
+  }
   extend(transit.path, transit, event.time, transit.latency);
   transit.path.add(Cause::distance, pace.latency_for(transit.message.bytes));
   const Time turn =

@@ -32,7 +32,7 @@ class WholeMessageTransport : public Transport {
   /// `waiting` is what the model's delays are owed to.
   WholeMessageTransport(Stage& stage, Cause waiting);
 
-  /// Counts a message on its links, which `route` then holds.
+  /// `route` then holds the message's links.
   Slot begin(const Message& wanted);
   /// An event for the transit, on the node of one of its NICs.
   void post(Time time, NicId at, EventKind kind, Slot slot);
@@ -56,6 +56,7 @@ class WholeMessageTransport : public Transport {
     Path path;
   };
 
+  void count_on_route(std::vector<Bytes>& carried, Bytes bytes);
   void extend(Path& path, const Transit& transit, Time until, Time distance) const;
   void warm_departures(Events events) const;
   void on_departure(const Event& event);

@@ -39,8 +39,9 @@ NodeSpec read_node(Settings& settings, const Wiring& wiring) {
     node.memory = settings.bytes(memory, {mebibytes(1), mebibytes(std::int64_t{1} << 30)});
   const Parameter domains{"node.numa_domains", "", "a node's ranks are spread evenly over these; by default 1"};
   if (settings.has(domains)) node.numa_domains = settings.count(domains, {1, 1024});
-  const Parameter domain{"node.domain_bandwidth", "",
-                         "of all copies from one rank's buffer; by default a NUMA domain's share of the memory's"};
+  const Parameter domain{
+      "node.domain_bandwidth", "",
+      "of a `shared-memory` collective's reads from one rank; by default a NUMA domain's share of the memory's"};
   node.domain_bandwidth = settings.has(domain) ? settings.bandwidth(domain)
                                                : Bandwidth{node.memory_bandwidth.bytes_per_s / node.numa_domains};
   node.nic_of_domain = read_nearest_nics(settings, {"node.nic_of_domain", "", "the NIC nearest each NUMA domain"},
@@ -73,6 +74,8 @@ GpuSpec read_gpus(Settings& settings, const Wiring& wiring) {
   }
   gpu.peer_bandwidth = settings.bandwidth({"gpu.peer_bandwidth", "50 GB/s", "of a copy to another GPU of the node"});
   gpu.host_bandwidth = settings.bandwidth({"gpu.host_bandwidth", "25 GB/s", "of a copy to or from the host"});
+  gpu.reduction_bandwidth =
+      settings.bandwidth({"gpu.reduction_bandwidth", "200 GB/s", "of a kernel that reduces received data"});
   gpu.copy_latency = settings.time({"gpu.copy_latency", "1.5 us", "to start either copy"});
   gpu.far_nic_latency =
       settings.time({"gpu.far_nic_latency", "500 ns", "added when a GPU uses a NIC that is not its nearest"});

@@ -36,7 +36,8 @@ DimensionOrder::DimensionOrder(const Torus& torus, Settings& settings)
 
 std::array<Parameter, 4> zone_parameters() {
   return {{{"routing.zone", "1", "the dimensions open to an adaptive packet"},
-           {"routing.band", "", "LOW:HIGH; a route whose flexibility lies between takes routing.zone_in_band"},
+           {"routing.band", "",
+            "LOW:HIGH, by default 1.5:3.5; a route whose flexibility lies strictly between takes routing.zone_in_band"},
            {"routing.zone_in_band", "", "the zone of routes in routing.band"},
            {"routing.zone_along_line", "", "the zone of routes that keep to one dimension"}}};
 }

@@ -17,6 +17,9 @@ class Zones {
     usual_ = zone(usual);
     if (settings.has(along_line)) along_line_ = zone(along_line);
     in_band_ = settings.has(in_band) ? zone(in_band) : usual_;
+    if (settings.has(band) && !settings.has(in_band))
+      settings.warn(
+          fmt::format("{}: {} has no effect without {}", settings.values().at(band.key).place, band.key, in_band.key));
     const std::string text = settings.has(band) ? settings.text(band) : "1.5:3.5";
     const auto ends = split(text, ":");
     if (ends.size() != 2 || !to_real(ends[0]) || !to_real(ends[1]))

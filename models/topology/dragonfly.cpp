@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <limits>
-
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -60,10 +58,7 @@ std::string Dragonfly::switch_name(SwitchId id) const {
 }
 
 Bandwidth Dragonfly::narrowest_cut(std::span<const Bandwidth> by_class) const {
-  const std::uint32_t occupied = GlobalLinks::occupied(wiring(), size_.switches_per_group);
-  if (occupied > 1) return {global_.across_the_middle(occupied) * by_class[global_links].bytes_per_s};
-  if (size_.switches_per_group == 1) return {std::numeric_limits<double>::infinity()};
-  return {pairs_across(size_.switches_per_group) * size_.links_per_switch_pair * by_class[local_links].bytes_per_s};
+  return global_.narrowest_cut(wiring(), by_class, global_links);
 }
 
 }  // namespace fabrisim

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 
 #include "sim/text.hpp"
 
@@ -55,12 +54,7 @@ std::string DragonflyPlus::switch_name(SwitchId id) const {
 }
 
 Bandwidth DragonflyPlus::narrowest_cut(std::span<const Bandwidth> by_class) const {
-  const std::uint32_t occupied = GlobalLinks::occupied(wiring(), size_.switches_per_group());
-  const double leaves = static_cast<double>(occupied) * size_.leaves;
-  const double uplinks = leaves / 2 * size_.spines * by_class[local_links].bytes_per_s;
-  if (occupied > 1)
-    return {std::min(uplinks, global_.across_the_middle(occupied) * by_class[global_links].bytes_per_s)};
-  return {leaves > 1 ? uplinks : std::numeric_limits<double>::infinity()};
+  return global_.narrowest_cut(wiring(), by_class, global_links);
 }
 
 }  // namespace fabrisim

@@ -115,12 +115,13 @@ std::uint32_t FatTree::group_of(SwitchId id) const {
 
 // Half of the subtrees reach the other half through their uplinks, so the thinnest level decides.
 Bandwidth FatTree::narrowest_cut(std::span<const Bandwidth> by_class) const {
-  const std::uint32_t leaves_used = wiring().switch_of(wiring().nics() - 1) % leaves_in_rail() + 1;
+  const bool is_full = wiring().nics() == leaves_in_rail() * levels_.front().children * rails_;
+  if (!is_full) return Topology::narrowest_cut(by_class);
   double narrowest = std::numeric_limits<double>::infinity();
-  for (std::size_t l = 0; l + 1 < levels_.size() && levels_[l].leaves_below < leaves_used; ++l) {
+  for (std::size_t l = 0; l + 1 < levels_.size(); ++l) {
     const Level& level = levels_[l];
-    const auto uplinks = divide_up(leaves_used, level.leaves_below) * level.width * level.uplinks * rails_;
-    narrowest = std::min(narrowest, static_cast<double>(uplinks) / 2 * by_class[l + 1].bytes_per_s);
+    const double uplinks = static_cast<double>(levels_[l + 1].first_switch - level.first_switch) * level.uplinks;
+    narrowest = std::min(narrowest, uplinks / 2 * by_class[l + 1].bytes_per_s);
   }
   return {narrowest};
 }

@@ -1,4 +1,5 @@
 #include "models/topology/groups.hpp"
+#include "models/topology/min_cut.hpp"
 
 #include <fmt/format.h>
 
@@ -19,15 +20,18 @@ GlobalLinks::GlobalLinks(Shape shape, std::uint32_t members, std::uint32_t first
   }
 }
 
-std::uint32_t GlobalLinks::occupied(const Wiring& wiring, std::uint32_t switches_per_group) {
+Bandwidth GlobalLinks::narrowest_cut(const Wiring& wiring, std::span<const Bandwidth> by_class, LinkClass own) const {
+  const std::uint32_t members = wiring.switches() / shape_.groups;
+  const Bandwidth exact = std::min(cut_between_halves(wiring, by_class, [=](SwitchId id) { return id / members; }),
+                                   cut_between_halves(wiring, by_class, [=](SwitchId id) { return id % members; }));
+  // By custom groups stay whole, even if the halves are then a little uneven.
   SwitchId last = 0;
   for (NicId nic = 0; nic < wiring.nics(); ++nic) last = std::max(last, wiring.switch_of(nic));
-  return last / switches_per_group + 1;
-}
-
-double GlobalLinks::across_the_middle(std::uint32_t occupied) const {
-  const std::uint32_t half = occupied / 2;
-  return static_cast<double>(half) * (shape_.groups - half) * shape_.links_per_pair;
+  const std::uint32_t half = (last / members + 1) / 2;
+  std::uint32_t in_half = 0;
+  for (NicId nic = 0; nic < wiring.nics(); ++nic) in_half += wiring.switch_of(nic) / members < half ? 1 : 0;
+  if (3 * std::min(in_half, wiring.nics() - in_half) < wiring.nics()) return exact;
+  return std::min(exact, Bandwidth{by_class[own].bytes_per_s * half * (shape_.groups - half) * shape_.links_per_pair});
 }
 
 void GlobalLinks::connect(Wiring& wiring, std::uint32_t switches_per_group, std::uint32_t first_member,
@@ -87,11 +91,6 @@ void attach(Wiring& wiring, const Attachments& attachments) {
     wiring.add_node();
     for (const Wiring::Socket socket : sockets) wiring.add_nic(socket);
   }
-}
-
-double pairs_across(std::uint32_t count) {
-  const std::uint32_t half = count / 2;
-  return static_cast<double>(half) * (count - half);
 }
 
 }  // namespace fabrisim

@@ -32,10 +32,8 @@ class GlobalLinks {
     const std::size_t ahead = to_group + (to_group < from_group ? shape_.groups : 0) - from_group - 1;
     return {gates_.data() + ahead * shape_.links_per_pair, shape_.links_per_pair};
   }
-  /// The groups that hold NICs.
-  [[nodiscard]] static std::uint32_t occupied(const Wiring& wiring, std::uint32_t switches_per_group);
-  /// The links across a cut that halves so many groups, with all the empty ones on one side.
-  [[nodiscard]] double across_the_middle(std::uint32_t occupied) const;
+  /// Of the cuts between the groups, and through all of them.
+  [[nodiscard]] Bandwidth narrowest_cut(const Wiring& wiring, std::span<const Bandwidth> by_class, LinkClass own) const;
 
   /// Member 0 of group `g` is switch `g * switches_per_group + first_member`.
   void connect(Wiring& wiring, std::uint32_t switches_per_group, std::uint32_t first_member,
@@ -64,8 +62,5 @@ struct HostPorts {
 /// Reads how nodes fill the groups: how many, with how many NICs, on how many switches each.
 Attachments read_attachments(Settings& settings, HostPorts ports);
 void attach(Wiring& wiring, const Attachments& attachments);
-
-/// The pairs that a cut through the middle of `count` things separates.
-double pairs_across(std::uint32_t count);
 
 }  // namespace fabrisim

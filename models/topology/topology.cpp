@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 
+#include "models/topology/min_cut.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
+
+Bandwidth Topology::narrowest_cut(std::span<const Bandwidth> by_class) const {
+  return cut_around_first_nic(wiring_, by_class);
+}
 
 std::string Topology::node_name(NodeId node) const {
   return has_host_names() ? host_names_[node] : fmt::format("node{}", node);

@@ -31,8 +31,9 @@ class Topology : public Pinned {
   [[nodiscard]] virtual std::string switch_class(SwitchId /*id*/) const { return "switch"; }
   /// The largest natural part that a switch with NICs is in: a dragonfly's group, a tree's pod, a torus's plane.
   [[nodiscard]] virtual std::uint32_t group_of(SwitchId id) const = 0;
-  /// The one-way bandwidth of the narrowest cut between switches that halves the machine, given each class's.
-  [[nodiscard]] virtual Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const = 0;
+  /// The one-way bandwidth of the narrowest known cut that halves the NICs, given each class's. By default the halves
+  /// are those near and far from the first NIC.
+  [[nodiscard]] virtual Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const;
   [[nodiscard]] virtual Distances distances() const { return search_distances(wiring_); }
 
   [[nodiscard]] std::string node_name(NodeId node) const;

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <limits>
 
+#include "models/topology/min_cut.hpp"
 #include "models/topology/torus_partition.hpp"
 #include "sim/text.hpp"
 
@@ -112,11 +113,16 @@ std::string Torus::switch_name(SwitchId id) const {
 }
 
 Bandwidth Torus::narrowest_cut(std::span<const Bandwidth> by_class) const {
-  double links = std::numeric_limits<double>::infinity();
-  for (const auto& [length, wraps] : dimensions_) {
-    if (length > 1) links = std::min(links, (wraps ? 2.0 : 1.0) * wiring().switches() / length);
+  const bool is_full = wiring().nodes() == wiring().switches();
+  Bandwidth narrowest{std::numeric_limits<double>::infinity()};
+  for (std::size_t d = 0; d < dimensions_.size(); ++d) {
+    const auto [length, wraps] = dimensions_[d];
+    if (length == 1) continue;
+    const Bandwidth plane{(wraps ? 2.0 : 1.0) * wiring().switches() / length * by_class[local_links].bytes_per_s};
+    const auto along = [&](SwitchId id) { return coordinates(id)[d]; };
+    narrowest = std::min(narrowest, is_full ? plane : cut_between_halves(wiring(), by_class, along));
   }
-  return {links * by_class[local_links].bytes_per_s};
+  return narrowest;
 }
 
 // Distance adds up over dimensions, so this needs no search even on the largest machines.

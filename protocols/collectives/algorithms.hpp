@@ -32,7 +32,7 @@ enum class Needs : std::uint8_t {
   /// Several nodes, and several ranks on one of them.
   levels,
   levels_in_blocks,
-  /// Several ranks on some node.
+  /// Several ranks on some node, with their buffers in its memory.
   shared_nodes,
   switches,
 };

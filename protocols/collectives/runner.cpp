@@ -40,7 +40,7 @@ void CollectiveRunner::join_in_switches(Slot slot) {
     geography.in_switches = offload_.group_of(nics);
   }
   offload_.join(*geography.in_switches, pack(run.context, static_cast<std::uint32_t>(run.tag)),
-                parts_.placement[run.rank].node, run.call.bytes,
+                parts_.placement[run.rank].nic, run.call.bytes,
                 Callback::to<&CollectiveRunner::after_switches>(this, slot));
 }
 
@@ -49,12 +49,25 @@ void CollectiveRunner::after_switches(Slot slot) {
                    {Callback::to<&CollectiveRunner::on_transfer>(this, slot), parts_.library.remote.receive_overhead});
 }
 
+/// Data that passes through the host is reduced there.
+Time CollectiveRunner::reduction_time(const Running& run, const Transfer& received) const {
+  const Bytes bytes = received.part.bytes;
+  const GpuPath path =
+      gpu_path(parts_, run.communicator.member(received.peer), run.rank, bytes, {.on_gpu = run.call.buffer.on_gpu});
+  if (path == GpuPath::none || path == GpuPath::staged) return selection_.reduction_time(bytes, run.call.user_operator);
+  return parts_.machine.gpu.queued_launch + bytes / parts_.machine.gpu.reduction_bandwidth;
+}
+
 void CollectiveRunner::post(Slot slot, const Step& step) {
   Running& run = running_[slot];
   if (step.send.peer == Transfer::switches || step.receive.peer == Transfer::switches) {
     ++run.outstanding;
-    parts_.cores.run(run.rank, {Callback::to<&CollectiveRunner::join_in_switches>(this, slot),
-                                parts_.library.remote.send_overhead + parts_.lock});
+    const bool is_staged = run.call.buffer.on_gpu && !parts_.library.gpu.rdma && !run.call.bytes.zero();
+    const Time staging = is_staged ? parts_.machine.gpu.host_copy(run.call.bytes) : Time();
+    if (step.receive.happens()) run.work += staging;
+    parts_.cores.run(run.rank,
+                     {Callback::to<&CollectiveRunner::join_in_switches>(this, slot),
+                      parts_.library.remote.send_overhead + parts_.lock + (step.send.happens() ? staging : Time())});
     return;
   }
   const Callback completed = Callback::to<&CollectiveRunner::on_transfer>(this, slot);
@@ -74,8 +87,7 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
   if (step.receive.happens()) {
     ++run.outstanding;
     const Bytes bytes = step.receive.part.bytes;
-    if (step.combines && !buffer.on_gpu) run.work += selection_.reduction_time(bytes, run.call.user_operator);
-    if (step.combines && buffer.on_gpu) run.work += parts_.machine.gpu.queued_launch;
+    if (step.combines) run.work += reduction_time(run, step.receive);
     if (compresses) run.work += selection_.compression_time(bytes);
     messenger_.receive({run.rank, run.communicator.member(step.receive.peer), run.context, run.tag}, completed, buffer);
   }

@@ -51,6 +51,7 @@ class CollectiveRunner : public Pinned {
   };
 
   Geography& geography_of(const Communicator& communicator, CommunicatorId id);
+  [[nodiscard]] Time reduction_time(const Running& run, const Transfer& received) const;
   void post(Slot slot, const Step& step);
   void join_in_switches(Slot slot);
   void after_switches(Slot slot);

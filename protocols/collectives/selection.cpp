@@ -21,7 +21,7 @@ bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call) {
     case Needs::nodes: return map != nullptr;
     case Needs::levels: return has_levels;
     case Needs::levels_in_blocks: return has_levels && map->in_blocks;
-    case Needs::shared_nodes: return map != nullptr && map->nodes() < call.size;
+    case Needs::shared_nodes: return map != nullptr && map->nodes() < call.size && !call.buffer.on_gpu;
     case Needs::switches: return map != nullptr && map->nodes() > 1 && call.may_offload && !call.user_operator;
   }
   return false;
@@ -54,7 +54,7 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
     selection.segment_ = settings.bytes(key, {Bytes(1), size_limit});
   if (const Parameter key{"mpi.rings", "", "that `multi-ring` runs at once; by default 4"}; settings.has(key))
     selection.rings_ = settings.count(key, {1, 64});
-  selection.reduce_bandwidth_ = bandwidth({"mpi.reduction.bandwidth", "", "of reducing received data"});
+  selection.reduce_bandwidth_ = bandwidth({"mpi.reduction.bandwidth", "", "of reducing received data on the host"});
   selection.user_reduce_bandwidth_ = bandwidth({"mpi.reduction.user_bandwidth", "", "the same with a user's operator"});
   const Parameter share{"mpi.reduction.wire_share", "", "of a reduction's bytes that go on the wire"};
   if (settings.has(share)) selection.wire_share_ = settings.number(share, {1e-6, 16});

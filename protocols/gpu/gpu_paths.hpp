@@ -16,21 +16,21 @@ enum class GpuPath : std::uint8_t {
   rdma,
 };
 
-/// The ways between GPU buffers, and what each costs beyond a message between hosts.
+inline GpuPath gpu_path(const JobParts& parts, RankId from, RankId to, Bytes bytes, Buffer buffer) {
+  if (!buffer.on_gpu || bytes.zero()) return GpuPath::none;
+  const GpuPaths& allowed = parts.library.gpu;
+  if (!parts.share_a_node(from, to)) return allowed.rdma ? GpuPath::rdma : GpuPath::staged;
+  return allowed.ipc && (buffer.triggered || bytes >= allowed.ipc_threshold) ? GpuPath::ipc : GpuPath::staged;
+}
+
+/// What each way between GPU buffers costs beyond a message between hosts.
 class GpuTransfers {
  public:
   explicit GpuTransfers(const JobParts& parts) : parts_(parts), spec_(parts.machine.gpu) {}
 
-  [[nodiscard]] GpuPath path(RankId from, RankId to, Bytes bytes, Buffer buffer) const {
-    if (!buffer.on_gpu || bytes.zero()) return GpuPath::none;
-    const GpuPaths& allowed = parts_.library.gpu;
-    if (!parts_.share_a_node(from, to)) return allowed.rdma ? GpuPath::rdma : GpuPath::staged;
-    return allowed.ipc && (buffer.triggered || bytes >= allowed.ipc_threshold) ? GpuPath::ipc : GpuPath::staged;
-  }
-
   /// At one end of a message.
   [[nodiscard]] Time end_cost(GpuPath path, RankId rank, Bytes bytes) const {
-    if (path == GpuPath::staged) return spec_.copy_latency + bytes / spec_.host_bandwidth;
+    if (path == GpuPath::staged) return spec_.host_copy(bytes);
     return path == GpuPath::rdma && !parts_.placement[rank].nic_is_near_gpu ? spec_.far_nic_latency : Time();
   }
 

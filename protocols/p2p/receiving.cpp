@@ -21,7 +21,7 @@ void Messenger::receive(const MatchKey& key, Callback done, Buffer buffer) {
   if (header.kind == Kind::eager && !header.dropped) {
     queues.bytes -= header.bytes;
     queues.buffers -= segments(header);
-    if (spec.copies_unexpected && !header.triggered) work.copy = header.bytes;
+    if (spec.copies_unexpected && !header.triggered) work = buffering(header, {}, work.cost, header.bytes);
   }
   accept(header, slot, work);
 }
@@ -117,7 +117,7 @@ void Messenger::on_part(const Header& header) {
   if (header.kind == Kind::data) receiving.switches = header.switches;
   if (--receiving.parts_left > 0) return;
   if (header.dropped) {
-    finish_receive(header, {{}, {}, is_buffered(header) ? header.bytes : Bytes()});
+    finish_receive(header, buffering(header, {}, {}, is_buffered(header) ? header.bytes : Bytes()));
     return;
   }
   Header whole = header;

@@ -7,7 +7,7 @@ void Messenger::send(const Send& send, Callback done) {
   Header header{
       .key = send.key, .bytes = send.bytes, .started = parts_.engine.now(), .triggered = send.buffer.triggered};
   const PathCosts& path = costs(header);
-  header.gpu = gpu_.path(rank, send.key.receiver, send.bytes, send.buffer);
+  header.gpu = gpu_path(parts_, rank, send.key.receiver, send.bytes, send.buffer);
   header.protocol = header.gpu == GpuPath::ipc ? Protocol::rendezvous : path.limits.protocol_for(send.bytes);
   if (send.mode == SendMode::unanswered && header.protocol == Protocol::rendezvous) header.protocol = Protocol::eager;
   parts_.counter.count_start(header.protocol);

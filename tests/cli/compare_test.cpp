@@ -95,5 +95,28 @@ TEST_F(Compare, EachDesignLoadsWithItsNodesAndItsCostWithinTheBudget) {
   EXPECT_EQ(json(fmt::format("{} --budget {:.0f}", design, (costs.at(2) + costs.at(3)) / 2))["rows"].size(), 3);
 }
 
+TEST_F(Compare, ADesignsCablesFollowAGivenLengthOrPriceAMetre) {
+  folder.write("prices.yaml",
+               "switch: {fixed: 0, port: 0}\nnic: 0\ncopper: {fixed: 10, metre: 1, longest: 5}\noptical: {fixed: 50, "
+               "metre: 2}\n");
+  const auto cable = [&](const std::string& settings) {
+    run("design barrier:ranks=2 --ppn 1 --idle --seeds 1 --nodes 4 --radix 4 --prices prices.yaml --out d --force " +
+        settings);
+    const Json machine = json("describe d/one-switch.yaml");
+    return std::pair(machine["cost"].get<double>() / 4, machine["links"]["host"]["latency_s"].get<double>());
+  };
+  EXPECT_EQ(cable(""), std::pair(12.0, 10e-9));
+  EXPECT_EQ(cable("--set links.length=100m"), std::pair(250.0, 500e-9));
+  EXPECT_EQ(cable("--set cost.metre=3"), std::pair(16.0, 10e-9));
+}
+
+TEST_F(Compare, VariesAnAssumedEfficiency) {
+  folder.write("lossy.yaml", "extends: small.yaml\nname: lossy\nlinks: {efficiency: !assumed 0.5}\n");
+  const Json lossy =
+      json("compare bcast:ranks=2,size=10MB --ppn 1 --idle --seeds 1 --on small.yaml --on lossy.yaml")["variants"][1];
+  EXPECT_NEAR(lossy["assumed_worse_s"].get<double>() / lossy["as_given_s"].get<double>(), 1.2, 0.001);
+  EXPECT_NEAR(lossy["assumed_better_s"].get<double>() / lossy["as_given_s"].get<double>(), 0.8, 0.001);
+}
+
 }  // namespace
 }  // namespace fabrisim

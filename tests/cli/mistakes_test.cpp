@@ -21,6 +21,7 @@ TEST_F(Mistakes, AreNamedWithTheirMend) {
            {"describe small.yaml --set mpi.tuning.file=twice.json", {"twice.json", "duplicate key"}},
            {"run " + barrier + "--allocation randm", {"random"}},
            {"run " + barrier + "--region marked", {"needs a trace"}},
+           {"bench bandwidth --on small.yaml --set gpu.count=1 --op put --buffers gpu", {"not modelled"}},
            {"sweep " + barrier + "--vary size=1,2", {"--vary size", "ppn"}},
            {"sweep " + barrier + "--vary links.latenzy=1ns", {"--vary: links.latenzy"}},
            {"design --nodes 64 --radix 16 --set node.nics=2", {"--set does not suit"}}})
@@ -35,6 +36,14 @@ TEST_F(Mistakes, ASettingThatCannotTakeHoldGetsAWord) {
             "");
   EXPECT_EQ(lacks(warnings("describe small.yaml --set offload.kind=switch"), {"offload.kind has no effect"}), "");
   EXPECT_EQ(warnings("describe small.yaml --set offload.kind=switch --set mpi.collectives.bcast=offload"), "");
+  EXPECT_EQ(lacks(warnings("describe small.yaml --set mpi.rendezvous.first_part=1MiB"), {"cut to mpi.eager_limit"}),
+            "");
+  EXPECT_EQ(lacks(warnings("describe small.yaml --set routing.algorithm=adaptive --set routing.band=1:2"),
+                  {"without routing.zone_in_band"}),
+            "");
+  EXPECT_EQ(lacks(run("run genome:ranks=2 --on small.yaml --set gpu.count=1 --buffers gpu"),
+                  {"One-sided calls take the host's"}),
+            "");
   EXPECT_EQ(lacks(warnings("describe tree.conf --set topology.taper=1"), {"links.bandwidth"}), "");
 }
 

@@ -169,5 +169,32 @@ TEST_F(Results, ThePerfettoTimelineIsJsonWithEachRanksCallsInOrder) {
   EXPECT_EQ(allreduces, 3 * 2);
 }
 
+TEST_F(Results, ASlowedLinkAddsWireTimeAndIsNamed) {
+  for (const std::string link : {"t0.0 -> t0.1", "t0.1 -> node1"}) {
+    const Json result =
+        json("run bcast:ranks=2,size=10000 --on small.yaml --ppn 1 --out slow --force --slow-links '" + link + ":0.1'");
+    EXPECT_NEAR(result["critical_path_s"]["wire"].get<double>(), 102.4e-6, 1e-9) << link;
+    EXPECT_EQ(lacks(result["contributors"]["links"][0].dump(), {link}), "");
+  }
+}
+
+TEST_F(Results, NeighboursCarryNoMoreThanTheRunHadTimeFor) {
+  for (const std::string model : {"packet", "analytic"}) {
+    const std::string links =
+        run("run bcast:ranks=2,size=8,compute=10us --on small.yaml --ppn 1 --with bcast:ranks=2,size=1MB --set "
+            "mpi.eager_limit=1MB --csv links --model " +
+            model);
+    EXPECT_EQ(links.find("1024000"), std::string::npos) << links;
+  }
+}
+
+TEST_F(Results, TwoDifferInAPlacementFileOfTheSameName) {
+  for (const auto& [order, out] : {std::pair("0,1,2,3", "first"), std::pair("0,2,1,3", "second")}) {
+    folder.write("order", order);
+    run(std::string("run halo1d:ranks=4 --on small.yaml --placement order --out ") + out);
+  }
+  EXPECT_EQ(column(json("explain first second")["changed"], "setting"), Json({"the placement file's hash"}));
+}
+
 }  // namespace
 }  // namespace fabrisim

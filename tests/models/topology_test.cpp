@@ -75,5 +75,19 @@ TEST(Topology, LinksHaveDistinctNamesAndRoutesAreAsShortAsTheirKindAllows) {
   }
 }
 
+TEST(Topology, TheBisectionHalvesTheNodesThatAreThere) {
+  const auto links = [](const std::string& topology) { return figures_of(topology).bisection_links; };
+  EXPECT_EQ(links("{kind: fat-tree, down: [8, 4], up: [1], nodes: 9}"), 4);
+  EXPECT_EQ(links("{kind: dragonfly, groups: 2, switches_per_group: 1, nics_per_switch: 8, nodes: 9}"), 4);
+  EXPECT_EQ(links("{kind: torus, dims: [2, 8], wrap: false, nodes: 8}"), 2);
+}
+
+TEST(Topology, ADragonflyMayBeNarrowestThroughItsGroups) {
+  EXPECT_EQ(
+      figures_of("{kind: dragonfly, groups: 2, switches_per_group: 2, nics_per_switch: 16, links_per_group_pair: 32}")
+          .bisection_links,
+      2);
+}
+
 }  // namespace
 }  // namespace fabrisim

@@ -180,5 +180,34 @@ TEST(Collectives, NonBlockingOnesOverlapComputeAndEachOther) {
   EXPECT_EQ(run_on(plain_system(one_switch), script).time, microseconds(500));
 }
 
+TEST(Collectives, InTheSwitchesTakeTurnsOnANicsLinkAndAtItsRate) {
+  const auto time_of = [](const std::string& layers, const std::string& rate) {
+    const System system = plain_system(
+        one_switch, {"offload.kind=switch", "mpi.collectives.allreduce=offload", "nic.message_rate=" + rate});
+    return run_on(system, "lbann:ranks=4,size=10000,iterations=1,layers=" + layers).time;
+  };
+  EXPECT_EQ(time_of("8", "1 G/s") - time_of("1", "1 G/s"), nanoseconds(10'240) * 7);
+  EXPECT_EQ(time_of("8", "1 k/s") - time_of("1", "1 k/s"), microseconds(7000));
+}
+
+TEST(Collectives, OnGpusPayForEachCopyAndEachReducedByte) {
+  const auto time_of = [](std::vector<std::string> settings, Collective kind = Collective::allreduce) {
+    settings.insert(
+        settings.end(),
+        {"mpi.reduction.bandwidth=0.5 GB/s",
+         "gpu={count: 2, copy_latency: 1us, host_bandwidth: 1 GB/s, queued_launch: 1us, reduction_bandwidth: 4 GB/s}"});
+    Script script{{take_part_in(kind, 0, Bytes(800))}, {take_part_in(kind, 1, Bytes(800))}};
+    script[0][0].buffer.on_gpu = script[1][0].buffer.on_gpu = true;
+    return run_on(plain_system(one_switch, settings), script).time;
+  };
+  const Time staging = nanoseconds(1800) * 2;
+  EXPECT_EQ(time_of({}), plain_flight(800, 1) + nanoseconds(1000 + 200));
+  EXPECT_EQ(time_of({"mpi.gpu.aware=false"}), plain_flight(800, 1) + staging + nanoseconds(1600));
+  EXPECT_EQ(time_of({"offload.kind=switch", "mpi.collectives.allreduce=offload", "mpi.gpu.aware=false"}),
+            time_of({"offload.kind=switch", "mpi.collectives.allreduce=offload"}) + staging);
+  EXPECT_GT(time_of({"node.cores=2", "mpi.collectives.bcast=shared-memory", "mpi.gpu.aware=false"}, Collective::bcast),
+            staging);
+}
+
 }  // namespace
 }  // namespace fabrisim

@@ -210,5 +210,11 @@ TEST(CollectiveBench, TimesOneCallWithoutItsBarrierUnlessAsked) {
   EXPECT_EQ(time_of(Collective::allreduce, true), alone + time_of(Collective::barrier, false));
 }
 
+TEST(Eager, UnexpectedDataIsCopiedAtTheBuffersBandwidth) {
+  const System system = plain_system(one_switch, {"mpi.unexpected.copy=true", "mpi.buffer_bandwidth=0.1 GB/s"});
+  const Script script{{send_to(1, 0, Bytes(1000))}, {after(microseconds(50), receive_from(0, 0))}};
+  EXPECT_NEAR(to_seconds(run_on(system, script).time), 60e-6, 1e-10);
+}
+
 }  // namespace
 }  // namespace fabrisim

@@ -11,6 +11,8 @@ namespace {
 
 StreamChoice stream_from(const Arguments& arguments, const Machine& machine) {
   const bool puts = arguments.choice("--op", {"send", "put"}) == 1;
+  if (puts && buffers_from(arguments) == Buffers::gpu)
+    throw InputError("--op put: one-sided calls on GPU buffers are not modelled; use --op send, or --buffers host");
   return {pair_from(arguments, machine), 1, {}, puts, seed_from(arguments), buffers_from(arguments)};
 }
 

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "sim/quantity.hpp"
+#include "sim/random.hpp"
 #include "sim/settings_yaml.hpp"
 #include "sim/text.hpp"
 #include "tools/report/table.hpp"
@@ -28,6 +29,8 @@ std::map<std::string, std::string> settings_of(const Stored& run) {
   for (const auto& [name, values] : options.members()) {
     for (const Value& value : values.list()) all[name] += (all[name].empty() ? "" : ", ") + value.text();
   }
+  if (run.scenario.contains("placement"))
+    all["the placement file's hash"] = fmt::format("{:016x}", hash_of_text(text("placement")));
   return all;
 }
 

@@ -14,6 +14,7 @@ namespace {
 /// A time that is longer, or a rate that is lower, by that factor; nothing for any other value.
 std::optional<std::string> worsened(const std::string& key, const std::string& value, double factor) {
   if (key.starts_with("routing.")) return std::nullopt;
+  if (key == "links.efficiency") return fmt::format("{}", std::clamp(parse_number(value) / factor, 0.001, 1.0));
   const std::array<std::function<std::string()>, 3> forms{
       [&] {
         return fmt::format("{:.0f} ps",

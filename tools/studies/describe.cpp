@@ -6,7 +6,20 @@ namespace fabrisim {
 
 namespace {
 
-std::optional<double> total_of(const PerPart& each, const Wiring& wiring, const std::vector<std::int64_t>& cables) {
+std::vector<std::int64_t> cables_of(const Machine& machine) {
+  const Wiring& wiring = machine.wiring();
+  std::vector<std::int64_t> cables(machine.links.size());
+  for (PortId port = 0; port < wiring.ports(); ++port) {
+    if (wiring.peer(port) != no_port && port < wiring.peer(port)) ++cables[wiring.link_class(port)];
+  }
+  return cables;
+}
+
+}  // namespace
+
+std::optional<double> total_of(const PerPart& each, const Machine& machine) {
+  const Wiring& wiring = machine.wiring();
+  const std::vector<std::int64_t> cables = cables_of(machine);
   if (!each.per_switch || !each.per_nic) return std::nullopt;
   double total = *each.per_switch * wiring.switches() + *each.per_nic * wiring.nics();
   for (std::size_t i = 0; i < each.per_cable.size(); ++i) {
@@ -16,19 +29,15 @@ std::optional<double> total_of(const PerPart& each, const Wiring& wiring, const 
   return total;
 }
 
-}  // namespace
-
 Description describe(const System& system) {
   const Machine& machine = system.machine;
   const Wiring& wiring = machine.wiring();
   Description description;
-  description.cables.resize(machine.links.size());
+  description.cables = cables_of(machine);
   Bandwidth injection;
   for (PortId port = 0; port < wiring.ports(); ++port) {
     if (wiring.is_nic(port)) injection.bytes_per_s += machine.link_at(port).bandwidth.bytes_per_s;
-    if (wiring.peer(port) == no_port || wiring.peer(port) < port) continue;
-    ++description.cables[wiring.link_class(port)];
-    description.switch_links += wiring.joins_switches(port) ? 1 : 0;
+    description.switch_links += wiring.joins_switches(port) && port < wiring.peer(port) ? 1 : 0;
   }
   for (SwitchId id = 0; id < wiring.switches(); ++id) {
     ++description.switches_by_class[machine.topology->switch_class(id)];
@@ -45,8 +54,8 @@ Description describe(const System& system) {
   // Cutting half of the NICs' own cables halves the machine too.
   description.bisection = std::min(machine.topology->narrowest_cut(by_class), Bandwidth{injection.bytes_per_s / 2});
 
-  description.cost = total_of(machine.prices, wiring, description.cables);
-  description.power = total_of(machine.watts, wiring, description.cables);
+  description.cost = total_of(machine.prices, machine);
+  description.power = total_of(machine.watts, machine);
 
   for (const auto& [key, setting] : system.settings.values()) {
     if (key == "name" || key == "about") continue;

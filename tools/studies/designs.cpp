@@ -140,24 +140,35 @@ std::string machine_file_of(const Design& design, const std::filesystem::path& p
     assume("power.switch", price("watts_a_port") * design.ports, " W");
     assume("power.nic", price("watts_a_port"), " W");
   }
-  const auto lengths = cable_lengths(*topology);
+  Settings own(design.name);
+  for (const std::string& assignment : assignments) own.overlay(read_assignment(assignment, "--set"));
+  // Without a price for the cable, a price for the metre stands only for the list's.
+  const Parameter metre{"cost.metre", "", ""};
+  const bool only_metre = own.has(metre) && !own.has({"cost.cable", "", ""});
+  auto lengths = cable_lengths(*topology);
   for (std::size_t i = 0; i < lengths.size(); ++i) {
+    const std::string name = topology->link_classes()[i];
+    for (const std::string& key : {std::string("links.length"), fmt::format("links.{}.length", name)}) {
+      if (own.has({key, "", ""})) lengths[i] = {own.measure({key, "", ""}, "m")};
+    }
     const auto count = static_cast<double>(lengths[i].size());
     double metres = 0;
     double cost = 0;
     for (const double length : lengths[i]) {
       const std::string medium = length <= price("copper.longest") ? "copper" : "optical";
       metres += length / count;
-      cost += (price(medium + ".fixed") + price(medium + ".metre") * length) / count;
+      cost +=
+          (price(medium + ".fixed") + (only_metre ? own.number(metre, {0, 1e12}) : price(medium + ".metre")) * length) /
+          count;
     }
-    const std::string name = topology->link_classes()[i];
     assume(fmt::format("links.{}.length", name), metres, " m");
     assume(fmt::format("links.{}.latency", name), std::max(5 * metres, 1.0), " ns");
     assume("cost.cables." + name, cost);
   }
   for (const std::string& assignment : assignments) {
     for (const auto& [key, setting] : read_assignment(assignment, "--set")) {
-      std::erase_if(lines, [&, &own = key](const auto& line) { return is_within(line.first, own); });
+      if (only_metre && key == metre.key) continue;
+      std::erase_if(lines, [&, &general = key](const auto& line) { return is_within(line.first, general); });
       lines.emplace_back(key, yaml_value(setting));
     }
   }

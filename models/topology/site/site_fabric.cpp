@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "models/topology/site/min_cut.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -72,10 +71,6 @@ std::optional<Bandwidth> SiteFabric::known_bandwidth(LinkClass link_class) const
 std::string SiteFabric::switch_class(SwitchId id) const {
   if (heights_[id] == unreachable) return "unused";
   return heights_[id] == 0 ? "leaf" : fmt::format("spine{}", heights_[id]);
-}
-
-Bandwidth SiteFabric::narrowest_cut(std::span<const Bandwidth> by_class) const {
-  return cut_between_halves(wiring(), by_class);
 }
 
 }  // namespace fabrisim

@@ -56,7 +56,6 @@ class SiteFabric final : public Topology {
   [[nodiscard]] std::string switch_name(SwitchId id) const override { return plan_.switches[id].name; }
   [[nodiscard]] std::string switch_class(SwitchId id) const override;
   [[nodiscard]] std::uint32_t group_of(SwitchId id) const override { return id; }
-  [[nodiscard]] Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const override;
 
  private:
   template <class Link>

@@ -1,4 +1,4 @@
-#include "models/topology/site/min_cut.hpp"
+#include "models/topology/min_cut.hpp"
 
 #include <algorithm>
 #include <boost/graph/adjacency_list.hpp>
@@ -26,19 +26,15 @@ void add_arc(Graph& graph, std::size_t from, std::size_t to, Bandwidth bandwidth
 
 }  // namespace
 
-Bandwidth cut_between_halves(const Wiring& wiring, std::span<const Bandwidth> by_class) {
-  // Within each rail, the half that is nearest to the rail's first NIC.
+Bandwidth cut_between_halves(const Wiring& wiring, std::span<const Bandwidth> by_class,
+                             const std::function<std::uint32_t(SwitchId)>& place) {
   const std::vector<std::uint32_t> parts = connected_parts(wiring, {});
-  std::vector<SwitchId> starts;
   std::vector<std::uint32_t> nics_in(wiring.switches());
-  for (NicId nic = 0; nic < wiring.nics(); ++nic) {
-    if (nics_in[parts[wiring.switch_of(nic)]]++ == 0) starts.push_back(wiring.switch_of(nic));
-  }
-  const std::vector<std::uint32_t> distance = distances_from(wiring, starts, {});
+  for (NicId nic = 0; nic < wiring.nics(); ++nic) ++nics_in[parts[wiring.switch_of(nic)]];
   std::vector<NicId> nics(wiring.nics());
   std::iota(nics.begin(), nics.end(), 0);
-  const auto place = [&](NicId nic) { return std::pair(distance[wiring.switch_of(nic)], wiring.switch_of(nic)); };
-  std::stable_sort(nics.begin(), nics.end(), [&](NicId a, NicId b) { return place(a) < place(b); });
+  const auto order = [&](NicId nic) { return std::pair(place(wiring.switch_of(nic)), wiring.switch_of(nic)); };
+  std::stable_sort(nics.begin(), nics.end(), [&](NicId a, NicId b) { return order(a) < order(b); });
 
   const std::size_t source = wiring.switches();
   const std::size_t sink = source + 1;
@@ -56,6 +52,19 @@ Bandwidth cut_between_halves(const Wiring& wiring, std::span<const Bandwidth> by
   return {
       static_cast<double>(push_relabel_max_flow(graph, source, sink, get(&Arc::capacity, graph), get(&Arc::left, graph),
                                                 get(&Arc::reverse, graph), get(boost::vertex_index, graph)))};
+}
+
+Bandwidth cut_around_first_nic(const Wiring& wiring, std::span<const Bandwidth> by_class) {
+  const std::vector<std::uint32_t> parts = connected_parts(wiring, {});
+  std::vector<SwitchId> starts;
+  std::vector<bool> started(wiring.switches());
+  for (NicId nic = 0; nic < wiring.nics(); ++nic) {
+    const SwitchId at = wiring.switch_of(nic);
+    if (!started[parts[at]]) starts.push_back(at);
+    started[parts[at]] = true;
+  }
+  const std::vector<std::uint32_t> distance = distances_from(wiring, starts, {});
+  return cut_between_halves(wiring, by_class, [&](SwitchId id) { return distance[id]; });
 }
 
 }  // namespace fabrisim
