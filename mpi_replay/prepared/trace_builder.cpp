@@ -102,10 +102,12 @@ std::unique_ptr<Workload> TraceBuilder::finish() {
     if (calls_[call] > 0) info_.calls[info_.call_names[call]] = calls_[call];
   }
   if (failed_polls_ > 0) {
-    approximate(
-        fmt::format("Polls that found nothing take no time. {:.1f}% of the compute lies between such polls, and may "
-                    "have been waiting.",
-                    100 * info_.recorded.share_between_polls()));
+    const double share = info_.recorded.share_between_polls();
+    approximate("Polls that found nothing take no time." +
+                (share < 0.001
+                     ? ""
+                     : fmt::format(" {:.1f}% of the compute lies between such polls, and may have been waiting.",
+                                   100 * share)));
   }
   if (info_.calls.contains("MPI_Buffer_detach"))
     approximate("MPI_Buffer_detach does not wait for buffered sends to leave.");

@@ -46,11 +46,15 @@ Report validate_trace(const Arguments& arguments, const std::string& path) {
   name_subject(report, *trace, setup.system().machine.name);
   TrialResult notes;
   for (const Value& sentence : run["approximations"].list()) notes.approximations.push_back(sentence.text());
-  conclude(report,
-           {fmt::format(
-               "The run time is off by {}. Compute times come from the trace, so the time in MPI is the harder test.",
-               percent(error))},
-           {&notes, 1});
+  std::vector<std::string> sentences{fmt::format(
+      "The run time is off by {}. Compute times come from the trace, so the time in MPI is the harder test.",
+      percent(error))};
+  if (info.recorded.share_between_polls() >= 0.05) {
+    sentences.emplace_back(
+        "The program polls often, and the recorded times include the tracer's cost for each poll. Compare the "
+        "prediction with a run that is not traced.");
+  }
+  conclude(report, sentences, {&notes, 1});
   return report;
 }
 

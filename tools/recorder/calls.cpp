@@ -63,7 +63,7 @@ MPI_Status* Call::statuses(std::size_t index, int count) {
 int Call::pass_on() const { return std::apply(real_, words_); }
 
 std::uint64_t Call::make_real_call() {
-  const std::uint64_t start = journal().now();
+  const std::uint64_t start = left_poll != 0 ? entered_again : journal().now();
   result_ = pass_on();
   end_ = journal().now();
   if (!lock_) lock_ = std::unique_lock(journal().mutex);
