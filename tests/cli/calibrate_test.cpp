@@ -51,8 +51,8 @@ TEST_F(Calibration, ReadsImbsMeanAndLeavesOutWhatIsNoResult) {
 
 TEST_F(Calibration, ReadsCsvByItsColumnsNames) {
   const std::string head = "size (bytes),min_time (seconds),time (seconds)\n";
-  for (const std::string& text :
-       {head + "8,,0.000002\n,,\n", std::string("\"Time (seconds)\";Size (bytes)\r\n2e-6;8.0")}) {
+  for (const std::string& text : {"# a note\n" + head + "8,,0.000002\n,,\n#16,1,1\n",
+                                  std::string("\"Time (seconds)\";Size (bytes)\r\n2e-6;8.0")}) {
     folder.write("pingpong.csv", text);
     const Json rows = json("validate pingpong.csv --on small.yaml")["rows"];
     EXPECT_EQ(column(rows, "bytes"), Json({8}));
@@ -60,6 +60,7 @@ TEST_F(Calibration, ReadsCsvByItsColumnsNames) {
   }
   for (const auto& [text, cause] : std::map<std::string, std::string>{{"size (KiB),time (seconds)\n8,1e-6", "(bytes)"},
                                                                       {head + "8,1,1\n8,2,2", "twice"},
+                                                                      {head + "8,1,1\n#DIV/0!,2,2", "#div/0!"},
                                                                       {head + "1,024,0,1e-6", "comma"},
                                                                       {head + "8,1,\"0,5\"", "decimal point"}}) {
     folder.write("pingpong.csv", text);

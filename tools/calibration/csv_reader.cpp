@@ -20,6 +20,17 @@ Cells cells_of(std::string_view line, const std::string& separator) {
   return cells;
 }
 
+/// Passes over comments, but not over a row that starts with a spreadsheet's error.
+bool next_row(LineReader& lines) {
+  while (lines.next()) {
+    const std::string_view first = lines.line().substr(0, lines.line().find_first_of(",;\t "));
+    if (!first.starts_with('#') || first == "#N/A" ||
+        (first.size() > 2 && first.find_first_of("!?") == first.size() - 1))
+      return true;
+  }
+  return false;
+}
+
 /// The least and the most over ranks are passed over.
 std::size_t column_in(std::string_view unit, const Cells& names, const LineReader& lines) {
   const auto found = std::find_if(names.begin(), names.end(), [&](const std::string& name) {
@@ -35,16 +46,16 @@ std::size_t column_in(std::string_view unit, const Cells& names, const LineReade
 std::vector<Curve> read_csv(const std::string& path, const std::string& benchmark) {
   const std::string stem = std::filesystem::path(path).stem();
   std::optional<Curve> curve = curve_named(benchmark.empty() ? stem.substr(stem.find_last_of("_-") + 1) : benchmark);
-  LineReader lines(path);
+  LineReader lines(path, LineReader::Comments::keep);
   if (!curve || curve->is_stream())
     throw InputError("{}: say in a manifest which timed `benchmark` this is, such as pingpong or allreduce", path);
-  const std::string heading(lines.next() ? lines.line() : "");
+  const std::string heading(next_row(lines) ? lines.line() : "");
   const std::size_t first_mark = heading.find_first_of(",;\t");
   const std::string separator = first_mark == std::string::npos ? "," : heading.substr(first_mark, 1);
   const Cells names = cells_of(heading, separator);
   const std::size_t size = column_in("(bytes)", names, lines);
   const std::size_t time = column_in("(seconds)", names, lines);
-  while (lines.next()) {
+  while (next_row(lines)) {
     const Cells cells = cells_of(lines.line(), separator);
     if (join(cells, "").empty()) continue;
     if (cells.size() != names.size())
