@@ -28,6 +28,17 @@ void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id
   advance(slot);
 }
 
+void CollectiveRunner::post_to_switches(Slot slot, const Step& step) {
+  Running& run = running_[slot];
+  ++run.outstanding;
+  const bool is_staged = run.call.buffer.on_gpu && !parts_.library.gpu.rdma && !run.call.bytes.zero();
+  const Time staging = is_staged ? parts_.machine.gpu.host_copy(run.call.bytes) : Time();
+  if (step.receive.happens()) run.work += staging;
+  parts_.cores.run(run.rank,
+                   {Callback::to<&CollectiveRunner::join_in_switches>(this, slot),
+                    parts_.library.remote.send_overhead + parts_.lock + (step.send.happens() ? staging : Time())});
+}
+
 void CollectiveRunner::join_in_switches(Slot slot) {
   const Running& run = running_[slot];
   Geography& geography = geography_of(run.communicator, run.context / 2);
@@ -61,13 +72,7 @@ Time CollectiveRunner::reduction_time(const Running& run, const Transfer& receiv
 void CollectiveRunner::post(Slot slot, const Step& step) {
   Running& run = running_[slot];
   if (step.send.peer == Transfer::switches || step.receive.peer == Transfer::switches) {
-    ++run.outstanding;
-    const bool is_staged = run.call.buffer.on_gpu && !parts_.library.gpu.rdma && !run.call.bytes.zero();
-    const Time staging = is_staged ? parts_.machine.gpu.host_copy(run.call.bytes) : Time();
-    if (step.receive.happens()) run.work += staging;
-    parts_.cores.run(run.rank,
-                     {Callback::to<&CollectiveRunner::join_in_switches>(this, slot),
-                      parts_.library.remote.send_overhead + parts_.lock + (step.send.happens() ? staging : Time())});
+    post_to_switches(slot, step);
     return;
   }
   const Callback completed = Callback::to<&CollectiveRunner::on_transfer>(this, slot);

@@ -53,6 +53,7 @@ class CollectiveRunner : public Pinned {
   Geography& geography_of(const Communicator& communicator, CommunicatorId id);
   [[nodiscard]] Time reduction_time(const Running& run, const Transfer& received) const;
   void post(Slot slot, const Step& step);
+  void post_to_switches(Slot slot, const Step& step);
   void join_in_switches(Slot slot);
   void after_switches(Slot slot);
   void advance(Slot slot);

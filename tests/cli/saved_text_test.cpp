@@ -15,9 +15,7 @@ struct Sample {
   bool is_lenient = true;
 };
 
-void PrintTo(const Sample& sample, std::ostream* out) {
-  *out << sample.kind;
-}  // NOLINT(readability-identifier-naming): GoogleTest's name
+std::ostream& operator<<(std::ostream& out, const Sample& sample) { return out << sample.kind; }
 
 class SavedText : public CommandTest, public testing::WithParamInterface<Sample> {
  protected:
