@@ -3,10 +3,8 @@
 namespace fabrisim {
 
 void JobOutcome::merge(const JobOutcome& part) {
-  if (!part.ranks.empty() && part.ranks.back() >= times.size()) {
-    times.resize(part.ranks.back() + 1);
-    loads.resize(times.size());
-  }
+  times.resize(part.job_size);
+  loads.resize(part.job_size);
   for (std::size_t i = 0; i < part.ranks.size(); ++i) {
     times[part.ranks[i]] = part.times[i];
     loads[part.ranks[i]] = part.loads[i];
@@ -48,6 +46,7 @@ Activity RunningJob::activity() const {
 
 JobOutcome RunningJob::outcome() const {
   JobOutcome outcome;
+  outcome.job_size = workload_.ranks;
   interpreter_.times().each([&](RankId rank) { outcome.ranks.push_back(rank); });
   outcome.times.reserve(outcome.ranks.size());
   outcome.loads.reserve(outcome.ranks.size());

@@ -25,6 +25,7 @@ struct Activity {
 
 /// What a job's ranks came to, in one part or merged.
 struct JobOutcome {
+  std::uint32_t job_size = 0;
   /// One part's, by their place in `ranks`. A merged outcome has them by rank.
   std::vector<RankId> ranks;
   std::vector<RankTimes> times;
@@ -38,7 +39,9 @@ struct JobOutcome {
   std::array<bool, collective_names.size()> not_as_forced{};
 
   void merge(const JobOutcome& part);
-  void fields(auto& pass) { pass(ranks, times, loads, p2p, messages, unreceived, last, used_switches, not_as_forced); }
+  void fields(auto& pass) {
+    pass(job_size, ranks, times, loads, p2p, messages, unreceived, last, used_switches, not_as_forced);
+  }
 };
 
 /// One job's ranks and MPI library, in one part of a run.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "sim/units.hpp"
@@ -22,30 +23,32 @@ class QueueWatch {
   /// Returns the entry's ticket.
   std::uint32_t add(bool keep_order) {
     ++size_;
-    if (keep_order) tickets_.push_back(next_);
+    if (keep_order && !tickets_) tickets_ = std::make_unique<std::vector<std::uint32_t>>();
+    if (keep_order) tickets_->push_back(next_);
     return next_++;
   }
 
   /// Returns how many entries were ahead of it; 0 if order is not kept.
   std::uint32_t remove(std::uint32_t ticket) {
     --size_;
-    if (tickets_.empty()) return 0;
-    const auto first = tickets_.end() - size_ - 1;
+    if (!tickets_) return 0;
+    std::vector<std::uint32_t>& tickets = *tickets_;
+    const auto first = tickets.end() - size_ - 1;
     const auto older = [&](std::uint32_t a, std::uint32_t b) { return a - next_ < b - next_; };
-    const auto found = std::lower_bound(first, tickets_.end(), ticket, older);
+    const auto found = std::lower_bound(first, tickets.end(), ticket, older);
     const auto ahead = static_cast<std::uint32_t>(found - first);
     // The nearer end moves up, so that neither first-in nor last-in matching costs the simulator much.
     if (2 * ahead < size_) {
       std::copy_backward(first, found, found + 1);
     } else {
-      tickets_.erase(found);
+      tickets.erase(found);
     }
-    if (tickets_.size() > std::size_t{2} * size_) tickets_.erase(tickets_.begin(), tickets_.end() - size_);
+    if (tickets.size() > std::size_t{2} * size_) tickets.erase(tickets.begin(), tickets.end() - size_);
     return ahead;
   }
 
  private:
-  std::vector<std::uint32_t> tickets_;  // the last `size_` are in the queue
+  std::unique_ptr<std::vector<std::uint32_t>> tickets_;  // the last `size_` are in the queue
   std::uint32_t size_ = 0;
   std::uint32_t next_ = 0;
 };
