@@ -5,6 +5,8 @@
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 
+#include <set>
+
 namespace fabrisim {
 namespace {
 
@@ -45,6 +47,19 @@ std::vector<std::string> lacking_in(const WorkloadInfo& workload) {
   return sentences;
 }
 
+/// Whether the ranks that shared a host, and only those, share a node.
+bool keeps_recorded_nodes(const WorkloadInfo& workload, const Placement& placement) {
+  if (workload.recorded_hosts.size() != placement.size()) return false;
+  std::map<std::string_view, NodeId> node_of_host;
+  std::set<NodeId> nodes;
+  for (RankId rank = 0; rank < placement.size(); ++rank) {
+    const NodeId node = placement[rank].node;
+    if (node_of_host.try_emplace(workload.recorded_hosts[rank], node).first->second != node) return false;
+    nodes.insert(node);
+  }
+  return nodes.size() == node_of_host.size();
+}
+
 }  // namespace
 
 void require_replayable(const Scenario& scenario) {
@@ -76,6 +91,16 @@ std::vector<std::string> approximations_of(const Scenario& scenario, const JobOu
       scenario.workload.info().format != "generator") {
     sentences.emplace_back(
         "The trace does not say where its buffers are, and they are taken to be in host memory; see --buffers.");
+  }
+  for (const char* const call : {"MPI_Comm_split_type", "MPI_Win_allocate_shared"}) {
+    if (!scenario.workload.info().calls.contains(call) ||
+        keeps_recorded_nodes(scenario.workload.info(), scenario.placement))
+      continue;
+    sentences.push_back(
+        fmt::format("{} groups the ranks by their recorded hosts. Placed as here, the real program would group them "
+                    "otherwise, and send other messages.",
+                    call));
+    break;
   }
   const std::vector<Neighbour>& neighbours = scenario.surroundings.neighbours;
   for (std::size_t i = 0; i < neighbours.size(); ++i) {

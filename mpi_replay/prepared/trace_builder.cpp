@@ -111,6 +111,11 @@ std::unique_ptr<Workload> TraceBuilder::finish() {
   }
   if (info_.calls.contains("MPI_Buffer_detach"))
     approximate("MPI_Buffer_detach does not wait for buffered sends to leave.");
+  if (info_.calls.contains("MPI_Win_sync")) {
+    approximate(
+        "The program calls MPI_Win_sync. If it waits so for a value in a window, the replay does not know for whom, "
+        "and keeps only the recorded time between calls.");
+  }
   survey(info_, store_);
   if (info_.calls.empty() && info_.incomplete.empty()) {
     throw InputError("{}: the trace has no MPI calls; record it with MPI events switched on", info_.name);

@@ -79,5 +79,15 @@ TEST_F(Mistakes, AnotherSweepInTheFolderSetsTheEarlierResultAside) {
   EXPECT_FALSE(std::filesystem::exists(folder.path("out/earlier-2.h5")));
 }
 
+TEST_F(Mistakes, APlacementsRowHasItsOwnTimeOrAnotherName) {
+  const std::string job = " halo1d:ranks=7,iterations=1 --on small.yaml --set node.cores=3 --placement ";
+  const Json rows = json("tune placement" + job + "block")["rows"];
+  EXPECT_EQ(lacks(column(rows, "placement").dump(), {"cyclic, refilled"}), "");
+  for (const Json& row : rows) {
+    if (row["placement"] != "as it is") continue;
+    EXPECT_EQ(row["time_s"], json("run" + job + "block")["time_s"]);
+  }
+}
+
 }  // namespace
 }  // namespace fabrisim

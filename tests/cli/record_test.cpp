@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "mpi_replay/formats/formats.hpp"
+#include "sim/text.hpp"
 #include "support/shell.hpp"
 
 namespace fabrisim {
@@ -68,6 +69,33 @@ TEST_P(Record, ALoopThatOnlyPollsIsWaitingAndNotComputing) {
   const auto trace = read_trace(folder.path("trace"), "marked");
   EXPECT_GT(trace->info().recorded.in_mpi_s, 0.7 * trace->info().recorded.total_s);
   EXPECT_EQ(trace->info().calls.at("MPI_Iprobe"), 2 * 2) << "the polls are folded, so the recording stays small";
+}
+
+TEST_P(Record, AStatusThatShowsCompletionIsAWait) {
+  compile("mpicc", "unusual.c");
+  ASSERT_EQ(record("status").status, 0);
+  std::vector<OpKind> kinds;
+  for (const Operation& call : operations_of(*load_workload(folder.path("trace")), 1)) {
+    if (call.kind >= OpKind::send) kinds.push_back(call.kind);
+  }
+  EXPECT_EQ(kinds, (std::vector{OpKind::receive, OpKind::wait, OpKind::send}));
+}
+
+TEST_P(Record, AWindowsCallsSendOnlyWhatTheyNeedAndTheirGapsAreNamed) {
+  compile("mpicc", "unusual.c");
+  ASSERT_EQ(record("window").status, 0);
+  const auto trace = load_workload(folder.path("trace"));
+  std::set<RmaCall> calls;
+  for (const Operation& call : operations_of(*trace, 0)) {
+    if (call.kind == OpKind::one_sided) calls.insert(call.rma);
+  }
+  EXPECT_EQ(calls, (std::set{RmaCall::get, RmaCall::flush}));
+  EXPECT_EQ(trace->info().calls.at("MPI_Win_sync"), 2);
+  const auto notes = [&](const std::string& cores) {
+    return join(run_on(plain_system(one_switch, {"node.cores=" + cores}), *trace).approximations);
+  };
+  EXPECT_EQ(lacks(notes("1"), {"MPI_Win_sync", "MPI_Comm_split_type"}), "");
+  EXPECT_EQ(notes("2").find("MPI_Comm_split_type"), std::string::npos);
 }
 
 TEST_P(Record, AWaitForAFileKeepsItsTime) {

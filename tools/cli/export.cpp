@@ -5,7 +5,7 @@
 namespace fabrisim {
 namespace {
 
-std::vector<std::string> left_behind(const Machine& machine) {
+std::vector<std::string> left_behind(const Machine& machine, const Library& library) {
   std::vector<std::string> sentences{
       "SMPI brings its own protocols, software costs and collective algorithms. Message rates and buffers are left "
       "out."};
@@ -13,6 +13,8 @@ std::vector<std::string> left_behind(const Machine& machine) {
     sentences.push_back(
         fmt::format("Routes are the deterministic ones, in place of {} routing.", machine.routing_name));
   sentences.emplace_back("Copies within a node do not occupy a core or share the memory's bandwidth.");
+  if (library.rendezvous.stripe_above < size_limit && machine.wiring().nics() > machine.wiring().nodes())
+    sentences.emplace_back("Large messages are not striped: each rank has only its own NIC.");
   if (machine.congestion_control) sentences.emplace_back("Congestion control is left out.");
   return sentences;
 }
@@ -36,7 +38,7 @@ Report run_export(const Arguments& arguments) {
   const std::string command =
       fmt::format("smpirun -np {} -platform platform.xml -hostfile hosts.txt -no-privatize -replay trace.txt",
                   workload->info().ranks);
-  std::vector<std::string> approximations = left_behind(scenario.machine);
+  std::vector<std::string> approximations = left_behind(scenario.machine, scenario.library);
   approximations.insert(approximations.end(), workload->info().approximations.begin(),
                         workload->info().approximations.end());
   return {{{"folder", folder.string()}, {"command", command}, {"approximations", approximations}},

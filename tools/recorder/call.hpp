@@ -43,10 +43,13 @@ class Call {
   bool run_blocking(const std::function<Entries()>& starts, const MPI_Status* status = nullptr);
   /// For a call in which attributes' callbacks make MPI calls of the program's own.
   bool run_with_callbacks();
+  /// For a local call on which programs spin. Only the first of a run is recorded, and the rest counts as computing.
+  void run_unless_repeated();
   /// Closes the record.
   [[nodiscard]] int finish() const;
   [[nodiscard]] int pass_on() const;
   [[nodiscard]] bool found_nothing() const { return found_nothing_; }
+  [[nodiscard]] bool is_skipped() const { return is_skipped_; }
 
  private:
   /// Returns its start.
@@ -63,6 +66,7 @@ class Call {
   int result_ = MPI_SUCCESS;
   bool entered_ = false;
   bool found_nothing_ = false;
+  bool is_skipped_ = false;
 };
 
 using Handler = void (*)(Call&);

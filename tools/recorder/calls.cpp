@@ -17,6 +17,7 @@ thread_local bool inside = false;
 // So after a failed poll, the clock is read as we leave and as we are entered again.
 thread_local std::uint64_t left_poll = 0;
 thread_local std::uint64_t entered_again = 0;
+thread_local const char* last_recorded = nullptr;
 
 }  // namespace
 
@@ -32,14 +33,14 @@ Function real_function(const char* name) {
 int intercept(const char* name, Function real, const Words& words, Handler handler) {
   if (inside) return Call(name, real, words).pass_on();
   if (left_poll != 0) entered_again = journal().now();
-  const auto [result, found_nothing] = [&] {
+  const auto [result, found_nothing, is_skipped] = [&] {
     Call call(name, real, words);
     inside = true;
     handler(call);
     inside = false;
-    return std::pair(call.finish(), call.found_nothing());
+    return std::tuple(call.finish(), call.found_nothing(), call.is_skipped());
   }();
-  left_poll = found_nothing ? journal().now() : 0;
+  if (!is_skipped) left_poll = found_nothing ? journal().now() : 0;
   return result;
 }
 
@@ -74,6 +75,7 @@ bool Call::open_record(const char* name, std::uint64_t start) {
   if (!journal().is_open()) return false;
   journal().begin_blocked_calls();
   journal().enter(name, start);
+  last_recorded = name;
   entered_ = true;
   return result_ == MPI_SUCCESS;
 }
@@ -113,6 +115,15 @@ bool Call::run_with_callbacks() {
   const bool more = run();
   inside = true;
   return more;
+}
+
+void Call::run_unless_repeated() {
+  is_skipped_ = last_recorded == name_;
+  if (is_skipped_) {
+    result_ = pass_on();
+  } else {
+    run();
+  }
 }
 
 int Call::finish() const {

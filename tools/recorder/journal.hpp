@@ -25,6 +25,8 @@ class Journal {
   struct Window {
     std::uint32_t id = 0;
     std::set<std::uint32_t> unflushed{};
+    /// Targets whose lock was only asserted, and so takes no messages.
+    std::set<std::uint32_t> unchecked{};
   };
 
   /// A call that some thread waits in.

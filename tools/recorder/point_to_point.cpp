@@ -95,6 +95,12 @@ void complete_one(Call& call) {
   if (call.run(Polls ? call.get<int*>(1) : nullptr)) complete(handle, *status);
 }
 
+/// The program may use the data from here on, so the wait that frees the request has nothing left to do.
+void see_complete(Call& call) {
+  const MPI_Status* const status = call.statuses(2);
+  if (call.run(call.get<int*>(1))) complete(call.get<MPI_Request>(0), *status);
+}
+
 template <bool Polls>
 void complete_all(Call& call) {
   const std::vector<MPI_Request> handles = handles_of(call);
@@ -180,7 +186,7 @@ FABRISIM_WRAP(Testsome, complete_some)
 FABRISIM_WRAP(Request_free, free_request)
 FABRISIM_WRAP(Probe, [](Call& call) { call.run(); })
 FABRISIM_WRAP(Iprobe, [](Call& call) { call.run(call.get<int*>(3)); })
-FABRISIM_WRAP(Request_get_status, [](Call& call) { call.run(call.get<int*>(1)); })
+FABRISIM_WRAP(Request_get_status, see_complete)
 FABRISIM_WRAP(Mprobe, probe_and_match<false>)
 FABRISIM_WRAP(Improbe, probe_and_match<true>)
 FABRISIM_WRAP(Mrecv, receive_matched<true>)

@@ -63,6 +63,12 @@ void transfer(Call& call, Kind kind, Places at, bool has_request = false) {
         {{Kind::locally_complete, window->id, 0, 0, 0, target}});
 }
 
+template <bool HasRequest>
+void get_and_accumulate(Call& call) {
+  const bool only_reads = call.get<MPI_Op>(10) == MPI_NO_OP;
+  transfer(call, only_reads ? Kind::get : Kind::accumulate, {4, 6, 11, false, !only_reads}, HasRequest);
+}
+
 template <Kind OfKind, bool All>
 void flush(Call& call) {
   if (Window* const window = run_on(call, call.get<MPI_Win>(All ? 0 : 1)))
@@ -71,8 +77,12 @@ void flush(Call& call) {
 
 template <bool All>
 void lock(Call& call) {
-  const Window* const window = run_on(call, call.get<MPI_Win>(All ? 1 : 3));
+  Window* const window = run_on(call, call.get<MPI_Win>(All ? 1 : 3));
   if (window == nullptr || (!All && call.get<int>(1) == MPI_PROC_NULL)) return;
+  if (!All && (call.get<int>(2) & MPI_MODE_NOCHECK) != 0) {
+    window->unchecked.insert(call.get<std::uint32_t>(1));
+    return;
+  }
   journal().add({Kind::lock, window->id, All ? nobody : call.get<std::uint32_t>(1),
                  !All && call.get<int>(0) == MPI_LOCK_EXCLUSIVE ? 1U : 0U});
 }
@@ -83,7 +93,7 @@ void unlock(Call& call) {
   if (window == nullptr || (!All && call.get<int>(0) == MPI_PROC_NULL)) return;
   const std::uint32_t target = All ? nobody : call.get<std::uint32_t>(0);
   complete(*window, Kind::remotely_complete, target);
-  journal().add({Kind::unlock, window->id, target});
+  if (window->unchecked.erase(target) == 0) journal().add({Kind::unlock, window->id, target});
 }
 
 void open_epoch(Call& call) {
@@ -111,8 +121,8 @@ FABRISIM_WRAP(Get, [](Call& call) { transfer(call, Kind::get, {1, 3, 7}); })
 FABRISIM_WRAP(Rget, [](Call& call) { transfer(call, Kind::get, {1, 3, 7}, true); })
 FABRISIM_WRAP(Accumulate, [](Call& call) { transfer(call, Kind::accumulate, {1, 3, 8}); })
 FABRISIM_WRAP(Raccumulate, [](Call& call) { transfer(call, Kind::accumulate, {1, 3, 8}, true); })
-FABRISIM_WRAP(Get_accumulate, [](Call& call) { transfer(call, Kind::accumulate, {4, 6, 11, false, true}); })
-FABRISIM_WRAP(Rget_accumulate, [](Call& call) { transfer(call, Kind::accumulate, {4, 6, 11, false, true}, true); })
+FABRISIM_WRAP(Get_accumulate, get_and_accumulate<false>)
+FABRISIM_WRAP(Rget_accumulate, get_and_accumulate<true>)
 FABRISIM_WRAP(Fetch_and_op, [](Call& call) { transfer(call, Kind::accumulate, {2, 3, 6, true, true}); })
 FABRISIM_WRAP(Compare_and_swap, [](Call& call) { transfer(call, Kind::accumulate, {3, 4, 6, true, true}); })
 FABRISIM_WRAP(Win_flush, flush<Kind::remotely_complete, false>)
@@ -123,6 +133,7 @@ FABRISIM_WRAP(Win_lock, lock<false>)
 FABRISIM_WRAP(Win_lock_all, lock<true>)
 FABRISIM_WRAP(Win_unlock, unlock<false>)
 FABRISIM_WRAP(Win_unlock_all, unlock<true>)
+FABRISIM_WRAP(Win_sync, [](Call& call) { call.run_unless_repeated(); })
 FABRISIM_WRAP(Win_post, open_epoch)
 FABRISIM_WRAP(Win_start, open_epoch)
 FABRISIM_WRAP(Win_complete, close_epoch<false>)

@@ -102,9 +102,17 @@ PlacementAdvice tune_placement(const Trial& trial, std::optional<Setup>& setup, 
     if (std::none_of(advice.candidates.begin(), advice.candidates.end(), is_same))
       advice.candidates.push_back({name, std::move(order)});
   };
-  add("as it is", order_of(baseline_nodes, nodes));
+  // An order fills the nodes in turn, so it cannot say that other nodes than the last have room left.
+  const auto add_arranged = [&](const std::string& name, const std::vector<NodeId>& node_of) {
+    const std::vector<RankId> order = order_of(node_of, nodes);
+    bool is_kept = true;
+    for (std::size_t slot = 0; slot < order.size(); ++slot)
+      is_kept = is_kept && node_of[order[slot]] == nodes[slot / size.ranks_per_node];
+    add(is_kept ? name : name + ", refilled", order);
+  };
+  add_arranged("as it is", baseline_nodes);
   for (const std::string& name : standard_orders(*machine.topology))
-    add(name, order_of(arrange_ranks(*machine.topology, name, size, nodes, Random(0, for_placement, 0)), nodes));
+    add_arranged(name, arrange_ranks(*machine.topology, name, size, nodes, Random(0, for_placement, 0)));
   const TrafficGraph by_bytes = graph_of(baseline.messages.traffic, size.ranks, Bytes(256));
   for (const int seed : {1, 2, 3})
     add(fmt::format("mapped by volume, try {}", seed), map_graph(by_bytes, machine, nodes, size.ranks_per_node, seed));

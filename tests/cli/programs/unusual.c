@@ -1,4 +1,4 @@
-/* On two ranks: overlapping calls in two threads, a file written in the background, polls, or what cannot be recorded. */
+/* On two ranks: overlapping calls in two threads, a file written in the background, polls, a window, or what cannot be recorded. */
 #include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
@@ -39,6 +39,24 @@ int main(int argc, char** argv) {
     MPI_Pcontrol(1);
     for (int i = 0, found; i < 100000; ++i) MPI_Iprobe(other, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     MPI_Pcontrol(0);
+  } else if (strcmp(argv[1], "status") == 0) {
+    int done = 0;
+    if (rank == 0) MPI_Send(out, 100000, MPI_BYTE, other, 0, MPI_COMM_WORLD);
+    MPI_Irecv(in, 100000, MPI_BYTE, other, 0, MPI_COMM_WORLD, &request);
+    while (!done) MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE);
+    if (rank == 1) MPI_Send(in, 100000, MPI_BYTE, other, 0, MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+  } else if (strcmp(argv[1], "window") == 0) {
+    MPI_Comm node;
+    MPI_Win window;
+    void* base;
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Win_allocate(64, 1, MPI_INFO_NULL, node, &base, &window);
+    MPI_Win_lock(MPI_LOCK_SHARED, other, MPI_MODE_NOCHECK, window);
+    MPI_Get_accumulate(out, 8, MPI_DOUBLE, in, 8, MPI_DOUBLE, other, 0, 8, MPI_DOUBLE, MPI_NO_OP, window);
+    for (int i = 0; i < 1000; ++i) MPI_Win_sync(window);
+    MPI_Win_unlock(other, window);
+    MPI_Win_free(&window);
   } else {
     dlopen(argv[1], RTLD_NOW);
 #if MPI_VERSION >= 4
