@@ -164,8 +164,7 @@ void warn_of_keys_for_no_link(Settings& settings, const std::vector<LinkSpec>& l
 }  // namespace
 
 Bytes buffer_to_fill(const LinkSpec& link, Time switch_latency, Bytes packet) {
-  const double round_trip = to_seconds(link.latency * 2 + switch_latency) * link.bandwidth.bytes_per_s;
-  return Bytes(std::llround(std::min(round_trip + packet.real(), largest_buffer.real())));
+  return Bytes(std::llround(std::min(link.bytes_in_round_trip(switch_latency) + packet.real(), largest_buffer.real())));
 }
 
 EngineShape Machine::engine_shape() const {

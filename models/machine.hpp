@@ -14,6 +14,11 @@ struct LinkSpec {
   std::string name;
   Bandwidth bandwidth;
   Time latency;
+
+  /// What it sends while a credit comes back from the switch at its far end.
+  [[nodiscard]] double bytes_in_round_trip(Time switch_latency) const {
+    return to_seconds(latency * 2 + switch_latency) * bandwidth.bytes_per_s;
+  }
 };
 
 struct SwitchSpec {

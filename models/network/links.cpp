@@ -19,7 +19,7 @@ Links::Links(Stage& stage, const Sharing& sharing)
       watch_(stage.detailed() ? std::make_unique<LinkWatch>(stage) : nullptr) {
   const Machine& machine = stage.machine;
   for (const LinkSpec& link : machine.links) {
-    const double round_trip = to_seconds(link.latency * 2 + machine.switches.latency) * link.bandwidth.bytes_per_s;
+    const double round_trip = link.bytes_in_round_trip(machine.switches.latency);
     timings_.push_back({1e12 / link.bandwidth.bytes_per_s,
                         link.latency,
                         Bytes(std::llround(std::min(round_trip, buffer_.real()))),

@@ -19,8 +19,7 @@ std::vector<std::string> usual_mix(std::uint32_t nodes) {
 /// The file is a temporary one, so an error names the design in its place.
 double cost_of(const std::filesystem::path& file, const Catalog& catalog) {
   try {
-    const Machine machine = load_system({file}, catalog).machine;
-    return total_of(machine.prices, machine).value_or(0);
+    return inventory_of(load_system({file}, catalog)).cost.value_or(0);
   } catch (const InputError& error) {
     std::string_view cause = error.what();
     if (cause.starts_with(file.string())) cause.remove_prefix(cause.find(": ", file.string().size()) + 2);

@@ -17,11 +17,11 @@ using Machines = std::vector<Contestant>;
 /// No other machine is both cheaper and quicker.
 bool is_on_frontier(const Contestant& machine, const Machines& all) {
   const auto beats = [&](const Contestant& other) {
-    const std::pair theirs(other.mix[when_busy].mean(), other.description.cost.value_or(HUGE_VAL));
-    const std::pair ours(machine.mix[when_busy].mean(), machine.description.cost.value_or(HUGE_VAL));
+    const std::pair theirs(other.mix[when_busy].mean(), other.inventory.cost.value_or(HUGE_VAL));
+    const std::pair ours(machine.mix[when_busy].mean(), machine.inventory.cost.value_or(HUGE_VAL));
     return theirs != ours && theirs.first <= ours.first && theirs.second <= ours.second;
   };
-  return machine.description.cost && std::none_of(all.begin(), all.end(), beats);
+  return machine.inventory.cost && std::none_of(all.begin(), all.end(), beats);
 }
 
 void add_workloads(Report& report, const ComparePlan& plan, const Machines& machines) {
@@ -66,7 +66,7 @@ Report report_comparison(const ComparePlan& plan, const Comparison& comparison, 
   table.row({"machine", "time", "spread", "idle", "switches", "NICs", "cables", "cost", "speed/cost", "power", ""});
   for (std::size_t i = 0; i < machines.size(); ++i) {
     const Contestant& machine = machines[i];
-    const Description& parts = machine.description;
+    const Inventory& parts = machine.inventory;
     const Sampled& time = machine.mix[when_busy];
     const std::int64_t cables = std::accumulate(parts.cables.begin(), parts.cables.end(), std::int64_t{0});
     const bool is_close = (i > 0 && too_close_to_call(machines[i - 1].mix[when_busy], time)) ||

@@ -77,7 +77,7 @@ void judge_ranking(const ComparePlan& plan, const std::vector<Contestant>& machi
   }
   std::vector<std::string> unpriced;
   for (const Contestant& machine : machines) {
-    if (!machine.description.cost) unpriced.push_back(machine.name);
+    if (!machine.inventory.cost) unpriced.push_back(machine.name);
   }
   const auto best = std::max_element(machines.begin(), machines.end(),
                                      [](auto& a, auto& b) { return speed_for_cost(a) < speed_for_cost(b); });

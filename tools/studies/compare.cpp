@@ -40,12 +40,12 @@ Contestant contestant_of(const SystemChoice& choice, const Catalog& catalog) {
                      wiring.nodes(),
                      wiring.switches(),
                      wiring.nics(),
-                     describe(system),
+                     inventory_of(system),
                      {},
                      {},
                      {},
                      {}};
-  for (const auto* const keys : {&machine.description.assumed, &machine.description.defaulted}) {
+  for (const auto* const keys : {&machine.inventory.assumed, &machine.inventory.defaulted}) {
     for (const std::string& key : *keys)
       machine.assumed.emplace_back(key, join(system.settings.values().at(key).words));
   }
@@ -126,7 +126,7 @@ double Sampled::least() const { return *std::min_element(times_s.begin(), times_
 double Sampled::most() const { return *std::max_element(times_s.begin(), times_s.end()); }
 
 std::optional<double> speed_for_cost(const Contestant& machine) {
-  const double cost = machine.description.cost.value_or(0);
+  const double cost = machine.inventory.cost.value_or(0);
   return cost > 0 && machine.mix[when_busy].mean() > 0 ? std::optional(1 / machine.mix[when_busy].mean() / cost)
                                                        : std::nullopt;
 }

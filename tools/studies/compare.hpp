@@ -54,7 +54,7 @@ struct Contestant {
   std::uint32_t nodes = 0;
   std::uint32_t switches = 0;
   std::uint32_t nics = 0;
-  Description description;
+  Inventory inventory;
   /// Keys and values that rest on no source.
   std::vector<std::pair<std::string, std::string>> assumed;
   /// By workload.

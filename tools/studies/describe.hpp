@@ -6,15 +6,14 @@
 
 namespace fabrisim {
 
-struct Description {
+/// What a machine is made of.
+struct Inventory {
   /// By LinkClass.
   std::vector<std::int64_t> cables;
   std::int64_t switch_links = 0;
   /// The most that one switch has cabled.
   std::uint32_t switch_ports = 0;
-  Distances distances;
-  /// One way.
-  Bandwidth bisection;
+  /// Missing unless every part has its figure.
   std::optional<double> cost;
   std::optional<double> power;
   std::map<std::string, std::int64_t> switches_by_class;
@@ -22,9 +21,14 @@ struct Description {
   std::vector<std::string> sourced, assumed, unmarked, defaulted, inherited;
 };
 
-/// Of prices or watts; missing unless every part has its figure.
-std::optional<double> total_of(const PerPart& each, const Machine& machine);
+/// With the figures that need a search of the wiring, which takes long on a large machine.
+struct Description : Inventory {
+  Distances distances;
+  /// One way.
+  Bandwidth bisection;
+};
 
+Inventory inventory_of(const System& system);
 Description describe(const System& system);
 
 }  // namespace fabrisim
