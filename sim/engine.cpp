@@ -12,18 +12,6 @@ void Engine::release() {
   if (--holds_ == 0 && parts() == 1) stop_at(*last_release_ + lookahead());
 }
 
-void Engine::warm(Events events) {
-  warmers_.resize(handlers_.size());
-  for (const Event* const event : events) {
-    Warmer& warmer = warmers_[event->tie.kind()];
-    warmer.events[warmer.count++] = event;
-  }
-  for (Warmer& warmer : warmers_) {
-    if (const std::size_t count = std::exchange(warmer.count, 0); count > 0 && warmer.call)
-      warmer.call({warmer.events.data(), count});
-  }
-}
-
 void Engine::read(std::string_view letters) {
   while (!letters.empty()) readers_[static_cast<std::size_t>(unpack<LetterKind>(letters))](letters);
 }

@@ -37,35 +37,45 @@ struct Mailbag {
   [[nodiscard]] bool empty() const { return events.empty() && letters.empty(); }
 };
 
-using Events = std::span<const Event* const>;
-
 /// Names a reader of letters.
 enum class LetterKind : std::uint8_t {};
 
 /// Runs each unit's events in the order of (time, tie). How it interleaves different units is its own affair.
 class Engine : public Pinned {
  public:
-  static constexpr std::size_t most_warmed = 128;
-
   explicit Engine(EngineShape shape);
 
   /// Every part must add the same handlers and readers in the same order.
   template <auto Method, class Owner>
   EventKind add_handler(Owner* owner) {
-    handlers_.push_back({owner, [](void* self, const Event& event) { (static_cast<Owner*>(self)->*Method)(event); }});
+    const auto each = [this, owner](Events batch) {
+      for (const Event* const event : batch) (owner->*Method)(turn_to(*event));
+    };
+    handlers_.push_back(
+        {owner, [](void* self, const Event& event) { (static_cast<Owner*>(self)->*Method)(event); }, each});
     return static_cast<EventKind>(handlers_.size() - 1);
   }
 
-  /// In a large window, `Method` sees that kind's events in groups shortly before they run. It starts to bring their
-  /// state into the cache, and changes nothing.
+  /// `Method` does to a batch what the kind's handler does to each of its events. It calls `turn_to` before each step.
   template <auto Method, class Owner>
-  void add_warmer(EventKind kind, const Owner* owner) {
-    warmers_.resize(std::max(warmers_.size(), static_cast<std::size_t>(kind) + 1));
-    warmers_[static_cast<std::size_t>(kind)].call = [owner](Events events) { (owner->*Method)(events); };
+  void add_batch_handler(EventKind kind, Owner* owner) {
+    handlers_[static_cast<std::size_t>(kind)].run_batch = [owner](Events batch) { (owner->*Method)(batch); };
+  }
+  /// Makes an event the one that is being handled.
+  const Event& turn_to(const Event& event) {
+    now_ = event.time;
+    unit_ = event.unit;
+    return event;
   }
 
-  /// Cheaper than a warmer, and for windows of any size: where an event of this kind finds its state, by its tie's
-  /// port.
+  /// `Method` sees each batch of that kind before it runs. It starts to bring their state into the cache, and changes
+  /// nothing.
+  template <auto Method, class Owner>
+  void add_warmer(EventKind kind, const Owner* owner) {
+    handlers_[static_cast<std::size_t>(kind)].warm = [owner](Events batch) { (owner->*Method)(batch); };
+  }
+
+  /// For windows too small for batches: where an event of this kind finds its state, by its tie's port.
   struct ByPort {
     const void* first = nullptr;
     std::size_t stride = 0;
@@ -120,21 +130,27 @@ class Engine : public Pinned {
 
  protected:
   void dispatch(const Event& event) {
-    now_ = event.time;
     const Handler& handler = handlers_[event.tie.kind()];
-    handler.call(handler.owner, event);
+    handler.call(handler.owner, turn_to(event));
+  }
+  void dispatch(Events batch) {
+    const Handler& handler = handlers_[batch.front()->tie.kind()];
+    for (const Event* const event : batch) prefetch(*event);
+    if (handler.warm) handler.warm(batch);
+    handler.run_batch(batch);
   }
   void follow_hints(const Event& event) const {
     for (const ByPort hint : handlers_[event.tie.kind()].hints)
       prefetch_line(static_cast<const char*>(hint.first) + hint.stride * event.tie.port());
   }
-  void warm(Events events);
   void read(std::string_view letters);
   virtual Event& outside_ring(Time time, UnitId unit) = 0;
   /// For a unit of another part.
   virtual Mailbag& bag_for(UnitId unit, Time due) = 0;
 
   [[nodiscard]] const EngineShape& shape() const { return shape_; }
+  [[nodiscard]] std::size_t kinds() const { return handlers_.size(); }
+  [[nodiscard]] UnitId running_unit() const { return unit_; }
   [[nodiscard]] Time stop() const { return stop_; }
   [[nodiscard]] std::int64_t holds() const { return holds_; }
   [[nodiscard]] std::optional<Time> last_release() const { return last_release_; }
@@ -150,21 +166,17 @@ class Engine : public Pinned {
   struct Handler {
     void* owner;
     void (*call)(void*, const Event&);
+    std::function<void(Events)> run_batch;
+    std::function<void(Events)> warm{};
     std::array<ByPort, 2> hints{};
-  };
-
-  struct Warmer {
-    std::function<void(Events)> call;
-    std::size_t count = 0;
-    std::array<const Event*, most_warmed> events{};
   };
 
   EngineShape shape_;
   int shift_;  // windows are a power of two long, which spares a division for each event
   Time now_;
+  UnitId unit_ = 0;
   Time stop_{std::numeric_limits<std::int64_t>::max()};
   std::vector<Handler> handlers_;
-  std::vector<Warmer> warmers_;
   std::vector<std::function<void(std::string_view&)>> readers_;
   std::int64_t holds_ = 0;
   std::optional<Time> last_release_;

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <new>
+#include <span>
 #include <type_traits>
 
 #include "sim/units.hpp"
@@ -76,6 +77,11 @@ struct Event {
   UnitId unit = 0;
   Payload<36> payload;
 };
+
+using Events = std::span<const Event* const>;
+
+/// A batch holds events of one kind, each of another unit, so they may run in any order, or step by step together.
+inline constexpr std::size_t most_in_batch = 128;
 
 inline bool runs_before(const Event& a, const Event& b) { return a.time != b.time ? a.time < b.time : a.tie < b.tie; }
 

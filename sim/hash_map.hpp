@@ -33,6 +33,16 @@ template <class Map>
   prefetch_line(entry + sizeof(Bucket));
 }
 
+/// Call it before each insertion into a map whose entries go out of date. It drops those, in place, where the map would
+/// have grown.
+template <class Map, class Test>
+void make_room(Map& map, Test is_stale) {
+  if (2 * (map.size() + 1) < map.bucket_count()) return;
+  for (auto entry = map.begin(); entry != map.end();)
+    entry = is_stale(entry->second) ? map.erase(entry) : std::next(entry);
+  if (3 * map.size() >= map.bucket_count()) map.rehash(std::max<std::size_t>(2 * map.bucket_count(), 64));
+}
+
 constexpr std::uint64_t pack(std::uint32_t high, std::uint32_t low) { return (std::uint64_t{high} << 32U) | low; }
 
 }  // namespace fabrisim

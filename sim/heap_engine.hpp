@@ -29,7 +29,6 @@ class HeapEngine final : public Engine {
       heap_.pop();
       if (!heap_.empty() && !Later{}(heap_.top(), event)) throw std::logic_error("two events have the same tie");
       running_ = true;
-      unit_ = event.unit;
       dispatch(event);
       running_ = false;
     }
@@ -44,7 +43,7 @@ class HeapEngine final : public Engine {
   };
 
   Event& outside_ring(Time time, UnitId unit) override {
-    const bool too_soon = running_ && within_limit(time) < now() + (unit == unit_ ? Time() : lookahead());
+    const bool too_soon = running_ && within_limit(time) < now() + (unit == running_unit() ? Time() : lookahead());
     if (too_soon) throw std::logic_error("an event was posted inside the lookahead");
     return staged_.emplace_back();
   }
@@ -59,7 +58,6 @@ class HeapEngine final : public Engine {
   std::function<void(std::optional<Time>)> catch_up_;
   std::priority_queue<Event, std::vector<Event>, Later> heap_;
   std::vector<Event> staged_;
-  UnitId unit_ = 0;
   bool running_ = false;
 };
 

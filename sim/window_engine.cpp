@@ -22,7 +22,7 @@ WindowEngine::WindowEngine(EngineShape shape, UnitOrder order)
 Event& WindowEngine::outside_ring(Time time, UnitId unit) {
   if (window_of(within_limit(time)) > open_window)
     return (owns(unit) ? staged_distant_ : bag_for(unit, time).events).emplace_back();
-  if (unit != unit_ || time < now()) throw std::logic_error("an event was posted inside the lookahead");
+  if (unit != running_unit() || time < now()) throw std::logic_error("an event was posted inside the lookahead");
   has_own_ = true;
   return staged_own_.emplace_back();
 }
@@ -65,23 +65,51 @@ bool WindowEngine::advance(std::uint64_t events) {
 void WindowEngine::run_own(const Event* before) {
   for (settle(staged_own_, own_); !own_.empty(); settle(staged_own_, own_)) {
     const Event event = own_.top();
-    if (before != nullptr && before->unit == unit_ && !runs_before(event, *before)) return;
+    if (before != nullptr && before->unit == event.unit && !runs_before(event, *before)) return;
     own_.pop();
     if (event.time < stop()) dispatch(event);
   }
   has_own_ = false;
 }
 
-void WindowEngine::run_events(Events events) {
+void WindowEngine::run_singly(Events events) {
   const std::size_t last = events.size() - 1;
-  for (std::size_t i = 0; i <= last; ++i) {
+  for (std::size_t i = 0; i < events.size(); ++i) {
     prefetch(*events[std::min(i + 5, last)]);
     follow_hints(*events[std::min(i + 2, last)]);
     const Event* const event = events[i];
     if (has_own_) run_own(event);
-    unit_ = event->unit;
     if (event->time < stop()) dispatch(*event);
   }
+  run_own(nullptr);
+}
+
+void WindowEngine::catch_up_with_own() {
+  std::erase_if(staged_own_, [&](const Event& own) { return sorter_.insert(batches_.chain_of(own.unit), own); });
+  has_own_ = false;
+  if (staged_own_.empty()) return;
+  own_of_batch_.clear();
+  own_of_batch_.swap(staged_own_);
+  std::ranges::sort(own_of_batch_, {}, &Event::unit);
+  for (auto own = own_of_batch_.begin(); own != own_of_batch_.end();) {
+    const UnitId unit = own->unit;
+    for (; own != own_of_batch_.end() && own->unit == unit; ++own) own_.push(*own);
+    for (WindowOrder::Link& chain = batches_.chain_of(unit);; chain = sorter_.after(chain.node())) {
+      const Event* const next = sorter_.front(chain);
+      run_own(next);
+      if (own_.empty()) break;
+      dispatch(*next);
+    }
+  }
+}
+
+void WindowEngine::run_batches(std::int64_t window) {
+  batches_.open(sorter_.chain(ring, window), kinds());
+  for (Events batch = batches_.next(); !batch.empty(); batch = batches_.next()) {
+    dispatch(batch);
+    if (has_own_) catch_up_with_own();
+  }
+  batches_.close(singles_);
 }
 
 std::size_t WindowEngine::run_window(std::int64_t window) {
@@ -97,22 +125,17 @@ std::size_t WindowEngine::run_window(std::int64_t window) {
     ring.append(window) = distant_.top();
   const std::size_t events = ring.count(window);
   if (events == 0) return 0;
-  const std::span<const Event*> sorted = sorter_.sort(ring, window);
-  if (order_ == UnitOrder::reversed)
-    std::stable_sort(sorted.begin(), sorted.end(), [](const Event* a, const Event* b) { return a->unit > b->unit; });
-  // Warming costs more than it saves while the state fits the cache.
-  if (events < (shape().units < 4096 ? 8192 : 32)) {
-    run_events(sorted);
+  singles_.clear();
+  if (events <= 16 || order_ == UnitOrder::reversed) {
+    ring.for_each(window, [&](const Event& event) { singles_.push_back(&event); });
+    sort_events(singles_);
+    if (order_ == UnitOrder::reversed) std::ranges::stable_sort(singles_, std::greater(), &Event::unit);
+  } else if (events < (shape().units < 4096 ? 128 : 32) || window >= window_of(stop())) {
+    for (const WindowOrder::Link start : sorter_.chain(ring, window)) sorter_.append_chain(start, singles_);
   } else {
-    for (Events rest = sorted; !rest.empty();) {
-      const Events group = rest.first(std::min(most_warmed, rest.size()));
-      rest = rest.subspan(group.size());
-      warm(group);
-      for (const Event* const next : rest.first(std::min(most_warmed, rest.size()))) prefetch(*next);
-      run_events(group);
-    }
+    run_batches(window);
   }
-  run_own(nullptr);
+  run_singly(singles_);
   ring.release(window);
   return events;
 }

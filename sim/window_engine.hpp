@@ -2,6 +2,7 @@
 
 #include <queue>
 
+#include "sim/batches.hpp"
 #include "sim/engine.hpp"
 #include "sim/window_order.hpp"
 
@@ -26,7 +27,7 @@ struct Standing {
 };
 
 /// The conservative engine. Time is cut into windows no longer than the lookahead, so within a window no unit can
-/// affect another, and each runs its own batch alone. Cost follows the events: idle units and idle time are free.
+/// affect another, and each runs its own events in order. Cost follows the events: idle units and idle time are free.
 /// The order of units within a window changes no result; tests reverse it to show that.
 class WindowEngine final : public Engine {
  public:
@@ -54,16 +55,22 @@ class WindowEngine final : public Engine {
   std::int64_t next_window();
   /// Runs the present unit's events to itself: all of them, or those that come before its next event.
   void run_own(const Event* before);
-  void run_events(Events events);
+  void run_singly(Events events);
+  /// Leaves in `singles_` what is not worth a batch.
+  void run_batches(std::int64_t window);
+  /// After a batch: events that units posted to themselves join their chains. Where one cannot, its unit goes on alone.
+  void catch_up_with_own();
 
   UnitOrder order_;
-  UnitId unit_ = 0;
   bool has_own_ = false;
   Heap distant_;  // beyond the ring
   Heap own_;      // from the running unit to itself, within this window
   std::vector<Event> staged_distant_;
   std::vector<Event> staged_own_;
+  std::vector<Event> own_of_batch_;
   WindowOrder sorter_;
+  Batches batches_{sorter_};
+  std::vector<const Event*> singles_;
   std::vector<Mailbag> bags_;
   std::vector<Mailbag> sealed_;
   std::int64_t first_mailed_ = WindowRing::never;

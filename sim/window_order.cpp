@@ -6,8 +6,14 @@
 namespace fabrisim {
 namespace {
 
-template <class Before>
-[[gnu::always_inline]] inline void sort_few(std::span<const Event*> events, Before before) {
+std::size_t link_kind(const Event& event) { return WindowOrder::Link::first_kind + event.tie.kind(); }
+
+}  // namespace
+
+void sort_events(std::span<const Event*> events) {
+  const auto before = [](const Event* a, const Event* b) {
+    return a->unit != b->unit ? a->unit < b->unit : runs_before(*a, *b);
+  };
   if (events.size() > 24) {
     std::sort(events.begin(), events.end(), before);
     return;
@@ -20,73 +26,98 @@ template <class Before>
   }
 }
 
-}  // namespace
-
-template <std::size_t Passes>
-const WindowOrder::Keyed* WindowOrder::sort_by_keys(const WindowRing& ring, std::int64_t window) {
-  const int time_bits = time_bits_;
-  const int coarse = shift_ - time_bits;
-  const auto digit_bits = static_cast<std::size_t>(divide_up(unit_bits_ + time_bits, Passes));
-  const std::size_t digits = std::size_t{1} << digit_bits;
-  starts_.assign(Passes * digits, 0);
-  std::uint32_t* const starts = starts_.data();
-  Keyed* from = keyed_[0].data();
-  Keyed* to = keyed_[1].data();
-  Keyed* end = from;
-  const std::int64_t first_step = window << time_bits;
-  ring.for_each(window, [&](const Event& event) {
-    const std::uint64_t key = (std::uint64_t{event.unit} << time_bits) +
-                              static_cast<std::uint64_t>((event.time.count() >> coarse) - first_step);
-    *end++ = {key, &event};
-    for (std::size_t pass = 0; pass < Passes; ++pass)
-      ++starts[pass * digits + (key >> (pass * digit_bits) & (digits - 1))];
+// Until it is chained, a node's link describes its own event, with the unit in place of a node.
+void WindowOrder::sort_by_step(const WindowRing& ring, std::int64_t window) {
+  const int step_bits = std::min({static_cast<int>(std::bit_width(ring.count(window) / 4 + 8)), 12, shift_});
+  const int coarse = shift_ - step_bits;
+  const std::int64_t before_first = (window << step_bits) - 1;
+  const auto step_of = [=](const Event& event) {
+    return static_cast<std::size_t>((event.time.count() >> coarse) - before_first);
+  };
+  places_.assign((std::size_t{1} << step_bits) + 1, 0);
+  std::uint32_t* const places = places_.data();
+  Node* const nodes = nodes_.data();
+  ring.for_each(window, [=](const Event& event) { ++places[step_of(event)]; });
+  std::exclusive_scan(places_.begin(), places_.end(), places, 0U);
+  ring.for_each(window, [=](const Event& event) {
+    const std::size_t step = step_of(event);
+    nodes[places[step]++] = {&event, {event.unit, link_kind(event), step}};
   });
-  const auto count = static_cast<std::size_t>(end - from);
-  for (std::size_t pass = 0; pass < Passes; ++pass, std::swap(from, to)) {
-    std::uint32_t* const places = starts + pass * digits;
-    std::exclusive_scan(places, places + digits, places, 0U);
-    for (const Keyed& item : std::span(from, count))
-      to[places[item.key >> (pass * digit_bits) & (digits - 1)]++] = item;
-  }
-  return from;
 }
 
-std::span<const Event*> WindowOrder::sort(const WindowRing& ring, std::int64_t window) {
-  const std::size_t count = ring.count(window);
-  if (sorted_.size() < count) {
-    sorted_.resize(count + count / 4);
-    for (std::vector<Keyed>& items : keyed_) items.resize(sorted_.size());
+template <class Note>
+void WindowOrder::link_nodes(Note note) {
+  Node* const nodes = nodes_.data();
+  Link* const firsts = firsts_.data();
+  for (std::uint32_t node = used_; node-- > 0;) {
+    const Link own = nodes[node].next;
+    const Link next = firsts[own.node()];
+    nodes[node].next = next;
+    firsts[own.node()] = own.before(next, node);
+    note(own, next.is_end());
   }
-  const std::span sorted(sorted_.data(), count);
-  if (count <= 16) {
-    auto next = sorted.begin();
-    ring.for_each(window, [&](const Event& event) { *next++ = &event; });
-    sort_few(sorted, [](const Event* a, const Event* b) {
-      return a->unit != b->unit ? a->unit < b->unit : runs_before(*a, *b);
-    });
-    return sorted;
-  }
+}
 
-  const std::int64_t passes = divide_up(unit_bits_ + time_bits_, std::min(static_cast<int>(std::bit_width(count)), 12));
-  const Keyed* const keyed = passes <= 2   ? sort_by_keys<2>(ring, window)
-                             : passes == 3 ? sort_by_keys<3>(ring, window)
-                                           : sort_by_keys<4>(ring, window);
-  // Where keys are equal is noted without a branch, in the room that the sort has left.
-  Keyed* const repeats = keyed_[keyed == keyed_[0].data() ? 1 : 0].data();
-  std::size_t repeated = 0;
-  sorted[0] = keyed[0].event;
-  for (std::size_t i = 1; i < count; ++i) {
-    sorted[i] = keyed[i].event;
-    repeats[repeated].key = i;
-    repeated += keyed[i].key == keyed[i - 1].key ? 1 : 0;
+std::span<const WindowOrder::Link> WindowOrder::chain(const WindowRing& ring, std::int64_t window) {
+  const std::size_t count = ring.count(window);
+  used_ = static_cast<std::uint32_t>(count);
+  inserted_.clear();
+  if (nodes_.size() < count + inserted_.capacity()) {
+    inserted_.reserve(std::min<std::size_t>(count / 4 + 64, 16384));
+    nodes_.resize(count + count / 4 + inserted_.capacity());
+    starts_.resize(std::min(nodes_.size(), firsts_.size()) + 1);
   }
-  for (std::size_t at = 0; at < repeated; ++at) {
-    const std::size_t first = repeats[at].key - 1;
-    while (at + 1 < repeated && repeats[at + 1].key == repeats[at].key + 1) ++at;
-    sort_few(sorted.subspan(first, repeats[at].key + 1 - first),
-             [](const Event* a, const Event* b) { return runs_before(*a, *b); });
+  sort_by_step(ring, window);
+  // Where most units are active, a look at all of them is as quick, and their order keeps to neighbouring memory.
+  if (4 * count > firsts_.size()) {
+    link_nodes([](Link /*own*/, bool /*is_last*/) {});
+    Link* end = starts_.data();
+    for (Link& first : firsts_) {
+      *end = std::exchange(first, {});
+      end += end->is_end() ? 0 : 1;
+    }
+    return {starts_.data(), end};
   }
-  return sorted;
+  Link* end = starts_.data();
+  link_nodes([&](Link own, bool is_last) {
+    *end = own;
+    end += is_last ? 1 : 0;
+  });
+  const std::span starts(starts_.data(), end);
+  for (Link& start : starts) start = std::exchange(firsts_[start.node()], {});
+  return starts;
+}
+
+std::size_t WindowOrder::untangle(std::uint32_t node) {
+  tangle_.assign(1, event_at(node));
+  for (Link link{node, Link::tangled}; link.kind() == Link::tangled;) {
+    link = after(link.node());
+    tangle_.push_back(event_at(link.node()));
+  }
+  sort_events(tangle_);
+  nodes_[node].event = tangle_.front();
+  for (const Event* const event : std::span(tangle_).subspan(1)) {
+    nodes_[node].next = {after(node).node(), link_kind(*event)};
+    node = after(node).node();
+    nodes_[node].event = event;
+  }
+  return link_kind(*tangle_.front());
+}
+
+bool WindowOrder::insert(Link& chain, const Event& event) {
+  if (inserted_.size() == inserted_.capacity()) return false;
+  Link* link = &chain;
+  for (int passed = 0; front(*link) != nullptr && runs_before(*event_at(link->node()), event); ++passed) {
+    if (passed == 32) return false;
+    link = &nodes_[link->node()].next;
+  }
+  nodes_[used_] = {&inserted_.emplace_back(event), *link};
+  *link = {used_++, link_kind(event)};
+  return true;
+}
+
+void WindowOrder::append_chain(Link link, std::vector<const Event*>& events) {
+  for (; const Event* const event = front(link); link = after(link.node())) events.push_back(event);
 }
 
 }  // namespace fabrisim

@@ -22,8 +22,8 @@ class WindowRing {
 
   [[gnu::always_inline]] Event& append(std::int64_t window) {
     Bucket& bucket = buckets_[index_of(window)];
-    if (bucket.room == 0) grow(index_of(window));
-    return bucket.last->events[chunk_size - bucket.room--];
+    if (bucket.next == bucket.end) grow(index_of(window));
+    return *bucket.next++;
   }
 
   /// The first later window that holds an event, or `never`.
@@ -38,16 +38,15 @@ class WindowRing {
   }
 
   [[nodiscard]] std::size_t count(std::int64_t window) const {
-    const Bucket& bucket = buckets_[index_of(window)];
-    return std::size_t{bucket.chunks} * chunk_size - bucket.room;
+    return chunks_[index_of(window)].count * chunk_size - buckets_[index_of(window)].room();
   }
 
   template <class Visit>
   void for_each(std::int64_t window, Visit visit) const {
-    const Bucket& bucket = buckets_[index_of(window)];
-    for (const Chunk* chunk = bucket.first; chunk != nullptr; chunk = chunk->next) {
-      const std::size_t used = chunk == bucket.last ? chunk_size - bucket.room : chunk_size;
-      const Chunk* const next = chunk == bucket.last ? chunk : chunk->next;
+    const Chunks& chain = chunks_[index_of(window)];
+    for (const Chunk* chunk = chain.first; chunk != nullptr; chunk = chunk->next) {
+      const std::size_t used = chunk == chain.last ? chunk_size - buckets_[index_of(window)].room() : chunk_size;
+      const Chunk* const next = chunk == chain.last ? chunk : chunk->next;
       prefetch_line(&next->next);
       for (std::size_t i = 0; i < used; ++i) {
         prefetch_line(&next->events[i]);
@@ -59,8 +58,9 @@ class WindowRing {
   /// Empties a window that holds events.
   void release(std::int64_t window) {
     const std::size_t index = index_of(window);
-    const Bucket bucket = std::exchange(buckets_[index], {});
-    bucket.last->next = std::exchange(spare_, bucket.first);
+    buckets_[index] = {};
+    const Chunks chain = std::exchange(chunks_[index], {});
+    chain.last->next = std::exchange(spare_, chain.first);
     occupied_[index / 64] &= ~(std::uint64_t{1} << (index % 64));
   }
 
@@ -70,11 +70,17 @@ class WindowRing {
     std::array<Event, chunk_size> events;
     Chunk* next = nullptr;
   };
+  /// What is free of a window's last chunk.
   struct Bucket {
+    Event* next = nullptr;
+    Event* end = nullptr;
+
+    [[nodiscard]] std::size_t room() const { return static_cast<std::size_t>(end - next); }
+  };
+  struct Chunks {
     Chunk* first = nullptr;
     Chunk* last = nullptr;
-    std::uint32_t room = 0;
-    std::uint32_t chunks = 0;
+    std::size_t count = 0;
   };
 
   static std::size_t index_of(std::int64_t window) { return static_cast<std::uint64_t>(window) % size; }
@@ -83,15 +89,16 @@ class WindowRing {
     if (spare_ == nullptr) spare_ = &storage_[storage_.emplace()];
     Chunk* const chunk = std::exchange(spare_, spare_->next);
     chunk->next = nullptr;
-    Bucket& bucket = buckets_[index];
-    (bucket.first == nullptr ? bucket.first : bucket.last->next) = chunk;
-    bucket.last = chunk;
-    bucket.room = chunk_size;
-    ++bucket.chunks;
+    Chunks& chain = chunks_[index];
+    (chain.first == nullptr ? chain.first : chain.last->next) = chunk;
+    chain.last = chunk;
+    ++chain.count;
+    buckets_[index] = {chunk->events.data(), chunk->events.data() + chunk_size};
     occupied_[index / 64] |= std::uint64_t{1} << (index % 64);
   }
 
   std::array<Bucket, size> buckets_{};
+  std::array<Chunks, size> chunks_{};
   std::array<std::uint64_t, size / 64> occupied_{};
   Chunk* spare_ = nullptr;
   Pool<Chunk> storage_;

@@ -70,6 +70,15 @@ class FairQueues {
     prefetch(pool_[queue.first]);
     prefetch(pool_[queue.last]);
   }
+  /// Once the input is warm.
+  void warm_newest(PortId port, std::uint32_t id) const {
+    const Input& input = inputs_[port];
+    if (const std::size_t place = input.place_of(id); place < Input::room) {
+      prefetch(pool_[input.newest[place]]);
+    } else if (input.elsewhere != 0) {
+      prefetch_bucket(elsewhere_, pack(port, id));
+    }
+  }
   void warm_input(PortId input) const { prefetch(inputs_[input]); }
 
  private:

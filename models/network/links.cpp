@@ -26,6 +26,7 @@ Links::Links(Stage& stage, const Sharing& sharing)
                         {link.latency + machine.switches.latency, link.latency + machine.nic.latency * 2}});
   }
   const std::uint32_t bubble = machine.routing->traits().bubble ? 3U | 3U << channels_in_class_ : 0;
+  const bool uses_news = machine.routing->traits().uses_news;
   const Wiring& wiring = machine.wiring();
   outputs_.each([&](PortId port) {
     if (wiring.peer(port) == no_port) return;
@@ -35,6 +36,7 @@ Links::Links(Stage& stage, const Sharing& sharing)
     output.to_nic = wiring.is_nic(output.peer);
     output.link_class = machine.class_at(port);
     output.first_channel = first_channel(port);
+    output.spreads_news = uses_news && wiring.joins_switches(port) && machine.routing->watches(port);
     output.bubble_channels = wiring.joins_switches(port) ? bubble : 0;
   });
   channels_.each([&](std::uint32_t id) { channels_[id].credits = static_cast<std::int32_t>(buffer_.count()); });

@@ -1,12 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "models/network/fair_queues.hpp"
 #include "models/network/link_watch.hpp"
 #include "models/network/sharing.hpp"
 #include "models/network/transport.hpp"
+#include "sim/branchless.hpp"
 #include "sim/engine.hpp"
 
 namespace fabrisim {
@@ -29,6 +31,15 @@ struct alignas(64) Output {
   bool wake_pending = false;
   /// The channels that obey the bubble rule, which counts every packet as a full one.
   std::uint32_t bubble_channels = 0;
+  /// Credits tell the switches before it of its backlog.
+  bool spreads_news = false;
+
+  /// Of the channels whose bits are set.
+  [[nodiscard]] std::uint32_t first_in_turn(std::uint32_t channels) const {
+    return static_cast<std::uint32_t>(std::countr_zero(std::rotr(channels, next_channel)) + next_channel) % 32;
+  }
+  /// Something waits, and not for the link.
+  [[nodiscard]] bool is_stalled() const { return all_of(waiting != 0, !wake_pending); }
 };
 
 /// One virtual channel of an output.
@@ -145,6 +156,14 @@ class Links {
         is_bubble(output, credit.channel) ? static_cast<std::int32_t>(full_packet_.count()) : credit.bytes;
     output.load -= Bytes(credit.bytes);
     return output;
+  }
+
+  /// Pile 1 holds those for whose credits something may have waited.
+  Piles<const Event*, 2> accept_credits(Events batch) {
+    for (const Event* const event : batch) warm(event->tie.port(), event->payload.view<Credit>().channel);
+    Piles<const Event*, 2> by_stall;
+    for (const Event* const event : batch) by_stall.add(accept_credit(*event).is_stalled() ? 1 : 0, event);
+    return by_stall;
   }
 
   /// Asks for an event of this kind when the output is free again, unless one is on its way.

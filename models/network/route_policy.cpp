@@ -15,6 +15,7 @@ RoutePolicy::RoutePolicy(const Machine& machine, const Links& links, const Engin
 
 void RoutePolicy::hear(SwitchId here, const Credit& credit) {
   if (credit.backlog > 0) {
+    make_room(news_, [&](const News& news) { return is_forgotten(news.heard, spec_.news_lifetime); });
     news_[pack(here, credit.exit)] = {Bytes(credit.backlog), engine_.now()};
   } else {
     news_.erase(pack(here, credit.exit));
@@ -29,22 +30,10 @@ Bytes RoutePolicy::remote_backlog(SwitchId here, PortId port) const {
 }
 
 std::pair<Candidate&, bool> RoutePolicy::path_of_flow(const Crossing& crossing) {
-  if (flows_.size() > most_flows_) forget_paused_flows();
+  make_room(flows_, [&](const FlowPath& flow) { return is_forgotten(flow.used, spec_.flow_gap); });
   const auto [found, fresh] = flows_.try_emplace(flow_key(crossing));
   const Time last_used = std::exchange(found.value().used, engine_.now());
   return {found.value().way, fresh || engine_.now() - last_used >= spec_.flow_gap};
-}
-
-// Other units may be up to a lookahead behind, and must still find what they would have.
-void RoutePolicy::forget_paused_flows() {
-  const Time stale = engine_.now() - spec_.flow_gap - engine_.lookahead();
-  HashMap<FlowPath> live;
-  live.reserve(flows_.size());
-  for (const auto& entry : flows_) {
-    if (entry.second.used >= stale) live.insert(entry);
-  }
-  flows_ = std::move(live);
-  most_flows_ = 2 * flows_.size() + 4096;
 }
 
 const Candidate& RoutePolicy::pick(const Crossing& crossing, const Candidates& candidates,

@@ -20,6 +20,12 @@ class RoutePolicy {
   std::pair<Candidate&, bool> path_of_flow(const Crossing& crossing);
 
   void warm_news(SwitchId here, PortId port) const { prefetch_bucket(news_, pack(here, port)); }
+  void warm(SwitchId here, const Candidates& candidates) const {
+    for (const Candidate& candidate : candidates) {
+      prefetch(links_.output(wiring_.first_port(here) + candidate.port));
+      if (candidate.beyond != no_port) warm_news(here, candidate.beyond);
+    }
+  }
   void warm_flow(const Crossing& crossing) const { prefetch_bucket(flows_, flow_key(crossing)); }
 
  private:
@@ -40,7 +46,10 @@ class RoutePolicy {
   };
 
   [[nodiscard]] Bytes remote_backlog(SwitchId here, PortId port) const;
-  void forget_paused_flows();
+  // Other units may be up to a lookahead behind, and must still find what they would have.
+  [[nodiscard]] bool is_forgotten(Time since, Time lifetime) const {
+    return since + lifetime + engine_.lookahead() < engine_.now();
+  }
 
   const Wiring& wiring_;
   const Links& links_;
@@ -49,7 +58,6 @@ class RoutePolicy {
   Bytes detour_penalty_;
   HashMap<News> news_;
   HashMap<FlowPath> flows_;
-  std::size_t most_flows_ = 0;
 };
 
 }  // namespace fabrisim

@@ -12,7 +12,7 @@ Switches::Switches(const Stage& stage, Links& links, CongestionControl* control,
       links_(links),
       control_(control),
       spreads_news_(routing_.traits().uses_news),
-      is_large_(wiring_.ports() > 100'000),
+      is_large_(wiring_.ports() > 16'384),
       policy_(stage.machine, links, engine_),
       queues_(stage) {
   if (sharing.classes) arbiter_.emplace(*sharing.classes, stage);
@@ -20,9 +20,9 @@ Switches::Switches(const Stage& stage, Links& links, CongestionControl* control,
                           engine_.add_handler<&Switches::on_wake>(this),
                           engine_.add_handler<&Switches::on_arrival>(this)};
   wake_ = events.wake;
-  engine_.add_warmer<&Switches::warm_credits>(events.credit, this);
-  engine_.add_warmer<&Switches::warm_wakes>(events.wake, this);
-  engine_.add_warmer<&Switches::warm_arrivals>(events.arrival, this);
+  engine_.add_batch_handler<&Switches::on_credits>(events.credit, this);
+  engine_.add_batch_handler<&Switches::on_wakes>(events.wake, this);
+  engine_.add_batch_handler<&Switches::on_arrivals>(events.arrival, this);
   links.deliver_to_switches(events);
   for (NicId nic = 0; nic < wiring_.nics(); ++nic) {
     exits_.push_back({wiring_.switch_of(nic), wiring_.peer(wiring_.port_of_nic(nic))});
@@ -33,7 +33,7 @@ Switches::Switches(const Stage& stage, Links& links, CongestionControl* control,
 void Switches::on_credit(const Event& event) {
   Output& output = links_.accept_credit(event);
   if (const auto& credit = event.payload.view<Credit>(); credit.exit != no_port) policy_.hear(event.unit, credit);
-  if (output.waiting != 0 && !output.wake_pending) serve(output, event.unit);
+  if (output.is_stalled()) serve(output, event.unit);
 }
 
 void Switches::on_wake(const Event& event) {
@@ -42,27 +42,36 @@ void Switches::on_wake(const Event& event) {
   serve(output, event.unit);
 }
 
-inline const Candidate& Switches::choose(const Crossing& crossing, std::uint32_t first_channel) {
-  candidates_.clear();
-  routing_.list(crossing, candidates_);
-  return candidates_.size() == 1 ? candidates_.front() : policy_.pick(crossing, candidates_, first_channel);
+[[gnu::always_inline]] inline Crossing Switches::crossing_of(const Event& arrival) {
+  const auto& packet = arrival.payload.view<Packet>();
+  return {packet,
+          arrival.unit,
+          exits_[packet.destination].owner,
+          random_[arrival.unit],
+          arrival.tie.port() - wiring_.first_port(arrival.unit),
+          packet.channel - first_channel_of(packet)};
 }
 
-inline Switches::Hop Switches::route(SwitchId here, PortId input, const Packet& packet) {
-  const Exit exit = exits_[packet.destination];
-  if (exit.owner == here) return {exit.port, packet.route, 0};
-  const PortId first_port = wiring_.first_port(here);
-  const std::uint32_t first_channel = packet.foreign && arbiter_ ? links_.channels_in_class() : 0;
-  const Crossing crossing{packet, here, exit.owner, random_[here], input - first_port, packet.channel - first_channel};
-  const Candidate* chosen = nullptr;
-  if (packet.per_flow) {
-    const auto [way, fresh] = policy_.path_of_flow(crossing);
-    if (fresh) way = choose(crossing, first_channel);
-    chosen = &way;
-  } else {
-    chosen = &choose(crossing, first_channel);
-  }
-  return {first_port + chosen->port, chosen->route, static_cast<std::uint8_t>(first_channel + chosen->channel)};
+[[gnu::always_inline]] inline Switches::Hop Switches::hop_by(const Event& arrival, const Candidate& way) const {
+  return {wiring_.first_port(arrival.unit) + way.port, way.route,
+          static_cast<std::uint8_t>(first_channel_of(arrival.payload.view<Packet>()) + way.channel)};
+}
+
+inline const Candidate& Switches::choose(const Crossing& crossing) {
+  candidates_.clear();
+  routing_.list(crossing, candidates_);
+  return candidates_.size() == 1 ? candidates_.front()
+                                 : policy_.pick(crossing, candidates_, first_channel_of(crossing.packet));
+}
+
+[[gnu::always_inline]] inline Switches::Hop Switches::route(const Event& arrival) {
+  const auto& packet = arrival.payload.view<Packet>();
+  if (const Exit exit = exits_[packet.destination]; exit.owner == arrival.unit) return {exit.port, packet.route, 0};
+  const Crossing crossing = crossing_of(arrival);
+  if (!packet.per_flow) return hop_by(arrival, choose(crossing));
+  const auto [way, fresh] = policy_.path_of_flow(crossing);
+  if (fresh) way = choose(crossing);
+  return hop_by(arrival, way);
 }
 
 [[gnu::always_inline]] inline void Switches::forward(Output& output, const Leaving& leaving, std::uint8_t channel) {
@@ -74,7 +83,7 @@ inline Switches::Hop Switches::route(SwitchId here, PortId input, const Packet& 
   sent.longest_wait = leaving.longest_wait;
   if (control_ != nullptr && output.to_nic) control_->acknowledge(packet, output);
   Credit& credit = links_.return_credit(leaving.input, size, packet.channel, std::max(output.busy_until, tail_here));
-  if (spreads_news_ && !output.to_nic && packet.hops > 1) {
+  if (output.spreads_news && packet.hops > 1) {
     credit.exit = links_.port_of(output);
     credit.backlog = static_cast<std::int32_t>(std::min(links_.backlog(output) - size, mebibytes(1024)).count());
   }
@@ -96,7 +105,7 @@ inline Switches::Hop Switches::route(SwitchId here, PortId input, const Packet& 
         longest_wait = std::max(longest_wait, wait_at(links_.port_of(output), engine_.now() - item.ready));
     }
     forward(output, {item.packet, item.input, item.ready, item.route, longest_wait}, index);
-    if (channel.queue.first == no_slot) output.waiting &= ~(1U << index);
+    output.waiting ^= static_cast<std::uint32_t>(channel.queue.first == no_slot) << index;
     next = static_cast<std::uint8_t>(index + 1);
     return true;
   }
@@ -126,96 +135,161 @@ void Switches::serve(Output& output, SwitchId here) {
   links_.await_turn(output, here, wake_);
 }
 
-void Switches::on_arrival(const Event& event) {
-  const auto& packet = event.payload.view<Packet>();
-  const PortId input = event.tie.port();
+[[gnu::always_inline]] inline bool Switches::book(const Event& arrival, const Hop& hop) {
+  const auto& packet = arrival.payload.view<Packet>();
   crossings_ += packet.foreign ? 0 : 1;
-  const Hop hop = route(event.unit, input, packet);
-  const Bytes size = size_of(packet);
   Output& output = links_.output(hop.port);
-  const std::uint32_t id = links_.first_channel(hop.port) + hop.channel;
-  Channel& channel = links_.channel(id);
-  prefetch(channel.credits);
-  output.load += size;
-  if (output.busy_until <= event.time && output.waiting == 0 && links_.has_room(output, hop.channel, size)) {
-    forward(output, {packet, input, event.time, hop.route, packet.longest_wait}, hop.channel);
-    return;
-  }
-  queues_.push(channel.queue, id, packet, input, event.time).route = hop.route;
-  channel.queued += size;
-  if (LinkWatch* const watch = links_.watch()) watch->note_queued(hop.port, size);
+  output.load += size_of(packet);
+  return all_of(output.busy_until <= arrival.time, output.waiting == 0,
+                links_.has_room(output, hop.channel, size_of(packet)));
+}
+
+[[gnu::always_inline]] inline void Switches::pass_through(const Event& arrival, const Hop& hop) {
+  const auto& packet = arrival.payload.view<Packet>();
+  forward(links_.output(hop.port), {packet, arrival.tie.port(), arrival.time, hop.route, packet.longest_wait},
+          hop.channel);
+}
+
+[[gnu::always_inline]] inline void Switches::enqueue(const Event& arrival, const Hop& hop) {
+  const auto& packet = arrival.payload.view<Packet>();
+  Output& output = links_.output(hop.port);
+  Channel& channel = links_.channel(output, hop.channel);
+  queues_.push(channel.queue, output.first_channel + hop.channel, packet, arrival.tie.port(), arrival.time).route =
+      hop.route;
+  channel.queued += size_of(packet);
+  if (LinkWatch* const watch = links_.watch()) watch->note_queued(hop.port, size_of(packet));
   output.waiting |= 1U << hop.channel;
-  if (output.busy_until > event.time) {
-    links_.wake_when_free(output, event.unit, wake_);
+  if (output.busy_until > arrival.time) {
+    links_.wake_when_free(output, arrival.unit, wake_);
   } else if (!output.wake_pending) {
-    serve(output, event.unit);
+    serve(output, arrival.unit);
   }
 }
 
-void Switches::warm_credits(Events events) const {
-  for (const Event* const event : events) {
-    const auto& credit = event->payload.view<Credit>();
-    links_.warm(event->tie.port(), credit.channel);
-    if (credit.exit != no_port) policy_.warm_news(event->unit, credit.exit);
+void Switches::on_arrival(const Event& event) {
+  const Hop hop = route(event);
+  links_.warm(hop.port, hop.channel);
+  book(event, hop) ? pass_through(event, hop) : enqueue(event, hop);
+}
+
+void Switches::on_credits(Events batch) {
+  if (spreads_news_) {
+    Piles<const Event*, 2> by_news;
+    for (const Event* const event : batch) by_news.add(event->payload.view<Credit>().exit != no_port ? 1 : 0, event);
+    for (const Event* const event : by_news[1]) policy_.warm_news(event->unit, event->payload.view<Credit>().exit);
+    for (const Event* const event : by_news[1])
+      policy_.hear(engine_.turn_to(*event).unit, event->payload.view<Credit>());
   }
-  if (is_large_) warm_queues(events, false);
+  auto by_stall = links_.accept_credits(batch);
+  if (!by_stall[1].empty()) serve_all(by_stall[1]);
 }
 
-void Switches::warm_wakes(Events events) const {
-  for (const Event* const event : events) prefetch(links_.output(event->tie.port()));
-  warm_queues(events, true);
+void Switches::on_wakes(Events batch) {
+  for (const Event* const event : batch) links_.output(event->tie.port()).wake_pending = false;
+  serve_all(batch);
 }
 
-void Switches::warm_queues(Events events, bool woken) const {
-  std::array<const Channel*, Engine::most_warmed>
-      found;  // NOLINT(cppcoreguidelines-pro-type-member-init): only `count` are read
-  std::size_t count = 0;
+// An output's first channel in turn often lacks credits, so its second is fetched too.
+void Switches::warm_queues(Events events) const {
+  Piles<const Channel*, 4> found;
   for (const Event* const event : events) {
     const Output& output = links_.output(event->tie.port());
-    const auto index = static_cast<std::uint32_t>(std::countr_zero(std::rotr(output.waiting, output.next_channel)) +
-                                                  output.next_channel) %
-                       32;
-    found[count] = &links_.channel(output, output.waiting == 0 ? 0 : index);
-    count += output.waiting != 0 && output.wake_pending == woken ? 1 : 0;
+    std::uint32_t waiting = output.waiting;
+    for (std::size_t turn = 0; turn < 2; ++turn) {
+      const std::uint32_t index = either(waiting == 0, 0U, output.first_in_turn(waiting));
+      const Channel& channel = links_.channel(output, index);
+      prefetch(channel);
+      found.add(waiting == 0 ? turn + 2 : turn, &channel);
+      waiting &= ~(1U << index);
+    }
   }
-  const std::span channels(found.data(), count);
-  for (const Channel* const channel : channels) prefetch(*channel);
-  for (const Channel* const channel : channels) queues_.warm_ends(channel->queue);
-  for (const Channel* const channel : channels) {
-    const PortId input = queues_.front(channel->queue).input;
-    prefetch(links_.output(input));
-    queues_.warm_input(input);
+  for (std::size_t turn = 0; turn < 2; ++turn) {
+    for (const Channel* const channel : found[turn]) queues_.warm_ends(channel->queue);
+  }
+  for (const Channel* const channel : found[1]) prefetch(links_.output(queues_.front(channel->queue).input));
+}
+
+void Switches::serve_all(Events events) {
+  if (is_large_) warm_queues(events);
+  Piles<const Event*, 4> by_way;
+  for (const Event* const event : events) {
+    const Output& output = links_.output(event->tie.port());
+    if (output.waiting == 0) continue;
+    const FairQueue& queue = links_.channel(output, output.first_in_turn(output.waiting)).queue;
+    const Buffered& front = queues_.front(queue);
+    prefetch(links_.output(front.input));
+    queues_.warm_input(front.input);
+    wiring_.warm_home(front.packet.source);
+    by_way.add((output.to_nic ? 2U : 0U) + (front.listed ? 1U : 0U), event);
+  }
+  by_way.each([&](const Event* event) { serve(links_.output(event->tie.port()), engine_.turn_to(*event).unit); });
+}
+
+void Switches::route_all(Events batch, Routed& routed) {
+  // Packets that have come equally far mostly take the same way through a routing algorithm.
+  constexpr std::size_t at_exit = 0;
+  constexpr std::size_t in_flow = 4;
+  for (const Event* const event : is_large_ ? batch : Events())
+    prefetch(exits_[event->payload.view<Packet>().destination]);
+  Piles<const Event*, 5> by_stage;
+  for (const Event* const event : batch) {
+    const auto& packet = event->payload.view<Packet>();
+    prefetch(links_.output(event->tie.port()));
+    const auto stage = either(packet.per_flow, in_flow, std::min<std::size_t>(packet.hops - 1U, 2) + 1);
+    by_stage.add(either(exits_[packet.destination].owner == event->unit, at_exit, stage), event);
+  }
+  const auto settle = [&](const Event* event, const Hop& hop) {
+    links_.warm(hop.port, hop.channel);
+    routed.add(0, {event, hop});
+  };
+  for (const Event* const event : by_stage[in_flow]) policy_.warm_flow(crossing_of(*event));
+  for (const Event* const event : by_stage[at_exit]) {
+    const auto& packet = event->payload.view<Packet>();
+    wiring_.warm_home(packet.source);
+    settle(event, {exits_[packet.destination].port, packet.route, 0});
+  }
+  Piles<const Event*, 1> with_choice;
+  for (std::size_t stage = at_exit + 1; stage < in_flow; ++stage) {
+    for (const Event* const event : by_stage[stage]) {
+      Candidates& candidates = candidates_in_batch_[with_choice[0].size()];
+      candidates.clear();
+      routing_.list(crossing_of(*event), candidates);
+      if (candidates.size() == 1) {
+        settle(event, hop_by(*event, candidates.front()));
+      } else {
+        policy_.warm(event->unit, candidates);
+        with_choice.add(0, event);
+      }
+    }
+  }
+  for (const Event* const event : by_stage[in_flow]) settle(event, route(engine_.turn_to(*event)));
+  const Candidates* candidates = candidates_in_batch_.data();
+  for (const Event* const event : with_choice[0]) {
+    const Crossing crossing = crossing_of(engine_.turn_to(*event));
+    settle(event, hop_by(*event, policy_.pick(crossing, *candidates++, first_channel_of(crossing.packet))));
   }
 }
 
-void Switches::warm_arrivals(Events events) const {
-  for (const Event* const event : events) {
-    prefetch(exits_[event->payload.view<Packet>().destination]);
-    prefetch(links_.output(event->tie.port()));
-    if (is_large_) queues_.warm_input(event->tie.port());
+void Switches::on_arrivals(Events batch) {
+  Routed routed;
+  route_all(batch, routed);
+  enum : std::uint8_t { passes, waits_first, waits_behind };
+  Piles<const Arrival*, 3> by_fate;
+  for (const Arrival& arrival : routed[0]) {
+    const bool behind = links_.output(arrival.hop.port).waiting != 0;
+    by_fate.add(either<std::size_t>(book(*arrival.event, arrival.hop), passes, behind ? waits_behind : waits_first),
+                &arrival);
   }
-  if (!is_large_) return;
-  // Routes are tried on a copy of the switch's random stream, which mostly draws what the real one will.
-  Random random = random_[events.front()->unit];
-  SwitchId here = events.front()->unit;
-  for (const Event* const event : events) {
-    const auto& packet = event->payload.view<Packet>();
-    const Exit exit = exits_[packet.destination];
-    if (std::exchange(here, event->unit) != here) random = random_[here];
-    if (exit.owner == here) {
-      links_.warm(exit.port, 0);
-      continue;
-    }
-    const PortId first_port = wiring_.first_port(here);
-    const Crossing crossing{packet, here, exit.owner, random, event->tie.port() - first_port, packet.channel};
-    candidates_.clear();
-    routing_.list(crossing, candidates_);
-    if (candidates_.size() > 1) random.bits();
-    if (packet.per_flow) policy_.warm_flow(crossing);
-    for (const Candidate& candidate : candidates_) {
-      links_.warm(first_port + candidate.port, candidate.channel);
-      if (candidate.beyond != no_port && candidates_.size() > 1) policy_.warm_news(here, candidate.beyond);
-    }
+  for (const Arrival* const arrival : by_fate[waits_behind]) {
+    const FairQueue& queue = links_.channel(links_.output(arrival->hop.port), arrival->hop.channel).queue;
+    if (queue.first != no_slot) queues_.warm_ends(queue);
+    queues_.warm_input(arrival->event->tie.port());
+  }
+  for (const Arrival* const arrival : by_fate[passes]) pass_through(engine_.turn_to(*arrival->event), arrival->hop);
+  for (const Arrival* const arrival : by_fate[waits_behind].first(is_large_ ? by_fate[waits_behind].size() : 0))
+    queues_.warm_newest(arrival->event->tie.port(), links_.first_channel(arrival->hop.port) + arrival->hop.channel);
+  for (const std::size_t fate : {waits_first, waits_behind}) {
+    for (const Arrival* const arrival : by_fate[fate]) enqueue(engine_.turn_to(*arrival->event), arrival->hop);
   }
 }
 

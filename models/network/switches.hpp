@@ -4,6 +4,7 @@
 #include "models/network/fair_queues.hpp"
 #include "models/network/links.hpp"
 #include "models/network/route_policy.hpp"
+#include "sim/branchless.hpp"
 
 namespace fabrisim {
 
@@ -18,7 +19,7 @@ class Switches : public Pinned {
   [[nodiscard]] std::int64_t crossings() const { return crossings_; }
 
  private:
-  struct Exit {
+  struct alignas(8) Exit {
     SwitchId owner;
     PortId port;
   };
@@ -27,6 +28,11 @@ class Switches : public Pinned {
     std::uint32_t route;
     std::uint8_t channel;
   };
+  struct Arrival {
+    const Event* event;
+    Hop hop;
+  };
+  using Routed = Piles<Arrival, 1>;
 
   struct Leaving {
     const Packet& packet;
@@ -40,12 +46,25 @@ class Switches : public Pinned {
   void on_credit(const Event& event);
   void on_wake(const Event& event);
   void on_arrival(const Event& event);
-  void warm_credits(Events events) const;
-  void warm_wakes(Events events) const;
-  void warm_queues(Events events, bool woken) const;
-  void warm_arrivals(Events events) const;
-  Hop route(SwitchId here, PortId input, const Packet& packet);
-  const Candidate& choose(const Crossing& crossing, std::uint32_t first_channel);
+  // The same for batches. Each step is taken for all events, and starts to fetch what the next one needs.
+  void on_credits(Events batch);
+  void on_wakes(Events batch);
+  void on_arrivals(Events batch);
+  void route_all(Events batch, Routed& routed);
+  void serve_all(Events events);
+  void warm_queues(Events events) const;
+
+  [[nodiscard]] std::uint32_t first_channel_of(const Packet& packet) const {
+    return arbiter_ && packet.foreign ? links_.channels_in_class() : 0;
+  }
+  Crossing crossing_of(const Event& arrival);
+  [[nodiscard]] Hop hop_by(const Event& arrival, const Candidate& way) const;
+  Hop route(const Event& arrival);
+  const Candidate& choose(const Crossing& crossing);
+  /// Counts a packet as its output's load. Returns whether it can leave at once.
+  bool book(const Event& arrival, const Hop& hop);
+  void pass_through(const Event& arrival, const Hop& hop);
+  void enqueue(const Event& arrival, const Hop& hop);
   void serve(Output& output, SwitchId here);
   /// Sends from the first of `channels` that has room, from `next` on. Returns whether one had.
   bool serve_in_turn(Output& output, std::uint32_t channels, std::uint8_t& next);
@@ -58,7 +77,7 @@ class Switches : public Pinned {
   Links& links_;
   CongestionControl* control_;
   bool spreads_news_;
-  /// Its state is far beyond any cache, so even a second look at each route pays.
+  /// Its state is far beyond any cache, so even a second look at each queue pays.
   bool is_large_;
   std::optional<ClassArbiter> arbiter_;
   RoutePolicy policy_;
@@ -66,7 +85,8 @@ class Switches : public Pinned {
   std::vector<Exit> exits_;  // by NIC
   std::vector<Random> random_;
   FairQueues queues_;
-  mutable Candidates candidates_;
+  Candidates candidates_;
+  std::array<Candidates, most_in_batch> candidates_in_batch_;
   std::int64_t crossings_ = 0;
 };
 

@@ -39,6 +39,7 @@ SyntheticTraffic::SyntheticTraffic(const Stage& stage, Nics& nics, OfferedLoad l
       payload_(machine_.packet.payload),
       turn_(engine_.add_handler<&SyntheticTraffic::on_turn>(this)) {
   const Machine& machine = stage.machine;
+  engine_.add_batch_handler<&SyntheticTraffic::on_turns>(turn_, this);
   counts_.from.resize(stage.wiring.nics());
   counts_.to.resize(stage.wiring.nics());
   nics.deliver_datagrams_to([this](const Packet& packet) { on_packet(packet); });
@@ -56,18 +57,18 @@ SyntheticTraffic::SyntheticTraffic(const Stage& stage, Nics& nics, OfferedLoad l
   }
 }
 
-void SyntheticTraffic::schedule(NicId nic, UnitId unit, Time earliest) {
+inline void SyntheticTraffic::schedule(NicId nic, UnitId unit, Time earliest) {
   const double made_ns = sources_[nic].next_made_ns;
   if (made_ns * 1e3 >= load_.end.real() || earliest >= load_.end) return;
   engine_.post(std::max(earliest, whole_nanoseconds(made_ns)), unit, Tie(turn_, nic, 0));
 }
 
-void SyntheticTraffic::on_turn(const Event& event) {
-  const NicId nic = event.tie.port();
+inline bool SyntheticTraffic::make_packet(const Event& turn) {
+  const NicId nic = turn.tie.port();
   Source& source = sources_[nic];
   if (nics_.backlog(nic) >= most_backlog) {
-    schedule(nic, event.unit, event.time + whole_nanoseconds(source.mean_gap_ns * load_.share * most_backlog / 4 + 1));
-    return;
+    schedule(nic, turn.unit, turn.time + whole_nanoseconds(source.mean_gap_ns * load_.share * most_backlog / 4 + 1));
+    return false;
   }
   const auto label = static_cast<std::uint32_t>(static_cast<std::int64_t>(source.next_made_ns));
   const auto [from, to] = joined_nics(machine_, {nic, load_.destinations(nic, source.random)});
@@ -82,8 +83,32 @@ void SyntheticTraffic::on_turn(const Event& event) {
                            .datagram = true},
                 .bulk = true,
                 .bytes = payload_});
+  return true;
+}
+
+inline void SyntheticTraffic::draw_next(NicId nic) {
+  Source& source = sources_[nic];
   source.next_made_ns += source.random.exponential(source.mean_gap_ns);
-  schedule(nic, event.unit, event.time);
+}
+
+void SyntheticTraffic::on_turn(const Event& event) {
+  if (!make_packet(event)) return;
+  draw_next(event.tie.port());
+  schedule(event.tie.port(), event.unit, event.time);
+}
+
+void SyntheticTraffic::on_turns(Events batch) {
+  Piles<const Event*, 2> by_idleness;
+  for (const Event* const event : batch) {
+    const NicId nic = engine_.turn_to(*event).tie.port();
+    prefetch(sources_[nic]);
+    prefetch(counts_.from[nic]);
+    by_idleness.add(nics_.is_idle(nic) ? 1 : 0, event);
+  }
+  Piles<const Event*, 2> by_success;
+  by_idleness.each([&](const Event* event) { by_success.add(make_packet(engine_.turn_to(*event)) ? 1 : 0, event); });
+  for (const Event* const event : by_success[1]) draw_next(event->tie.port());
+  for (const Event* const event : by_success[1]) schedule(engine_.turn_to(*event).tie.port(), event->unit, event->time);
 }
 
 TrafficCounts SyntheticTraffic::counts() const {

@@ -61,6 +61,10 @@ class SyntheticTraffic : public Pinned {
   };
 
   void on_turn(const Event& event);
+  void on_turns(Events batch);
+  /// Unless its source is too far behind, and then has another turn later.
+  bool make_packet(const Event& turn);
+  void draw_next(NicId nic);
   void on_packet(const Packet& packet);
   void schedule(NicId nic, UnitId unit, Time earliest);
 

@@ -23,7 +23,7 @@ Nics::Nics(const Stage& stage, Links& links, CongestionControl* control)
       turns_(stage.by_nic<Chain<Flow>>(queues_)) {
   events_ = {engine_.add_handler<&Nics::on_credit>(this), engine_.add_handler<&Nics::on_wake>(this),
              engine_.add_handler<&Nics::on_arrival>(this)};
-  engine_.add_warmer<&Nics::warm_credits>(events_.credit, this);
+  engine_.add_batch_handler<&Nics::on_credits>(events_.credit, this);
   links.deliver_to_nics(events_);
   if (control != nullptr) control->on_reopening([this](NicId from, NicId to) { on_reopening(from, to); });
   nics_.each([&](NicId nic) { nics_[nic].unit = stage.unit_of_nic(nic); });
@@ -53,7 +53,7 @@ bool Nics::admit(const Injection& injection) {
          control_->admit(injection.header.source, injection.header.destination, next_size(injection));
 }
 
-void Nics::inject(Injection injection) {
+void Nics::inject(Injection&& injection) {
   const NicId id = injection.header.source;
   Output& output = links_.output(wiring_.port_of_nic(id));
   Packet& header = injection.header;
@@ -61,8 +61,7 @@ void Nics::inject(Injection injection) {
   header.adaptive = header.adaptive && adapts_ && (injection.bulk || ordered_ != SteeringSpec::Ordered::fixed);
   header.per_flow = header.adaptive && !injection.bulk && ordered_ == SteeringSpec::Ordered::per_flow;
   const std::uint8_t queue = queue_for(header);
-  const bool idle = nics_[id].backlog == 0 && !output.wake_pending && output.busy_until <= engine_.now();
-  if (idle && links_.has_room(output, queue, next_size(injection)) && admit(injection) &&
+  if (is_idle(id) && links_.has_room(output, queue, next_size(injection)) && admit(injection) &&
       send_packet(nics_[id], output, injection, queue)) {
     return;
   }
@@ -104,8 +103,10 @@ void Nics::on_wake(const Event& event) {
   if (departed != no_slot) departure_(departed);
 }
 
-void Nics::warm_credits(Events events) const {
-  for (const Event* const event : events) links_.warm(event->tie.port(), event->payload.view<Credit>().channel);
+void Nics::on_credits(Events batch) {
+  auto by_stall = links_.accept_credits(batch);
+  for (const Event* const event : by_stall[1])
+    serve(wiring_.nic_at(engine_.turn_to(*event).tie.port()), links_.output(event->tie.port()));
 }
 
 void Nics::warm_wakes(Events events, std::vector<Slot>& ending) const {
@@ -115,16 +116,14 @@ void Nics::warm_wakes(Events events, std::vector<Slot>& ending) const {
     prefetch(nics_[id]);
     prefetch(turns_[std::size_t{id} * queues_]);
   }
-  std::array<Slot, Engine::most_warmed> found{};
+  std::array<Slot, most_in_batch> found{};
   std::size_t count = 0;
   for (const Event* const event : events) {
     const NicId id = wiring_.nic_at(event->tie.port());
     const Output& output = links_.output(event->tie.port());
     if (nics_[id].departing != no_slot) ending.push_back(nics_[id].departing);
     if (output.waiting == 0) continue;
-    const auto queue = static_cast<std::uint32_t>(std::countr_zero(std::rotr(output.waiting, output.next_channel)) +
-                                                  output.next_channel) %
-                       32;
+    const std::uint32_t queue = output.first_in_turn(output.waiting);
     prefetch(flows_[found[count++] = turns_[std::size_t{id} * queues_ + queue].front()]);
     prefetch(flows_[turns_[std::size_t{id} * queues_ + queue].back()]);
   }
@@ -144,7 +143,7 @@ void Nics::on_arrival(const Event& event) {
 }
 
 void Nics::serve(NicId id, Output& output) {
-  if (output.waiting == 0 || output.wake_pending) return;
+  if (!output.is_stalled()) return;
   const std::uint8_t next = output.next_channel;
   for (std::uint32_t turns = std::rotr(output.waiting, next); turns != 0 && output.busy_until <= engine_.now();
        turns &= turns - 1) {

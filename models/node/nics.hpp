@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "models/network/congestion_control.hpp"
+#include "sim/branchless.hpp"
 #include "sim/callback.hpp"
 #include "sim/hash_map.hpp"
 
@@ -50,7 +51,13 @@ class Nics : public Pinned {
   [[nodiscard]] Time time_to_send(NicId nic, Bytes message) const;
 
   /// Call it from an event of the sending node. No departure is reported from within.
-  void inject(Injection injection);
+  void inject(Injection&& injection);
+  /// Whether a packet would start at once, given credits. It also starts to fetch what that needs.
+  [[nodiscard]] bool is_idle(NicId nic) const {
+    const Output& output = links_.output(wiring_.port_of_nic(nic));
+    prefetch(links_.channel(output, 0));
+    return all_of(nics_[nic].backlog == 0, !output.wake_pending, output.busy_until <= engine_.now());
+  }
 
   /// For wakes. Appends the messages that these will send the last packet of, or report as departed.
   void warm_wakes(Events events, std::vector<Slot>& ending) const;
@@ -81,7 +88,7 @@ class Nics : public Pinned {
   };
 
   void on_credit(const Event& event);
-  void warm_credits(Events events) const;
+  void on_credits(Events batch);
   void on_wake(const Event& event);
   void on_arrival(const Event& event);
   void on_reopening(NicId from, NicId to);

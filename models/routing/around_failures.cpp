@@ -18,6 +18,8 @@ class AroundFailures final : public Routing {
     return traits;
   }
 
+  [[nodiscard]] bool watches(PortId output) const override { return own_->watches(output); }
+
   void list(const Crossing& crossing, Candidates& candidates) const override {
     Candidate repair{.channel = static_cast<std::uint8_t>(own_traits_.channels), .route = diverted};
     if ((crossing.packet.route & diverted) != 0) {

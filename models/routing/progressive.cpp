@@ -16,6 +16,11 @@ class Progressive final : public Routing {
     return {.channels = 4, .adapts = true, .detours = true, .uses_news = true};
   }
 
+  [[nodiscard]] bool watches(PortId output) const override {
+    const Wiring& wiring = dragonfly_.wiring();
+    return dragonfly_.group_of(wiring.owner(output)) != dragonfly_.group_of(wiring.owner(wiring.peer(output)));
+  }
+
   void list(const Crossing& crossing, Candidates& candidates) const override {
     const DragonflySteps steps(dragonfly_, crossing, candidates);
     const Packet& packet = crossing.packet;

@@ -101,6 +101,8 @@ struct RoutingTraits {
 class Routing : public Pinned {
  public:
   [[nodiscard]] virtual RoutingTraits traits() const = 0;
+  /// With `uses_news`: whether it ever names this output as a candidate's `beyond`. News of others is not sent.
+  [[nodiscard]] virtual bool watches(PortId /*output*/) const { return true; }
   /// Appends at least one candidate that is not `if_room`. On an idle fabric the first is as short as any. A packet
   /// that is not `adaptive` gets just one, which does not depend on the random stream.
   virtual void list(const Crossing& crossing, Candidates& candidates) const = 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/topology/topology.hpp"
+#include "sim/branchless.hpp"
 
 /// What dragonfly and dragonfly+ share: groups that are all joined, and nodes that fill them.
 namespace fabrisim {
@@ -29,7 +30,7 @@ class GlobalLinks {
   [[nodiscard]] std::uint32_t ports_of(std::uint32_t member) const { return ports_[member]; }
   /// Ordered by member.
   [[nodiscard]] std::span<const Gate> between(std::uint32_t from_group, std::uint32_t to_group) const {
-    const std::size_t ahead = to_group + (to_group < from_group ? shape_.groups : 0) - from_group - 1;
+    const std::size_t ahead = to_group + either(to_group < from_group, shape_.groups, 0U) - from_group - 1;
     return {gates_.data() + ahead * shape_.links_per_pair, shape_.links_per_pair};
   }
   /// Of the cuts between the groups, and through all of them.

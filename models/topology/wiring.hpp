@@ -43,6 +43,7 @@ class Wiring {
   [[nodiscard]] NicId first_nic(NodeId node) const { return first_nic_[node]; }
   [[nodiscard]] std::uint32_t nics_of(NodeId node) const { return first_nic_[node + 1] - first_nic_[node]; }
   [[nodiscard]] NodeId node_of(NicId nic) const { return homes_[nic].node; }
+  void warm_home(NicId nic) const { __builtin_prefetch(&homes_[nic]); }
   [[nodiscard]] SwitchId switch_of(NicId nic) const { return homes_[nic].at; }
 
   /// The engine's units are the switches, then the nodes.

@@ -60,6 +60,23 @@ TEST(Simulate, HeapWindowsAndReversedUnitsGiveOneDigestAndLoseNoMessage) {
   }
 }
 
+TEST(Simulate, WindowsThatRunInBatchesGiveTheHeapsDigest) {
+  const auto workload = load_workload("alltoall:ranks=72,size=2500");
+  const std::vector<std::pair<std::string, std::string>> topologies{
+      {"torus", "{kind: torus, dims: [6, 4, 3]}"},
+      {"fat-tree", "{kind: fat-tree, down: [6, 4, 3], up: [3, 2]}"},
+      {"dragonfly",
+       "{kind: dragonfly, groups: 9, switches_per_group: 4, nics_per_switch: 2, links_per_group_pair: 2}"}};
+  for (const auto& [kind, yaml] : topologies) {
+    for (const std::string& routing : routing_settings(kind)) {
+      const System system =
+          plain_system(yaml, {routing, "links={bandwidth: 20 GB/s, latency: 140 ns}", "switch.buffer=4096",
+                              "congestion_control={kind: endpoint, threshold: 2000}"});
+      EXPECT_EQ(run_on(system, *workload).digest, run_on(system, *workload, {make_heap_engine}).digest) << routing;
+    }
+  }
+}
+
 TEST(Simulate, TheSeedMattersOnlyToAdaptiveRouting) {
   const auto workload = load_workload("alltoall:ranks=16,size=3000");
   for (const bool adaptive : {false, true}) {

@@ -58,6 +58,72 @@ TEST(Engine, WindowsInEitherOrderMatchTheHeap) {
   }
 }
 
+/// Windows so full that they run in batches: two kinds, many equal times, and long runs of events to oneself.
+class Crowd {
+ public:
+  Crowd(Engine& engine, std::uint32_t units, std::uint32_t depth)
+      : engine_(engine),
+        kinds_{engine.add_handler<&Crowd::on_event>(this), engine.add_handler<&Crowd::on_event>(this)},
+        seen_(units),
+        sent_(units) {
+    engine.add_batch_handler<&Crowd::on_batch>(kinds_[1], this);
+    for (UnitId unit = 0; unit < units; ++unit) {
+      for (std::uint32_t count = 0; count < depth; ++count) post(unit, unit, Time(), hash_of(unit, count));
+    }
+  }
+  [[nodiscard]] const std::vector<std::uint64_t>& seen() const { return seen_; }
+  [[nodiscard]] std::size_t batched() const { return batched_; }
+
+ private:
+  void post(UnitId from, UnitId to, Time earliest, std::uint64_t bits) {
+    const Time delay = bits % 2 == 0 ? nanoseconds(pick_below(bits, 4)) : picoseconds(pick_below(bits, 9000));
+    engine_.post(earliest + delay, to, Tie(kinds_[bits / 2 % 2], from, ++sent_[from]));
+  }
+  void see(const Event& event) {
+    seen_[event.unit] = hash_of(seen_[event.unit], engine_.now().count(), event.tie.port(), event.tie.sequence());
+  }
+  void answer(const Event& event) {
+    Random random(seen_[event.unit], 0, 0);
+    for (std::uint32_t answers = random.below(4); answers > 0 && sent_[event.unit] < 150; --answers) {
+      const UnitId to = random.below(2) == 0 ? event.unit : random.below(static_cast<std::uint32_t>(seen_.size()));
+      post(event.unit, to, event.time + (to == event.unit ? Time() : lookahead), random.bits());
+    }
+  }
+  void on_event(const Event& event) {
+    see(event);
+    answer(event);
+  }
+  void on_batch(Events batch) {
+    batched_ += batch.size();
+    for (const Event* const event : batch) see(engine_.turn_to(*event));
+    for (auto event = batch.rbegin(); event != batch.rend(); ++event) answer(engine_.turn_to(**event));
+  }
+
+  Engine& engine_;
+  std::array<EventKind, 2> kinds_;
+  std::vector<std::uint64_t> seen_;
+  std::vector<std::uint32_t> sent_;
+  std::size_t batched_ = 0;
+};
+
+TEST(Engine, BatchesMatchTheHeap) {
+  // More units than are open at once; chains too long to insert into; and a machine that is mostly idle.
+  for (const auto& [units, busy, depth] : {std::array{700U, 700U, 1U}, {40U, 40U, 90U}, {5000U, 60U, 2U}}) {
+    for (const Time stop : {time_limit, picoseconds(21'234)}) {
+      const auto heap = make_heap_engine({units, lookahead});
+      const auto windows = make_window_engine({units, lookahead});
+      const Crowd reference(*heap, busy, depth);
+      const Crowd crowd(*windows, busy, depth);
+      for (Engine* const engine : {heap.get(), windows.get()}) {
+        engine->stop_at(stop);
+        engine->run();
+      }
+      EXPECT_EQ(crowd.seen(), reference.seen()) << units;
+      EXPECT_GT(crowd.batched(), busy) << units;
+    }
+  }
+}
+
 struct Poster {
   Engine& engine;
   Time delay;
