@@ -108,6 +108,11 @@ TEST_F(Compare, ADesignsCablesFollowAGivenLengthOrPriceAMetre) {
   EXPECT_EQ(cable(""), std::pair(12.0, 10e-9));
   EXPECT_EQ(cable("--set links.length=100m"), std::pair(250.0, 500e-9));
   EXPECT_EQ(cable("--set cost.metre=3"), std::pair(16.0, 10e-9));
+  const std::string own = " --set links.host.latency=7ns --set cost.cables.host=3";
+  const std::string general = " --set links.latency=9ns --set cost.cable=4";
+  EXPECT_EQ(cable(general), std::pair(4.0, 9e-9));
+  EXPECT_EQ(cable(own + general), std::pair(3.0, 7e-9));
+  EXPECT_EQ(cable(general + own), std::pair(3.0, 7e-9));
 }
 
 TEST_F(Compare, VariesAnAssumedEfficiency) {

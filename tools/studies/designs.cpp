@@ -165,13 +165,17 @@ std::string machine_file_of(const Design& design, const std::filesystem::path& p
     assume(fmt::format("links.{}.latency", name), std::max(5 * metres, 1.0), " ns");
     assume("cost.cables." + name, cost);
   }
+  // A general key replaces the floor plan's lines for each class, but not the user's.
+  decltype(lines) given;
   for (const std::string& assignment : assignments) {
     for (const auto& [key, setting] : read_assignment(assignment, "--set")) {
       if (only_metre && key == metre.key) continue;
       std::erase_if(lines, [&, &general = key](const auto& line) { return is_within(line.first, general); });
-      lines.emplace_back(key, yaml_value(setting));
+      std::erase_if(given, [&, &again = key](const auto& line) { return line.first == again; });
+      given.emplace_back(key, yaml_value(setting));
     }
   }
+  lines.insert(lines.end(), given.begin(), given.end());
   std::string text = "# Lengths, latencies and prices are means over a simple floor plan.\n";
   for (const auto& [key, value] : lines) text += fmt::format("{}: {}\n", key, value);
   return text;
