@@ -46,7 +46,7 @@ void Offload::send(const Notice& notice) {
 }
 
 Time Offload::on_wire(const Group& group, Bytes bytes) const {
-  return (bytes + machine_.packet.overhead * machine_.packet.packets_in(bytes)) / group.bandwidth;
+  return machine_.packet.all_on_wire(bytes) / group.bandwidth;
 }
 
 void Offload::join(const Group& group, std::uint64_t round, NicId nic, Bytes bytes, Callback done) {

@@ -190,6 +190,13 @@ TEST(Collectives, InTheSwitchesTakeTurnsOnANicsLinkAndAtItsRate) {
   EXPECT_EQ(time_of("8", "1 k/s") - time_of("1", "1 k/s"), microseconds(7000));
 }
 
+TEST(Collectives, InTheSwitchesPadTheirPacketsToAChunk) {
+  const System system =
+      plain_system(one_switch, {"offload.kind=switch", "mpi.collectives.allreduce=offload", "packet.chunk=100"});
+  EXPECT_EQ(run_on(system, "allreduce:ranks=4,size=8").time, run_on(system, "allreduce:ranks=4,size=100").time);
+  EXPECT_GT(run_on(system, "allreduce:ranks=4,size=104").time, run_on(system, "allreduce:ranks=4,size=100").time);
+}
+
 TEST(Collectives, OnGpusPayForEachCopyAndEachReducedByte) {
   const auto time_of = [](std::vector<std::string> settings, Collective kind = Collective::allreduce) {
     settings.insert(
