@@ -103,13 +103,17 @@ Result run_in_parts(const Scenario& scenario, const Library& library, const Exec
   while (ensemble.advance([&] { return parts[0]->jobs[0]->share_done(); }) && !(around.any() && is_stuck(0))) continue;
   const double serial_share = ensemble.serial_share();
 
+  NetworkCounters counters =
+      ensemble.merged(parts, [](const RunPart& part) { return part.network.transport->counters(); });
+  // Nothing is sent any more, and the results of a million ranks need the room.
+  for (const auto& part : parts) part->network = {};
   JobOutcome job = outcome_of(0);
   Result result{job.last.path.end(),
                 std::move(job.times),
                 std::move(job.loads),
                 job.p2p,
                 std::move(job.messages),
-                ensemble.merged(parts, [](const RunPart& part) { return part.network.transport->counters(); }),
+                std::move(counters),
                 summarise_unreceived(job.unreceived, scenario),
                 approximations_of(scenario, job)};
   for (std::size_t i = 1; i <= around.neighbours.size(); ++i) result.neighbours.push_back(as_neighbour(outcome_of(i)));

@@ -23,6 +23,9 @@ PacketTransport::PacketTransport(Stage& stage, std::uint64_t seed, const Sharing
   last_of_stream_.max_load_factor(dense_load);
   for (const LinkSpec& link : std::span(stage.machine.links).subspan(1))
     fastest_in_fabric_ = std::max(fastest_in_fabric_, link.bandwidth);
+  const auto& links = stage.machine.links;
+  has_one_rate_ =
+      std::ranges::all_of(links, [&](const LinkSpec& link) { return link.bandwidth == links.front().bandwidth; });
   fabric_.nics().deliver_messages_to([this](const Packet& packet) { on_packet(packet); });
   fabric_.nics().report_to([this](Slot slot, Time end) { on_last_packet(slot, end); },
                            [this](Slot slot) { on_departure(slot); });
@@ -170,7 +173,7 @@ void PacketTransport::on_packet(const Packet& packet) {
       departure.path, engine.now(),
       {departure.nic, departure.wire, distance, first_link,
        transit.longest_wait == 0 ? first_link : link_of_wait(transit.longest_wait), transit.message.control,
-       std::max(Time(), time_on_slowest_link(transit.message, packet) - departure.wire)});
+       has_one_rate_ ? Time() : std::max(Time(), time_on_slowest_link(transit.message, packet) - departure.wire)});
   departure.path.add(Cause::distance, pace_.latency_for(transit.message.bytes));
   const Time turn =
       pace_.take_turn(packet.destination, MessagePace::receiving, departure.path.end(), transit.message.bytes);

@@ -71,6 +71,7 @@ class PacketTransport final : public Transport {
   Fabric fabric_;
   /// No message between two switches is faster.
   Bandwidth fastest_in_fabric_;
+  bool has_one_rate_ = false;
   EventKind send_turn_;
   EventKind receive_turn_;
   LetterKind announcement_;
