@@ -1,11 +1,11 @@
 #include "mpi_replay/fidelity.hpp"
 
+#include <set>
+
 #include "models/network/network.hpp"
 #include "mpi_replay/deadlock.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
-
-#include <set>
 
 namespace fabrisim {
 namespace {

@@ -1,7 +1,8 @@
 #include "models/topology/groups.hpp"
-#include "models/topology/min_cut.hpp"
 
 #include <fmt/format.h>
+
+#include "models/topology/min_cut.hpp"
 
 namespace fabrisim {
 

@@ -58,18 +58,30 @@ TEST_F(Mistakes, TheDefaultBufferFillsALongLinkAndASmallOneGetsAWord) {
   EXPECT_NEAR(json(cramped)["rows"][0]["bytes_per_s"].get<double>() / payload_bytes_per_s, 0.5, 0.01);
 }
 
+TEST_F(Mistakes, AnExportSaysThatItDoesNotStripe) {
+  const auto notes = [&](const std::string& nics) {
+    return json("export barrier:ranks=2 --on small.yaml --set mpi.rendezvous.stripe_above=1MiB --set node.nics=" +
+                nics + " --out to" + nics)["approximations"]
+        .dump();
+  };
+  EXPECT_EQ(lacks(notes("2"), {"not striped"}), "");
+  EXPECT_EQ(notes("1").find("striped"), std::string::npos);
+}
+
 TEST_F(Mistakes, DoNotCostAFileThatAnotherWrote) {
   run("run barrier:ranks=2 --on small.yaml --out out");
-  folder.write("app.c", "int main;\n");
+  const std::string program = "// A collective=x, fitted to the documents: # collectives\nint main;\n";
+  folder.write("app.c", program);
   folder.write("one.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 1.50\n");
   for (const std::string command :
        {"report out", "calibrate one.out --on small.yaml",
-        "tune collectives --on small.yaml --nodes 2 --sizes 8 --collectives bcast --emit mpich"}) {
+        "tune collectives --on small.yaml --nodes 2 --sizes 8 --collectives bcast --emit mpich",
+        "tune collectives --on small.yaml --nodes 2 --sizes 8 --collectives bcast --emit openmpi"}) {
     EXPECT_EQ(lacks(refusal(command + " -o app.c"), {"--force"}), "");
     run(command + " -o own --force");
     run(command + " -o own");
   }
-  EXPECT_EQ(read_file(folder.path("app.c")), "int main;\n");
+  EXPECT_EQ(read_file(folder.path("app.c")), program);
 }
 
 TEST_F(Mistakes, AnotherSweepInTheFolderSetsTheEarlierResultAside) {

@@ -64,10 +64,10 @@ TEST_P(Record, BlockingCallsThatOverlapInTwoThreadsReplay) {
 
 TEST_P(Record, ALoopThatOnlyPollsIsWaitingAndNotComputing) {
   compile("mpicc", "unusual.c");
-  // By the CPU's clock, so that the host's other work has no part in it.
   ASSERT_EQ(record("spin", "--clock cpu").status, 0);
   const auto trace = read_trace(folder.path("trace"), "marked");
-  EXPECT_GT(trace->info().recorded.in_mpi_s, 0.7 * trace->info().recorded.total_s);
+  // The program's clock ticks at each reading: on entry, after the poll, and on leaving. Only the last gap is its own.
+  EXPECT_NEAR(trace->info().recorded.in_mpi_s / trace->info().recorded.total_s, 2.0 / 3, 0.001);
   EXPECT_EQ(trace->info().calls.at("MPI_Iprobe"), 2 * 2) << "the polls are folded, so the recording stays small";
 }
 

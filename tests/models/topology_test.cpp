@@ -80,6 +80,10 @@ TEST(Topology, TheBisectionHalvesTheNodesThatAreThere) {
   EXPECT_EQ(links("{kind: fat-tree, down: [8, 4], up: [1], nodes: 9}"), 4);
   EXPECT_EQ(links("{kind: dragonfly, groups: 2, switches_per_group: 1, nics_per_switch: 8, nodes: 9}"), 4);
   EXPECT_EQ(links("{kind: torus, dims: [2, 8], wrap: false, nodes: 8}"), 2);
+  // The first four switches of a row have four links to the next row, and one along their own.
+  const System corner =
+      plain_system("{kind: torus, dims: [16, 16], wrap: false, nodes: 8}", {"links.host.bandwidth=9 GB/s"});
+  EXPECT_EQ(describe(corner).bisection.bytes_per_s, 5e9);
 }
 
 TEST(Topology, ADragonflyMayBeNarrowestThroughItsGroups) {

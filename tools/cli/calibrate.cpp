@@ -105,7 +105,7 @@ Command calibrate_command() {
               {"--fail-links", "--slow-links", "--model"}),
       fit_machine,
       Keeps::result,
-      "fitted to "};
+      {"  loose: fitted too, but the measurements could not"}};
 }
 
 }  // namespace fabrisim

@@ -76,8 +76,8 @@ struct Command {
   std::vector<Option> options;
   std::function<Report(const Arguments&)> run;
   Keeps keeps = Keeps::nothing;
-  /// Words that each of its `-o` files holds. It replaces no other file without `--force`.
-  std::string signature{};
+  /// Each of its `-o` files holds one of these texts. It replaces no other file without `--force`.
+  std::vector<std::string> signatures{};
 };
 
 Command list_command();

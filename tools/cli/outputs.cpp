@@ -31,8 +31,10 @@ void refuse_other_file(const Command& command, const Arguments& arguments) {
         throw InputError("-o {}: that is one of the inputs; name another file", input);
     }
   }
-  if (arguments.has("--force") || !fs::is_regular_file(path, ignored) || fs::is_empty(path) ||
-      read_bytes(path).find(command.signature) != std::string::npos)
+  if (arguments.has("--force") || !fs::is_regular_file(path, ignored) || fs::is_empty(path)) return;
+  const std::string bytes = read_bytes(path);
+  if (std::ranges::any_of(command.signatures,
+                          [&](const std::string& text) { return bytes.find(text) != std::string::npos; }))
     return;
   throw InputError("-o {}: `{}` did not write this file; name another, or pass --force to replace it", path.string(),
                    command.name);
@@ -75,7 +77,7 @@ void add_output_options(Command& command) {
   options.push_back({"--json", "", "Print one JSON object", flag});
   options.push_back({"--csv", "TABLE", "Print a table as CSV: `summary`, or one such as `rows`"});
   if (command.keeps != Keeps::nothing) options.push_back({"--out", "DIR", "Write result.h5 and report.html"});
-  if (command.keeps != Keeps::nothing || !command.signature.empty())
+  if (command.keeps != Keeps::nothing || !command.signatures.empty())
     options.push_back({"--force", "", "Replace another result or file", flag});
 }
 
@@ -85,7 +87,7 @@ void check_outputs(const Command& command, const Arguments& arguments) {
   if (arguments.has("-o") && command.name != "record") require_writable("-o", arguments.text("-o"), false);
   if (arguments.has("--force") && !arguments.has("--out") && !arguments.has("-o"))
     throw InputError("--force needs something to replace, such as --out DIR");
-  if (!command.signature.empty()) refuse_other_file(command, arguments);
+  if (!command.signatures.empty()) refuse_other_file(command, arguments);
   if (command.keeps == Keeps::nothing || !arguments.has("--out")) return;
   const fs::path folder = arguments.text("--out");
   require_writable("--out", folder, true);

@@ -30,7 +30,7 @@ Command report_command() {
            {"-o", "FILE", "The page; by default report.html"}},
           make_report,
           Keeps::nothing,
-          "\"documents\":"};
+          {"\"documents\":"}};
 }
 
 }  // namespace fabrisim

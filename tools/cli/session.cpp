@@ -15,6 +15,15 @@ constexpr const char* clear_line = "\r\033[K";
 
 }  // namespace
 
+std::string progress_text(Progress progress, std::chrono::duration<double> spent) {
+  const double spent_s = spent.count();
+  return fmt::format(
+      "simulated {} in {:.0f} s{}",
+      progress.runs > 0 ? counted(static_cast<std::int64_t>(progress.runs), "run") : show(progress.simulated), spent_s,
+      progress.share > 0.01 ? fmt::format("; about {:.0f} s left", spent_s / std::min(progress.share, 1.0) - spent_s)
+                            : "");
+}
+
 Session::Session(const Arguments& arguments) {
   execution_.threads = arguments.has("--threads") ? arguments.count("--threads", 1) : usable_cores();
   execution_.peers = arguments.peers();
@@ -41,12 +50,7 @@ void Session::show_progress(Progress progress) {
   if (now < next_update_) return;
   next_update_ = now + std::chrono::milliseconds(250);
   shown_ = true;
-  const double spent_s = std::chrono::duration<double>(now - started_).count();
-  fmt::print(
-      stderr, "{}simulated {} in {:.0f} s{}", clear_line,
-      progress.runs > 0 ? counted(static_cast<std::int64_t>(progress.runs), "run") : show(progress.simulated), spent_s,
-      progress.share > 0.01 ? fmt::format("; about {:.0f} s left", spent_s / std::min(progress.share, 1.0) - spent_s)
-                            : "");
+  fmt::print(stderr, "{}{}", clear_line, progress_text(progress, now - started_));
 }
 
 }  // namespace fabrisim

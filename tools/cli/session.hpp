@@ -8,6 +8,8 @@
 
 namespace fabrisim {
 
+std::string progress_text(Progress progress, std::chrono::duration<double> spent);
+
 /// Runs simulations as the options ask. Once they have taken a second, it shows how far they are on a terminal.
 class Session : public Pinned {
  public:

@@ -1,12 +1,12 @@
 #include "tools/studies/sweep.hpp"
 
+#include <set>
+
 #include "sim/quantity.hpp"
 #include "tools/cli/job_array.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"
 #include "tools/report/table.hpp"
-
-#include <set>
 
 namespace fabrisim {
 namespace {

@@ -164,7 +164,7 @@ Command tune_collectives_command() {
           options,
           advise_on_collectives,
           Keeps::result,
-          "collective"};
+          {" # rank counts\n", "{\n \"collective="}};
 }
 
 }  // namespace fabrisim

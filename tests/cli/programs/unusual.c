@@ -3,10 +3,22 @@
 #include <mpi.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
 
 static char out[1 << 20];
 static char in[1 << 20];
 static int other;
+
+/* The CPU's clock stands still, but for a microsecond at each reading while `ticking` is set. */
+static long ticking, ticks;
+int clock_gettime(clockid_t clock, struct timespec* time) {
+  if (clock != CLOCK_THREAD_CPUTIME_ID) return syscall(SYS_clock_gettime, clock, time);
+  ticks += ticking;
+  *time = (struct timespec){1 + ticks / 1000000, ticks % 1000000 * 1000};
+  return 0;
+}
 
 static void* receive_all(void* unused) {
   for (int i = 0; i < 50; ++i) MPI_Recv(in, sizeof in, MPI_BYTE, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -37,6 +49,7 @@ int main(int argc, char** argv) {
     MPI_File_close(&file);
   } else if (strcmp(argv[1], "spin") == 0) {
     MPI_Pcontrol(1);
+    ticking = 1;
     for (int i = 0, found; i < 100000; ++i) MPI_Iprobe(other, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
     MPI_Pcontrol(0);
   } else if (strcmp(argv[1], "status") == 0) {
