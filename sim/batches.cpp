@@ -49,6 +49,7 @@ Events Batches::next() {
     after_[i] = order.after(node);
     batch_[i] = event;
   }
+  found_ = 0;
   return {batch_.data(), size_ = nodes.size()};
 }
 
@@ -58,8 +59,10 @@ void Batches::close(std::vector<const Event*>& rest) {
   }
 }
 
+// Units are mostly asked for in the order of the batch, so the search goes on from the last one.
 Batches::Link& Batches::chain_of(UnitId unit) {
-  return after_[static_cast<std::size_t>(std::ranges::find(batch_, unit, &Event::unit) - batch_.begin())];
+  while (found_ >= size_ || batch_[found_]->unit != unit) found_ = found_ >= size_ ? 0 : found_ + 1;
+  return after_[found_];
 }
 
 }  // namespace fabrisim

@@ -43,6 +43,7 @@ class Batches {
   std::vector<std::uint32_t> ready_;
   std::vector<std::uint32_t*> tops_;
   std::size_t size_ = 0;
+  std::size_t found_ = 0;
   std::array<const Event*, most_in_batch> batch_{};
   std::array<Link, most_in_batch> after_{};
 };

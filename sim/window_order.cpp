@@ -6,6 +6,9 @@
 namespace fabrisim {
 namespace {
 
+/// Past so many events, running the unit alone is quicker than a walk down its chain.
+constexpr int most_passed = 10;
+
 std::size_t link_kind(const Event& event) { return WindowOrder::Link::first_kind + event.tie.kind(); }
 
 }  // namespace
@@ -108,7 +111,7 @@ bool WindowOrder::insert(Link& chain, const Event& event) {
   if (inserted_.size() == inserted_.capacity()) return false;
   Link* link = &chain;
   for (int passed = 0; front(*link) != nullptr && runs_before(*event_at(link->node()), event); ++passed) {
-    if (passed == 32) return false;
+    if (passed == most_passed) return false;
     link = &nodes_[link->node()].next;
   }
   nodes_[used_] = {&inserted_.emplace_back(event), *link};
