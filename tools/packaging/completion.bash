@@ -12,7 +12,7 @@ _fabrisim() {
   ((COMP_CWORD > 1)) && command=("${COMP_WORDS[1]}")
   [[ $COMP_CWORD -gt 2 && ${COMP_WORDS[1]} =~ ^(bench|tune)$ ]] && command+=("${COMP_WORDS[2]}")
   case $before:$typed in
-    *:-*) words=$("$program" "${command[@]}" --help 2>/dev/null | grep -oE '^  (-h,)?--?[a-z-]+' | sed 's/-h,//') ;;
+    *:-*) words=$("$program" "${command[@]}" --help 2>/dev/null | grep -oE '^ {2,10}(-h, *)?--?[a-z-]+' | sed 's/-h,//') ;;
     --on:* | describe:*) words=$(_fabrisim_listed "$program" Machines) ;;
     --mpi:*) words=$(_fabrisim_listed "$program" MPI) ;;
     --pattern:*) words=$(_fabrisim_listed "$program" Traffic) ;;
@@ -23,7 +23,7 @@ _fabrisim() {
     run:* | explain:* | sweep:* | compare:* | export:* | thresholds:* | placement:* | --with:*)
       words=$(_fabrisim_listed "$program" Generators :)
       ;;
-    *) words=$("$program" "${command[@]}" --help 2>/dev/null | awk '/^[^ ]/ { inside = /^Subcommands/ } inside && /^  [a-z]/ { print $1 }') ;;
+    *) words=$("$program" "${command[@]}" --help 2>/dev/null | awk '/^[^ ]/ { inside = tolower($0) ~ /^subcommands/ } inside && /^  [a-z]/ { print $1 }') ;;
   esac
   COMPREPLY=($(compgen -W "$words" -- "$typed"))
   # A generator's options follow its colon.

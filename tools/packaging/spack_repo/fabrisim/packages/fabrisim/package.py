@@ -18,7 +18,8 @@ class Fabrisim(CMakePackage):
     depends_on("cmake@3.25:", type="build")
     depends_on("pkgconfig", type="build")
     depends_on("npm@7:", type="build")
-    depends_on("cli11@2.1:", type="build")
+    # Later releases break the examples in --help across lines.
+    depends_on("cli11@2.1:2.4", type="build")
     depends_on("nlohmann-json@3.11:", type="build")
     depends_on("boost@1.74: +graph +icu +locale")
     depends_on("boost +mpi +serialization", when="+mpi")
@@ -36,7 +37,15 @@ class Fabrisim(CMakePackage):
     conflicts("%gcc@:11", msg="fabrisim needs g++ 12 or later")
 
     def cmake_args(self) -> List[str]:
-        return [
+        args = [
             self.define_from_variant("FABRISIM_MPI", "mpi"),
             self.define_from_variant("FABRISIM_FLOW", "simgrid"),
         ]
+        if self.spec.satisfies("+mpi"):
+            # The build would otherwise leave fabrisim-mpi out, and succeed.
+            args += [
+                self.define("MPI_CXX_COMPILER", self.spec["mpi"].mpicxx),
+                self.define("CMAKE_REQUIRE_FIND_PACKAGE_MPI", True),
+                self.define("CMAKE_REQUIRE_FIND_PACKAGE_boost_mpi", True),
+            ]
+        return args
