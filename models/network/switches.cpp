@@ -57,11 +57,16 @@ void Switches::on_wake(const Event& event) {
           static_cast<std::uint8_t>(first_channel_of(arrival.payload.view<Packet>()) + way.channel)};
 }
 
+[[gnu::always_inline]] inline const Candidate& Switches::best_of(const Crossing& crossing,
+                                                                 const Candidates& candidates) const {
+  return candidates.size() == 1 ? candidates.front()
+                                : policy_.pick(crossing, candidates, first_channel_of(crossing.packet));
+}
+
 inline const Candidate& Switches::choose(const Crossing& crossing) {
   candidates_.clear();
   routing_.list(crossing, candidates_);
-  return candidates_.size() == 1 ? candidates_.front()
-                                 : policy_.pick(crossing, candidates_, first_channel_of(crossing.packet));
+  return best_of(crossing, candidates_);
 }
 
 [[gnu::always_inline]] inline Switches::Hop Switches::route(const Event& arrival) {
@@ -253,9 +258,10 @@ void Switches::route_all(Events batch, Routed& routed) {
     for (const Event* const event : by_stage[stage]) {
       Candidates& candidates = candidates_in_batch_[with_choice[0].size()];
       candidates.clear();
-      routing_.list(crossing_of(*event), candidates);
-      if (candidates.size() == 1) {
-        settle(event, hop_by(*event, candidates.front()));
+      const Crossing crossing = crossing_of(engine_.turn_to(*event));
+      routing_.list(crossing, candidates);
+      if (candidates.size() == 1 || !is_large_) {
+        settle(event, hop_by(*event, best_of(crossing, candidates)));
       } else {
         policy_.warm(event->unit, candidates);
         with_choice.add(0, event);
@@ -266,7 +272,7 @@ void Switches::route_all(Events batch, Routed& routed) {
   const Candidates* candidates = candidates_in_batch_.data();
   for (const Event* const event : with_choice[0]) {
     const Crossing crossing = crossing_of(engine_.turn_to(*event));
-    settle(event, hop_by(*event, policy_.pick(crossing, *candidates++, first_channel_of(crossing.packet))));
+    settle(event, hop_by(*event, best_of(crossing, *candidates++)));
   }
 }
 

@@ -60,6 +60,7 @@ class Switches : public Pinned {
   Crossing crossing_of(const Event& arrival);
   [[nodiscard]] Hop hop_by(const Event& arrival, const Candidate& way) const;
   Hop route(const Event& arrival);
+  [[nodiscard]] const Candidate& best_of(const Crossing& crossing, const Candidates& candidates) const;
   const Candidate& choose(const Crossing& crossing);
   /// Counts a packet as its output's load. Returns whether it can leave at once.
   bool book(const Event& arrival, const Hop& hop);
