@@ -1,13 +1,13 @@
 #pragma once
 
 #include <array>
+#include <concepts>
 #include <span>
 
 #include "sim/event.hpp"
 
-namespace fabrisim {
-
 /// A mispredicted branch costs as much as a hundred instructions. These make a choice without one.
+namespace fabrisim {
 
 /// Compilers turn a `?:` into a branch where they see fit.
 template <class Number>
@@ -16,7 +16,7 @@ constexpr Number either(bool first, Number a, Number b) {
 }
 
 /// Unlike `&&`, this tests them all.
-constexpr bool all_of(auto... conditions) { return (static_cast<unsigned>(conditions) & ...) != 0; }
+constexpr bool all_of(std::same_as<bool> auto... conditions) { return (static_cast<unsigned>(conditions) & ...) != 0; }
 
 /// Items of a batch, dealt into piles that each take one way through the code.
 template <class Item, std::size_t Count>

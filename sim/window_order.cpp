@@ -120,7 +120,7 @@ bool WindowOrder::insert(Link& chain, const Event& event) {
 }
 
 void WindowOrder::append_chain(Link link, std::vector<const Event*>& events) {
-  for (; const Event* const event = front(link); link = after(link.node())) events.push_back(event);
+  for (; front(link) != nullptr; link = after(link.node())) events.push_back(event_at(link.node()));
 }
 
 }  // namespace fabrisim

@@ -181,9 +181,9 @@ TEST_F(Results, ASlowedLinkAddsWireTimeAndIsNamed) {
 TEST_F(Results, NeighboursCarryNoMoreThanTheRunHadTimeFor) {
   for (const std::string model : {"packet", "analytic"}) {
     const double time_s = json(
-        "run bcast:ranks=2,size=8,compute=10us --on small.yaml --ppn 1 --with bcast:ranks=2,size=1MB --set "
-        "mpi.eager_limit=1MB --out " +
-        model + " --model " + model)["time_s"];
+        fmt::format("run bcast:ranks=2,size=8,compute=10us --on small.yaml --ppn 1 --with bcast:ranks=2,size=1MB --set "
+                    "mpi.eager_limit=1MB --out {0} --model {0}",
+                    model))["time_s"];
     const std::vector<double> bytes = Hdf5File(folder.path(model + "/result.h5")).numbers("/links/neighbours_bytes");
     const double most = *std::max_element(bytes.begin(), bytes.end());
     // Links carry a byte a nanosecond. A packet counts as it starts, and a whole message once it has arrived.
