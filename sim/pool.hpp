@@ -41,7 +41,7 @@ class Pool {
     return slot;
   }
   Slot add(Item item) { return emplace(std::move(item)); }
-  [[gnu::always_inline, gnu::flatten]] void remove(Slot slot) { free_.push_back(slot); }
+  void remove(Slot slot) { free_.push_back(slot); }
   Item take(Slot slot) {
     remove(slot);
     return std::move((*this)[slot]);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "models/ids.hpp"
+#include "sim/pages.hpp"
 
 namespace fabrisim {
 
@@ -43,7 +44,7 @@ class Wiring {
   [[nodiscard]] NicId first_nic(NodeId node) const { return first_nic_[node]; }
   [[nodiscard]] std::uint32_t nics_of(NodeId node) const { return first_nic_[node + 1] - first_nic_[node]; }
   [[nodiscard]] NodeId node_of(NicId nic) const { return homes_[nic].node; }
-  void warm_home(NicId nic) const { __builtin_prefetch(&homes_[nic]); }
+  void warm_home(NicId nic) const { prefetch_line(&homes_[nic]); }
   [[nodiscard]] SwitchId switch_of(NicId nic) const { return homes_[nic].at; }
 
   /// The engine's units are the switches, then the nodes.
