@@ -54,6 +54,12 @@ TEST_F(Package, EveryCommandsHelpHasAnExampleOfIt) {
   }
 }
 
+TEST_F(Package, TellsTheProjectsVersion) {
+  EXPECT_EQ(run("--version"),
+            output_of("sed -n 's/^project(fabrisim VERSION \\([^ ]*\\).*/fabrisim \\1/p' '" FABRISIM_SOURCE
+                      "/CMakeLists.txt'"));
+}
+
 TEST_F(Package, TheKeysPageIsWhatTheProgramDeclares) {
   EXPECT_EQ(read_file(FABRISIM_SOURCE "/docs/keys.md"), run("keys")) << "run: fabrisim keys > docs/keys.md";
 }

@@ -105,6 +105,14 @@ TEST_F(Results, AreNotOverwrittenWithoutForce) {
   EXPECT_EQ(output_of("ls -A out"), "report.html\nresult.h5\n");
 }
 
+TEST_F(Results, ThatCannotBeWrittenWholeLeaveNoFile) {
+  // A limit on a file's size stands in for a full disk.
+  const Outcome outcome = shell(folder, "trap '' XFSZ; ulimit -f 8; fabrisim " + halo + "--out out >/dev/null");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(lacks(outcome.err, {"cannot write", "result.h5"}), "");
+  EXPECT_TRUE(std::filesystem::is_empty(folder.path("out")));
+}
+
 TEST_F(Results, RunAgainWithoutTheirMachineFile) {
   const Json first = json(halo +
                           "--placement random --seed 7 --set links.latency=333ns --slow-links 25%:0.5 --mpi mvapich2 "
