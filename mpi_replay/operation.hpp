@@ -14,6 +14,8 @@ inline constexpr RequestId blocking = 0;
 /// An index into the workload's names of MPI functions.
 using CallId = std::uint16_t;
 
+inline constexpr std::uint16_t element_limit = 65535;
+
 enum class OpKind : std::uint8_t {
   nothing,
   /// Computing that is given as an operation count.
@@ -71,6 +73,7 @@ struct Operation {
   std::int32_t tag = 0;
   /// The rank's own position, for a collective.
   std::uint32_t position = 0;
+  /// Of a reduction or a broadcast: the size of the rank's own datatype, or `element_limit` if it is no smaller.
   std::uint16_t element_bytes = 8;
   CallId call = 0;
   OpKind kind = OpKind::nothing;
@@ -79,6 +82,8 @@ struct Operation {
   Sizes sizes = Sizes::uniform;
   Doubt doubt = Doubt::none;
   bool user_operator = false;
+  /// False for a user's operator that is known not to commute.
+  bool commutes = true;
   /// Not a call of the program's own: a collective that makes a communicator, or a message of a neighbourhood
   /// collective or of a window's epoch.
   bool internal = false;
@@ -87,8 +92,8 @@ struct Operation {
 
   [[nodiscard]] std::uint64_t fingerprint() const {
     return hash_of(compute.count(), bytes.count(), amount, communicator, request, peer, tag, position, element_bytes,
-                   call, kind, mode, collective, sizes, doubt, user_operator, internal, rma, buffer.contiguous,
-                   buffer.on_gpu, buffer.triggered);
+                   call, kind, mode, collective, sizes, doubt, user_operator, commutes, internal, rma,
+                   buffer.contiguous, buffer.on_gpu, buffer.triggered);
   }
 };
 

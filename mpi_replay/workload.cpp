@@ -26,6 +26,7 @@ CollectiveCall OperationStream::collective_call(const Operation& operation, cons
                       .bytes = operation.bytes,
                       .element = Bytes(operation.element_bytes),
                       .user_operator = operation.user_operator,
+                      .commutes = operation.commutes,
                       .buffer = operation.buffer};
   if (operation.sizes != Sizes::uniform) read_sizes(operation, call);
   return call;

@@ -53,6 +53,10 @@ struct WorkloadInfo {
   bool needs_gpus = false;
 
   // These are filled for traces only.
+  /// `Operation::commutes` was recorded for every reduction, and not assumed.
+  bool records_operators = false;
+  /// `Operation::element_bytes` was recorded for every broadcast.
+  bool records_datatypes = false;
   MessageCount p2p;
   /// Those sends, by the least power of two that holds them, or 0.
   std::map<Bytes, MessageCount> sizes;

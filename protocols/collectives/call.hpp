@@ -70,6 +70,7 @@ struct CollectiveCall {
   Bytes bytes{};
   Bytes element{8};
   bool user_operator = false;
+  bool commutes = true;
   /// Every rank's block, or in an alltoallv what goes to each. Empty if all are `bytes`, or are not needed here.
   std::vector<Bytes> sizes{};
   /// In an alltoallv, what comes from each rank.

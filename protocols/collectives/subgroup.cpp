@@ -14,6 +14,7 @@ CollectiveCall call_within(const CollectiveCall& whole, Collective kind, std::ui
           .bytes = whole.bytes,
           .element = whole.element,
           .user_operator = whole.user_operator,
+          .commutes = whole.commutes,
           .buffer = whole.buffer,
           .selection = whole.selection};
 }
