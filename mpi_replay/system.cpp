@@ -69,7 +69,7 @@ std::vector<Assignment> environment_of(const SystemChoice& choice, const Variabl
   for (const std::string& warning : script.warnings) settings.warn(warning);
   const auto warn_of = [&](const std::vector<Assignment>& unseen, std::string_view why) {
     for (const Assignment& assignment : unseen) {
-      if (variables.all().contains(assignment.name))
+      if (variables.reads(assignment.name))
         settings.warn(fmt::format("{}: {} {}", assignment.place, assignment.name, why));
     }
   };

@@ -28,6 +28,36 @@ Meaning choice(const Variable& variable, std::string_view text) {
   return all_keys(variable, chosen.substr(chosen.find('=') + 1));
 }
 
+bool is_one_of(std::string_view word, std::string_view list) {
+  const auto words = split(list, " ");
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+Meaning flag(const Variable& variable, bool on) {
+  const std::string word = on ? "true" : "false";
+  return variable.values.empty() ? all_keys(variable, word) : choice(variable, word);
+}
+
+Meaning mpich_flag(const Variable& variable, std::string_view text) {
+  const bool on = is_one_of(text, "1 yes true on YES TRUE ON");
+  if (!on && !is_one_of(text, "0 no false off NO FALSE OFF")) {
+    throw InputError("MPI_Init fails on '{}'; write 1, yes, true or on, or 0, no, false or off, in one letter case",
+                     text);
+  }
+  return flag(variable, on);
+}
+
+Meaning openmpi_flag(const Variable& variable, std::string_view text) {
+  const std::string word = lower(text.substr(std::min(text.find_first_not_of(" \t"), text.size())));
+  char* end = nullptr;
+  const bool nonzero = std::strtoll(word.c_str(), &end, 10) != 0;
+  if (*end == '\0') return flag(variable, nonzero);
+  const bool on = is_one_of(word, "true t yes y enabled");
+  if (!on && !is_one_of(word, "false f no n disabled"))
+    throw InputError("Open MPI rejects '{}'; write a number, true, yes or enabled, or false, no or disabled", text);
+  return flag(variable, on);
+}
+
 /// "8k", "inf", "auto", or "intra:4k,inter:16k". The keys are the one between nodes, then the one within.
 Meaning ucx_threshold(const Variable& variable, std::string_view text) {
   Meaning meaning;
@@ -97,6 +127,8 @@ std::optional<std::int64_t> read_size(const Variable& variable, std::string_view
 Meaning meaning_of(const Variable& variable, std::string_view text, std::int64_t added, std::string& remark) {
   if (variable.syntax == "text") return all_keys(variable, std::string(text));
   if (variable.syntax == "choice") return choice(variable, trim(text));
+  if (variable.syntax == "mpich-flag") return mpich_flag(variable, text);
+  if (variable.syntax == "openmpi-flag") return openmpi_flag(variable, text);
   if (variable.syntax == "ucx-threshold") return ucx_threshold(variable, text);
   if (variable.syntax == "pami-routing") return pami_routing(variable, text, remark);
   auto size = read_size(variable, text, remark);

@@ -20,9 +20,12 @@ Variable read_variable(Settings& profile, const std::string& name) {
   const auto number = [&](const std::string& key) {
     return profile.has(field(key)) ? static_cast<std::int64_t>(profile.number(field(key), {-1e9, 1e9})) : 0;
   };
-  const std::vector<std::string> syntaxes{"c-number",     "size-km", "size-kmg", "ucx-threshold",
-                                          "pami-routing", "choice",  "text"};
-  Variable variable{profile.has(field("spelling")) ? profile.text(field("spelling")) : upper(name),
+  const std::vector<std::string> syntaxes{"c-number", "size-km", "size-kmg",   "ucx-threshold", "pami-routing",
+                                          "choice",   "text",    "mpich-flag", "openmpi-flag"};
+  std::vector<std::string> spellings = list("spelling");
+  if (spellings.empty()) spellings = {upper(name)};
+  Variable variable{spellings.front(),
+                    spellings,
                     syntaxes[profile.choice(field("syntax"), syntaxes)],
                     profile.texts(field("sets")),
                     list("values"),
@@ -54,6 +57,7 @@ Variables::Variables(Settings& profile) {
   for (const std::string& name : profile.names_in("variables")) {
     const Variable variable = read_variable(profile, name);
     variables_[variable.name] = variable;
+    for (const std::string& spelling : variable.spellings) names_[spelling] = variable.name;
   }
   for (const auto& [key, setting] : profile.values()) {
     if (key.starts_with("variables.") && !profile.is_declared(key)) profile.refuse(key, "a variable has no such field");
@@ -65,16 +69,16 @@ std::map<std::string, Assignment> Variables::sift(const std::vector<Assignment>&
                                                   Settings& settings) const {
   const std::string library = join(settings.values().at("mpi.library").words);
   std::vector<std::string> names;
-  names.reserve(variables_.size());
-  for (const auto& [name, variable] : variables_) names.push_back(name);
+  names.reserve(names_.size());
+  for (const auto& [spelling, name] : names_) names.push_back(spelling);
   std::map<std::string, Assignment> last;
   for (const Assignment& assignment : assignments) last[assignment.name] = assignment;
   for (const auto& [name, assignment] : last) {
-    if (variables_.contains(name) && !assignment.doubt.empty()) {
+    if (reads(name) && !assignment.doubt.empty()) {
       throw InputError("{}: {} {}, so its value is not known; give it with --env", assignment.place, name,
                        assignment.doubt);
     }
-    if (variables_.contains(name)) continue;
+    if (reads(name)) continue;
     const std::string near = nearest(name, names);
     const std::string hint =
         !near.empty() && edit_distance(upper(name), near) <= 2 ? fmt::format("; did you mean {}?", near) : "";
@@ -85,8 +89,18 @@ std::map<std::string, Assignment> Variables::sift(const std::vector<Assignment>&
                                 name, library, hint));
     }
   }
-  std::erase_if(last, [&](const auto& entry) { return !variables_.contains(entry.first); });
-  return last;
+  std::map<std::string, Assignment> given;
+  for (const auto& [name, variable] : variables_) {
+    for (const std::string& spelling : variable.spellings) {
+      if (!last.contains(spelling)) continue;
+      const Assignment& assignment = last.at(spelling);
+      const Assignment& winner = given.emplace(name, assignment).first->second;
+      if (winner.value != assignment.value)
+        settings.warn(
+            fmt::format("{}: {} has no effect, because {} wins over it", assignment.place, spelling, winner.name));
+    }
+  }
+  return given;
 }
 
 std::vector<UsedVariable> Variables::apply(const std::vector<Assignment>& assignments, Settings& settings) const {
@@ -94,7 +108,7 @@ std::vector<UsedVariable> Variables::apply(const std::vector<Assignment>& assign
   std::vector<UsedVariable> used;
   for (const auto& [name, assignment] : given) {
     const Variable& variable = variables_.at(name);
-    const std::string place = fmt::format("{}: {}", assignment.place, name);
+    const std::string place = fmt::format("{}: {}", assignment.place, assignment.name);
     if (given.contains(variable.yields_to)) {
       settings.warn(fmt::format("{} has no effect, because {} wins over it", place, variable.yields_to));
       continue;
@@ -110,7 +124,7 @@ std::vector<UsedVariable> Variables::apply(const std::vector<Assignment>& assign
     const Meaning meaning =
         at_place(place, [&, &value = assignment.value] { return meaning_of(variable, value, added, remark); });
     if (!remark.empty()) settings.warn(fmt::format("{}: {}", place, remark));
-    used.push_back({name, assignment.place, {}, variable.needs});
+    used.push_back({assignment.name, assignment.place, {}, variable.needs});
     for (const auto& [key, value] : meaning) {
       if (settings.values().contains(key) && settings.values().at(key).source == Source::command_line) {
         settings.warn(fmt::format("{} has no effect on {}, because --set gives that", place, key));

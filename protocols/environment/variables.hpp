@@ -22,10 +22,13 @@ struct Assignment {
 
 /// How a profile reads one variable of its real library.
 struct Variable {
+  /// The first of `spellings`.
   std::string name;
+  /// Each name that the library reads it by. Of several that are set, the first wins.
+  std::vector<std::string> spellings;
   std::string syntax;
   std::vector<std::string> keys;
-  /// For `choice`: each `WORD=VALUE`.
+  /// For `choice` and flags: each `WORD=VALUE`.
   std::vector<std::string> values;
   /// For sizes: added to the number, the least and the most (0 for any) that it is taken as, and what it is when not
   /// set.
@@ -56,6 +59,7 @@ class Variables {
   explicit Variables(Settings& profile);
 
   [[nodiscard]] const std::map<std::string, Variable>& all() const { return variables_; }
+  [[nodiscard]] bool reads(const std::string& spelling) const { return names_.contains(spelling); }
 
   /// Sets the keys that the assignments stand for, and warns of those that it cannot use.
   std::vector<UsedVariable> apply(const std::vector<Assignment>& assignments, Settings& settings) const;
@@ -66,6 +70,8 @@ class Variables {
 
   std::vector<std::string> families_;
   std::map<std::string, Variable> variables_;
+  /// By each spelling.
+  std::map<std::string, std::string> names_;
 };
 
 }  // namespace fabrisim
