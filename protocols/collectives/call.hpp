@@ -71,6 +71,10 @@ struct CollectiveCall {
   Bytes element{8};
   bool user_operator = false;
   bool commutes = true;
+  bool non_blocking = false;
+  /// What the rule that chose the algorithm gave it; 0 for nothing. `width` counts chains, or exchanges at a time.
+  std::uint32_t width = 0;
+  Bytes segment{};
   /// Every rank's block, or in an alltoallv what goes to each. Empty if all are `bytes`, or are not needed here.
   std::vector<Bytes> sizes{};
   /// In an alltoallv, what comes from each rank.

@@ -15,6 +15,7 @@ CollectiveCall call_within(const CollectiveCall& whole, Collective kind, std::ui
           .element = whole.element,
           .user_operator = whole.user_operator,
           .commutes = whole.commutes,
+          .non_blocking = whole.non_blocking,
           .buffer = whole.buffer,
           .selection = whole.selection};
 }

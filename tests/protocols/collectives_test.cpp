@@ -74,7 +74,8 @@ TEST(Collectives, BetweenGroupsEveryoneWhoShouldHearsFromTheOtherGroup) {
     std::vector<CollectiveCall> calls;
     std::vector<std::uint32_t> heard;
     for (std::uint32_t me = 0; me < size; ++me) {
-      calls.push_back({kind, size, me, root, split, Bytes(3000), Bytes(8), false, std::vector(size, Bytes(3000))});
+      calls.push_back({kind, size, me, root, split, Bytes(3000)});
+      calls.back().sizes.assign(size, Bytes(3000));
       calls.back().selection = &system.library.collectives;
       heard.push_back(1U << me);
     }
