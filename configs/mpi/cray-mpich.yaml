@@ -1,5 +1,5 @@
 about: the base of both Cray profiles; NIC policies, rank orders and GPU paths
-extends: mpich
+extends: mpich3
 sources:
   spock: HPE's talk on Cray MPICH for OLCF's Spock, 2021
   crusher: settings printed by cray-mpich 8.1.17 on Crusher, 2023

@@ -1,5 +1,5 @@
 about: MVAPICH2 2.3 on InfiniBand; RGET or RPUT, striping over rails, and rings ordered by node
-extends: mpich
+extends: mpich3
 sources:
   source: MVAPICH2 2.3.7's sources; a threshold of 16 KiB includes the header
 eager_limit: !source 16352

@@ -1,5 +1,5 @@
 about: Open MPI over UCX, with NCCL-like rings for collectives between GPUs
-extends: openmpi-ucx
+extends: openmpi4-ucx
 progress: !assumed asynchronous
 reduction: !assumed {bandwidth: 200 GB/s}
 families: [UCX_, OMPI_, NCCL_]

@@ -1,5 +1,5 @@
 about: MPI over PAMI on Blue Gene/Q, as ALCF describes it; four protocols, and collectives in the network
-extends: mpich
+extends: mpich3
 sources:
   alcf: Scullin, Multi-Node Communication on Blue Gene/Q, ALCF workshop, 2018
 immediate_limit: !alcf 112

@@ -1,7 +1,7 @@
 about: Which of Open MPI's algorithms should broadcast and allreduce use?
 command: tune collectives
 on: example-fat-tree
-mpi: openmpi-ucx
+mpi: openmpi4-ucx
 nodes: [2, 3, 8]
 ppn: 4
 collectives: [bcast, allreduce]

@@ -11,19 +11,25 @@ namespace fabrisim {
 /// The call must outlive the schedule.
 using Algorithm = Schedule(const CollectiveCall&);
 
-Algorithm barrier_dissemination;
+Algorithm barrier_dissemination, barrier_linear, barrier_double_ring;
 Algorithm bcast_binomial, bcast_k_nomial, bcast_scatter_doubling, bcast_scatter_ring, bcast_pipeline,
-    bcast_segmented_binomial;
-Algorithm reduce_binomial, reduce_k_nomial, reduce_rabenseifner, reduce_pipeline, reduce_segmented_binomial;
+    bcast_segmented_binomial, bcast_linear, bcast_chain, bcast_binary, bcast_split_binary;
+Algorithm reduce_binomial, reduce_k_nomial, reduce_rabenseifner, reduce_pipeline, reduce_segmented_binomial,
+    reduce_linear, reduce_chain, reduce_binary, reduce_in_order_binary;
 Algorithm allreduce_recursive_doubling, allreduce_rabenseifner, allreduce_reduce_bcast, allreduce_ring,
-    allreduce_segmented_ring, allreduce_node_ring, allreduce_multi_ring;
-Algorithm scan_recursive_doubling, scan_node_aware;
-Algorithm gather_binomial, gather_linear, scatter_binomial, scatter_linear;
-Algorithm allgather_recursive_doubling, allgather_bruck, allgather_ring, allgather_node_ring;
+    allreduce_segmented_ring, allreduce_node_ring, allreduce_multi_ring, allreduce_linear;
+Algorithm scan_recursive_doubling, scan_linear, scan_node_aware;
+Algorithm gather_binomial, gather_linear, gather_sequential, gather_synchronised;
+Algorithm scatter_binomial, scatter_linear, scatter_sequential;
+Algorithm allgather_recursive_doubling, allgather_bruck, allgather_ring, allgather_node_ring,
+    allgather_neighbour_exchange, allgather_direct, allgather_linear;
 Algorithm alltoall_bruck, alltoall_scattered, alltoall_linear, alltoall_pairwise;
-Algorithm reduce_scatter_recursive_halving, reduce_scatter_pairwise, reduce_scatter_ring, reduce_scatter_node_ring;
+Algorithm reduce_scatter_recursive_halving, reduce_scatter_pairwise, reduce_scatter_ring, reduce_scatter_node_ring,
+    reduce_scatter_butterfly, reduce_scatter_recursive_doubling, reduce_scatter_binomial;
+/// Two rooted collectives, one after the other, each by the selection's choice.
+Algorithm allreduce_nonoverlapping, allgather_nonoverlapping, reduce_scatter_nonoverlapping;
 /// Within each node, among the nodes' leaders or in the switches, and within each node again.
-Algorithm through_leaders, through_switches, through_shared_memory, blocks_through_leaders;
+Algorithm through_leaders, through_switches, through_shared_memory, blocks_through_leaders, through_han;
 
 /// What a call must have for an algorithm to serve it.
 enum class Needs : std::uint8_t {
@@ -32,17 +38,26 @@ enum class Needs : std::uint8_t {
   /// Several nodes, and several ranks on one of them.
   levels,
   levels_in_blocks,
+  /// And as many ranks on every node.
+  balanced_levels,
   /// Several ranks on some node, with their buffers in its memory.
   shared_nodes,
   switches,
 };
 
+/// What a rule may give an algorithm.
+enum class Takes : std::uint8_t { no_options, segment, width, both };
+
 struct NamedAlgorithm {
   std::string_view name;
   Algorithm* make;
   Needs needs = Needs::nothing;
+  Takes takes = Takes::no_options;
   /// It cannot serve the collective's v-form.
   bool only_equal_blocks = false;
+
+  [[nodiscard]] bool accepts(Takes option) const { return takes == option || takes == Takes::both; }
+  [[nodiscard]] bool goes_by_node() const { return needs >= Needs::levels; }
 };
 
 /// Each works for any number of ranks and any root.

@@ -24,9 +24,22 @@ Schedule allreduce_recursive_doubling(const CollectiveCall& call) {
 
 Schedule allreduce_rabenseifner(const CollectiveCall& call) { return halve_then_double(call, true); }
 
-Schedule allreduce_ring(const CollectiveCall& call) {
+namespace {
+
+Schedule whole_ring(const CollectiveCall& call) {
   co_yield ring_reduce_scatter(call, Layout::even(call.bytes, call.size));
   co_yield ring_allgather(call, Layout::even(call.bytes, call.size));
+}
+
+}  // namespace
+
+Schedule allreduce_ring(const CollectiveCall& call) {
+  return call.segment.zero() ? whole_ring(call) : allreduce_segmented_ring(call);
+}
+
+// A ring for each stretch of the buffer in which a rank's block is one segment.
+Schedule allreduce_segmented_ring(const CollectiveCall& call) {
+  return in_segments(call, whole_ring, segment_of(call, call.selection->segment()) * call.size);
 }
 
 Schedule allreduce_reduce_bcast(const CollectiveCall& call) {
@@ -34,15 +47,14 @@ Schedule allreduce_reduce_bcast(const CollectiveCall& call) {
   co_yield bcast_binomial(call);
 }
 
-// A ring for each stretch of the buffer in which a rank's block is one segment.
-Schedule allreduce_segmented_ring(const CollectiveCall& call) {
-  const Bytes stretch = call.selection->segment() * call.size;
-  const Renumbering same = [](std::uint32_t rank) { return rank; };
-  for (Bytes done; done < call.bytes; done += stretch) {
-    CollectiveCall part = call_within(call, call.kind, call.size, call.me);
-    part.bytes = std::min(stretch, call.bytes - done);
-    co_yield run_within(part, allreduce_ring, same, done);
-  }
+Schedule allreduce_linear(const CollectiveCall& call) {
+  co_yield reduce_linear(call);
+  co_yield bcast_linear(call);
+}
+
+Schedule allreduce_nonoverlapping(const CollectiveCall& call) {
+  co_yield run_as(call, Collective::reduce, call.bytes);
+  co_yield run_as(call, Collective::bcast, call.bytes);
 }
 
 Schedule allreduce_node_ring(const CollectiveCall& call) { return in_node_order(call, allreduce_ring); }

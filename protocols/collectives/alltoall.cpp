@@ -37,7 +37,9 @@ Schedule alltoall_bruck(const CollectiveCall& call) {
 // As in MPICH, where offset 0 is the rank itself.
 Schedule alltoall_scattered(const CollectiveCall& call) { return in_batches(call, 32); }
 
-Schedule alltoall_linear(const CollectiveCall& call) { return in_batches(call, call.size); }
+Schedule alltoall_linear(const CollectiveCall& call) {
+  return in_batches(call, call.width == 0 ? call.size : std::min(call.width, call.size));
+}
 
 Schedule alltoall_pairwise(const CollectiveCall& call) {
   for (std::uint32_t step = 1; step < call.size; ++step) {

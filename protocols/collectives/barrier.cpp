@@ -8,4 +8,24 @@ Schedule barrier_dissemination(const CollectiveCall& call) {
   }
 }
 
+Schedule barrier_linear(const CollectiveCall& call) {
+  if (call.me != 0) {
+    co_yield Step{.send = {0}};
+    co_yield Step{.receive = {0}};
+    co_return;
+  }
+  for (std::uint32_t rank = 1; rank < call.size; ++rank)
+    co_yield Step{.receive = {rank}, .waits = rank + 1 == call.size};
+  for (std::uint32_t rank = 1; rank < call.size; ++rank) co_yield Step{.send = {rank}};
+}
+
+// A token goes round twice: to learn that all have come, and to tell them.
+Schedule barrier_double_ring(const CollectiveCall& call) {
+  for (int lap = 0; lap < 2 && call.size > 1; ++lap) {
+    if (call.me != 0) co_yield Step{.receive = {call.behind(1)}};
+    co_yield Step{.send = {call.ahead(1)}};
+    if (call.me == 0) co_yield Step{.receive = {call.behind(1)}};
+  }
+}
+
 }  // namespace fabrisim

@@ -1,10 +1,17 @@
 #include "protocols/collectives/algorithms.hpp"
 #include "protocols/collectives/patterns.hpp"
 #include "protocols/collectives/selection.hpp"
+#include "protocols/collectives/subgroup.hpp"
 
 namespace fabrisim {
 
-Schedule bcast_binomial(const CollectiveCall& call) { return binomial_down(call, Layout::whole(call.bytes)); }
+Schedule bcast_binomial(const CollectiveCall& call) {
+  return call.segment.zero() ? binomial_down(call, Layout::whole(call.bytes)) : bcast_segmented_binomial(call);
+}
+
+Schedule bcast_segmented_binomial(const CollectiveCall& call) {
+  return in_segments(call, bcast_binomial, segment_of(call, call.selection->segment()));
+}
 
 Schedule bcast_scatter_doubling(const CollectiveCall& call) {
   co_yield binomial_down(call, Layout::even(call.bytes, call.size));
@@ -17,15 +24,48 @@ Schedule bcast_scatter_ring(const CollectiveCall& call) {
 }
 
 Schedule bcast_k_nomial(const CollectiveCall& call) {
-  return stream_down(Tree::k_nomial(call, call.selection->radix()), call.bytes, size_limit);
+  return stream_down(Tree::k_nomial(call, call.selection->radix()), call.bytes, segment_of(call));
+}
+
+Schedule bcast_linear(const CollectiveCall& call) {
+  return stream_down(Tree::chains(call, call.size), call.bytes, size_limit);
+}
+
+Schedule bcast_chain(const CollectiveCall& call) {
+  return stream_down(Tree::chains(call, call.width), call.bytes, segment_of(call));
 }
 
 Schedule bcast_pipeline(const CollectiveCall& call) {
-  return stream_down(Tree::chain(call), call.bytes, call.selection->segment());
+  return stream_down(Tree::chains(call, 1), call.bytes, segment_of(call, call.selection->segment()));
 }
 
-Schedule bcast_segmented_binomial(const CollectiveCall& call) {
-  return stream_down(Tree::k_nomial(call, 2), call.bytes, call.selection->segment());
+Schedule bcast_binary(const CollectiveCall& call) {
+  return stream_down(Tree::binary(call), call.bytes, segment_of(call));
+}
+
+// Each half of the tree gets one half of the buffer, and then the ranks swap halves in pairs.
+Schedule bcast_split_binary(const CollectiveCall& call) {
+  const Layout halves = Layout::even(call.bytes, 2);
+  const Tree tree = Tree::binary(call);
+  const std::uint32_t relative = call.behind(call.root);
+  const Bytes segment = segment_of(call);
+  const bool last_is_single = call.size % 2 == 0;
+  if (relative == 0) {
+    for (Bytes done; done < halves.part(1).bytes; done += segment) {
+      for (std::uint32_t half = 0; half < tree.children.size(); ++half) {
+        const Part all = halves.part(half);
+        const Part piece{all.offset + done, std::clamp(all.bytes - done, Bytes(), segment)};
+        if (done.zero() || !piece.bytes.zero()) co_yield Step{.send = {tree.children[half], piece}};
+      }
+    }
+    if (last_is_single) co_yield Step{.send = {call.behind(1), halves.part(1)}};
+    co_return;
+  }
+  const Part own = halves.part(1 - relative % 2);
+  const Part other = halves.part(relative % 2);
+  co_yield stream_down(tree, own.bytes, segment, own.offset);
+  const std::uint32_t partner = relative % 2 == 1 ? call.ahead(1) : call.behind(1);
+  co_yield Step{.send = partner == call.root ? Transfer{} : Transfer{partner, own}, .receive = {partner, other}};
 }
 
 }  // namespace fabrisim

@@ -5,15 +5,15 @@ namespace fabrisim {
 
 namespace {
 
-/// The root deals with every other rank directly, all at once.
-Schedule linear(const CollectiveCall& call, Transfer Step::*at_root, Transfer Step::*elsewhere) {
-  Step step{.waits = false};
+/// The root deals with every other rank directly: all at once, or with `in_turn` one after another.
+Schedule with_root(const CollectiveCall& call, Transfer Step::*at_root, Transfer Step::*elsewhere, bool in_turn) {
+  const Layout layout = Layout::by_rank(call);
+  Step step{.waits = in_turn};
   if (call.me != call.root) {
-    step.*elsewhere = Transfer{call.root, {Bytes(), call.block(call.me)}}.unless_empty();
+    step.*elsewhere = Transfer{call.root, layout.part(call.me)}.unless_empty();
     co_yield step;
     co_return;
   }
-  const Layout layout = Layout::by_rank(call);
   for (std::uint32_t rank = 0; rank < call.size; ++rank) {
     step.*at_root = Transfer{rank, layout.part(rank)}.unless_empty();
     if (rank != call.root) co_yield step;
@@ -23,8 +23,23 @@ Schedule linear(const CollectiveCall& call, Transfer Step::*at_root, Transfer St
 }  // namespace
 
 Schedule gather_binomial(const CollectiveCall& call) { return binomial_up(call, Layout::by_rank(call), false); }
-Schedule gather_linear(const CollectiveCall& call) { return linear(call, &Step::receive, &Step::send); }
+Schedule gather_linear(const CollectiveCall& call) { return with_root(call, &Step::receive, &Step::send, false); }
+Schedule gather_sequential(const CollectiveCall& call) { return with_root(call, &Step::receive, &Step::send, true); }
+
+// A rank sends only once the root has asked it, so nothing arrives unexpected.
+Schedule gather_synchronised(const CollectiveCall& call) {
+  const Layout layout = Layout::by_rank(call);
+  if (call.me != call.root) {
+    co_yield Step{.receive = {call.root}};
+    co_yield Step{.send = {call.root, layout.part(call.me)}};
+  }
+  for (std::uint32_t rank = 0; call.me == call.root && rank < call.size; ++rank) {
+    if (rank != call.root) co_yield Step{.send = {rank}, .receive = {rank, layout.part(rank)}};
+  }
+}
+
 Schedule scatter_binomial(const CollectiveCall& call) { return binomial_down(call, Layout::by_rank(call)); }
-Schedule scatter_linear(const CollectiveCall& call) { return linear(call, &Step::send, &Step::receive); }
+Schedule scatter_linear(const CollectiveCall& call) { return with_root(call, &Step::send, &Step::receive, false); }
+Schedule scatter_sequential(const CollectiveCall& call) { return with_root(call, &Step::send, &Step::receive, true); }
 
 }  // namespace fabrisim

@@ -1,65 +1,10 @@
-#include "protocols/collectives/node_map.hpp"
+#include "protocols/collectives/levels.hpp"
 #include "protocols/collectives/patterns.hpp"
-#include "protocols/collectives/subgroup.hpp"
 
 namespace fabrisim {
 namespace {
 
 using enum Collective;
-
-/// The two levels of a call whose ranks are in node order. A node's leader is its first rank, or the root.
-class Levels {
- public:
-  explicit Levels(const CollectiveCall& call)
-      : call_(call),
-        map_(*call.nodes),
-        node_(map_.node_at(call.me)),
-        root_node_(map_.node_at(call.root)),
-        own_(map_.places_of(node_)) {}
-
-  [[nodiscard]] Side own() const { return own_; }
-  [[nodiscard]] std::uint32_t leader_of(std::uint32_t node) const {
-    return node == root_node_ ? call_.root : map_.starts[node];
-  }
-  [[nodiscard]] std::uint32_t leader() const { return leader_of(node_); }
-  [[nodiscard]] bool leads() const { return call_.me == leader(); }
-
-  [[nodiscard]] Schedule in_node(Collective kind, Bytes bytes, Algorithm* algorithm = nullptr) const {
-    CollectiveCall inner = call_within(call_, kind, own_.size, call_.me - own_.first, leader() - own_.first);
-    inner.bytes = bytes;
-    return run_within(std::move(inner), algorithm, [this](std::uint32_t rank) { return own_.first + rank; });
-  }
-
-  /// With `blocks`, each leader's block is all those of its node.
-  [[nodiscard]] Schedule among_leaders(Collective kind, Algorithm* algorithm = nullptr,
-                                       const Layout* blocks = nullptr) const {
-    if (!leads()) return {};
-    CollectiveCall inner = call_within(call_, kind, map_.nodes(), node_, root_node_);
-    for (std::uint32_t node = 0; blocks != nullptr && node < map_.nodes(); ++node) {
-      inner.sizes.push_back(blocks->part(map_.places_of(node).first, map_.places_of(node).size).bytes);
-    }
-    return run_within(std::move(inner), algorithm, [this](std::uint32_t node) { return leader_of(node); });
-  }
-
-  /// Each rank's block, straight to or from its leader.
-  [[nodiscard]] Schedule blocks_in_node(const Layout& blocks, Transfer Step::*at_leader,
-                                        Transfer Step::*elsewhere) const {
-    Step step{.waits = false};
-    for (std::uint32_t rank = own_.first; own_.holds(rank); ++rank) {
-      if (rank == leader() || (!leads() && rank != call_.me)) continue;
-      step.*(leads() ? at_leader : elsewhere) = Transfer{leads() ? rank : leader(), blocks.part(rank)}.unless_empty();
-      co_yield step;
-    }
-    co_yield Step{};
-  }
-
- private:
-  const CollectiveCall& call_;
-  const NodeMap& map_;
-  std::uint32_t node_;
-  std::uint32_t root_node_;
-  Side own_;
-};
 
 /// The word goes down a tree, and then each rank reads the leader's buffer itself.
 Schedule bcast_by_reading(const CollectiveCall& call) {

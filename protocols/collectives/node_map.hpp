@@ -16,6 +16,7 @@ struct NodeMap {
   [[nodiscard]] std::uint32_t nodes() const { return static_cast<std::uint32_t>(starts.size() - 1); }
   /// The places of a node, which is numbered in that order.
   [[nodiscard]] Side places_of(std::uint32_t node) const { return {starts[node], starts[node + 1] - starts[node]}; }
+  [[nodiscard]] bool is_balanced() const { return std::size_t{most_on_a_node} * nodes() == place_of.size(); }
   [[nodiscard]] std::uint32_t node_at(std::uint32_t place) const;
 
   std::vector<std::uint32_t> position_at;

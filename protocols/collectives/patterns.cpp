@@ -90,24 +90,64 @@ Tree Tree::k_nomial(const CollectiveCall& call, std::uint32_t radix) {
   return tree;
 }
 
-Tree Tree::chain(const CollectiveCall& call) {
+Tree Tree::chains(const CollectiveCall& call, std::uint32_t count) {
   Tree tree;
-  if (call.me != call.root) tree.parent = call.behind(1);
-  if (call.ahead(1) != call.root) tree.children.push_back(call.ahead(1));
+  if (call.size == 1) return tree;
+  count = std::clamp(count, 1U, call.size - 1);
+  const std::uint32_t length = (call.size - 1) / count;
+  const std::uint32_t longer = (call.size - 1) % count;
+  if (call.me == call.root) {
+    for (std::uint32_t chain = 0; chain < count; ++chain)
+      tree.children.push_back(call.ahead(1 + chain * length + std::min(chain, longer)));
+    return tree;
+  }
+  const std::uint32_t index = call.behind(call.root) - 1;
+  const bool in_longer = index < longer * (length + 1);
+  const std::uint32_t place = in_longer ? index % (length + 1) : (index - longer) % length;
+  tree.parent = place == 0 ? call.root : call.behind(1);
+  if (place + 1 < length + (in_longer ? 1 : 0)) tree.children.push_back(call.ahead(1));
   return tree;
 }
 
+Tree Tree::binary(const CollectiveCall& call) {
+  const std::uint32_t relative = call.behind(call.root);
+  const std::uint32_t level = std::bit_floor(relative + 1);  // the number of ranks at its depth
+  Tree tree;
+  if (relative > 0) tree.parent = call.behind(relative - level / 2 < level - 1 ? level / 2 : level);
+  for (const std::uint32_t step : {level, 2 * level}) {
+    if (relative + step < call.size) tree.children.push_back(call.ahead(step));
+  }
+  return tree;
+}
+
+Tree Tree::in_order(const CollectiveCall& call) {
+  Tree tree;
+  for (Side ranks{0, call.size};;) {
+    const std::uint32_t top = ranks.first + ranks.size - 1;
+    const Side lower{ranks.first, ranks.size / 2};
+    const Side upper{lower.first + lower.size, ranks.size - lower.size - 1};
+    if (call.me == top) {
+      for (const Side half : {upper, lower}) {
+        if (half.size > 0) tree.children.push_back(half.first + half.size - 1);
+      }
+      return tree;
+    }
+    tree.parent = top;
+    ranks = lower.holds(call.me) ? lower : upper;
+  }
+}
+
 // Passing one segment on overlaps with receiving the next.
-Schedule stream_down(Tree tree, Bytes bytes, Bytes segment) {
-  for (Part part; part.offset < bytes; part.offset += segment) {
-    part.bytes = std::min(segment, bytes - part.offset);
+Schedule stream_down(Tree tree, Bytes bytes, Bytes segment, Bytes offset) {
+  for (Part part{offset, {}}; part.offset < offset + std::max(bytes, Bytes(1)); part.offset += segment) {
+    part.bytes = std::min(segment, offset + bytes - part.offset);
     co_yield Step{.receive = {tree.parent, part}};
     for (const std::uint32_t child : tree.children) co_yield Step{.send = {child, part}, .waits = false};
   }
 }
 
 Schedule stream_up(Tree tree, Bytes bytes, Bytes segment) {
-  for (Part part; part.offset < bytes; part.offset += segment) {
+  for (Part part; part.offset < std::max(bytes, Bytes(1)); part.offset += segment) {
     part.bytes = std::min(segment, bytes - part.offset);
     for (const std::uint32_t child : tree.children)
       co_yield Step{.receive = {child, part}, .combines = true, .waits = false};

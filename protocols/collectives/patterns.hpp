@@ -15,11 +15,22 @@ struct Tree {
   std::vector<std::uint32_t> children;
 
   static Tree k_nomial(const CollectiveCall& call, std::uint32_t radix);
-  static Tree chain(const CollectiveCall& call);
+  /// So many chains of consecutive ranks hang from the root.
+  static Tree chains(const CollectiveCall& call, std::uint32_t count);
+  /// As Open MPI numbers it: counted from the root, odd ranks are in one half and even ranks in the other.
+  static Tree binary(const CollectiveCall& call);
+  /// A binary tree from the last rank, in which each subtree's ranks are consecutive.
+  static Tree in_order(const CollectiveCall& call);
 };
 
+/// The call's own segment or, if it has none, `otherwise`.
+inline Bytes segment_of(const CollectiveCall& call, Bytes otherwise = size_limit) {
+  return call.segment.zero() ? otherwise : call.segment;
+}
+
 /// The whole buffer along a tree, a segment at a time, so that the segments follow each other down or up it.
-Schedule stream_down(Tree tree, Bytes bytes, Bytes segment);
+/// An empty buffer still takes one message, as a barrier needs.
+Schedule stream_down(Tree tree, Bytes bytes, Bytes segment, Bytes offset = {});
 Schedule stream_up(Tree tree, Bytes bytes, Bytes segment);
 
 /// Each rank starts with its own block and ends with all. The ring moves at most `piece` at a time.

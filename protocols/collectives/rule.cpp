@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "protocols/collectives/node_map.hpp"
+#include "protocols/collectives/selection.hpp"
 #include "sim/error.hpp"
 #include "sim/named.hpp"
 #include "sim/quantity.hpp"
@@ -32,6 +33,10 @@ constexpr auto measures = std::to_array<Measure>({
     {"in-blocks", [](Call call) { return whether(call.nodes == nullptr || call.nodes->in_blocks); }},
     {"user-operator", [](Call call) { return whether(call.user_operator); }},
     {"few-elements", [](Call call) { return whether(call.bytes < call.element * std::bit_floor(call.size)); }},
+    {"fewer-than-ranks", [](Call call) { return whether(call.bytes < call.element * call.size); }},
+    {"commutes", [](Call call) { return whether(call.commutes); }},
+    {"non-blocking", [](Call call) { return whether(call.non_blocking); }},
+    {"device-collectives", [](Call call) { return whether(call.selection->tunes_within_levels()); }},
     {"on-gpu", [](Call call) { return whether(call.buffer.on_gpu); }},
 });
 
@@ -51,16 +56,43 @@ Rule::Condition Rule::parse_condition(std::span<const std::string_view> words) {
   throw InputError("a condition is NAME, `not NAME`, or as in `bytes <= 2048`, with spaces");
 }
 
+void Rule::parse_option(std::span<const std::string_view> words) {
+  const std::string name = lower(words[0]);
+  if (words.size() < 2 || (name != "segment" && name != "width"))
+    throw InputError("'{}' is not ALGORITHM if CONDITION and ..., nor `segment SIZE` or `width N` before that `if`",
+                     std::string_view(words[0].begin(), words.back().end()));
+  if (!algorithm().accepts(name == "width" ? Takes::width : Takes::segment))
+    throw InputError("{} takes no {}", algorithm().name, name);
+  const Bytes value = parse_bytes(std::string_view(words[1].begin(), words.back().end()));
+  if (value < Bytes(1) || value > size_limit) throw InputError("a {} is from 1 to {}", name, size_limit.count());
+  if (name == "segment") choice_.segment = value;
+  if (name == "width") choice_.width = static_cast<std::uint32_t>(std::min<std::int64_t>(value.count(), 1 << 30));
+}
+
 Rule::Rule(Collective kind, std::string_view text) {
   const auto words = split(text, " \t");
-  if (words.empty() || (words.size() > 1 && lower(words[1]) != "if"))
-    throw InputError("'{}' is not ALGORITHM if CONDITION and ...", text);
-  algorithm_ = &entry_named(algorithms_for(kind), words[0]);
-  for (auto start = words.begin() + 1; start != words.end();) {
-    const auto end = std::find_if(start + 1, words.end(), [](std::string_view word) { return lower(word) == "and"; });
-    conditions_.push_back(parse_condition({start + 1, end}));
-    start = end;
+  if (words.empty()) throw InputError("'{}' is not ALGORITHM if CONDITION and ...", text);
+  choice_.algorithm = &entry_named(algorithms_for(kind), words[0]);
+  const auto next_of = [&](auto start, std::initializer_list<std::string_view> marks) {
+    return std::find_first_of(start + 1, words.end(), marks.begin(), marks.end(),
+                              [](std::string_view word, std::string_view mark) { return lower(word) == mark; });
+  };
+  auto start = words.begin() + 1;
+  while (start != words.end() && lower(*start) != "if") {
+    const auto end = next_of(start, {"if", "segment", "width"});
+    parse_option({std::exchange(start, end), end});
   }
+  while (start != words.end()) {
+    const auto end = next_of(start, {"and"});
+    conditions_.push_back(parse_condition({std::exchange(start, end) + 1, end}));
+  }
+}
+
+Handover Handover::parse(Collective kind, std::string_view text) {
+  const auto words = split(text, " \t");
+  if (words.size() < 3 || lower(words[1]) != "to")
+    throw InputError("'{}' is not ALGORITHM to ALGORITHM if CONDITION and ...", text);
+  return {&entry_named(algorithms_for(kind), words[0]), Rule(kind, std::string_view(words[2].begin(), text.end()))};
 }
 
 bool Rule::holds_for(const CollectiveCall& call) const {

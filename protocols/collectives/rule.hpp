@@ -7,13 +7,21 @@
 
 namespace fabrisim {
 
-/// One line of a selection table: "ring if ranks >= 8 and total < 512KiB and not power-of-two".
+/// An algorithm with its options, which are 0 where they are not given.
+struct AlgorithmChoice {
+  const NamedAlgorithm* algorithm = nullptr;
+  Bytes segment{};
+  std::uint32_t width = 0;
+};
+
+/// One line of a selection table: "ring segment 8KiB if ranks >= 8 and total < 512KiB and not power-of-two".
 class Rule {
  public:
   /// Throws InputError without a place.
   Rule(Collective kind, std::string_view text);
 
-  [[nodiscard]] const NamedAlgorithm& algorithm() const { return *algorithm_; }
+  [[nodiscard]] const AlgorithmChoice& choice() const { return choice_; }
+  [[nodiscard]] const NamedAlgorithm& algorithm() const { return *choice_.algorithm; }
   [[nodiscard]] bool holds_for(const CollectiveCall& call) const;
 
  private:
@@ -23,9 +31,19 @@ class Rule {
     std::int64_t most;
   };
   static Condition parse_condition(std::span<const std::string_view> words);
+  void parse_option(std::span<const std::string_view> words);
 
-  const NamedAlgorithm* algorithm_ = nullptr;
+  AlgorithmChoice choice_;
   std::vector<Condition> conditions_;
+};
+
+/// What an algorithm does with a call that it is not made for: "ring to recursive-doubling if fewer-than-ranks".
+struct Handover {
+  const NamedAlgorithm* from;
+  Rule rule;
+
+  /// Throws InputError without a place.
+  static Handover parse(Collective kind, std::string_view text);
 };
 
 }  // namespace fabrisim

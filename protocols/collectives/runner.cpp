@@ -28,6 +28,17 @@ void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id
   advance(slot);
 }
 
+void CollectiveRunner::fork(Slot slot, std::uint8_t lane) {
+  static_assert(collective_names.size() + Fork::most_lanes < 31, "a lane's tag is no collective's, and not internal");
+  Running& run = running_[slot];
+  ++run.outstanding;
+  const std::int32_t tag = run.tag / 32 * 32 + static_cast<std::int32_t>(collective_names.size() + lane);
+  const Slot forked =
+      running_.emplace(run.communicator, run.call, Callback::to<&CollectiveRunner::on_transfer>(this, slot), run.rank,
+                       run.context, tag, run.schedule.take_fork(), 0U, true);
+  advance(forked);
+}
+
 void CollectiveRunner::post_to_switches(Slot slot, const Step& step) {
   Running& run = running_[slot];
   ++run.outstanding;
@@ -109,7 +120,7 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
 void CollectiveRunner::advance(Slot slot) {
   Running& run = running_[slot];
   while (const Step* step = run.schedule.next()) {
-    post(slot, *step);
+    step->lane != 0 ? fork(slot, step->lane) : post(slot, *step);
     if (step->waits && run.outstanding > 0) return;
   }
   if (run.outstanding > 0) return;

@@ -25,7 +25,8 @@ class CollectiveRunner : public Pinned {
 
   /// The `done` of the collective that a transfer belongs to, given the transfer's own.
   [[nodiscard]] Callback completion_of(Callback transfer) const {
-    return running_[static_cast<Slot>(transfer.token())].done;
+    const Running& run = running_[static_cast<Slot>(transfer.token())];
+    return run.is_fork ? completion_of(run.done) : run.done;
   }
 
   /// Those that some call ran by another algorithm than the forced one.
@@ -42,6 +43,7 @@ class CollectiveRunner : public Pinned {
     std::int32_t tag;
     Schedule schedule{};
     std::uint32_t outstanding = 0;
+    bool is_fork = false;
     /// For what has been received since the last wait.
     Time work{};
   };
@@ -53,6 +55,7 @@ class CollectiveRunner : public Pinned {
   Geography& geography_of(const Communicator& communicator, CommunicatorId id);
   [[nodiscard]] Time reduction_time(const Running& run, const Transfer& received) const;
   void post(Slot slot, const Step& step);
+  void fork(Slot slot, std::uint8_t lane);
   void post_to_switches(Slot slot, const Step& step);
   void join_in_switches(Slot slot);
   void after_switches(Slot slot);

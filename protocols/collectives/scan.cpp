@@ -10,4 +10,10 @@ Schedule scan_recursive_doubling(const CollectiveCall& call) {
   }
 }
 
+Schedule scan_linear(const CollectiveCall& call) {
+  const Part all{Bytes(), call.bytes};
+  if (call.me > 0) co_yield Step{.receive = {call.me - 1, all}, .combines = true};
+  if (call.me + 1 < call.size) co_yield Step{.send = {call.me + 1, all}};
+}
+
 }  // namespace fabrisim

@@ -35,6 +35,8 @@ struct Step {
   bool waits = true;
   /// The messages only say that the data is ready to be read.
   bool notices = false;
+  /// From 1 on: in place of messages, the schedule that `take_fork` gives starts beside this one.
+  std::uint8_t lane = 0;
   /// The data is so many blocks, which are packed for the message and unpacked from it.
   std::uint32_t blocks = 0;
   /// In place of messages: the rank copies so much from its node's leader.
@@ -63,15 +65,28 @@ class Schedule {
 
   /// Null at the end. The step is valid until the next call.
   const Step* next();
+  /// After a step that has a lane.
+  Schedule take_fork();
 
  private:
   Handle handle_;
+};
+
+/// A schedule that runs beside the one that yields it, and counts as one of its transfers. Messages match only within
+/// a lane, which is from 1 to `most_lanes`. A fork does not fork again.
+struct Fork {
+  static constexpr std::uint8_t most_lanes = 8;
+  Step step;
+  Schedule schedule;
+
+  Fork(std::uint8_t lane, Schedule steps) : step{.waits = false, .lane = lane}, schedule(std::move(steps)) {}
 };
 
 struct Schedule::promise_type {
   /// What is yielded lives in the coroutine until it is resumed.
   const Step* step = nullptr;
   Schedule inner;
+  Schedule* fork = nullptr;
 
   Schedule get_return_object() { return Schedule(Handle::from_promise(*this)); }
   static std::suspend_always initial_suspend() noexcept { return {}; }
@@ -80,6 +95,11 @@ struct Schedule::promise_type {
   static void unhandled_exception() { throw; }
   std::suspend_always yield_value(const Step& next) {
     step = &next;
+    return {};
+  }
+  std::suspend_always yield_value(Fork& next) {
+    step = &next.step;
+    fork = &next.schedule;
     return {};
   }
   std::suspend_always yield_value(Schedule schedule) {
@@ -98,6 +118,11 @@ inline const Step* Schedule::next() {
     if (!handle_.done() && promise.step != nullptr) return promise.step;
   }
   return nullptr;
+}
+
+inline Schedule Schedule::take_fork() {
+  promise_type& promise = handle_.promise();
+  return promise.step != nullptr ? std::move(*promise.fork) : promise.inner.take_fork();
 }
 
 }  // namespace fabrisim

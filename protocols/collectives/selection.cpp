@@ -5,13 +5,13 @@
 
 #include "protocols/collectives/between_groups.hpp"
 #include "protocols/collectives/node_map.hpp"
+#include "protocols/collectives/subgroup.hpp"
 #include "protocols/collectives/tuning/tuning_file.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "sim/text_file.hpp"
 
 namespace fabrisim {
-namespace {
 
 bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call) {
   const NodeMap* const map = call.nodes;
@@ -21,13 +21,12 @@ bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call) {
     case Needs::nodes: return map != nullptr;
     case Needs::levels: return has_levels;
     case Needs::levels_in_blocks: return has_levels && map->in_blocks;
+    case Needs::balanced_levels: return has_levels && map->is_balanced();
     case Needs::shared_nodes: return map != nullptr && map->nodes() < call.size && !call.buffer.on_gpu;
     case Needs::switches: return map != nullptr && map->nodes() > 1 && call.may_offload && !call.user_operator;
   }
   return false;
 }
-
-}  // namespace
 
 CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t offloaded) {
   CollectiveSelection selection;
@@ -39,6 +38,13 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
       for (const std::string& text : settings.has(key) ? settings.texts(key) : std::vector<std::string>()) {
         settings.about(key.key, [&] { selection.rules_[kind].emplace_back(static_cast<Collective>(kind), text); });
       }
+    }
+    const Parameter handovers{fmt::format("mpi.handovers.{}", collective_names[kind]), "",
+                              "a list of ALGORITHM to ALGORITHM if CONDITION"};
+    for (const std::string& text : settings.has(handovers) ? settings.texts(handovers) : std::vector<std::string>()) {
+      settings.about(handovers.key, [&] {
+        selection.handovers_[kind].push_back(Handover::parse(static_cast<Collective>(kind), text));
+      });
     }
     selection.forced_[kind] = settings.has(forced) && !selection.rules_[kind].empty();
     if (selection.forced_[kind] && offloaded == 0 && selection.rules_[kind][0].algorithm().needs == Needs::switches) {
@@ -60,8 +66,45 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
   if (settings.has(share)) selection.wire_share_ = settings.number(share, {1e-6, 16});
   selection.compression_bandwidth_ =
       bandwidth({"mpi.reduction.compression_bandwidth", "", "of converting them, at each end"});
+  selection.read_components(settings);
   selection.add_tuning_file(settings);
   return selection;
+}
+
+void CollectiveSelection::read_components(Settings& settings) {
+  constexpr double priority_of_tuned = 30;
+  const Parameter priority{"mpi.han_priority", "", "up to 30, the rules for Open MPI's `han` are not used"};
+  if (settings.has(priority) && settings.number(priority, {-1e9, 1e9}) <= priority_of_tuned) set_han_aside();
+  const Parameter components{"mpi.components", "", "Open MPI's for collectives; after ^, those that it leaves out"};
+  const std::string list = settings.has(components) ? join(settings.texts(components), ",") : "";
+  const auto names = split(list, "^,");
+  const auto is_used = [&](std::string_view name) {
+    return names.empty() || (std::find(names.begin(), names.end(), name) == names.end()) == trim(list).starts_with('^');
+  };
+  if (!is_used("han")) set_han_aside();
+  if (!is_used("tuned")) settings.refuse(components.key, "Open MPI is modelled only with the component `tuned`");
+}
+
+void CollectiveSelection::set_han_aside() {
+  for (std::size_t kind = 0; kind < rules_.size(); ++kind) {
+    std::vector<Rule>& rules = rules_[kind];
+    rules.erase(std::remove_if(rules.begin() + (forced_[kind] ? 1 : 0), rules.end(),
+                               [](const Rule& rule) { return rule.algorithm().make == through_han; }),
+                rules.end());
+  }
+}
+
+void CollectiveSelection::force(Collective kind, const std::string& text) {
+  const auto index = static_cast<std::size_t>(kind);
+  rules_[index].emplace(rules_[index].begin(), kind, text);
+  forced_[index] = true;
+}
+
+void CollectiveSelection::add_tuning_rules(Collective kind, const std::vector<std::string>& texts) {
+  std::vector<Rule>& rules = rules_[static_cast<std::size_t>(kind)];
+  auto place = rules.begin() + (forced_[static_cast<std::size_t>(kind)] ? 1 : 0);
+  while (tunes_within_levels_ && place != rules.end() && place->algorithm().goes_by_node()) ++place;
+  for (const std::string& text : texts) place = rules.emplace(place, kind, text) + 1;
 }
 
 void CollectiveSelection::add_tuning_file(Settings& settings) {
@@ -71,33 +114,43 @@ void CollectiveSelection::add_tuning_file(Settings& settings) {
     return settings.has(key) ? settings.flag(key) : otherwise;
   };
   const bool enabled = flag({"mpi.tuning.enabled", "", "false leaves that file unused"}, true);
-  const bool within_levels =
+  tunes_within_levels_ =
       flag({"mpi.tuning.within_levels", "", "the node-aware rules of mpi.rules still come first"}, false);
   if (!settings.has(file)) return;
   if (!enabled) {
     settings.warn(fmt::format("{}: the tuning file has no effect without {}, or mpi.tuning.enabled",
-                              settings.values().at(file.key).place, open_mpi_tuning().companion));
+                              settings.values().at(file.key).place, open_mpi_tuning().enabler));
     return;
   }
   const std::string path = settings.path(file);
   const std::string text = read_text(path);
   const TuningFormat format = trim(text).find_first_of("{/") == 0 ? mpich_tuning() : open_mpi_tuning();
-  for (const auto& [kind, texts] : format.read(path, segment_, settings)) {
-    std::vector<Rule>& rules = rules_[static_cast<std::size_t>(kind)];
-    auto place = rules.begin() + (forced_[static_cast<std::size_t>(kind)] ? 1 : 0);
-    while (within_levels && place != rules.end() && place->algorithm().needs >= Needs::levels) ++place;
-    for (const std::string& rule : texts)
-      place = rules.insert(place, at_place(path, [&, of = kind] { return Rule(of, rule); })) + 1;
+  for (const auto& entry : format.read(path, settings))
+    at_place(path, [&] { add_tuning_rules(entry.first, entry.second); });
+}
+
+AlgorithmChoice CollectiveSelection::choice_for(const CollectiveCall& call) const {
+  const auto kind = static_cast<std::size_t>(call.kind);
+  const auto fits = [&](const Rule& rule) { return can_serve(rule.algorithm(), call) && rule.holds_for(call); };
+  const auto first = std::find_if(rules_[kind].begin(), rules_[kind].end(), fits);
+  if (first == rules_[kind].end()) return {&algorithms_for(call.kind).front()};
+  AlgorithmChoice choice = first->choice();
+  if (forced_[kind] && first == rules_[kind].begin()) return choice;
+  for (const Handover& handover : handovers_[kind]) {
+    if (handover.from == choice.algorithm && fits(handover.rule)) choice = handover.rule.choice();
   }
+  return choice;
 }
 
 Schedule CollectiveSelection::schedule(const CollectiveCall& call) const {
   if (call.split != 0) return between_groups(call);
   if (call.kind != Collective::barrier && !has_sizes_by_pair(call.kind) && call.total().zero()) return {};
-  for (const Rule& rule : rules_[static_cast<std::size_t>(call.kind)]) {
-    if (can_serve(rule.algorithm(), call) && rule.holds_for(call)) return rule.algorithm().make(call);
-  }
-  return algorithms_for(call.kind).front().make(call);
+  const AlgorithmChoice choice = choice_for(call);
+  if (choice.segment.zero() && choice.width == 0) return choice.algorithm->make(call);
+  CollectiveCall with_options = call;
+  with_options.segment = choice.segment;
+  with_options.width = choice.width;
+  return run_within(std::move(with_options), choice.algorithm->make, std::identity());
 }
 
 bool CollectiveSelection::passes_over_forced(const CollectiveCall& call) const {
@@ -105,11 +158,14 @@ bool CollectiveSelection::passes_over_forced(const CollectiveCall& call) const {
   return forced_[kind] && call.size > 1 && (call.split != 0 || !can_serve(rules_[kind].front().algorithm(), call));
 }
 
-bool CollectiveSelection::ever_offloads() const {
-  const auto offloads = [](const Rule& rule) { return rule.algorithm().needs == Needs::switches; };
+bool CollectiveSelection::has_rule_for(Algorithm* algorithm) const {
+  const auto names_it = [&](const Rule& rule) { return rule.algorithm().make == algorithm; };
   return std::any_of(rules_.begin(), rules_.end(),
-                     [&](const auto& rules) { return std::any_of(rules.begin(), rules.end(), offloads); });
+                     [&](const auto& rules) { return std::any_of(rules.begin(), rules.end(), names_it); });
 }
+
+bool CollectiveSelection::ever_offloads() const { return has_rule_for(through_switches); }
+bool CollectiveSelection::uses_han() const { return has_rule_for(through_han); }
 
 Time CollectiveSelection::reduction_time(Bytes bytes, bool user_operator) const {
   const auto& bandwidth = user_operator && user_reduce_bandwidth_ ? user_reduce_bandwidth_ : reduce_bandwidth_;

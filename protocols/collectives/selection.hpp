@@ -7,8 +7,11 @@
 
 namespace fabrisim {
 
+bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call);
+
 /// Which algorithm runs a collective, and what the algorithms are tuned by. The first rule that holds, and whose
-/// algorithm can serve the call, wins; one that `mpi.collectives` forces comes before the table.
+/// algorithm can serve the call, wins; one that `mpi.collectives` forces comes before the table. Unless it was forced,
+/// the winner may then hand the call over to another algorithm.
 class CollectiveSelection {
  public:
   /// `offloaded` is how many communicators the switches can serve.
@@ -17,9 +20,22 @@ class CollectiveSelection {
   /// The call must outlive the schedule, and its `selection` must be this.
   [[nodiscard]] Schedule schedule(const CollectiveCall& call) const;
 
+  /// For a call within one group.
+  [[nodiscard]] AlgorithmChoice choice_for(const CollectiveCall& call) const;
+
+  /// Puts rules where those of a tuning file go.
+  void add_tuning_rules(Collective kind, const std::vector<std::string>& texts);
+  /// Puts a rule before all others.
+  void force(Collective kind, const std::string& text);
+  /// Drops the tables' rules for Open MPI's `han`.
+  void set_han_aside();
+
   [[nodiscard]] bool passes_over_forced(const CollectiveCall& call) const;
 
   [[nodiscard]] bool ever_offloads() const;
+  [[nodiscard]] bool uses_han() const;
+  /// The tables' rules that go by node come before those of a tuning file.
+  [[nodiscard]] bool tunes_within_levels() const { return tunes_within_levels_; }
   [[nodiscard]] std::uint32_t radix() const { return radix_; }
   [[nodiscard]] Bytes segment() const { return segment_; }
   [[nodiscard]] std::uint32_t rings() const { return rings_; }
@@ -32,10 +48,14 @@ class CollectiveSelection {
   [[nodiscard]] Time compression_time(Bytes bytes) const;
 
  private:
+  [[nodiscard]] bool has_rule_for(Algorithm* algorithm) const;
+  void read_components(Settings& settings);
   void add_tuning_file(Settings& settings);
 
   std::array<std::vector<Rule>, collective_names.size()> rules_;
+  std::array<std::vector<Handover>, collective_names.size()> handovers_;
   std::array<bool, collective_names.size()> forced_{};
+  bool tunes_within_levels_ = false;
   std::uint32_t radix_ = 4;
   Bytes segment_ = kibibytes(64);
   std::uint32_t rings_ = 4;

@@ -17,6 +17,12 @@ CollectiveCall call_within(const CollectiveCall& whole, Collective kind, std::ui
 /// `shift` is where its buffer starts in the whole one.
 Schedule run_within(CollectiveCall inner, Algorithm* algorithm, Renumbering renumber, Bytes shift = {});
 
+/// The same ranks and root in another flat collective.
+Schedule run_as(const CollectiveCall& whole, Collective kind, Bytes bytes, Algorithm* algorithm = nullptr,
+                Bytes shift = {});
+/// Runs `algorithm` on one segment of the buffer after another.
+Schedule in_segments(const CollectiveCall& call, Algorithm* algorithm, Bytes segment);
+
 /// Runs `algorithm` with the ranks, and their blocks, in the order of the call's NodeMap.
 Schedule in_node_order(const CollectiveCall& call, Algorithm* algorithm);
 

@@ -126,7 +126,7 @@ void fuzz_placement(Input input) {
 template <TuningFormat (*format)()>
 void fuzz_tuning(Input input) {
   Settings settings("rules");
-  for (const auto& [kind, texts] : format().read(saved("rules.txt", input), kibibytes(8), settings)) {
+  for (const auto& [kind, texts] : format().read(saved("rules.txt", input), settings)) {
     for (const std::string& text : texts) static_cast<void>(Rule(kind, text));
   }
 }

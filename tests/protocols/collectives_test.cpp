@@ -13,17 +13,20 @@ CollectiveCall made_up_call(Collective kind, std::uint32_t ranks, std::uint32_t 
   CollectiveCall call{.kind = kind, .size = ranks, .root = root, .bytes = Bytes(between(random, 1, 3))};
   // Sometimes fewer bytes than ranks, and seldom a multiple.
   if (kind <= Collective::exscan) call.bytes = Bytes(between(random, 1, 2 * ranks));
+  if (kind == Collective::barrier) call.bytes = {};
   for (std::uint32_t rank = 0; has_sizes_by_rank(kind) && rank < ranks; ++rank)
     call.sizes.emplace_back(random.below(4));
   return call;
 }
 
-NodeMap made_up_nodes(std::uint32_t ranks, std::uint32_t root, bool in_blocks) {
+NodeMap made_up_nodes(std::uint32_t ranks, std::uint32_t root, Needs needs) {
   Random random(ranks, root, 1);
-  const std::uint32_t count = between(random, 2, 9);
+  std::uint32_t count = between(random, 2, 9);
+  while (needs == Needs::balanced_levels && ranks % count != 0) --count;
   std::vector<NodeId> nodes(ranks);
-  for (NodeId& node : nodes) node = random.below(count);
-  if (in_blocks || random.below(3) == 0) std::sort(nodes.begin(), nodes.end());
+  for (std::uint32_t rank = 0; rank < ranks; ++rank)
+    nodes[rank] = needs == Needs::balanced_levels ? rank % count : random.below(count);
+  if (needs == Needs::levels_in_blocks || random.below(3) == 0) std::sort(nodes.begin(), nodes.end());
   return NodeMap(nodes);
 }
 
@@ -35,9 +38,11 @@ TEST_P(EveryAlgorithm, DeliversOrReducesEveryBlockForAnyRankCountAndRoot) {
   for (const NamedAlgorithm& algorithm : algorithms_for(kind)) {
     for (std::uint32_t ranks = 1; ranks <= 70; ++ranks) {
       for (std::uint32_t root = 0; root<(is_rooted(kind) ? ranks : 1); root += ranks> 33 ? 5 : 1) {
-        const NodeMap map = made_up_nodes(ranks, root, algorithm.needs == Needs::levels_in_blocks);
+        const NodeMap map = made_up_nodes(ranks, root, algorithm.needs);
         CollectiveCall call = made_up_call(kind, ranks, root);
         call.selection = &system.library.collectives;
+        if (algorithm.accepts(Takes::segment) && ranks % 3 == 0) call.segment = Bytes(5);
+        if (algorithm.accepts(Takes::width)) call.width = (ranks + root) % 5;
         if (algorithm.needs != Needs::nothing) call.nodes = &map;
         ASSERT_EQ(check_delivery(algorithm.make, call), "") << algorithm.name;
       }
@@ -121,6 +126,37 @@ TEST(Collectives, TimesFollowTheirSteps) {
   const System system = plain_system(one_switch);
   EXPECT_EQ(run_on(system, "barrier:ranks=33").time, plain_flight(0, 1) * 6);
   EXPECT_EQ(run_on(system, "allreduce:ranks=64,size=8").time, plain_flight(8, 1) * 6);
+}
+
+TEST(Collectives, BelowOneSegmentASegmentedAlgorithmCostsWhatThePlainOneDoes) {
+  for (const auto& [kind, segmented, plain] : std::to_array<std::array<std::string, 3>>({
+           {"bcast", "segmented-binomial", "binomial"},
+           {"bcast", "pipeline", "chain"},
+           {"reduce", "segmented-binomial", "binomial"},
+           {"reduce", "pipeline", "chain"},
+           {"allreduce", "segmented-ring", "ring"},
+       })) {
+    const auto time_of = [&, &name = kind](const std::string& algorithm, const std::string& size) {
+      const System system =
+          plain_system(one_switch, {"mpi.library=openmpi-ucx", "mpi.collectives." + name + "=" + algorithm});
+      return run_on(system, name + ":ranks=13,size=" + size).time;
+    };
+    for (const char* const size : {"8", "5000", "64KiB"})
+      EXPECT_EQ(time_of(segmented, size), time_of(plain, size)) << segmented;
+    EXPECT_NE(time_of(segmented, "1MiB"), time_of(plain, "1MiB")) << segmented;
+    EXPECT_EQ(time_of(segmented, "1MiB"), time_of(plain + " segment 64 KiB", "1MiB")) << segmented;
+  }
+}
+
+TEST(Collectives, HanWorksOnBothLevelsAtOnce) {
+  const auto time_of = [](const std::string& nodes, const std::string& cores) {
+    const System system =
+        plain_system(one_switch, {"node.cores=" + cores, "node.copy_bandwidth=1 GB/s",
+                                  "mpi.collectives.bcast=han segment 10000", "mpi.rules.bcast=[linear]"});
+    return run_on(system, "bcast:size=1000000,ranks=" + std::to_string(std::stoi(nodes) * std::stoi(cores))).time;
+  };
+  // The network and the copies take about as long, so one after the other they would take twice that.
+  EXPECT_LT(time_of("2", "2").real(), 1.1 * std::max(time_of("2", "1"), time_of("1", "2")).real());
 }
 
 TEST(Collectives, NodeAwareOnesCrossTheNetworkOnlyBetweenLeaders) {

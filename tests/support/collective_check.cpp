@@ -18,71 +18,90 @@ namespace {
 class Player {
  public:
   Player(const ScheduleMaker& make, const std::vector<CollectiveCall>& calls, const ScheduleObserver& observer)
-      : observer_(observer), open_(calls.size()), ended_(calls.size()), unread_(calls.size()) {
-    for (const CollectiveCall& call : calls) schedules_.push_back(make(call));
+      : observer_(observer) {
+    for (const CollectiveCall& call : calls) threads_.push_back({make(call), call.me});
   }
 
   bool play() {
     for (bool moved = true; moved;) {
       moved = false;
-      for (std::uint32_t rank = 0; rank < schedules_.size(); ++rank) moved = advance(rank) || moved;
+      // NOLINTNEXTLINE(modernize-loop-convert): forks are added meanwhile
+      for (std::size_t index = 0; index < threads_.size(); ++index) moved = advance(threads_[index]) || moved;
     }
-    for (std::size_t rank = 0; rank < ended_.size(); ++rank) {
-      if (!ended_[rank] || open_[rank] > 0) return false;
-      if (!unread_[rank].zero()) throw std::runtime_error("a rank never reads the data of a notice");
+    for (const Thread& thread : threads_) {
+      if (!thread.ended || thread.open > 0) return false;
+      if (!thread.unread.zero()) throw std::runtime_error("a rank never reads the data of a notice");
     }
     return true;
   }
 
  private:
+  /// A rank's schedule, or a fork of it.
+  struct Thread {
+    Schedule schedule;
+    std::uint32_t rank = 0;
+    std::uint8_t lane = 0;
+    Thread* parent = nullptr;
+    int open = 0;
+    bool ended = false;
+    Bytes unread{};
+  };
   struct Pair {
-    std::deque<std::pair<Part, std::size_t>> sends;
-    std::deque<std::pair<Part, bool>> receives;
+    std::deque<std::tuple<Thread*, Part, std::size_t>> sends;
+    std::deque<std::tuple<Thread*, Part, bool>> receives;
   };
 
-  bool advance(std::uint32_t rank) {
-    if (ended_[rank] || open_[rank] > 0) return false;
-    for (bool waits = false; !waits;) {
-      const Step* step = schedules_[rank].next();
-      ended_[rank] = step == nullptr;
-      if (step == nullptr) break;
-      waits = step->waits;
-      // The data is followed along with its notice, so the rank must later read just as much.
-      if (step->notices && step->receive.happens()) unread_[rank] += step->receive.part.bytes;
-      if (step->reads > unread_[rank]) throw std::runtime_error("a rank reads data of which it has no notice");
-      unread_[rank] -= step->reads;
-      // The send's data is taken first, as from a buffer of its own.
-      if (step->send.happens()) {
-        pairs_[{rank, step->send.peer}].sends.emplace_back(step->send.part, observer_.on_send(rank, step->send));
-        posted(rank, rank, step->send.peer);
-      }
-      if (step->receive.happens()) {
-        pairs_[{step->receive.peer, rank}].receives.emplace_back(step->receive.part, step->combines);
-        posted(rank, step->receive.peer, rank);
-      }
+  bool advance(Thread& thread) {
+    if (thread.open > 0 || (thread.ended && thread.parent == nullptr)) return false;
+    if (thread.ended) --std::exchange(thread.parent, nullptr)->open;
+    for (bool waits = thread.ended; !waits;) {
+      const Step* step = thread.schedule.next();
+      thread.ended = step == nullptr;
+      waits = thread.ended || step->waits;
+      if (step != nullptr) post(thread, *step);
     }
     return true;
   }
 
-  void posted(std::uint32_t rank, std::uint32_t from, std::uint32_t to) {
+  void post(Thread& thread, const Step& step) {
+    if (step.lane != 0) {
+      ++thread.open;
+      threads_.push_back({thread.schedule.take_fork(), thread.rank, step.lane, &thread});
+    }
+    // The data is followed along with its notice, so the rank must later read just as much.
+    if (step.notices && step.receive.happens()) thread.unread += step.receive.part.bytes;
+    if (step.reads > thread.unread) throw std::runtime_error("a rank reads data of which it has no notice");
+    thread.unread -= step.reads;
+    // The send's data is taken first, as from a buffer of its own.
+    if (step.send.happens()) {
+      pairs_[{thread.rank, step.send.peer, thread.lane}].sends.emplace_back(&thread, step.send.part,
+                                                                            observer_.on_send(thread.rank, step.send));
+      posted(thread, thread.rank, step.send.peer);
+    }
+    if (step.receive.happens()) {
+      pairs_[{step.receive.peer, thread.rank, thread.lane}].receives.emplace_back(&thread, step.receive.part,
+                                                                                  step.combines);
+      posted(thread, step.receive.peer, thread.rank);
+    }
+  }
+
+  void posted(Thread& thread, std::uint32_t from, std::uint32_t to) {
     if (from == to) throw std::runtime_error("a message to oneself");
-    ++open_[rank];
-    Pair& pair = pairs_[{from, to}];
+    ++thread.open;
+    Pair& pair = pairs_[{from, to, thread.lane}];
     if (pair.sends.empty() || pair.receives.empty()) return;
-    observer_.on_exchange({from, to, pair.sends.front().first, pair.receives.front().first,
-                           pair.receives.front().second, pair.sends.front().second});
+    const auto [sender, sent, snapshot] = pair.sends.front();
+    const auto [receiver, received, combines] = pair.receives.front();
+    observer_.on_exchange({from, to, sent, received, combines, snapshot});
     pair.sends.pop_front();
     pair.receives.pop_front();
-    --open_.at(from);
-    --open_.at(to);
+    --sender->open;
+    --receiver->open;
   }
 
   const ScheduleObserver& observer_;
-  std::vector<Schedule> schedules_;
-  std::vector<int> open_;
-  std::vector<bool> ended_;
-  std::vector<Bytes> unread_;
-  std::map<std::pair<std::uint32_t, std::uint32_t>, Pair> pairs_;
+  std::deque<Thread> threads_;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, std::uint8_t>, Pair> pairs_;
 };
 
 /// The ranks whose data a byte holds.
@@ -148,16 +167,9 @@ class BufferCheck {
       visit(static_cast<std::size_t>(part.offset.count() + i) % length_);
   }
 
-  /// Off the root, a linear gather or scatter addresses the rank's own block as offset 0.
-  [[nodiscard]] Part placed(Part part, std::uint32_t rank, std::uint32_t peer) const {
-    const bool own_block =
-        is_rooted(kind()) && peer == call_.root && part.offset.zero() && part.bytes == call_.block(rank);
-    return own_block && (gathers() || scatters()) ? block_of(rank) : part;
-  }
-
   std::size_t take_snapshot(std::uint32_t rank, const Transfer& transfer) {
     Contents& snapshot = snapshots_.emplace_back();
-    each_byte(kind() == Collective::barrier ? all() : placed(transfer.part, rank, transfer.peer), [&](std::size_t at) {
+    each_byte(kind() == Collective::barrier ? all() : transfer.part, [&](std::size_t at) {
       need(buffers_[rank][at].any(), "a rank sends data that it does not have");
       snapshot.push_back(buffers_[rank][at]);
     });
@@ -165,8 +177,8 @@ class BufferCheck {
   }
 
   void deliver(const Exchange& exchange) {
-    const Part part = placed(exchange.received, exchange.to, exchange.from);
-    const Part sent = placed(exchange.sent, exchange.from, exchange.to);
+    const Part part = exchange.received;
+    const Part sent = exchange.sent;
     need(sent.bytes == part.bytes && (part.bytes.zero() || sent.offset == part.offset),
          "the two sides name different data");
     const Contents snapshot = std::move(snapshots_[exchange.snapshot]);

@@ -1,3 +1,4 @@
+#include "mpi_replay/collective_uses.hpp"
 #include "mpi_replay/formats/formats.hpp"
 #include "sim/quantity.hpp"
 #include "tools/cli/command.hpp"
@@ -55,6 +56,26 @@ void add_communicators(Report& report, const WorkloadInfo& info) {
   report.text += table.section("Communicators");
 }
 
+void add_collective_uses(Report& report, const Workload& trace) {
+  Value::List list;
+  Table table("lrrrr");
+  for (const CollectiveUse& use : collective_uses(trace).uses) {
+    const CollectiveCall& call = use.call;
+    const std::string name = fmt::format("{}{}", call.non_blocking ? "i" : "", name_of(call.kind));
+    list.emplace_back(Object{{"collective", name},
+                             {"ranks", call.size},
+                             {"communicators", std::ssize(use.calls)},
+                             {"least_bytes", use.least},
+                             {"bytes", call.bytes},
+                             {"calls", use.all_calls()}});
+    table.row({name, (use.least == call.bytes ? "" : show(use.least) + " to ") + show(call.bytes),
+               counted(use.all_calls(), "call"), "on " + counted(std::ssize(use.calls), "communicator"),
+               "of " + counted(call.size, "rank")});
+  }
+  report.data.push_back({"collective_sizes", list});
+  report.text += table.section("Collectives by size");
+}
+
 Report inspect(const Arguments& arguments) {
   const auto trace = read_trace(arguments.text("TRACE"));
   const WorkloadInfo& info = trace->info();
@@ -74,6 +95,7 @@ Report inspect(const Arguments& arguments) {
   add_sizes(report, info);
   add_communicators(report, info);
   add_counts(report, "collectives", "Collectives, over all ranks", info.collectives);
+  add_collective_uses(report, *trace);
   add_counts(report, "calls", "MPI calls, over all ranks", info.calls);
 
   Object incomplete;

@@ -1,0 +1,135 @@
+#include "tools/report/collectives_report.hpp"
+
+#include <set>
+
+#include "sim/quantity.hpp"
+#include "sim/text.hpp"
+#include "tools/report/table.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::string collective_name(const CollectiveCall& call) {
+  return fmt::format("{}{}", call.non_blocking ? "i" : "", name_of(call.kind));
+}
+
+std::string outcome_text(const PointAdvice& advice) {
+  const bool goes_by_node = advice.algorithm == "node-aware" || advice.algorithm == "shared-memory";
+  const std::string leaders =
+      goes_by_node && !advice.rule.empty() && advice.rule != advice.algorithm ? " with " + advice.rule : "";
+  if (advice.rule.empty() && advice.time == advice.baseline) return advice.algorithm + " (own)";
+  return fmt::format("{}{} {:.2f}x", advice.algorithm, leaders, advice.baseline.real() / advice.time.real());
+}
+
+std::string map_text(const CollectivePlan& plan, const CollectiveAdvice& advice) {
+  std::map<Collective, std::map<Bytes, std::vector<std::string>>> maps;
+  std::set<std::uint32_t> counts;
+  for (std::size_t index = 0; index < plan.points.size(); ++index) {
+    const CollectiveCall& call = plan.points[index].call;
+    counts.insert(call.size);
+    maps[call.kind][call.bytes].push_back(outcome_text(advice.points[index]));
+  }
+  std::string text;
+  for (auto& [kind, by_size] : maps) {
+    Table table("r" + std::string(counts.size(), 'l'));
+    std::vector<std::string> heads{""};
+    for (const std::uint32_t ranks : counts) heads.push_back(counted(ranks, "rank"));
+    table.row(heads);
+    for (auto& [bytes, cells] : by_size) {
+      cells.insert(cells.begin(), show(bytes));
+      table.row(cells);
+    }
+    text += table.section(name_of(kind));
+  }
+  return text;
+}
+
+std::string list_text(const CollectivePlan& plan, const CollectiveAdvice& advice) {
+  Table table("lrrrrrl");
+  table.row({"", "size", "ranks", "nodes", "calls", "one call"});
+  for (std::size_t index = 0; index < plan.points.size(); ++index) {
+    const CollectivePoint& point = plan.points[index];
+    const Bytes bytes = point.call.bytes;
+    table.row({collective_name(point.call), (point.least == bytes ? "" : show(point.least) + " to ") + show(bytes),
+               with_commas(point.call.size), with_commas(point.nodes), with_commas(point.calls),
+               show(advice.points[index].time), outcome_text(advice.points[index])});
+  }
+  return "\n" + table.text();
+}
+
+std::string on_the_workload(const CollectiveAdvice& advice) {
+  const Time before = advice.baseline.time;
+  const Time after = advice.tuned.time;
+  if (after == before)
+    return fmt::format(
+        "Keep the library's own choices, with which the run takes {}: no rule made it quicker, so the file changes "
+        "none.",
+        show(before));
+  if (after.real() > 0.995 * before.real())
+    return fmt::format("The run takes {}, and the lines below gain less than 0.5% of that.", show(before));
+  return fmt::format("With the lines below the run takes {}, against {} with the library's own choices ({:+.1f}%).",
+                     show(after), show(before), 100 * (after.real() / before.real() - 1));
+}
+
+}  // namespace
+
+Report collectives_report(const CollectivePlan& plan, const CollectiveAdvice& advice, const System& system) {
+  Value::List rows;
+  for (std::size_t index = 0; index < plan.points.size(); ++index) {
+    const CollectivePoint& point = plan.points[index];
+    const auto& [own, baseline, algorithm, time, rule] = advice.points[index];
+    Object row{{"collective", collective_name(point.call)},
+               {"nodes", point.nodes},
+               {"ranks", point.call.size},
+               {"bytes", point.call.bytes},
+               {"algorithm", algorithm},
+               {"time_s", time},
+               {"baseline_algorithm", own},
+               {"baseline_s", baseline},
+               {"rule", rule}};
+    if (plan.workload != nullptr) row.insert(row.end(), {{"least_bytes", point.least}, {"calls", point.calls}});
+    rows.emplace_back(row);
+  }
+  const std::uint32_t ppn = plan.choice.job.ranks_per_node;
+  Report report{
+      {{"machine", system.machine.name}, {"library", system.library.name}, {"ppn", ppn}, {"rows", rows}},
+      fmt::format("The quickest algorithm, and its speed-up over the library's own choice, at {} a node on {}\n",
+                  counted(ppn, "rank"), system.machine.name)};
+  report.text += plan.workload != nullptr ? list_text(plan, advice) : map_text(plan, advice);
+  if (plan.workload == nullptr) return report;
+  report.data.insert(report.data.begin(), {"workload", plan.workload->info().name});
+  report.data.push_back({"baseline", Object{{"time_s", advice.baseline.time}}});
+  report.data.push_back({"best", Object{{"time_s", plan.format != nullptr ? Value(advice.tuned.time) : Value()}}});
+  return report;
+}
+
+std::vector<std::string> collectives_verdict(const CollectivePlan& plan, const CollectiveAdvice& advice) {
+  const auto count_of = [&](auto holds) { return std::count_if(advice.points.begin(), advice.points.end(), holds); };
+  std::vector<std::string> sentences;
+  if (plan.workload != nullptr && plan.format != nullptr) sentences.push_back(on_the_workload(advice));
+  sentences.push_back(fmt::format(
+      "The winners beat the library's own choice by over 5% at {} of {}. A time is that of one call, until its last "
+      "rank ends.",
+      count_of([](const PointAdvice& point) { return point.time.real() < 0.95 * point.baseline.real(); }),
+      counted(std::ssize(advice.points), "point")));
+  if (plan.format == nullptr) return sentences;
+  sentences.emplace_back("The file has rules only for the rank counts and sizes that were tried.");
+  if (advice.sets_han_aside) {
+    const auto losses =
+        count_of([](const PointAdvice& point) { return point.time.real() > 1.05 * point.baseline.real(); });
+    sentences.push_back(fmt::format(
+        "The lines set Open MPI 5's component han aside, which would hide these calls from the rules. Calls without a "
+        "rule then get the choices of Open MPI 4.1{}.",
+        losses == 0 ? ""
+                    : fmt::format(". That gains on the whole, but han is quicker at {}", counted(losses, "point"))));
+  }
+  for (const Promise promise : advice.promises) {
+    sentences.push_back(fmt::format("Use the file for this program alone. It relies on what the trace shows: {}.",
+                                    promise == Promise::operators_commute
+                                        ? "every operator commutes"
+                                        : "in each broadcast, all ranks' datatypes have one size"));
+  }
+  return sentences;
+}
+
+}  // namespace fabrisim
