@@ -34,7 +34,9 @@ class EveryAlgorithm : public testing::TestWithParam<std::size_t> {};
 
 TEST_P(EveryAlgorithm, DeliversOrReducesEveryBlockForAnyRankCountAndRoot) {
   const auto kind = static_cast<Collective>(GetParam());
-  const System system = plain_system(one_switch, {"mpi.radix=3", "mpi.segment=7", "mpi.rings=3"});
+  // Within a node, a binomial tree's blocks would wrap round where the check cannot follow them.
+  const System system = plain_system(
+      one_switch, {"mpi.radix=3", "mpi.segment=7", "mpi.rings=3", "mpi.rules={gather: [linear], scatter: [linear]}"});
   for (const NamedAlgorithm& algorithm : algorithms_for(kind)) {
     for (std::uint32_t ranks = 1; ranks <= 70; ++ranks) {
       for (std::uint32_t root = 0; root<(is_rooted(kind) ? ranks : 1); root += ranks> 33 ? 5 : 1) {

@@ -263,6 +263,11 @@ void check_alltoall(const ScheduleMaker& make, const CollectiveCall& call) {
 Schedule without_switches(Schedule schedule, const CollectiveCall& call) {
   while (const Step* const next = schedule.next()) {
     Step step = *next;
+    if (step.lane != 0) {
+      Fork fork(step.lane, schedule.take_fork());
+      co_yield fork;
+      continue;
+    }
     const bool offloaded = step.send.peer == Transfer::switches || step.receive.peer == Transfer::switches;
     if (!offloaded) {
       co_yield step;
