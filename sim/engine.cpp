@@ -2,10 +2,20 @@
 
 #include <bit>
 
+#include "sim/error.hpp"
+
 namespace fabrisim {
 
 Engine::Engine(EngineShape shape)
     : shape_(shape), shift_(63 - std::countl_zero(static_cast<std::uint64_t>(shape.lookahead.count()))) {}
+
+EventKind Engine::add(Handler handler) {
+  constexpr std::size_t limit = std::size_t{1} << (8 * sizeof(EventKind));
+  if (handlers_.size() == limit)
+    throw InputError("past the limit of {} kinds of event; run fewer jobs together", limit);
+  handlers_.push_back(std::move(handler));
+  return static_cast<EventKind>(handlers_.size() - 1);
+}
 
 void Engine::release() {
   last_release_ = std::max(last_release_.value_or(now_), now_);

@@ -51,9 +51,7 @@ class Engine : public Pinned {
     const auto each = [this, owner](Events batch) {
       for (const Event* const event : batch) (owner->*Method)(turn_to(*event));
     };
-    handlers_.push_back(
-        {owner, [](void* self, const Event& event) { (static_cast<Owner*>(self)->*Method)(event); }, each});
-    return static_cast<EventKind>(handlers_.size() - 1);
+    return add({owner, [](void* self, const Event& event) { (static_cast<Owner*>(self)->*Method)(event); }, each});
   }
 
   /// `Method` does to a batch what the kind's handler does to each of its events. It calls `turn_to` before each step.
@@ -170,6 +168,9 @@ class Engine : public Pinned {
     std::function<void(Events)> warm{};
     std::array<ByPort, 2> hints{};
   };
+
+  /// Throws InputError once every EventKind is taken.
+  EventKind add(Handler handler);
 
   EngineShape shape_;
   int shift_;  // windows are a power of two long, which spares a division for each event

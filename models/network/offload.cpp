@@ -8,11 +8,11 @@ namespace fabrisim {
 Offload::Offload(Stage& stage)
     : stage_(stage),
       machine_(stage.machine),
-      join_(stage.engine.add_handler<&Offload::on_join>(this)),
-      result_(stage.engine.add_handler<&Offload::on_result>(this)),
+      arrival_(stage.engine.add_handler<&Offload::on_arrival>(this)),
       notice_(stage.engine.add_reader<Notice>([this](const Notice& notice) {
         const Joining& member = notice.joining;
-        const Tie tie = notice.is_result ? Tie(result_, 0, member.number) : Tie(join_, member.node, member.number);
+        // Every job takes its own kinds of event, which are few, so joins and results share one.
+        const Tie tie(arrival_, notice.is_result ? Tie::port_limit - 1 : member.node, member.number);
         stage_.engine.post(notice.path.end(), unit_for(notice), tie).payload.put(notices_.add(notice));
       })) {
   if (machine_.offload) pace_.emplace(stage);
@@ -61,9 +61,14 @@ void Offload::join(const Group& group, std::uint64_t round, NicId nic, Bytes byt
   send(notice);
 }
 
-void Offload::on_join(const Event& event) {
+void Offload::on_arrival(const Event& event) {
   --in_flight_;
   auto [joining, is_result, path] = notices_.take(event.payload.as<Slot>());
+  if (is_result) {
+    const Stage::Because because(stage_, path);
+    waiting_.take(joining.done)();
+    return;
+  }
   std::vector<Joining>& members = rounds_[joining.round];
   members.push_back(joining);
   if (members.size() < joining.group.members) return;
@@ -71,13 +76,6 @@ void Offload::on_join(const Event& event) {
   path.add(Cause::wire, on_wire(joining.group, joining.bytes));
   for (const Joining& member : members) send({member, true, path});
   rounds_.erase(joining.round);
-}
-
-void Offload::on_result(const Event& event) {
-  --in_flight_;
-  const Notice notice = notices_.take(event.payload.as<Slot>());
-  const Stage::Because because(stage_, notice.path);
-  waiting_.take(notice.joining.done)();
 }
 
 }  // namespace fabrisim

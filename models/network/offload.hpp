@@ -51,13 +51,11 @@ class Offload : public Pinned {
   [[nodiscard]] Time on_wire(const Group& group, Bytes bytes) const;
   [[nodiscard]] UnitId unit_for(const Notice& notice) const;
   void send(const Notice& notice);
-  void on_join(const Event& event);
-  void on_result(const Event& event);
+  void on_arrival(const Event& event);
 
   Stage& stage_;
   const Machine& machine_;
-  EventKind join_;
-  EventKind result_;
+  EventKind arrival_;
   LetterKind notice_;
   Pool<Notice> notices_;
   Pool<Callback> waiting_;
