@@ -11,18 +11,22 @@
 namespace fabrisim {
 namespace {
 
-void choose_ranks_per_node(Job& job, std::uint32_t cores, std::uint32_t recorded, std::uint32_t asked) {
+void choose_ranks_per_node(Job& job, const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice) {
+  const std::uint32_t cores = machine.node.cores;
+  const std::uint32_t asked = choice.ranks_per_node;
+  const std::uint32_t recorded = workload.recorded_ranks_per_node;
+  const bool on_gpus = (choice.on_gpus || workload.needs_gpus) && machine.gpu.count > 0;
   if (asked > cores) {
     throw InputError("--ppn {} is more than a node's {} cores; lower it, or --set node.cores={}", asked, cores, asked);
   }
+  job.ranks_per_node = asked != 0 ? asked : default_ranks_per_node(machine, on_gpus, recorded);
   if (asked != 0) {
-    job.ranks_per_node = asked;
     job.reason = "from --ppn";
+  } else if (on_gpus) {
+    job.reason = machine.gpu.count <= cores ? "one for each GPU" : "from node.cores";
   } else if (recorded != 0 && recorded <= cores) {
-    job.ranks_per_node = recorded;
     job.reason = "as recorded";
   } else {
-    job.ranks_per_node = cores;
     job.reason = recorded == 0 ? "from node.cores" : fmt::format("from node.cores; {} were recorded", recorded);
   }
 }
@@ -48,18 +52,23 @@ std::vector<NodeId> free_nodes(const Machine& machine, std::span<const NodeId> t
   return free;
 }
 
+std::uint32_t default_ranks_per_node(const Machine& machine, bool on_gpus, std::uint32_t preferred) {
+  const std::uint32_t wanted = on_gpus && machine.gpu.count > 0 ? machine.gpu.count : preferred;
+  return wanted == 0 ? machine.node.cores : std::min(wanted, machine.node.cores);
+}
+
 std::uint32_t nodes_needed(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice) {
   Job job;
-  choose_ranks_per_node(job, machine.node.cores, workload.recorded_ranks_per_node, choice.ranks_per_node);
+  choose_ranks_per_node(job, machine, workload, choice);
   return static_cast<std::uint32_t>(divide_up(workload.ranks, job.ranks_per_node));
 }
 
 Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice,
               std::span<const NodeId> taken) {
   Job job;
-  choose_ranks_per_node(job, machine.node.cores, workload.recorded_ranks_per_node, choice.ranks_per_node);
+  choose_ranks_per_node(job, machine, workload, choice);
   const std::uint32_t count = nodes_needed(machine, workload, choice);
-  std::vector<NodeId> free = free_nodes(machine, taken);
+  const std::vector<NodeId> free = free_nodes(machine, taken);
   if (count > free.size()) {
     throw InputError(
         "{} ranks do not fit {}, which has {} {}nodes and so holds {} ranks at {} a node ({}); choose a "
@@ -70,12 +79,17 @@ Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobCho
   const Topology& topology = *machine.topology;
   const JobSize size{workload.ranks, job.ranks_per_node};
   const bool mapped = is_map_file(topology, choice.placement);
-  if (mapped && lower(choice.allocation) != "first")
+  bool allocated = false;
+  const auto allocation = [&](std::uint32_t nodes) {
+    if (nodes > free.size()) throw InputError("{} has only {}", machine.name, counted(std::ssize(free), "node"));
+    allocated = true;
+    return allocate_nodes(machine, choice, nodes, free);
+  };
+  job.nodes = mapped ? read_map_file(topology, choice.placement, size, allocation)
+                     : arrange_ranks(topology, choice.placement, size, allocation(count),
+                                     Random(choice.seed, for_placement, 0));
+  if (!allocated && lower(choice.allocation) != "first")
     throw InputError("a map file chooses its own nodes; leave out --allocation");
-  job.nodes =
-      mapped ? read_map_file(topology, choice.placement, size)
-             : arrange_ranks(topology, choice.placement, size, allocate_nodes(machine, choice, count, std::move(free)),
-                             Random(choice.seed, for_placement, 0));
   const std::vector<NodeId> in_turn = job.nodes;
   for (std::size_t slot = 0; slot < choice.order.size(); ++slot) job.nodes[choice.order[slot]] = in_turn[slot];
   job.placement = seat_ranks(machine, job.nodes, choice.nics);

@@ -17,6 +17,8 @@ struct JobChoice {
   NicChoice nics{};
   /// With the placement `block`: if given, ranks fill the nodes in this order.
   std::vector<RankId> order{};
+  /// The job's buffers are on GPUs, whatever the workload says.
+  bool on_gpus = false;
 };
 
 /// Where a workload's ranks are, and why there.
@@ -28,6 +30,10 @@ struct Job {
   /// Why that many ranks a node.
   std::string reason;
 };
+
+/// Ranks a node where the user names none: one for each GPU if the buffers are there, else `preferred`, or with 0 one
+/// for each core. It is never more than the cores.
+std::uint32_t default_ranks_per_node(const Machine& machine, bool on_gpus, std::uint32_t preferred = 0);
 
 /// How many nodes `place_job` would ask for.
 std::uint32_t nodes_needed(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice);

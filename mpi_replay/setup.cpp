@@ -20,6 +20,7 @@ const TrafficClass& class_named(const Machine& machine, const std::string& name)
 Setup::Setup(ScenarioChoice choice, const Catalog& catalog)
     : choice_(std::move(choice)), catalog_(catalog), whole_(load_system(choice_.system, catalog)) {
   choose_placement();
+  choice_.job.on_gpus = choice_.buffers == Buffers::gpu;
   if (choice_.neighbours.size() > 32) throw InputError("--with: past the limit of 32 neighbours");
   for (const std::string& text : choice_.neighbours) {
     std::error_code ignored;

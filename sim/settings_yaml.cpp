@@ -17,7 +17,8 @@ namespace {
 
 class Flattener {
  public:
-  Flattener(std::string origin, Source source) : origin_(std::move(origin)), source_(source) {}
+  Flattener(std::string origin, Source source, bool numbers_lists = false)
+      : origin_(std::move(origin)), source_(source), numbers_lists_(numbers_lists) {}
 
   void add(const std::string& key, const YAML::Node& node, const YAML::Mark& mark, int depth, std::string basis = "") {
     if (node.Tag().size() > 1 && node.Tag().starts_with('!')) basis = lower(node.Tag().substr(1));
@@ -34,6 +35,10 @@ class Flattener {
         const std::string name = lower(trim(entry.first.Scalar()));
         add(key.empty() ? name : fmt::format("{}.{}", key, name), entry.second, entry.first.Mark(), depth + 1, basis);
       }
+      return;
+    }
+    if (numbers_lists_ && node.IsSequence() && node.size() > 0 && node.begin()->IsMap()) {
+      add_entries(key, node, depth);
       return;
     }
     Setting setting{{}, node.IsSequence(), source_, place, in_file ? std::filesystem::path(origin_).parent_path() : ""};
@@ -54,6 +59,12 @@ class Flattener {
   Settings::Values take() { return std::move(values_); }
 
  private:
+  void add_entries(const std::string& key, const YAML::Node& list, int depth) {
+    std::size_t number = 0;
+    for (const YAML::Node& item : list)
+      add(fmt::format("{}{}{}", key, key.empty() ? "" : ".", number++), item, item.Mark(), depth + 1);
+  }
+
   // Between braces, YAML reads "12,5 GB/s" as the value 12 and a key "5 GB/s".
   void refuse_split_number(const std::string& key, const Setting& setting) const {
     const std::string_view name = std::string_view(key).substr(key.rfind('.') + 1);
@@ -65,6 +76,7 @@ class Flattener {
 
   std::string origin_;
   Source source_;
+  bool numbers_lists_;
   int nodes_ = 0;
   std::size_t bytes_ = 0;
   std::string previous_key_;
@@ -137,7 +149,7 @@ class Precheck final : public YAML::EventHandler {
   int nodes_ = 0;
 };
 
-YAML::Node load_document(const std::string& path) {
+YAML::Node load_document(const std::string& path, bool may_be_list = false) {
   const std::string text = read_text(path, mebibytes(16));
   std::vector<YAML::Node> documents;
   try {
@@ -153,7 +165,7 @@ YAML::Node load_document(const std::string& path) {
   }
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   if (documents.size() > 1) throw InputError("{}: holds several YAML documents; keep one", path);
-  if (documents.empty() || !documents[0].IsMap())
+  if (documents.empty() || !(documents[0].IsMap() || (may_be_list && documents[0].IsSequence())))
     throw InputError("{}: is empty, or is not lines of `key: value`", path);
   return documents[0];
 }
@@ -186,6 +198,13 @@ std::vector<Settings::Values> read_yaml_list(const std::string& path, const std:
     all.push_back(flattened(entry, path, Source::file));
   }
   return all;
+}
+
+Settings::Values read_yaml_tree(const std::string& path) {
+  const YAML::Node document = load_document(path, true);
+  Flattener flattener(path, Source::file, true);
+  flattener.add("", document, document.Mark(), 0);
+  return flattener.take();
 }
 
 Settings::Values read_assignment(const std::string& assignment, const std::string& place) {

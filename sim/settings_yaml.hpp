@@ -13,6 +13,9 @@ Settings::Values read_yaml_file(const std::string& path, Source source);
 /// A file whose one key holds a list of sections.
 std::vector<Settings::Values> read_yaml_list(const std::string& path, const std::string& key);
 
+/// A file of any shape, in which the sections in a list are named 0, 1 and so on.
+Settings::Values read_yaml_tree(const std::string& path);
+
 /// `KEY=VALUE`, where the value is YAML.
 Settings::Values read_assignment(const std::string& assignment, const std::string& place);
 

@@ -24,31 +24,82 @@ bool names_hosts(const LineReader& lines) {
   return std::isalpha(static_cast<unsigned char>(lines.line().front())) != 0;
 }
 
-/// Each line is the next rank's host, or as in `rank 3=host slot=0`.
-std::vector<NodeId> read_host_file(const Topology& topology, const std::string& path, JobSize size) {
-  std::map<std::string, NodeId> by_name;
-  for (NodeId node = 0; node < topology.wiring().nodes(); ++node)
-    by_name.emplace(lower(topology.node_name(node)), node);
-  constexpr NodeId nowhere = ~NodeId{0};
-  std::vector<NodeId> node_of(size.ranks, nowhere);
-  std::map<NodeId, std::uint32_t> held;
-  LineReader lines(path);
-  for (RankId next = 0; next < size.ranks && lines.next(); ++next) {
-    const auto words = split(without_comment(lines), " \t=");
-    const bool is_numbered = words.size() >= 3 && lower(words[0]) == "rank";
-    if (!is_numbered && words.size() != 1) lines.refuse("expected a host's name, or `rank N=HOST slot=S`");
-    const RankId rank = is_numbered ? number_below(lines, words[1], size.ranks, "the job's ranks") : next;
-    const auto host = by_name.find(lower(words[is_numbered ? 2 : 0]));
-    if (host == by_name.end()) lines.refuse("the machine has no host '{:.40}'", words[is_numbered ? 2 : 0]);
-    if (std::exchange(node_of[rank], host->second) != nowhere)
-      lines.refuse("a duplicate: rank {} is listed twice", rank);
-    if (++held[host->second] > size.ranks_per_node)
-      lines.refuse("{} has more than {} ranks; see --ppn", host->first, size.ranks_per_node);
+/// Slurm's list of each rank's host, or Open MPI's lines such as `rank 3=host slot=0` and `rank 3=+n1 slot=0`.
+class HostFileReader {
+ public:
+  HostFileReader(const Topology& topology, const std::string& path, JobSize size)
+      : topology_(topology), size_(size), lines_(path), hosts_(size.ranks) {
+    for (NodeId node = 0; node < topology.wiring().nodes(); ++node)
+      by_name_.emplace(lower(topology.node_name(node)), node);
   }
-  if (const auto missing = std::find(node_of.begin(), node_of.end(), nowhere); missing != node_of.end())
-    lines.refuse("rank {} is missing: the file ends, but the job has {} ranks", missing - node_of.begin(), size.ranks);
-  return node_of;
-}
+
+  std::vector<NodeId> read(const Allocation& allocation) {
+    while (next_ < size_.ranks && lines_.next()) read_line(without_comment(lines_));
+    const auto missing =
+        std::find_if(hosts_.begin(), hosts_.end(), [](const Host& host) { return host.place.empty(); });
+    if (missing != hosts_.end())
+      lines_.refuse("rank {} is missing: the file ends, but the job has {} ranks", missing - hosts_.begin(),
+                    size_.ranks);
+    const std::vector<NodeId> allocated = relative_nodes_ == 0 ? std::vector<NodeId>() : allocation(relative_nodes_);
+    std::vector<NodeId> node_of;
+    std::map<NodeId, std::uint32_t> held;
+    for (const Host& host : hosts_) {
+      const NodeId node = node_of.emplace_back(host.is_relative ? allocated[host.number] : host.number);
+      if (++held[node] > size_.ranks_per_node)
+        throw InputError("{}: {} has more than {} ranks; see --ppn", host.place, topology_.node_name(node),
+                         size_.ranks_per_node);
+    }
+    return node_of;
+  }
+
+ private:
+  struct Host {
+    std::uint32_t number = 0;
+    bool is_relative = false;
+    std::string place;
+  };
+
+  void read_line(std::string_view line) {
+    if (const auto words = split(line, " \t="); words.size() >= 3 && lower(words[0]) == "rank") {
+      seat(number_below(lines_, words[1], size_.ranks, "the job's ranks"), words[2]);
+      return;
+    }
+    for (const std::string_view item : split(line, ",")) {
+      const std::size_t star = item.find('*');
+      const std::string_view name = trim(item.substr(0, star));
+      if (split(name, " \t=").size() != 1)
+        lines_.refuse("expected hosts between commas, HOST*COUNT, or `rank N=HOST slot=S`");
+      std::uint32_t count =
+          star == std::string_view::npos ? 1 : number_below(lines_, item.substr(star + 1), 1U << 24U, "a count");
+      // Slurm takes a count of 0 as part of the name.
+      if (count == 0) lines_.refuse("'{:.40}' has no ranks", item);
+      for (; count > 0 && next_ < size_.ranks; --count) seat(next_, name);
+    }
+  }
+
+  void seat(RankId rank, std::string_view written) {
+    ++next_;
+    Host& host = hosts_[rank];
+    if (!host.place.empty()) lines_.refuse("a duplicate: rank {} is listed twice", rank);
+    const std::string name = lower(written);
+    if (name.starts_with("+n")) {
+      host = {number_below(lines_, written.substr(2), topology_.wiring().nodes(), "the machine's nodes"), true,
+              lines_.place()};
+      relative_nodes_ = std::max(relative_nodes_, host.number + 1);
+      return;
+    }
+    if (!by_name_.contains(name)) lines_.refuse("the machine has no host '{:.40}'", written);
+    host = {by_name_.at(name), false, lines_.place()};
+  }
+
+  const Topology& topology_;
+  JobSize size_;
+  LineReader lines_;
+  std::map<std::string, NodeId> by_name_;
+  std::vector<Host> hosts_;  // by rank
+  RankId next_ = 0;
+  std::uint32_t relative_nodes_ = 0;
+};
 
 }  // namespace
 
@@ -62,8 +113,10 @@ bool is_map_file(const Topology& topology, const std::string& text) {
          split(line, " \t").size() > 1;
 }
 
-std::vector<NodeId> read_map_file(const Topology& topology, const std::string& path, JobSize size) {
-  if (LineReader first(path); first.next() && names_hosts(first)) return read_host_file(topology, path, size);
+std::vector<NodeId> read_map_file(const Topology& topology, const std::string& path, JobSize size,
+                                  const Allocation& allocation) {
+  if (LineReader first(path); first.next() && names_hosts(first))
+    return HostFileReader(topology, path, size).read(allocation);
   const auto& dimensions = dynamic_cast<const Torus&>(topology).dimensions();
   const std::string shape = "that dimension of the " + topology.shape();
   std::vector<NodeId> node_of;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "models/placement/rank_order.hpp"
 
 /// The files by which launchers and libraries place ranks. A fault is an InputError that names the line.
@@ -8,7 +10,10 @@ namespace fabrisim {
 /// Whether the text names a file that chooses the nodes too: a Blue Gene map, a Slurm host file or an Open MPI rank
 /// file.
 bool is_map_file(const Topology& topology, const std::string& text);
-std::vector<NodeId> read_map_file(const Topology& topology, const std::string& path, JobSize size);
+/// Gives the job's first so many nodes, for a rank file that names them by number.
+using Allocation = std::function<std::vector<NodeId>(std::uint32_t nodes)>;
+std::vector<NodeId> read_map_file(const Topology& topology, const std::string& path, JobSize size,
+                                  const Allocation& allocation);
 
 /// The ranks of an MPICH_RANK_ORDER file, in the order in which they fill the nodes.
 std::vector<RankId> read_rank_order(const std::string& path, std::uint32_t ranks);

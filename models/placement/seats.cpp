@@ -12,6 +12,20 @@ std::uint32_t nearest_nic(const std::vector<std::uint32_t>& table, std::uint32_t
   return table.empty() ? part * nics / parts : table[part] % nics;
 }
 
+/// A domain's ranks take turns among its NICs.
+std::uint32_t nic_in_domain(const Machine& machine, std::uint32_t domain, std::uint32_t local, std::uint32_t nics) {
+  const std::uint32_t domains = machine.node.numa_domains;
+  const std::uint32_t own = machine.node.nic_of_domain.empty() ? std::max(nics / domains, 1U) : 1;
+  return nearest_nic(machine.node.nic_of_domain, domain, domains, nics) + local % own;
+}
+
+/// The NICs that are left out hand their ranks to the usable ones in turn.
+std::uint32_t usable_for(std::uint32_t nic, const std::vector<std::uint32_t>& usable) {
+  const auto next = std::lower_bound(usable.begin(), usable.end(), nic);
+  if (next != usable.end() && *next == nic) return nic;
+  return usable[(nic - static_cast<std::size_t>(next - usable.begin())) % usable.size()];
+}
+
 }  // namespace
 
 std::vector<std::uint32_t> NicChoice::usable_among(std::uint32_t nics) const {
@@ -45,14 +59,14 @@ Placement seat_ranks(const Machine& machine, std::span<const NodeId> node_of_ran
     switch (choice.policy) {
       case block: nic = usable[local / static_cast<std::size_t>(divide_up(total[node], std::ssize(usable)))]; break;
       case round_robin: nic = usable[local % usable.size()]; break;
-      case numa: nic = nearest_nic(machine.node.nic_of_domain, local * domains / total[node], domains, nics); break;
+      case numa: nic = nic_in_domain(machine, local * domains / total[node], local, nics); break;
       case gpu: nic = gpus_nic; break;
       case user:
         nic = local < choice.mapping.size() ? choice.mapping[local] : NicChoice::unmapped;
         if (nic >= nics)
           throw InputError("the NIC mapping must give a node's rank {} one of the NICs 0 to {}", local, nics - 1);
     }
-    if (std::find(usable.begin(), usable.end(), nic) == usable.end()) nic = usable[nic % usable.size()];
+    nic = usable_for(nic, usable);
     placement.push_back({node, wiring.first_nic(node) + nic, static_cast<std::uint8_t>(own_gpu), nic == gpus_nic});
   }
   return placement;

@@ -120,7 +120,9 @@ void fuzz_placement(Input input) {
     return settings.pick({"topology.kind", "torus", ""}, topology_kinds()).read(settings);
   }();
   const std::string path = saved("ranks.txt", input);
-  is_map_file(*torus, path) ? read_map_file(*torus, path, {4, 2}) : read_rank_order(path, 4);
+  is_map_file(*torus, path)
+      ? read_map_file(*torus, path, {4, 2}, [](std::uint32_t nodes) { return std::vector<NodeId>(nodes); })
+      : read_rank_order(path, 4);
 }
 
 template <TuningFormat (*format)()>

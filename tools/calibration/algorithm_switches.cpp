@@ -66,7 +66,7 @@ std::string rules_that_fit(const AlgorithmContest& contest, const System& base, 
     const Curve& curve = *readings[i].curve;
     if (curve.pattern != Pattern::collective || curve.collective != contest.kind) continue;
     fewest_ranks = std::min(fewest_ranks, curve.ranks);
-    Reals& sums = misfits.try_emplace(readings[i].bytes, times.size()).first->second;
+    Reals& sums = misfits.try_emplace(readings[i].curve->whole(readings[i].bytes), times.size()).first->second;
     for (std::size_t choice = 0; choice < times.size(); ++choice)
       sums[choice] += Misfit::of_point(times[choice][i], readings[i].measured_s) + (choice == 0 ? 0 : for_point);
   }

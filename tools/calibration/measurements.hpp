@@ -27,10 +27,14 @@ struct Curve {
   std::uint32_t window = 64;
   /// mpiBench times a barrier with each call.
   bool times_barrier = false;
+  /// The sizes of a reduce-scatter are one rank's block, and not the whole buffer.
+  bool names_blocks = false;
   /// Seconds: of half a round trip, of a call, or for a stream from one message to the next.
   std::map<Bytes, double> points{};
 
   [[nodiscard]] bool is_stream() const { return pattern == Pattern::stream || pattern == Pattern::two_way_stream; }
+  /// Of a size in `points`: for a reduce-scatter, all ranks' blocks together.
+  [[nodiscard]] Bytes whole(Bytes bytes) const { return names_blocks ? bytes * ranks : bytes; }
   /// What the tool reports for that time: bytes a second for a stream, else the time.
   [[nodiscard]] double reported(Bytes bytes, double seconds) const {
     return is_stream() ? bytes.real() / seconds : seconds;

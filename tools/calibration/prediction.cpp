@@ -11,9 +11,10 @@ namespace {
 BenchmarkLoop loop_of(const Reading& reading, const Library& library) {
   const auto& [curve, bytes, seconds] = reading;
   if (curve->pattern == Pattern::collective) {
-    // The tools give the whole buffer of a reduce-scatter, and reduce floats.
-    const Bytes block =
-        curve->collective >= Collective::reduce_scatter ? std::max(bytes / curve->ranks, Bytes(4)) : bytes;
+    // The tools reduce floats.
+    const Bytes block = curve->collective >= Collective::reduce_scatter
+                            ? std::max(curve->whole(bytes) / curve->ranks, Bytes(4))
+                            : bytes;
     return collective_loop({curve->collective, block, 4, curve->times_barrier}, library.connection_time.zero() ? 0 : 1,
                            1);
   }

@@ -37,6 +37,42 @@ class TableReader {
     columns_ = 0;
   }
 
+  /// As in "Intel(R) MPI Benchmarks 2019 Update 1, MPI-1 part", or "MPI Benchmark Suite V3.2.3".
+  void note_imb_version(const std::string& text) {
+    const std::size_t at = text.find("mpi benchmark");
+    if (at == std::string::npos || text.find("intel") > at) return;
+    const Words numbers =
+        split(std::string_view(text).substr(at, text.find(',', at) - at), " .abcdefghijklmnopqrstuvwxyz");
+    if (numbers.empty()) return;
+    const std::int64_t update = numbers.size() > 1 ? to_integer(numbers[1]).value_or(0) : 0;
+    imb_names_blocks_ =
+        std::pair(to_integer(numbers[0]).value_or(0), update) >= std::pair<std::int64_t, std::int64_t>(2019, 1);
+  }
+
+  void begin_imb(std::string_view name) {
+    begin(name);
+    on_gpu_ = false;
+    if (!is_open_ || curves_.back().pattern != Pattern::collective) return;
+    Curve& curve = curves_.back();
+    curve.names_blocks = curve.collective == Collective::reduce_scatter_block ||
+                         (curve.collective == Collective::reduce_scatter && imb_names_blocks_.value_or(true));
+    if (curve.collective == Collective::reduce_scatter && !imb_names_blocks_) {
+      warn_(
+          fmt::format("{}: the line with IMB's version is missing, so sizes are taken as one rank's block, as they are "
+                      "from 2019 Update 1 on",
+                      lines_.place()));
+    }
+  }
+
+  /// OSU prints a table for each datatype under one title.
+  void begin_datatype(std::string_view datatype) {
+    if (curves_.back().points.empty()) return;
+    Curve next = curves_.back();
+    next.points.clear();
+    next.name = fmt::format("{} ({})", next.name.substr(0, next.name.find(" (")), datatype);
+    curves_.push_back(std::move(next));
+  }
+
   void note_count(std::string_view line, std::string_view label, std::uint32_t& count, std::uint32_t factor) const {
     const std::size_t at = line.find(label);
     if (at == std::string_view::npos) return;
@@ -61,10 +97,12 @@ class TableReader {
       begin(kind == "mpi" || kind.starts_with("mpi-") ? name : line);
       on_gpu_ = kind.starts_with("mpi-");
     } else if (words.size() >= 2 && lower(words[0]) == "benchmarking") {
-      begin(words[1]);
-      on_gpu_ = false;
+      begin_imb(words[1]);
     }
+    note_imb_version(text);
     if (!is_open_) return;
+    if (const Words parts = split(line, " #:."); parts.size() == 2 && lower(parts[0]) == "datatype")
+      begin_datatype(parts[1]);
     Curve& curve = curves_.back();
     if (text.find("buffer on ") != std::string::npos) on_gpu_ = text.find("on host (h)") == text.rfind("on host (h)");
     note_count(text, "#processes", curve.ranks, 1);
@@ -133,6 +171,7 @@ class TableReader {
   bool has_sizes_ = true;
   bool is_rate_ = false;
   bool on_gpu_ = false;
+  std::optional<bool> imb_names_blocks_;
 };
 
 }  // namespace

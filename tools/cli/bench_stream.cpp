@@ -64,12 +64,13 @@ Report run_message_rate(const Arguments& arguments) {
   StreamChoice choice = stream_from(arguments, system.machine);
   Value::List rows;
   Value::List knees;
+  const std::uint32_t most = default_ranks_per_node(system.machine, buffers_from(arguments) == Buffers::gpu);
   std::vector<std::string> sentences;
   Table table("rrrrrrrl");
   table.row({"size", "ppn", "M messages/s", "bandwidth", "host", "NIC", "link", "limit"});
   for (const Bytes bytes : sizes_from(arguments)) {
     std::map<std::uint32_t, double> rates;
-    for (const std::uint32_t count : rank_counts_from(arguments, system.machine.node.cores)) {
+    for (const std::uint32_t count : rank_counts_from(arguments, most)) {
       choice.bytes = bytes;
       choice.ranks_per_node = count;
       const StreamPoint point = measure_stream(system, choice, session.execution());
@@ -114,9 +115,10 @@ Command bench_message_rate_command() {
   return {"bench message-rate",
           "Sweep ranks a node, as osu_mbw_mr does, and name what limits the rate",
           "bench message-rate --on frontier --ppn 1,8,64",
-          with_pair_options({sizes_option("8"),
-                             {"--ppn", "A,B,...", "Ranks a node; by default powers of two up to node.cores"},
-                             operation_option()}),
+          with_pair_options(
+              {sizes_option("8"),
+               {"--ppn", "A,B,...", "Ranks a node; by default powers of two up to node.cores, or to the GPUs"},
+               operation_option()}),
           run_message_rate,
           Keeps::result};
 }

@@ -56,6 +56,7 @@ void add_contenders(ComparePlan& plan, const Arguments& arguments, const std::ve
   Arguments common = arguments;
   for (const char* const scoped : {"--ppn", "--compute-scale", "--allocation"}) common.set(scoped, {});
   std::vector<std::pair<std::string, ScenarioChoice>> named;
+  std::map<std::string, std::uint32_t> on_gpus;
   std::uint32_t cores = ~std::uint32_t{0};
   for (const std::string& machine : machines) {
     common.set("--on", {machine});
@@ -68,6 +69,7 @@ void add_contenders(ComparePlan& plan, const Arguments& arguments, const std::ve
       warn(fmt::format("filling the {} of {} with copies may take long; --copies or --idle is quicker",
                        counted(loaded.wiring().nodes(), "node"), loaded.name));
     named.emplace_back(loaded.name, choice);
+    on_gpus[loaded.name] = default_ranks_per_node(loaded, true);
     cores = std::min(cores, loaded.node.cores);
   }
   ScopedValues ppn(arguments, "--ppn");
@@ -76,9 +78,11 @@ void add_contenders(ComparePlan& plan, const Arguments& arguments, const std::ve
     Contender& contender = plan.contenders.emplace_back();
     for (std::size_t i = 0; i < plan.mix.size(); ++i) {
       ScenarioChoice& choice = contender.choices.emplace_back(base);
-      const std::uint32_t recorded = plan.mix[i].workload->info().recorded_ranks_per_node;
-      choice.job.ranks_per_node =
-          ppn.at(i, name, parse_count).value_or(recorded == 0 ? cores : std::min(recorded, cores));
+      const WorkloadInfo& info = plan.mix[i].workload->info();
+      const std::uint32_t on_cores =
+          info.recorded_ranks_per_node == 0 ? cores : std::min(info.recorded_ranks_per_node, cores);
+      const bool has_gpus = choice.buffers == Buffers::gpu || info.needs_gpus;
+      choice.job.ranks_per_node = ppn.at(i, name, parse_count).value_or(has_gpus ? on_gpus.at(name) : on_cores);
       if (choice.job.ranks_per_node == 0) throw InputError("--ppn must be at least 1");
       choice.compute_scale = scale.at(i, name, parse_not_negative).value_or(1);
     }
@@ -92,23 +96,23 @@ void add_contenders(ComparePlan& plan, const Arguments& arguments, const std::ve
 std::vector<Option> with_compare_options(std::vector<Option> own, const std::string& seeds) {
   using enum Option::Kind;
   own.insert(own.begin(), {"WORKLOAD", "", "Traces or generators", repeated});
-  own.insert(
-      own.end(),
-      {
-          {"--weights", "A,B,...", "How often each workload runs; by default equally"},
-          {"--seeds", "N", "Seeds for each allocation", optional, seeds},
-          {"--allocation", "A,B,...", "Policies; by default random when busy, and first and random when idle"},
-          {"--idle", "", "Leave the rest of each machine empty", flag},
-          {"--copies", "N",
-           "At most so many copies of a job fill a machine, which is quicker; by default all that fit"},
-          {"--ppn", "[SCOPE=]N",
-           "Ranks a node; by default the same on all. A scope is MACHINE, a workload's NUMBER, or NUMBER@MACHINE",
-           repeated},
-          {"--compute-scale", "[SCOPE=]F", "Multiplies compute times", repeated},
-          {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", flag},
-          region_option(),
-          buffers_option(),
-      });
+  own.insert(own.end(),
+             {
+                 {"--weights", "A,B,...", "How often each workload runs; by default equally"},
+                 {"--seeds", "N", "Seeds for each allocation", optional, seeds},
+                 {"--allocation", "A,B,...", "Policies; by default random when busy, and first and random when idle"},
+                 {"--idle", "", "Leave the rest of each machine empty", flag},
+                 {"--copies", "N",
+                  "At most so many copies of a job fill a machine, which is quicker; by default all that fit"},
+                 {"--ppn", "[SCOPE=]N",
+                  "Ranks a node; by default the same on all, or one for each GPU. A scope is MACHINE, a workload's "
+                  "NUMBER, or NUMBER@MACHINE",
+                  repeated},
+                 {"--compute-scale", "[SCOPE=]F", "Multiplies compute times", repeated},
+                 {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", flag},
+                 region_option(),
+                 buffers_option(),
+             });
   for (const Option& option : without(with_simulation_options({}), {"--on"})) own.push_back(option);
   return own;
 }

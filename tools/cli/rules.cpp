@@ -73,7 +73,8 @@ Report on_model(const Arguments& arguments, double tolerance) {
   const Session session(arguments);
   ScenarioChoice choice = scenario_from(arguments);
   if (choice.job.ranks_per_node == 0)
-    choice.job.ranks_per_node = std::min(4U, load_system(choice.system, arguments.catalog()).machine.node.cores);
+    choice.job.ranks_per_node = default_ranks_per_node(load_system(choice.system, arguments.catalog()).machine,
+                                                       choice.buffers == Buffers::gpu, 4);
   choice.job.placement = "block";
   Setup in_blocks(choice, arguments.catalog());
   print_warnings(in_blocks);
@@ -109,7 +110,8 @@ Command rules_command() {
   });
   options = with_optional(without(options, {"--placement"}), "--on");
   for (Option& option : options) {
-    if (option.name == "--ppn") option.help = "Ranks a node of the model; by default 4";
+    if (option.name == "--ppn")
+      option.help = "Ranks a node of the model; by default 4, or one for each GPU with --buffers gpu";
   }
   return {"rules", "Check mpiBench's consistency rules, on its output or on the model", "rules --on sierra --nodes 4",
           options, run_rules};

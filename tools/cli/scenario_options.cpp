@@ -50,7 +50,8 @@ std::vector<Option> with_job_options(std::vector<Option> own) {
   own = with_simulation_options(std::move(own));
   own.insert(own.end(),
              {
-                 {"--ppn", "N", "Ranks a node; by default as recorded, at most node.cores"},
+                 {"--ppn", "N",
+                  "Ranks a node; by default as recorded, at most node.cores; with GPU buffers, one for each GPU"},
                  {"--placement", "P",
                   "block (default), cyclic, folded, random, an order such as TEDCBA, a map file or a rank order file"},
                  {"--allocation", "A", "first, random, spread, or a Slurm host list", optional, "first"},

@@ -8,7 +8,9 @@ namespace fabrisim {
 
 CollectiveTime time_collective(Setup& setup, const CollectiveChoice& choice, const Execution& execution) {
   const std::uint32_t asked = setup.choice().job.ranks_per_node;
-  const std::int64_t ranks = std::int64_t{choice.nodes} * (asked != 0 ? asked : setup.system().machine.node.cores);
+  const std::int64_t ranks =
+      std::int64_t{choice.nodes} *
+      (asked != 0 ? asked : default_ranks_per_node(setup.system().machine, setup.choice().job.on_gpus));
   if (ranks > rank_limit) throw InputError("--nodes: {} ranks are past the limit of {}", ranks, rank_limit);
   constexpr std::size_t calls = 2;
   const auto program = make_program(

@@ -34,6 +34,9 @@ std::uint64_t hash_of_point(std::uint64_t start, const Setup& setup, const Scena
   for (const auto& [key, setting] : settings.values()) {
     if (setting.is_path) hash = hash_of(hash, hash_of_content(setting.words.front()));
   }
+  // A site's file may include others.
+  for (PortId port = 0; machine.topology->family() == "file" && port < machine.wiring().ports(); ++port)
+    hash = hash_of(hash, machine.wiring().peer(port));
   for (const LinkSpec& link : machine.links) hash = hash_of(hash, link.bandwidth.bytes_per_s);
   for (const bool failed : machine.failed) hash = hash_of(hash, failed);
   for (const LinkClass link_class : machine.damaged_classes) hash = hash_of(hash, link_class);

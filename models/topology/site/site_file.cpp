@@ -14,15 +14,30 @@ SiteReader* reader_for_line(std::string_view line) {
   const auto starts = [&](std::initializer_list<std::string_view> words) {
     return std::any_of(words.begin(), words.end(), [&](std::string_view word) { return text.starts_with(word); });
   };
-  if (starts({"switchname=", "blockname=", "ringname="})) return read_slurm_topology;
+  if (starts({"switchname=", "blockname=", "blocksizes=", "ringname=", "include ", "include\t"}))
+    return read_slurm_topology;
   const bool port_line = starts({"sw ", "ca ", "sw\t", "ca\t"}) && text.find("0x") != std::string::npos;
   return port_line || starts({"vendid=", "dr path", "switchguid=", "caguid="}) || text.find("\"s-") != std::string::npos
              ? read_ibnetdiscover
              : nullptr;
 }
 
+/// It is a list of topologies, and a machine file is never a list.
+bool is_slurm_yaml(const std::string& path) {
+  LineReader lines(path);
+  while (lines.next() && (lines.line().starts_with("---") || lines.line().starts_with('%'))) {
+  }
+  if (!lines.line().starts_with('-')) return false;
+  do {
+    const auto words = split(lines.line(), "-{:, \t\"'");
+    if (!words.empty() && lower(words.front()) == "topology") return true;
+  } while (lines.next());
+  return false;
+}
+
 /// Null for a machine file. A prompt or a banner may stand above a tool's output, so several lines are tried.
 SiteReader* reader_for(const std::string& path) {
+  if (is_slurm_yaml(path)) return read_slurm_yaml;
   LineReader lines(path);
   bool only_columns = true;
   bool saw_key = false;
@@ -46,7 +61,7 @@ SiteReader* reader_for(const std::string& path) {
 
 bool is_site_file(const std::string& path) {
   const std::string extension = lower(std::filesystem::path(path).extension().string());
-  return extension != ".yaml" && extension != ".yml" && reader_for(path) != nullptr;
+  return extension == ".yaml" || extension == ".yml" ? is_slurm_yaml(path) : reader_for(path) != nullptr;
 }
 
 std::unique_ptr<Topology> read_site_file(Settings& settings) {

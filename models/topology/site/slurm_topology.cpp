@@ -1,69 +1,26 @@
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <set>
 
 #include "models/topology/host_list.hpp"
 #include "models/topology/site/site_fabric.hpp"
-#include "models/topology/site/site_file.hpp"
-#include "sim/line_reader.hpp"
+#include "models/topology/site/slurm.hpp"
 #include "sim/quantity.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
 namespace {
 
-struct Entry {
-  std::string name;
-  std::string place;
-  std::vector<std::string> hosts{};
-  std::vector<std::string> hosts_below{};
-  std::vector<std::string> children{};
-  std::vector<SwitchId> parents{};
-};
-
-/// A line without its comment, joined with those that backslashes add.
-std::string whole_line(LineReader& lines) {
-  std::string text;
-  do {
-    if (!text.empty()) text.pop_back();
-    text += trim(lines.line().substr(0, lines.line().find('#')));
-  } while (text.ends_with('\\') && lines.next());
-  return text;
-}
-
-Entry parse_entry(const std::string& text, const LineReader& lines) {
-  std::map<std::string, std::string_view> fields;
-  for (const std::string_view word : split(text, " \t")) {
-    const std::size_t equals = word.find('=');
-    if (equals == std::string_view::npos) lines.refuse("'{:.40}' is not Key=value", word);
-    std::string_view value = word.substr(equals + 1);
-    if (value.size() > 1 && value.starts_with('"') && value.ends_with('"')) value = value.substr(1, value.size() - 2);
-    if (!fields.emplace(lower(word.substr(0, equals)), value).second)
-      lines.refuse("{:.40} is given twice", word.substr(0, equals));
-  }
-  if (fields["switchname"].empty()) lines.refuse("expected SwitchName=; only Slurm's tree topology describes switches");
-  if (fields["switches"] == "(null)") fields["switches"] = {};
-  if (fields["switches"].empty() && fields["nodes"].empty()) lines.refuse("a switch needs Nodes= or Switches=");
-  Entry entry{std::string(fields["switchname"]), lines.place()};
-  try {
-    // scontrol lists all the nodes below an upper switch as well.
-    entry.children = expand_host_list(fields["switches"]);
-    (entry.children.empty() ? entry.hosts : entry.hosts_below) = expand_host_list(fields["nodes"]);
-  } catch (const InputError& error) {
-    lines.refuse("{}", error.what());
-  }
-  return entry;
-}
-
 /// The file has no link counts. A switch gets as many uplinks as it has links below it, divided by its level's taper.
 class TreeBuilder {
  public:
-  TreeBuilder(std::vector<Entry> entries, std::vector<double> tapers, Settings& settings)
+  TreeBuilder(std::vector<SlurmEntry> entries, std::vector<double> tapers, Settings& settings)
       : entries_(std::move(entries)), tapers_(std::move(tapers)), settings_(settings) {}
 
   SitePlan build() {
     std::map<std::string, SwitchId> ids;
-    for (const Entry& entry : entries_) {
+    for (const SlurmEntry& entry : entries_) {
       if (!ids.emplace(entry.name, ids.size()).second)
         throw InputError("{}: switch {} is defined twice", entry.place, entry.name);
       plan_.switches.push_back({entry.name, 0, ids.size()});
@@ -71,10 +28,10 @@ class TreeBuilder {
     std::vector<std::size_t> children_left;
     std::vector<SwitchId> ready;
     for (SwitchId id = 0; id < entries_.size(); ++id) {
-      const Entry& entry = entries_[id];
+      const SlurmEntry& entry = entries_[id];
       for (const std::string& child : entry.children) {
         if (!ids.contains(child)) throw InputError("{}: switch {} is not defined", entry.place, child);
-        entries_[ids[child]].parents.push_back(id);
+        parents_[ids[child]].push_back(id);
       }
       for (const std::string& host : entry.hosts) add_host(host, id);
       children_left.push_back(entry.children.size());
@@ -84,7 +41,7 @@ class TreeBuilder {
     for (std::size_t next = 0; next < ready.size(); ++next) {
       const SwitchId id = ready[next];
       connect_upwards(id, level[id] < tapers_.size() ? tapers_[level[id]] : 1);
-      for (const SwitchId parent : entries_[id].parents) {
+      for (const SwitchId parent : parents_[id]) {
         level[parent] = std::max(level[parent], level[id] + 1);
         if (--children_left[parent] == 0) ready.push_back(parent);
       }
@@ -111,7 +68,7 @@ class TreeBuilder {
   }
 
   void connect_upwards(SwitchId id, double taper) {
-    const std::vector<SwitchId>& parents = entries_[id].parents;
+    const std::vector<SwitchId>& parents = parents_[id];
     if (parents.empty()) return;
     const double uplinks = plan_.switches[id].ports / taper;
     const auto each = std::max<std::int64_t>(1, std::llround(uplinks / static_cast<double>(parents.size())));
@@ -121,7 +78,8 @@ class TreeBuilder {
     }
   }
 
-  std::vector<Entry> entries_;
+  std::vector<SlurmEntry> entries_;
+  std::vector<std::vector<SwitchId>> parents_{entries_.size()};
   std::vector<double> tapers_;
   Settings& settings_;
   std::uint32_t nics_ = read_nics_per_node(settings_);
@@ -129,16 +87,16 @@ class TreeBuilder {
   double ports_ = 0;
 };
 
-void check_hosts(const std::vector<Entry>& entries, Settings& settings) {
+void check_hosts(const std::vector<SlurmEntry>& entries, Settings& settings) {
   std::set<std::string_view> hosts;
-  for (const Entry& entry : entries) {
+  for (const SlurmEntry& entry : entries) {
     const auto repeated = std::count_if(entry.hosts.begin(), entry.hosts.end(),
                                         [&](const std::string& host) { return !hosts.insert(host).second; });
     if (repeated > 0)
       settings.warn(
           fmt::format("{}: {} listed before, and so given more NICs", entry.place, counted(repeated, "host")));
   }
-  for (const Entry& entry : entries) {
+  for (const SlurmEntry& entry : entries) {
     for (const std::string& host : entry.hosts_below) {
       if (!hosts.contains(host))
         throw InputError("{}: {} is on no leaf; a switch has either Nodes= or Switches=", entry.place, host);
@@ -168,19 +126,74 @@ std::vector<double> read_tapers(const std::string& path, Settings& settings) {
 
 }  // namespace
 
-std::unique_ptr<Topology> read_slurm_topology(const std::string& path, Settings& settings) {
-  std::vector<Entry> entries;
-  double names = 0;
-  for (LineReader lines(path); lines.next();) {
-    const std::string text = whole_line(lines);
-    if (entries.empty() && text.find('=') == std::string::npos) continue;  // a prompt above the output
-    entries.push_back(parse_entry(text, lines));
-    names += static_cast<double>(entries.back().hosts.size() + entries.back().hosts_below.size() +
-                                 entries.back().children.size());
-    limit_ports(settings, "topology.path", 4 * names);
+std::vector<std::string> SlurmTopology::expand(const std::string& place, std::string_view list) {
+  std::vector<std::string> names = at_place(place, [&] { return expand_host_list(list == "(null)" ? "" : list); });
+  names_ += static_cast<double>(names.size() + 1);
+  limit_ports(settings_, "topology.path", 4 * names_);
+  return names;
+}
+
+void SlurmTopology::add_switch(const std::string& place, std::string_view name, std::string_view nodes,
+                               std::string_view children) {
+  SlurmEntry entry{std::string(name), place};
+  entry.children = expand(place, children);
+  (entry.children.empty() ? entry.hosts : entry.hosts_below) = expand(place, nodes);
+  if (entry.children.empty() && entry.hosts.empty())
+    throw InputError("{}: a switch needs nodes or switches below it", place);
+  switches_.push_back(std::move(entry));
+}
+
+void SlurmTopology::add_block(const std::string& place, std::string_view name, std::string_view nodes) {
+  blocks_.push_back({std::string(name), place, expand(place, nodes)});
+}
+
+void SlurmTopology::add_block_sizes(const std::string& place, std::string_view sizes) {
+  for (const std::string_view word : split(sizes, ", ")) {
+    const std::int64_t size = to_integer(word).value_or(0);
+    if (size < 1) throw InputError("{}: the block size '{:.40}' is not a count of nodes", place, word);
+    block_sizes_.insert(size);
+    const std::int64_t base = *block_sizes_.begin();
+    for (const std::int64_t other : block_sizes_) {
+      if (other % base != 0 || !std::has_single_bit(static_cast<std::uint64_t>(other / base)))
+        throw InputError("{}: the block size {} is not {} times a power of two", place, other, base);
+    }
   }
-  check_hosts(entries, settings);
-  return std::make_unique<SiteFabric>(TreeBuilder(std::move(entries), read_tapers(path, settings), settings).build());
+}
+
+void SlurmTopology::join_blocks(const std::string& path) {
+  if (!switches_.empty()) throw InputError("{}: a topology has switches or blocks, not both", blocks_.front().place);
+  settings_.warn(
+      fmt::format("{}: blocks describe no switches, so a tree is assumed: a switch for each block of each size", path));
+  // By the number of their first block. One without nodes only holds its place.
+  std::map<std::int64_t, std::string> level;
+  for (std::size_t i = 0; i < blocks_.size(); ++i) {
+    if (blocks_[i].hosts.empty()) continue;
+    level[static_cast<std::int64_t>(i)] = blocks_[i].name;
+    switches_.push_back(blocks_[i]);
+  }
+  std::set<std::int64_t> spans{std::ssize(blocks_)};
+  for (const std::int64_t size : block_sizes_) spans.insert(size / *block_sizes_.begin());
+  for (const std::int64_t span : spans) {
+    if (span == 1 || level.size() <= 1) continue;
+    std::map<std::int64_t, std::string> above;
+    for (const auto& [first, name] : level) {
+      const std::int64_t start = first / span * span;
+      const auto last = static_cast<std::size_t>(std::min(start + span, std::ssize(blocks_)) - 1);
+      const std::string joined =
+          fmt::format("{}..{}+{}", blocks_[static_cast<std::size_t>(start)].name, blocks_[last].name, span);
+      if (above.emplace(start, joined).second) switches_.push_back({joined, path});
+      switches_.back().children.push_back(name);
+    }
+    level = std::move(above);
+  }
+}
+
+std::unique_ptr<Topology> SlurmTopology::build(const std::string& path) {
+  if (!blocks_.empty()) join_blocks(path);
+  if (switches_.empty()) throw InputError("{}: it has no switch, and no block with nodes", path);
+  check_hosts(switches_, settings_);
+  return std::make_unique<SiteFabric>(
+      TreeBuilder(std::move(switches_), read_tapers(path, settings_), settings_).build());
 }
 
 }  // namespace fabrisim
