@@ -143,9 +143,12 @@ Result run_once(const Scenario& scenario, const Library& library, const Executio
 /// Finds out by running again whether a larger eager limit hides a deadlock.
 std::string eager_advice(const Scenario& scenario, const Execution& execution, Bytes waiting) {
   Library library = scenario.library;
-  for (int attempt = 1; !waiting.zero(); ++attempt) {
+  for (int attempt = 1; attempt <= 4 && !waiting.zero(); ++attempt) {
     const Bytes limit = attempt < 4 ? waiting : size_limit;
-    for (PathCosts* path : {&library.remote, &library.local}) path->limits.eager = std::max(path->limits.eager, limit);
+    for (PathCosts* path : {&library.remote, &library.local}) {
+      path->limits.eager = std::max(path->limits.eager, limit);
+      path->limits.blocking_eager.reset();
+    }
     try {
       run_once(scenario, library, execution);
     } catch (const Deadlock& still) {
@@ -153,9 +156,10 @@ std::string eager_advice(const Scenario& scenario, const Execution& execution, B
       continue;
     }
     const Bytes usual = scenario.library.remote.limits.eager;
-    const std::string local = scenario.library.local.limits.eager == usual
-                                  ? ""
-                                  : fmt::format(" --set mpi.local.eager_limit={}", library.local.limits.eager.count());
+    const std::string local =
+        scenario.library.local.limits.eager == usual && !scenario.library.local.limits.blocking_eager
+            ? ""
+            : fmt::format(" --set mpi.local.eager_limit={}", library.local.limits.eager.count());
     return fmt::format(
         "\nA larger eager limit would hide this: the limit is {}, and the program finishes with "
         "--set mpi.eager_limit={}{}.",

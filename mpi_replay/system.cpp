@@ -127,7 +127,7 @@ System load_system(const SystemChoice& choice, const Catalog& catalog) {
   for (const std::string& assignment : choice.assignments) settings.overlay(read_assignment(assignment, "--set"));
   for (const std::string& assignment : choice.varied) settings.overlay(read_assignment(assignment, "--vary"));
   const Variables variables = underlay_profile(settings, catalog.libraries);
-  std::vector<UsedVariable> used = variables.apply(environment_of(choice, variables, settings), settings);
+  auto [used, sizes] = variables.apply(environment_of(choice, variables, settings), settings);
   Machine machine = read_machine(settings);
   settings.has({"about", "", "a line of help for `fabrisim list`"});
   Library library = read_library(settings, machine);
@@ -142,6 +142,8 @@ System load_system(const SystemChoice& choice, const Catalog& catalog) {
   apply_damage(machine, choice.damage);
   System system{std::move(machine), std::move(library), std::move(settings), std::move(used)};
   for (const auto& [name, variable] : variables.all()) system.known_variables.push_back(variable);
+  system.constraints = variables.constraints();
+  system.variable_sizes = std::move(sizes);
   return system;
 }
 

@@ -32,6 +32,8 @@ struct System {
   std::vector<UsedVariable> variables{};
   /// All that the library has.
   std::vector<Variable> known_variables{};
+  std::vector<Constraint> constraints{};
+  VariableSizes variable_sizes{};
 };
 
 System load_system(const SystemChoice& choice, const Catalog& catalog);

@@ -19,8 +19,11 @@ std::vector<std::uint32_t> Courier::usable_nics(RankId rank) const {
 }
 
 std::uint32_t Courier::rails(RankId from, RankId to, Bytes bytes) const {
-  if (bytes <= parts_.library.rendezvous.stripe_above || parts_.share_a_node(from, to)) return 1;
-  return static_cast<std::uint32_t>(std::min(usable_nics(from).size(), usable_nics(to).size()));
+  const RendezvousSpec& spec = parts_.library.rendezvous;
+  if (bytes <= spec.stripe_above || parts_.share_a_node(from, to)) return 1;
+  const std::int64_t stripes = bytes.count() / std::max<std::int64_t>(spec.least_stripe.count(), 1);
+  const std::int64_t nics = std::min(std::ssize(usable_nics(from)), std::ssize(usable_nics(to)));
+  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(std::min(stripes, spec.rails), 1, nics));
 }
 
 NicId Courier::nic_of(RankId rank, std::uint32_t rail) const {

@@ -9,26 +9,62 @@
 namespace fabrisim {
 namespace {
 
-PathCosts read_path(LibraryKeys& keys, const std::string& prefix, const PathCosts& base) {
-  const Limits& limits = base.limits;
-  return {{keys.limit(prefix + "immediate_limit", "the largest message that rides in its command", limits.immediate),
-           keys.limit(prefix + "short_limit", "the largest message of one packet", limits.short_message),
-           keys.limit(prefix + "eager_limit", "the largest message sent whole without a handshake", limits.eager),
-           keys.limit(prefix + "segmented_limit", "the largest message sent as eager segments", Bytes(-1))},
-          keys.time(prefix + "send_overhead", "CPU time to start a send", base.send_overhead),
-          keys.time(prefix + "receive_overhead", "CPU time to complete a receive", base.receive_overhead),
-          keys.flag(prefix + "buffered_eager", "eager data is copied on both sides"),
-          keys.bandwidth(prefix + "buffer_bandwidth", "of a copy to or from the library's buffers")};
+/// An eager limit that is chosen holds for blocking sends too, as it does in UCX.
+void overrule_blocking_limit(Settings& settings, const std::string& prefix) {
+  const std::string key = "mpi." + prefix + "blocking_eager_limit";
+  const auto eager = settings.values().find("mpi." + prefix + "eager_limit");
+  const auto blocking = settings.values().find(key);
+  if (eager == settings.values().end() || blocking == settings.values().end()) return;
+  const Source own = blocking->second.source;
+  if (eager->second.source < own || (eager->second.source == own && own != Source::environment)) return;
+  if (own == Source::environment) {
+    settings.warn(fmt::format("{} has no effect {}, because of {}", blocking->second.place,
+                              prefix.empty() ? "between nodes" : "within a node", eager->second.place));
+  }
+  Setting same = blocking->second;
+  same.words = {"same"};
+  settings.overlay({{key, same}});
 }
 
-RendezvousSpec read_rendezvous(LibraryKeys& keys) {
+PathCosts read_path(Settings& settings, const std::string& prefix, const PathCosts& base) {
+  overrule_blocking_limit(settings, prefix);
+  LibraryKeys keys(settings);
+  const Limits& limits = base.limits;
+  PathCosts path{
+      {keys.limit(prefix + "immediate_limit", "the largest message that rides in its command", limits.immediate),
+       keys.limit(prefix + "short_limit", "the largest message of one packet", limits.short_message),
+       keys.limit(prefix + "eager_limit", "the largest message sent whole without a handshake", limits.eager),
+       keys.limit(prefix + "segmented_limit", "the largest message sent as eager segments", Bytes(-1)),
+       keys.bytes_unless("same", prefix + "blocking_eager_limit", "the eager limit of blocking sends, or `same`")},
+      keys.time(prefix + "send_overhead", "CPU time to start a send", base.send_overhead),
+      keys.time(prefix + "receive_overhead", "CPU time to complete a receive", base.receive_overhead),
+      keys.flag(prefix + "buffered_eager", "eager data is copied on both sides"),
+      keys.bandwidth(prefix + "buffer_bandwidth", "of a copy to or from the library's buffers")};
+  const Bytes piece = keys.limit(prefix + "eager_piece", "larger eager data is copied and sent in pieces", Bytes(-1));
+  if (piece > Bytes()) path.eager_piece = piece;
+  return path;
+}
+
+/// `buffers` is what the eager buffers of all a node's NICs hold together.
+Bytes read_stripe_threshold(Settings& settings, Bytes buffers) {
+  const std::string key = "rendezvous.stripe_above";
+  return LibraryKeys(settings)
+      .bytes_unless("buffers", key, "larger data is spread over NICs; `buffers` is an eager buffer for each NIC")
+      .value_or(settings.values().contains("mpi." + key) ? buffers : size_limit);
+}
+
+RendezvousSpec read_rendezvous(Settings& settings, Bytes buffers) {
+  LibraryKeys keys(settings);
   return {
       static_cast<RendezvousSpec::Kind>(keys.choice("rendezvous.scheme", "who moves the data", {"send", "put", "get"})),
       keys.bytes("rendezvous.first_part", "data that goes with the request, up to the eager limit"),
       keys.time("rendezvous.registration", "CPU time on each side to register a buffer"),
       keys.bandwidth("rendezvous.registration_bandwidth", "adds time by size, as if no buffer were registered yet"),
       keys.limit("rendezvous.adaptive_above", "smaller data keeps to the deterministic route", Bytes(-1)),
-      keys.bytes("rendezvous.stripe_above", "larger data is spread over all NICs", size_limit)};
+      read_stripe_threshold(settings, buffers),
+      keys.count("rendezvous.rails", "the most NICs that one message is spread over", RendezvousSpec().rails),
+      keys.bytes("rendezvous.least_stripe", "the least that each of those NICs gets"),
+      keys.flag("local.single_copy", "within a node a rendezvous is a `get`, whatever the scheme")};
 }
 
 MatchingSpec read_matching(LibraryKeys& keys) {
@@ -69,13 +105,15 @@ Library read_library(Settings& settings, const Machine& machine) {
   LibraryKeys keys(settings);
   Library library;
   library.name = settings.text(library_parameter());
-  library.remote = read_path(keys, "", {});
+  library.remote = read_path(settings, "", {});
   if (library.remote.limits.eager >
       keys.bytes("largest_segment", "a larger eager limit turns segments off", size_limit)) {
     library.remote.limits.segmented = Bytes(-1);
     settings.warn_unused("mpi.segmented_limit", "mpi.eager_limit");
   }
-  library.local = read_path(keys, "local.", library.remote);
+  library.local = read_path(settings, "local.", library.remote);
+  library.self_eager = keys.bytes_unless("same", "self_eager_limit", "of a rank's messages to itself, or `same`");
+  keys.bytes("local.queue", "shared memory for eager data, which bounds the library's variable for the local limit");
   library.header = keys.bytes("header", "wire bytes added to each message, control messages too");
   library.short_overhead = keys.time("short_overhead", "added to a short send");
   library.eager_overhead = keys.time("eager_overhead", "added to an eager or segmented send");
@@ -91,7 +129,9 @@ Library read_library(Settings& settings, const Machine& machine) {
   library.asynchronous = keys.choice("progress", "when the library acts", {"asynchronous", "in-calls"}) == 0;
   library.ordered_adapts =
       keys.choice("ordered_routing", "of all but rendezvous data", {"machine", "deterministic"}) == 0;
-  library.rendezvous = read_rendezvous(keys);
+  const PathCosts& remote = library.remote;
+  const Bytes buffer = (remote.eager_piece < size_limit ? remote.eager_piece : remote.limits.eager) + library.header;
+  library.rendezvous = read_rendezvous(settings, buffer * machine.wiring().nics_of(0));
   if (library.rendezvous.first_part > library.remote.limits.eager &&
       settings.set_with("mpi.rendezvous.first_part", "mpi.eager_limit"))
     settings.warn(fmt::format("{}: mpi.rendezvous.first_part is cut to mpi.eager_limit",

@@ -16,10 +16,13 @@ struct Limits {
   Bytes short_message{-1};
   Bytes eager;
   Bytes segmented{-1};
+  /// In place of `eager`, for a standard blocking send from host memory.
+  std::optional<Bytes> blocking_eager{};
 
-  [[nodiscard]] Protocol protocol_for(Bytes bytes) const {
+  [[nodiscard]] Protocol protocol_for(Bytes bytes, bool blocks = false) const {
     if (bytes <= immediate) return Protocol::immediate;
-    if (bytes <= eager) return bytes <= short_message ? Protocol::short_message : Protocol::eager;
+    if (bytes <= (blocks ? blocking_eager.value_or(eager) : eager))
+      return bytes <= short_message ? Protocol::short_message : Protocol::eager;
     return bytes <= segmented && eager > Bytes() ? Protocol::segmented : Protocol::rendezvous;
   }
 };
@@ -33,6 +36,8 @@ struct PathCosts {
   bool buffered_eager = false;
   /// Of those copies, in place of the core's. The buffer's lines may be in another core's cache, or come from the NIC.
   std::optional<Bandwidth> buffer_bandwidth{};
+  /// What one of those buffers holds. A larger eager message goes in pieces.
+  Bytes eager_piece = size_limit;
 };
 
 struct RendezvousSpec {
@@ -49,9 +54,14 @@ struct RendezvousSpec {
   Bytes first_part;
   Time registration;
   std::optional<Bandwidth> registration_bandwidth;
-  /// Larger data may adapt its route, and is spread over all NICs.
+  /// Larger data may adapt its route, and is spread over NICs.
   Bytes adaptive_above{-1};
   Bytes stripe_above = size_limit;
+  /// Striped data takes at most so many NICs, and gives none less than `least_stripe`.
+  std::int64_t rails = 1'000'000;
+  Bytes least_stripe{};
+  /// Within a node the receiver copies the data, whatever `kind` is.
+  bool local_single_copy = false;
 };
 
 struct MatchingSpec {
@@ -86,6 +96,8 @@ struct Library {
   std::string name;
   PathCosts remote;
   PathCosts local;
+  /// For a rank's messages to itself, in place of the local limits.
+  std::optional<Bytes> self_eager;
   Bytes header;
   /// Added to the send overhead of the short, and of the eager and segmented, protocols.
   Time short_overhead;

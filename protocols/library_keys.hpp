@@ -20,6 +20,11 @@ class LibraryKeys {
     if (!has(key, help)) return otherwise;
     return lower(settings_.text(parameter_)) == "none" ? Bytes(-1) : settings_.bytes(parameter_);
   }
+  /// Nothing if the key is not set, or is that word.
+  std::optional<Bytes> bytes_unless(const std::string& word, const std::string& key, const std::string& help) {
+    if (!has(key, help) || lower(settings_.text(parameter_)) == word) return std::nullopt;
+    return settings_.bytes(parameter_);
+  }
   Bytes bytes(const std::string& key, const std::string& help, Bytes otherwise = {}) {
     return has(key, help) ? settings_.bytes(parameter_) : otherwise;
   }

@@ -34,6 +34,7 @@ nic:
 gpu: {count: !guide 0}
 mpi:
   library: !guide cray-mpich-rxm
+  nic: {policy: !assumed block}  # the library's default
   send_overhead: !loose 133.6 ns
   receive_overhead: !loose 190.1 ns
   control_overhead: !fitted 273 ns

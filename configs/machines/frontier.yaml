@@ -1,17 +1,19 @@
-about: Frontier at OLCF, 9,408 nodes with four Slingshot-11 NICs each
+about: Frontier at OLCF, 9,856 nodes with four Slingshot-11 NICs each
 sources:
   notes: public notes on Frontier's interconnect (Lockwood, and others; second-hand)
+  olcf: OLCF's Frontier user guide
+  cabinets: derived from the 77 cabinets of 128 nodes in OLCF's Frontier user guide
   hpe: HPE's Slingshot Host Software documentation
   rosetta: De Sensi et al., An In-Depth Analysis of the Slingshot Interconnect, SC20 (second-hand)
   cables: derived from published cable lengths (second-hand), at 5 ns a metre
 topology:
   kind: !notes dragonfly
-  groups: !notes 74
+  groups: !cabinets 77
   switches_per_group: !notes 32
   nics_per_switch: !notes 16
   links_per_group_pair: !notes 4
   switches_per_node: !notes 4
-  nodes: !notes 9408
+  nodes: !olcf 9856
 routing:
   algorithm: !assumed progressive
   ordered: !hpe per-flow
@@ -40,4 +42,4 @@ node:
   memory_bandwidth: !assumed 100 GB/s
 nic: !assumed {latency: 650 ns, message_rate: 50 M/s}
 gpu: !assumed {count: 8, peer_bandwidth: 50 GB/s, host_bandwidth: 36 GB/s}
-mpi: {library: !assumed cray-mpich-cxi}
+mpi: {library: !assumed cray-mpich-cxi, nic: {policy: !olcf numa}}

@@ -30,7 +30,7 @@ nic:
   fetch_latency: !fitted 286 ns
   dma_bandwidth: !fitted 10.02 GB/s
 mpi:
-  library: !assumed openmpi-ucx
+  library: !notes fujitsu-mpi
   send_overhead: !loose 134.4 ns
   receive_overhead: !loose 229.1 ns
   control_overhead: !loose 273.1 ns

@@ -14,4 +14,4 @@ switch: !assumed {latency: 100 ns, buffer: 32 KiB}
 packet: !assumed {payload: 2 KiB, overhead: 26 B}
 node: !assumed {cores: 8, flops: 2.53 G/s, latency: 250 ns, copy_bandwidth: 5 GB/s, memory_bandwidth: 18 GB/s}
 nic: !assumed {latency: 500 ns, message_rate: 20 M/s}
-mpi: {library: !osu mvapich2, eager_limit: !mvapich 17376}
+mpi: {library: !osu mvapich2, eager_limit: !mvapich 17376, local: {queue: !mvapich 256 KiB}}

@@ -10,3 +10,4 @@ topology:
   nodes_per_group: !guide [124, 124, 124, 124, 124, 124, 124, 124, 124, 124, 124, 124,
                            124, 124, 124, 124, 124, 124, 124, 124, 124, 124, 124, 126]
   nodes: !guide 2978
+mpi: {nic: {policy: !assumed block}}  # the library's default

@@ -21,4 +21,4 @@ node:
   copy_bandwidth: !assumed 1.5 GB/s
   memory_bandwidth: !assumed 10 GB/s
 nic: {latency: !hops 490 ns, message_rate: !assumed 5 M/s}
-mpi: {library: !osu mvapich2, eager_limit: !mvapich 12256}
+mpi: {library: !osu mvapich2, eager_limit: !mvapich 12256, local: {queue: !mvapich 128 KiB}}

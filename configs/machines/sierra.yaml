@@ -27,4 +27,4 @@ node:
   memory_bandwidth: !assumed 135 GB/s
 nic: !assumed {latency: 350 ns, message_rate: 100 M/s}
 gpu: !assumed {count: 4, peer_bandwidth: 75 GB/s, host_bandwidth: 75 GB/s}
-mpi: {library: !llnl mvapich2, eager_limit: !mvapich 32736}
+mpi: {library: !llnl mvapich2, eager_limit: !mvapich 32736, local: {queue: !mvapich 256 KiB}}

@@ -11,4 +11,4 @@ packet: !assumed {payload: 4 KiB, overhead: 62 B}
 node: !assumed {cores: 64, nics: 1, memory_bandwidth: 100 GB/s}
 nic: !assumed {latency: 900 ns, message_rate: 40 M/s}
 gpu: !assumed {count: 4, peer_bandwidth: 46 GB/s, host_bandwidth: 32 GB/s}
-mpi: {library: !talk cray-mpich-rxm}
+mpi: {library: !talk cray-mpich-rxm, nic: {policy: !talk block}}

@@ -11,7 +11,8 @@ header: !rxm 64 B
 rendezvous: {scheme: !rxm get}
 unexpected: {buffers: !assumed 4096, retry_delay: !verbs 80 us}
 variables:
-  FI_OFI_RXM_BUFFER_SIZE: {sets: mpi.eager_limit, syntax: c-number, needs: [remote]}
+  FI_OFI_RXM_BUFFER_SIZE:
+    {sets: mpi.eager_limit, syntax: c-number, least: 64, safe_up_to: 2147483647, buffers: !assumed 4096, needs: [remote]}
   FI_OFI_RXM_SAR_LIMIT: {sets: mpi.segmented_limit, syntax: c-number, needs: [remote, beyond-eager]}
   FI_VERBS_MIN_RNR_TIMER:
     sets: mpi.unexpected.retry_delay

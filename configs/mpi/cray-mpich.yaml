@@ -23,6 +23,6 @@ variables:
     {sets: mpi.placement, syntax: choice, values: [0=cyclic, 1=block, 2=folded, 3=file], needs: [placement]}
   MPICH_RANK_REORDER_FILE: {sets: mpi.placement_file, syntax: text}
   MPICH_SMP_SINGLE_COPY_SIZE: {sets: mpi.local.eager_limit, syntax: c-number, offset: -1, needs: [local]}
-  MPICH_GPU_SUPPORT_ENABLED: {sets: mpi.gpu.aware, syntax: choice, values: [0=false, 1=true], needs: [gpu]}
-  MPICH_GPU_IPC_ENABLED: {sets: mpi.gpu.ipc, syntax: choice, values: [0=false, 1=true], needs: [gpu, local]}
+  MPICH_GPU_SUPPORT_ENABLED: {sets: mpi.gpu.aware, syntax: mpich-flag, needs: [gpu]}
+  MPICH_GPU_IPC_ENABLED: {sets: mpi.gpu.ipc, syntax: mpich-flag, needs: [gpu, local]}
   MPICH_GPU_IPC_THRESHOLD: {sets: mpi.gpu.ipc_threshold, syntax: c-number, needs: [gpu, ipc, local]}

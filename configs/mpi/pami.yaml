@@ -32,6 +32,6 @@ variables:
   PAMID_RZV: {sets: mpi.eager_limit, syntax: size-km, offset: -1, yields_to: PAMID_EAGER, needs: [remote]}
   PAMID_EAGER_LOCAL: {sets: mpi.local.eager_limit, syntax: size-km, offset: -1, yields_to: PAMID_RZV_LOCAL, needs: [local]}
   PAMID_RZV_LOCAL: {sets: mpi.local.eager_limit, syntax: size-km, offset: -1, needs: [local]}
-  PAMID_ASYNC_PROGRESS: {sets: mpi.progress, syntax: choice, values: [0=in-calls, 1=asynchronous]}
-  PAMID_THREAD_MULTIPLE: {sets: mpi.thread_multiple, syntax: choice, values: [0=false, 1=true]}
+  PAMID_ASYNC_PROGRESS: {sets: mpi.progress, syntax: c-flag, values: [false=in-calls, true=asynchronous]}
+  PAMID_THREAD_MULTIPLE: {sets: mpi.thread_multiple, syntax: c-flag}
   PAMI_ROUTING: {sets: mpi.rendezvous.adaptive_above, syntax: pami-routing, needs: [remote, rendezvous]}

@@ -42,7 +42,9 @@ class ScriptReader {
       place_ = fmt::format("{}:{}", path_, command.line);
       const Words words = skip_keywords(command.words);
       conditional_ = command.guarded || depth_ > 0;
-      for (const ShellWord& word : words) note_mentions(word.text);
+      std::vector<std::string> texts;
+      for (const ShellWord& word : words) texts.push_back(word.text);
+      note_mentions(join(texts, " "));
       if (!words.empty()) read_command(words);
     }
     launched_ ? note_later_changes() : take_exported();
@@ -78,6 +80,12 @@ class ScriptReader {
   }
 
   void note_mentions(std::string_view text) {
+    // The launcher, or its options, may be kept in a variable of the shell.
+    const auto words = split(text, " \t=");
+    for (std::size_t i = 1; i < words.size(); ++i) {
+      if (words[i - 1].ends_with("-mca"))
+        script_.mentioned.push_back({fmt::format("OMPI_MCA_{}", words[i]), "", place_});
+    }
     for (std::size_t equals = text.find('='); equals != std::string_view::npos; equals = text.find('=', equals + 1)) {
       std::size_t start = equals;
       while (start > 0 && is_name(text.substr(start - 1, 1))) --start;
@@ -157,7 +165,7 @@ class ScriptReader {
       if (is_one_of(option, placement_options)) ignored_.insert(option);
       if (is_one_of(text, "-genv -env") && i + 2 < words.size() && is_name(words[i + 1].text)) {
         set({words[i + 1].text + "=" + words[i + 2].text, words[i + 2].substituted}, true);
-      } else if (is_one_of(text, "--mca -mca") && i + 2 < words.size()) {
+      } else if (is_one_of(text, "--mca -mca --gmca -gmca --omca") && i + 2 < words.size()) {
         set({"OMPI_MCA_" + words[i + 1].text + "=" + words[i + 2].text, words[i + 2].substituted}, true);
       } else if (option == "--export") {
         if (launches && text.starts_with("--export=") && !text.starts_with("--export=ALL")) variables_.clear();

@@ -3,41 +3,62 @@
 #include <algorithm>
 #include <array>
 
+#include "protocols/environment/profile_entry.hpp"
 #include "protocols/environment/syntaxes.hpp"
 #include "sim/error.hpp"
+#include "sim/quantity.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
 namespace {
 
 Variable read_variable(Settings& profile, const std::string& name) {
-  const auto field = [&](const std::string& key) {
-    return Parameter{fmt::format("variables.{}.{}", name, key), "", key};
-  };
-  const auto list = [&](const std::string& key) {
-    return profile.has(field(key)) ? profile.texts(field(key)) : std::vector<std::string>();
-  };
-  const auto number = [&](const std::string& key) {
-    return profile.has(field(key)) ? static_cast<std::int64_t>(profile.number(field(key), {-1e9, 1e9})) : 0;
-  };
-  const std::vector<std::string> syntaxes{"c-number", "size-km", "size-kmg",   "ucx-threshold", "pami-routing",
-                                          "choice",   "text",    "mpich-flag", "openmpi-flag"};
-  std::vector<std::string> spellings = list("spelling");
+  ProfileEntry entry(profile, "variables." + name);
+  std::vector<std::string> spellings = entry.list("spelling");
   if (spellings.empty()) spellings = {upper(name)};
+  const std::vector<std::string> syntaxes = syntax_names();
   Variable variable{spellings.front(),
                     spellings,
-                    syntaxes[profile.choice(field("syntax"), syntaxes)],
-                    profile.texts(field("sets")),
-                    list("values"),
-                    number("offset"),
-                    number("least"),
-                    number("most"),
-                    number("usual"),
-                    join(list("plus")),
-                    join(list("yields_to")),
-                    list("needs")};
-  if (variable.keys.empty()) profile.refuse(field("sets").key, "name the key that the variable sets");
+                    syntaxes[profile.choice(entry.field("syntax"), syntaxes)],
+                    profile.texts(entry.field("sets")),
+                    entry.list("values"),
+                    entry.number("times", 1, {1, 1e6}),
+                    entry.number("offset"),
+                    entry.number("least"),
+                    entry.number("most"),
+                    entry.number("fails_below"),
+                    entry.number("safe_up_to"),
+                    entry.number("usual"),
+                    join(entry.list("usual_as")),
+                    entry.number("buffers", 0, {0, 1e6}),
+                    entry.number("buffers_per_peer", 0, {0, 1e3}),
+                    join(entry.list("plus")),
+                    join(entry.list("yields_to")),
+                    entry.list("needs")};
+  if (variable.keys.empty()) profile.refuse(entry.field("sets").key, "name the key that the variable sets");
   return variable;
+}
+
+/// The number that would give the variable's key the value that it has.
+std::optional<std::int64_t> size_from_key(const Variable& variable, const Settings& settings) {
+  const auto setting = settings.values().find(variable.keys.front());
+  if (setting == settings.values().end()) return std::nullopt;
+  try {
+    return (parse_bytes(join(setting->second.words)).count() - variable.offset) / variable.times;
+  } catch (const InputError&) {
+    return std::nullopt;  // a word such as `none`, or a fault that the key's reader reports
+  }
+}
+
+std::string place_of(const Assignment& assignment) { return fmt::format("{}: {}", assignment.place, assignment.name); }
+
+/// Runs `read`, which takes a remark to fill in, and passes that on as a warning.
+template <class Read>
+auto remarking(const Assignment& assignment, Settings& settings, Read read) {
+  std::string remark;
+  auto result = at_place(place_of(assignment), [&] { return read(remark); });
+  if (!remark.empty()) settings.warn(fmt::format("{}: {}", place_of(assignment), remark));
+  return result;
 }
 
 /// The prefixes of the libraries that scripts are written for, so that one meant for another library gets a word.
@@ -59,14 +80,15 @@ Variables::Variables(Settings& profile) {
     variables_[variable.name] = variable;
     for (const std::string& spelling : variable.spellings) names_[spelling] = variable.name;
   }
-  for (const auto& [key, setting] : profile.values()) {
-    if (key.starts_with("variables.") && !profile.is_declared(key)) profile.refuse(key, "a variable has no such field");
+  take_section(profile, "variables");
+  std::vector<std::string> sizes;
+  for (const auto& [name, variable] : variables_) {
+    if (is_size(variable)) sizes.push_back(name);
   }
-  profile.erase_section("variables");
+  constraints_ = read_constraints(profile, sizes);
 }
 
-std::map<std::string, Assignment> Variables::sift(const std::vector<Assignment>& assignments,
-                                                  Settings& settings) const {
+Variables::Given Variables::sift(const std::vector<Assignment>& assignments, Settings& settings) const {
   const std::string library = join(settings.values().at("mpi.library").words);
   std::vector<std::string> names;
   names.reserve(names_.size());
@@ -89,7 +111,7 @@ std::map<std::string, Assignment> Variables::sift(const std::vector<Assignment>&
                                 name, library, hint));
     }
   }
-  std::map<std::string, Assignment> given;
+  Given given;
   for (const auto& [name, variable] : variables_) {
     for (const std::string& spelling : variable.spellings) {
       if (!last.contains(spelling)) continue;
@@ -103,38 +125,85 @@ std::map<std::string, Assignment> Variables::sift(const std::vector<Assignment>&
   return given;
 }
 
-std::vector<UsedVariable> Variables::apply(const std::vector<Assignment>& assignments, Settings& settings) const {
-  const std::map<std::string, Assignment> given = sift(assignments, settings);
-  std::vector<UsedVariable> used;
+VariableSizes Variables::default_sizes(const Settings& settings) const {
+  VariableSizes sizes;
+  for (const auto& [name, variable] : variables_) {
+    if (!is_size(variable)) continue;
+    if (const auto size = variable.usual != 0 ? variable.usual : size_from_key(variable, settings)) sizes[name] = *size;
+  }
+  for (const auto& [name, variable] : variables_) {
+    if (sizes.contains(variable.usual_as)) sizes.emplace(name, sizes.at(variable.usual_as));
+  }
+  return sizes;
+}
+
+VariableSizes Variables::settle_sizes(Given& given, Settings& settings) const {
+  const VariableSizes defaults = default_sizes(settings);
+  VariableSizes sizes = defaults;
+  for (const auto& [name, variable] : variables_) {
+    if (!given.contains(name) || !is_size(variable, given.at(name).value)) continue;
+    const Assignment& assignment = given.at(name);
+    const auto size = remarking(assignment, settings, [&, &own = variable](std::string& remark) {
+      return taken_size(own, assignment.value, remark);
+    });
+    size ? static_cast<void>(sizes[name] = *size) : static_cast<void>(given.erase(name));
+  }
+  for (const Constraint& constraint : constraints_) {
+    std::vector<std::string> names = constraint.sum;
+    names.push_back(constraint.within);
+    const auto cause = std::find_if(names.begin(), names.end(), [&](auto& name) { return given.contains(name); });
+    if (cause == names.end() ||
+        !std::all_of(names.begin(), names.end(), [&](auto& name) { return defaults.contains(name); }))
+      continue;
+    using enum Constraint::Otherwise;
+    // A default that follows the other variables needs no raising.
+    if (constraint.otherwise == raise && !given.contains(constraint.within)) continue;
+    const Assignment assignment = given.at(*cause);
+    const std::string outcome = at_place(assignment.place, [&] { return constraint.enforce(sizes, defaults); });
+    if (!outcome.empty()) settings.warn(fmt::format("{}: {}", assignment.place, outcome));
+    if (constraint.otherwise == split)
+      given.emplace(constraint.within, Assignment{assignment.name, "", assignment.place});
+    if (!outcome.empty() && constraint.otherwise < raise)
+      given.emplace(constraint.sum.front(), Assignment{assignment.name, "", assignment.place});
+  }
+  return sizes;
+}
+
+Environment Variables::apply(const std::vector<Assignment>& assignments, Settings& settings) const {
+  Given given = sift(assignments, settings);
+  for (const auto& [name, assignment] : Given(given)) {
+    const std::string& winner = variables_.at(name).yields_to;
+    if (!given.contains(winner)) continue;
+    settings.warn(fmt::format("{} has no effect, because {} wins over it", place_of(assignment), winner));
+    given.erase(name);
+  }
+  const Given set = given;
+  Environment environment{{}, settle_sizes(given, settings)};
   for (const auto& [name, assignment] : given) {
     const Variable& variable = variables_.at(name);
-    const std::string place = fmt::format("{}: {}", assignment.place, assignment.name);
-    if (given.contains(variable.yields_to)) {
-      settings.warn(fmt::format("{} has no effect, because {} wins over it", place, variable.yields_to));
-      continue;
-    }
-    std::string remark;
-    std::int64_t added = 0;
-    if (const auto other = variables_.find(variable.plus); other != variables_.end()) {
-      const auto set = given.contains(variable.plus) ? read_size(other->second, given.at(variable.plus).value, remark)
-                                                     : std::nullopt;
-      added = set.value_or(other->second.usual);
-      remark.clear();
-    }
-    const Meaning meaning =
-        at_place(place, [&, &value = assignment.value] { return meaning_of(variable, value, added, remark); });
-    if (!remark.empty()) settings.warn(fmt::format("{}: {}", place, remark));
-    used.push_back({assignment.name, assignment.place, {}, variable.needs});
+    const Meaning meaning = is_size(variable, assignment.value)
+                                ? meaning_of(variable, environment.sizes)
+                                : remarking(assignment, settings, [&, &text = assignment.value](std::string& remark) {
+                                    return meaning_of(variable, text, remark);
+                                  });
+    UsedVariable used{assignment.name, assignment.place, {}, variable.needs};
     for (const auto& [key, value] : meaning) {
       if (settings.values().contains(key) && settings.values().at(key).source == Source::command_line) {
-        settings.warn(fmt::format("{} has no effect on {}, because --set gives that", place, key));
+        if (set.contains(name))
+          settings.warn(fmt::format("{} has no effect on {}, because --set gives that", place_of(assignment), key));
         continue;
       }
-      settings.overlay({{key, {{value}, false, Source::environment, place, "", "", true}}});
-      used.back().keys.push_back(key);
+      settings.overlay({{key, {{value}, false, Source::environment, place_of(assignment), "", "", true}}});
+      used.keys.push_back(key);
     }
+    // One that makes room for another has done its job, whatever the run is like.
+    if (std::any_of(constraints_.begin(), constraints_.end(), [&](const Constraint& constraint) {
+          return constraint.within == variable.name && set.contains(constraint.sum.front());
+        }))
+      used.needs.clear();
+    if (set.contains(name)) environment.used.push_back(std::move(used));
   }
-  return used;
+  return environment;
 }
 
 }  // namespace fabrisim

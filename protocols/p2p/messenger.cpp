@@ -23,14 +23,20 @@ bool Messenger::needs_core(const Header& header) const {
 }
 
 RendezvousSpec::Kind Messenger::rendezvous_kind(const Header& header) const {
-  if (header.gpu == GpuPath::ipc) return RendezvousSpec::Kind::get;
+  if (header.gpu == GpuPath::ipc || (library_.rendezvous.local_single_copy && is_local(header)))
+    return RendezvousSpec::Kind::get;
   const bool local_put = library_.rendezvous.kind == RendezvousSpec::Kind::put && is_local(header);
   return local_put ? RendezvousSpec::Kind::send : library_.rendezvous.kind;
 }
 
+Bytes Messenger::segment(const Header& header) const {
+  if (header.protocol == Protocol::segmented) return costs(header).limits.eager;
+  return is_buffered(header) ? costs(header).eager_piece : size_limit;
+}
+
 std::int64_t Messenger::segments(const Header& header) const {
-  return header.protocol == Protocol::segmented ? divide_up(header.bytes.count(), costs(header).limits.eager.count())
-                                                : 1;
+  const Bytes each = segment(header);
+  return header.bytes <= each ? 1 : divide_up(header.bytes.count(), each.count());
 }
 
 Bytes Messenger::first_part(const Header& header) const {
@@ -90,12 +96,11 @@ void Messenger::to_sender(Header header, Kind kind) {
 
 void Messenger::on_arrival(Header header, std::uint32_t switches) {
   const RankId receiver = header.key.receiver;
-  const Bytes segment = costs(header).limits.eager;
   header.switches = static_cast<std::uint16_t>(switches);
   switch (header.kind) {
     case Kind::segment:
-      parts_.cores.run(receiver,
-                       buffering(header, {}, library_.control_overhead, is_buffered(header) ? segment : Bytes()));
+      parts_.cores.run(
+          receiver, buffering(header, {}, library_.control_overhead, is_buffered(header) ? segment(header) : Bytes()));
       break;
     case Kind::eager: count_arrival(header); [[fallthrough]];
     case Kind::request: after(receiver, {}, header, &Messenger::match); break;

@@ -15,6 +15,8 @@ struct Send {
   SendMode mode = SendMode::standard;
   Buffer buffer{};
   bool has_request = false;
+  /// Inside a collective: the real algorithm makes a blocking send here.
+  bool blocks_in_collective = false;
 };
 
 /// A send or receive that has not completed, or a message that has not been received.
@@ -119,6 +121,9 @@ class Messenger : public Pinned {
   [[nodiscard]] bool is_buffered(const Header& header) const;
   [[nodiscard]] bool needs_core(const Header& header) const;
   [[nodiscard]] RendezvousSpec::Kind rendezvous_kind(const Header& header) const;
+  [[nodiscard]] Protocol protocol_of(const Send& send, const Header& header) const;
+  /// The length of each segment but the last.
+  [[nodiscard]] Bytes segment(const Header& header) const;
   [[nodiscard]] std::int64_t segments(const Header& header) const;
   /// Of rendezvous data, what goes with the request.
   [[nodiscard]] Bytes first_part(const Header& header) const;

@@ -53,7 +53,7 @@ void Messenger::match(const Header& header) {
   }
   // Earlier segments were copied as they came.
   const bool copies = header.kind == Kind::eager && is_buffered(header);
-  const Bytes copy = copies ? header.bytes - costs(header).limits.eager * (segments(header) - 1) : Bytes();
+  const Bytes copy = copies ? header.bytes - segment(header) * (segments(header) - 1) : Bytes();
   if (receive != no_slot) {
     accept(header, receive,
            buffering(header, {}, search_cost(header, queues.posted.remove(receives_[receive].ticket)), copy));

@@ -1,6 +1,16 @@
+#include "protocols/communicator.hpp"
 #include "protocols/p2p/messenger.hpp"
 
 namespace fabrisim {
+
+Protocol Messenger::protocol_of(const Send& send, const Header& header) const {
+  if (header.gpu == GpuPath::ipc) return Protocol::rendezvous;
+  if (library_.self_eager && send.key.source == send.key.receiver)
+    return send.bytes <= *library_.self_eager ? Protocol::eager : Protocol::rendezvous;
+  const bool blocks = is_collective_context(send.key.context) ? send.blocks_in_collective : !send.has_request;
+  return costs(header).limits.protocol_for(send.bytes,
+                                           blocks && send.mode == SendMode::standard && !send.buffer.on_gpu);
+}
 
 void Messenger::send(const Send& send, Callback done) {
   const RankId rank = send.key.source;
@@ -8,7 +18,7 @@ void Messenger::send(const Send& send, Callback done) {
       .key = send.key, .bytes = send.bytes, .started = parts_.engine.now(), .triggered = send.buffer.triggered};
   const PathCosts& path = costs(header);
   header.gpu = gpu_path(parts_, rank, send.key.receiver, send.bytes, send.buffer);
-  header.protocol = header.gpu == GpuPath::ipc ? Protocol::rendezvous : path.limits.protocol_for(send.bytes);
+  header.protocol = protocol_of(send, header);
   if (send.mode == SendMode::unanswered && header.protocol == Protocol::rendezvous) header.protocol = Protocol::eager;
   parts_.counter.count_start(header.protocol);
 
@@ -26,10 +36,10 @@ void Messenger::send(const Send& send, Callback done) {
   const bool returns_at_once = send.mode == SendMode::buffered;
   const Slot slot = sends_.add({header, returns_at_once ? Callback() : done, send.mode});
   Bytes left = send.bytes;
-  for (std::int64_t more = segments(header) - 1; more > 0; --more, left -= path.limits.eager) {
+  for (std::int64_t more = segments(header) - 1; more > 0; --more, left -= segment(header)) {
     parts_.cores.run(
         rank, buffering(header, Callback::to<&Messenger::send_segment>(this, slot),
-                        std::exchange(work.cost, library_.control_overhead), copies ? path.limits.eager : Bytes()));
+                        std::exchange(work.cost, library_.control_overhead), copies ? segment(header) : Bytes()));
   }
   parts_.cores.run(
       rank, buffering(header, Callback::to<&Messenger::start_send>(this, slot), work.cost, copies ? left : Bytes()));
@@ -38,7 +48,7 @@ void Messenger::send(const Send& send, Callback done) {
 
 void Messenger::send_segment(Slot slot) {
   const Header& header = sends_[slot].header;
-  to_receiver(header, Kind::segment, costs(header).limits.eager);
+  to_receiver(header, Kind::segment, segment(header));
 }
 
 void Messenger::start_send(Slot slot) {
@@ -51,7 +61,7 @@ void Messenger::start_send(Slot slot) {
   }
   const bool synchronous = sends_[slot].mode == SendMode::synchronous;
   if (synchronous) header.send = slot;
-  const Bytes rest = header.bytes - costs(header).limits.eager * (segments(header) - 1);
+  const Bytes rest = header.bytes - segment(header) * (segments(header) - 1);
   to_receiver(header, Kind::eager, rest, synchronous ? Callback() : Callback::to<&Messenger::part_sent>(this, slot));
 }
 

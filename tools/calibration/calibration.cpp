@@ -34,6 +34,10 @@ class Fit {
     }
     for (const Switch& choice : switches_)
       best_.choices[choice.key] = choice.base.empty() ? choice.values.front() : choice.base;
+    // The search starts from one limit for all sends. Costs that were first bent to a wrong second one would stay bent.
+    const Limits& limits = system_.library.remote.limits;
+    if (limits.blocking_eager && best_.choices.contains("mpi.eager_limit"))
+      best_.choices["mpi.eager_limit"] = std::to_string(limits.eager.count() + 1);
     best_.times.resize(readings_.size());
     best_ = run({best_}).front();
   }
@@ -76,7 +80,12 @@ class Fit {
       SystemChoice choice = base_;
       for (std::size_t j = 0; j < unknowns_.size(); ++j)
         choice.assignments.push_back(unknowns_[j].key + "=" + unknowns_[j].text(guess.costs[j]));
-      for (const auto& [key, value] : guess.choices) choice.assignments.push_back(fmt::format("{}={}", key, value));
+      for (const auto& [key, value] : guess.choices) {
+        // To repeat the base's eager limit would overrule its limit for blocking sends.
+        const auto base = system_.settings.values().find(key);
+        if (base == system_.settings.values().end() || base->second.words != std::vector{value})
+          choice.assignments.push_back(fmt::format("{}={}", key, value));
+      }
       Predictor predictor(choice, laboratory_.catalog, seed_);
       Reals times = guess.times;
       for (std::size_t i = 0; i < times.size(); ++i) {

@@ -77,7 +77,7 @@ Report fit_machine(const Arguments& arguments) {
     rows.emplace_back(Object{{"key", key}, {"base", before}, {"fitted", value}, {"remark", remark}});
     table.row({key, fmt::format("{:.30}", before), value == before ? "unchanged" : value, remark});
     if (support != Support::determined) undetermined.push_back(key);
-    if (support != Support::none) choice.assignments.push_back(fmt::format("{}={}", key, value));
+    if (support != Support::none && value != before) choice.assignments.push_back(fmt::format("{}={}", key, value));
   }
   Report report = report_accuracy(
       base.machine.name + "-fitted", readings,

@@ -35,14 +35,36 @@ std::vector<std::string> verdict_of(const ThresholdAdvice& advice) {
     sentences.push_back(fmt::format("{}={} takes only {}, but not with 2% of compute jitter, or not on other nodes.",
                                     point.knob.name, point.value, show(point.result.time)));
   }
-  sentences.push_back(fmt::format("A rank then holds up to {} of unexpected data, which is {} the limit of {}.",
-                                  show(best.unexpected), best.unexpected > advice.memory_limit ? "over" : "within",
-                                  show(advice.memory_limit)));
+  const std::string buffers =
+      advice.more_buffers.zero() ? "" : fmt::format(" and {} more in the library's buffers", show(advice.more_buffers));
+  sentences.push_back(fmt::format(
+      "A rank then holds up to {} of unexpected data{}, which is {} the limit of {}.", show(best.unexpected), buffers,
+      best.unexpected + advice.more_buffers > advice.memory_limit ? "over" : "within", show(advice.memory_limit)));
+  for (const ThresholdPoint& point : advice.chosen) {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : point.companions) names.push_back(name);
+    if (!names.empty())
+      sentences.push_back(fmt::format("{} must not be set without {}.", point.knob.name, join(names, " and ")));
+  }
   if (std::any_of(advice.points.begin(), advice.points.end(),
                   [](const ThresholdPoint& point) { return point.result.status == TrialResult::Status::deadlock; }) &&
       baseline.is_done())
     sentences.emplace_back("The program deadlocks at some values, so it relies on eager sends.");
   return sentences;
+}
+
+/// A chosen knob comes before the variables that go with it.
+std::vector<std::pair<Knob, std::int64_t>> settings_of(const ThresholdAdvice& advice) {
+  std::vector<std::pair<Knob, std::int64_t>> all;
+  const auto set = [&](const Knob& knob, std::int64_t value) {
+    std::erase_if(all, [&](const auto& earlier) { return earlier.first.name == knob.name; });
+    all.emplace_back(knob, value);
+  };
+  for (const ThresholdPoint& point : advice.chosen) {
+    set(point.knob, point.value);
+    for (const auto& [name, value] : point.companions) set({name}, value);
+  }
+  return all;
 }
 
 Object figures_of(const TrialResult& result) {
@@ -63,25 +85,33 @@ Report advise_on_thresholds(const Arguments& arguments) {
   advice.best.required();
 
   Value::List rows;
-  Table table("lrrrrl");
-  table.row({"", "value", "up to", "time", "unexpected"});
-  for (const auto& [knob, value, limit, result, remark] : advice.points) {
+  Table table("lrrrrrl");
+  table.row({"", "value", "up to", "time", "unexpected", "more buffers"});
+  for (const auto& [knob, value, limit, result, remark, companions, more_buffers] : advice.points) {
     Object row = figures_of(result);
     row.insert(row.begin(), {{"variable", knob.name}, {"value", value}, {"limit_bytes", limit}});
-    row.push_back({"remark", remark});
+    Object with;
+    for (const auto& [name, size] : companions) with.push_back({name, size});
+    row.insert(row.end(), {{"remark", remark}, {"with", with}, {"more_buffers_bytes", more_buffers}});
     rows.emplace_back(row);
     table.row({knob.name, std::to_string(value), show(std::max(limit, Bytes())),
                result.is_done() ? show(result.time) : std::string(result.status_name()),
-               result.is_done() ? show(result.unexpected) : "", remark});
+               result.is_done() ? show(result.unexpected) : "", more_buffers.zero() ? "" : show(more_buffers), remark});
   }
   std::array<Object, 2> by_kind;
   std::vector<std::string> lines;
-  for (const ThresholdPoint& point : advice.chosen) {
-    by_kind.at(point.knob.is_variable ? 0 : 1).push_back({point.knob.name, std::to_string(point.value)});
-    lines.push_back(fmt::format("{} {}={}", point.knob.is_variable ? "export" : "--set", point.knob.name, point.value));
+  std::vector<std::string> verdict = verdict_of(advice);
+  for (const auto& [knob, value] : settings_of(advice)) {
+    by_kind.at(knob.is_variable ? 0 : 1).push_back({knob.name, std::to_string(value)});
+    lines.push_back(fmt::format("{} {}={}", knob.is_variable ? "export" : "--set", knob.name, value));
+    // An option of the launcher would win over the line.
+    for (const UsedVariable& used : system.variables) {
+      if (used.name == knob.name && used.place != "--env")
+        verdict.push_back(fmt::format("Take the old {} out of {}.", used.name, used.place));
+    }
   }
   Object best = figures_of(advice.best);
-  best.insert(best.end(), {{"env", by_kind[0]}, {"set", by_kind[1]}});
+  best.insert(best.end(), {{"env", by_kind[0]}, {"set", by_kind[1]}, {"more_buffers_bytes", advice.more_buffers}});
   Report report{{{"library", system.library.name},
                  {"nodes", advice.best.nodes},
                  {"ppn", advice.best.ranks_per_node},
@@ -91,7 +121,7 @@ Report advise_on_thresholds(const Arguments& arguments) {
                  {"rows", rows}},
                 rows.empty() ? "" : table.text()};
   name_subject(report, *workload, system.machine.name, &advice.best);
-  conclude(report, verdict_of(advice), std::array{advice.baseline, advice.best}, lines);
+  conclude(report, verdict, std::array{advice.baseline, advice.best}, lines);
   return report;
 }
 
@@ -102,8 +132,9 @@ Command tune_thresholds_command() {
       "tune thresholds",
       "Find the library's best protocol thresholds for a workload",
       "tune thresholds halo3d:ranks=64,size=32KiB --on frontier --ppn 8",
-      with_workload_options({{"--memory-limit", "SIZE",
-                              "The most unexpected data for a rank; by default its share of a tenth of node.memory"}}),
+      with_workload_options(
+          {{"--memory-limit", "SIZE",
+            "The most unexpected data and added buffers for a rank; by default its share of a tenth of node.memory"}}),
       advise_on_thresholds,
       Keeps::result};
 }

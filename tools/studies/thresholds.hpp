@@ -18,6 +18,10 @@ struct ThresholdPoint {
   TrialResult result{};
   /// What became of it: "default", "chosen", "over the memory limit", "not robust", or nothing.
   std::string remark{};
+  /// The variables that must be raised for the library to take the value.
+  VariableSizes companions{};
+  /// What a rank's buffers then take, beyond those of the baseline.
+  Bytes more_buffers{};
 };
 
 struct ThresholdAdvice {
@@ -26,8 +30,10 @@ struct ThresholdAdvice {
   /// Each knob's points are run with those chosen before it.
   std::vector<ThresholdPoint> points;
   std::vector<ThresholdPoint> chosen;
-  /// For one rank's unexpected data.
+  /// For one rank's unexpected data and larger buffers together.
   Bytes memory_limit;
+  /// Of the best.
+  Bytes more_buffers;
 };
 
 /// A value is chosen only if its gain survives jitter in the compute times, and another allocation.
