@@ -98,8 +98,8 @@ bool Interpreter::compute_before(RankId rank, const Operation& operation) {
   if (rank < variation_.traced_ranks) trace(rank, std::nullopt);
   times_[rank].compute += compute;
   times_[rank].recorded += recorded;
-  parts_.cores.compute(rank, within_limit(compute + recorded), Callback::to<&Interpreter::resume>(this, rank),
-                       recorded);
+  parts_.cores.compute(rank, within_limit(compute + recorded), Callback::to<&Interpreter::resume>(this, rank), recorded,
+                       operation.polls);
   return true;
 }
 
@@ -129,7 +129,7 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
                              operation.bytes,
                              mode,
                              operation.buffer,
-                             operation.request != blocking},
+                             operation.is_non_blocking()},
                             done);
       break;
     }

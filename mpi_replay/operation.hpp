@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "protocols/collectives/call.hpp"
 #include "protocols/matching.hpp"
 #include "protocols/rma/access.hpp"
@@ -15,6 +17,11 @@ inline constexpr RequestId blocking = 0;
 using CallId = std::uint16_t;
 
 inline constexpr std::uint16_t element_limit = 65535;
+
+/// A datatype's size as an operation keeps it.
+constexpr std::uint16_t element_size(std::int64_t bytes) {
+  return static_cast<std::uint16_t>(std::clamp<std::int64_t>(bytes, 1, element_limit));
+}
 
 enum class OpKind : std::uint8_t {
   nothing,
@@ -73,6 +80,8 @@ struct Operation {
   std::int32_t tag = 0;
   /// The rank's own position, for a collective.
   std::uint32_t position = 0;
+  /// Polls that find nothing, evenly spread through `compute`. The library makes progress in each.
+  std::uint32_t polls = 0;
   /// Of a reduction or a broadcast: the size of the rank's own datatype, or `element_limit` if it is no smaller.
   std::uint16_t element_bytes = 8;
   CallId call = 0;
@@ -87,13 +96,17 @@ struct Operation {
   /// Not a call of the program's own: a collective that makes a communicator, or a message of a neighbourhood
   /// collective or of a window's epoch.
   bool internal = false;
+  /// A blocking call that has a request only because another thread went on meanwhile.
+  bool overlapped = false;
   RmaCall rma = RmaCall::put;
   Buffer buffer{};
 
+  /// Whether the program called a form that returns a request.
+  [[nodiscard]] bool is_non_blocking() const { return request != blocking && !overlapped; }
   [[nodiscard]] std::uint64_t fingerprint() const {
-    return hash_of(compute.count(), bytes.count(), amount, communicator, request, peer, tag, position, element_bytes,
-                   call, kind, mode, collective, sizes, doubt, user_operator, commutes, internal, rma,
-                   buffer.contiguous, buffer.on_gpu, buffer.triggered);
+    return hash_of(compute.count(), bytes.count(), amount, communicator, request, peer, tag, position, polls,
+                   element_bytes, call, kind, mode, collective, sizes, doubt, user_operator, commutes, internal,
+                   overlapped, rma, buffer.contiguous, buffer.on_gpu, buffer.triggered);
   }
 };
 

@@ -27,7 +27,7 @@ CollectiveCall OperationStream::collective_call(const Operation& operation, cons
                       .element = Bytes(operation.element_bytes),
                       .user_operator = operation.user_operator,
                       .commutes = operation.commutes,
-                      .non_blocking = operation.request != blocking,
+                      .non_blocking = operation.is_non_blocking(),
                       .buffer = operation.buffer};
   if (operation.sizes != Sizes::uniform) read_sizes(operation, call);
   return call;

@@ -19,7 +19,11 @@ void Cores::run(RankId rank, const Task& task) {
   Core& core = cores_[rank];
   core.tasks.push(queued_, queued_.add({task}));
   // A task that has to wait for the core is explained by what held the core, and not by what asked for it.
-  if (core.working || (!interrupts_ && core.after_compute)) return;
+  if (core.working) return;
+  if (!is_in_library(core)) {
+    set_poll_timer(rank);
+    return;
+  }
   core.path = stage_.path();
   work(rank);
 }
@@ -29,7 +33,7 @@ void Cores::work(RankId rank) {
   const Stage::Because because(stage_, core.path);
   core.working = true;
   core.task_start = engine_.now();
-  while (!core.tasks.empty() && (interrupts_ || !core.after_compute)) {
+  while (!core.tasks.empty() && is_in_library(core)) {
     Task& task = queued_[core.tasks.front()].task;
     if (!task.cost.zero()) {
       engine_.post(engine_.now() + std::exchange(task.cost, {}), unit_of(rank), Tie(task_timer_, 0, rank));
@@ -48,7 +52,29 @@ void Cores::work(RankId rank) {
     queued_.take(core.tasks.pop(queued_)).task.then();
   }
   core.working = false;
-  if (core.after_compute) set_compute_timer(rank);
+  if (!core.after_compute) return;
+  set_compute_timer(rank);
+  if (core.polling == Polling::now) core.polling = Polling::later;
+  if (!core.tasks.empty()) set_poll_timer(rank);
+}
+
+/// Only polls that find work are events.
+void Cores::set_poll_timer(RankId rank) {
+  Core& core = cores_[rank];
+  if (core.polling != Polling::later) return;
+  const Time left = core.compute_end - engine_.now();
+  const Time wait(left.count() % programs_[core.program].poll_interval.count());
+  if (wait == left) return;  // the next poll is the end
+  core.polling = Polling::timer_set;
+  engine_.post(engine_.now() + wait, unit_of(rank), Tie(compute_timer_, 1, rank));
+}
+
+void Cores::on_poll(RankId rank) {
+  Core& core = cores_[rank];
+  core.polling = Polling::now;
+  core.path = programs_[core.program].path;
+  core.path.compute_until(engine_.now());
+  work(rank);
 }
 
 std::int64_t Cores::at_work() const {
@@ -69,7 +95,7 @@ void Cores::resume_work(RankId rank, Cause cause) {
   if (timeline_ != nullptr) timeline_->cover(library_series, core.task_start, engine_.now());
   if (core.after_compute) {
     core.compute_end += spent;
-    programs_[core.program].add(cause, spent);
+    programs_[core.program].path.add(cause, spent);
     // The computing moves by as much as was taken from it.
     if (timeline_ != nullptr) {
       timeline_->cover(computing_series, core.task_start, engine_.now(), -1);
@@ -79,12 +105,14 @@ void Cores::resume_work(RankId rank, Cause cause) {
   work(rank);
 }
 
-void Cores::compute(RankId rank, Time duration, Callback then, Time recorded) {
+void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, std::uint32_t polls) {
   Core& core = cores_[rank];
   core.after_compute = then;
   core.compute_end = engine_.now() + duration;
-  core.program = programs_.add(stage_.path());
-  programs_[core.program].add(Cause::recorded, recorded);
+  const Time interval = polls > 1 && !interrupts_ ? Time((duration.count() + polls - 1) / polls) : Time();
+  core.polling = interval.zero() ? Polling::never : Polling::later;
+  core.program = programs_.add({stage_.path(), interval});
+  programs_[core.program].path.add(Cause::recorded, recorded);
   if (timeline_ != nullptr) timeline_->cover(computing_series, engine_.now(), core.compute_end);
   set_compute_timer(rank);
 }
@@ -97,13 +125,17 @@ void Cores::set_compute_timer(RankId rank) {
 
 void Cores::on_compute_timer(const Event& event) {
   const RankId rank = event.tie.sequence();
+  if (event.tie.port() == 1) {
+    on_poll(rank);
+    return;
+  }
   Core& core = cores_[rank];
   core.compute_timer_set = false;
   if (core.working) return;  // `work` sets the timer again when it ends
   if (event.time < core.compute_end) {
     set_compute_timer(rank);
   } else {
-    Path program = programs_.take(core.program);
+    Path program = programs_.take(core.program).path;
     program.compute_until(event.time);
     const Stage::Because because(stage_, program);
     run(rank, {std::exchange(core.after_compute, {})});

@@ -18,8 +18,8 @@ struct Task {
   float stall_ps_a_byte = 0;
 };
 
-/// One core for each rank. It runs tasks in order. They interrupt the program's own computing, or wait for its end.
-/// A task's call never runs inside another's, so callers need no guard against being entered twice.
+/// One core for each rank. It runs tasks in order. They interrupt the program's own computing, or wait for its next
+/// poll or its end. A task's call never runs inside another's, so callers need no guard against being entered twice.
 class Cores : public Pinned {
  public:
   /// Only the main job's cores are on the timeline.
@@ -28,8 +28,9 @@ class Cores : public Pinned {
   /// Call it from an event of the rank's node.
   void run(RankId rank, const Task& task);
   /// Calls `then` as a task once the core has had `duration` for the program. One at a time for each rank.
-  /// Of that, `recorded` stands for calls that keep their recorded time.
-  void compute(RankId rank, Time duration, Callback then, Time recorded = {});
+  /// Of that, `recorded` stands for calls that keep their recorded time. The program polls `polls` times, at even
+  /// intervals, the last time at the end.
+  void compute(RankId rank, Time duration, Callback then, Time recorded = {}, std::uint32_t polls = 0);
   /// From a task: names the work that the rank begins, for its path.
   void label(RankId rank, std::uint32_t work) { cores_[rank].path.label(work); }
   void warm(RankId rank) const { prefetch(cores_[rank]); }
@@ -49,6 +50,12 @@ class Cores : public Pinned {
     Task task;
     Slot next = no_slot;
   };
+  enum class Polling : std::uint8_t { never, later, timer_set, now };
+  struct Program {
+    /// What explains its computing, which tasks may interrupt.
+    Path path;
+    Time poll_interval;
+  };
   struct Core {
     Chain<Queued> tasks;
     Callback after_compute;
@@ -58,11 +65,17 @@ class Cores : public Pinned {
     Slot program = no_slot;
     bool working = false;
     bool compute_timer_set = false;
+    Polling polling = Polling::never;
     /// What explains its tasks.
     Path path;
   };
 
+  [[nodiscard]] bool is_in_library(const Core& core) const {
+    return interrupts_ || !core.after_compute || core.polling == Polling::now;
+  }
   void work(RankId rank);
+  void set_poll_timer(RankId rank);
+  void on_poll(RankId rank);
   void on_task_timer(const Event& event);
   void after_copy(RankId rank) { resume_work(rank, Cause::copies); }
   void resume_work(RankId rank, Cause cause);
@@ -80,8 +93,7 @@ class Cores : public Pinned {
   EventKind compute_timer_;
   EventKind task_timer_;
   PartArray<Core> cores_;
-  /// What explains the ranks' computing, which tasks may interrupt.
-  Pool<Path> programs_;
+  Pool<Program> programs_;
   Pool<Queued> queued_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "mpi_replay/formats/recording/finish.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 
@@ -24,8 +25,7 @@ std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const st
   if (!std::filesystem::exists(path))
     throw InputError("{}: there is no such file or folder{}", path.string(),
                      path.string().find('=') == std::string::npos ? "" : "; this needs a trace, and not a generator");
-  if (exists(path / "unfinished"))
-    throw InputError("{}: this recording is cut short, or still running; record it again", path.string());
+  if (exists(journals_in(path))) at_place(path.string(), [&] { finish_recording(path); });
   std::vector<std::string> files;
   if (std::filesystem::is_directory(path)) {
     for (const auto& entry : std::filesystem::directory_iterator(path)) {

@@ -31,6 +31,21 @@ void RankLog::begin_call(CallId call) {
 void RankLog::fail_poll(Time gap) {
   poll_failed_ = true;
   builder_.count_failed_poll(follows_failed_poll_ ? gap : Time());
+  const std::int64_t since_ns = compute_.count() / nanoseconds(1).count();
+  if (poll_run_ && poll_run_->extend(since_ns)) {
+    all_compute_ = within_limit(all_compute_ + compute_);
+    buffer_.back().compute += std::exchange(compute_, {});
+    buffer_.back().polls = poll_run_->polls();
+    return;
+  }
+  add({.polls = 1});
+  poll_run_.emplace().extend(since_ns);
+}
+
+void RankLog::fail_polls(Time gap, std::uint32_t polls) {
+  poll_failed_ = true;
+  builder_.count_failed_poll(gap);
+  add({.polls = polls});
 }
 
 void RankLog::note_duration(FunctionKind kind, Time duration) {
@@ -103,6 +118,7 @@ void RankLog::pool_sizes(Operation& operation, Bytes received) {
 
 Mark RankLog::add(Operation operation, RequestId request) {
   if (buffer_.size() == buffer_size_) flush();
+  poll_run_.reset();
   all_compute_ = within_limit(all_compute_ + compute_);
   operation.compute = std::exchange(compute_, {});
   operation.call = call_;
@@ -134,13 +150,15 @@ Operation RankLog::context_agreement(CommunicatorId parent) const {
   return operation;
 }
 
+Operation RankLog::colour_exchange(CommunicatorId parent) const {
+  constexpr Bytes colour_and_key{8};
+  Operation operation = collective(Collective::allgather, parent, colour_and_key);
+  operation.internal = true;
+  return operation;
+}
+
 void RankLog::agree_on_communicator(CommunicatorId parent, bool is_split) {
-  if (is_split) {
-    constexpr Bytes colour_and_key{8};
-    Operation colours = collective(Collective::allgather, parent, colour_and_key);
-    colours.internal = true;
-    add(colours);
-  }
+  if (is_split) add(colour_exchange(parent));
   add(context_agreement(parent));
 }
 

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "mpi_replay/formats/mpi_function.hpp"
+#include "mpi_replay/prepared/poll_run.hpp"
 #include "mpi_replay/prepared/trace_builder.hpp"
 
 namespace fabrisim {
@@ -28,6 +29,9 @@ class RankLog {
   void begin_call(CallId call);
   /// The current call is a poll that found nothing, `gap` after the last call.
   void fail_poll(Time gap);
+  /// The current call stands for `polls` of them, spread through the `gap` since the last.
+  void fail_polls(Time gap, std::uint32_t polls);
+  [[nodiscard]] bool follows_failed_poll() const { return follows_failed_poll_; }
   RequestId new_request();
 
   [[nodiscard]] Operation send(CommunicatorId id, std::int64_t to, std::int64_t tag, Bytes bytes, SendMode mode) const;
@@ -46,6 +50,7 @@ class RankLog {
   /// Leaves a collective's sizes to be put together from every member's `bytes` and `received`.
   static void pool_sizes(Operation& operation, Bytes received = {});
 
+  [[nodiscard]] Mark next_mark() const { return flushed_ + std::ssize(buffer_); }
   Mark add(Operation operation, RequestId request = blocking);
   Mark wait(RequestId request) { return add({.kind = OpKind::wait}, request); }
   Mark keep_recorded(Time duration, Doubt doubt = Doubt::none);
@@ -53,6 +58,8 @@ class RankLog {
   void lose(std::string_view reason, Time duration);
   /// Runs a receive and a send at the same time, as MPI_Sendrecv does.
   void exchange(const std::optional<Operation>& send, const std::optional<Operation>& receive);
+  /// The allgather by which the members of a split learn each other's colours.
+  [[nodiscard]] Operation colour_exchange(CommunicatorId parent) const;
   /// The traffic by which MPICH makes a communicator: the colours of a split, then a free context.
   void agree_on_communicator(CommunicatorId parent, bool is_split);
 
@@ -76,6 +83,8 @@ class RankLog {
   std::optional<Time> in_mpi_;
   CallId call_ = 0;
   RequestId requests_ = 0;
+  /// What the last operation stands for, if more polls may join it.
+  std::optional<PollRun> poll_run_;
   bool poll_failed_ = false;
   bool follows_failed_poll_ = false;
 };

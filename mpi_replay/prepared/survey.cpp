@@ -22,10 +22,7 @@ class Survey {
 
   void run() {
     for (RankId rank = 0; rank < info_.ranks; ++rank) count_rank(rank);
-    for (std::size_t call = 0; call < collective_calls_.size(); ++call) {
-      if (collective_calls_[call] > 0)
-        info_.collectives[lower(info_.call_names[call].substr(4))] = collective_calls_[call];
-    }
+    name_collectives();
     for (CommunicatorId id = 0; id < first_members_.size(); ++id) {
       const FirstMember& first = first_members_[id];
       if (first.agreeing > 0 && first.agreeing < info_.communicators[id].size()) disagree(first.rank);
@@ -47,6 +44,18 @@ class Survey {
     std::uint32_t agreeing = 0;
   };
   using Channel = std::tuple<RankId, CommunicatorId, std::int32_t>;
+
+  /// MPI_Start runs persistent collectives, which go by the names of the calls that made them.
+  void name_collectives() {
+    for (std::size_t call = 0; call < collective_calls_.size(); ++call) {
+      for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
+        if (collective_calls_[call][kind] == 0) continue;
+        const std::string name = lower(info_.call_names[call].substr(info_.call_names[call].find('_') + 1));
+        info_.collectives[name.starts_with("start") ? fmt::format("{}_init", collective_names[kind]) : name] +=
+            collective_calls_[call][kind];
+      }
+    }
+  }
 
   void count_rank(RankId rank) {
     std::map<CommunicatorId, Sequence> sequences;
@@ -72,7 +81,7 @@ class Survey {
 
   bool count_collective(Operation& operation, Sequence& sequence) {
     const Communicator& members = info_.communicators[operation.communicator];
-    collective_calls_[operation.call] += operation.internal ? 0 : 1;
+    if (!operation.internal) ++collective_calls_[operation.call][static_cast<std::size_t>(operation.collective)];
     sequence.hash = hash_of(sequence.hash, operation.collective, members.split() == 0 ? operation.peer : 0);
     const bool same_for_all = operation.sizes == Sizes::uniform && !has_sizes_by_rank(operation.collective);
     sequence.hash += same_for_all ? static_cast<std::uint64_t>(operation.bytes.count()) : 0;
@@ -182,7 +191,7 @@ class Survey {
   WorkloadInfo& info_;
   OperationStore& store_;
   std::vector<std::int64_t> surplus_;  // by rank: messages sent to it, less its receives
-  std::vector<std::int64_t> collective_calls_;
+  std::vector<std::array<std::int64_t, collective_names.size()>> collective_calls_;  // by function, then by kind
   std::vector<FirstMember> first_members_;
   std::map<CommunicatorId, Shelf> pooled_rows_;
   bool doubted_ = false;

@@ -103,14 +103,16 @@ std::unique_ptr<Workload> TraceBuilder::finish() {
   }
   if (failed_polls_ > 0) {
     const double share = info_.recorded.share_between_polls();
-    approximate("Polls that found nothing take no time." +
+    approximate("Polls that found nothing make progress, but take no time." +
                 (share < 0.001
                      ? ""
                      : fmt::format(" {:.1f}% of the compute lies between such polls, and may have been waiting.",
                                    100 * share)));
   }
-  if (info_.calls.contains("MPI_Buffer_detach"))
-    approximate("MPI_Buffer_detach does not wait for buffered sends to leave.");
+  for (const auto& [name, count] : info_.calls) {
+    if (lower(name).find("buffer") != std::string::npos && name.find("attach") == std::string::npos)
+      approximate(name + " does not wait for buffered sends to leave.");
+  }
   if (info_.calls.contains("MPI_Win_sync")) {
     approximate(
         "The program calls MPI_Win_sync. If it waits so for a value in a window, the replay does not know for whom, "

@@ -37,6 +37,8 @@ class TraceBuilder {
   void add_recorded_time(Time compute, Time in_mpi);
   /// Several threads of a rank call MPI.
   void note_threads();
+  /// The format says whether each reduction's operator commutes, and gives each broadcast's datatype.
+  void note_operators_and_datatypes() { info_.records_operators = info_.records_datatypes = true; }
   /// Call it for each rank in order, if the trace names hosts.
   void add_host(const std::string& host);
 

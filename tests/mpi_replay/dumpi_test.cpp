@@ -75,11 +75,23 @@ TEST_F(DumpiTrace, AWildcardTakesTheRecordedSenderAndOnlyTheSuccessfulPollWaits)
   EXPECT_EQ(lacks(replay(*trace).approximations.at(0), {"found nothing"}), "");
 }
 
+TEST_F(DumpiTrace, OperatorsAndABroadcastsDatatypeAreKept) {
+  const auto trace = load({"63 i0 b15; 65 i1 h9 b15 h2; 63 i1 b15; 65 i1 h9 b15 h2; 53 i3 h9 i0 h2"});
+  EXPECT_TRUE(trace->info().records_operators && trace->info().records_datatypes);
+  const std::vector<CollectiveCall> calls = collectives_of(*trace, 0);
+  EXPECT_FALSE(calls.at(0).commutes);
+  EXPECT_TRUE(calls.at(1).commutes);
+  EXPECT_EQ(calls.at(2).element, Bytes(4));
+}
+
 TEST_F(DumpiTrace, TheComputeBetweenFailedPollsIsToldFromTheRest) {
   const std::string poll = "22 i0 i0 h2 i0 S";
   // Of four gaps, one comes before the first poll and one after the last.
   const auto trace = load_workload(write_dumpi(folder, {poll + ";" + poll + ";" + poll}));
   EXPECT_NEAR(trace->info().recorded.share_between_polls(), 0.5, 1e-9);
+  Operation polls;
+  ASSERT_TRUE(trace->open()->next(0, polls));
+  EXPECT_EQ(polls.polls, 3);
 }
 
 TEST_F(DumpiTrace, PersistentRequestsSendAtEveryStartInTheirOwnMode) {

@@ -15,6 +15,20 @@ class Otf2Trace : public testing::Test {
   Folder folder;
 };
 
+TEST_F(Otf2Trace, FailedTestsAndProbesArePollsWithinTheComputing) {
+  const auto trace = load({.ranks = {"MPI_Init; MPI_Test; MPI_Iprobe; MPI_Testall; MPI_Finalize"}});
+  Operation polls;
+  ASSERT_TRUE(trace->open()->next(0, polls));
+  EXPECT_EQ(polls.polls, 3);
+  EXPECT_FALSE(trace->info().records_operators);
+}
+
+TEST_F(Otf2Trace, ARecordingOfALaterFormatIsRefused) {
+  EXPECT_EQ(
+      lacks(error_of([&] { load({.ranks = {"MPI_Init"}, .creator = "fabrisim recording 3"}); }), {"later release"}),
+      "");
+}
+
 TEST_F(Otf2Trace, TheClockRunsFromInitToFinalizeOutsideMpi) {
   const auto trace =
       load({.ranks = {"setup; MPI_Init; solve; MPI_Comm_rank; MPI_File_write; MPI_Finalize; tidy", "MPI_Init"},

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "mpi_replay/prepared/poll_run.hpp"
 #include "mpi_replay/workloads/generators.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
@@ -137,6 +138,31 @@ TEST(Job, KeepsTheRecordedRanksANodeUpToTheCores) {
   EXPECT_EQ(place_job(machine, workload, {}).nodes.size(), 3);
   workload.ranks = 41;
   EXPECT_EQ(lacks(error_of([&] { place_job(machine, workload, {}); }), {"41 ranks", "40 ranks"}), "");
+}
+
+TEST(Polls, ARendezvousIsAnsweredAtTheReceiversNextPoll) {
+  const System system = plain_system(one_switch, {"mpi.progress=in-calls", "mpi.matching.place=software"});
+  const auto times = [&](std::uint32_t polls) {
+    const Result result =
+        run_on(system, {{after(microseconds(2500), send_to(1, 0, Bytes(5000)))},
+                        {receive_from(0, 0, 1), after(microseconds(10'000), {.polls = polls}), wait_for(1)}});
+    EXPECT_EQ(result.ranks[1].compute, microseconds(10'000));
+    return result.ranks[0].end;
+  };
+  const Time transfer = times(0) - microseconds(10'000);
+  EXPECT_EQ(times(1), microseconds(10'000) + transfer);
+  EXPECT_EQ(times(2), microseconds(5000) + transfer);
+  EXPECT_EQ(times(10), microseconds(3000) + transfer);
+}
+
+TEST(Polls, ARunEndsWhereItsPaceChanges) {
+  PollRun run;
+  // Polls that come in pairs keep the pace of the pairs.
+  for (int i = 0; i < 10; ++i) EXPECT_TRUE(run.extend(100'000) && run.extend(50));
+  EXPECT_EQ(run.polls(), 10);
+  EXPECT_EQ(run.length_ns(), 1'000'500);
+  EXPECT_FALSE(run.extend(1'000'000));
+  EXPECT_FALSE(run.extend(2000));
 }
 
 TEST(Generators, TheHaloIsNearACubeAndTalksOnlyToNeighbours) {

@@ -21,6 +21,16 @@ std::string RealMpi::compiler() const {
   return fmt::format("OMPI_CC=cc MPICH_CC=cc '{0}/bin/mpicc' '-Wl,-rpath,{0}/lib'", prefix.string());
 }
 
+std::string RealMpi::fortran_compiler() const {
+  if (prefix.empty()) return "mpif90." + family;
+  return fmt::format("OMPI_FC=gfortran MPICH_FC=gfortran '{0}/bin/mpif90' '-Wl,-rpath,{0}/lib'", prefix.string());
+}
+
+std::string RealMpi::library_file() const {
+  if (!prefix.empty()) return fmt::format("'{}/lib/libmpi.so'", prefix.string());
+  return fmt::format("\"$({} -print-file-name={})\"", compiler(), family == "mpich" ? "libmpich.so" : "libmpi.so.40");
+}
+
 std::string RealMpi::environment() const {
   const std::string on_this_host = "UCX_TLS=self,sm FI_PROVIDER=tcp FI_TCP_IFACE=lo ";
   if (family == "mpich") return on_this_host;

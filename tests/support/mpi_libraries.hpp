@@ -19,6 +19,9 @@ struct RealMpi {
   [[nodiscard]] bool is_installed() const { return prefix.empty() || exists(prefix / "bin/mpicc"); }
   /// Shell words that compile a C program.
   [[nodiscard]] std::string compiler() const;
+  [[nodiscard]] std::string fortran_compiler() const;
+  /// A shell word for the shared library that holds its C functions.
+  [[nodiscard]] std::string library_file() const;
   /// Assignments that keep a job on this host, and let it start as root and on few cores.
   [[nodiscard]] std::string environment() const;
   /// Shell words to which `-n RANKS PROGRAM` can be added.

@@ -5,9 +5,10 @@
 #include <csignal>
 #include <cstring>
 
+#include "mpi_replay/formats/recording/finish.hpp"
+#include "mpi_replay/workload.hpp"
 #include "sim/files.hpp"
 #include "tools/cli/command.hpp"
-#include "tools/recording/archive_writer.hpp"
 
 namespace fabrisim {
 namespace {
@@ -23,20 +24,32 @@ fs::path find_program(const std::string& name) {
   throw InputError("there is no program {}", name);
 }
 
+enum class Launcher : std::uint8_t { open_mpi, hydra, other };
+
+Launcher launcher_of(const std::string& command) {
+  const fs::path program = find_program(command);
+  const std::string name = program.filename();
+  if (name.find("hydra") != std::string::npos) return Launcher::hydra;
+  // From Open MPI 5 on, mpirun is a program of its own, which starts prterun.
+  const bool beside_open_mpi = (name == "mpirun" || name == "mpiexec") && exists(program.parent_path() / "ompi_info");
+  const bool open_mpi =
+      name == "orterun" || name == "prterun" || name == "prte" || name.find("openmpi") != std::string::npos;
+  return open_mpi || beside_open_mpi ? Launcher::open_mpi : Launcher::other;
+}
+
 fs::path recorder_for(const Arguments& arguments, const std::string& launcher) {
-  const std::string program = find_program(launcher).filename();
+  const Launcher kind = launcher_of(launcher);
   if (arguments.has("--recorder")) {
     if (!fs::is_regular_file(arguments.text("--recorder")))
       throw InputError("--recorder: there is no file {}", arguments.text("--recorder"));
     return fs::absolute(arguments.text("--recorder"));
   }
-  const bool open_mpi = program == "orterun" || program.find("openmpi") != std::string::npos;
-  if (!open_mpi && program.find("hydra") == std::string::npos) {
+  if (kind == Launcher::other) {
     throw InputError(
         "{} is not Open MPI's or MPICH's launcher; name the recorder for the program's MPI with --recorder", launcher);
   }
-  fs::path library =
-      arguments.catalog().root() / fmt::format("lib/libfabrisim-record-{}.so", open_mpi ? "ompi-c" : "mpich");
+  fs::path library = arguments.catalog().root() /
+                     fmt::format("lib/libfabrisim-record-{}.so", kind == Launcher::open_mpi ? "ompi-c" : "mpich");
   if (!fs::exists(library))
     throw InputError("{} was not built; install this MPI's development package and build again", library.string());
   return library;
@@ -61,6 +74,22 @@ int run_to_end(std::vector<std::string> command, bool output_aside) {
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
+/// Open MPI passes to other hosts only the variables that it is told to: by `-x` for each program of the job, or by
+/// one list. It refuses a mix of the two, and a file of programs takes only the list.
+void tell_open_mpi(std::vector<std::string>& command, const std::string& variable) {
+  const auto position = [&](const char* word) { return std::find(command.begin(), command.end(), word); };
+  constexpr const char* list = "OMPI_MCA_mca_base_env_list";
+  const char* const listed = std::getenv(list);
+  if (const auto option = position("mca_base_env_list"); command.end() - option > 1) {
+    option[1] += ";" + variable;
+  } else if (listed != nullptr || position("--app") != command.end() || position("-app") != command.end()) {
+    setenv(list, (listed == nullptr ? variable : listed + (";" + variable)).c_str(), 1);
+  } else {
+    for (auto word = command.begin(); word != command.end(); word = std::find(word, command.end(), ":"))
+      word = command.insert(word + 1, {"-x", variable});
+  }
+}
+
 void set_up_environment(std::vector<std::string>& command, const fs::path& recorder, const fs::path& journals,
                         bool by_cpu) {
   if (recorder.string().find(':') != std::string::npos || recorder.filename().string().find(' ') != std::string::npos)
@@ -76,11 +105,12 @@ void set_up_environment(std::vector<std::string>& command, const fs::path& recor
   prepend("LD_PRELOAD", has_spaces ? recorder.filename() : recorder);
   if (has_spaces) prepend("LD_LIBRARY_PATH", recorder.parent_path());
   if (by_cpu) variables["FABRISIM_CPU_CLOCK"] = "1";
-  const bool open_mpi = find_program(command[0]).filename() == "orterun";
+  const Launcher launcher = launcher_of(command[0]);
   for (const auto& [name, value] : variables) {
     setenv(name.c_str(), value.c_str(), 1);
-    // Open MPI passes to other hosts only the variables that it is told to.
-    if (open_mpi) command.insert(command.begin() + 1, {"-x", name});
+    if (launcher == Launcher::open_mpi) tell_open_mpi(command, name);
+    // Hydra passes on everything, unless the user has told it not to.
+    if (launcher == Launcher::hydra) command.insert(command.begin() + 1, {"-genv", name, value});
   }
 }
 
@@ -89,7 +119,7 @@ Report run_record(const Arguments& arguments) {
   if (command.empty()) throw InputError("give the command after --, as in: record -o melt -- mpirun -n 8 ./app");
   const bool by_cpu = arguments.choice("--clock", {"wall", "cpu"}) == 1;
   const fs::path folder = arguments.text("-o");
-  const fs::path journals = fs::absolute(folder / "unfinished");
+  const fs::path journals = fs::absolute(journals_in(folder));
   set_up_environment(command, recorder_for(arguments, command[0]), journals, by_cpu);
   std::error_code error;
   if (fs::exists(folder) && !fs::is_empty(folder))
@@ -99,14 +129,19 @@ Report run_record(const Arguments& arguments) {
   const int status = run_to_end(command, arguments.has("--json"));
   Report report{{{"folder", folder.string()}, {"status", status}}, "", status};
   try {
-    if (fs::is_empty(journals))
-      throw InputError("nothing was recorded: no process called MPI_Init of a shared MPI library");
-    const Recording recording = write_archive(journals, folder, !by_cpu);
-    fs::remove_all(journals);
-    if (recording.oversubscribed)
-      warn("a host ran more ranks than it has cores, which stretches compute times; use --clock cpu");
+    if (exists(journals) && fs::is_empty(journals))
+      throw InputError("nothing was recorded: no process started a shared MPI library, or none could write");
+    const std::optional<Recording> finished = finish_recording(folder);
+    const Recording recording = finished ? *finished : Recording{load_workload(folder)->info().ranks};
+    if (recording.oversubscribed || recording.crowded) {
+      warn(fmt::format("a host ran more {} than it has cores for them, which stretches compute times; use --clock cpu",
+                       recording.crowded ? "threads" : "ranks"));
+    }
     report.data.push_back({"ranks", recording.ranks});
     report.text = fmt::format("Recorded {} in {}\n", counted(recording.ranks, "rank"), folder.string());
+  } catch (const CutShort& fault) {
+    if (status == 0) throw std::runtime_error(fault.what());
+    warn(fault.what());
   } catch (const InputError& fault) {
     fs::remove(journals, error);  // only if it is empty
     if (status == 0) throw;
@@ -123,7 +158,7 @@ Command record_command() {
           "Run an MPI program, and record its calls as OTF2",
           "record -o melt -- mpirun -n 8 lmp -in in.melt",
           {{"-o", "DIR", "A new folder", required},
-           {"--clock", "CLOCK", "wall, or cpu for a run with more ranks than cores", optional, "wall"},
+           {"--clock", "CLOCK", "wall, or cpu for a run with more ranks or threads than cores", optional, "wall"},
            {"--recorder", "FILE", "A recorder built for another MPI, or for a launcher such as srun"},
            {"COMMAND", "", "The launcher and its arguments, after --", repeated}},
           run_record};

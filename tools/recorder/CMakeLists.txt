@@ -4,13 +4,16 @@ project(fabrisim_recorder LANGUAGES CXX)
 
 # Libraries differ in ABI, so there is one recorder for each, named after its pkg-config module.
 find_package(PkgConfig)
-set(sources calls.cpp collectives.cpp communicators.cpp files.cpp journal.cpp point_to_point.cpp unrecorded.cpp windows.cpp)
+find_package(Threads REQUIRED)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 
 function(add_recorder name)
   add_library(fabrisim-record-${name} MODULE ${sources})
   target_compile_features(fabrisim-record-${name} PRIVATE cxx_std_17)
   target_compile_definitions(fabrisim-record-${name} PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
-  target_link_libraries(fabrisim-record-${name} PRIVATE ${ARGN} ${CMAKE_DL_LIBS})
+  # It takes only the headers, and finds the program's own library when it runs.
+  target_include_directories(fabrisim-record-${name} SYSTEM PRIVATE $<TARGET_PROPERTY:${ARGN},INTERFACE_INCLUDE_DIRECTORIES>)
+  target_link_libraries(fabrisim-record-${name} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
   set_target_properties(fabrisim-record-${name} PROPERTIES CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
   add_executable(fabrisim-probe-${name} ../probe/probe.cpp)
   target_compile_features(fabrisim-probe-${name} PRIVATE cxx_std_17)
@@ -23,6 +26,8 @@ function(add_recorder name)
     # It is loaded into programs that have no sanitizer's runtime.
     target_compile_options(fabrisim-record-${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-sanitize=all>)
     target_link_options(fabrisim-record-${name} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-fno-sanitize=all>)
+    # A program may bring a later C++ runtime than this system's, which ours must not displace.
+    target_link_options(fabrisim-record-${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--exclude-libs,ALL)
     add_dependencies(fabrisim fabrisim-record-${name} fabrisim-probe-${name})
   endif()
 endfunction()

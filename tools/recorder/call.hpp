@@ -10,15 +10,33 @@
 namespace fabrisim::recorder {
 
 /// Every argument of MPI's is an integer or a pointer, and on Linux each takes one word. So one signature passes any
-/// call on, and a handler names the types of only those that it reads.
+/// call on, and a handler names the types of only those that it reads. That also lets us wrap calls that our headers
+/// lack.
 using Word = std::intptr_t;
 using Words = std::array<Word, 13>;
-using Function = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+
+/// One of the library's functions.
+class Wrapped {
+ public:
+  explicit constexpr Wrapped(std::string_view name) : name_(name) {}
+
+  [[nodiscard]] const char* name() const { return name_.data(); }
+  [[nodiscard]] bool has_large_counts() const { return name_.substr(name_.size() - 2) == "_c"; }
+  /// The first call looks it up, which so does not pass for the program's computing.
+  int operator()(const Words& words) const;
+
+ private:
+  using Function = int (*)(Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word, Word);
+
+  std::string_view name_;
+  mutable std::atomic<Function> real_ = nullptr;
+};
 
 /// An intercepted call. Its handler looks at the arguments, calls `run`, and then writes what the call did.
 class Call {
  public:
-  Call(const char* name, Function real, const Words& words) : name_(name), real_(real), words_(words) {}
+  Call(const Wrapped& function, const Words& words, std::uint64_t start)
+      : function_(function), words_(words), start_(start) {}
 
   template <class Value>
   [[nodiscard]] Value get(std::size_t index) const {
@@ -28,8 +46,17 @@ class Call {
       return static_cast<Value>(words_[index]);
     }
   }
+  [[nodiscard]] MPI_Count count(std::size_t index) const {
+    return function_.has_large_counts() ? get<MPI_Count>(index) : get<int>(index);
+  }
+  /// One of an array of counts.
+  [[nodiscard]] MPI_Count count(std::size_t index, int which) const {
+    return function_.has_large_counts() ? get<MPI_Count*>(index)[which] : get<int*>(index)[which];
+  }
   /// A count, and the datatype that follows it.
-  [[nodiscard]] std::uint64_t bytes(std::size_t index) const;
+  [[nodiscard]] std::uint64_t bytes(std::size_t index) const {
+    return bytes_of(count(index), get<MPI_Datatype>(index + 1));
+  }
   /// The statuses at `index`, which become our own if the program ignores them.
   MPI_Status* statuses(std::size_t index, int count = 1);
 
@@ -39,51 +66,61 @@ class Call {
   /// For a call that starts a request. No other thread's record can come between its effect and its own record.
   bool run_in_order();
   /// For a call that waits for other ranks. If another thread writes a record meanwhile, this call is written as the
-  /// requests that `starts` gives and a later wait, and the handler has nothing left to write.
-  bool run_blocking(const std::function<Entries()>& starts, const MPI_Status* status = nullptr);
+  /// requests that `starts` gives and a later wait, and the handler has nothing left to write. Then `amend` may fill in
+  /// what was not known at the start.
+  bool run_blocking(const std::function<Entries()>& starts, const MPI_Status* status = nullptr,
+                    const std::function<void(Entry&)>& amend = {});
   /// For a call in which attributes' callbacks make MPI calls of the program's own.
   bool run_with_callbacks();
   /// For a local call on which programs spin. Only the first of a run is recorded, and the rest counts as computing.
   void run_unless_repeated();
+  /// For a local call that we only need to know of.
+  void run_unrecorded();
   /// Closes the record.
-  [[nodiscard]] int finish() const;
-  [[nodiscard]] int pass_on() const;
-  [[nodiscard]] bool found_nothing() const { return found_nothing_; }
+  void close_record();
+  [[nodiscard]] int result() const { return result_; }
+  [[nodiscard]] std::uint64_t start() const { return start_; }
   [[nodiscard]] bool is_skipped() const { return is_skipped_; }
 
  private:
-  /// Returns its start.
-  std::uint64_t make_real_call();
-  bool open_record(const char* name, std::uint64_t start);
+  void make_real_call();
+  bool open_record(const char* name);
 
-  const char* name_;
-  Function real_;
+  const Wrapped& function_;
   Words words_;
+  std::uint64_t start_;
+  std::uint64_t end_ = 0;
   MPI_Status one_status_{};
   std::vector<MPI_Status> statuses_;
   std::unique_lock<std::mutex> lock_;
-  std::uint64_t end_ = 0;
   int result_ = MPI_SUCCESS;
-  bool entered_ = false;
-  bool found_nothing_ = false;
+  bool has_open_record_ = false;
   bool is_skipped_ = false;
 };
 
 using Handler = void (*)(Call&);
 
-Function real_function(const char* name);
-int intercept(const char* name, Function real, const Words& words, Handler handler);
-std::uint64_t bytes_of(int count, MPI_Datatype type);
+int intercept(const Wrapped& function, const Words& words, Handler handler);
 
 }  // namespace fabrisim::recorder
 
-/// Defines MPI_NAME, and PMPI_NAME too, since Open MPI's Fortran bindings call that directly.
-#define FABRISIM_WRAP(NAME, ...)                                                                                     \
+/// Defines NAME, and PNAME too, since Fortran bindings call that directly.
+#define FABRISIM_DEFINE(NAME, ...)                                                                                   \
   extern "C" __attribute__((visibility("default"))) int wrap_##NAME(Word, Word, Word, Word, Word, Word, Word, Word,  \
-                                                                    Word, Word, Word, Word, Word) asm("MPI_" #NAME); \
+                                                                    Word, Word, Word, Word, Word) asm(#NAME);        \
   extern "C" int wrap_##NAME(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, \
                              Word l, Word m) {                                                                       \
-    static const Function real = real_function("PMPI_" #NAME);                                                       \
-    return intercept("MPI_" #NAME, real, {a, b, c, d, e, f, g, h, i, j, k, l, m}, __VA_ARGS__);                      \
+    static const Wrapped function(#NAME);                                                                            \
+    return intercept(function, {a, b, c, d, e, f, g, h, i, j, k, l, m}, __VA_ARGS__);                                \
   }                                                                                                                  \
-  asm(".globl PMPI_" #NAME "\n.set PMPI_" #NAME ", MPI_" #NAME);
+  asm(".globl P" #NAME "\n.set P" #NAME ", " #NAME);
+
+#define FABRISIM_WRAP(NAME, ...) FABRISIM_DEFINE(MPI_##NAME, __VA_ARGS__)
+#define FABRISIM_WRAP_EXTENSION(NAME, ...) FABRISIM_DEFINE(MPIX_##NAME, __VA_ARGS__)
+
+// With its large-count form. Where a library has none, we must not seem to offer them: mpi4py would call them.
+#if MPI_VERSION >= 4
+#define FABRISIM_WRAP_COUNTED(NAME, ...) FABRISIM_WRAP(NAME, __VA_ARGS__) FABRISIM_WRAP(NAME##_c, __VA_ARGS__)
+#else
+#define FABRISIM_WRAP_COUNTED(NAME, ...) FABRISIM_WRAP(NAME, __VA_ARGS__)
+#endif

@@ -3,193 +3,151 @@
 namespace fabrisim::recorder {
 namespace {
 
-/// From the usual (count, type, peer, tag) at `first`. It is of no kind if the peer is MPI_PROC_NULL.
-Entry transfer(const Call& call, Kind kind, std::size_t first, std::size_t communicator) {
-  if (call.get<int>(first + 2) == MPI_PROC_NULL) return {};
-  return {kind, journal().communicator(call.get<MPI_Comm>(communicator)), call.get<std::uint32_t>(first + 2),
-          call.get<std::uint32_t>(first + 3), call.bytes(first)};
+/// Where a message's arguments are: a count and its type, a peer and its tag, and the communicator.
+struct Places {
+  std::size_t count = 1;
+  std::size_t peer = 3;
+  std::size_t communicator = 5;
+};
+
+/// Appends a message and its details, unless the peer is MPI_PROC_NULL. A receive's status will tell its sender.
+void add_message(Entries& to, const Call& call, Kind kind, Places at = {}) {
+  if (call.get<int>(at.peer) == MPI_PROC_NULL) return;
+  MPI_Comm communicator = call.get<MPI_Comm>(at.communicator);
+  if (needs_packing(call.count(at.count), call.get<MPI_Datatype>(at.count + 1), communicator))
+    to.push_back(detail(Detail::packed));
+  const bool sends = kind == Kind::send || kind == Kind::isend;
+  to.push_back({kind, journal().communicator(communicator), sends ? call.get<std::uint32_t>(at.peer) : nobody,
+                call.get<std::uint32_t>(at.peer + 1), call.bytes(at.count)});
 }
 
-bool happens(const Entry& entry) { return entry.kind != Kind::end; }
-
-Entries unless_empty(const Entry& entry) { return happens(entry) ? Entries{entry} : Entries(); }
-
-/// The status will tell its sender.
-Entries open_receive(const Call& call, std::size_t source, std::size_t communicator) {
-  if (call.get<int>(source) == MPI_PROC_NULL) return {};
-  return {{Kind::irecv_request, journal().communicator(call.get<MPI_Comm>(communicator)), nobody}};
-}
-
-void start(MPI_Request handle, Entry entry) {
-  if (entry.kind == Kind::irecv_request) entry.peer = nobody;
-  journal().pending[handle].push_back(journal().begin(unless_empty(entry)));
+Entries message(const Call& call, Kind kind) {
+  Entries entries;
+  add_message(entries, call, kind);
+  return entries;
 }
 
 void send(Call& call) {
-  if (!call.run_blocking([&] { return unless_empty(transfer(call, Kind::isend, 1, 5)); })) return;
-  if (const Entry entry = transfer(call, Kind::send, 1, 5); happens(entry)) journal().add(entry);
+  if (call.run_blocking([&] { return message(call, Kind::isend); })) journal().add(message(call, Kind::send));
 }
 
 void receive(Call& call) {
   const MPI_Status* const status = call.statuses(6);
-  if (!call.run_blocking([&] { return open_receive(call, 3, 5); }, status)) return;
-  journal().add_received({Kind::receive, journal().communicator(call.get<MPI_Comm>(5))}, *status);
+  if (call.run_blocking([&] { return message(call, Kind::irecv_request); }, status))
+    journal().end(message(call, Kind::receive), status);
 }
 
-template <std::size_t Communicator>
-void send_and_receive(Call& call) {
-  const MPI_Status* const status = call.statuses(Communicator + 1);
+constexpr Places sent_in_exchange(bool replaces) { return {1, 3, replaces ? 7U : 10U}; }
+constexpr Places received_in_exchange(bool replaces) { return replaces ? Places{1, 5, 7} : Places{6, 8, 10}; }
+
+template <bool Replaces>
+void exchange(Call& call) {
+  const MPI_Status* const status = call.statuses(sent_in_exchange(Replaces).communicator + 1);
   const auto starts = [&] {
-    Entries both = open_receive(call, Communicator - 2, Communicator);
-    if (const Entry entry = transfer(call, Kind::isend, 1, Communicator); happens(entry)) both.push_back(entry);
+    Entries both;
+    add_message(both, call, Kind::irecv_request, received_in_exchange(Replaces));
+    add_message(both, call, Kind::isend, sent_in_exchange(Replaces));
     return both;
   };
   if (!call.run_blocking(starts, status)) return;
-  if (const Entry entry = transfer(call, Kind::send, 1, Communicator); happens(entry)) journal().add(entry);
-  journal().add_received({Kind::receive, journal().communicator(call.get<MPI_Comm>(Communicator))}, *status);
+  Entries both;
+  add_message(both, call, Kind::send, sent_in_exchange(Replaces));
+  add_message(both, call, Kind::receive, received_in_exchange(Replaces));
+  journal().end(both, status);
+}
+
+template <bool Replaces>
+void start_exchange(Call& call) {
+  if (!call.run_in_order()) return;
+  constexpr Places at = received_in_exchange(Replaces);
+  Entries both;
+  add_message(both, call, Kind::irecv_request, at);
+#ifndef OPEN_MPI
+  // MPICH leaves this call's status empty.
+  if (!both.empty()) {
+    both.back().peer = call.get<int>(at.peer) == MPI_ANY_SOURCE ? wildcard : call.get<std::uint32_t>(at.peer);
+    if (call.get<int>(at.peer + 1) == MPI_ANY_TAG) both.back().tag = wildcard;
+  }
+#endif
+  add_message(both, call, Kind::isend, sent_in_exchange(Replaces));
+  journal().begin(*call.get<MPI_Request*>(at.communicator + 1), both);
 }
 
 template <Kind OfKind>
 void nonblocking(Call& call) {
-  if (call.run_in_order()) start(*call.get<MPI_Request*>(6), transfer(call, OfKind, 1, 5));
+  if (call.run_in_order()) journal().begin(*call.get<MPI_Request*>(6), message(call, OfKind));
 }
 
 template <Kind OfKind, Mode OfMode = Mode::standard>
 void define_persistent(Call& call) {
-  if (call.run()) journal().persistent[*call.get<MPI_Request*>(6)] = {transfer(call, OfKind, 1, 5), OfMode};
-}
-
-template <bool Several>
-void start_persistent(Call& call) {
-  if (!call.run_in_order()) return;
-  const auto* const handles = call.get<MPI_Request*>(Several ? 1 : 0);
-  for (int i = 0; i < (Several ? call.get<int>(0) : 1); ++i) {
-    const auto found = journal().persistent.find(handles[i]);
-    if (found == journal().persistent.end()) continue;
-    const auto [entry, mode] = found->second;
-    if (happens(entry) && mode != Mode::standard) journal().add(detail(Detail::mode, static_cast<std::uint64_t>(mode)));
-    start(handles[i], entry);
-  }
-}
-
-Entries take_pending(MPI_Request handle) {
-  const auto found = journal().pending.find(handle);
-  if (found == journal().pending.end()) return {};
-  Entries endings = std::move(found->second.front());
-  found->second.pop_front();
-  if (found->second.empty()) journal().pending.erase(found);
-  return endings;
-}
-
-void complete(MPI_Request handle, const MPI_Status& status) { journal().end(take_pending(handle), &status); }
-
-/// Completing a request may clear its handle.
-std::vector<MPI_Request> handles_of(const Call& call) {
-  return {call.get<MPI_Request*>(1), call.get<MPI_Request*>(1) + call.get<int>(0)};
-}
-
-template <bool Polls>
-void complete_one(Call& call) {
-  MPI_Request handle = *call.get<MPI_Request*>(0);
-  const MPI_Status* const status = call.statuses(Polls ? 2 : 1);
-  if (call.run(Polls ? call.get<int*>(1) : nullptr)) complete(handle, *status);
-}
-
-/// The program may use the data from here on, so the wait that frees the request has nothing left to do.
-void see_complete(Call& call) {
-  const MPI_Status* const status = call.statuses(2);
-  if (call.run(call.get<int*>(1))) complete(call.get<MPI_Request>(0), *status);
-}
-
-template <bool Polls>
-void complete_all(Call& call) {
-  const std::vector<MPI_Request> handles = handles_of(call);
-  const MPI_Status* const statuses = call.statuses(Polls ? 3 : 2, call.get<int>(0));
-  if (!call.run(Polls ? call.get<int*>(2) : nullptr)) return;
-  for (std::size_t i = 0; i < handles.size(); ++i) complete(handles[i], statuses[i]);
-}
-
-template <bool Polls>
-void complete_any(Call& call) {
-  const std::vector<MPI_Request> handles = handles_of(call);
-  const MPI_Status* const status = call.statuses(Polls ? 4 : 3);
-  if (!call.run(Polls ? call.get<int*>(3) : nullptr)) return;
-  if (const int index = *call.get<int*>(2); index != MPI_UNDEFINED)
-    complete(handles[static_cast<std::size_t>(index)], *status);
-}
-
-void complete_some(Call& call) {
-  const std::vector<MPI_Request> handles = handles_of(call);
-  const MPI_Status* const statuses = call.statuses(4, call.get<int>(0));
-  if (!call.run(call.get<int*>(2))) return;
-  for (int i = 0; i < *call.get<int*>(2); ++i)
-    complete(handles[static_cast<std::size_t>(call.get<int*>(3)[i])], statuses[i]);
-}
-
-void free_request(Call& call) {
-  MPI_Request handle = *call.get<MPI_Request*>(0);
   if (!call.run()) return;
-  take_pending(handle);
-  journal().persistent.erase(handle);
+  Entries starts;
+  if (OfMode != Mode::standard) starts.push_back(detail(Detail::mode, static_cast<std::uint64_t>(OfMode)));
+  add_message(starts, call, OfKind);
+  journal().persistent[*call.get<MPI_Request*>(6)] = starts;
 }
 
-/// The probe takes the message, so the receive is posted here.
-template <bool Polls>
-void probe_and_match(Call& call) {
+/// A probe that `Matches` takes the message, so the receive is posted here.
+template <bool Polls, bool Matches>
+void probe(Call& call) {
+  constexpr std::size_t message_at = Polls ? 4 : 3;
+  const MPI_Status* const status = call.statuses(message_at + (Matches ? 1 : 0));
+  const std::uint64_t receives = journal().receives();
   if (!call.run(Polls ? call.get<int*>(3) : nullptr) || call.get<int>(0) == MPI_PROC_NULL) return;
-  journal().probed[*call.get<MPI_Message*>(Polls ? 4 : 3)] = journal().begin(open_receive(call, 0, 2));
+  const std::uint32_t communicator = journal().communicator(call.get<MPI_Comm>(2));
+  // A receive that another thread posted meanwhile comes first in replay, and the probe might then wait for ever.
+  if (journal().receives() != receives) {
+    journal().add(detail(Detail::found_contested));
+  } else {
+    journal().add(detail(Detail::found_communicator, communicator));
+    journal().add(detail(Detail::found_source, static_cast<std::uint64_t>(status->MPI_SOURCE)));
+    journal().add(detail(Detail::found_tag, static_cast<std::uint64_t>(status->MPI_TAG)));
+  }
+  if (!Matches) return;
+  journal().probed[*call.get<MPI_Message*>(message_at)] = {
+      call.get<MPI_Comm>(2), journal().begin({{Kind::irecv_request, communicator, nobody}})};
 }
 
 template <bool Blocks>
 void receive_matched(Call& call) {
-  MPI_Message message = *call.get<MPI_Message*>(3);
   const MPI_Status* const status = Blocks ? call.statuses(4) : nullptr;
-  if (!call.run()) return;
-  auto probed = journal().probed.extract(message);
-  if (probed.empty()) return;
-  if constexpr (Blocks) {
-    journal().add_received(probed.mapped().front(), *status);
-  } else {
-    journal().pending[*call.get<MPI_Request*>(4)].push_back(std::move(probed.mapped()));
-  }
+  // Before the library may give the handle to another thread's probe.
+  std::unique_lock lock(journal().mutex);
+  auto probed = journal().probed.extract(*call.get<MPI_Message*>(3));
+  lock.unlock();
+  if (!(Blocks ? call.run() : call.run_in_order()) || probed.empty()) return;
+  auto& [communicator, endings] = probed.mapped();
+  if (needs_packing(call.count(1), call.get<MPI_Datatype>(2), communicator))
+    endings.insert(endings.begin(), detail(Detail::packed));
+  Blocks ? journal().end(endings, status) : journal().pending[*call.get<MPI_Request*>(4)].push_back(endings);
 }
 
 }  // namespace
 
-FABRISIM_WRAP(Send, send)
-FABRISIM_WRAP(Bsend, send)
-FABRISIM_WRAP(Ssend, send)
-FABRISIM_WRAP(Rsend, send)
-FABRISIM_WRAP(Recv, receive)
-FABRISIM_WRAP(Sendrecv, send_and_receive<10>)
-FABRISIM_WRAP(Sendrecv_replace, send_and_receive<7>)
-FABRISIM_WRAP(Isend, nonblocking<Kind::isend>)
-FABRISIM_WRAP(Ibsend, nonblocking<Kind::isend>)
-FABRISIM_WRAP(Issend, nonblocking<Kind::isend>)
-FABRISIM_WRAP(Irsend, nonblocking<Kind::isend>)
-FABRISIM_WRAP(Irecv, nonblocking<Kind::irecv_request>)
-FABRISIM_WRAP(Send_init, define_persistent<Kind::isend>)
-FABRISIM_WRAP(Bsend_init, define_persistent<Kind::isend, Mode::buffered>)
-FABRISIM_WRAP(Ssend_init, define_persistent<Kind::isend, Mode::synchronous>)
-FABRISIM_WRAP(Rsend_init, define_persistent<Kind::isend>)
-FABRISIM_WRAP(Recv_init, define_persistent<Kind::irecv_request>)
-FABRISIM_WRAP(Start, start_persistent<false>)
-FABRISIM_WRAP(Startall, start_persistent<true>)
-FABRISIM_WRAP(Wait, complete_one<false>)
-FABRISIM_WRAP(Test, complete_one<true>)
-FABRISIM_WRAP(Waitall, complete_all<false>)
-FABRISIM_WRAP(Testall, complete_all<true>)
-FABRISIM_WRAP(Waitany, complete_any<false>)
-FABRISIM_WRAP(Testany, complete_any<true>)
-FABRISIM_WRAP(Waitsome, complete_some)
-FABRISIM_WRAP(Testsome, complete_some)
-FABRISIM_WRAP(Request_free, free_request)
-FABRISIM_WRAP(Probe, [](Call& call) { call.run(); })
-FABRISIM_WRAP(Iprobe, [](Call& call) { call.run(call.get<int*>(3)); })
-FABRISIM_WRAP(Request_get_status, see_complete)
-FABRISIM_WRAP(Mprobe, probe_and_match<false>)
-FABRISIM_WRAP(Improbe, probe_and_match<true>)
-FABRISIM_WRAP(Mrecv, receive_matched<true>)
-FABRISIM_WRAP(Imrecv, receive_matched<false>)
+FABRISIM_WRAP_COUNTED(Send, send)
+FABRISIM_WRAP_COUNTED(Bsend, send)
+FABRISIM_WRAP_COUNTED(Ssend, send)
+FABRISIM_WRAP_COUNTED(Rsend, send)
+FABRISIM_WRAP_COUNTED(Recv, receive)
+FABRISIM_WRAP_COUNTED(Sendrecv, exchange<false>)
+FABRISIM_WRAP_COUNTED(Sendrecv_replace, exchange<true>)
+FABRISIM_WRAP_COUNTED(Isend, nonblocking<Kind::isend>)
+FABRISIM_WRAP_COUNTED(Ibsend, nonblocking<Kind::isend>)
+FABRISIM_WRAP_COUNTED(Issend, nonblocking<Kind::isend>)
+FABRISIM_WRAP_COUNTED(Irsend, nonblocking<Kind::isend>)
+FABRISIM_WRAP_COUNTED(Irecv, nonblocking<Kind::irecv_request>)
+FABRISIM_WRAP_COUNTED(Send_init, define_persistent<Kind::isend>)
+FABRISIM_WRAP_COUNTED(Bsend_init, define_persistent<Kind::isend, Mode::buffered>)
+FABRISIM_WRAP_COUNTED(Ssend_init, define_persistent<Kind::isend, Mode::synchronous>)
+FABRISIM_WRAP_COUNTED(Rsend_init, define_persistent<Kind::isend>)
+FABRISIM_WRAP_COUNTED(Recv_init, define_persistent<Kind::irecv_request>)
+FABRISIM_WRAP_COUNTED(Isendrecv, start_exchange<false>)
+FABRISIM_WRAP_COUNTED(Isendrecv_replace, start_exchange<true>)
+FABRISIM_WRAP(Probe, probe<false, false>)
+FABRISIM_WRAP(Iprobe, probe<true, false>)
+FABRISIM_WRAP(Mprobe, probe<false, true>)
+FABRISIM_WRAP(Improbe, probe<true, true>)
+FABRISIM_WRAP_COUNTED(Mrecv, receive_matched<true>)
+FABRISIM_WRAP_COUNTED(Imrecv, receive_matched<false>)
 
 }  // namespace fabrisim::recorder

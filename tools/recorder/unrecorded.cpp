@@ -1,66 +1,73 @@
 #include "call.hpp"
 
 namespace fabrisim::recorder {
-
-#if MPI_VERSION >= 4
-#define FABRISIM_MARK(NAME) FABRISIM_WRAP(NAME, unrecorded)
-#define FABRISIM_MARK_FORMS(NAME, NONBLOCKING) \
-  FABRISIM_MARK(NAME##_c) FABRISIM_MARK(NONBLOCKING##_c) FABRISIM_MARK(NAME##_init) FABRISIM_MARK(NAME##_init_c)
-#define FABRISIM_MARK_LARGE(NAME, NONBLOCKING) FABRISIM_MARK(NAME##_c) FABRISIM_MARK(NONBLOCKING##_c)
-
 namespace {
 
-void unrecorded(Call& call) {
-  if (call.run()) journal().add(detail(Detail::unrecorded));
-}
+/// Replay knows from the name whether the call is harmless, or must be reported.
+void name_only(Call& call) { call.run(); }
 
 }  // namespace
 
-// MPI 4's partitioned, persistent collective and large-count calls.
-FABRISIM_MARK(Psend_init)
-FABRISIM_MARK(Precv_init)
-FABRISIM_MARK(Isendrecv)
-FABRISIM_MARK(Isendrecv_replace)
-FABRISIM_MARK(Barrier_init)
-FABRISIM_MARK(Session_init)
-FABRISIM_MARK(Send_init_c)
-FABRISIM_MARK(Bsend_init_c)
-FABRISIM_MARK(Ssend_init_c)
-FABRISIM_MARK(Rsend_init_c)
-FABRISIM_MARK(Recv_init_c)
-FABRISIM_MARK_FORMS(Bcast, Ibcast)
-FABRISIM_MARK_FORMS(Gather, Igather)
-FABRISIM_MARK_FORMS(Gatherv, Igatherv)
-FABRISIM_MARK_FORMS(Scatter, Iscatter)
-FABRISIM_MARK_FORMS(Scatterv, Iscatterv)
-FABRISIM_MARK_FORMS(Allgather, Iallgather)
-FABRISIM_MARK_FORMS(Allgatherv, Iallgatherv)
-FABRISIM_MARK_FORMS(Alltoall, Ialltoall)
-FABRISIM_MARK_FORMS(Alltoallv, Ialltoallv)
-FABRISIM_MARK_FORMS(Alltoallw, Ialltoallw)
-FABRISIM_MARK_FORMS(Allreduce, Iallreduce)
-FABRISIM_MARK_FORMS(Reduce, Ireduce)
-FABRISIM_MARK_FORMS(Reduce_scatter, Ireduce_scatter)
-FABRISIM_MARK_FORMS(Reduce_scatter_block, Ireduce_scatter_block)
-FABRISIM_MARK_FORMS(Scan, Iscan)
-FABRISIM_MARK_FORMS(Exscan, Iexscan)
-FABRISIM_MARK_FORMS(Neighbor_allgather, Ineighbor_allgather)
-FABRISIM_MARK_FORMS(Neighbor_allgatherv, Ineighbor_allgatherv)
-FABRISIM_MARK_FORMS(Neighbor_alltoall, Ineighbor_alltoall)
-FABRISIM_MARK_FORMS(Neighbor_alltoallv, Ineighbor_alltoallv)
-FABRISIM_MARK_FORMS(Neighbor_alltoallw, Ineighbor_alltoallw)
-FABRISIM_MARK_LARGE(Send, Isend)
-FABRISIM_MARK_LARGE(Bsend, Ibsend)
-FABRISIM_MARK_LARGE(Ssend, Issend)
-FABRISIM_MARK_LARGE(Rsend, Irsend)
-FABRISIM_MARK_LARGE(Recv, Irecv)
-FABRISIM_MARK_LARGE(Mrecv, Imrecv)
-FABRISIM_MARK_LARGE(Sendrecv, Isendrecv)
-FABRISIM_MARK_LARGE(Sendrecv_replace, Isendrecv_replace)
-FABRISIM_MARK_LARGE(Put, Rput)
-FABRISIM_MARK_LARGE(Get, Rget)
-FABRISIM_MARK_LARGE(Accumulate, Raccumulate)
-FABRISIM_MARK_LARGE(Get_accumulate, Rget_accumulate)
+// Waits for buffered sends.
+FABRISIM_WRAP_COUNTED(Buffer_detach, name_only)
+FABRISIM_WRAP_COUNTED(Comm_detach_buffer, name_only)
+FABRISIM_WRAP_COUNTED(Session_detach_buffer, name_only)
+FABRISIM_WRAP(Buffer_flush, name_only)
+FABRISIM_WRAP(Buffer_iflush, name_only)
+FABRISIM_WRAP(Comm_flush_buffer, name_only)
+FABRISIM_WRAP(Comm_iflush_buffer, name_only)
+FABRISIM_WRAP(Session_flush_buffer, name_only)
+FABRISIM_WRAP(Session_iflush_buffer, name_only)
+
+// Processes outside the job.
+FABRISIM_WRAP(Comm_spawn, name_only)
+FABRISIM_WRAP(Comm_spawn_multiple, name_only)
+FABRISIM_WRAP(Comm_accept, name_only)
+FABRISIM_WRAP(Comm_connect, name_only)
+FABRISIM_WRAP(Comm_join, name_only)
+FABRISIM_WRAP(Open_port, name_only)
+FABRISIM_WRAP(Close_port, name_only)
+FABRISIM_WRAP(Publish_name, name_only)
+FABRISIM_WRAP(Unpublish_name, name_only)
+FABRISIM_WRAP(Lookup_name, name_only)
+
+// Recovery from failed processes.
+FABRISIM_WRAP_EXTENSION(Comm_agree, name_only)
+FABRISIM_WRAP_EXTENSION(Comm_iagree, name_only)
+FABRISIM_WRAP_EXTENSION(Comm_revoke, name_only)
+FABRISIM_WRAP_EXTENSION(Comm_shrink, name_only)
+
+// MPICH's streams, threads as ranks, and progress hooks.
+#ifndef OPEN_MPI
+FABRISIM_WRAP_EXTENSION(Send_enqueue, name_only)
+FABRISIM_WRAP_EXTENSION(Send_enqueue_c, name_only)
+FABRISIM_WRAP_EXTENSION(Isend_enqueue, name_only)
+FABRISIM_WRAP_EXTENSION(Isend_enqueue_c, name_only)
+FABRISIM_WRAP_EXTENSION(Recv_enqueue, name_only)
+FABRISIM_WRAP_EXTENSION(Recv_enqueue_c, name_only)
+FABRISIM_WRAP_EXTENSION(Irecv_enqueue, name_only)
+FABRISIM_WRAP_EXTENSION(Irecv_enqueue_c, name_only)
+FABRISIM_WRAP_EXTENSION(Allreduce_enqueue, name_only)
+FABRISIM_WRAP_EXTENSION(Allreduce_enqueue_c, name_only)
+FABRISIM_WRAP_EXTENSION(Stream_send, name_only)
+FABRISIM_WRAP_EXTENSION(Stream_send_c, name_only)
+FABRISIM_WRAP_EXTENSION(Stream_isend, name_only)
+FABRISIM_WRAP_EXTENSION(Stream_isend_c, name_only)
+FABRISIM_WRAP_EXTENSION(Stream_recv, name_only)
+FABRISIM_WRAP_EXTENSION(Stream_recv_c, name_only)
+FABRISIM_WRAP_EXTENSION(Stream_irecv, name_only)
+FABRISIM_WRAP_EXTENSION(Stream_irecv_c, name_only)
+FABRISIM_WRAP_EXTENSION(Wait_enqueue, name_only)
+FABRISIM_WRAP_EXTENSION(Waitall_enqueue, name_only)
+FABRISIM_WRAP_EXTENSION(Threadcomm_init, name_only)
+FABRISIM_WRAP_EXTENSION(Threadcomm_start, name_only)
+FABRISIM_WRAP_EXTENSION(Threadcomm_finish, name_only)
+FABRISIM_WRAP_EXTENSION(Threadcomm_free, name_only)
+FABRISIM_WRAP_EXTENSION(Async_start, name_only)
+FABRISIM_WRAP_EXTENSION(Async_spawn, name_only)
+FABRISIM_WRAP_EXTENSION(Start_progress_thread, name_only)
+FABRISIM_WRAP_EXTENSION(Stop_progress_thread, name_only)
+FABRISIM_WRAP_EXTENSION(Request_is_complete, name_only)
 #endif
 
 }  // namespace fabrisim::recorder

@@ -23,7 +23,9 @@ Translator::Translator(TraceBuilder& builder, RankId rank, const RankFile& file,
       handles_(builder, rank),
       datatypes_(file.type_sizes()),
       requests_(builder, log_),
-      made_(made) {}
+      made_(made) {
+  builder.note_operators_and_datatypes();
+}
 
 void Translator::translate(const Record& record, CallId call) {
   const FunctionKind kind = record.function().kind;
@@ -194,13 +196,11 @@ void Translator::collective(const Record& record) {
     const bool by_sender = is_rooted(kind) ? scatters == at_root : between_groups;
     operation.bytes = bytes_of(record, by_sender ? "send" : "recv");
   }
+  if (record.has("op") || kind == bcast)
+    operation.element_bytes = element_size(datatypes_.size_of(record.get("type")).value_or(Bytes(1)).count());
   if (record.has("op")) {
-    const std::int64_t element = datatypes_.size_of(record.get("type")).value_or(Bytes(1)).count();
-    operation.element_bytes = static_cast<std::uint16_t>(std::clamp<std::int64_t>(element, 1, 65535));
     operation.user_operator = record.get("op") >= first_user_operator;
-    if (noncommutative_.contains(record.get("op")) && (kind == reduce || kind == reduce_scatter)) {
-      builder_.approximate("Reductions with a non-commutative operator use the algorithms of commutative ones.");
-    }
+    operation.commutes = !noncommutative_.contains(record.get("op"));
   }
   log_.add(operation);
 }

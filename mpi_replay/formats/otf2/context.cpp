@@ -7,6 +7,13 @@
 namespace fabrisim::otf2 {
 
 Context::Context(const Definitions& definitions, TraceBuilder& builder) : definitions_(definitions), builder_(builder) {
+  if (const auto* const ours = std::find(our_creators.begin(), our_creators.end(), definitions.creator);
+      ours != our_creators.end()) {
+    our_format_ = static_cast<int>(ours - our_creators.begin()) + 1;
+  } else if (definitions.creator.starts_with("fabrisim recording")) {
+    throw InputError("this is a `{}`, which needs a later release of fabrisim", definitions.creator);
+  }
+  if (our_format_ >= 2) builder.note_operators_and_datatypes();
   for (const auto& [id, name] : definitions.regions) {
     by_eztrace_ = by_eztrace_ || name.starts_with("EZTrace");
     if (name == threads_remark) builder.note_threads();
@@ -18,6 +25,13 @@ Context::Context(const Definitions& definitions, TraceBuilder& builder) : defini
           "for the replay's.");
     if (name == oversubscribed_remark)
       builder.approximate("More ranks than cores were recorded by the wall clock, so compute times are stretched.");
+    if (name == crowded_remark)
+      builder.approximate(
+          "More busy threads than cores were recorded by the wall clock, so compute times are stretched.");
+    if (name == workers_remark)
+      builder.approximate(
+          "Each thread is taken to have a core: between two calls, a rank computes for as long as its busiest thread "
+          "did.");
     if (const auto traits = mpi_function(name)) by_region_[id] = &function_named(*traits);
   }
 }

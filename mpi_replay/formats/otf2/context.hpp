@@ -31,7 +31,9 @@ class Context {
 
   /// If so, a bare transfer went to or from MPI_PROC_NULL.
   [[nodiscard]] bool describes_every_transfer() const { return by_us() || definitions_.creator.starts_with("Score-P"); }
-  [[nodiscard]] bool by_us() const { return definitions_.creator == our_creator; }
+  [[nodiscard]] bool by_us() const { return our_format_ != 0; }
+  /// 0 for another tracer's.
+  [[nodiscard]] int our_format() const { return our_format_; }
   [[nodiscard]] bool by_eztrace() const { return by_eztrace_; }
   /// Lists the transfers that the tracer never described at all.
   void lose_undescribed_functions();
@@ -39,6 +41,7 @@ class Context {
  private:
   const Definitions& definitions_;
   TraceBuilder& builder_;
+  int our_format_ = 0;
   bool by_eztrace_ = false;
   bool world_taken_ = false;
   std::map<std::string, Function> functions_;

@@ -92,13 +92,27 @@ class CallGatherer {
     thread.entered = time;
   }
 
+  void begin_session(const MpiFunction& function) {
+    const bool starts_all = context_.our_format() < 2 && function.name != "MPI_Session_init";
+    if (starts_all || (sessions_ == 0 && !finalized_)) log_.forget_compute();
+    ++sessions_;
+    finalized_ = false;
+  }
+
+  /// Other tracers may write MPI_Init more than once.
+  void end_session(const MpiFunction& function) {
+    const bool ends_all = context_.our_format() < 2 && function.name != "MPI_Session_finalize";
+    sessions_ = ends_all ? 0 : std::max(sessions_ - 1, 0);
+    finalized_ = sessions_ == 0;
+  }
+
   void close_call(Thread& thread) {
     const FunctionKind kind = thread.call.function->traits.kind;
     thread.call.duration = between(std::max(clock_, thread.entered), latest_);
     thread.call.gap = skip(thread.entered, latest_);
-    // The clock runs from the end of MPI_Init to the start of MPI_Finalize.
-    if (kind == FunctionKind::init) log_.forget_compute();
-    finalized_ = finalized_ || kind == FunctionKind::finalize;
+    // The clock runs from the end of the first MPI_Init or MPI_Session_init to the start of the last finalize.
+    if (kind == FunctionKind::init) begin_session(thread.call.function->traits);
+    if (kind == FunctionKind::finalize) end_session(thread.call.function->traits);
     if (!thread.call.records.empty() && std::exchange(caller_, &thread) != &thread && callers_++ > 0) {
       context_.builder().note_threads();
     }
@@ -140,6 +154,7 @@ class CallGatherer {
   Context& context_;
   const std::set<std::uint32_t>& regions_;
   int region_depth_ = 0;
+  int sessions_ = 0;
   RankLog log_;
   Translator translator_;
   std::map<std::uint64_t, Thread> threads_;
@@ -171,7 +186,7 @@ std::unique_ptr<Workload> read(const std::filesystem::path& anchor, const std::s
   Archive archive = at_place(anchor.string(), [&] { return Archive(anchor); });
   const Definitions& definitions = archive.definitions();
   TraceBuilder builder(anchor, "otf2", std::ssize(definitions.processes));
-  Context context(definitions, builder);
+  Context context = at_place(anchor.string(), [&] { return Context(definitions, builder); });
   const std::set<std::uint32_t> regions = regions_named(definitions, region);
   if (!regions.empty())
     builder.approximate(

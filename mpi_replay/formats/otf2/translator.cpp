@@ -9,6 +9,8 @@
 namespace fabrisim::otf2 {
 namespace {
 
+using recorder::Detail;
+
 constexpr std::string_view no_details = "the trace has the call but not its traffic";
 
 std::int64_t signed_size(std::uint64_t bytes) {
@@ -23,6 +25,25 @@ Operation in_context(Operation operation, bool in_neighbourhood) {
   return operation;
 }
 
+bool is_detail(const Record& record, Detail detail) {
+  return record.kind == Kind::parameter && record.subject == static_cast<std::uint32_t>(detail);
+}
+
+bool splits(const MpiFunction& function) {
+  return function.name.starts_with("MPI_Comm_split") || function.name == "MPI_Cart_sub";
+}
+
+bool is_partitioned(const MpiFunction& function) {
+  return function.name.starts_with("MPI_Pready") || function.name == "MPI_Psend_init" ||
+         function.name == "MPI_Precv_init";
+}
+
+/// Of a call that holds the start of a request.
+bool is_overlapped(const MpiFunction& function) {
+  return !function.nonblocking && function.kind != FunctionKind::start && !is_partitioned(function) &&
+         !function.name.starts_with("MPI_Comm_idup");
+}
+
 }  // namespace
 
 void Translator::translate(const Call& call) {
@@ -30,10 +51,11 @@ void Translator::translate(const Call& call) {
   log_.note_duration(call.function->traits.kind, call.duration);
   const MpiFunction& traits = call.function->traits;
   const auto& records = call.records;
-  if (!records.empty() && records[0].kind == Kind::parameter && records[0].subject == unrecorded_parameter) {
+  if (std::any_of(records.begin(), records.end(), [](auto& record) { return is_detail(record, Detail::unrecorded); })) {
     log_.lose("the recorder cannot record its traffic", call.duration);
     return;
   }
+  next_ = {};
   in_neighbourhood_ = lower(traits.name).find("neighbor_") != std::string::npos;
   const bool is_transfer = std::any_of(records.begin(), records.end(), [](const Record& record) {
     return record.kind != Kind::collective || otf2::collective_of(record.operation);
@@ -44,17 +66,59 @@ void Translator::translate(const Call& call) {
     return;
   }
   ++call.function->described;
-  const auto receive = std::find_if(records.begin(), records.end(), [](auto& r) { return r.kind == Kind::receive; });
-  const auto send = std::find_if(records.begin(), records.end(), [](auto& r) { return r.kind == Kind::send; });
-  if (records.size() == 2 && receive != records.end() && send != records.end()) {
-    log_.exchange(send_of(call, *send), receive_of(*receive));
-    return;
-  }
-  const auto waits_for_file = [](const Record& record) {
-    return record.kind == Kind::parameter && record.subject == file_wait_parameter;
-  };
-  if (std::any_of(records.begin(), records.end(), waits_for_file)) log_.keep_recorded(call.duration);
+  if (translate_exchange(call)) return;
   for (const Record& record : records) translate_record(call, record);
+}
+
+/// False unless the call holds one blocking send and one blocking receive.
+bool Translator::translate_exchange(const Call& call) {
+  const auto count = [&](Kind kind) {
+    return std::count_if(call.records.begin(), call.records.end(),
+                         [&](const Record& record) { return record.kind == kind; });
+  };
+  if (count(Kind::send) != 1 || count(Kind::receive) != 1 || count(Kind::parameter) + 2 != std::ssize(call.records))
+    return false;
+  Operation send;
+  Operation receive;
+  for (const Record& record : call.records) {
+    if (record.kind == Kind::parameter) {
+      note_parameter(call, record);
+      continue;
+    }
+    record.kind == Kind::send ? send = send_of(call, record) : receive = receive_of(record);
+    next_ = {};
+  }
+  log_.exchange(send, receive);
+  return true;
+}
+
+void Translator::fail_poll(const Call& call) {
+  // Format 1 has one call for the rest of a run, and no count.
+  if (context_.our_format() == 1 && log_.follows_failed_poll()) {
+    const std::int64_t most = call.gap.count() / nanoseconds(PollRun::resolution_ns).count();
+    log_.fail_polls(call.gap, static_cast<std::uint32_t>(std::clamp<std::int64_t>(most, 1, recorder::nobody)));
+  } else {
+    log_.fail_poll(call.gap);
+  }
+}
+
+void Translator::bare_probe(const Call& call) {
+  if (context_.our_format() < 2) {
+    context_.builder().approximate(
+        "OTF2 does not say what a probe found, so the receive that follows does the waiting.");
+  }
+  if (call.function->traits.nonblocking) fail_poll(call);
+}
+
+void Translator::translate_bare_other(const Call& call) {
+  const MpiFunction& traits = call.function->traits;
+  // Our recorder marks what it leaves out, so these had no peer, or only prepared a request.
+  const bool sends_nothing = in_neighbourhood_ || traits.name.ends_with("recv") || is_partitioned(traits);
+  if (context_.by_us() && traits.name == "MPI_Parrived") {
+    fail_poll(call);
+  } else if (!context_.by_us() || !sends_nothing) {
+    log_.lose(traits.why_not, call.duration);
+  }
 }
 
 void Translator::translate_bare(const Call& call) {
@@ -66,11 +130,9 @@ void Translator::translate_bare(const Call& call) {
     case FunctionKind::finalize: break;
     case FunctionKind::work: log_.compute(call.duration); break;
     case FunctionKind::file: log_.keep_recorded(call.duration); break;
-    case FunctionKind::test: log_.fail_poll(call.gap); break;
+    case FunctionKind::test: fail_poll(call); break;
     case FunctionKind::wait: log_.keep_recorded(call.duration, Doubt::bare_wait); break;
-    case FunctionKind::probe:
-      builder.approximate("OTF2 does not say what a probe found, so the receive that follows does the waiting.");
-      break;
+    case FunctionKind::probe: bare_probe(call); break;
     case FunctionKind::constructor:
       builder.approximate("The trace does not say which ranks make each communicator, so that takes no time.");
       break;
@@ -84,16 +146,12 @@ void Translator::translate_bare(const Call& call) {
         ++call.function->bare;
       }
       break;
-    case FunctionKind::other:
-      // Our recorder marks what it leaves out, so these had no peer.
-      if (!context_.by_us() || !(in_neighbourhood_ || traits.name.ends_with("recv")))
-        log_.lose(traits.why_not, call.duration);
-      break;
+    case FunctionKind::other: translate_bare_other(call); break;
     default:
       if (traits.persistent && traits.mode != SendMode::standard && !context_.by_us()) {
         builder.approximate("OTF2 does not link a persistent send to its mode, so all are standard sends.");
       }
-      if (traits.kind == FunctionKind::send_receive && traits.nonblocking) {
+      if (traits.kind == FunctionKind::send_receive && traits.nonblocking && !context_.by_us()) {
         log_.lose(no_details, call.duration);
       } else if (!traits.persistent && !context_.describes_every_transfer()) {
         ++call.function->bare;
@@ -116,31 +174,63 @@ void Translator::translate_record(const Call& call, const Record& record) {
       log_.add(receive_of(record));
       break;
     case Kind::isend: {
+      Operation send = in_context(send_of(call, record), in_neighbourhood_ || next_.in_neighbourhood);
+      send.overlapped = context_.by_us() && !in_neighbourhood_ && is_overlapped(traits);
       const RequestId id = log_.new_request();
-      open_[record.request] = {id, log_.add(in_context(send_of(call, record), in_neighbourhood_), id),
-                               call.function->id, false};
+      open_[record.request] = {id, log_.add(send, id), call.function, false};
       break;
     }
     case Kind::irecv_request:
-    case Kind::icollective_request: {
-      // It has to be posted here, but its details come only with its completion.
-      const bool collective = record.kind == Kind::icollective_request;
-      const Mark mark = log_.keep_recorded(call.duration, collective ? Doubt::none : Doubt::bare_receive);
-      open_[record.request] = {log_.new_request(), mark, call.function->id, collective, in_neighbourhood_};
-      break;
-    }
-    case Kind::parameter: note_parameter(record); break;
+    case Kind::icollective_request: open_request(call, record); break;
+    case Kind::parameter: note_parameter(call, record); break;
     case Kind::collective: blocking_collective(call, record); break;
-    default: record.kind >= Kind::put ? windows_.translate(traits.name, record) : complete(record);
+    default: record.kind >= Kind::put ? windows_.translate(traits.name, record, next_.overlap) : complete(record);
   }
+  if (record.kind != Kind::parameter) next_ = {};
 }
 
-void Translator::note_parameter(const Record& record) {
-  if (record.subject == mode_parameter) next_mode_ = record.sent == 1 ? SendMode::synchronous : SendMode::buffered;
-  if (record.subject == element_parameter)
-    next_reduction_.element_bytes = static_cast<std::uint16_t>(std::clamp<std::uint64_t>(record.sent, 1, 65535));
-  if (record.subject == user_operator_parameter) next_reduction_.user_operator = true;
-  if (record.subject < listed_.size()) listed_.at(record.subject).emplace_back(signed_size(record.sent));
+/// It has to be posted here, but its details come only with its completion.
+void Translator::open_request(const Call& call, const Record& record) {
+  const bool collective = record.kind == Kind::icollective_request;
+  RequestId colours = blocking;
+  if (collective && splits(call.function->traits)) {
+    colours = log_.new_request();
+    log_.add({});
+  }
+  const Mark mark = log_.keep_recorded(call.duration, collective ? Doubt::none : Doubt::bare_receive);
+  open_[record.request] = {log_.new_request(), mark, call.function, collective, in_neighbourhood_, colours};
+}
+
+void Translator::note_parameter(const Call& call, const Record& record) {
+  if (record.subject >= recorder::detail_names.size()) throw InputError("parameter {} is not defined", record.subject);
+  const auto value = static_cast<std::uint32_t>(record.sent);
+  switch (static_cast<Detail>(record.subject)) {
+    case Detail::bytes_to_peer:
+    case Detail::bytes_from_peer: next_.listed.at(record.subject).emplace_back(signed_size(record.sent)); break;
+    case Detail::mode: next_.mode = value == 1 ? SendMode::synchronous : SendMode::buffered; break;
+    case Detail::element_bytes: next_.operation.element_bytes = element_size(signed_size(record.sent)); break;
+    case Detail::user_operator: next_.operation.user_operator = true; break;
+    case Detail::ordered_operator: next_.operation.commutes = false; break;
+    case Detail::packed: next_.operation.buffer.contiguous = false; break;
+    case Detail::neighbourhood: next_.in_neighbourhood = true; break;
+    case Detail::overlap: next_.overlap = value == 1 ? recorder::Overlap::epoch : recorder::Overlap::call; break;
+    case Detail::file_wait: log_.keep_recorded(call.duration); break;
+    case Detail::polls: log_.fail_polls(call.gap, value); break;
+    case Detail::found_communicator: next_.found.subject = value; break;
+    case Detail::found_source: next_.found.peer = value; break;
+    case Detail::found_tag: {
+      next_.found.tag = value;
+      Operation probe = receive_of(next_.found);
+      probe.kind = OpKind::probe;
+      log_.add(probe);
+      break;
+    }
+    case Detail::found_contested:
+      context_.builder().approximate(
+          "Where another thread may have taken what a probe found, the receive does the waiting.");
+      break;
+    default: break;
+  }
 }
 
 void Translator::complete(const Record& record) {
@@ -159,12 +249,27 @@ void Translator::complete(const Record& record) {
     return;
   }
   if (record.kind == Kind::irecv)
-    log_.replace(open.mark, in_context(receive_of(record), open.in_neighbourhood), open.id);
-  if (record.kind == Kind::icollective) {
-    const CommunicatorId id = context_.communicator(record.subject, log_.rank());
-    log_.replace(open.mark, kind ? collective_of(record, *kind) : log_.context_agreement(id), open.id);
-  }
+    log_.replace(open.mark, in_context(receive_of(record), open.in_neighbourhood || next_.in_neighbourhood), open.id);
+  if (record.kind == Kind::icollective) complete_collective(open, record);
   log_.wait(open.id);
+}
+
+void Translator::complete_collective(const Open& open, const Record& record) {
+  const CommunicatorId id = context_.communicator(record.subject, log_.rank());
+  const auto post = [&](Mark mark, Operation operation, RequestId request) {
+    operation.overlapped = context_.by_us() && is_overlapped(open.function->traits);
+    log_.replace(mark, operation, request);
+  };
+  if (open.function->traits.kind == FunctionKind::one_sided) {
+    post(open.mark, Window::meeting(log_, id, creates_handle(record.operation)), open.id);
+  } else if (const auto kind = otf2::collective_of(record.operation)) {
+    post(open.mark, collective_of(record, *kind), open.id);
+  } else {
+    post(open.mark, log_.context_agreement(id), open.id);
+  }
+  if (open.colours == blocking) return;
+  post(open.mark - 1, log_.colour_exchange(id), open.colours);
+  log_.wait(open.colours);
 }
 
 void Translator::blocking_collective(const Call& call, const Record& record) {
@@ -173,21 +278,28 @@ void Translator::blocking_collective(const Call& call, const Record& record) {
     operation.internal = call.function->traits.kind != FunctionKind::collective;
     log_.add(operation);
   } else if (creates_handle(record.operation)) {
-    const std::string& name = call.function->traits.name;
-    log_.agree_on_communicator(context_.communicator(record.subject, log_.rank()),
-                               name.starts_with("MPI_Comm_split") || name == "MPI_Cart_sub");
+    log_.agree_on_communicator(context_.communicator(record.subject, log_.rank()), splits(call.function->traits));
   }
 }
 
 Operation Translator::send_of(const Call& call, const Record& record) {
-  return log_.send(context_.communicator(record.subject, log_.rank()), context_.peer_of(record, log_.rank()),
-                   record.tag, Bytes(signed_size(record.sent)),
-                   std::exchange(next_mode_, std::nullopt).value_or(call.function->traits.mode));
+  Operation send =
+      log_.send(context_.communicator(record.subject, log_.rank()), context_.peer_of(record, log_.rank()), record.tag,
+                Bytes(signed_size(record.sent)), next_.mode.value_or(call.function->traits.mode));
+  send.buffer = next_.operation.buffer;
+  return send;
 }
 
 Operation Translator::receive_of(const Record& record) {
-  return log_.receive(context_.communicator(record.subject, log_.rank()), context_.peer_of(record, log_.rank()),
-                      record.tag);
+  const bool lacks_tag = context_.by_us() && record.tag == recorder::wildcard;
+  if (lacks_tag || (context_.by_us() && record.peer == recorder::wildcard)) {
+    context_.builder().approximate(
+        "The library did not say what a wildcard MPI_Isendrecv received, so it takes the first message that fits.");
+  }
+  Operation receive = log_.receive(context_.communicator(record.subject, log_.rank()),
+                                   context_.peer_of(record, log_.rank()), lacks_tag ? -1 : std::int64_t{record.tag});
+  receive.buffer = next_.operation.buffer;
+  return receive;
 }
 
 Operation Translator::collective_of(const Record& record, Collective kind) {
@@ -196,12 +308,12 @@ Operation Translator::collective_of(const Record& record, Collective kind) {
   Operation operation = log_.collective(kind, id, {}, is_rooted(kind) ? context_.peer_of(record, log_.rank()) : 0);
   if (context_.by_us()) {
     operation.bytes = message_size(signed_size(record.sent), Bytes(1));
-    const Operation reduction = std::exchange(next_reduction_, {});
-    operation.element_bytes = reduction.element_bytes;
-    operation.user_operator = reduction.user_operator;
+    operation.element_bytes = next_.operation.element_bytes;
+    operation.user_operator = next_.operation.user_operator;
+    operation.commutes = next_.operation.commutes;
+    operation.buffer = next_.operation.buffer;
     if (has_sizes_by_rank(kind)) RankLog::pool_sizes(operation);
-    if (const auto lists = std::exchange(listed_, {}); has_sizes_by_pair(kind))
-      log_.list_sizes(operation, lists[0], lists[1]);
+    if (has_sizes_by_pair(kind)) log_.list_sizes(operation, next_.listed[0], next_.listed[1]);
     return operation;
   }
   const Communicator& members = builder.communicator(id);
@@ -226,7 +338,7 @@ Operation Translator::collective_of(const Record& record, Collective kind) {
 
 void Translator::close() {
   for (const auto& [request, open] : open_) {
-    if (open.collective) context_.builder().lose(open.call, "the trace does not show it complete");
+    if (open.collective) context_.builder().lose(open.function->id, "the trace does not show it complete");
   }
   log_.close();
 }

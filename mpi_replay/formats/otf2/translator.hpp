@@ -25,15 +25,34 @@ class Translator {
   struct Open {
     RequestId id;
     Mark mark;
-    CallId call;
+    const Function* function;
     bool collective;
     bool in_neighbourhood = false;
+    /// Of a split's exchange of colours, which is the operation before `mark`.
+    RequestId colours = blocking;
+  };
+  /// What our recorder's parameters say about the record that follows them.
+  struct Details {
+    std::optional<SendMode> mode;
+    Operation operation;
+    /// The bytes to each peer, and from each.
+    std::array<std::vector<Bytes>, 2> listed;
+    bool in_neighbourhood = false;
+    recorder::Overlap overlap = recorder::Overlap::none;
+    /// What a probe found.
+    Record found;
   };
 
   void translate_bare(const Call& call);
+  void translate_bare_other(const Call& call);
+  void fail_poll(const Call& call);
+  void bare_probe(const Call& call);
+  bool translate_exchange(const Call& call);
   void translate_record(const Call& call, const Record& record);
-  void note_parameter(const Record& record);
+  void note_parameter(const Call& call, const Record& record);
+  void open_request(const Call& call, const Record& record);
   void complete(const Record& record);
+  void complete_collective(const Open& open, const Record& record);
   void blocking_collective(const Call& call, const Record& record);
   Operation send_of(const Call& call, const Record& record);
   Operation receive_of(const Record& record);
@@ -43,11 +62,8 @@ class Translator {
   RankLog& log_;
   Windows windows_;
   HashMap<Open> open_;
-  std::optional<SendMode> next_mode_;
-  Operation next_reduction_;
+  Details next_;
   bool in_neighbourhood_ = false;
-  /// Of the next collective: the bytes to each peer, and from each.
-  std::array<std::vector<Bytes>, 2> listed_;
 };
 
 }  // namespace fabrisim::otf2

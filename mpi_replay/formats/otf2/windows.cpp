@@ -25,10 +25,14 @@ void Windows::transfer(RmaCall call, const Record& record) {
                          message_size(static_cast<std::int64_t>(std::max(record.sent, record.received)), Bytes(1)));
 }
 
-void Windows::synchronise_group(const std::string& function, const Record& record) {
+void Windows::synchronise_group(const std::string& function, const Record& record, recorder::Overlap overlap) {
   Window& window = window_of(record);
   if (function == "MPI_Win_complete") {
+    if (overlap != recorder::Overlap::none) window.start_without_waiting();
+    if (overlap != recorder::Overlap::call) window.await_posts();
     window.complete();
+  } else if (function == "MPI_Wait" && context_.by_us()) {
+    window.await_posts();
   } else if (function == "MPI_Win_wait" || function == "MPI_Win_test") {
     window.wait();
   } else if (const auto group = context_.definitions().groups.find(record.peer);
@@ -43,7 +47,7 @@ void Windows::synchronise_group(const std::string& function, const Record& recor
   }
 }
 
-void Windows::translate(const std::string& function, const Record& record) {
+void Windows::translate(const std::string& function, const Record& record, recorder::Overlap overlap) {
   Window& window = window_of(record);
   switch (record.kind) {
     case Kind::put: transfer(RmaCall::put, record); break;
@@ -54,15 +58,16 @@ void Windows::translate(const std::string& function, const Record& record) {
       creates_handle(record.operation) || record.operation == create_and_allocate ? window.create() : window.fence();
       break;
     }
-    case Kind::group_sync: synchronise_group(function, record); break;
+    case Kind::group_sync: synchronise_group(function, record, overlap); break;
     case Kind::lock:
       // MPI_Win_lock_all sends nothing: libraries take each lock with the first transfer.
       if (const RankId target = target_of(record); target != all_targets) {
-        window.call(record.operation == 1 ? RmaCall::lock_exclusive : RmaCall::lock_shared, target);
+        window.lock(target, record.operation == 1);
       }
       break;
     case Kind::unlock: {
       const RankId target = target_of(record);
+      if (overlap != recorder::Overlap::none) window.take_lock_late(target);
       target == all_targets ? window.call(RmaCall::flush, target) : window.unlock(target);
       break;
     }

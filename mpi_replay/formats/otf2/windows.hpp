@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mpi_replay/formats/otf2/context.hpp"
+#include "mpi_replay/formats/recording/entry.hpp"
 #include "mpi_replay/prepared/window.hpp"
 
 namespace fabrisim::otf2 {
@@ -10,14 +11,14 @@ class Windows {
  public:
   Windows(Context& context, RankLog& log) : context_(context), log_(log) {}
 
-  /// `function` is the MPI call that holds the record.
-  void translate(const std::string& function, const Record& record);
+  /// `function` is the MPI call that holds the record. `overlap` is of the epoch that it ends.
+  void translate(const std::string& function, const Record& record, recorder::Overlap overlap);
 
  private:
   Window& window_of(const Record& record);
   RankId target_of(const Record& record);
   void transfer(RmaCall call, const Record& record);
-  void synchronise_group(const std::string& function, const Record& record);
+  void synchronise_group(const std::string& function, const Record& record, recorder::Overlap overlap);
 
   Context& context_;
   RankLog& log_;

@@ -1,7 +1,10 @@
-/* On two ranks: overlapping calls in two threads, a file written in the background, polls, a window, or what cannot be recorded. */
+/* On two ranks: overlapping calls in two threads, a file written in the background, polls, a window, layouts,
+ * signals, many messages, or what cannot be recorded. */
+#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <mpi.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -11,13 +14,44 @@ static char out[1 << 20];
 static char in[1 << 20];
 static int other;
 
-/* The CPU's clock stands still, but for a microsecond at each reading while `ticking` is set. */
-static long ticking, ticks;
+/* Once `ticking` is set, this thread's clocks stand still, but for a microsecond at each reading and the program's `work`. */
+static __thread long ticking, ticks;
 int clock_gettime(clockid_t clock, struct timespec* time) {
-  if (clock != CLOCK_THREAD_CPUTIME_ID) return syscall(SYS_clock_gettime, clock, time);
-  ticks += ticking;
+  Dl_info caller;
+  if (!ticking || !dladdr(__builtin_return_address(0), &caller) || !strstr(caller.dli_fname, "fabrisim-record"))
+    return syscall(SYS_clock_gettime, clock, time);
+  ++ticks;
   *time = (struct timespec){1 + ticks / 1000000, ticks % 1000000 * 1000};
   return 0;
+}
+
+static void work(long microseconds) { ticks += microseconds; }
+
+static void keep_first(void* from, void* to, int* count, MPI_Datatype* type) {}
+
+/* Sends that need packing have odd tags. */
+static void layouts(int rank) {
+  MPI_Datatype run, strided, column, transposed, padded;
+  MPI_Op ordered;
+  MPI_Type_vector(8, 1, 8, MPI_DOUBLE, &column);
+  MPI_Type_create_hvector(8, 1, 8, column, &transposed);
+  MPI_Type_vector(8, 2, 2, MPI_DOUBLE, &run);
+  MPI_Type_create_resized(MPI_DOUBLE, 0, 16, &padded);
+  MPI_Type_commit(&transposed), MPI_Type_commit(&run), MPI_Type_commit(&padded);
+  MPI_Sendrecv(out, 1, transposed, other, 1, in, 4, run, other, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Sendrecv(out, 1, padded, other, 2, in, 1, padded, other, 2, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Sendrecv(out, 2, padded, other, 3, in, 2, MPI_DOUBLE, other, 3, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Bcast(in, rank == 0 ? 1 : 16, rank == 0 ? run : MPI_DOUBLE, 0, MPI_COMM_WORLD);
+  /* The next type may get its handle. */
+  MPI_Type_free(&run);
+  MPI_Type_vector(8, 2, 3, MPI_DOUBLE, &strided);
+  MPI_Type_commit(&strided);
+  MPI_Gather(out, 16, MPI_DOUBLE, in, 1, strided, 0, MPI_COMM_WORLD);
+  MPI_Op_create(keep_first, 0, &ordered);
+  MPI_Reduce(out, in, 4, MPI_INT, ordered, 0, MPI_COMM_WORLD);
+  if (rank == 0) MPI_Send(out, 1, strided, other, 5, MPI_COMM_WORLD);
+  if (rank == 1) MPI_Probe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  if (rank == 1) MPI_Recv(in, 1, strided, other, 5, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 static void* receive_all(void* unused) {
@@ -28,6 +62,7 @@ static void* receive_all(void* unused) {
 int main(int argc, char** argv) {
   int level, rank;
   MPI_Request request;
+  ticking = strcmp(argv[1], "ticks") == 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &level);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   other = 1 - rank;
@@ -47,11 +82,27 @@ int main(int argc, char** argv) {
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Pcontrol(0);
     MPI_File_close(&file);
-  } else if (strcmp(argv[1], "spin") == 0) {
-    MPI_Pcontrol(1);
-    ticking = 1;
-    for (int i = 0, found; i < 100000; ++i) MPI_Iprobe(other, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
-    MPI_Pcontrol(0);
+  } else if (ticking) {
+    for (int i = 0; i < 100; ++i) MPI_Barrier(MPI_COMM_WORLD);
+    work(500);
+    MPI_Barrier(MPI_COMM_WORLD);
+    for (int i = 0, found; i < 1200; ++i) {
+      work(i < 1000 ? 0 : i < 1100 ? 50 : 1000);
+      MPI_Iprobe(other, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    }
+  } else if (strcmp(argv[1], "layouts") == 0) {
+    layouts(rank);
+  } else if (strcmp(argv[1], "signals") == 0) {
+    MPI_Comm reversed;
+    MPI_Comm_split(MPI_COMM_WORLD, 0, other, &reversed);
+    for (int i = 0; i < 12; ++i) {
+      if (i == 2 + rank || i == 8) raise(SIGUSR2);
+      MPI_Barrier(MPI_COMM_SELF);
+      MPI_Iallreduce(out, in, 1, MPI_INT, MPI_SUM, reversed, &request);
+      MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+  } else if (strcmp(argv[1], "many") == 0) {
+    for (int i = 0; i < 1000; ++i) MPI_Sendrecv(out, 1, MPI_BYTE, other, 0, in, 1, MPI_BYTE, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   } else if (strcmp(argv[1], "status") == 0) {
     int done = 0;
     if (rank == 0) MPI_Send(out, 100000, MPI_BYTE, other, 0, MPI_COMM_WORLD);
@@ -72,9 +123,6 @@ int main(int argc, char** argv) {
     MPI_Win_free(&window);
   } else {
     dlopen(argv[1], RTLD_NOW);
-#if MPI_VERSION >= 4
-    MPI_Bcast_c(out, 8, MPI_BYTE, 0, MPI_COMM_WORLD);
-#endif
   }
   return MPI_Finalize();
 }

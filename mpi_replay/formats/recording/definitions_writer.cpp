@@ -1,8 +1,10 @@
-#include "tools/recording/definitions_writer.hpp"
+#include "mpi_replay/formats/recording/definitions_writer.hpp"
 
 #include <otf2/otf2.h>
 
 #include <numeric>
+
+#include "mpi_replay/formats/recording/entry.hpp"
 
 namespace fabrisim {
 
@@ -16,8 +18,7 @@ void SharedDefinitions::write(OTF2_GlobalDefWriter* to) const {
   OTF2_GlobalDefWriter_WriteClockProperties(to, 1'000'000'000, 0, last_time, OTF2_UNDEFINED_TIMESTAMP);
   const OTF2_StringRef empty = text("");
   OTF2_ParameterRef parameter = 0;
-  for (const char* const name : {"bytes to peer", "bytes from peer", "traffic not recorded", "send mode",
-                                 "element bytes", "user operator", "waited for a file"})
+  for (const char* const name : recorder::detail_names)
     OTF2_GlobalDefWriter_WriteParameter(to, parameter++, text(name), OTF2_PARAMETER_TYPE_UINT64);
   for (const std::string* name : regions.in_order()) {
     const OTF2_StringRef string = text(*name);
@@ -46,13 +47,13 @@ void SharedDefinitions::write(OTF2_GlobalDefWriter* to) const {
   write_group(OTF2_GROUP_TYPE_COMM_LOCATIONS, locations);
   for (const auto* members : groups.in_order()) write_group(OTF2_GROUP_TYPE_COMM_GROUP, *members);
   for (const Origin* origin : communicators.in_order()) {
-    const auto [first, second, earlier] = *origin;
+    const auto [first, second, parent, key, earlier] = *origin;
     const std::uint32_t id = communicators.ids.at(*origin);
     second == none ? OTF2_GlobalDefWriter_WriteComm(to, id, empty, 1 + first, none, 0)
                    : OTF2_GlobalDefWriter_WriteInterComm(to, id, empty, 1 + first, 1 + second, none, 0);
   }
-  for (const Origin* origin : windows.in_order())
-    OTF2_GlobalDefWriter_WriteRmaWin(to, windows.ids.at(*origin), empty, std::get<0>(*origin), 0);
+  for (const auto* origin : windows.in_order())
+    OTF2_GlobalDefWriter_WriteRmaWin(to, windows.ids.at(*origin), empty, origin->first, 0);
 }
 
 }  // namespace fabrisim

@@ -1,17 +1,22 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 /// A rank's journal, which `fabrisim record` turns into OTF2, is a run of these. Ids are the rank's own.
+/// Sites keep recorders that they built for an earlier release, so new kinds and details go at the end.
 namespace fabrisim::recorder {
+
+inline constexpr std::uint32_t journal_format = 2;
 
 struct Entry {
   enum class Kind : std::uint32_t {
     // Definitions. `bytes` of text, or of 32-bit world ranks, follow the entry.
-    /// The text is the host; `peer` is its cores, `tag` the job's ranks.
+    /// The text is the host; `peer` is its cores, `tag` the job's ranks, `subject` the format or 0 for the first.
     start,
     function,
-    /// `peer` members are in its first group.
+    /// `peer` members are in its first group. `tag` is one more than its parent, or 0, and `request` a hash of any tag
+    /// that its constructor took.
     communicator,
     group,
     /// On the communicator `peer`.
@@ -22,6 +27,7 @@ struct Entry {
     mark,
     /// SIGUSR2 has come since the last call.
     signal,
+    /// MPI is finalized. A new session may follow.
     end,
     // `request` is the time.
     enter,
@@ -52,6 +58,19 @@ struct Entry {
     /// `tag` is 1 if it is exclusive.
     lock,
     unlock,
+    // Define the rank's next partitioned request, as for a message. It has `request` partitions of `bytes` each.
+    partitioned_send,
+    partitioned_receive,
+    // On the partitioned request `subject`, with `peer` as the partition.
+    /// `tag` is 1 if its data needs packing.
+    partitions_started,
+    partition_ready,
+    partition_arrived,
+    partitions_complete,
+    /// The rank may run on the core `subject`.
+    core,
+    /// On average, `bytes` thousandths of a thread ran or waited for a core.
+    demand,
   };
   Kind kind = Kind::end;
   std::uint32_t subject = 0;
@@ -60,8 +79,11 @@ struct Entry {
   std::uint64_t bytes = 0;
   std::uint64_t request = 0;
 };
+using Kind = Entry::Kind;
 
 inline constexpr std::uint32_t nobody = ~std::uint32_t{0};
+/// A receive's source or tag that the library never told.
+inline constexpr std::uint32_t wildcard = nobody - 1;
 
 /// Their numbers are those of the archive's parameters.
 enum class Detail : std::uint8_t {
@@ -72,12 +94,36 @@ enum class Detail : std::uint8_t {
   unrecorded,
   /// Of the persistent send that follows.
   mode,
-  /// Of the reduction that follows.
+  /// Of the reduction or broadcast that follows.
   element_bytes,
   user_operator,
   /// The call waited for a file.
   file_wait,
+  /// The operator does not commute.
+  ordered_operator,
+  /// The data of the message or collective that follows is not contiguous.
+  packed,
+  /// The message that follows belongs to a persistent neighbourhood collective.
+  neighbourhood,
+  /// The call stands for so many failed polls.
+  polls,
+  /// What a probe found.
+  found_communicator,
+  found_source,
+  found_tag,
+  /// Another thread may have taken it.
+  found_contested,
+  /// An Overlap, of the epoch's end that follows.
+  overlap,
 };
+inline constexpr std::array detail_names{
+    "bytes to peer", "bytes from peer", "traffic not recorded", "send mode",
+    "element bytes", "user operator",   "waited for a file",    "operator does not commute",
+    "needs packing", "neighbourhood",   "failed polls",         "found on communicator",
+    "found source",  "found tag",       "found but contested",  "overlap"};
+
+/// Another thread's calls came within a window's epoch, or even within the call that ends it.
+enum class Overlap : std::uint8_t { none, epoch, call };
 
 constexpr Entry detail(Detail which, std::uint64_t value = 0) {
   return {Entry::Kind::detail, static_cast<std::uint32_t>(which), 0, 0, value};

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 struct OTF2_GlobalDefWriter_struct;
@@ -22,10 +23,11 @@ struct Numbering {
   }
 };
 
-/// What all the ranks of a recording share. Members make their communicators and windows in the same order, so one is
-/// known by its groups or its communicator, and by how many like it came before.
+/// What all the ranks of a recording share. Members make the children of a communicator in the same order, whatever
+/// their threads do, so each is known by what it was made from and by how many like it came before.
 struct SharedDefinitions {
-  using Origin = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>;
+  /// A communicator's two groups, its parent, its constructor's tag, and that count.
+  using Origin = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, std::uint64_t, std::uint32_t>;
   struct Rank {
     std::uint32_t host = 0;
     std::uint64_t events = 0;
@@ -35,7 +37,8 @@ struct SharedDefinitions {
   Numbering<std::string> hosts;
   Numbering<std::vector<std::uint64_t>> groups;
   Numbering<Origin> communicators;
-  Numbering<Origin> windows;
+  /// By communicator, and count.
+  Numbering<std::pair<std::uint32_t, std::uint32_t>> windows;
   std::vector<Rank> ranks;
   std::uint64_t last_time = 0;
 
