@@ -1,5 +1,6 @@
 about: Open MPI over UCX, with NCCL-like rings for collectives between GPUs
 extends: openmpi4-ucx
+rendezvous: !assumed {rails: 64}  # all of a node's NICs
 progress: !assumed asynchronous
 reduction: !assumed {bandwidth: 200 GB/s}
 families: [UCX_, OMPI_, NCCL_]

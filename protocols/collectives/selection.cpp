@@ -12,6 +12,11 @@
 #include "sim/text_file.hpp"
 
 namespace fabrisim {
+namespace {
+
+bool is_for_han(const Rule& rule) { return rule.algorithm().make == through_han; }
+
+}  // namespace
 
 bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call) {
   const NodeMap* const map = call.nodes;
@@ -74,7 +79,16 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
 void CollectiveSelection::read_components(Settings& settings) {
   constexpr double priority_of_tuned = 30;
   const Parameter priority{"mpi.han_priority", "", "up to 30, the rules for Open MPI's `han` are not used"};
-  if (settings.has(priority) && settings.number(priority, {-1e9, 1e9}) <= priority_of_tuned) set_han_aside();
+  if (settings.has(priority) && settings.number(priority, {-1e9, 1e9}) <= priority_of_tuned) {
+    for (std::size_t kind = 0; kind < rules_.size(); ++kind) {
+      const std::string key = fmt::format("mpi.rules.{}", collective_names[kind]);
+      if (std::any_of(rules_[kind].begin() + (forced_[kind] ? 1 : 0), rules_[kind].end(), is_for_han) &&
+          settings.values().at(key).source > settings.values().at(priority.key).source)
+        settings.warn(fmt::format("{}: the rules for han have no effect, because {} is at most 30",
+                                  settings.values().at(key).place, priority.key));
+    }
+    set_han_aside();
+  }
   const Parameter components{"mpi.components", "", "Open MPI's for collectives; after ^, those that it leaves out"};
   const std::string list = settings.has(components) ? join(settings.texts(components), ",") : "";
   const auto names = split(list, "^,");
@@ -88,9 +102,7 @@ void CollectiveSelection::read_components(Settings& settings) {
 void CollectiveSelection::set_han_aside() {
   for (std::size_t kind = 0; kind < rules_.size(); ++kind) {
     std::vector<Rule>& rules = rules_[kind];
-    rules.erase(std::remove_if(rules.begin() + (forced_[kind] ? 1 : 0), rules.end(),
-                               [](const Rule& rule) { return rule.algorithm().make == through_han; }),
-                rules.end());
+    rules.erase(std::remove_if(rules.begin() + (forced_[kind] ? 1 : 0), rules.end(), is_for_han), rules.end());
   }
 }
 

@@ -87,7 +87,7 @@ TEST_P(RealCollectives, OurTablesSendWhatOpenMpiCountsItself) {
                "export OMPI_MCA_pml_monitoring_enable=2 OMPI_MCA_pml_monitoring_enable_output=3\n"
                "export OMPI_MCA_pml_monitoring_filename=counts\n");
   const System system = plain_system(one_switch, {"mpi.library=openmpi4-ucx"});
-  for (const std::uint32_t ranks : {3, 4, 6, 8}) {
+  for (const std::uint32_t ranks : {3U, 4U, 6U, 8U}) {
     std::string calls = "call";
     std::int64_t messages = 0;
     for (const char* const kind : {"barrier", "bcast", "reduce", "allreduce", "scan", "gather", "scatter", "allgather",

@@ -9,7 +9,7 @@ class TuneCollectives : public CommandTest, public testing::WithParamInterface<s
  protected:
   /// Writes the file `rules`, and `job.sh` with the lines that load it.
   Json tune(const std::string& options) {
-    const Json advice = json(fmt::format("tune collectives {} --emit {} -o rules", options, GetParam()));
+    Json advice = json(fmt::format("tune collectives {} --emit {} -o rules", options, GetParam()));
     folder.write("job.sh", join(advice["lines"].get<std::vector<std::string>>(), "\n") + "\n");
     return advice;
   }

@@ -140,8 +140,8 @@ TEST(Collectives, BelowOneSegmentASegmentedAlgorithmCostsWhatThePlainOneDoes) {
        })) {
     const auto time_of = [&, &name = kind](const std::string& algorithm, const std::string& size) {
       const System system =
-          plain_system(one_switch, {"mpi.library=openmpi-ucx", "mpi.collectives." + name + "=" + algorithm});
-      return run_on(system, name + ":ranks=13,size=" + size).time;
+          plain_system(one_switch, {"mpi.library=openmpi-ucx", fmt::format("mpi.collectives.{}={}", name, algorithm)});
+      return run_on(system, fmt::format("{}:ranks=13,size={}", name, size)).time;
     };
     for (const char* const size : {"8", "5000", "64KiB"})
       EXPECT_EQ(time_of(segmented, size), time_of(plain, size)) << segmented;

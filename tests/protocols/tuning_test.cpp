@@ -52,7 +52,7 @@ TEST(Tuning, OpenMpiHandsOverWhatAnAlgorithmIsNotMadeFor) {
 TEST(Tuning, HanTakesCallsOnSeveralNodesUnlessItStandsAside) {
   const System five = library("openmpi-ucx");
   EXPECT_EQ(choice_of(five, call_of(bcast, 64, 8), 8), "han");
-  for (const std::uint32_t ppn : {1, 64, 10}) EXPECT_EQ(choice_of(five, call_of(bcast, 64, 8), ppn), "k-nomial");
+  for (const std::uint32_t ppn : {1U, 64U, 10U}) EXPECT_EQ(choice_of(five, call_of(bcast, 64, 8), ppn), "k-nomial");
   EXPECT_EQ(choice_of(five, call_of(allreduce, 64, 8), 10), "han");
   EXPECT_EQ(choice_of(five, call_of(alltoall, 64, 8), 8), "bruck");
   for (const char* const aside :

@@ -125,7 +125,7 @@ Report advise_on_collectives(const Arguments& arguments) {
   } else {
     print_warnings(setup);
     std::uint32_t& ppn = plan.choice.job.ranks_per_node;
-    if (ppn == 0) ppn = std::min(setup.system().machine.node.cores, 8U);
+    if (ppn == 0) ppn = default_ranks_per_node(setup.system().machine, plan.choice.buffers == Buffers::gpu, 8);
     plan_grid(arguments, plan, notes);
   }
   const System& system = setup.system();
