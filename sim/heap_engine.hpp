@@ -15,13 +15,14 @@ class HeapEngine final : public Engine {
   using Engine::Engine;
 
   /// For a model with a clock of its own. It is told the next event's time, if any, and may post earlier events.
-  void before_time_passes(std::function<void(std::optional<Time>)> catch_up) { catch_up_ = std::move(catch_up); }
+  /// It returns true if it stopped short of that time, and is then asked again.
+  void before_time_passes(std::function<bool(std::optional<Time>)> catch_up) { catch_up_ = std::move(catch_up); }
 
   bool advance(std::uint64_t events) override {
     for (; events > 0; --events) {
       admit_staged();
-      if (catch_up_ && (heap_.empty() || heap_.top().time > now())) {
-        catch_up_(heap_.empty() ? std::nullopt : std::optional(heap_.top().time));
+      for (bool is_behind = catch_up_ != nullptr; is_behind && (heap_.empty() || heap_.top().time > now());) {
+        is_behind = catch_up_(heap_.empty() ? std::nullopt : std::optional(heap_.top().time));
         admit_staged();
       }
       if (heap_.empty() || heap_.top().time >= stop()) return false;
@@ -55,7 +56,7 @@ class HeapEngine final : public Engine {
     staged_.clear();
   }
 
-  std::function<void(std::optional<Time>)> catch_up_;
+  std::function<bool(std::optional<Time>)> catch_up_;
   std::priority_queue<Event, std::vector<Event>, Later> heap_;
   std::vector<Event> staged_;
   bool running_ = false;

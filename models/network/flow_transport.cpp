@@ -19,7 +19,7 @@ FlowTransport::FlowTransport(Stage& its_stage)
     : WholeMessageTransport(its_stage, Cause::fabric),
       solver_(machine.flow_solver, bandwidths_of(machine)),
       send_turn_(engine.add_handler<&FlowTransport::on_send_turn>(this)) {
-  dynamic_cast<HeapEngine&>(engine).before_time_passes([this](std::optional<Time> next) { run_flows(next); });
+  dynamic_cast<HeapEngine&>(engine).before_time_passes([this](std::optional<Time> next) { return run_flows(next); });
 }
 
 std::uint64_t FlowTransport::lane_of(Slot slot) const {
@@ -54,14 +54,15 @@ void FlowTransport::start(Slot slot) {
   ++running_;
 }
 
-void FlowTransport::run_flows(std::optional<Time> until) {
-  if (running_ == 0 || until == solved_until_) return;
+bool FlowTransport::run_flows(std::optional<Time> until) {
+  if (running_ == 0 || until == solved_until_) return false;
   request_.front() = until ? (*until - solved_until_).real() / 1e3 : -1;
   const flow_wire::Numbers answer = solver_.ask(request_);
   request_.resize(1);
   const Time reached = within_limit(solved_until_ + picoseconds(std::llround(answer.front() * 1e3)));
   solved_until_ = until && (answer.size() == 1 || reached > *until) ? *until : reached;
   for (std::size_t i = 1; i < answer.size(); ++i) end(static_cast<Slot>(answer[i]));
+  return answer.size() > 1;
 }
 
 void FlowTransport::end(Slot slot) {

@@ -26,7 +26,8 @@ class FlowTransport final : public WholeMessageTransport {
   [[nodiscard]] std::uint64_t lane_of(Slot slot) const;
   void on_send_turn(const Event& event);
   void start(Slot slot);
-  void run_flows(std::optional<Time> until);
+  /// Stops early, and returns true, where a flow ends.
+  bool run_flows(std::optional<Time> until);
   void end(Slot slot);
 
   FlowSolver solver_;

@@ -9,7 +9,9 @@ using Package = CommandTest;
 TEST_F(Package, AMovedTreeRunsAndAnotherProjectExtendsIt) {
   const std::string build = std::filesystem::path(FABRISIM_PROGRAM).parent_path().parent_path();
   output_of(fmt::format("cmake --install '{}' --prefix \"$PWD/first\" && mv first 'moved here'", build));
-  output_of("'moved here/bin/fabrisim' run barrier:ranks=4 --on spock --ppn 1 --model flow --out out");
+  output_of(
+      "'moved here/bin/fabrisim' run barrier:ranks=4 --on spock --ppn 1 --set routing.algorithm=deterministic --model "
+      "flow --out out");
   output_of(std::string(open_mpi_anywhere) + "'moved here/bin/fabrisim' record -o trace -- mpirun.openmpi -n 1 " +
             lammps_melt);
   output_of(

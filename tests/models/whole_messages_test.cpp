@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <numeric>
+
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
 #include "support/shell.hpp"
@@ -42,6 +44,41 @@ TEST(CoarseModels, OnlyFlowsShareALinkWithinTheFabricButBothShareANic) {
     EXPECT_NEAR(run_on(modelled(model, ring), incast).time.real() / alone, 2, 0.01);
 }
 
+TEST(CoarseModels, AFlowThatEndsCostsTheOthersNoTime) {
+  // No two routes meet. The short flow's last byte arrives long after the engine's next event.
+  const Script script{{send_to(1, 0, Bytes(100'000))},
+                      {receive_from(0, 0)},
+                      {send_to(3, 0, Bytes(1000), 1), wait_for(1)},
+                      {receive_from(2, 0)},
+                      {after(microseconds(2)), after(microseconds(2))}};
+  for (const char* const eager : {"mpi.eager_limit=0", "mpi.eager_limit=1MiB"}) {
+    const std::vector<std::string> settings{eager, "links.latency=3us", "mpi.rendezvous.scheme=get"};
+    const Result alone = run_on(modelled(NetworkModel::flow, one_switch, settings), Script{script[0], script[1]});
+    EXPECT_EQ(run_on(modelled(NetworkModel::flow, one_switch, settings), script).ranks[1].end, alone.ranks[1].end);
+  }
+}
+
+TEST(CoarseModels, FlowsAgreeWithPacketsOnAContendedRendezvous) {
+  Random random(1, 0, 0);
+  std::vector<RankId> order(64);
+  std::iota(order.begin(), order.end(), 0);
+  random.shuffle(order);
+  Script script(order.size());
+  for (std::size_t i = 0; i < order.size(); ++i)
+    script[order[i]] = {receive_from(order[(i + 63) % 64], 0, 1), send_to(order[(i + 1) % 64], 0, Bytes(200'000)),
+                        wait_for(1)};
+  const auto time_by = [&](NetworkModel model) {
+    return run_on(modelled(model, "{kind: fat-tree, down: [8, 8], up: [8]}", {"mpi.rendezvous.scheme=get"}), script)
+        .time.real();
+  };
+  EXPECT_NEAR(time_by(NetworkModel::flow) / time_by(NetworkModel::packet), 1, 0.03);
+}
+
+TEST(CoarseModels, FlowsRefuseARoutingThatWouldSpreadThem) {
+  const System system = modelled(NetworkModel::flow, ring, {"routing.algorithm=adaptive"});
+  EXPECT_EQ(lacks(error_of([&] { run_on(system, "barrier:ranks=2"); }), {"--model packet", "deterministic"}), "");
+}
+
 TEST(CoarseModels, ASmallMessageDoesNotPassALargeOne) {
   const Script script{{send_to(1, 0, Bytes(4000), 1), send_to(1, 0, Bytes())},
                       {receive_from(0, 0), {.kind = OpKind::mark}, receive_from(0, 0)}};
@@ -69,7 +106,8 @@ TEST(CoarseModels, DeliverEverythingOnAnyTopologyAndRepeatThemselves) {
 TEST(Export, SmpiReplaysThePairAsOurFlowModelRunsIt) {
   const Folder folder;
   const std::string scenario =
-      "halo3d:ranks=27,size=1MiB,iterations=2,compute=100us --on example-torus --ppn 1 --mpi ideal";
+      "halo3d:ranks=27,size=1MiB,iterations=2,compute=100us --on example-torus --ppn 1 --mpi ideal --set "
+      "routing.algorithm=deterministic";
   ASSERT_EQ(shell(folder, "fabrisim export " + scenario + " --out pair").status, 0);
   const std::string ours = shell(folder, "fabrisim run " + scenario + " --model flow --json").out;
   const std::string theirs = shell(folder,
