@@ -10,9 +10,20 @@
 
 namespace fabrisim {
 
-enum class Cause : std::uint8_t { recorded, software, copies, handshakes, wire, distance, nic, fabric, compute };
+enum class Cause : std::uint8_t {
+  recorded,
+  software,
+  copies,
+  handshakes,
+  retries,
+  wire,
+  distance,
+  nic,
+  fabric,
+  compute
+};
 inline constexpr auto cause_names = std::to_array<std::string_view>(
-    {"recorded", "software", "copies", "handshakes", "wire", "distance", "nic", "fabric", "compute"});
+    {"recorded", "software", "copies", "handshakes", "retries", "wire", "distance", "nic", "fabric", "compute"});
 
 struct Contribution {
   std::uint32_t key = 0;

@@ -109,6 +109,10 @@ void Messenger::on_arrival(Header header, std::uint32_t switches) {
     case Kind::finish:
     case Kind::copied: on_part(header); break;
     case Kind::retry: to_sender(header, Kind::resend); break;
+    case Kind::request_again:
+      header.kind = Kind::request;
+      accept(header, header.receive, {});
+      break;
     case Kind::reply: on_reply(header); break;
     case Kind::resend: to_receiver(header, Kind::data, header.bytes); break;
     case Kind::acknowledgement: part_sent(header.send); break;

@@ -58,6 +58,7 @@ class Messenger : public Pinned {
     /// From the receiver to itself: a copy between GPUs has ended, or it is time to ask again for dropped data.
     copied,
     retry,
+    request_again,
     // To the sender.
     reply,
     resend,
@@ -127,6 +128,8 @@ class Messenger : public Pinned {
   [[nodiscard]] std::int64_t segments(const Header& header) const;
   /// Of rendezvous data, what goes with the request.
   [[nodiscard]] Bytes first_part(const Header& header) const;
+  /// What a receiver must keep of a message that comes before its receive.
+  [[nodiscard]] Bytes early_data(const Header& header) const;
   [[nodiscard]] std::uint32_t rails(const Header& header) const;
   [[nodiscard]] Time registration(const Header& header) const;
   /// Work that ends in a copy to or from the library's buffers.

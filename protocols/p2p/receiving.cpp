@@ -18,10 +18,10 @@ void Messenger::receive(const MatchKey& key, Callback done, Buffer buffer) {
   }
   const auto [header, ticket] = unexpected_.take(message);
   Task work{{}, search_cost(header, queues.unexpected.remove(ticket))};
-  if (header.kind == Kind::eager && !header.dropped) {
-    queues.bytes -= header.bytes;
+  if (const Bytes held = early_data(header); !header.dropped && (header.kind == Kind::eager || !held.zero())) {
+    queues.bytes -= held;
     queues.buffers -= segments(header);
-    if (spec.copies_unexpected && !header.triggered) work = buffering(header, {}, work.cost, header.bytes);
+    if (spec.copies_unexpected && !header.triggered) work = buffering(header, {}, work.cost, held);
   }
   accept(header, slot, work);
 }
@@ -63,14 +63,18 @@ void Messenger::match(const Header& header) {
   if (probe_done) parts_.cores.run(header.key.receiver, {probe_done});
 }
 
+Bytes Messenger::early_data(const Header& header) const {
+  return header.kind == Kind::eager ? header.bytes : std::min(first_part(header), header.bytes);
+}
+
 void Messenger::hold(Header header, const Task& work) {
   Queues& queues = queues_[header.key.receiver];
   const MatchingSpec& spec = library_.matching;
-  if (header.kind == Kind::eager) {
-    const bool full = queues.bytes + header.bytes > spec.unexpected_limit ||
-                      queues.buffers + segments(header) > spec.unexpected_buffers;
+  if (const Bytes held = early_data(header); header.kind == Kind::eager || !held.zero()) {
+    const bool full =
+        queues.bytes + held > spec.unexpected_limit || queues.buffers + segments(header) > spec.unexpected_buffers;
     header.dropped = full && spec.place != MatchingSpec::Place::hybrid && !is_local(header);
-    queues.bytes += header.dropped ? Bytes() : header.bytes;
+    queues.bytes += header.dropped ? Bytes() : held;
     queues.buffers += header.dropped ? 0 : segments(header);
   }
   matching_.hold(header.key, unexpected_.add({header, queues.unexpected.add(!spec.entry_cost.zero())}));
@@ -81,6 +85,12 @@ void Messenger::hold(Header header, const Task& work) {
 
 void Messenger::accept(Header header, Slot receive, Task work) {
   header.receive = receive;
+  if (header.dropped) parts_.counter.count_retry();
+  if (header.kind == Kind::request && std::exchange(header.dropped, false)) {
+    header.kind = Kind::request_again;
+    courier_.remind(header.key.receiver, header, library_.matching.retry_delay, Cause::retries);
+    return;
+  }
   if (header.kind == Kind::request) {
     if (needs_core(header)) work.cost += library_.control_overhead + registration(header);
     after(header.key.receiver, work, header, &Messenger::answer_request);
@@ -88,10 +98,9 @@ void Messenger::accept(Header header, Slot receive, Task work) {
   }
   if (header.send != no_slot) to_sender(header, Kind::acknowledgement);
   if (header.dropped) {
-    parts_.counter.count_retry();
     receives_[receive].parts_left = 1;
     header.kind = Kind::retry;
-    courier_.remind(header.key.receiver, header, library_.matching.retry_delay, Cause::handshakes);
+    courier_.remind(header.key.receiver, header, library_.matching.retry_delay, Cause::retries);
   } else {
     finish_receive(header, work);
   }

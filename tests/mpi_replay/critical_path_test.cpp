@@ -66,5 +66,25 @@ TEST(CriticalPath, AddsUpToTheRunTimeInEveryModel) {
   }
 }
 
+TEST(CriticalPath, EarlyDataTakesRoomAndWhatFindsNoneIsRetried) {
+  for (const Bytes size : {Bytes(2000), mebibytes(1)}) {
+    Script script{{}, {after(microseconds(500))}};
+    for (RequestId request = 1; request <= 5; ++request) {
+      script[0].push_back(send_to(1, 0, size, request));
+      script[1].push_back(receive_from(0, 0));
+    }
+    const auto with_room = [&](const std::string& room) {
+      return run_on(plain_system(one_switch, {"mpi.rendezvous={scheme: get, first_part: 2000}",
+                                              "mpi.unexpected.retry_delay=1ms", "mpi.unexpected.limit=" + room}),
+                    script);
+    };
+    EXPECT_EQ(with_room("10000").loads[1].queues.unexpected_bytes, Bytes(5 * 2000));
+    const Result cramped = with_room("6000");
+    EXPECT_EQ(cramped.loads[1].queues.unexpected_bytes, Bytes(3 * 2000));
+    EXPECT_EQ(cramped.messages.retries, 2);
+    EXPECT_EQ(cramped.last.path.spent(Cause::retries), microseconds(2000));
+  }
+}
+
 }  // namespace
 }  // namespace fabrisim

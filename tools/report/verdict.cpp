@@ -24,6 +24,8 @@ constexpr auto wordings = std::to_array<Wording>({
     {"software", "the MPI library's own work", "Fewer and larger messages, or faster cores, would shorten that"},
     {"copies", "copies in memory", "Other thresholds may avoid some; try `tune thresholds`"},
     {"handshakes", "handshakes", "A higher eager limit may avoid some; try `tune thresholds`"},
+    {"retries", "retries after a receiver ran out of room",
+     "A lower eager limit, more room for unexpected data, or earlier receives would avoid them; try `tune thresholds`"},
     {"wire", "time on the wire", "Faster links, or keeping more traffic within nodes, would shorten that"},
     {"distance", "distance", "Lower latency, a more compact job or other collective algorithms would shorten that"},
     {"nic", "waiting at the NIC", "More or faster NICs, fewer ranks a node or `tune placement` would shorten that"},
