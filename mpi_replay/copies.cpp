@@ -25,8 +25,8 @@ class CopiesStream final : public OperationStream {
   void complete(RankId rank, RequestId request) override {
     streams_[rank / info_.ranks]->complete(rank % info_.ranks, request);
   }
-  [[nodiscard]] double share_done(RankId rank) const override {
-    return streams_[rank / info_.ranks]->share_done(rank % info_.ranks);
+  [[nodiscard]] double share_done(RankId rank, double of_last) const override {
+    return streams_[rank / info_.ranks]->share_done(rank % info_.ranks, of_last);
   }
 
  private:

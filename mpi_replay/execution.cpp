@@ -57,7 +57,11 @@ bool Ensemble::advance(const std::function<double()>& share_done) {
   }
   constexpr std::uint64_t events = 1'000'000;
   const bool more = lockstep_ ? lockstep_->advance(events * size()) : engines_[0]->advance(events);
-  if (more && execution_.progress) execution_.progress({now(), share_done()});
+  // Estimating the share takes a look at many ranks.
+  if (const auto clock = std::chrono::steady_clock::now(); more && execution_.progress && clock >= next_report_) {
+    execution_.progress({now(), share_done()});
+    next_report_ = clock + execution_.progress_interval;
+  }
   return more;
 }
 

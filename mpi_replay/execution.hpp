@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+
 #include "models/stage.hpp"
 #include "sim/lockstep.hpp"
 
@@ -29,10 +31,11 @@ struct Execution {
   bool detailed = false;
   /// The first so many ranks keep the time of each of their calls.
   std::uint32_t traced_ranks = 0;
-  /// Called now and then.
+  /// Called now and then, and within a run at most once in `progress_interval`.
   std::function<void(Progress)> progress{};
   /// Called after each run that finishes.
   std::function<void(const Scenario&, const Result&)> observe{};
+  std::chrono::milliseconds progress_interval{500};
 
   [[nodiscard]] Execution alone() const;
 };
@@ -82,6 +85,7 @@ class Ensemble : public Pinned {
   std::vector<std::unique_ptr<Stage>> stages_;
   Crew crew_;
   std::optional<Lockstep> lockstep_;
+  std::chrono::steady_clock::time_point next_report_ = std::chrono::steady_clock::now() + execution_.progress_interval;
 };
 
 }  // namespace fabrisim

@@ -110,6 +110,16 @@ std::vector<std::string> approximations_of(const Scenario& scenario, const JobOu
   return sentences;
 }
 
+std::vector<std::string> warnings_of(const Scenario& scenario, const Result& result) {
+  std::vector<std::string> warnings;
+  if (scenario.surroundings.classes && !scenario.surroundings.any())
+    warnings.emplace_back("traffic classes have no effect without --with or --background");
+  if (const auto& [count, examples] = result.unreceived; count.messages > 0)
+    warnings.push_back(fmt::format("{} {} never received, such as {}", counted(count.messages, "message"),
+                                   count.messages == 1 ? "was" : "were", examples.front()));
+  return warnings;
+}
+
 Unreceived summarise_unreceived(std::vector<Unfinished> messages, const Scenario& scenario) {
   sort_by_key(messages);
   Unreceived unreceived;

@@ -9,6 +9,8 @@ namespace fabrisim {
 void require_replayable(const Scenario& scenario);
 /// In what a finished run differed from the real thing, as sentences. `job` is the main one.
 std::vector<std::string> approximations_of(const Scenario& scenario, const JobOutcome& job);
+/// What a user should hear of after a run, beside its result.
+std::vector<std::string> warnings_of(const Scenario& scenario, const Result& result);
 /// Throws InputError for a collective's message, which shows that ranks disagree, unless the scenario allows that.
 Unreceived summarise_unreceived(std::vector<Unfinished> messages, const Scenario& scenario);
 

@@ -13,15 +13,11 @@ struct Need {
   bool (*is_met)(const Scenario&, const Result&);
 };
 
-std::int64_t local_messages(const Result& result) {
-  return result.messages.hops.counts().empty() ? 0 : result.messages.hops.counts()[0];
-}
-
 constexpr auto needs = std::to_array<Need>({
     {"remote", "no message left its node",
-     [](const Scenario&, const Result& result) { return result.total_messages() > local_messages(result); }},
+     [](const Scenario&, const Result& result) { return result.messages_between_nodes() > 0; }},
     {"local", "no message stayed within a node",
-     [](const Scenario&, const Result& result) { return local_messages(result) > 0; }},
+     [](const Scenario&, const Result& result) { return result.total_messages() > result.messages_between_nodes(); }},
     {"rendezvous", "no message took the rendezvous protocol",
      [](const Scenario&, const Result& result) {
        return result.messages.by_protocol[static_cast<std::size_t>(Protocol::rendezvous)] > 0;

@@ -19,9 +19,15 @@ Interpreter::Interpreter(Parts parts, Variation variation, AtEnd at_end)
 }
 
 double Interpreter::share_done() const {
+  const double of_collectives = parts_.collectives.share_done();
   double total = 0;
-  for (const RankId rank : sample_) total += stream_->share_done(rank) / static_cast<double>(sample_.size());
-  return total;
+  for (const RankId rank : sample_) {
+    const Rank& state = ranks_[rank];
+    const bool in_collective = state.state == State::waiting && state.operation.kind == OpKind::collective;
+    total +=
+        state.state == State::ended ? 1 : std::min(1.0, stream_->share_done(rank, in_collective ? of_collectives : 0));
+  }
+  return total / static_cast<double>(std::max<std::size_t>(sample_.size(), 1));
 }
 
 /// A span stays open, with an end before its start, until the rank goes on to something else.

@@ -85,6 +85,9 @@ struct Result {
   double serial_share = 1;
 
   [[nodiscard]] std::int64_t total_messages() const { return messages.latency.count(); }
+  [[nodiscard]] std::int64_t messages_between_nodes() const {
+    return total_messages() - (messages.hops.counts().empty() ? 0 : messages.hops.counts()[0]);
+  }
 };
 
 /// Throws Deadlock if the program cannot finish, and InputError if the workload cannot be replayed faithfully.

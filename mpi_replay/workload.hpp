@@ -80,8 +80,8 @@ class OperationStream : public Pinned {
   /// False once the rank has ended.
   virtual bool next(RankId rank, Operation& operation) = 0;
   virtual void rewind(RankId rank) = 0;
-  /// Of the rank's operations.
-  [[nodiscard]] virtual double share_done(RankId rank) const = 0;
+  /// Of the rank's operations, if so much of the last one that it was given is done.
+  [[nodiscard]] virtual double share_done(RankId rank, double of_last) const = 0;
   /// For a stream whose order depends on it.
   virtual void complete(RankId /*rank*/, RequestId /*request*/) {}
   CollectiveCall collective_call(const Operation& operation, const Communicator& communicator);

@@ -1,6 +1,8 @@
 #include "sim/files.hpp"
 
 #include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +13,7 @@
 #include <fstream>
 #include <mutex>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "sim/error.hpp"
@@ -19,11 +22,18 @@
 namespace fabrisim {
 namespace {
 
-/// Returns 0, or the reason why not.
-int write_new(const std::filesystem::path& path, std::string_view content) {
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_to_write(const fs::path& path, int error) {
+  throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
+}
+
+/// It gets the mode of the file `like`, if there is one. Returns 0, or the reason why not.
+int write_new(const fs::path& path, std::string_view content, const fs::path& like) {
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (file < 0) return errno;
-  int error = 0;
+  struct stat old {};
+  int error = stat(like.c_str(), &old) == 0 && fchmod(file, old.st_mode & 07777U) != 0 ? errno : 0;
   while (!content.empty() && error == 0) {
     const ssize_t written = write(file, content.data(), content.size());
     if (written < 0) error = errno;
@@ -65,6 +75,55 @@ class HeldInterrupts {
   static inline std::array<struct sigaction, signals.size()> before{};
 };
 
+/// Files and folders that are being written beside their places. What is left of them goes with the object, as do the
+/// folders that were made for them if they stay empty.
+class Partials : public Pinned {
+ public:
+  Partials() = default;
+  Partials(const Partials&) = delete;
+  Partials(Partials&&) = delete;
+  Partials& operator=(const Partials&) = delete;
+  Partials& operator=(Partials&&) = delete;
+  ~Partials() override {
+    std::error_code ignored;
+    for (const auto& [target, partial] : partials_) fs::remove_all(partial, ignored);
+    for (auto folder = made_.rbegin(); folder != made_.rend(); ++folder) fs::remove(*folder, ignored);
+    for (const int lock : locks_) close(lock);
+  }
+
+  /// Returns where to write it.
+  fs::path add(const fs::path& path) {
+    fs::path target = fs::weakly_canonical(fs::absolute(path));
+    if (!target.has_filename()) target = target.parent_path();
+    std::error_code ignored;
+    for (fs::path folder = target.parent_path(); !fs::exists(folder, ignored); folder = folder.parent_path())
+      made_.insert(folder);
+    fs::create_directories(target.parent_path(), ignored);
+    return partials_[target] = target.parent_path() / fmt::format(".partial-{:08x}", std::random_device()());
+  }
+
+  /// In one order, so that two writers never wait for each other. A file system may have no locks.
+  void lock_folders() {
+    std::set<fs::path> folders;
+    for (const auto& [target, partial] : partials_) folders.insert(target.parent_path());
+    for (const fs::path& folder : folders) {
+      if (const int lock = open(folder.c_str(), O_RDONLY | O_CLOEXEC); lock >= 0)
+        flock(locks_.emplace_back(lock), LOCK_EX);
+    }
+  }
+
+  void move_into_place() const {
+    for (const auto& [target, partial] : partials_) {
+      if (std::rename(partial.c_str(), target.c_str()) != 0) fail_to_write(target, errno);
+    }
+  }
+
+ private:
+  std::map<fs::path, fs::path> partials_;
+  std::set<fs::path> made_;
+  std::vector<int> locks_;
+};
+
 }  // namespace
 
 std::string read_bytes(const std::filesystem::path& path, Bytes limit) {
@@ -82,23 +141,54 @@ std::string read_bytes(const std::filesystem::path& path, Bytes limit) {
   return whole;
 }
 
-void write_whole(const std::filesystem::path& path, std::string_view content) {
-  namespace fs = std::filesystem;
-  std::error_code ignored;
-  // A device or a pipe cannot be replaced.
-  if (fs::exists(path, ignored) && !fs::is_regular_file(path, ignored)) {
-    if (!(std::ofstream(path, std::ios::binary) << content << std::flush))
-      throw std::runtime_error("cannot write " + path.string());
-    return;
+void write_whole(const fs::path& path, std::string_view content) { write_together({{path, content}}); }
+
+void write_together(const std::map<fs::path, std::string_view>& files, const std::function<void()>& before_replacing) {
+  std::map<fs::path, std::string_view> regular;
+  for (const auto& [path, content] : files) {
+    // A device or a pipe cannot be replaced.
+    if (std::error_code ignored; !fs::exists(path, ignored) || fs::is_regular_file(path, ignored)) {
+      regular[path] = content;
+    } else if (!(std::ofstream(path, std::ios::binary) << content << std::flush)) {
+      fail_to_write(path, errno);
+    }
   }
-  const fs::path target = fs::weakly_canonical(fs::absolute(path));
-  fs::create_directories(target.parent_path(), ignored);
-  const fs::path partial = target.parent_path() / fmt::format(".partial-{:08x}", std::random_device()());
   const HeldInterrupts held;
-  int error = write_new(partial, content);
-  if (error == 0 && std::rename(partial.c_str(), target.c_str()) != 0) error = errno;
-  if (error != 0) fs::remove(partial, ignored);
-  if (error != 0) throw std::runtime_error(fmt::format("cannot write {}: {}", path.string(), std::strerror(error)));
+  Partials partials;
+  for (const auto& [path, content] : regular) {
+    if (const int error = write_new(partials.add(path), content, path); error != 0) fail_to_write(path, error);
+  }
+  if (before_replacing) {
+    partials.lock_folders();
+    before_replacing();
+  }
+  partials.move_into_place();
+}
+
+void write_folder(const fs::path& path, const std::function<void(const fs::path&)>& fill) {
+  Partials partials;
+  const fs::path partial = partials.add(path);
+  if (std::error_code error; !fs::create_directory(partial, error)) fail_to_write(path, error.value());
+  try {
+    fill(partial);
+  } catch (const std::system_error& error) {
+    fail_to_write(path, error.code().value());
+  }
+  partials.move_into_place();
+}
+
+TextOutput::TextOutput(const fs::path& path) : path_(path), file_(std::fopen(path.c_str(), "we"), std::fclose) {
+  check(file_ != nullptr);
+}
+
+void TextOutput::write(std::string_view text) {
+  check(std::fwrite(text.data(), 1, text.size(), file_.get()) == text.size());
+}
+
+void TextOutput::close() { check(std::fclose(file_.release()) == 0); }
+
+void TextOutput::check(bool succeeded) const {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), "cannot write " + path_.string());
 }
 
 TemporaryFolder::TemporaryFolder(const std::string& prefix) {

@@ -1,6 +1,11 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 
@@ -12,8 +17,36 @@ namespace fabrisim {
 /// Throws InputError if it cannot be read, or is past the limit.
 std::string read_bytes(const std::filesystem::path& path, Bytes limit = size_limit);
 
-/// Replaces a file at once, or leaves it as it was, and makes its folder if need be.
+/// Replaces a file at once and keeps its mode, or leaves it as it was. It makes the folder if need be.
 void write_whole(const std::filesystem::path& path, std::string_view content);
+
+/// The same for several files, of which none is replaced before all are on the disk. Just then `before_replacing` is
+/// called, while no other of our processes replaces files in those folders; it may throw.
+void write_together(const std::map<std::filesystem::path, std::string_view>& files,
+                    const std::function<void()>& before_replacing = {});
+
+/// Has `fill` write a folder, which appears whole or not at all. `path` must be missing, or empty.
+void write_folder(const std::filesystem::path& path, const std::function<void(const std::filesystem::path&)>& fill);
+
+/// A text file that is too large to hold. Each call throws if the disk is full.
+class TextOutput {
+ public:
+  explicit TextOutput(const std::filesystem::path& path);
+
+  template <class... Args>
+  void print(fmt::format_string<Args...> text, Args&&... args) {
+    write(fmt::format(text, std::forward<Args>(args)...));
+  }
+  /// Without this, the file may lack its end.
+  void close();
+
+ private:
+  void write(std::string_view text);
+  void check(bool succeeded) const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+};
 
 /// A folder that is removed with its object.
 class TemporaryFolder : public Pinned {

@@ -81,7 +81,7 @@ inline bool SyntheticTraffic::make_packet(const Event& turn) {
                            .odd = is_odd(label),
                            .foreign = load_.foreign,
                            .datagram = true},
-                .bulk = true,
+                .bulk = !load_.ordered,
                 .bytes = payload_});
   return true;
 }

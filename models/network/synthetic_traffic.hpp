@@ -16,6 +16,8 @@ struct OfferedLoad {
   /// The NICs that send, in order; all if this is empty.
   std::vector<NicId> sources{};
   bool foreign = false;
+  /// Its packets adapt only as `routing.ordered` allows, like small messages.
+  bool ordered = false;
 };
 
 /// What synthetic traffic came to.

@@ -48,10 +48,10 @@ class PreparedStream final : public OperationStream {
 
   void rewind(RankId rank) override { cursors_[rank] = {}; }
 
-  [[nodiscard]] double share_done(RankId rank) const override {
+  [[nodiscard]] double share_done(RankId rank, double of_last) const override {
     const Cursor& cursor = cursors_[rank];
-    return (static_cast<double>(cursor.read) - static_cast<double>(cursor.buffer.size() - cursor.used)) /
-           static_cast<double>(store_.count(rank) + 1);
+    const auto given = static_cast<double>(cursor.read) - static_cast<double>(cursor.buffer.size() - cursor.used);
+    return std::max(given - 1 + of_last, 0.0) / static_cast<double>(std::max<std::int64_t>(store_.count(rank), 1));
   }
 
   void read_sizes(const Operation& operation, CollectiveCall& call) override {

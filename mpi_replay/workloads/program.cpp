@@ -19,11 +19,11 @@ class ProgramStream final : public OperationStream {
   }
   void rewind(RankId rank) override { next_[rank] = 0; }
 
-  [[nodiscard]] double share_done(RankId rank) const override {
+  [[nodiscard]] double share_done(RankId rank, double of_last) const override {
     std::int64_t last = 0;
     for (std::int64_t step = std::int64_t{1} << 40U; step > 0; step /= 2)
       last += program_(rank, last + step) ? step : 0;
-    return static_cast<double>(std::max<std::int64_t>(next_[rank] - 1, 0)) / static_cast<double>(last + 1);
+    return std::max(static_cast<double>(next_[rank] - 1) + of_last, 0.0) / static_cast<double>(last + 1);
   }
 
  private:

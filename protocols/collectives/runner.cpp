@@ -35,7 +35,8 @@ void CollectiveRunner::fork(Slot slot, std::uint8_t lane) {
   const std::int32_t tag = run.tag / 32 * 32 + static_cast<std::int32_t>(collective_names.size() + lane);
   const Slot forked =
       running_.emplace(run.communicator, run.call, Callback::to<&CollectiveRunner::on_transfer>(this, slot), run.rank,
-                       run.context, tag, run.schedule.take_fork(), 0U, true);
+                       run.context, tag, run.schedule.take_fork());
+  running_[forked].is_fork = true;
   advance(forked);
 }
 
@@ -100,6 +101,9 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
   }
   const bool compresses = !step.notices && is_reduction(run.call.kind);
   const Buffer buffer{.on_gpu = run.call.buffer.on_gpu};
+  // Libraries make a lone exchange by a blocking send, but start a broadcast's sends side by side.
+  const bool blocks = step.waits && run.outstanding == 0 && !run.call.non_blocking && !run.is_fork &&
+                      run.call.kind != Collective::bcast;
   if (step.receive.happens()) {
     ++run.outstanding;
     const Bytes bytes = step.receive.part.bytes;
@@ -113,7 +117,8 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
     if (const Time time = compresses ? selection_.compression_time(bytes) : Time(); !time.zero())
       parts_.cores.run(run.rank, {{}, time});
     const MatchKey key{run.communicator.member(step.send.peer), run.rank, run.context, run.tag};
-    messenger_.send({key, compresses ? selection_.on_wire(bytes) : bytes, SendMode::standard, buffer}, completed);
+    messenger_.send({key, compresses ? selection_.on_wire(bytes) : bytes, SendMode::standard, buffer, false, blocks},
+                    completed);
   }
 }
 
@@ -128,8 +133,25 @@ void CollectiveRunner::advance(Slot slot) {
   parts_.cores.run(finished.rank, {finished.done});
 }
 
+double CollectiveRunner::share_done() const {
+  const std::vector<Slot> slots = running_.slots();
+  double completed = 0;
+  double all = 0;
+  for (std::size_t index = 0; index < slots.size(); index += slots.size() / 4 + 1) {
+    const Running& run = running_[slots[index]];
+    if (run.is_fork) continue;
+    completed += run.completed;
+    for (Schedule again = selection_.schedule(run.call); const Step* const step = again.next();) {
+      for (const bool counts : {step->send.happens(), step->receive.happens(), step->lane != 0, !step->reads.zero()})
+        all += counts ? 1 : 0;
+    }
+  }
+  return all > 0 ? completed / all : 0;
+}
+
 void CollectiveRunner::on_transfer(Slot slot) {
   Running& run = running_[slot];
+  ++run.completed;
   if (--run.outstanding > 0) return;
   if (run.work.zero()) {
     advance(slot);

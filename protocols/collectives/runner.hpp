@@ -29,6 +29,9 @@ class CollectiveRunner : public Pinned {
     return run.is_fork ? completion_of(run.done) : run.done;
   }
 
+  /// Of the transfers of the collectives that are running, by a few of them.
+  [[nodiscard]] double share_done() const;
+
   /// Those that some call ran by another algorithm than the forced one.
   [[nodiscard]] const std::set<Collective>& not_as_forced() const { return not_as_forced_; }
   [[nodiscard]] const Offload& offload() const { return offload_; }
@@ -43,7 +46,8 @@ class CollectiveRunner : public Pinned {
     std::int32_t tag;
     Schedule schedule{};
     std::uint32_t outstanding = 0;
-    bool is_fork = false;
+    std::uint32_t completed : 31 = 0;
+    bool is_fork : 1 = false;
     /// For what has been received since the last wait.
     Time work{};
   };

@@ -68,29 +68,6 @@ TEST_F(Mistakes, AnExportSaysThatItDoesNotStripe) {
   EXPECT_EQ(notes("1").find("striped"), std::string::npos);
 }
 
-TEST_F(Mistakes, DoNotCostAFileThatAnotherWrote) {
-  run("run barrier:ranks=2 --on small.yaml --out out");
-  const std::string program = "// A collective=x, fitted to the documents: # collectives\nint main;\n";
-  folder.write("app.c", program);
-  folder.write("one.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 1.50\n");
-  for (const std::string command :
-       {"report out", "calibrate one.out --on small.yaml",
-        "tune collectives --on small.yaml --nodes 2 --sizes 8 --collectives bcast --emit mpich",
-        "tune collectives --on small.yaml --nodes 2 --sizes 8 --collectives bcast --emit openmpi"}) {
-    EXPECT_EQ(lacks(refusal(command + " -o app.c"), {"--force"}), "");
-    run(command + " -o own --force");
-    run(command + " -o own");
-  }
-  EXPECT_EQ(read_file(folder.path("app.c")), program);
-}
-
-TEST_F(Mistakes, AnotherSweepInTheFolderSetsTheEarlierResultAside) {
-  for (const char* const workload : {"barrier:ranks=2", "barrier:ranks=2", "barrier:ranks=3"})
-    run(fmt::format("sweep {} --vary on=small.yaml --out out", workload));
-  EXPECT_EQ(lacks(run("report out/earlier-1.h5 --csv summary"), {"barrier:ranks=2"}), "");
-  EXPECT_FALSE(std::filesystem::exists(folder.path("out/earlier-2.h5")));
-}
-
 TEST_F(Mistakes, APlacementsRowHasItsOwnTimeOrAnotherName) {
   const std::string job = " halo1d:ranks=7,iterations=1 --on small.yaml --set node.cores=3 --placement ";
   const Json rows = json("tune placement" + job + "block")["rows"];
@@ -99,6 +76,22 @@ TEST_F(Mistakes, APlacementsRowHasItsOwnTimeOrAnotherName) {
     if (row["placement"] != "as it is") continue;
     EXPECT_EQ(row["time_s"], json("run" + job + "block")["time_s"]);
   }
+}
+
+TEST_F(Mistakes, SaturateKeepsOrderedPacketsToTheirRoute) {
+  const auto accepted = [&](const std::string& options) {
+    return json(
+               "saturate --on small.yaml --set 'topology={kind: fat-tree, down: [8, 8], up: [8]}' --pattern "
+               "permutation --loads 1 " +
+               options)["rows"][0]["accepted"]
+        .get<double>();
+  };
+  EXPECT_GT(accepted("--set routing.algorithm=adaptive"), 0.9);
+  EXPECT_NEAR(accepted("--set routing.algorithm=adaptive --set routing.ordered=fixed"),
+              accepted("--set routing.algorithm=deterministic"), 0.02);
+  EXPECT_EQ(
+      lacks(shell(folder, "fabrisim saturate --on mira-midplane --loads 0.1 --duration 5us").err, {"routing.ordered"}),
+      "");
 }
 
 }  // namespace

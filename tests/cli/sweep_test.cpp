@@ -113,5 +113,30 @@ vary: {links.latency: [50 ns, 1us], mpi.eager_limit: 4KiB..16KiB}
   EXPECT_EQ(lacks(refusal("study typo.yaml"), {"typo.yaml", "seds"}), "");
 }
 
+TEST_F(Sweep, SaysWhyAKeyChangedNothingAndGivesItsValuesAsNumbers) {
+  const auto verdict = [&](const std::string& options) {
+    return json("sweep barrier:ranks=2 --on small.yaml " + options)["verdict"].dump();
+  };
+  EXPECT_EQ(lacks(verdict("--vary links.latency=1us,2us"), {"links.latency", "share one node"}), "");
+  const std::string two_axes = verdict("--ppn 1 --vary links.latency=1us,2us --vary mpi.eager_limit=1KiB,2KiB");
+  EXPECT_EQ(lacks(two_axes, {"Varying mpi.eager_limit"}), "");
+  EXPECT_NE(lacks(two_axes, {"Varying links.latency"}), "");
+  const Json row = json(
+      "sweep barrier:ranks=2 --vary on=small.yaml --vary links.latency=2us --vary links.bandwidth=8Gb/s --vary "
+      "mpi.eager_limit=1KiB")["rows"][0];
+  EXPECT_EQ(row["values"],
+            Json({{"on", "small.yaml"}, {"links.latency", 2e-6}, {"links.bandwidth", 1e9}, {"mpi.eager_limit", 1024}}));
+}
+
+TEST_F(Sweep, WarnsAsItsRunsWouldAlsoFromStoredPoints) {
+  folder.write("t.txt", "0 init\n1 init\n0 send 1 0 8\n0 finalize\n1 finalize\n");
+  for (int turn = 0; turn < 2; ++turn) {
+    const Outcome outcome = shell(folder,
+                                  "fabrisim sweep t.txt --on small.yaml --mpi mvapich2 --env "
+                                  "MV2_IBA_EAGER_THRESHOLD=8K --vary seed=1,2 --out out");
+    EXPECT_EQ(lacks(outcome.err, {"never received", "MV2_IBA_EAGER_THRESHOLD had no effect"}), "");
+  }
+}
+
 }  // namespace
 }  // namespace fabrisim

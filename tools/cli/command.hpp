@@ -26,14 +26,19 @@ struct Option {
   std::string fallback{};
 };
 
+class ProgressMeter;
+
 /// The options of one invocation, by name.
 class Arguments {
  public:
-  Arguments(std::map<std::string, std::vector<std::string>> values, const Catalog& catalog, Peers* peers)
-      : values_(std::move(values)), catalog_(catalog), peers_(peers) {}
+  Arguments(std::map<std::string, std::vector<std::string>> values, const Catalog& catalog, Peers* peers,
+            ProgressMeter* meter)
+      : values_(std::move(values)), catalog_(catalog), peers_(peers), meter_(meter) {}
 
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   [[nodiscard]] Peers* peers() const { return peers_; }
+  /// Null where another process or program speaks.
+  [[nodiscard]] ProgressMeter* meter() const { return meter_; }
   [[nodiscard]] bool writes_files() const { return peers_ == nullptr || peers_->self() == 0; }
   void set(const std::string& name, std::vector<std::string> values) { values_[name] = std::move(values); }
   [[nodiscard]] bool has(const std::string& name) const { return !all(name).empty(); }
@@ -62,6 +67,7 @@ class Arguments {
   std::map<std::string, std::vector<std::string>> values_;
   const Catalog& catalog_;
   Peers* peers_;
+  ProgressMeter* meter_;
 };
 
 /// What a command writes with `--out`. One whose result grows may replace its own.
@@ -76,7 +82,7 @@ struct Command {
   std::vector<Option> options;
   std::function<Report(const Arguments&)> run;
   Keeps keeps = Keeps::nothing;
-  /// Each of its `-o` files holds one of these texts. It replaces no other file without `--force`.
+  /// A file that holds one of these texts is taken for an earlier output of its own.
   std::vector<std::string> signatures{};
 };
 

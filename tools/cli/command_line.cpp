@@ -9,6 +9,7 @@
 #include "sim/files.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/outputs.hpp"
+#include "tools/cli/progress_meter.hpp"
 #include "tools/cli/study_file.hpp"
 #include "tools/report/table.hpp"
 
@@ -79,7 +80,9 @@ Ending execute(const Command& command, const CLI::App& parser, const Host& host)
     if (values[option.name].empty() && !option.fallback.empty()) values[option.name] = {option.fallback};
   }
   const Catalog catalog(host.data.empty() ? this_program().parent_path().parent_path() / "share/fabrisim" : host.data);
-  const Arguments arguments(std::move(values), catalog, host.peers);
+  std::optional<ProgressMeter> meter;
+  if (command.name != "record" && (host.peers == nullptr || host.peers->self() == 0)) meter.emplace();
+  const Arguments arguments(std::move(values), catalog, host.peers, meter ? &*meter : nullptr);
   check_outputs(command, arguments);
   Report report = command.run(arguments);
   const int status = report.status;

@@ -1,4 +1,5 @@
 #include "mpi_replay/formats/simgrid/writer.hpp"
+#include "sim/files.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/table.hpp"
 
@@ -25,16 +26,10 @@ Report run_export(const Arguments& arguments) {
   const Scenario scenario = setup.arrange(*workload);
   print_warnings(setup);
   const std::filesystem::path folder = arguments.text("--out");
-  if (std::error_code error; !std::filesystem::create_directories(folder, error)) {
-    throw InputError("--out {}: {}", folder.string(), error ? error.message() : "it exists already; name a new folder");
-  }
-  try {
-    simgrid::write_trace(*workload, scenario.machine.node.flops, folder);
-    simgrid::write_platform(scenario.machine, scenario.placement, folder);
-  } catch (...) {
-    std::filesystem::remove_all(folder);
-    throw;
-  }
+  write_folder(folder, [&](const std::filesystem::path& partial) {
+    simgrid::write_trace(*workload, scenario.machine.node.flops, partial);
+    simgrid::write_platform(scenario.machine, scenario.placement, partial);
+  });
   const std::string command =
       fmt::format("smpirun -np {} -platform platform.xml -hostfile hosts.txt -no-privatize -replay trace.txt",
                   workload->info().ranks);

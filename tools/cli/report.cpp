@@ -1,4 +1,5 @@
 #include "tools/cli/command.hpp"
+#include "tools/cli/replacing.hpp"
 #include "tools/report/page.hpp"
 
 namespace fabrisim {
@@ -30,7 +31,7 @@ Command report_command() {
            {"-o", "FILE", "The page; by default report.html"}},
           make_report,
           Keeps::nothing,
-          {"\"documents\":"}};
+          {std::string(page_signature)}};
 }
 
 }  // namespace fabrisim

@@ -1,5 +1,6 @@
 #include "tools/cli/run.hpp"
 
+#include "mpi_replay/fidelity.hpp"
 #include "mpi_replay/formats/formats.hpp"
 #include "sim/files.hpp"
 #include "sim/settings_yaml.hpp"
@@ -13,9 +14,10 @@ namespace {
 
 std::string absolute_if_file(const std::string& text) {
   std::error_code ignored;
-  return std::filesystem::exists(text, ignored)
-             ? std::filesystem::weakly_canonical(std::filesystem::absolute(text)).string()
-             : text;
+  // A neighbour's hosts may follow its trace.
+  const std::string file = std::filesystem::exists(text, ignored) ? text : text.substr(0, text.rfind('@'));
+  if (!std::filesystem::exists(file, ignored)) return text;
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(file)).string() + text.substr(file.size());
 }
 
 /// All that `rerun` needs but the trace. The resolved machine has taken in the options that change it.
@@ -75,8 +77,6 @@ Report replay(const Arguments& arguments, Setup& setup, const Workload& workload
   const Session session(arguments);
   const Scenario scenario = setup.arrange(workload);
   print_warnings(setup);
-  if (scenario.surroundings.classes && !scenario.surroundings.any())
-    warn("traffic classes have no effect without --with or --background");
   if (arguments.has("--perfetto-ranks") && !arguments.has("--perfetto"))
     throw InputError("--perfetto-ranks needs --perfetto FILE");
   Execution execution = session.execution();
@@ -86,11 +86,7 @@ Report replay(const Arguments& arguments, Setup& setup, const Workload& workload
     execution.traced_ranks = std::min({arguments.has("--perfetto-ranks") ? arguments.count("--perfetto-ranks", 1) : 256,
                                        workload.info().ranks, 1U << 20U});
   const Result result = simulate(scenario, execution);
-  if (const Unreceived& lost = result.unreceived; lost.count.messages > 0) {
-    warn(fmt::format("{} never received, such as {}",
-                     counted(lost.count.messages, "message") + (lost.count.messages == 1 ? " was" : " were"),
-                     lost.examples.front()));
-  }
+  for (const std::string& warning : warnings_of(scenario, result)) warn(warning);
   session.warn_of_idle_variables(setup.system());
   Report report = report_run(scenario, setup.job(), result);
   report.data.push_back({"region", arguments.has("--region") ? Value(arguments.text("--region")) : Value()});
@@ -114,7 +110,8 @@ Command run_command() {
           with_workload_options({{"--perfetto", "FILE", "Write each rank's calls as a timeline for Perfetto"},
                                  {"--perfetto-ranks", "N", "How many ranks that has; by default the first 256"}}),
           run,
-          Keeps::result};
+          Keeps::result,
+          {R"({"displayTimeUnit":"ns","traceEvents":[)"}};
 }
 
 }  // namespace fabrisim

@@ -13,6 +13,14 @@ double parse_load(std::string_view text) {
   return load;
 }
 
+bool sends_ordered(const Arguments& arguments, const System& system) {
+  if (arguments.has("--traffic")) return arguments.choice("--traffic", {"bulk", "ordered"}) == 1;
+  if (system.machine.steering.ordered == SteeringSpec::Ordered::per_packet) return false;
+  if (system.settings.values().at("routing.ordered").source == Source::command_line) return true;
+  warn("these packets are bulk data, which adapts packet by packet; --traffic ordered holds them to routing.ordered");
+  return false;
+}
+
 Report run_saturate(const Arguments& arguments) {
   const Session session(arguments);
   const System system = system_from(arguments);
@@ -25,7 +33,8 @@ Report run_saturate(const Arguments& arguments) {
   }
   const SaturationPlan plan{traffic_patterns()[arguments.choice("--pattern", names_of(traffic_patterns()))],
                             arguments.has("--loads") ? arguments.list("--loads", parse_load) : std::vector<double>(),
-                            arguments.value("--duration", parse_time), seed_from(arguments)};
+                            arguments.value("--duration", parse_time), seed_from(arguments),
+                            sends_ordered(arguments, system)};
   const Saturation saturation = saturate(machine, plan, session.execution());
 
   Value::List rows;
@@ -44,6 +53,7 @@ Report run_saturate(const Arguments& arguments) {
   return {{{"machine", machine.name},
            {"routing", machine.routing_name},
            {"pattern", plan.pattern.name},
+           {"traffic", plan.ordered ? "ordered" : "bulk"},
            {"duration_s", plan.duration},
            {"warm_up_s", saturation.warm_up},
            {"rows", rows},
@@ -65,6 +75,7 @@ Command saturate_command() {
           with_simulation_options({
               {"--pattern", "NAME", "A traffic pattern from `fabrisim list`", Option::Kind::optional, "uniform"},
               {"--loads", "A,B,...", "Offered shares of each NIC's link; by default, search for the saturation point"},
+              {"--traffic", "KIND", "bulk, or ordered as routing.ordered says; bulk unless --set gives that key"},
               {"--duration", "TIME", "How long to measure, after a warm-up", Option::Kind::optional, "500us"},
           }),
           run_saturate,

@@ -30,6 +30,12 @@ void name_subject(Report& report, const Workload& workload, const std::string& m
 void conclude(Report& report, const std::vector<std::string>& verdict, std::span<const TrialResult> runs,
               const std::vector<std::string>& lines) {
   for (const std::string& warning : each_once(runs, &TrialResult::warnings)) warn(warning);
+  for (const std::string& warning : each_once(runs, &TrialResult::idle_variables)) {
+    const auto agrees = [&](const TrialResult& run) {
+      return !run.is_done() || std::count(run.idle_variables.begin(), run.idle_variables.end(), warning) > 0;
+    };
+    if (std::all_of(runs.begin(), runs.end(), agrees)) warn(warning);
+  }
   const std::vector<std::string> approximations = each_once(runs, &TrialResult::approximations);
   report.data.insert(report.data.end(), {{"verdict", verdict}, {"approximations", approximations}, {"lines", lines}});
   report.text += bullets("Approximations", approximations) + "\n" + paragraphs(verdict) +

@@ -2,11 +2,10 @@
 
 #include <set>
 
-#include "sim/quantity.hpp"
 #include "tools/cli/job_array.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"
-#include "tools/report/table.hpp"
+#include "tools/report/sweep_report.hpp"
 
 namespace fabrisim {
 namespace {
@@ -27,54 +26,16 @@ std::vector<Option> sweep_options() {
 
 Report report_sweep(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points,
                     const std::vector<SweepResult>& results) {
-  Value::List rows;
-  Table table(std::string(axes.size(), 'l') + "rrl");
-  std::vector<std::string> cells;
-  std::transform(axes.begin(), axes.end(), std::back_inserter(cells), [](const SweepAxis& axis) { return axis.key; });
-  cells.insert(cells.end(), {"time", "unexpected"});
-  table.row(cells);
   std::vector<TrialResult> all;
-  std::map<Time, std::string> by_time;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const auto& [result, cached] = results[i];
-    Object settings;
-    std::vector<std::string> named;
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      settings.push_back({axes[axis].key, points[i].values[axis]});
-      named.push_back(axes[axis].key + "=" + points[i].values[axis]);
-    }
-    const bool done = result.is_done();
-    const std::string why = result.why.substr(0, result.why.find('\n'));
-    rows.emplace_back(Object{{"settings", settings},
-                             {"time_s", done ? Value(result.time) : Value()},
-                             {"unexpected_bytes", done ? Value(result.unexpected) : Value()},
-                             {"compute_share", done ? Value(result.computing) : Value()},
-                             {"status", result.status_name()},
-                             {"cached", cached},
-                             {"why", why}});
-    cells = points[i].values;
-    cells.insert(cells.end(), {done ? show(result.time) : std::string(result.status_name()),
-                               done ? show(result.unexpected) : "", cached && done ? "stored" : why});
-    table.row(cells);
-    all.push_back(result);
-    if (done) by_time.emplace(result.time, join(named));
-  }
-  std::vector<std::string> verdict;
-  if (!by_time.empty())
-    verdict.push_back(
-        fmt::format("The quickest point takes {}: {}.", show(by_time.begin()->first), by_time.begin()->second));
-  if (by_time.size() > 1)
-    verdict.push_back(
-        fmt::format("The slowest takes {}: {}.", show(by_time.rbegin()->first), by_time.rbegin()->second));
-  if (by_time.size() == 1 && points.size() > 1)
-    verdict = {fmt::format("Every point that finishes takes {}.", show(by_time.begin()->first))};
+  std::transform(results.begin(), results.end(), std::back_inserter(all), [](auto& point) { return point.result; });
+  std::vector<std::string> verdict = sweep_verdict(axes, points, results);
   if (const auto left = std::count_if(all.begin(), all.end(), [](const TrialResult& run) { return !run.is_done(); });
       left > 0) {
     verdict.push_back(
         fmt::format("{} of {} failed or deadlocked; see the table.", left, counted(std::ssize(all), "point")));
     warn(verdict.back());
   }
-  Report report{{{"rows", rows}}, table.text()};
+  Report report = sweep_report(axes, points, results);
   conclude(report, verdict, all);
   return report;
 }

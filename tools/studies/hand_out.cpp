@@ -1,6 +1,7 @@
 #include "tools/studies/hand_out.hpp"
 
 #include <mutex>
+#include <numeric>
 
 namespace fabrisim {
 
@@ -12,7 +13,6 @@ void for_own_share(std::size_t count, const Execution& execution, std::size_t mo
   std::mutex reporting;
   Execution own = execution.alone();
   own.threads = static_cast<std::uint32_t>(execution.threads / workers);
-  own.progress = {};
   if (execution.observe) {
     own.observe = [&](const Scenario& scenario, const Result& result) {
       const std::lock_guard lock(reporting);
@@ -21,17 +21,33 @@ void for_own_share(std::size_t count, const Execution& execution, std::size_t mo
   }
   std::atomic<std::size_t> next = execution.peers != nullptr ? execution.peers->self() : 0;
   std::size_t done = 0;
-  Crew(workers).run([&](std::size_t /*worker*/) {
+  std::vector<double> under_way(workers);
+  const auto report = [&] {
+    const double runs =
+        static_cast<double>(done) + static_cast<double>(stride) * std::reduce(under_way.begin(), under_way.end());
+    if (execution.progress) execution.progress({{}, runs / static_cast<double>(count), done});
+  };
+  if (count > 0) report();
+  Crew(workers).run([&](std::size_t worker) {
+    Execution workers_own = own;
+    if (execution.progress) {
+      workers_own.progress = [&, worker](Progress progress) {
+        const std::lock_guard lock(reporting);
+        under_way[worker] = std::max(under_way[worker], progress.share);
+        report();
+      };
+    }
     for (std::size_t index = next.fetch_add(stride); index < count; index = next.fetch_add(stride)) {
       try {
-        job(index, own);
+        job(index, workers_own);
       } catch (...) {
         next = count;
         throw;
       }
       const std::lock_guard lock(reporting);
       done = std::min(done + stride, count);
-      if (execution.progress) execution.progress({{}, static_cast<double>(done) / static_cast<double>(count), done});
+      under_way[worker] = 0;
+      report();
     }
   });
 }

@@ -10,6 +10,8 @@
 namespace fabrisim {
 namespace {
 
+constexpr double usual_bisections = 8;
+
 struct LoadedFabric {
   LoadedFabric(Stage& stage, const OfferedLoad& load, std::uint64_t seed)
       : fabric(stage, seed), traffic(stage, fabric.nics(), load, seed) {}
@@ -42,9 +44,13 @@ Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Ex
   require_joined(machine, nodes);
   const auto keeps_up_with = [&](double load) {
     Ensemble ensemble(machine, nodes, execution);
-    const auto parts = ensemble.build<LoadedFabric>(OfferedLoad{destinations, load, result.warm_up, end}, plan.seed);
+    const auto parts = ensemble.build<LoadedFabric>(
+        OfferedLoad{destinations, load, result.warm_up, end, {}, false, plan.ordered}, plan.seed);
     ensemble.stop_at(end);
-    while (ensemble.advance([&] { return ensemble.now().real() / end.real(); })) continue;
+    const auto done = static_cast<double>(result.points.size());
+    const double runs =
+        std::max(done + 1, plan.loads.empty() ? usual_bisections : static_cast<double>(plan.loads.size()));
+    while (ensemble.advance([&] { return (done + ensemble.now().real() / end.real()) / runs; })) continue;
     const TrafficCounts counts = ensemble.merged(parts, [](const LoadedFabric& part) { return part.traffic.counts(); });
     if (counts.sending_capacity.bytes_per_s == 0)
       throw InputError("on this machine, no NIC has a partner in --pattern {}", plan.pattern.name);

@@ -11,6 +11,8 @@ struct SaturationPlan {
   std::vector<double> loads;
   Time duration;
   std::uint64_t seed = 1;
+  /// The packets adapt only as `routing.ordered` allows.
+  bool ordered = false;
 };
 
 struct LoadPoint {

@@ -54,7 +54,12 @@ std::string point_text(const TrialResult& result) {
                         {"time_ps", result.time.count()},
                         {"unexpected_bytes", result.unexpected},
                         {"computing", result.computing},
-                        {"approximations", result.approximations}});
+                        {"approximations", result.approximations},
+                        {"warnings", result.warnings},
+                        {"idle_variables", result.idle_variables},
+                        {"messages", result.messages},
+                        {"messages_between_nodes", result.messages_between_nodes},
+                        {"digest", std::to_string(result.digest)}});
 }
 
 /// A file that is missing or damaged only means that the point is run again.
@@ -67,7 +72,14 @@ bool read_point(const fs::path& path, TrialResult& result) {
     result.time = Time(std::get<std::int64_t>(point["time_ps"].content()));
     result.unexpected = Bytes(std::llround(point["unexpected_bytes"].number()));
     result.computing = point["computing"].number();
-    for (const Value& sentence : point["approximations"].list()) result.approximations.push_back(sentence.text());
+    for (const auto& [name, list] :
+         {std::pair("approximations", &result.approximations), std::pair("warnings", &result.warnings),
+          std::pair("idle_variables", &result.idle_variables)}) {
+      for (const Value& sentence : point[name].list()) list->push_back(sentence.text());
+    }
+    result.messages = std::llround(point["messages"].number());
+    result.messages_between_nodes = std::llround(point["messages_between_nodes"].number());
+    result.digest = std::strtoull(point["digest"].text().c_str(), nullptr, 10);
     return true;
   } catch (const InputError&) {
     return false;

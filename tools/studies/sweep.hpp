@@ -35,6 +35,9 @@ struct SweepResult {
 std::vector<SweepResult> run_sweep(const std::vector<SweepPoint>& points, const Workload& workload,
                                    const std::filesystem::path& folder, const Laboratory& laboratory);
 
+/// In seconds, bytes or their rates, if it is a quantity.
+std::optional<double> quantity_in(const std::string& value);
+
 /// A library's variable, as against a machine key.
 bool is_variable(const std::string& key);
 

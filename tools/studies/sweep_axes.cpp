@@ -91,6 +91,17 @@ void apply(ScenarioChoice& choice, const std::string& key, const std::string& va
 
 }  // namespace
 
+std::optional<double> quantity_in(const std::string& value) {
+  for (const RangeKind& kind : range_kinds) {
+    try {
+      return kind.parse(value) / (kind.unit == " ps" ? 1e12 : 1);
+    } catch (const InputError&) {
+      continue;
+    }
+  }
+  return std::nullopt;
+}
+
 bool is_variable(const std::string& key) {
   return key.find('.') == std::string::npos && key.find('_') != std::string::npos;
 }

@@ -1,5 +1,7 @@
 #include "tools/studies/trials.hpp"
 
+#include "mpi_replay/fidelity.hpp"
+#include "mpi_replay/idle_variables.hpp"
 #include "mpi_replay/memory_need.hpp"
 #include "sim/error.hpp"
 
@@ -34,6 +36,13 @@ TrialResult Laboratory::run(const Trial& trial, const Memory& is_known) const {
     for (const RankLoad& load : result.loads)
       outcome.unexpected = std::max(outcome.unexpected, load.queues.unexpected_bytes);
     outcome.approximations = result.approximations;
+    for (const std::string& warning : warnings_of(scenario, result)) outcome.warnings.push_back(warning);
+    IdleVariables idle;
+    idle.observe(scenario, result);
+    outcome.idle_variables = idle.warnings(setup.system());
+    outcome.messages = result.total_messages();
+    outcome.messages_between_nodes = result.messages_between_nodes();
+    outcome.digest = result.digest;
   } catch (const Deadlock& deadlock) {
     outcome.status = TrialResult::Status::deadlock;
     outcome.why = deadlock.what();

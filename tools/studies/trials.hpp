@@ -28,13 +28,19 @@ struct TrialResult {
   std::uint32_t copies = 0;
   std::vector<std::string> warnings;
   std::vector<std::string> approximations;
+  /// Warnings of the library's variables that had no effect on this run.
+  std::vector<std::string> idle_variables{};
+  std::int64_t messages = 0;
+  std::int64_t messages_between_nodes = 0;
+  std::uint64_t digest = 0;
 
   [[nodiscard]] bool is_done() const { return status == Status::done; }
   [[nodiscard]] std::string_view status_name() const;
   /// Throws what the run threw.
   const TrialResult& required() const;  // NOLINT(modernize-use-nodiscard): the check alone is of use
   void fields(auto& pass) {
-    pass(status, why, machine, time, unexpected, nodes, ranks_per_node, computing, copies, warnings, approximations);
+    pass(status, why, machine, time, unexpected, nodes, ranks_per_node, computing, copies, warnings, approximations,
+         idle_variables, messages, messages_between_nodes, digest);
   }
 };
 

@@ -35,7 +35,7 @@ class ScheduleStream final : public OperationStream {
 
   void rewind(RankId rank) override { reset(rank); }
 
-  [[nodiscard]] double share_done(RankId rank) const override {
+  [[nodiscard]] double share_done(RankId rank, double /*of_last*/) const override {
     return 1 - static_cast<double>(ranks_[rank].unfinished) / static_cast<double>(graphs_[rank].tasks.size() + 1);
   }
 

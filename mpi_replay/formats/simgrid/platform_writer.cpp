@@ -1,11 +1,10 @@
-#include <fmt/os.h>
-
 #include <set>
 
 #include "models/reach.hpp"
 #include "models/routing/idle_route.hpp"
 #include "mpi_replay/formats/simgrid/writer.hpp"
 #include "sim/error.hpp"
+#include "sim/files.hpp"
 
 namespace fabrisim::simgrid {
 namespace {
@@ -28,11 +27,12 @@ std::string route_between(const Machine& machine, NicId from, NicId to, std::set
 
 void write_platform(const Machine& machine, const Placement& placement, const std::filesystem::path& folder) {
   std::set<NicId> nics;
-  auto hosts = fmt::output_file((folder / "hosts.txt").string());
+  TextOutput hosts(folder / "hosts.txt");
   for (const Seat seat : placement) {
     nics.insert(seat.nic);
     hosts.print("nic{}\n", seat.nic);
   }
+  hosts.close();
   if (nics.size() > most_hosts)
     throw InputError("the job uses {} NICs, and a platform with every route is limited to {}", nics.size(), most_hosts);
   const auto for_each_route = [&](std::set<PortId>& used, const auto& visit) {
@@ -43,7 +43,7 @@ void write_platform(const Machine& machine, const Placement& placement, const st
   std::set<PortId> used;
   for_each_route(used, [](auto&&...) {});
 
-  auto file = fmt::output_file((folder / "platform.xml").string());
+  TextOutput file(folder / "platform.xml");
   file.print(
       "<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"https://simgrid.org/simgrid.dtd\">\n<platform "
       "version='4.1'>\n<config>\n");
@@ -68,6 +68,7 @@ void write_platform(const Machine& machine, const Placement& placement, const st
     file.print("<route src='nic{}' dst='nic{}' symmetrical='NO'>{}</route>\n", from, to, links);
   });
   file.print("</zone>\n</platform>\n");
+  file.close();
 }
 
 }  // namespace fabrisim::simgrid

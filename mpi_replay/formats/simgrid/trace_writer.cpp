@@ -1,10 +1,9 @@
-#include <fmt/os.h>
-
 #include <algorithm>
 #include <bit>
 
 #include "mpi_replay/formats/simgrid/writer.hpp"
 #include "sim/error.hpp"
+#include "sim/files.hpp"
 
 namespace fabrisim::simgrid {
 namespace {
@@ -21,7 +20,7 @@ class RankWriter {
  public:
   RankWriter(const Workload& workload, OperationStream& stream, RankId rank, Rate flops,
              const std::filesystem::path& path)
-      : info_(workload.info()), stream_(stream), rank_(rank), flops_(flops), file_(fmt::output_file(path.string())) {}
+      : info_(workload.info()), stream_(stream), rank_(rank), flops_(flops), file_(path) {}
 
   void write() {
     line("init");
@@ -33,6 +32,7 @@ class RankWriter {
       write_operation();
     }
     line("finalize");
+    file_.close();
   }
 
  private:
@@ -119,7 +119,7 @@ class RankWriter {
   OperationStream& stream_;
   RankId rank_;
   Rate flops_;
-  fmt::ostream file_;
+  TextOutput file_;
   Operation operation_;
   /// Oldest first, each with the words that name it in a wait.
   std::vector<std::pair<RequestId, std::string>> open_;
@@ -132,12 +132,13 @@ void write_trace(const Workload& workload, Rate flops, const std::filesystem::pa
   if (!info.incomplete.empty())
     throw InputError("{}: the trace lacks the traffic of {}", info.name, info.incomplete.begin()->first);
   const auto stream = workload.open();
-  auto list = fmt::output_file((folder / "trace.txt").string());
+  TextOutput list(folder / "trace.txt");
   for (RankId rank = 0; rank < info.ranks; ++rank) {
     const std::string name = fmt::format("rank-{}.txt", rank);
     RankWriter(workload, *stream, rank, flops, folder / name).write();
     list.print("{}\n", name);
   }
+  list.close();
 }
 
 }  // namespace fabrisim::simgrid

@@ -1,0 +1,108 @@
+#include "tools/report/sweep_report.hpp"
+
+#include "sim/quantity.hpp"
+#include "sim/text.hpp"
+#include "tools/report/table.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::string why_no_change(const std::string& key, const std::vector<const TrialResult*>& runs, bool same_digests) {
+  const auto in_all = [&](auto holds) { return std::all_of(runs.begin(), runs.end(), holds); };
+  if (in_all([](const TrialResult* run) { return run->messages == 0; })) return "the workload sends no message";
+  const bool is_within_nodes =
+      key.starts_with("node.") || key.starts_with("gpu.") || key.starts_with("mpi.") || is_variable(key);
+  const std::string idle = " " + key + " had no effect, because ";
+  for (const std::string& warning : runs.front()->idle_variables) {
+    if (const std::size_t at = warning.find(idle); at != std::string::npos) return warning.substr(at + idle.size());
+  }
+  if (!is_within_nodes && in_all([](const TrialResult* run) { return run->messages_between_nodes == 0; }))
+    return in_all([](const TrialResult* run) { return run->nodes == 1; })
+               ? "all ranks share one node, so the network is idle; lower --ppn"
+               : "no message leaves its node, so the network is idle; lower --ppn";
+  if (!same_digests) return "it moves some messages or ranks, but none on the critical path";
+  if (key == "seed") return "nothing in these runs is left to chance";
+  return "every message arrives at the same time, so none of them depends on it within this range";
+}
+
+/// Nothing if two points that differ only in this axis take different times, or no two do.
+std::optional<std::string> idle_axis(std::size_t axis, const std::string& key, const std::vector<SweepPoint>& points,
+                                     const std::vector<SweepResult>& results) {
+  std::map<std::vector<std::string>, const TrialResult*> first_by_others;
+  std::vector<const TrialResult*> runs;
+  bool same_digests = true;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const TrialResult& run = results[i].result;
+    std::vector<std::string> others = points[i].values;
+    others[axis].clear();
+    const TrialResult& first = *first_by_others.try_emplace(others, &run).first->second;
+    if (first.status != run.status || first.time != run.time) return std::nullopt;
+    same_digests = same_digests && first.digest == run.digest;
+    if (run.is_done()) runs.push_back(&run);
+  }
+  if (runs.empty() || first_by_others.size() == points.size()) return std::nullopt;
+  return fmt::format("Varying {} changes no time: {}.", key, why_no_change(key, runs, same_digests));
+}
+
+}  // namespace
+
+Report sweep_report(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points,
+                    const std::vector<SweepResult>& results) {
+  Value::List rows;
+  Table table(std::string(axes.size(), 'l') + "rrl");
+  std::vector<std::string> cells;
+  std::transform(axes.begin(), axes.end(), std::back_inserter(cells), [](const SweepAxis& axis) { return axis.key; });
+  cells.insert(cells.end(), {"time", "unexpected"});
+  table.row(cells);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const auto& [result, cached] = results[i];
+    Object settings;
+    Object values;
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+      const std::string& text = points[i].values[axis];
+      const std::optional<double> number = quantity_in(text);
+      settings.push_back({axes[axis].key, text});
+      values.push_back({axes[axis].key, number ? Value(*number) : Value(text)});
+    }
+    const bool done = result.is_done();
+    const std::string why = result.why.substr(0, result.why.find('\n'));
+    rows.emplace_back(Object{{"settings", settings},
+                             {"time_s", done ? Value(result.time) : Value()},
+                             {"unexpected_bytes", done ? Value(result.unexpected) : Value()},
+                             {"compute_share", done ? Value(result.computing) : Value()},
+                             {"status", result.status_name()},
+                             {"cached", cached},
+                             {"why", why},
+                             {"values", values}});
+    cells = points[i].values;
+    cells.insert(cells.end(), {done ? show(result.time) : std::string(result.status_name()),
+                               done ? show(result.unexpected) : "", cached && done ? "stored" : why});
+    table.row(cells);
+  }
+  return {{{"rows", rows}}, table.text()};
+}
+
+std::vector<std::string> sweep_verdict(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points,
+                                       const std::vector<SweepResult>& results) {
+  std::map<Time, std::string> by_time;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    std::vector<std::string> named;
+    for (std::size_t axis = 0; axis < axes.size(); ++axis)
+      named.push_back(axes[axis].key + "=" + points[i].values[axis]);
+    if (results[i].result.is_done()) by_time.emplace(results[i].result.time, join(named));
+  }
+  if (by_time.empty()) return {};
+  const auto& [quickest, settings] = *by_time.begin();
+  std::vector<std::string> verdict{by_time.size() == 1 && points.size() > 1
+                                       ? fmt::format("Every point that finishes takes {}.", show(quickest))
+                                       : fmt::format("The quickest point takes {}: {}.", show(quickest), settings)};
+  if (by_time.size() > 1)
+    verdict.push_back(
+        fmt::format("The slowest takes {}: {}.", show(by_time.rbegin()->first), by_time.rbegin()->second));
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (const auto sentence = idle_axis(axis, axes[axis].key, points, results)) verdict.push_back(*sentence);
+  }
+  return verdict;
+}
+
+}  // namespace fabrisim
