@@ -253,6 +253,19 @@ TEST_P(Record, JournalsOutliveAFailedWriteOrAKillAndBecomeTheTrace) {
   EXPECT_EQ(record_in("cut", "", "truncate -s -40 cut/unfinished/1").status, 1);
 }
 
+TEST_P(Record, ARankHoldsWhatItCannotWriteYet) {
+  compile("unusual.c");
+  const Outcome never = run("fabrisim record -o never -- " + launcher() + " -n 1 ./app long for-good");
+  EXPECT_EQ(never.status, 1);
+  EXPECT_EQ(lacks(never.err, {"cannot write", "cut short"}), "");
+  // Here the journal comes out whole, and then the trace fails in the middle of a long file.
+  const Outcome later = run(fmt::format(
+      R"(ulimit -S -f 2000; fabrisim record -o later --recorder '{}' -- sh -c 'ulimit -S -f unlimited; "$@"' job {} -n 1 ./app long)",
+      recorder_of(GetParam().family), launcher()));
+  EXPECT_EQ(later.status, 1) << later.err;
+  EXPECT_EQ(load_workload(folder.path("later"))->info().calls.at("MPI_Barrier"), 200'000);
+}
+
 TEST_P(Record, AProgramReplaysWithTheMessagesThatItCountedItself) {
   compile("everything.c");
   const Outcome outcome = record();

@@ -1,6 +1,7 @@
 #include "journal_file.hpp"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -26,7 +27,14 @@ void JournalFile::append(const void* data, std::size_t bytes) {
 
 bool JournalFile::flush() {
   std::size_t done = 0;
+  rlimit limit{};
+  getrlimit(RLIMIT_FSIZE, &limit);
   while (done < unwritten_.size()) {
+    // A write at the limit would kill the program.
+    if (length_ + done >= limit.rlim_cur) {
+      error_ = EFBIG;
+      break;
+    }
     const ssize_t written = write(descriptor_, unwritten_.data() + done, unwritten_.size() - done);
     if (written < 0 && errno == EINTR) continue;
     if (written <= 0) {
@@ -35,6 +43,7 @@ bool JournalFile::flush() {
     }
     done += static_cast<std::size_t>(written);
   }
+  length_ += done;
   unwritten_.erase(0, done);
   flush_at_ = unwritten_.size() + block;
   return unwritten_.empty() && !has_given_up_;

@@ -22,6 +22,7 @@ class JournalFile {
 
   std::string path_;
   std::string unwritten_;
+  std::size_t length_ = 0;
   std::size_t flush_at_ = block;
   int descriptor_ = -1;
   int error_ = 0;

@@ -199,14 +199,15 @@ class RankWriter {
   std::uint64_t now_ = 0;
 };
 
-}  // namespace
-
-Recording write_archive(const std::filesystem::path& journals, const std::filesystem::path& folder) {
-  Overview overview(journals);
-  const WriteErrors errors;
-  // After a failed write the library frees a file twice if the archive is closed, so then it stays open.
-  OTF2_Archive* const archive = OTF2_Archive_Open(folder.c_str(), "traces", OTF2_FILEMODE_WRITE, 1 << 20, 1 << 22,
-                                                  OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+void write_all(const std::filesystem::path& journals, const std::filesystem::path& folder, Overview& overview,
+               const WriteErrors& errors) {
+  // The library gathers smaller chunks in a buffer, which it frees twice if a write fails.
+  constexpr std::uint64_t chunk = 1 << 22;
+  std::unique_ptr<OTF2_Archive, decltype(&OTF2_Archive_Close)> owned(
+      OTF2_Archive_Open(folder.c_str(), "traces", OTF2_FILEMODE_WRITE, chunk, chunk, OTF2_SUBSTRATE_POSIX,
+                        OTF2_COMPRESSION_NONE),
+      OTF2_Archive_Close);
+  OTF2_Archive* const archive = owned.get();
   errors.check_none();
   static const OTF2_FlushCallbacks flush{[](auto...) -> OTF2_FlushType { return OTF2_FLUSH; }, nullptr};
   check(OTF2_Archive_SetFlushCallbacks(archive, &flush, nullptr));
@@ -228,8 +229,21 @@ Recording write_archive(const std::filesystem::path& journals, const std::filesy
   check(OTF2_Archive_CloseDefFiles(archive));
   overview.shared.write(OTF2_Archive_GetGlobalDefWriter(archive));
   errors.check_none();
-  check(OTF2_Archive_Close(archive));
+  check(OTF2_Archive_Close(owned.release()));
   errors.check_none();
+}
+
+}  // namespace
+
+Recording write_archive(const std::filesystem::path& journals, const std::filesystem::path& folder) {
+  Overview overview(journals);
+  const WriteErrors errors;
+  try {
+    write_all(journals, folder, overview, errors);
+  } catch (const std::runtime_error&) {
+    errors.check_none();  // the first error is the cause
+    throw;
+  }
   return overview.recording;
 }
 

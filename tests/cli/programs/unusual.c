@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -100,6 +101,16 @@ int main(int argc, char** argv) {
       MPI_Barrier(MPI_COMM_SELF);
       MPI_Iallreduce(out, in, 1, MPI_INT, MPI_SUM, reversed, &request);
       MPI_Wait(&request, MPI_STATUS_IGNORE);
+    }
+  } else if (strcmp(argv[1], "long") == 0) {
+    /* Megabytes of records. For the first half of them, or with a second argument for all, files may hold little. */
+    struct rlimit room, little;
+    getrlimit(RLIMIT_FSIZE, &room);
+    little = (struct rlimit){10000, room.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &little);
+    for (int i = 0; i < 200000; ++i) {
+      if (i == 100000 && argc == 2) setrlimit(RLIMIT_FSIZE, &room);
+      MPI_Barrier(MPI_COMM_SELF);
     }
   } else if (strcmp(argv[1], "many") == 0) {
     for (int i = 0; i < 1000; ++i) MPI_Sendrecv(out, 1, MPI_BYTE, other, 0, in, 1, MPI_BYTE, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
