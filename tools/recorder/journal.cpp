@@ -11,7 +11,7 @@
 #include <string>
 #include <utility>
 
-#include "../../mpi_replay/formats/otf2/remarks.hpp"
+#include "../../mpi_replay/formats/recording/remarks.hpp"
 #include "clock.hpp"
 
 namespace fabrisim::recorder {
@@ -105,11 +105,11 @@ void Journal::close(std::optional<Session> session) {
 }
 
 void Journal::write_remarks() {
-  if (thread_switches_ > 0) remark(otf2::threads_remark);
-  if (threads().had_workers()) remark(otf2::workers_remark);
-  if (rank_clock().is_cpu_time()) remark(otf2::cpu_clock_remark);
+  if (thread_switches_ > 0) remark(threads_remark);
+  if (threads().had_workers()) remark(workers_remark);
+  if (rank_clock().is_cpu_time()) remark(cpu_clock_remark);
   const std::vector<std::string> libraries = loaded_libraries();
-  if (std::any_of(libraries.begin(), libraries.end(), is_nccl)) remark(otf2::nccl_remark);
+  if (std::any_of(libraries.begin(), libraries.end(), is_nccl)) remark(nccl_remark);
   const Threads::Demand demand = threads().demand();
   for (std::uint32_t core = 0; core < CPU_SETSIZE; ++core) {
     if (CPU_ISSET(core, &demand.cores)) add({Kind::core, core});

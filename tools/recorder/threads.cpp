@@ -24,8 +24,10 @@ Threads*& registry() {
   static Threads* only = [] {
     // A forked child has none of the other threads, one of which may have held the lock.
     pthread_atfork(nullptr, nullptr, [] {
+      // NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): it lives as long as the process
       registry() = new Threads;
       this_thread = nullptr;
+      // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
     });
     return new Threads;
   }();

@@ -7,28 +7,29 @@
 namespace fabrisim::otf2 {
 
 Context::Context(const Definitions& definitions, TraceBuilder& builder) : definitions_(definitions), builder_(builder) {
-  if (const auto* const ours = std::find(our_creators.begin(), our_creators.end(), definitions.creator);
-      ours != our_creators.end()) {
-    our_format_ = static_cast<int>(ours - our_creators.begin()) + 1;
+  if (const auto* const ours =
+          std::find(recorder::our_creators.begin(), recorder::our_creators.end(), definitions.creator);
+      ours != recorder::our_creators.end()) {
+    our_format_ = static_cast<int>(ours - recorder::our_creators.begin()) + 1;
   } else if (definitions.creator.starts_with("fabrisim recording")) {
     throw InputError("this is a `{}`, which needs a later release of fabrisim", definitions.creator);
   }
   if (our_format_ >= 2) builder.note_operators_and_datatypes();
   for (const auto& [id, name] : definitions.regions) {
     by_eztrace_ = by_eztrace_ || name.starts_with("EZTrace");
-    if (name == threads_remark) builder.note_threads();
-    if (name == nccl_remark)
+    if (name == recorder::threads_remark) builder.note_threads();
+    if (name == recorder::nccl_remark)
       builder.lose(builder.call_id("NCCL"), "the program had loaded NCCL or RCCL, whose traffic is not recorded");
-    if (name == cpu_clock_remark)
+    if (name == recorder::cpu_clock_remark)
       builder.approximate(
           "The trace has CPU times, which leave out sleep and waiting for files. Its recorded run time is no reference "
           "for the replay's.");
-    if (name == oversubscribed_remark)
+    if (name == recorder::oversubscribed_remark)
       builder.approximate("More ranks than cores were recorded by the wall clock, so compute times are stretched.");
-    if (name == crowded_remark)
+    if (name == recorder::crowded_remark)
       builder.approximate(
           "More busy threads than cores were recorded by the wall clock, so compute times are stretched.");
-    if (name == workers_remark)
+    if (name == recorder::workers_remark)
       builder.approximate(
           "Each thread is taken to have a core: between two calls, a rank computes for as long as its busiest thread "
           "did.");

@@ -2,7 +2,7 @@
 
 #include "mpi_replay/formats/mpi_function.hpp"
 #include "mpi_replay/formats/otf2/archive.hpp"
-#include "mpi_replay/formats/otf2/remarks.hpp"
+#include "mpi_replay/formats/recording/remarks.hpp"
 #include "mpi_replay/prepared/trace_builder.hpp"
 
 namespace fabrisim::otf2 {

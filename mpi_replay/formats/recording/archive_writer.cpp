@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "mpi_replay/formats/otf2/remarks.hpp"
 #include "mpi_replay/formats/recording/partitions.hpp"
+#include "mpi_replay/formats/recording/remarks.hpp"
 #include "mpi_replay/formats/recording/signals.hpp"
 #include "sim/engine.hpp"
 #include "sim/error.hpp"
@@ -66,10 +66,10 @@ struct Overview {
     std::map<std::uint32_t, Load> hosts;
     for (std::uint32_t rank = 0; rank < recording.ranks; ++rank) add_rank(journals, rank, hosts);
     for (const auto& [host, load] : hosts) recording.crowded = recording.crowded || load.is_crowded();
-    if (shared.regions.ids.contains(otf2::cpu_clock_remark)) recording = {recording.ranks};
+    if (shared.regions.ids.contains(cpu_clock_remark)) recording = {recording.ranks};
     recording.crowded = recording.crowded && !recording.oversubscribed;
-    if (recording.oversubscribed) shared.regions(otf2::oversubscribed_remark);
-    if (recording.crowded) shared.regions(otf2::crowded_remark);
+    if (recording.oversubscribed) shared.regions(oversubscribed_remark);
+    if (recording.crowded) shared.regions(crowded_remark);
     signals.place();
   }
 
@@ -212,7 +212,7 @@ void write_all(const std::filesystem::path& journals, const std::filesystem::pat
   static const OTF2_FlushCallbacks flush{[](auto...) -> OTF2_FlushType { return OTF2_FLUSH; }, nullptr};
   check(OTF2_Archive_SetFlushCallbacks(archive, &flush, nullptr));
   check(OTF2_Archive_SetSerialCollectiveCallbacks(archive));
-  check(OTF2_Archive_SetCreator(archive, otf2::our_creators.at(overview.format - 1)));
+  check(OTF2_Archive_SetCreator(archive, our_creators.at(overview.format - 1)));
   check(OTF2_Archive_OpenEvtFiles(archive));
   check(OTF2_Archive_OpenDefFiles(archive));
   for (std::uint32_t rank = 0; rank < overview.recording.ranks; ++rank) {

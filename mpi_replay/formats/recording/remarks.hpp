@@ -2,8 +2,8 @@
 
 #include <array>
 
-/// What `fabrisim record` adds to OTF2, beside the parameters of recording/entry.hpp; docs/recording.md has the format.
-namespace fabrisim::otf2 {
+/// What `fabrisim record` adds to OTF2, beside the parameters of entry.hpp; docs/recording.md has the format.
+namespace fabrisim::recorder {
 
 /// By format, from 1.
 inline constexpr std::array our_creators{"fabrisim recording 1", "fabrisim recording 2"};
@@ -16,4 +16,4 @@ inline constexpr const char* nccl_remark = "fabrisim: NCCL";
 inline constexpr const char* oversubscribed_remark = "fabrisim: more ranks than cores";
 inline constexpr const char* crowded_remark = "fabrisim: more threads than cores";
 
-}  // namespace fabrisim::otf2
+}  // namespace fabrisim::recorder
