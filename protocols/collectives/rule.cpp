@@ -22,6 +22,9 @@ struct Measure {
 
 constexpr std::int64_t whether(bool holds) { return holds ? 1 : 0; }
 
+/// The ranks of a broadcast may have unlike datatypes, and must still agree on its algorithm.
+Bytes element_of(Call call) { return is_reduction(call.kind) ? call.element : CollectiveCall().element; }
+
 // Within a node-aware algorithm there is no map: the ranks are then one node's, or one for each node.
 constexpr auto measures = std::to_array<Measure>({
     {"ranks", [](Call call) -> std::int64_t { return call.size; }},
@@ -32,8 +35,8 @@ constexpr auto measures = std::to_array<Measure>({
     {"power-of-two", [](Call call) { return whether(std::has_single_bit(call.size)); }},
     {"in-blocks", [](Call call) { return whether(call.nodes == nullptr || call.nodes->in_blocks); }},
     {"user-operator", [](Call call) { return whether(call.user_operator); }},
-    {"few-elements", [](Call call) { return whether(call.bytes < call.element * std::bit_floor(call.size)); }},
-    {"fewer-than-ranks", [](Call call) { return whether(call.bytes < call.element * call.size); }},
+    {"few-elements", [](Call call) { return whether(call.bytes < element_of(call) * std::bit_floor(call.size)); }},
+    {"fewer-than-ranks", [](Call call) { return whether(call.bytes < element_of(call) * call.size); }},
     {"commutes", [](Call call) { return whether(call.commutes); }},
     {"non-blocking", [](Call call) { return whether(call.non_blocking); }},
     {"device-collectives", [](Call call) { return whether(call.selection->tunes_within_levels()); }},

@@ -44,6 +44,9 @@ TEST(Tuning, OpenMpiHandsOverWhatAnAlgorithmIsNotMadeFor) {
   EXPECT_EQ(choice_of(system, call_of(allreduce, 32, 256)), "rabenseifner");
   EXPECT_EQ(choice_of(system, call_of(allgather, 16, 8)), "recursive-doubling");
   EXPECT_EQ(choice_of(system, call_of(allgather, 12, 8)), "bruck");
+  CollectiveCall one_element = call_of(bcast, 16, 1 << 20);
+  one_element.element = one_element.bytes;
+  EXPECT_EQ(choice_of(system, one_element), choice_of(system, call_of(bcast, 16, 1 << 20)));
   CollectiveCall ordered = call_of(reduce, 100, 8);
   ordered.commutes = false;
   EXPECT_EQ(choice_of(system, ordered), "in-order-binary");
