@@ -34,6 +34,7 @@ constexpr auto measures = std::to_array<Measure>({
     {"total", [](Call call) { return call.total().count(); }},
     {"power-of-two", [](Call call) { return whether(std::has_single_bit(call.size)); }},
     {"in-blocks", [](Call call) { return whether(call.nodes == nullptr || call.nodes->in_blocks); }},
+    {"outermost", [](Call call) { return whether(call.nodes != nullptr); }},
     {"user-operator", [](Call call) { return whether(call.user_operator); }},
     {"few-elements", [](Call call) { return whether(call.bytes < element_of(call) * std::bit_floor(call.size)); }},
     {"fewer-than-ranks", [](Call call) { return whether(call.bytes < element_of(call) * call.size); }},

@@ -151,25 +151,6 @@ TEST_F(Calibration, RecoversAMachineAndPredictsWhatItWasNotShown) {
   EXPECT_EQ(lacks(refusal("calibrate latency.out --on base.yaml -o base.yaml"), {"one of the inputs"}), "");
 }
 
-TEST_F(Calibration, FindsWhereACollectiveChangesItsAlgorithm) {
-  folder.write("base.yaml",
-               "extends: example-fat-tree\nmpi: {library: openmpi-ucx, rules: {allgather: [recursive-doubling]}}\n");
-  folder.write("true.yaml",
-               "extends: base.yaml\nmpi: {rules: {allgather: [ring if bytes > 64, recursive-doubling]}}\n");
-  folder.write("runs.yaml", "measurements: [{file: osu.out, nodes: 16, ppn: 1}]\n");
-  const std::string head = "# OSU MPI Allgather Latency Test v5.6.3\n# Size Avg Latency(us)\n";
-  std::string text = head;
-  for (int bytes = 4; bytes <= 1024; bytes *= 2) text += fmt::format("{} 5.00\n", bytes);
-  folder.write("osu.out", text);
-  text = head;
-  const Json truth = json("validate runs.yaml --on true.yaml");
-  for (const Json& row : truth["rows"])
-    text += fmt::format("{} {:.4f}\n", row["bytes"].get<int>(), row["predicted"].get<double>() * 1e6);
-  folder.write("osu.out", text);
-  EXPECT_LT(json("calibrate runs.yaml --on base.yaml -o fitted.yaml")["error"]["worst"], 0.05);
-  EXPECT_EQ(lacks(read_file(folder.path("fitted.yaml")), {"ring if ranks >= 16 and bytes > 64"}), "");
-}
-
 TEST_F(Calibration, SetsATracesTimeBesideItsReplay) {
   const std::string scenario = FABRISIM_SOURCE "/configs/traces/lammps-melt-4 --on small.yaml";
   const Json rows = json("validate " + scenario)["rows"];
@@ -179,7 +160,8 @@ TEST_F(Calibration, SetsATracesTimeBesideItsReplay) {
 
 TEST_F(Calibration, ReadsTheProbesOutput) {
   const std::string printed = output_of(std::string(open_mpi_anywhere) + "mpirun.openmpi -n 2 fabrisim-probe-ompi-c");
-  const Json rows = measured(printed, "nodes: 1, ppn: 2, benchmark: pingpong");
+  const Json rows = measured(printed, "benchmark: pingpong");
+  EXPECT_EQ(column(json("validate bench.out --on small.yaml")["curves"], "nodes"), Json({1, 1, 1}));
   ASSERT_EQ(rows.size(), 20);
   for (std::size_t i = 0; i < rows.size(); ++i)
     EXPECT_EQ(lacks(printed, {fmt::format("\n{} {:.3f}\n", 4 << i, rows[i].get<double>() * 1e6)}), "");

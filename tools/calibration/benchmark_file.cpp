@@ -55,17 +55,20 @@ std::optional<Curve> curve_named(std::string_view name) {
                                                        {"bw", Pattern::stream},
                                                        {"multiplebandwidthmessagerate", Pattern::stream},
                                                        {"bidirectionalbandwidth", Pattern::two_way_stream},
-                                                       {"bibw", Pattern::two_way_stream}};
+                                                       {"bibw", Pattern::two_way_stream},
+                                                       {"uniband", Pattern::stream},
+                                                       {"biband", Pattern::two_way_stream}};
   static const std::map<std::string, std::string> synonyms{{"broadcast", "bcast"},
                                                            {"alltoallpersonalizedexchange", "alltoall"},
                                                            {"alltoallvpersonalizedexchange", "alltoallv"}};
-  std::string letters = letters_of(name);
+  const std::string groups = lower(name).starts_with("multi-") ? "multi-" : "";
+  std::string letters = letters_of(name.substr(groups.size()));
   if (patterns.contains(letters)) return Curve{.name = std::string(name), .pattern = patterns.at(letters)};
   if (letters.ends_with("latency")) letters.resize(letters.size() - 7);
   if (synonyms.contains(letters)) letters = synonyms.at(letters);
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
     if (letters_of(collective_names[kind]) == letters)
-      return Curve{.name = std::string(collective_names[kind]),
+      return Curve{.name = groups + std::string(collective_names[kind]),
                    .pattern = Pattern::collective,
                    .collective = static_cast<Collective>(kind)};
   }
@@ -81,15 +84,16 @@ std::vector<Curve> read_benchmark_file(const std::string& path, const std::strin
   if (!benchmark.empty() && !wanted) throw InputError("{}: there is no benchmark '{}'", path, benchmark);
   for (Curve& curve : curves) {
     curve.file = path;
-    // Libraries return from an empty collective at once.
-    if (curve.pattern == Pattern::collective && curve.collective != Collective::barrier) curve.points.erase(Bytes());
+    // Libraries return from an empty collective at once, and an empty stream has no bandwidth.
+    if (curve.is_stream() || (curve.pattern == Pattern::collective && curve.collective != Collective::barrier))
+      curve.points.erase(Bytes());
   }
   std::erase_if(curves, [&](const Curve& curve) {
     return curve.points.empty() ||
            (wanted && (curve.pattern != wanted->pattern || curve.collective != wanted->collective));
   });
   if (curves.empty())
-    throw InputError("{}: it has no result of OSU's benchmarks, IMB or mpiBench{}", path,
+    throw InputError("{}: it has no result of OSU's benchmarks, IMB or mpiBench{} that can be used", path,
                      wanted ? " for " + benchmark : "");
   return curves;
 }

@@ -13,6 +13,8 @@ namespace {
 
 /// A threshold or an algorithm leaves the base's only if the misfit falls by this: one point that was 20% off.
 constexpr double least_evidence = 0.2;
+/// A cost goes back to the base's unless that makes the misfit rise by this.
+constexpr double least_worth = 0.03;
 
 class Fit {
  public:
@@ -23,7 +25,9 @@ class Fit {
         laboratory_(laboratory),
         readings_(readings_of(curves)),
         unknowns_(unknowns_for(system_, curves)),
-        switches_(switches_for(system_, curves)) {
+        switches_(switches_for(system_, curves)),
+        followers_(followers_in(system_)),
+        shared_(keys_shared_with_unmeasured_path(system_, curves)) {
     if (std::all_of(curves.begin(), curves.end(), [](const Curve& curve) { return curve.nodes <= 2; }))
       base_.model = NetworkModel::analytic;
     for (const Reading& reading : readings_) misfit_.measured.push_back(reading.measured_s);
@@ -39,7 +43,10 @@ class Fit {
     if (limits.blocking_eager && best_.choices.contains("mpi.eager_limit"))
       best_.choices["mpi.eager_limit"] = std::to_string(limits.eager.count() + 1);
     best_.times.resize(readings_.size());
-    best_ = run({best_}).front();
+    const std::vector<Guess> first = run({best_, {misfit_.base, {}, best_.times}});
+    best_ = first[0];
+    unchanged_ = first[1];
+    for (const Switch& choice : switches_) unchanged_.choices[choice.key] = choice.base;
   }
 
   std::vector<FittedValue> find() {
@@ -55,6 +62,7 @@ class Fit {
       if (score(best_) > 0.99 * descended && (round > 0 || before == descended)) break;
     }
     descend();
+    undo_what_is_not_needed();
     return values();
   }
 
@@ -65,31 +73,62 @@ class Fit {
     /// Only those of the curves that `changed` holds for are simulated again.
     Reals times;
     std::function<bool(const Curve&)> changed{};
+    /// And of streams, which take the longest, only these sizes.
+    Range<Bytes> stream_sizes{Bytes(), size_limit};
   };
 
   [[nodiscard]] double score(const Guess& guess) const {
     double sum = misfit_.of(guess.costs, guess.times);
-    for (const Switch& choice : switches_)
-      sum += !choice.base.empty() && guess.choices.at(choice.key) != choice.base ? least_evidence : 0;
+    for (const Switch& choice : switches_) sum += guess.choices.at(choice.key) != choice.base ? least_evidence : 0;
     return sum;
   }
 
+  [[nodiscard]] std::string base_of(const std::string& key) const {
+    return system_.settings.values().contains(key) ? yaml_value(system_.settings.values().at(key)) : "";
+  }
+
+  /// What a guess changes in the base.
+  [[nodiscard]] std::map<std::string, std::string> changes_of(const Guess& guess) const {
+    std::map<std::string, std::string> changes;
+    for (std::size_t j = 0; j < unknowns_.size(); ++j) {
+      if (guess.costs[j] != unknowns_[j].base) changes[unknowns_[j].key] = unknowns_[j].text(guess.costs[j]);
+    }
+    // To repeat the base's eager limit would overrule its limit for blocking sends.
+    for (const auto& [key, value] : guess.choices) {
+      if (!value.empty() && value != base_of(key)) changes[key] = value;
+    }
+    for (const Follower& follower : followers_) {
+      if (changes.contains(follower.leader)) changes.try_emplace(follower.key, follower.value);
+    }
+    return changes;
+  }
+
+  /// Memory that is slower than one core's copy would slow even a lone message between nodes.
+  void keep_memory_above_a_core(Reals& costs) const {
+    const auto place_of = [&](std::string_view key) {
+      return static_cast<std::size_t>(
+          std::find_if(unknowns_.begin(), unknowns_.end(), [&](const Unknown& one) { return one.key == key; }) -
+          unknowns_.begin());
+    };
+    const std::size_t memory = place_of("node.memory_bandwidth");
+    const std::size_t core = place_of("node.copy_bandwidth");
+    if (std::max(memory, core) < costs.size() && costs[memory] != unknowns_[memory].base)
+      costs[core] = std::max(costs[core], costs[memory] * unknowns_[core].typical / unknowns_[memory].typical);
+  }
+
   [[nodiscard]] std::vector<Guess> run(std::vector<Guess> guesses) const {
+    for (Guess& guess : guesses) keep_memory_above_a_core(guess.costs);
     const auto predict = [&](std::size_t index, const Execution& own) {
       const Guess& guess = guesses[index];
       SystemChoice choice = base_;
-      for (std::size_t j = 0; j < unknowns_.size(); ++j)
-        choice.assignments.push_back(unknowns_[j].key + "=" + unknowns_[j].text(guess.costs[j]));
-      for (const auto& [key, value] : guess.choices) {
-        // To repeat the base's eager limit would overrule its limit for blocking sends.
-        const auto base = system_.settings.values().find(key);
-        if (base == system_.settings.values().end() || base->second.words != std::vector{value})
-          choice.assignments.push_back(fmt::format("{}={}", key, value));
-      }
+      for (const auto& [key, value] : changes_of(guess)) choice.assignments.push_back(fmt::format("{}={}", key, value));
       Predictor predictor(choice, laboratory_.catalog, seed_);
       Reals times = guess.times;
       for (std::size_t i = 0; i < times.size(); ++i) {
         if (guess.changed && !guess.changed(*readings_[i].curve)) continue;
+        if (readings_[i].curve->is_stream() &&
+            (readings_[i].bytes < guess.stream_sizes.least || readings_[i].bytes > guess.stream_sizes.most))
+          continue;
         predictor.prepare(*readings_[i].curve);
         times[i] = predictor.predict(readings_[i], own);
       }
@@ -111,6 +150,8 @@ class Fit {
     for (std::size_t j = 0; j < nudged.size(); ++j) {
       nudged[j].costs[j] += (unknowns_[j].unit == "%" ? 0.01 : 0.1) * std::max(best_.costs[j], 0.2);
       nudged[j].changed = unknowns_[j].matters;
+      // Far from the sizes that show a cost, it has next to no slope.
+      nudged[j].stream_sizes = {unknowns_[j].needs.least / 256, unknowns_[j].needs.most * 8};
     }
     model_ = {best_.costs, best_.times, {}};
     for (const Guess& guess : run(nudged)) {
@@ -137,7 +178,7 @@ class Fit {
   void try_values(const Switch& choice) {
     std::vector<Guess> guesses;
     std::vector<std::string> values = choice.values;
-    if (!choice.base.empty()) values.push_back(choice.base);
+    values.push_back(choice.base);
     for (const std::string& value : values) {
       if (value == best_.choices.at(choice.key)) continue;
       guesses.push_back(best_);
@@ -169,51 +210,69 @@ class Fit {
     }
   }
 
+  [[nodiscard]] Guess with_rules(Collective kind, const std::vector<std::string>& rules) const {
+    const std::string key = fmt::format("mpi.rules.{}", name_of(kind));
+    Guess guess = best_;
+    const auto own = system_.settings.values().find(key);
+    std::string rest = own == system_.settings.values().end() ? "]" : ", " + join(own->second.words) + "]";
+    if (guess.choices.contains(key)) rest = ", " + guess.choices.at(key).substr(1);
+    guess.choices[key] = "[" + join(rules) + rest;
+    guess.changed = [kind](const Curve& curve) {
+      return curve.pattern == Pattern::collective && curve.collective == kind;
+    };
+    return guess;
+  }
+
   void try_algorithms() {
-    for (const AlgorithmContest& contest : contests_for(system_, readings_)) {
-      const auto is_of_kind = [kind = contest.kind](const Curve& curve) {
-        return curve.pattern == Pattern::collective && curve.collective == kind;
-      };
-      std::vector<Guess> forced(contest.algorithms.size(), best_);
-      for (std::size_t i = 0; i < forced.size(); ++i) {
-        forced[i].choices[fmt::format("mpi.collectives.{}", name_of(contest.kind))] = contest.algorithms[i];
-        forced[i].changed = is_of_kind;
+    for (const AlgorithmContest& contest : contests_for(system_, readings_, best_.times)) {
+      std::vector<Guess> forced;
+      for (const std::string& algorithm : contest.algorithms) {
+        forced.push_back(with_rules(contest.curve->collective, {rule_near(*contest.curve, algorithm)}));
+        forced.back().changed = [&](const Curve& curve) { return &curve == contest.curve; };
       }
       std::vector<Reals> times{best_.times};
       for (const Guess& guess : run(forced)) times.push_back(guess.times);
-      const std::string rules = rules_that_fit(contest, system_, readings_, times);
-      if (rules.empty()) continue;
-      Guess guess = best_;
-      guess.choices[fmt::format("mpi.rules.{}", name_of(contest.kind))] = rules;
-      keep_best({guess});
+      if (const std::vector<std::string> rules = rules_that_fit(contest, readings_, times); !rules.empty())
+        keep_best({with_rules(contest.curve->collective, rules)});
     }
+  }
+
+  /// The search starts away from the base, and moves whatever helps in the least.
+  void undo_what_is_not_needed() {
+    for (const Switch& choice : switches_) {
+      Guess guess = best_;
+      guess.changed = choice.matters;
+      if (std::exchange(guess.choices[choice.key], choice.base) != choice.base) keep_best({guess});
+    }
+    for (std::size_t j = 0; j < unknowns_.size(); ++j) {
+      Guess guess = best_;
+      const double change = unknowns_[j].base - std::exchange(guess.costs[j], unknowns_[j].base);
+      for (std::size_t i = 0; i < guess.times.size(); ++i)
+        guess.times[i] = std::max(guess.times[i] + model_.slopes[j][i] * change, guess.times[i] / 100);
+      if (change == 0 || score(guess) > score(best_) + 10 * least_worth) continue;  // the slopes spare a simulation
+      guess = run({{guess.costs, guess.choices, best_.times, unknowns_[j].matters}}).front();
+      if (score(guess) < score(best_) + least_worth) best_ = guess;
+    }
+    if (score(unchanged_) < score(best_) + least_worth) best_ = unchanged_;
   }
 
   [[nodiscard]] std::vector<FittedValue> values() const {
     using enum FittedValue::Support;
-    const auto base_of = [&](const std::string& key) {
-      return system_.settings.values().contains(key) ? yaml_value(system_.settings.values().at(key)) : "";
-    };
+    std::map<std::string, std::string> changes = changes_of(best_);
     std::vector<FittedValue> all;
+    const auto add = [&](const std::string& key, FittedValue::Support support) {
+      const auto change = changes.extract(key);
+      all.push_back(
+          {key, base_of(key), change ? change.mapped() : base_of(key), change && support == none ? kept : support});
+    };
     const Reals loose_by = looseness(model_);
-    // A cost without a slope may still have had to leave its base's value.
-    std::vector<Guess> undone(unknowns_.size(), best_);
-    for (std::size_t j = 0; j < undone.size(); ++j) {
-      undone[j].costs[j] = std::max(unknowns_[j].base, unknowns_[j].least);
-      const bool is_flat =
-          std::all_of(model_.slopes[j].begin(), model_.slopes[j].end(), [](double slope) { return slope == 0; });
-      undone[j].changed = [&, j, is_flat](const Curve& curve) { return is_flat && unknowns_[j].matters(curve); };
-      all.push_back({unknowns_[j].key, base_of(unknowns_[j].key), unknowns_[j].text(best_.costs[j]),
-                     is_flat             ? none
-                     : loose_by[j] > 0.3 ? loose
-                                         : determined});
+    for (std::size_t j = 0; j < unknowns_.size(); ++j) {
+      const bool is_loose = loose_by[j] > 0.3;
+      add(unknowns_[j].key, best_.costs[j] == unknowns_[j].base ? none : is_loose ? loose : determined);
     }
-    undone = run(undone);
-    for (std::size_t j = 0; j < undone.size(); ++j) {
-      if (all[j].support == none && undone[j].times != best_.times) all[j].support = loose;
-      if (all[j].support == none) all[j].value = all[j].base;
-    }
-    for (const auto& [key, value] : best_.choices) all.push_back({key, base_of(key), value, determined});
+    for (const auto& [key, value] : best_.choices) add(key, value.empty() || value == base_of(key) ? none : determined);
+    for (const auto& [key, value] : changes) all.push_back({key, base_of(key), value, kept});
+    for (const std::string& key : shared_) all.push_back({key, base_of(key), base_of(key), shared});
     return all;
   }
 
@@ -224,9 +283,12 @@ class Fit {
   std::vector<Reading> readings_;
   std::vector<Unknown> unknowns_;
   std::vector<Switch> switches_;
+  std::vector<Follower> followers_;
+  std::vector<std::string> shared_;
   Misfit misfit_;
   Reals least_;
   Guess best_;
+  Guess unchanged_;
   LinearModel model_;
 };
 

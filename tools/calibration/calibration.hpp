@@ -9,8 +9,12 @@ struct FittedValue {
     determined,
     /// The fit needs some value, but others could make up for a very different one.
     loose,
-    /// No measurement depends on it, so it keeps the base's value.
+    /// It followed a value that was fitted, and is now set to what it was.
+    kept,
+    /// The measurements ask for no other value than the base's.
     none,
+    /// It keeps the base's value, because a path that was not measured uses it too.
+    shared,
   };
 
   std::string key;
@@ -18,6 +22,10 @@ struct FittedValue {
   std::string base;
   std::string value;
   Support support = Support::determined;
+
+  [[nodiscard]] bool is_written() const {
+    return support < Support::none && (value != base || support == Support::kept);
+  }
 };
 
 /// Fits costs, thresholds and collective algorithms to the curves. The search uses the analytic model where that is

@@ -1,10 +1,13 @@
 #include <fmt/format.h>
 
+#include <numeric>
+#include <set>
+
 #include "sim/error.hpp"
 #include "sim/quantity.hpp"
 #include "sim/settings_yaml.hpp"
 #include "sim/text.hpp"
-#include "tools/calibration/measurements.hpp"
+#include "tools/calibration/readers.hpp"
 
 namespace fabrisim {
 namespace {
@@ -18,22 +21,72 @@ struct Layout {
   std::uint32_t ranks_per_node = 0;
 };
 
-/// A benchmark that uses fewer ranks than were started runs on the first of them.
+void note_paths(Curve& curve) {
+  const auto node_of = [&](std::uint32_t rank) { return curve.places[rank] / curve.ranks_per_node; };
+  const std::uint32_t size = curve.group_size();
+  std::map<std::uint32_t, std::uint32_t> on_node;
+  std::set<std::pair<std::uint32_t, std::uint32_t>> groups_nodes;
+  for (std::uint32_t rank = 0; rank < curve.ranks; ++rank) {
+    curve.most_on_a_node = std::max(curve.most_on_a_node, ++on_node[node_of(rank)]);
+    const std::uint32_t peer = rank / size * size + (rank + (curve.is_of_pairs() ? size / 2 : 1)) % size;
+    if (peer != rank) (node_of(peer) == node_of(rank) ? curve.within_nodes : curve.between_nodes) = true;
+    if (curve.pattern == Pattern::collective && !groups_nodes.emplace(rank / size, node_of(rank)).second)
+      curve.within_nodes = true;
+  }
+  curve.nodes = static_cast<std::uint32_t>(on_node.size());
+}
+
+/// What the manifest says, or else the file.
+Layout layout_for(const Curve& curve, Layout given) {
+  if (curve.ranks_per_node != 0) {
+    if ((given.nodes != 0 && given.nodes != curve.nodes) ||
+        (given.ranks_per_node != 0 && given.ranks_per_node != curve.ranks_per_node))
+      throw InputError("{}: its hosts are {} of {}, unlike the manifest's; remove `nodes` and `ppn`", curve.file,
+                       counted(curve.nodes, "node"), counted(curve.ranks_per_node, "rank"));
+    return {curve.nodes, curve.ranks_per_node};
+  }
+  if (curve.needs_layout && given.nodes == 0 && given.ranks_per_node == 0)
+    throw InputError(
+        "{}: this output of the probe does not name its hosts; run the probe again, or list the file in a manifest "
+        "with `nodes` and `ppn`, as in `nodes: 1, ppn: 2` for one host",
+        curve.file);
+  return {given.nodes != 0 ? given.nodes : curve.nodes != 0 ? curve.nodes : 2, given.ranks_per_node};
+}
+
+/// All ranks that were started are spread over the nodes, and a benchmark that uses fewer runs on the first of them.
 void lay_out(Curve& curve, Layout given) {
-  const std::uint32_t nodes = given.nodes != 0 ? given.nodes : curve.nodes != 0 ? curve.nodes : 2;
-  const bool is_pair = curve.ranks == 0 && curve.pattern != Pattern::collective && curve.pattern != Pattern::ring &&
-                       curve.pattern != Pattern::exchange;
-  if (is_pair) curve.ranks = 2;
-  if (curve.ranks == 0 && given.ranks_per_node == 0)
+  const auto [nodes, ranks_per_node] = layout_for(curve, given);
+  if (curve.ranks == 0 && curve.is_of_pairs()) curve.ranks = 2;
+  if (curve.ranks == 0 && ranks_per_node == 0)
     throw InputError("{}: it does not say on how many ranks {} ran; list it in a manifest with `nodes` and `ppn`",
                      curve.file, curve.name);
-  if (curve.ranks == 0) curve.ranks = nodes * given.ranks_per_node;
+  if (curve.ranks == 0 && std::uint64_t{nodes} * ranks_per_node > most_measured_ranks)
+    throw InputError("{}: `nodes` and `ppn` are past the limit of 4,194,304 ranks", curve.file);
+  if (curve.ranks == 0) curve.ranks = nodes * ranks_per_node;
   curve.ranks_per_node =
-      given.ranks_per_node != 0 ? given.ranks_per_node : static_cast<std::uint32_t>(divide_up(curve.ranks, nodes));
-  if (curve.ranks > std::uint64_t{nodes} * curve.ranks_per_node)
+      ranks_per_node != 0 ? ranks_per_node : static_cast<std::uint32_t>(divide_up(curve.ranks + curve.waiting, nodes));
+  if (curve.places.empty()) {
+    curve.places.resize(curve.ranks);
+    std::iota(curve.places.begin(), curve.places.end(), 0U);
+  }
+  const std::uint32_t last = *std::max_element(curve.places.begin(), curve.places.end());
+  if (last / curve.ranks_per_node >= nodes)
     throw InputError("{}: {} ran on {} ranks, but the manifest has only {} nodes of {}", curve.file, curve.name,
-                     curve.ranks, nodes, curve.ranks_per_node);
-  curve.nodes = static_cast<std::uint32_t>(divide_up(curve.ranks, curve.ranks_per_node));
+                     last + 1, nodes, curve.ranks_per_node);
+  note_paths(curve);
+}
+
+void warn_of_doubtful_path(const Curve& curve, Layout given, const Warn& warn) {
+  const double seconds = curve.points.begin()->second;
+  if (curve.pattern == Pattern::ping_pong && !curve.within_nodes && seconds < least_network_latency_s)
+    warn(
+        fmt::format("{}: a latency of {} looks like shared memory; if its ranks were on one node, give `nodes: 1, "
+                    "ppn: {}` in a manifest",
+                    curve.file, show_seconds(seconds), curve.ranks + curve.waiting));
+  if (!curve.is_of_pairs() || curve.between_nodes) return;
+  if (given.nodes > 1 || (given.nodes == 0 && (curve.waiting > 0 || curve.groups > 1)))
+    warn(fmt::format("{}: the pairs of {} on {} each share a node, at {} a node", curve.file, curve.name,
+                     counted(curve.ranks, "rank"), counted(curve.ranks_per_node, "rank")));
 }
 
 void add_file(const std::string& path, Settings& entry, std::vector<Curve>& all, const Warn& warn) {
@@ -59,14 +112,7 @@ void add_file(const std::string& path, Settings& entry, std::vector<Curve>& all,
     if (curve.points.empty()) continue;
     lay_out(curve, layout);
     if (curve.nodes == 2) curve.switches = switches;
-    const auto& [bytes, seconds] = *curve.points.begin();
-    if (curve.pattern == Pattern::ping_pong && curve.nodes == 2 && seconds < least_network_latency_s)
-      warn(
-          fmt::format("{}: a latency of {} looks like shared memory; if both ranks were on one node, give `nodes: 1, "
-                      "ppn: 2` in a manifest",
-                      path, show_seconds(seconds)));
-    if (curve.pattern == Pattern::ping_pong && curve.nodes == 1 && layout.nodes > 1)
-      warn(fmt::format("{}: {} runs on ranks 0 and 1, which share a node at this ppn", path, curve.name));
+    warn_of_doubtful_path(curve, layout, warn);
     all.push_back(std::move(curve));
   }
   if (all.size() == before) throw InputError("{}: min_bytes and max_bytes leave none of its sizes", path);

@@ -8,28 +8,37 @@
 namespace fabrisim {
 namespace {
 
+/// For one group.
 BenchmarkLoop loop_of(const Reading& reading, const Library& library) {
   const auto& [curve, bytes, seconds] = reading;
+  const std::uint32_t ranks = curve->group_size();
   if (curve->pattern == Pattern::collective) {
     // The tools reduce floats.
-    const Bytes block = curve->collective >= Collective::reduce_scatter
-                            ? std::max(curve->whole(bytes) / curve->ranks, Bytes(4))
-                            : bytes;
+    const Bytes block =
+        curve->collective >= Collective::reduce_scatter ? std::max(curve->whole(bytes) / ranks, Bytes(4)) : bytes;
     return collective_loop({curve->collective, block, 4, curve->times_barrier}, library.connection_time.zero() ? 0 : 1,
                            1);
   }
   if (curve->is_stream()) {
     // Large messages warm up no better than small ones.
     return stream_loop({.bytes = bytes,
-                        .pairs = curve->ranks / 2,
+                        .pairs = ranks / 2,
                         .window = curve->window,
                         .both_ways = curve->pattern == Pattern::two_way_stream,
                         .warm_up_bytes = std::min(bytes, kibibytes(64)),
-                        .warm_up_messages = curve->window},
+                        .warm_up_messages = curve->window,
+                        .answer = curve->answer},
                        bytes > kibibytes(64) ? 1 : 2);
   }
-  return curve->pattern == Pattern::ping_pong ? ping_pong_loop(bytes, 1)
-                                              : ring_loop(bytes, curve->ranks, curve->pattern == Pattern::exchange);
+  if (curve->pattern == Pattern::ping_pong) return ping_pong_loop(bytes, 1, ranks / 2);
+  if (curve->pattern == Pattern::ping_ping) return ping_ping_loop(bytes, ranks / 2, curve->send_blocks);
+  return ring_loop(bytes, ranks, curve->pattern == Pattern::exchange);
+}
+
+Placement seats_in(const Placement& job, const Curve& curve) {
+  Placement seats;
+  for (const std::uint32_t place : curve.places) seats.push_back(job[place]);
+  return seats;
 }
 
 }  // namespace
@@ -47,22 +56,25 @@ void Predictor::prepare(const Curve& curve) {
   if (!is_new) return;
   Prepared& prepared = found->second;
   try {
-    if (curve.ranks < 2 && curve.pattern != Pattern::collective) throw InputError("it needs two ranks");
-    if (curve.switches) {
-      prepared.placement = seat_pair(system_, pair_apart(system_.machine, *curve.switches), curve.ranks_per_node);
-      prepared.placement.resize(curve.ranks);
+    if (curve.group_size() < 2 && curve.pattern != Pattern::collective) throw InputError("it needs two ranks");
+    const std::uint32_t last = *std::max_element(curve.places.begin(), curve.places.end());
+    const std::uint32_t nodes = last / curve.ranks_per_node + 1;
+    if (curve.switches && nodes == 2) {
+      prepared.placement =
+          seats_in(seat_pair(system_, pair_apart(system_.machine, *curve.switches), curve.ranks_per_node), curve);
       return;
     }
-    if (const std::string shape = partition_for_job(system_.settings, curve.nodes); !shape.empty()) {
+    if (const std::string shape = partition_for_job(system_.settings, nodes); !shape.empty()) {
       SystemChoice smaller = choice_;
       smaller.assignments.push_back("topology.partition=" + shape);
       prepared.partition = load_system(smaller, catalog_);
     }
     const System& system = prepared.partition ? *prepared.partition : system_;
     WorkloadInfo job;
-    job.ranks = curve.ranks;
-    prepared.placement =
-        place_job(system.machine, job, {curve.ranks_per_node, "block", "first", seed_, system.library.nics}).placement;
+    job.ranks = std::clamp(curve.ranks + curve.waiting, last + 1, nodes * curve.ranks_per_node);
+    prepared.placement = seats_in(
+        place_job(system.machine, job, {curve.ranks_per_node, "block", "first", seed_, system.library.nics}).placement,
+        curve);
   } catch (const InputError& error) {
     throw InputError("{}: {}: {}", curve.file, curve.name, error.what());
   }
@@ -72,20 +84,21 @@ double Predictor::predict(const Reading& reading, const Execution& execution) co
   const Curve& curve = *reading.curve;
   const Prepared& prepared = prepared_.at(&curve);
   const System& system = prepared.partition ? *prepared.partition : system_;
-  const BenchmarkLoop loop = loop_of(reading, system.library);
-  const auto program = make_program(curve.name, curve.ranks, loop.program);
+  const BenchmarkLoop loop = in_groups(loop_of(reading, system.library), curve.group_size(), curve.groups);
+  const auto program = make_program(curve.name, curve.ranks, loop.program, loop.communicators);
   const Result result = simulate({system.machine, system.library, *program, prepared.placement, seed_}, execution);
 
   // Point-to-point tools time the senders, and a stream until its slowest has ended. The others take the mean.
-  const std::uint32_t timed = curve.is_stream()                     ? curve.ranks / 2
-                              : curve.pattern == Pattern::ping_pong ? 1
-                                                                    : curve.ranks;
+  const std::uint32_t size = curve.group_size();
+  const std::uint32_t timed = curve.is_stream() || curve.pattern == Pattern::ping_pong ? size / 2 : size;
   double mean_s = 0;
   double most_s = 0;
-  for (const RankTimes& rank : std::span(result.ranks).first(timed)) {
-    const double own_s = to_seconds(rank.marks.back() - loop.start_of(rank));
-    mean_s += own_s / timed;
-    most_s = std::max(most_s, own_s);
+  for (std::size_t group = 0; group < curve.groups; ++group) {
+    for (const RankTimes& rank : std::span(result.ranks).subspan(group * size, timed)) {
+      const double own_s = to_seconds(rank.marks.back() - loop.start_of(rank));
+      mean_s += own_s / (timed * curve.groups);
+      most_s = std::max(most_s, own_s);
+    }
   }
   return std::max((curve.is_stream() ? most_s : mean_s) / static_cast<double>(loop.rounds) / loop.parts, 1e-12);
 }

@@ -4,6 +4,8 @@
 
 namespace fabrisim {
 
+inline constexpr std::int64_t most_measured_ranks = 1 << 22;
+
 /// From any tool's name for a benchmark.
 std::optional<Curve> curve_named(std::string_view name);
 

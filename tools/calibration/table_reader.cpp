@@ -1,14 +1,28 @@
 #include <algorithm>
-#include <cmath>
+#include <set>
 
-#include "sim/line_reader.hpp"
 #include "sim/text.hpp"
 #include "tools/calibration/readers.hpp"
+#include "tools/calibration/run_heading.hpp"
+#include "tools/calibration/table_rows.hpp"
 
 namespace fabrisim {
 namespace {
 
-using Words = std::vector<std::string_view>;
+using Words = TableRows::Words;
+
+/// Nodes are numbered as they first appear, and hold as many ranks as the fullest.
+void place_on_hosts(Curve& curve, const std::vector<std::string>& hosts) {
+  std::map<std::string, std::pair<std::uint32_t, std::uint32_t>> nodes;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> seats;
+  for (const std::string& host : hosts) {
+    auto& [node, taken] = nodes.try_emplace(host, static_cast<std::uint32_t>(nodes.size()), 0U).first->second;
+    seats.emplace_back(node, taken++);
+    curve.ranks_per_node = std::max(curve.ranks_per_node, taken);
+  }
+  curve.nodes = static_cast<std::uint32_t>(nodes.size());
+  for (const auto& [node, seat] : seats) curve.places.push_back(node * curve.ranks_per_node + seat);
+}
 
 /// OSU and IMB both print a title, then the columns' names, then rows. Anything else may lie between.
 class TableReader {
@@ -23,45 +37,41 @@ class TableReader {
       if (first.size() > 1 && ((first.ends_with(':') && to_integer(first.substr(0, first.size() - 1))) ||
                                (first.starts_with('[') && first.ends_with(']'))))
         line = trim(line.substr(first.size()));
-      line.starts_with('#') ? read_heading(line) : read_row(split(lower(line), " \t"));
+      const std::string spaced = with_single_spaces(line);
+      const std::string text = lower(spaced);
+      if (text.starts_with('#')) read_comment(spaced, text);
+      if (is_open_) read_table(split(text, " "));
     }
+    close();
     return curves_;
   }
 
  private:
-  void begin(std::string_view name) {
+  static std::string with_single_spaces(std::string_view line) {
+    const Words words = split(line, " \t");
+    return join({words.begin(), words.end()}, " ");
+  }
+
+  void close() {
+    if (rows_) rows_->end(lines_, warn_);
+    rows_.reset();
+    is_open_ = false;
+  }
+
+  void leave_out(std::string_view name, std::string_view why) {
+    warn_(fmt::format("{}: the benchmark '{:.60}' {}, and is left out", title_place_, name, why));
+    close();
+  }
+
+  void begin(std::string_view name, bool on_gpu) {
+    close();
+    title_place_ = lines_.place();
+    on_gpu_ = on_gpu;
+    lists_ranks_ = false;
     const auto curve = curve_named(name);
-    if (!curve) warn_(fmt::format("{}: the benchmark '{:.60}' is not modelled, and is left out", lines_.place(), name));
     if (curve) curves_.push_back(*curve);
     is_open_ = curve.has_value();
-    columns_ = 0;
-  }
-
-  /// As in "Intel(R) MPI Benchmarks 2019 Update 1, MPI-1 part", or "MPI Benchmark Suite V3.2.3".
-  void note_imb_version(const std::string& text) {
-    const std::size_t at = text.find("mpi benchmark");
-    if (at == std::string::npos || text.find("intel") > at) return;
-    const Words numbers =
-        split(std::string_view(text).substr(at, text.find(',', at) - at), " .abcdefghijklmnopqrstuvwxyz");
-    if (numbers.empty()) return;
-    const std::int64_t update = numbers.size() > 1 ? to_integer(numbers[1]).value_or(0) : 0;
-    imb_names_blocks_ =
-        std::pair(to_integer(numbers[0]).value_or(0), update) >= std::pair<std::int64_t, std::int64_t>(2019, 1);
-  }
-
-  void begin_imb(std::string_view name) {
-    begin(name);
-    on_gpu_ = false;
-    if (!is_open_ || curves_.back().pattern != Pattern::collective) return;
-    Curve& curve = curves_.back();
-    curve.names_blocks = curve.collective == Collective::reduce_scatter_block ||
-                         (curve.collective == Collective::reduce_scatter && imb_names_blocks_.value_or(true));
-    if (curve.collective == Collective::reduce_scatter && !imb_names_blocks_) {
-      warn_(
-          fmt::format("{}: the line with IMB's version is missing, so sizes are taken as one rank's block, as they are "
-                      "from 2019 Update 1 on",
-                      lines_.place()));
-    }
+    if (!curve) leave_out(name, "is not modelled");
   }
 
   /// OSU prints a table for each datatype under one title.
@@ -73,105 +83,109 @@ class TableReader {
     curves_.push_back(std::move(next));
   }
 
-  void note_count(std::string_view line, std::string_view label, std::uint32_t& count, std::uint32_t factor) const {
-    const std::size_t at = line.find(label);
-    if (at == std::string_view::npos) return;
-    const Words words = split(line.substr(at + label.size()), " \t=]");
-    const std::int64_t number = words.empty() ? 0 : to_integer(words.front()).value_or(0);
-    if (number < 1 || number > 1 << 22)
-      lines_.refuse("'{}' is not followed by a count from 1 to the limit of 4,194,304", label);
-    count = static_cast<std::uint32_t>(number) * factor;
-  }
-
-  void read_heading(std::string_view written) {
-    std::string spaced(written);
-    std::replace(spaced.begin(), spaced.end(), '\t', ' ');
-    const std::string_view line = spaced;
-    const std::string text = lower(line);
-    const Words words = split(line, " \t#");
+  void read_comment(std::string_view line, const std::string& text) {
+    const Words words = split(line, " #");
+    run_.read(text);
     if (words.size() > 3 && lower(words[0]) == "osu" && text.find(" test") != std::string::npos) {
       const auto start = static_cast<std::size_t>(words[2].data() - line.data());
       const std::string_view name = line.substr(start, std::max(start, text.rfind(" test")) - start);
       // "MPI_Put" and its like are one-sided, and "MPI-CUDA" and its like may have their buffers on a GPU.
       const std::string kind = lower(words[1]);
-      begin(kind == "mpi" || kind.starts_with("mpi-") ? name : line);
-      on_gpu_ = kind.starts_with("mpi-");
+      run_ = {};
+      begin(kind == "mpi" || kind.starts_with("mpi-") ? name : line, kind.starts_with("mpi-"));
     } else if (words.size() >= 2 && lower(words[0]) == "benchmarking") {
-      begin_imb(words[1]);
+      begin(words[1], run_.is_on_gpu());
+      if (is_open_) run_.apply_to(curves_.back(), title_place_, warn_);
+    } else if (text.find("entering mpi_finalize") != std::string::npos) {
+      close();
     }
-    note_imb_version(text);
     if (!is_open_) return;
     if (const Words parts = split(line, " #:."); parts.size() == 2 && lower(parts[0]) == "datatype")
       begin_datatype(parts[1]);
+    if (curves_.back().points.empty()) read_conditions(text);
+  }
+
+  [[nodiscard]] std::uint32_t count_in(std::string_view word, std::string_view what) const {
+    const std::int64_t number = to_integer(word).value_or(0);
+    if (number < 1 || number > most_measured_ranks)
+      lines_.refuse("'{}' needs a count from 1 to the limit of 4,194,304", what);
+    return static_cast<std::uint32_t>(number);
+  }
+
+  void note_count(std::string_view line, std::string_view label, std::uint32_t& count, std::uint32_t factor) const {
+    const std::size_t at = line.find(label);
+    if (at == std::string_view::npos) return;
+    const Words words = split(line.substr(at + label.size()), " =];");
+    count = count_in(words.empty() ? "" : words.front(), label) * factor;
+  }
+
+  /// What stands between a title and its rows.
+  void read_conditions(const std::string& text) {
     Curve& curve = curves_.back();
     if (text.find("buffer on ") != std::string::npos) on_gpu_ = text.find("on host (h)") == text.rfind("on host (h)");
     note_count(text, "#processes", curve.ranks, 1);
     note_count(text, "pairs:", curve.ranks, 2);
     note_count(text, "window size:", curve.window, 1);
     if (curve.window > 4096) lines_.refuse("the window is past the limit of 4,096 messages");
-    read_columns(split(text, " \t"));
-  }
-
-  void read_columns(const Words& names) {
-    const bool is_barrier =
-        curves_.back().pattern == Pattern::collective && curves_.back().collective == Collective::barrier;
-    if (names.size() > 1 && names[0] == "#" && (names[1] == "size" || (is_barrier && names[1] == "avg"))) {
-      // OSU: the size, then the mean. A message rate has more digits than its bandwidth.
-      is_rate_ = std::find(names.begin(), names.end(), "messages/s") != names.end();
-      column_ = is_barrier ? 0 : is_rate_ ? 2 : 1;
-      columns_ = column_ + 1;
-      has_sizes_ = !is_barrier;
-    } else if (names[0] == "#bytes" || names[0] == "#repetitions") {
-      const auto time = std::find_if(names.begin(), names.end(), [](std::string_view name) {
-        return name.starts_with("t_avg") || name.starts_with("t[");
-      });
-      column_ = static_cast<std::size_t>(time - names.begin());
-      columns_ = time == names.end() ? 0 : names.size();
-      has_sizes_ = names[0] == "#bytes";
+    const Words words = split(text, " #():");
+    if (words.size() > 3 && words[1] == "additional") curve.waiting = count_in(words[0], "additional processes");
+    if (words.size() > 3 && words[1] == "groups" && words[2] == "of") {
+      curve.groups = count_in(words[0], "groups");
+      curve.ranks = count_in(std::to_string(std::int64_t{curve.groups} * count_in(words[3], "groups of")), "groups of");
+      lists_ranks_ = true;
     }
+    if (text.find("rank order") != std::string::npos) lists_ranks_ = true;
+    if (lists_ranks_ && !rows_) note_ranks(words);
   }
 
-  void read_row(const Words& words) {
-    if (!is_open_ || columns_ == 0 || words.empty() || !to_real(words[0])) return;
-    if (on_gpu_) lines_.refuse("this was measured on GPU buffers; only host buffers can be fitted");
+  /// IMB's `-map` reorders the ranks. They are listed after "Group 0:", and on lines of their own.
+  void note_ranks(std::span<const std::string_view> words) {
+    if (words.size() >= 2 && words[0] == "group") words = words.subspan(2);
+    std::vector<std::uint32_t> ranks;
+    for (const std::string_view word : words) {
+      const std::int64_t rank = to_integer(word).value_or(-1);
+      if (rank < 0 || rank >= most_measured_ranks) return;
+      ranks.push_back(static_cast<std::uint32_t>(rank));
+    }
+    curves_.back().places.insert(curves_.back().places.end(), ranks.begin(), ranks.end());
+  }
+
+  void read_table(const Words& words) {
     Curve& curve = curves_.back();
-    if (words.size() > 1 && (words[1].starts_with("out-of-mem") || words[1].starts_with("time-out") ||
-                             words[1].starts_with("int-overflow")))
-      return;
-    const auto has_comma = [](std::string_view word) {
-      return word.find(',') != std::string_view::npos &&
-             word.find_first_not_of("0123456789,") == std::string_view::npos;
-    };
-    if (std::any_of(words.begin(), words.end(), has_comma))
-      lines_.refuse("a number has a comma; write it with a decimal point");
-    const std::int64_t bytes = has_sizes_ ? to_integer(words[0]).value_or(-1) : 0;
-    const double value = words.size() >= columns_ ? to_real(words[column_]).value_or(-1) : -1;
-    // The tools print two decimals, so a row with fewer at the file's end has lost digits.
-    const bool is_cut = value >= 0 && lines_.is_unfinished() && words.size() == column_ + 1 &&
-                        words[column_].size() - std::min(words[column_].find('.'), words[column_].size()) < 3;
-    if (bytes < 0 || bytes > size_limit.count() || value < 0 || is_cut) {
-      warn_(fmt::format("{}: this row is cut short or is no result, and is left out", lines_.place()));
-      return;
+    if (const auto rows = TableRows::under(words, curve)) {
+      if (!rows_) settle_ranks();
+      if (is_open_ && curve.points.empty()) rows_ = rows;
+    } else if (rows_ && on_gpu_) {
+      if (!words.empty() && to_real(words[0])) leave_out(curve.name, "ran on GPU buffers, which cannot be fitted");
+    } else if (rows_) {
+      rows_->read(words, curve, lines_, warn_);
     }
-    // A size that does not rise is another benchmark's, whose title is missing.
-    if (!curve.points.empty() && Bytes(bytes) <= curve.points.rbegin()->first)
-      lines_.refuse("the size {} does not rise; is a benchmark's title missing?", bytes);
-    const double seconds = !curve.is_stream() ? value * 1e-6
-                           : is_rate_         ? 1 / value
-                                              : static_cast<double>(bytes) / (value * 1e6);
-    if (seconds > 0 && std::isfinite(seconds)) curve.points[Bytes(bytes)] = seconds;
+  }
+
+  void settle_ranks() {
+    Curve& curve = curves_.back();
+    std::vector<std::uint32_t>& places = curve.places;
+    // IMB leaves out the middle of a long list.
+    if (places.size() < curve.ranks && std::is_sorted(places.begin(), places.end())) places.clear();
+    if (!places.empty() &&
+        (places.size() != curve.ranks || std::set(places.begin(), places.end()).size() != curve.ranks))
+      leave_out(curve.name, "does not list each of its ranks once");
+    else if (curve.groups == 1 && lower(curve.name).starts_with("multi-"))
+      leave_out(curve.name, "does not say what its groups are");
+    else if (curve.needs_layout && places.empty() && curve.ranks > 0 && run_.hosts().size() == curve.ranks)
+      place_on_hosts(curve, run_.hosts());
   }
 
   LineReader lines_;
   const Warn& warn_;
   std::vector<Curve> curves_;
+  RunHeading run_;
+  /// The last curve takes the lines that follow.
   bool is_open_ = false;
-  std::size_t column_ = 0;
-  std::size_t columns_ = 0;
-  bool has_sizes_ = true;
-  bool is_rate_ = false;
+  std::string title_place_;
   bool on_gpu_ = false;
-  std::optional<bool> imb_names_blocks_;
+  bool lists_ranks_ = false;
+  std::optional<TableRows> rows_;
 };
 
 }  // namespace

@@ -6,6 +6,17 @@
 /// What calibration may change.
 namespace fabrisim {
 
+/// What the measurements must hold to say anything of a value.
+struct Evidence {
+  /// A size between these. Small messages do not show a bandwidth, nor large ones an overhead.
+  Bytes least{};
+  Bytes most = size_limit;
+  /// Messages within a node and between nodes, for a value that both use and that cannot be set apart for either.
+  bool both_paths = false;
+  /// A curve that is like this.
+  bool (*curve)(const Curve&) = nullptr;
+};
+
 /// A time or a rate. The fit works on its cost: a multiple of the typical time, or of the typical rate's inverse.
 struct Unknown {
   std::string key;
@@ -14,6 +25,7 @@ struct Unknown {
   double typical;
   /// Whether a curve can depend on it.
   bool (*matters)(const Curve&);
+  Evidence needs{};
   /// The base's, and where the search starts.
   double base = 0;
   double start = 0;
@@ -32,8 +44,22 @@ struct Switch {
   std::vector<std::string> values;
 };
 
-/// Those that some curve can depend on, and that the user has not fixed with --set or a variable.
+/// A key that the base leaves to follow another. It is set to the base's value when that other is fitted.
+struct Follower {
+  std::string key;
+  std::string leader;
+  std::string value;
+};
+
+std::vector<Follower> followers_in(const System& base);
+
+/// Whether the user has fixed a key with --set or a variable.
+bool is_held(const System& base, const std::string& key);
+
+/// Those that the curves bear on, and that are not held.
 std::vector<Unknown> unknowns_for(const System& base, const std::vector<Curve>& curves);
+/// Those that only a measurement of the other path is lacking for.
+std::vector<std::string> keys_shared_with_unmeasured_path(const System& base, const std::vector<Curve>& curves);
 std::vector<Switch> switches_for(const System& base, const std::vector<Curve>& curves);
 
 }  // namespace fabrisim

@@ -1,6 +1,7 @@
 #include "sim/files.hpp"
 #include "sim/quantity.hpp"
 #include "sim/settings_yaml.hpp"
+#include "sim/text.hpp"
 #include "tools/calibration/calibration.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/accuracy_report.hpp"
@@ -14,6 +15,12 @@ using Support = FittedValue::Support;
 
 std::string quoted_for_yaml(const std::string& text) { return yaml_value({{text}, false, Source::file, "", ""}); }
 
+/// By Support.
+constexpr std::array<std::string_view, 3> support_tags{"fitted", "loose", "kept"};
+constexpr std::array<const char*, 5> support_remarks{
+    "", "not determined on its own", "as it was; it followed a fitted value", "the measurements ask for no change",
+    "needs measurements both within a node and between nodes"};
+
 /// It extends the base, and holds what the command line changed in that too.
 std::string fitted_file(const Arguments& arguments, const System& base, const std::vector<FittedValue>& values) {
   const std::string on = arguments.text("--on");
@@ -22,20 +29,23 @@ std::string fitted_file(const Arguments& arguments, const System& base, const st
   for (const std::string& path : arguments.all("MEASUREMENTS")) names.push_back(fs::path(path).filename());
   std::string text = fmt::format(
       "name: {}\nextends: {}\nsources:\n  fitted: {}\n  loose: fitted too, but the measurements could not determine it "
-      "on its own\n",
+      "on its own\n  kept: as in the base, where it follows a value that was fitted\n",
       quoted_for_yaml(base.machine.name + "-fitted"),
       quoted_for_yaml(fs::is_regular_file(on) ? fs::proximate(on, folder).string() : on),
       quoted_for_yaml("fitted to " + join(names)));
   std::map<std::string, std::string> lines;
   for (const auto& [key, setting] : base.settings.values()) {
     if (setting.source >= Source::environment && key != "name" && base.settings.is_declared(key))
-      lines[key] = yaml_value(setting);
+      lines[key] = setting.is_path
+                       ? quoted_for_yaml(fs::proximate(fs::path(setting.folder) / join(setting.words), folder))
+                       : yaml_value(setting);
   }
   if (lines.contains("mpi.library") && fs::is_regular_file(base.library.name))
     lines["mpi.library"] = quoted_for_yaml(fs::proximate(base.library.name, folder));
-  for (const auto& [key, before, value, support] : values) {
-    if (support != Support::none && value != before)
-      lines[key] = fmt::format("!{} {}", support == Support::loose ? "loose" : "fitted", value);
+  for (const FittedValue& fitted : values) {
+    if (fitted.is_written())
+      lines[fitted.key] =
+          fmt::format("!{} {}", support_tags.at(static_cast<std::size_t>(fitted.support)), fitted.value);
   }
   for (const auto& [key, value] : lines) text += fmt::format("{}: {}\n", key, value);
   return text;
@@ -44,7 +54,8 @@ std::string fitted_file(const Arguments& arguments, const System& base, const st
 void warn_if_links_are_too_slow(const std::vector<Reading>& readings, const Machine& machine) {
   const double node_bytes_per_s = machine.links[host_links].bandwidth.bytes_per_s * machine.wiring().nics_of(0);
   for (const auto& [curve, bytes, seconds] : readings) {
-    if (curve->nodes != 2 || (curve->pattern != Pattern::stream && curve->pattern != Pattern::ping_pong) ||
+    if (curve->nodes != 2 || curve->within_nodes ||
+        (curve->pattern != Pattern::stream && curve->pattern != Pattern::ping_pong) ||
         bytes.real() / seconds <= 1.02 * node_bytes_per_s)
       continue;
     warn(fmt::format("{}: {} is more than a node of {} can send; correct links.bandwidth or node.nics", curve->file,
@@ -70,14 +81,14 @@ Report fit_machine(const Arguments& arguments) {
   std::vector<std::string> undetermined;
   Table table("llll");
   table.row({"key", "base", "fitted"});
-  for (const auto& [key, before, value, support] : values) {
-    const char* const remark = support == Support::none    ? "no measurement depends on it"
-                               : support == Support::loose ? "not determined on its own"
-                                                           : "";
+  for (const FittedValue& fitted : values) {
+    const auto& [key, before, value, support] = fitted;
+    const char* const remark = support_remarks.at(static_cast<std::size_t>(support));
     rows.emplace_back(Object{{"key", key}, {"base", before}, {"fitted", value}, {"remark", remark}});
-    table.row({key, fmt::format("{:.30}", before), value == before ? "unchanged" : value, remark});
-    if (support != Support::determined) undetermined.push_back(key);
-    if (support != Support::none && value != before) choice.assignments.push_back(fmt::format("{}={}", key, value));
+    table.row(
+        {key, fmt::format("{:.30}", before), value == before ? "unchanged" : fmt::format("{:.60}", value), remark});
+    if (support != Support::determined && support != Support::kept) undetermined.push_back(key);
+    if (fitted.is_written()) choice.assignments.push_back(fmt::format("{}={}", key, value));
   }
   Report report = report_accuracy(
       base.machine.name + "-fitted", readings,

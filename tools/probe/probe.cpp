@@ -3,6 +3,7 @@
 #include <mpi.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdio>
 #include <functional>
 #include <vector>
@@ -24,6 +25,18 @@ double time_of(const std::function<void()>& call, int bytes, int ranks) {
   return 1e6 * batches[batches.size() / 2] / ranks / calls;
 }
 
+/// So that `calibrate` knows which ranks shared a node.
+void print_hosts(int rank, int ranks) {
+  using Name = std::array<char, MPI_MAX_PROCESSOR_NAME>;
+  Name own{};
+  int length = 0;
+  MPI_Get_processor_name(own.data(), &length);
+  std::vector<Name> all(rank == 0 ? static_cast<std::size_t>(ranks) : 0);
+  MPI_Gather(own.data(), sizeof(Name), MPI_CHAR, all.data(), sizeof(Name), MPI_CHAR, 0, MPI_COMM_WORLD);
+  if (rank == 0) std::printf("# fabrisim-probe\n");
+  for (std::size_t i = 0; i < all.size(); ++i) std::printf("# rank %zu on %s\n", i, all[i].data());
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -32,6 +45,7 @@ int main(int argc, char** argv) {
   int ranks = 0;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+  print_hosts(rank, ranks);
   constexpr int most_bytes = 1 << 21;
   std::vector<float> out(most_bytes / 4);
   std::vector<float> in(most_bytes / 4);

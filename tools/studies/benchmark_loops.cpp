@@ -1,13 +1,18 @@
 #include "tools/studies/benchmark_loops.hpp"
 
+#include <numeric>
+
 namespace fabrisim {
 namespace {
 
 constexpr Operation time_mark{.kind = OpKind::mark};
 
+RankId twin_of(RankId rank, std::uint32_t pairs) { return rank < pairs ? rank + pairs : rank - pairs; }
+
 Operation end_of_window(const Stream& stream, bool sends, RankId twin) {
   if (stream.puts) return sends ? access_to(twin, RmaCall::flush) : Operation();
-  return stream.both_ways ? Operation() : sends ? receive_from(twin, 1) : send_to(twin, 1, Bytes(4));
+  if (stream.both_ways && !stream.answer) return {};
+  return sends ? receive_from(twin, 1) : send_to(twin, 1, stream.answer.value_or(Bytes(4)));
 }
 
 Operation transfer_of(const Stream& stream, bool sends, RankId twin, Bytes bytes, RequestId request) {
@@ -17,12 +22,24 @@ Operation transfer_of(const Stream& stream, bool sends, RankId twin, Bytes bytes
 
 }  // namespace
 
-BenchmarkLoop ping_pong_loop(Bytes bytes, std::int64_t rounds) {
+BenchmarkLoop ping_pong_loop(Bytes bytes, std::int64_t rounds, std::uint32_t pairs) {
   const auto step = [=](RankId rank, std::int64_t /*round*/, std::uint32_t index) -> Operation {
-    if (index == 0 || index == 3 || rank > 1) return time_mark;
-    return index == rank + 1 ? send_to(1 - rank, 0, bytes) : receive_from(1 - rank, 0);
+    if (index == 0 || index == 3 || rank >= 2 * pairs) return time_mark;
+    const RankId twin = twin_of(rank, pairs);
+    return (index == 1) == (rank < pairs) ? send_to(twin, 0, bytes) : receive_from(twin, 0);
   };
   return {repeat(1 + rounds, 4, step), 1, rounds, 2};
+}
+
+BenchmarkLoop ping_ping_loop(Bytes bytes, std::uint32_t pairs, bool send_blocks) {
+  const auto step = [=](RankId rank, std::int64_t /*round*/, std::uint32_t index) -> Operation {
+    if (index == 0 || index == 4 || rank >= 2 * pairs) return time_mark;
+    if (index == 3) return wait_for(1);
+    const RankId twin = twin_of(rank, pairs);
+    const RequestId request = index == 1 ? 1 : blocking;
+    return (index == 2) == send_blocks ? send_to(twin, 0, bytes, request) : receive_from(twin, 0, request);
+  };
+  return {repeat(2 + 4, 5, step), 2, 4};
 }
 
 BenchmarkLoop ring_loop(Bytes bytes, std::uint32_t ranks, bool both_ways) {
@@ -43,7 +60,7 @@ BenchmarkLoop stream_loop(const Stream& stream, std::int64_t rounds) {
   const auto step = [=](RankId rank, std::int64_t round, std::uint32_t index) -> Operation {
     if (index-- == 0 || index == 2 * requests + 1 || rank >= 2 * stream.pairs) return time_mark;
     const bool is_first = rank < stream.pairs;
-    const RankId twin = is_first ? rank + stream.pairs : rank - stream.pairs;
+    const RankId twin = twin_of(rank, stream.pairs);
     if (index == 2 * requests) return end_of_window(stream, is_first, twin);
     if (index >= requests) return wait_for(index - requests + 1);
     if (round == 0 && index % stream.window >= stream.warm_up_messages) return {};
@@ -66,6 +83,22 @@ BenchmarkLoop collective_loop(const TimedCollective& call, std::int64_t warm_ups
     return timed;
   };
   return {repeat(warm_ups + rounds, 5, step), warm_ups, rounds};
+}
+
+BenchmarkLoop in_groups(BenchmarkLoop loop, std::uint32_t size, std::uint32_t groups) {
+  if (groups == 1) return loop;
+  for (std::uint32_t group = 0; group < groups; ++group) {
+    std::vector<RankId> members(size);
+    std::iota(members.begin(), members.end(), group * size);
+    loop.communicators.push_back(Communicator::of(std::move(members)));
+  }
+  loop.program = [size, alone = loop.program](RankId rank, std::int64_t index) {
+    std::optional<Operation> step = alone(rank % size, index);
+    if (step && step->kind == OpKind::collective) step->communicator = 1 + rank / size;
+    if (step && (step->kind == OpKind::send || step->kind == OpKind::receive)) step->peer += rank / size * size;
+    return step;
+  };
+  return loop;
 }
 
 }  // namespace fabrisim

@@ -13,6 +13,8 @@ struct BenchmarkLoop {
   std::int64_t rounds;
   /// What the tools divide a round's time by.
   double parts = 1;
+  /// For `make_program`.
+  std::vector<Communicator> communicators{};
 
   /// Of the first round that counts.
   [[nodiscard]] Time start_of(const RankTimes& rank) const {
@@ -20,8 +22,10 @@ struct BenchmarkLoop {
   }
 };
 
-/// Between ranks 0 and 1.
-BenchmarkLoop ping_pong_loop(Bytes bytes, std::int64_t rounds);
+/// Between each of the first `pairs` ranks and its twin among the next.
+BenchmarkLoop ping_pong_loop(Bytes bytes, std::int64_t rounds, std::uint32_t pairs = 1);
+/// Both twins send at once. One of a rank's send and receive blocks, and the other is started before it.
+BenchmarkLoop ping_ping_loop(Bytes bytes, std::uint32_t pairs, bool send_blocks);
 /// Each rank sends to the next, or to both its neighbours, and waits for all.
 BenchmarkLoop ring_loop(Bytes bytes, std::uint32_t ranks, bool both_ways);
 
@@ -33,9 +37,11 @@ struct Stream {
   bool puts = false;
   Bytes warm_up_bytes{};
   std::uint32_t warm_up_messages = 1;
+  /// Of the message that ends each window. By default it is OSU's: 4 bytes one way, and none both ways.
+  std::optional<Bytes> answer{};
 };
 
-/// The first half of the ranks send windows to the second. One way, each is answered, or if it is of puts, flushed.
+/// The first half of the ranks send windows to the second. Each is answered, or if it is of puts, flushed.
 BenchmarkLoop stream_loop(const Stream& stream, std::int64_t rounds);
 
 struct TimedCollective {
@@ -47,5 +53,8 @@ struct TimedCollective {
 };
 
 BenchmarkLoop collective_loop(const TimedCollective& call, std::int64_t warm_ups, std::int64_t rounds);
+
+/// A loop for `size` ranks, run by so many groups of them at once, as with IMB's `-multi`.
+BenchmarkLoop in_groups(BenchmarkLoop loop, std::uint32_t size, std::uint32_t groups);
 
 }  // namespace fabrisim
