@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "models/network/transport.hpp"
 #include "models/stage.hpp"
 
@@ -8,8 +10,7 @@ namespace fabrisim {
 /// What a detailed run notes of each link, for all jobs together.
 class LinkWatch {
  public:
-  explicit LinkWatch(Stage& stage)
-      : engine_(stage.engine), timeline_(stage.timeline.value()), links_(stage.by_port<Link>()) {}
+  explicit LinkWatch(Stage& stage);
 
   /// Bytes join the link's queue or, if negative, leave it.
   void note_queued(PortId port, Bytes bytes) {
@@ -20,34 +21,29 @@ class LinkWatch {
   void note_wait(Time since) { timeline_.cover(queued_series, since, engine_.now()); }
   /// The link is idle, although something waits for it.
   void note_stall(PortId port) { links_[port].stalled_since = std::min(links_[port].stalled_since, engine_.now()); }
-  void note_sent(PortId port, LinkClass link_class, Bytes bytes) {
-    timeline_.add(first_link_class_series + link_class, engine_.now(), bytes.count());
-    Link& link = links_[port];
-    if (link.stalled_since == time_limit) return;
-    link.stalled += engine_.now() - link.stalled_since;
-    timeline_.cover(stalled_series, std::exchange(link.stalled_since, time_limit), engine_.now());
-  }
+  /// The link sends from now until then.
+  void note_sent(PortId port, LinkClass link_class, Bytes bytes, Time until);
 
-  void count_into(NetworkCounters& counters) const {
-    counters.stalled.resize(links_.size());
-    counters.peak_queue.resize(links_.size());
-    links_.each([&](PortId port) {
-      counters.stalled[port] = links_[port].stalled;
-      counters.peak_queue[port] = links_[port].peak;
-    });
-  }
+  void count_into(NetworkCounters& counters) const;
 
  private:
   struct Link {
     Bytes queued;
     Bytes peak;
+    Bytes sent;
     Time stalled;
     Time stalled_since = time_limit;
+    /// Only the end shows which links lead, so each gets these at its first packet, and at its first stall.
+    std::unique_ptr<NarrowTimeline> sending;
+    std::unique_ptr<NarrowTimeline> stalls;
   };
 
+  const Machine& machine_;
   const Engine& engine_;
   Timeline& timeline_;
   PartArray<Link> links_;
+  /// Of each link's timelines; fewer on a large machine, to save memory.
+  std::uint32_t bins_;
 };
 
 }  // namespace fabrisim

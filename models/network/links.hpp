@@ -120,7 +120,7 @@ class Links {
     output.carried += size;
     const Time tail = std::max(output.busy_until, tail_here);
     if (packet.foreign) foreign_[port_of(output)] += size;
-    if (watch_) watch_->note_sent(port_of(output), output.link_class, size);
+    if (watch_) watch_->note_sent(port_of(output), output.link_class, size, output.busy_until);
     if (output.to_nic) {
       output.load -= size;
     } else if (is_bubble(output, index)) {

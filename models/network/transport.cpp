@@ -20,6 +20,8 @@ void NetworkCounters::merge(const NetworkCounters& other) {
   merge_by_port(neighbours_link_bytes, other.neighbours_link_bytes);
   merge_by_port(stalled, other.stalled);
   merge_by_port(peak_queue, other.peak_queue);
+  leading_links.insert(leading_links.end(), other.leading_links.begin(), other.leading_links.end());
+  keep_leading(leading_links);
 }
 
 }  // namespace fabrisim

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "models/ids.hpp"
+#include "models/network/link_history.hpp"
 #include "models/path.hpp"
 #include "sim/callback.hpp"
 #include "sim/engine.hpp"
@@ -46,11 +47,13 @@ struct NetworkCounters {
   /// Of all jobs, in a detailed run with packets: how long a link lacked credits, and the most that waited for it.
   std::vector<Time> stalled{};
   std::vector<Bytes> peak_queue{};
+  /// Likewise: the busiest and the most stalled links.
+  std::vector<LinkHistory> leading_links{};
 
   void merge(const NetworkCounters& other);
   void fields(auto& pass) {
     pass(packets, adaptive_packets, switch_crossings, busiest_nic, link_bytes, neighbours_link_bytes, stalled,
-         peak_queue);
+         peak_queue, leading_links);
   }
 };
 

@@ -18,6 +18,8 @@ TEST_F(Processes, GiveTheResultOfOne) {
         "--json",
         "run halo3d:ranks=27,iterations=1,size=4KiB --on example-dragonfly --ppn 1 --allocation spread --with "
         "alltoall:ranks=8,size=64 --out out --force --json",
+        "run alltoall:ranks=16,size=3000 --on small.yaml --ppn 1 --set switch.buffer=4KiB --csv link_timeline "
+        "--set 'topology={kind: fat-tree, down: [4, 4], up: [1]}'",
         "saturate --on example-fat-tree --loads 0.3 --duration 5us --json",
         "sweep fft:ranks=16 --on small.yaml --vary links.latency=10ns..640ns --json"}) {
     const Outcome outcome = spread(arguments);

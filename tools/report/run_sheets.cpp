@@ -36,6 +36,13 @@ Sheet ranks_sheet(const Scenario& scenario, const Result& result) {
   return sheet;
 }
 
+/// The port of each row of /links.
+std::vector<PortId> cabled_ports(const Wiring& wiring) {
+  std::vector<PortId> ports = up_to(wiring.ports());
+  std::erase_if(ports, [&](PortId port) { return wiring.peer(port) == no_port; });
+  return ports;
+}
+
 void add_fabric(std::vector<Sheet>& sheets, const Machine& machine, const NetworkCounters& network) {
   const Topology& topology = *machine.topology;
   const Wiring& wiring = machine.wiring();
@@ -54,8 +61,7 @@ void add_fabric(std::vector<Sheet>& sheets, const Machine& machine, const Networ
       .add("x", sketch.switches, [](Point point) { return point.x; })
       .add("y", sketch.switches, [](Point point) { return point.y; });
 
-  std::vector<PortId> ports = up_to(wiring.ports());
-  std::erase_if(ports, [&](PortId port) { return wiring.peer(port) == no_port; });
+  const std::vector<PortId> ports = cabled_ports(wiring);
   const auto switch_at = [&](PortId port) { return wiring.is_nic(port) ? -1 : std::int64_t{wiring.owner(port)}; };
   const auto foreign = [&](PortId port) {
     return network.neighbours_link_bytes.empty() ? Bytes() : network.neighbours_link_bytes[port];
@@ -139,12 +145,55 @@ Sheet latency_sheet(const MessageStatistics& messages) {
       .add("messages", bins, [](auto& bin) { return bin.messages; });
 }
 
+/// Bins of one width from 0 to the run's end, which cuts the last one short.
+struct TimeBins {
+  Time width;
+  Time end;
+
+  [[nodiscard]] std::vector<std::uint32_t> all() const {
+    return up_to(static_cast<std::size_t>(std::max<std::int64_t>(1, divide_up(end.count(), width.count()))));
+  }
+  [[nodiscard]] Time length(std::uint32_t bin) const { return std::clamp(end - width * bin, picoseconds(1), width); }
+};
+
+Sheet link_timeline_sheet(const Machine& machine, const Result& result) {
+  std::vector<LinkHistory> links = result.network.leading_links;
+  // A link may still be sending when the run ends, and so have wider bins than the others.
+  TimeBins bins{picoseconds(1), result.time};
+  for (LinkHistory& link : links) {
+    link.sending.reach(result.time);
+    bins.width = std::max(bins.width, link.sending.bin_width());
+  }
+  struct Row {
+    const LinkHistory* link;
+    std::uint32_t bin;
+  };
+  std::vector<Row> rows;
+  for (LinkHistory& link : links) {
+    for (NarrowTimeline* const own : {&link.sending, &link.stalls}) own->widen_to(bins.width);
+    for (const std::uint32_t bin : bins.all()) rows.push_back({&link, bin});
+  }
+  const std::vector<PortId> ports = cabled_ports(machine.wiring());
+  const auto share = [&](NarrowTimeline LinkHistory::*which) {
+    return
+        [&, which](Row row) { return std::min(1.0, (row.link->*which).sum(0, row.bin) / bins.length(row.bin).real()); };
+  };
+  return Sheet{"link_timeline"}
+      .add("link", rows,
+           [&](Row row) { return std::lower_bound(ports.begin(), ports.end(), row.link->port) - ports.begin(); })
+      .add("name", rows, [&](Row row) { return machine.topology->link_name(row.link->port); })
+      .add("start_s", rows, [&](Row row) { return bins.width * row.bin; })
+      .add("length_s", rows, [&](Row row) { return bins.length(row.bin); })
+      .add("busy_share", rows, share(&LinkHistory::sending))
+      .add("stalled_share", rows, share(&LinkHistory::stalls));
+}
+
 Sheet timeline_sheet(const Machine& machine, const Result& result) {
   const Timeline& timeline = result.timeline.value();
   const Time width = timeline.bin_width();
-  const std::vector<std::uint32_t> bins =
-      up_to(static_cast<std::size_t>(std::max<std::int64_t>(1, divide_up(result.time.count(), width.count()))));
-  const auto length = [&](std::uint32_t bin) { return std::clamp(result.time - width * bin, picoseconds(1), width); };
+  const TimeBins span{width, result.time};
+  const std::vector<std::uint32_t> bins = span.all();
+  const auto length = [&](std::uint32_t bin) { return span.length(bin); };
   const auto mean = [&](std::size_t series) {
     return [&, series](std::uint32_t bin) { return timeline.sum(series, bin) / length(bin).real(); };
   };
@@ -177,6 +226,7 @@ std::vector<Sheet> run_sheets(const Scenario& scenario, const Result& result) {
   add_traffic(sheets, result.messages.traffic);
   sheets.push_back(latency_sheet(result.messages));
   sheets.push_back(timeline_sheet(scenario.machine, result));
+  sheets.push_back(link_timeline_sheet(scenario.machine, result));
   return sheets;
 }
 
