@@ -134,6 +134,8 @@ struct PerPart {
   std::optional<double> per_nic;
   /// By LinkClass.
   std::vector<std::optional<double>> per_cable;
+  /// Of prices; empty if the file names none.
+  std::string currency{};
 };
 
 enum class NetworkModel : std::uint8_t { packet, flow, analytic };

@@ -2,7 +2,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cctype>
+
+#include "sim/text.hpp"
+
 namespace fabrisim {
+
+std::string read_currency(Settings& settings, const Parameter& key) {
+  if (!settings.has(key)) return "";
+  const std::string code = settings.text(key);
+  const auto is_letter = [](unsigned char letter) { return std::isalpha(letter) != 0; };
+  if (code.size() != 3 || !std::all_of(code.begin(), code.end(), is_letter))
+    settings.refuse(key.key, fmt::format("'{}' is not a currency's code of three letters, such as EUR or USD", code));
+  return upper(code);
+}
 
 PerPart read_prices(Settings& settings, const std::vector<LinkSpec>& links) {
   const auto price = [&](const Parameter& key) {
@@ -24,6 +38,7 @@ PerPart read_prices(Settings& settings, const std::vector<LinkSpec>& links) {
       settings.refuse("cost.metre", fmt::format("needs links.length or links.{}.length", link.name));
     prices.per_cable.push_back(own ? own : metre ? cable.value_or(0) + *metre * *length : cable);
   }
+  prices.currency = read_currency(settings, {"cost.currency", "", "of all prices, as a code such as EUR"});
   return prices;
 }
 

@@ -4,6 +4,8 @@
 
 namespace fabrisim {
 
+/// An ISO 4217 code in capitals; empty if the key is not set.
+std::string read_currency(Settings& settings, const Parameter& key);
 /// The `cost` section, with the links' lengths.
 PerPart read_prices(Settings& settings, const std::vector<LinkSpec>& links);
 /// The `power` section, for so many classes of link.

@@ -115,6 +115,39 @@ TEST_F(Compare, ADesignsCablesFollowAGivenLengthOrPriceAMetre) {
   EXPECT_EQ(cable(general + own), std::pair(3.0, 7e-9));
 }
 
+TEST_F(Compare, CostsHaveACurrencyAndASourceAndAreComparedInOneCurrencyOnly) {
+  const std::string euros =
+      compare + " --idle" +
+      bid("euros", "sources: {quote: bid 7}\ncost: !quote {currency: eur, switch: 9, nic: 1, cable: !assumed 0}");
+  const auto priced = [&](const std::string& name, const std::string& more) {
+    return bid(name, "links: {bandwidth: 0.5 GB/s}\ncost: {switch: 1, nic: 1, cable: 0" + more + "}");
+  };
+  const Json same = json(euros + priced("bare", ""));
+  EXPECT_EQ(same["currency"], "EUR");
+  EXPECT_EQ(column(same["rows"], "cost_source"), Json::array({"assumed (cost.cable); bid 7 (cost.nic, cost.switch)",
+                                                              "given in bare.yaml without a source"}));
+  EXPECT_EQ(lacks(same["verdict"].dump(), {"bare gives most speed", "bare name no currency"}), "");
+
+  const Json mixed = json(euros + priced("dollars", ", currency: USD"));
+  EXPECT_TRUE(mixed["currency"].is_null());
+  EXPECT_EQ(column(mixed["rows"], "currency"), Json::array({"EUR", "USD"}));
+  EXPECT_EQ(column(mixed["rows"], "performance_per_cost"), Json({nullptr, nullptr}));
+  EXPECT_EQ(column(mixed["rows"], "on_frontier"), Json({false, false}));
+  EXPECT_EQ(lacks(mixed["verdict"].dump(), {"EUR and USD", "not compared"}), "");
+  EXPECT_EQ(lacks(refusal(euros + priced("sign", ", currency: $")), {"sign.yaml", "cost.currency", "EUR"}), "");
+}
+
+TEST_F(Compare, ADesignNamesItsBudgetItsPricesAndWhatItRejected) {
+  const std::string design = "design barrier:ranks=2 --ppn 1 --idle --seeds 1 --nodes 27 --radix 8 --budget 50000 ";
+  const Json result = json(design);
+  EXPECT_EQ(result["budget"], 50000);
+  EXPECT_EQ(result["currency"], "USD");
+  EXPECT_EQ(lacks(result["rows"][0]["cost_source"], {"slim-fly.yaml", "2014"}), "");
+  EXPECT_EQ(result["rows"].size() + result["rejected"].size(), 7);
+  EXPECT_EQ(lacks(run(design), {"budget of 50,000 USD", "USD over the budget", "needs switches of 11 ports"}), "");
+  EXPECT_EQ(lacks(refusal(design + "--set cost.currency=EUR"), {"cost.currency", "list is in USD"}), "");
+}
+
 TEST_F(Compare, VariesAnAssumedEfficiency) {
   folder.write("lossy.yaml", "extends: small.yaml\nname: lossy\nlinks: {efficiency: !assumed 0.5}\n");
   const Json lossy =

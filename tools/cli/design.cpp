@@ -1,6 +1,7 @@
 #include "sim/files.hpp"
 #include "sim/quantity.hpp"
 #include "tools/cli/compare.hpp"
+#include "tools/report/compare_report.hpp"
 #include "tools/report/table.hpp"
 #include "tools/studies/describe.hpp"
 #include "tools/studies/designs.hpp"
@@ -16,10 +17,11 @@ std::vector<std::string> usual_mix(std::uint32_t nodes) {
           fmt::format("allreduce:ranks={},size=8,iterations=4", ranks)};
 }
 
-/// The file is a temporary one, so an error names the design in its place.
-double cost_of(const std::filesystem::path& file, const Catalog& catalog) {
+/// With its currency. The file is a temporary one, so an error names the design in its place.
+std::pair<double, std::string> cost_of(const std::filesystem::path& file, const Catalog& catalog) {
   try {
-    return inventory_of(load_system({file}, catalog)).cost.value_or(0);
+    const System system = load_system({file}, catalog);
+    return {inventory_of(system).cost.value_or(0), system.machine.prices.currency};
   } catch (const InputError& error) {
     std::string_view cause = error.what();
     if (cause.starts_with(file.string())) cause.remove_prefix(cause.find(": ", file.string().size()) + 2);
@@ -46,24 +48,37 @@ Report design(const Arguments& arguments) {
   std::vector<std::string> machines;
   std::map<std::string, std::string> files;
   Value::List too_dear;
-  Table over("lr");
+  Value::List rejected;
+  Table reasons("ll");
+  const auto reject = [&](const std::string& name, std::optional<double> cost, const std::string& why) {
+    rejected.emplace_back(Object{{"machine", name}, {"cost", cost}, {"why", why}});
+    reasons.row({name, why});
+  };
   double cheapest = HUGE_VAL;
-  for (const Design& proposal : feasible_designs(nodes, radix)) {
+  std::string currency;
+  for (const Design& proposal : proposed_designs(nodes, radix)) {
+    if (!proposal.obstacle.empty()) {
+      reject(proposal.name, std::nullopt, proposal.obstacle);
+      continue;
+    }
     const std::string text = machine_file_of(proposal, prices, assignments);
     const std::string path = folder.path() / (proposal.name + ".yaml");
     write_whole(path, text);
-    const double cost = cost_of(path, catalog);
+    double cost = 0;
+    std::tie(cost, currency) = cost_of(path, catalog);
     cheapest = std::min(cheapest, cost);
     if (cost > budget) {
       too_dear.emplace_back(Object{{"machine", proposal.name}, {"cost", cost}});
-      over.row({proposal.name, with_commas(std::llround(cost))});
+      reject(proposal.name, cost,
+             fmt::format("it costs {}, which is {} over the budget", show_money(cost, currency),
+                         show_money(cost - budget, currency)));
       continue;
     }
     machines.push_back(path);
     files[proposal.name] = text;
   }
   if (machines.empty())
-    throw InputError("--budget: no design fits it; the cheapest costs {}", with_commas(std::llround(cheapest)));
+    throw InputError("--budget: no design fits it; the cheapest costs {}", show_money(cheapest, currency));
 
   Arguments mix = arguments;
   for (const char* const in_files : {"--set", "--mpi"}) mix.set(in_files, {});
@@ -82,11 +97,17 @@ Report design(const Arguments& arguments) {
   for (const Value& row : data["rows"].list()) {
     if (row["on_frontier"].is_true()) frontier.push_back(row["machine"].text());
   }
-  report.data.insert(report.data.end(), {{"frontier", frontier}, {"over_budget", too_dear}, {"files", texts}});
-  report.text += fmt::format("  No other design is both cheaper and quicker than: {}.\n", join(frontier)) +
-                 over.section("Over the budget") +
-                 (arguments.has("--out") ? "\nThe machine files are beside the result.\n"
-                                         : "\n--out DIR writes the machine files.\n");
+  report.data.insert(report.data.end(), {{"frontier", frontier},
+                                         {"budget", arguments.has("--budget") ? Value(budget) : Value()},
+                                         {"over_budget", too_dear},
+                                         {"rejected", rejected},
+                                         {"files", texts}});
+  report.text +=
+      fmt::format("  No other design is both cheaper and quicker than: {}.\n", join(frontier)) +
+      reasons.section(arguments.has("--budget") ? "Rejected, with a budget of " + show_money(budget, currency)
+                                                : "Rejected") +
+      (arguments.has("--out") ? "\nThe machine files are beside the result.\n"
+                              : "\n--out DIR writes the machine files.\n");
   return report;
 }
 
@@ -100,7 +121,7 @@ Command design_command() {
       "design --nodes 256 --radix 16 --out designs",
       with_compare_options({{"--nodes", "N", "Nodes, with one NIC each", required},
                             {"--radix", "R", "Ports on a switch", required},
-                            {"--budget", "B", "The most that the network may cost"},
+                            {"--budget", "B", "The most that the network may cost, in the currency of the prices"},
                             {"--prices", "MODEL", "slim-fly, mudigonda, or a file like theirs", optional, "slim-fly"}},
                            "2"),
       design,

@@ -17,11 +17,24 @@ using Machines = std::vector<Contestant>;
 /// No other machine is both cheaper and quicker.
 bool is_on_frontier(const Contestant& machine, const Machines& all) {
   const auto beats = [&](const Contestant& other) {
-    const std::pair theirs(other.mix[when_busy].mean(), other.inventory.cost.value_or(HUGE_VAL));
-    const std::pair ours(machine.mix[when_busy].mean(), machine.inventory.cost.value_or(HUGE_VAL));
+    const std::pair theirs(other.mix[when_busy].mean(), other.comparable_cost.value_or(HUGE_VAL));
+    const std::pair ours(machine.mix[when_busy].mean(), machine.comparable_cost.value_or(HUGE_VAL));
     return theirs != ours && theirs.first <= ours.first && theirs.second <= ours.second;
   };
-  return machine.inventory.cost && std::none_of(all.begin(), all.end(), beats);
+  return machine.comparable_cost && std::none_of(all.begin(), all.end(), beats);
+}
+
+Value text_or_null(const std::string& text) { return text.empty() ? Value() : Value(text); }
+
+std::string sources_of_prices(const Machines& machines) {
+  std::map<std::string, std::vector<std::string>> by_source;
+  for (const Contestant& machine : machines) {
+    if (machine.inventory.cost) by_source[machine.cost_source].push_back(machine.name);
+  }
+  std::vector<std::string> lines;
+  lines.reserve(by_source.size());
+  for (const auto& [source, names] : by_source) lines.push_back(fmt::format("{}: {}", join(names), source));
+  return bullets("Prices", lines);
 }
 
 void add_workloads(Report& report, const ComparePlan& plan, const Machines& machines) {
@@ -55,6 +68,10 @@ void add_workloads(Report& report, const ComparePlan& plan, const Machines& mach
 
 }  // namespace
 
+std::string show_money(double amount, const std::string& currency) {
+  return with_commas(std::llround(amount)) + (currency.empty() ? "" : " " + currency);
+}
+
 Report report_comparison(const ComparePlan& plan, const Comparison& comparison, std::vector<std::string>& verdict) {
   const Machines& machines = comparison.machines;
   std::optional<double> best_value;
@@ -85,10 +102,12 @@ Report report_comparison(const ComparePlan& plan, const Comparison& comparison, 
                              {"power_w", parts.power},
                              {"performance_per_cost", value},
                              {"too_close_to_call", is_close},
-                             {"on_frontier", is_on_frontier(machine, machines)}});
+                             {"on_frontier", is_on_frontier(machine, machines)},
+                             {"currency", text_or_null(machine.currency)},
+                             {"cost_source", text_or_null(machine.cost_source)}});
     table.row({machine.name, show_seconds(time.mean()), percent(time.spread()),
                show_seconds(machine.mix[when_idle].mean()), with_commas(machine.switches), with_commas(machine.nics),
-               with_commas(cables), parts.cost ? with_commas(std::llround(*parts.cost)) : "missing",
+               with_commas(cables), parts.cost ? show_money(*parts.cost, machine.currency) : "missing",
                value ? fmt::format("{:.2f}", *value) : "",
                parts.power ? fmt::format("{:.1f} kW", *parts.power / 1e3) : "", is_close ? "too close to call" : ""});
     for (const auto& [key, text] : machine.assumed)
@@ -100,7 +119,13 @@ Report report_comparison(const ComparePlan& plan, const Comparison& comparison, 
                                  {"assumed_worse_s", machine.mix[assumed_worse].mean()},
                                  {"assumed_better_s", machine.mix[assumed_better].mean()}});
   }
-  Report report{{{"busy", plan.copies > 0}, {"seeds", plan.seeds}, {"rows", rows}}, table.text()};
+  const std::vector<std::string> currencies = currencies_of(machines);
+  Report report{{{"busy", plan.copies > 0},
+                 {"seeds", plan.seeds},
+                 {"allocations", plan.copies > 0 ? plan.busy_allocations : plan.idle_allocations},
+                 {"currency", currencies.size() == 1 ? Value(currencies[0]) : Value()},
+                 {"rows", rows}},
+                table.text() + sources_of_prices(machines)};
   add_workloads(report, plan, machines);
   judge_ranking(plan, machines, verdict);
   if (plan.checks_robustness && machines.size() > 1)

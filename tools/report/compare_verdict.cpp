@@ -22,6 +22,28 @@ std::string first_upset(const std::vector<Contestant>& machines, Circumstances o
   return "";
 }
 
+void judge_costs(const std::vector<Contestant>& machines, std::vector<std::string>& verdict) {
+  std::vector<std::string> unpriced;
+  std::vector<std::string> without_currency;
+  for (const Contestant& machine : machines) {
+    if (machine.currency.empty()) (machine.inventory.cost ? without_currency : unpriced).push_back(machine.name);
+  }
+  const std::vector<std::string> currencies = currencies_of(machines);
+  const auto best = std::max_element(machines.begin(), machines.end(),
+                                     [](auto& a, auto& b) { return speed_for_cost(a) < speed_for_cost(b); });
+  if (currencies.size() > 1) {
+    verdict.push_back(fmt::format("The prices are in {}, so the costs are not compared; convert them to one currency.",
+                                  join(currencies, " and ")));
+  } else if (machines.size() > unpriced.size() + 1) {
+    verdict.push_back(fmt::format("{} gives most speed for the cost of its network{}.", best->name,
+                                  unpriced.empty() ? "" : ", of those with prices"));
+  }
+  if (currencies.size() == 1 && !without_currency.empty())
+    verdict.push_back(fmt::format("The prices of {} name no currency, and are taken to be in {}; see cost.currency.",
+                                  join(without_currency), currencies[0]));
+  if (!unpriced.empty()) verdict.push_back(fmt::format("Prices are missing for {}.", join(unpriced)));
+}
+
 }  // namespace
 
 Object judge_robustness(const std::vector<Contestant>& machines, std::vector<std::string>& verdict) {
@@ -75,16 +97,7 @@ void judge_ranking(const ComparePlan& plan, const std::vector<Contestant>& machi
       verdict.push_back(fmt::format("{} fits on one node, so it says nothing of the networks; see --ppn.",
                                     plan.mix[i].workload->info().name));
   }
-  std::vector<std::string> unpriced;
-  for (const Contestant& machine : machines) {
-    if (!machine.inventory.cost) unpriced.push_back(machine.name);
-  }
-  const auto best = std::max_element(machines.begin(), machines.end(),
-                                     [](auto& a, auto& b) { return speed_for_cost(a) < speed_for_cost(b); });
-  if (machines.size() > unpriced.size() + 1)
-    verdict.push_back(fmt::format("{} gives most speed for the cost of its network{}.", best->name,
-                                  unpriced.empty() ? "" : ", of those with prices"));
-  if (!unpriced.empty()) verdict.push_back(fmt::format("Prices are missing for {}.", join(unpriced)));
+  judge_costs(machines, verdict);
   if (std::any_of(machines.begin(), machines.end(),
                   [&](const Contestant& machine) { return machine.nodes != first.nodes; }))
     verdict.emplace_back("The machines differ in their number of nodes, so their costs buy different capacities.");

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <numeric>
+#include <set>
 
 #include "sim/error.hpp"
 #include "sim/quantity.hpp"
@@ -32,6 +34,21 @@ std::optional<std::string> worsened(const std::string& key, const std::string& v
   return std::nullopt;
 }
 
+std::string source_of_prices(const Settings& settings) {
+  std::map<std::string, std::vector<std::string>> keys_by_source;
+  for (const auto& [key, setting] : settings.values()) {
+    if (!key.starts_with("cost.") || key == "cost.currency") continue;
+    const std::string origin = std::filesystem::path(setting.place.substr(0, setting.place.rfind(':'))).filename();
+    keys_by_source[setting.basis.empty() ? fmt::format("given in {} without a source", origin) : setting.basis]
+        .push_back(key);
+  }
+  std::vector<std::string> parts;
+  parts.reserve(keys_by_source.size());
+  for (const auto& [source, keys] : keys_by_source)
+    parts.push_back(keys_by_source.size() == 1 ? source : fmt::format("{} ({})", source, join(keys)));
+  return join(parts, "; ");
+}
+
 Contestant contestant_of(const SystemChoice& choice, const Catalog& catalog) {
   const System system = load_system(choice, catalog);
   const Wiring& wiring = system.machine.wiring();
@@ -50,6 +67,10 @@ Contestant contestant_of(const SystemChoice& choice, const Catalog& catalog) {
       machine.assumed.emplace_back(key, join(system.settings.values().at(key).words));
   }
   std::sort(machine.assumed.begin(), machine.assumed.end());
+  if (machine.inventory.cost) {
+    machine.currency = system.machine.prices.currency;
+    machine.cost_source = source_of_prices(system.settings);
+  }
   return machine;
 }
 
@@ -125,8 +146,15 @@ double Sampled::mean() const {
 double Sampled::least() const { return *std::min_element(times_s.begin(), times_s.end()); }
 double Sampled::most() const { return *std::max_element(times_s.begin(), times_s.end()); }
 
+std::vector<std::string> currencies_of(const std::vector<Contestant>& machines) {
+  std::set<std::string> all;
+  for (const Contestant& machine : machines) all.insert(machine.currency);
+  all.erase("");
+  return {all.begin(), all.end()};
+}
+
 std::optional<double> speed_for_cost(const Contestant& machine) {
-  const double cost = machine.inventory.cost.value_or(0);
+  const double cost = machine.comparable_cost.value_or(0);
   return cost > 0 && machine.mix[when_busy].mean() > 0 ? std::optional(1 / machine.mix[when_busy].mean() / cost)
                                                        : std::nullopt;
 }
@@ -152,7 +180,9 @@ Comparison compare_machines(const ComparePlan& plan, const Laboratory& laborator
     if (machine.samples.size() == workload) machine.samples.push_back(run);
     if (when > when_idle) run.warnings.clear();
   }
+  const bool has_one_currency = currencies_of(comparison.machines).size() <= 1;
   for (Contestant& machine : comparison.machines) {
+    if (has_one_currency) machine.comparable_cost = machine.inventory.cost;
     for (std::size_t workload = 0; workload < plan.mix.size(); ++workload) {
       auto& own = machine.workloads[workload];
       if (plan.copies == 0) own[when_busy] = own[when_idle];

@@ -62,6 +62,12 @@ struct Contestant {
   std::vector<TrialResult> samples;
   /// The weighted mean of the workloads.
   std::array<Sampled, conditions> mix;
+  /// Of its prices; empty if it names none.
+  std::string currency{};
+  /// What its prices rest on, in words.
+  std::string cost_source{};
+  /// Its cost, unless the machines are priced in different currencies.
+  std::optional<double> comparable_cost{};
 };
 
 struct Comparison {
@@ -72,7 +78,9 @@ struct Comparison {
 
 Comparison compare_machines(const ComparePlan& plan, const Laboratory& laboratory);
 
-/// The inverse of the time when busy, over the cost; nothing without prices.
+/// Those that the machines with a cost name, each once.
+std::vector<std::string> currencies_of(const std::vector<Contestant>& machines);
+/// The inverse of the time when busy, over the comparable cost.
 std::optional<double> speed_for_cost(const Contestant& machine);
 /// Their ranges overlap, or their means are within 2%.
 bool too_close_to_call(const Sampled& quicker, const Sampled& slower);

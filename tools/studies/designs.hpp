@@ -10,10 +10,12 @@ struct Design {
   std::string topology;
   /// Of each switch.
   std::uint32_t ports = 0;
+  /// Why it cannot be built; then it has only a name.
+  std::string obstacle{};
 };
 
-/// The tori, fat-trees, dragonfly and dragonfly+ of that many nodes that switches of that radix can build.
-std::vector<Design> feasible_designs(std::uint32_t nodes, std::uint32_t radix);
+/// Tori, fat-trees, a dragonfly and a dragonfly+ of that many nodes, from switches of that radix.
+std::vector<Design> proposed_designs(std::uint32_t nodes, std::uint32_t radix);
 
 /// A design's machine file, with its cables' latencies and its prices from the model in `prices`, and then
 /// `assignments`.
