@@ -1,50 +1,11 @@
-#include <hdf5.h>
-
-#include <numeric>
+#include <set>
 
 #include "cli/commands.hpp"
+#include "cli/hdf5_file.hpp"
 #include "tools/report/stored.hpp"
 
 namespace fabrisim {
 namespace {
-
-/// Reads a result as a user's script would, with nothing of ours.
-class Hdf5File : public Pinned {
- public:
-  explicit Hdf5File(const std::string& path) {
-    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
-    H5Pset_fclose_degree(access, H5F_CLOSE_STRONG);
-    file_ = H5Fopen(path.c_str(), H5F_ACC_RDWR, access);
-    H5Pclose(access);
-  }
-  ~Hdf5File() override { H5Fclose(file_); }
-
-  [[nodiscard]] hid_t id() const { return file_; }
-  [[nodiscard]] hid_t dataset(const std::string& name) const { return H5Dopen2(file_, name.c_str(), H5P_DEFAULT); }
-  [[nodiscard]] hid_t version() const { return H5Aopen(file_, "format_version", H5P_DEFAULT); }
-
-  [[nodiscard]] std::vector<double> numbers(const std::string& name) const {
-    const hssize_t count = H5Sget_simple_extent_npoints(H5Dget_space(dataset(name)));
-    std::vector<double> values(static_cast<std::size_t>(std::max<hssize_t>(count, 0)));
-    EXPECT_GE(H5Dread(dataset(name), H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data()), 0) << name;
-    return values;
-  }
-  [[nodiscard]] double sum(const std::string& name) const {
-    const std::vector<double> values = numbers(name);
-    return std::accumulate(values.begin(), values.end(), 0.0);
-  }
-  [[nodiscard]] std::string attribute(const char* owner, const char* name) const {
-    const hid_t attribute = H5Aopen_by_name(file_, owner, name, H5P_DEFAULT, H5P_DEFAULT);
-    char* start = nullptr;
-    if (H5Aread(attribute, H5Aget_type(attribute), static_cast<void*>(&start)) < 0) return "";
-    std::string text = start;
-    H5free_memory(start);
-    return text;
-  }
-
- private:
-  hid_t file_ = 0;
-};
 
 class Results : public CommandTest {
  protected:
@@ -93,11 +54,80 @@ TEST_F(Results, LinkBytesAreConserved) {
   EXPECT_NEAR(file.sum("/links/busy_s"), file.sum("/links/bytes") / 1e9, 1e-12);
 }
 
+TEST_F(Results, TheLinkTimelineHoldsTheLeadingLinksAndAddsUpToTheirTimes) {
+  run("run alltoall:ranks=16,size=8KiB --on small.yaml --ppn 1 --set switch.buffer=4KiB --out out "
+      "--set 'topology={kind: fat-tree, down: [4, 4], up: [1]}'");
+  const Hdf5File file(folder.path("out/result.h5"));
+  const auto links = file.numbers("/link_timeline/link");
+  const auto lengths = file.numbers("/link_timeline/length_s");
+  std::set<std::size_t> leading;
+  for (const std::string measure : {"busy", "stalled"}) {
+    const auto totals = file.numbers("/links/" + measure + "_s");
+    std::vector<std::size_t> order(totals.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return totals[a] > totals[b]; });
+    ASSERT_GT(totals[order[7]], 0) << measure;
+    leading.insert(order.begin(), order.begin() + 8);
+
+    const auto shares = file.numbers("/link_timeline/" + measure + "_share");
+    std::map<std::size_t, double> sums;
+    for (std::size_t row = 0; row < links.size(); ++row)
+      sums[static_cast<std::size_t>(links[row])] += shares[row] * lengths[row];
+    for (const auto& [link, sum] : sums) EXPECT_NEAR(sum, totals.at(link), 1e-12) << measure << link;
+  }
+  EXPECT_EQ(std::set<std::size_t>(links.begin(), links.end()), leading);
+}
+
+TEST_F(Results, ALinkIsBusyOnlyWhileItsMessagePasses) {
+  // Ten packets of 1,024 bytes, at a byte a nanosecond.
+  folder.write("late.txt", "0 sleep 0.00005\n0 send 1 0 10000\n1 recv 0 0 10000\n1 sleep 0.00005\n");
+  run("run late.txt --on small.yaml --ppn 1 --out out");
+  const Hdf5File file(folder.path("out/result.h5"));
+  const auto starts = file.numbers("/link_timeline/start_s");
+  const auto shares = file.numbers("/link_timeline/busy_share");
+  ASSERT_GT(starts.size(), 3 * 128);
+  for (std::size_t row = 0; row < starts.size(); ++row) {
+    const bool is_within = starts[row] > 52e-6 && starts[row] < 59e-6;
+    if (is_within || starts[row] < 49e-6 || starts[row] > 62e-6) {
+      EXPECT_EQ(shares[row], is_within ? 1 : 0) << starts[row];
+    }
+  }
+}
+
+TEST_F(Results, TheLinkTimelineIsTheSameOnTwoThreadsAndChangesNothing) {
+  const std::string wide =
+      "run halo3d:ranks=343,size=8KiB,iterations=1 --on example-torus --ppn 1 --placement random --set "
+      "switch.buffer=16KiB ";
+  const std::string table = run(wide + "--threads 1 --csv link_timeline");
+  EXPECT_GT(std::count(table.begin(), table.end(), '\n'), 8 * 128);
+  EXPECT_TRUE(table == run(wide + "--threads 2 --csv link_timeline"));
+  EXPECT_EQ(json(wide + "--out out")["digest"], json(wide)["digest"]);
+}
+
+TEST_F(Results, TwoAreNamedByWhatTheUserChanged) {
+  folder.write("other.yaml", "extends: small.yaml\nname: other\nlinks: {latency: 5 ns}\n");
+  const std::string base = "halo1d:ranks=4,size=8 --on small.yaml";
+  run("run " + base + " --out base");
+  for (const auto& [arguments, names] : std::map<std::string, std::vector<std::string>>{
+           {base + " --allocation spread", {"allocation first", "allocation spread"}},
+           {base + " --with barrier:ranks=2", {"no neighbour", "neighbour barrier:ranks=2"}},
+           {base + " --set links.latency=1us", {"links.latency 100 ns", "links.latency 1us"}},
+           {base + " --mpi mvapich2", {"mpi.library ideal", "mpi.library mvapich2"}},
+           {base + " --ppn 2", {"first", "second"}},
+           {"halo1d:ranks=4,size=8 --on other.yaml --seed 2", {"small, seed 1", "other, seed 2"}},
+           {"halo1d:ranks=4,size=16 --on small.yaml", {"size=8", "size=16"}}}) {
+    run("run " + arguments + " --out next --force");
+    const Json difference = json("explain base next");
+    EXPECT_EQ(Json::array({difference["first_name"], difference["second_name"]}), Json(names));
+    EXPECT_EQ(lacks(run("explain base next --csv causes"), {names[0], names[1]}), "");
+  }
+}
+
 TEST_F(Results, AreNotOverwrittenWithoutForce) {
   run(halo + "--out out");
   const std::string first = read_file(folder.path("out/result.h5"));
   const std::string other = "run barrier:ranks=4 --on small.yaml --out out";
-  EXPECT_EQ(lacks(refusal(other), {"another result", "--force"}), "");
+  EXPECT_EQ(lacks(refusal(other), {"out/result.h5", "--force"}), "");
   EXPECT_EQ(lacks(refusal("sweep barrier:ranks=4 --on small.yaml --seeds 2 --out out"), {"--force"}), "");
   EXPECT_TRUE(read_file(folder.path("out/result.h5")) == first);
   run(other + " --force");
@@ -109,8 +139,8 @@ TEST_F(Results, ThatCannotBeWrittenWholeLeaveNoFile) {
   // A limit on a file's size stands in for a full disk.
   const Outcome outcome = shell(folder, "trap '' XFSZ; ulimit -f 8; fabrisim " + halo + "--out out >/dev/null");
   EXPECT_EQ(outcome.status, 1);
-  EXPECT_EQ(lacks(outcome.err, {"cannot write", "result.h5"}), "");
-  EXPECT_TRUE(std::filesystem::is_empty(folder.path("out")));
+  EXPECT_EQ(lacks(outcome.err, {"cannot write out/"}), "");
+  EXPECT_FALSE(std::filesystem::exists(folder.path("out")));
 }
 
 TEST_F(Results, RunAgainWithoutTheirMachineFile) {

@@ -5,12 +5,10 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <set>
 
 #include "sim/quantity.hpp"
-#include "sim/random.hpp"
-#include "sim/settings_yaml.hpp"
 #include "sim/text.hpp"
+#include "tools/report/changed_settings.hpp"
 #include "tools/report/table.hpp"
 #include "tools/report/verdict.hpp"
 
@@ -19,38 +17,10 @@ namespace {
 
 std::string signed_time(double seconds) { return (seconds < 0 ? "-" : "+") + show_seconds(std::abs(seconds)); }
 
-std::map<std::string, std::string> settings_of(const Stored& run) {
-  std::map<std::string, std::string> all;
-  const auto text = [&](const std::string& name) { return run.scenario.contains(name) ? run.scenario.at(name) : "{}"; };
-  for (const auto& [key, setting] : read_assignment("machine=" + text("machine"), "the stored machine")) {
-    if (key != "machine.about") all[key.substr(key.find('.') + 1)] = join(setting.words);
-  }
-  const Value options = from_json(text("options"));
-  for (const auto& [name, values] : options.members()) {
-    for (const Value& value : values.list()) all[name] += (all[name].empty() ? "" : ", ") + value.text();
-  }
-  if (run.scenario.contains("placement"))
-    all["the placement file's hash"] = fmt::format("{:016x}", hash_of_text(text("placement")));
-  return all;
-}
-
-Value::List changed_settings(const Stored& first, const Stored& second) {
-  std::array all{settings_of(first), settings_of(second)};
-  std::set<std::string> keys;
-  for (const auto& settings : all) {
-    for (const auto& [key, value] : settings) keys.insert(key);
-  }
-  Value::List changes;
-  for (const std::string& key : keys) {
-    if (all[0][key] != all[1][key])
-      changes.emplace_back(Object{{"setting", key}, {"first", all[0][key]}, {"second", all[1][key]}});
-  }
-  return changes;
-}
-
 /// Hosts whose ranks compute over a tenth longer than the same ranks did in the other run, beyond what the median rank
 /// does.
-void add_slow_hosts(const Stored& run, const Stored& other, const char* which, Value::List& found) {
+void add_slow_hosts(const Stored& run, const Stored& other, const char* which, const std::string& name,
+                    Value::List& found) {
   const Sheet& ranks = sheet_named(run.sheets, "ranks");
   const Column::Reals own = ranks.numbers("compute_s");
   const Column::Reals others = sheet_named(other.sheets, "ranks").numbers("compute_s");
@@ -76,17 +46,23 @@ void add_slow_hosts(const Stored& run, const Stored& other, const char* which, V
   }
   std::sort(slow.rbegin(), slow.rend());
   for (const auto& [ratio, host] : slow)
-    found.emplace_back(Object{{"host", host}, {"run", which}, {"compute_ratio", ratio}});
+    found.emplace_back(Object{{"host", host}, {"run", which}, {"compute_ratio", ratio}, {"run_name", name}});
 }
 
-std::vector<std::string> sentences_on(double first_s, double second_s, const Value::List& causes,
-                                      const Value::List& slow) {
-  std::vector<std::string> sentences{first_s == second_s
-                                         ? fmt::format("Both runs take {}.", show_seconds(first_s))
-                                         : fmt::format("The second run takes {}, against the first's {}: {} {}.",
-                                                       show_seconds(second_s), show_seconds(first_s),
-                                                       first_s > 0 ? percent(std::abs(second_s / first_s - 1)) : "much",
-                                                       second_s > first_s ? "longer" : "shorter")};
+std::string run_in_words(const std::string& which, const std::string& name) {
+  return fmt::format("{} run{}", which, name == which ? "" : " (" + name + ")");
+}
+
+std::vector<std::string> sentences_on(double first_s, double second_s, const std::array<std::string, 2>& names,
+                                      const Value::List& causes, const Value::List& slow) {
+  const std::string first = run_in_words("first", names[0]);
+  const std::string second = run_in_words("second", names[1]);
+  std::vector<std::string> sentences{
+      first_s == second_s
+          ? fmt::format("The {} and the {} both take {}.", first, second, show_seconds(first_s))
+          : fmt::format("The {} takes {}, against {} for the {}: {} {}.", second, show_seconds(second_s),
+                        show_seconds(first_s), first, first_s > 0 ? percent(std::abs(second_s / first_s - 1)) : "much",
+                        second_s > first_s ? "longer" : "shorter")};
   std::vector<std::string> parts;
   for (const Value& cause : causes) {
     const double change = cause["difference_s"].number();
@@ -98,8 +74,8 @@ std::vector<std::string> sentences_on(double first_s, double second_s, const Val
   parts.clear();
   for (const Value& host : slow) {
     if (parts.size() < 5)
-      parts.push_back(fmt::format("{} ({:.2f} times, in the {} run)", host["host"].text(),
-                                  host["compute_ratio"].number(), host["run"].text()));
+      parts.push_back(fmt::format("{} ({:.2f} times, in the {})", host["host"].text(), host["compute_ratio"].number(),
+                                  run_in_words(host["run"].text(), host["run_name"].text())));
   }
   if (!parts.empty())
     sentences.push_back(fmt::format("Compute is slow on {}: {}{}.", counted(std::ssize(slow), "host"), join(parts),
@@ -110,25 +86,30 @@ std::vector<std::string> sentences_on(double first_s, double second_s, const Val
 }  // namespace
 
 Report difference(const Stored& first, const Stored& second) {
+  const std::array<std::string, 2> names = names_by_difference(first, second);
+  // Each row names the runs, so that a table keeps its meaning as a CSV file.
+  const auto with_names = [&](Object row) {
+    row.insert(row.end(), {{"first_name", names[0]}, {"second_name", names[1]}});
+    return row;
+  };
   Value::List causes;
   for (const auto& [name, before] : first.summary["critical_path_s"].members()) {
     const double after = second.summary["critical_path_s"][name].number();
-    causes.emplace_back(
-        Object{{"cause", name}, {"first_s", before}, {"second_s", after}, {"difference_s", after - before.number()}});
+    causes.emplace_back(with_names(
+        {{"cause", name}, {"first_s", before}, {"second_s", after}, {"difference_s", after - before.number()}}));
   }
   std::stable_sort(causes.begin(), causes.end(), [](auto& a, auto& b) {
     return std::abs(a["difference_s"].number()) > std::abs(b["difference_s"].number());
   });
   Value::List slow;
-  add_slow_hosts(second, first, "second", slow);
-  add_slow_hosts(first, second, "first", slow);
+  add_slow_hosts(second, first, "second", names[1], slow);
+  add_slow_hosts(first, second, "first", names[0], slow);
   const double first_s = first.summary["time_s"].number();
   const double second_s = second.summary["time_s"].number();
-  const std::vector<std::string> sentences = sentences_on(first_s, second_s, causes, slow);
-  const Value::List changes = changed_settings(first, second);
+  const std::vector<std::string> sentences = sentences_on(first_s, second_s, names, causes, slow);
 
   Table by_cause("lrrr");
-  by_cause.row({"", "first", "second", "difference"});
+  by_cause.row({"", names[0], names[1], "difference"});
   for (const Value& cause : causes) {
     const double before = cause["first_s"].number();
     const double after = cause["second_s"].number();
@@ -137,16 +118,18 @@ Report difference(const Stored& first, const Stored& second) {
                     signed_time(after - before)});
   }
   Table settings("lll");
-  for (const Value& change : changes)
-    settings.row({change["setting"].text(), fmt::format("{:.40}", change["first"].text()),
-                  fmt::format("{:.40}", change["second"].text())});
-  return {{{"first_s", first_s},
-           {"second_s", second_s},
-           {"difference_s", second_s - first_s},
-           {"verdict", sentences},
-           {"causes", causes},
-           {"slow_hosts", slow},
-           {"changed", changes}},
+  Value::List changes;
+  for (const auto& [name, values] : changed_settings(first, second)) {
+    changes.emplace_back(with_names({{"setting", name}, {"first", values[0]}, {"second", values[1]}}));
+    settings.row({name, fmt::format("{:.40}", values[0]), fmt::format("{:.40}", values[1])});
+  }
+  return {with_names({{"first_s", first_s},
+                      {"second_s", second_s},
+                      {"difference_s", second_s - first_s},
+                      {"verdict", sentences},
+                      {"causes", causes},
+                      {"slow_hosts", slow},
+                      {"changed", changes}}),
           paragraphs(sentences) + by_cause.section("Critical path") + settings.section("What differs")};
 }
 

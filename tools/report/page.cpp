@@ -1,7 +1,9 @@
 #include "tools/report/page.hpp"
 
 #include "sim/files.hpp"
+#include "tools/report/changed_settings.hpp"
 #include "tools/report/difference.hpp"
+#include "tools/report/fabric_view.hpp"
 #include "tools/report/views.hpp"
 
 namespace fabrisim {
@@ -17,13 +19,19 @@ Value table_of(const Sheet& sheet) {
   return columns;
 }
 
-Value document_of(const Stored& result) {
+Value document_of(const Stored& result, const std::string& name) {
   Object tables;
   for (const Sheet& sheet : sheets_of(result.summary)) tables.push_back({sheet.name, table_of(sheet)});
-  Object document{{"command", result.command}, {"version", result.version}, {"summary", result.summary}};
+  Object options;
+  for (const auto& [option, values] : options_of(result)) options.push_back({option, values});
+  Object document{{"name", name},
+                  {"command", result.command},
+                  {"version", result.version},
+                  {"options", options},
+                  {"summary", result.summary}};
   if (is_run(result)) {
-    for (const char* const name : {"timeline", "latency"})
-      tables.push_back({name, table_of(sheet_named(result.sheets, name))});
+    for (const char* const table : {"timeline", "latency"})
+      tables.push_back({table, table_of(sheet_named(result.sheets, table))});
     const auto legend = result.scenario.find("sketch");
     document.push_back({"run", Object{{"traffic", traffic_views(result)},
                                       {"fabric", fabric_view(result)},
@@ -32,6 +40,16 @@ Value document_of(const Stored& result) {
   }
   document.push_back({"tables", tables});
   return document;
+}
+
+/// What a page says of two results together; null if they are of different commands.
+Value difference_of(const Stored& first, const Stored& second) {
+  if (!same_command(first, second)) return {};
+  Value::List changes;
+  for (const auto& [name, values] : changed_settings(first, second))
+    changes.emplace_back(Value::List{name, values[0], values[1]});
+  return Object{{"changed", changes},
+                {"verdict", is_run(first) ? Value(difference(first, second).data)["verdict"] : Value()}};
 }
 
 }  // namespace
@@ -46,10 +64,11 @@ void require_page_frame(const std::filesystem::path& data) {
 std::string make_page(std::span<const Stored> results, const std::filesystem::path& data) {
   require_page_frame(data);
   Value::List documents;
-  for (const Stored& result : results) documents.push_back(document_of(result));
-  const bool two_runs = results.size() == 2 && is_run(results[0]) && is_run(results[1]);
-  const Value content = Object{{"documents", documents},
-                               {"difference", two_runs ? Value(difference(results[0], results[1]).data) : Value()}};
+  const bool is_pair = results.size() == 2;
+  const auto names = is_pair ? names_by_difference(results[0], results[1]) : std::array<std::string, 2>();
+  for (std::size_t i = 0; i < results.size(); ++i) documents.push_back(document_of(results[i], names.at(i)));
+  const Value content =
+      Object{{"documents", documents}, {"difference", is_pair ? difference_of(results[0], results[1]) : Value()}};
   // Within a script element, only a `<` can end the data.
   std::string escaped;
   for (const char letter : to_json(content, JsonStyle::compact))

@@ -19,6 +19,11 @@ struct Stored {
   std::vector<Sheet> sheets;
 };
 
+inline bool is_run(const Stored& result) { return result.command == "run" || result.command == "rerun"; }
+inline bool same_command(const Stored& a, const Stored& b) {
+  return a.command == b.command || (is_run(a) && is_run(b));
+}
+
 /// The bytes of an HDF5 file.
 std::string to_hdf5(const Stored& stored);
 Stored read_stored(const std::string& path);

@@ -15,7 +15,7 @@ if(NOT charts)
   endif()
 endif()
 
-set(scripts format.js parts.js charts.js run.js studies.js page.js)
+set(scripts format.js parts.js charts.js conditions.js fabric.js over_time.js run.js studies.js machines.js page.js)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${scripts} page.css package-lock.json)
 file(READ ${charts} library)
 file(READ page.css style)

@@ -1,10 +1,16 @@
 /** @typedef {number | string | null} Cell */
-/** @typedef {{name: string, unit: string, cells: Cell[]}} Column */
+/** @typedef {{name: string, unit: string, cells: Cell[], isUsers?: boolean}} Column The name is shown as it is if it is a user's. */
 /** @typedef {{labels: string[], each: number, hops: number[][], pairs: number[][]}} TrafficView */
-/** @typedef {[number, number, number, number, number, number, number, string]} Mark Two ends, busy, stalled, links, name. */
+/**
+ * Two ends; the largest busy and stalled shares; the links' count and class; the busiest, and the most stalled if that is another.
+ * @typedef {[number, number, number, number, number, number, number, string, string, string]} Mark
+ */
+/** @typedef {{start_s: number[], length_s: number[], busy_share: number[], stalled_share: number[]}} LinkTimeline */
+/** @typedef {{name: string, class: string, place: number[], bytes: number, neighbours_bytes: number, busy_share: number, stalled_share: number, timeline: LinkTimeline}} LeadingLink */
+/** @typedef {{marks: Mark[], links: number, step: number, by_group: boolean, leading: LeadingLink[]}} FabricView */
 /** @typedef {{labels: string[], each: number, compute_s: number[], recorded_s: number[], mpi_s: number[], waiting_s: number[]}} RanksView */
-/** @typedef {{traffic: Record<string, TrafficView>, fabric: {marks: Mark[], links: number, step: number, by_group: boolean}, ranks: RanksView, legend: string}} RunViews */
-/** @typedef {{command: string, version: string, summary: any, tables: Record<string, Column[]>, run?: RunViews}} Result */
+/** @typedef {{traffic: Record<string, TrafficView>, fabric: FabricView, ranks: RanksView, legend: string}} RunViews */
+/** @typedef {{name: string, order: number, command: string, version: string, options: Record<string, string[]>, summary: any, tables: Record<string, Column[]>, run?: RunViews}} Result Only one of two has a name. */
 
 /** @type {Record<string, [number, string][]>} */
 const scales = {
@@ -61,3 +67,6 @@ const distinct = (items) => [...new Set(items)];
 
 /** @type {(columns: Column[] | undefined, name: string) => any[]} */
 const cellsOf = (columns, name) => columns?.find((column) => column.name === name)?.cells ?? [];
+
+/** The fields that `units` names, as a table. @type {(rows: Record<string, Cell>[], units: Record<string, string>) => Column[]} */
+const columnsOf = (rows, units) => Object.entries(units).map(([name, unit]) => ({name, unit, cells: rows.map((row) => row[name])}));
