@@ -31,7 +31,7 @@ class UsesBySize {
 class UseSurvey {
  public:
   explicit UseSurvey(const Workload& workload) : info_(workload.info()), stream_(workload.open()) {
-    found_.operators_commute = info_.records_operators && info_.incomplete.empty();
+    found_.operators_commute = found_.operators_predefined = info_.records_operators && info_.incomplete.empty();
     found_.same_datatypes = info_.records_datatypes && info_.incomplete.empty();
   }
 
@@ -49,6 +49,7 @@ class UseSurvey {
     for (Operation operation; stream_->next(rank, operation);) {
       if (operation.kind != OpKind::collective || operation.internal) continue;
       found_.operators_commute = found_.operators_commute && operation.commutes;
+      found_.operators_predefined = found_.operators_predefined && !operation.user_operator;
       if (operation.collective == Collective::bcast) {
         found_.same_datatypes = found_.same_datatypes && operation.element_bytes < element_limit;
         datatypes[operation.communicator] = hash_of(datatypes[operation.communicator], operation.element_bytes);

@@ -19,9 +19,10 @@ struct CollectiveUse {
 struct CollectiveUses {
   /// By kind, rank count and size. The library's own calls, which make communicators and windows, are left out.
   std::vector<CollectiveUse> uses;
-  /// What the trace proves of the whole program: all operators commute, and in each broadcast all ranks' datatypes
-  /// have one size.
+  /// What the trace proves of the whole program: all operators commute, or are even MPI's own, and in each broadcast
+  /// all ranks' datatypes have one size.
   bool operators_commute = false;
+  bool operators_predefined = false;
   bool same_datatypes = false;
 };
 

@@ -124,9 +124,26 @@ class Partials : public Pinned {
   std::vector<int> locks_;
 };
 
+struct FilesRead {
+  static inline std::mutex mutex;
+  static inline std::set<fs::path> paths;
+};
+
 }  // namespace
 
+void note_read(const fs::path& path) {
+  const std::lock_guard lock(FilesRead::mutex);
+  FilesRead::paths.insert(path);
+}
+
+std::vector<fs::path> take_files_read() {
+  const std::lock_guard lock(FilesRead::mutex);
+  const std::set<fs::path> paths = std::exchange(FilesRead::paths, {});
+  return {paths.begin(), paths.end()};
+}
+
 std::string read_bytes(const std::filesystem::path& path, Bytes limit) {
+  note_read(path);
   std::ifstream file(path, std::ios::binary);
   if (!file || is_directory(path)) throw InputError("{}: cannot read this file", path.string());
   std::error_code unknown;

@@ -8,6 +8,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sim/pinned.hpp"
 #include "sim/units.hpp"
@@ -16,6 +17,11 @@ namespace fabrisim {
 
 /// Throws InputError if it cannot be read, or is past the limit.
 std::string read_bytes(const std::filesystem::path& path, Bytes limit = size_limit);
+
+/// Every reader notes its file here, so that no output takes the place of one.
+void note_read(const std::filesystem::path& path);
+/// Those since the last call.
+std::vector<std::filesystem::path> take_files_read();
 
 /// Replaces a file at once and keeps its mode, or leaves it as it was. It makes the folder if need be.
 void write_whole(const std::filesystem::path& path, std::string_view content);

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <utility>
 
+#include "sim/files.hpp"
 #include "sim/text.hpp"
 #include "sim/text_file.hpp"
 
@@ -36,6 +37,7 @@ std::string as_typed(std::string_view line) {
 LineReader::LineReader(std::string path, Comments comments)
     : path_(std::move(path)), comments_(comments), file_(path_, std::ios::binary) {
   if (!file_ || std::filesystem::is_directory(path_)) throw InputError("{}: cannot read this file", path_);
+  note_read(path_);
   buffer_.resize(3);
   buffer_.resize(static_cast<std::size_t>(file_.read(buffer_.data(), 3).gcount()));
   // Traces are too large to hold, but no tracer writes a byte-order mark.

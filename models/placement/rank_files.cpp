@@ -3,6 +3,7 @@
 #include <map>
 
 #include "models/placement/rank_files.hpp"
+#include "models/topology/host_list.hpp"
 #include "models/topology/torus.hpp"
 #include "sim/hash_map.hpp"
 #include "sim/line_reader.hpp"
@@ -24,7 +25,8 @@ bool names_hosts(const LineReader& lines) {
   return std::isalpha(static_cast<unsigned char>(lines.line().front())) != 0;
 }
 
-/// Slurm's list of each rank's host, or Open MPI's lines such as `rank 3=host slot=0` and `rank 3=+n1 slot=0`.
+/// Slurm's list of each rank's host, MPICH's `host:2`, or Open MPI's `host slots=2`, `rank 3=host slot=0` and
+/// `rank 3=+n1 slot=0`.
 class HostFileReader {
  public:
   HostFileReader(const Topology& topology, const std::string& path, JobSize size)
@@ -60,21 +62,38 @@ class HostFileReader {
   };
 
   void read_line(std::string_view line) {
-    if (const auto words = split(line, " \t="); words.size() >= 3 && lower(words[0]) == "rank") {
+    const auto words = split(line, " \t=");
+    if (words.size() >= 3 && lower(words[0]) == "rank") {
       seat(number_below(lines_, words[1], size_.ranks, "the job's ranks"), words[2]);
-      return;
+    } else if (words.size() >= 3 && words[1] == "slots" && (words.size() == 3 || words[3].starts_with("max"))) {
+      seat_next(words[0], words[2]);
+    } else if (words.size() > 1 && line.find('=') != std::string_view::npos) {
+      lines_.refuse(
+          "expected hosts between commas, HOST*COUNT, HOST:COUNT, `HOST slots=COUNT` or `rank N=HOST slot=S`");
+    } else {
+      for (const std::string& item : hosts_in(line)) {
+        const std::size_t mark = item.find_first_of("*:");
+        seat_next(item.substr(0, mark), mark == std::string::npos ? "1" : item.substr(mark + 1));
+      }
     }
+  }
+
+  [[nodiscard]] std::vector<std::string> hosts_in(std::string_view line) const {
     for (const std::string_view item : split(line, ",")) {
-      const std::size_t star = item.find('*');
-      const std::string_view name = trim(item.substr(0, star));
-      if (split(name, " \t=").size() != 1)
-        lines_.refuse("expected hosts between commas, HOST*COUNT, or `rank N=HOST slot=S`");
-      std::uint32_t count =
-          star == std::string_view::npos ? 1 : number_below(lines_, item.substr(star + 1), 1U << 24U, "a count");
-      // Slurm takes a count of 0 as part of the name.
-      if (count == 0) lines_.refuse("'{:.40}' has no ranks", item);
-      for (; count > 0 && next_ < size_.ranks; --count) seat(next_, name);
+      if (split(item, " \t").size() > 1) lines_.refuse("expected hosts between commas, but found '{:.40}'", trim(item));
     }
+    try {
+      return expand_host_list(line);
+    } catch (const InputError& fault) {
+      lines_.refuse("{}", fault.what());
+    }
+  }
+
+  void seat_next(std::string_view name, std::string_view written_count) {
+    std::uint32_t count = number_below(lines_, written_count, 1U << 24U, "a count");
+    // Slurm takes a count of 0 as part of the name.
+    if (count == 0) lines_.refuse("'{:.40}' has no ranks", name);
+    for (; count > 0 && next_ < size_.ranks; --count) seat(next_, name);
   }
 
   void seat(RankId rank, std::string_view written) {

@@ -50,6 +50,8 @@ TEST_F(Outputs, NoInputIsReplacedEvenByForce) {
   for (const std::string& command : {"run" + job + "--perfetto ./small.yaml", std::string("rerun done --out done"),
                                      std::string("run barrier:ranks=2 --on site.yaml --perfetto small.yaml")})
     EXPECT_EQ(lacks(refusal(command + " --force"), {"inputs"}), "") << command;
+  run("export halo1d:ranks=4 --on small.yaml --out trace");
+  EXPECT_EQ(lacks(refusal("run trace/trace.txt --on small.yaml --force --perfetto trace/rank-1.txt"), {"inputs"}), "");
 }
 
 TEST_F(Outputs, AnEarlierOutputMovesAsideUnlessNothingOfItIsLost) {

@@ -25,7 +25,7 @@ class Record : public testing::TestWithParam<RealMpi> {
 
   void compile(const std::string& file) {
     const Outcome outcome =
-        shell(folder, fmt::format("{} -w -pthread '{}/tests/cli/programs/{}' -o app",
+        shell(folder, fmt::format("{} -w -fopenmp '{}/tests/cli/programs/{}' -o app",
                                   file.ends_with(".c") ? GetParam().compiler() : GetParam().fortran_compiler(),
                                   FABRISIM_SOURCE, file));
     ASSERT_EQ(outcome.status, 0) << outcome.err;
@@ -197,6 +197,8 @@ TEST_P(Record, ConstructorsAndEpochsThatOverlapInTwoThreadsReplay) {
 TEST_P(Record, ThreadsThatCallNoMpiCountAsIfEachHadACore) {
   // 30 ms alone, in each of four threads, and alone again.
   EXPECT_NEAR(compute_s(*trace_of("threads.c", "fork", "--clock cpu")), 0.09, 0.02);
+  EXPECT_NEAR(compute_s(*trace_of("threads.c", "turns", "--clock cpu")), 0.12, 0.02);
+  EXPECT_GT(compute_s(*trace_of("threads.c", "funnel", "--clock cpu")), 0.025 / 2);
   for (const char* const clock : {"--clock cpu", "--clock wall"})
     EXPECT_GT(compute_s(*trace_of("threads.c", "poll", clock)), 0.025) << clock;
 }
@@ -205,7 +207,7 @@ TEST_P(Record, MoreThreadsThanCoresAreNoticed) {
   compile("threads.c");
   const auto warning = [&](const std::string& name, const std::string& options) {
     return run(fmt::format(
-                   "taskset -c $(taskset -cp $$ | grep -o '[0-9]*$') fabrisim record {} -o {} -- {} -n 1 ./app {}",
+                   "fabrisim record {} -o {} -- taskset -c $(taskset -cp $$ | grep -o '[0-9]*$') {} -n 1 ./app {}",
                    options, name + options.substr(8), launcher(), name))
         .err;
   };

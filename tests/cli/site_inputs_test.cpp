@@ -74,6 +74,8 @@ TEST_F(SiteInputs, HostAndRankFilesMeanWhatTheirPlainFormsDo) {
   const Json plain = placed_by("n3\nn3\nn1\nn2\n");
   EXPECT_NE(placed_by("n3\nn1\nn3\nn2\n"), plain);
   EXPECT_EQ(placed_by("n3*2, n1 # two\nn2*9\n"), plain);
+  EXPECT_EQ(placed_by("n3:2\nn[1-2]\n"), plain);
+  EXPECT_EQ(placed_by("n3 slots=2\nn1 slots = 1 max_slots=4\nn2 slots=2\n"), plain);
   EXPECT_EQ(placed_by("rank 3=+n1 slot=0\nrank 0=+n2 slot=0\nrank 1=n3 slot=1\nrank 2=+n0 slot=0\n"), plain);
   EXPECT_EQ(placed_by("rank 0=+n0 slot=0\nrank 1=+n0 slot=1\nrank 2=+n1 slot=0\nrank 3=+n2 slot=0\n",
                       "--allocation n3,n1,n2"),

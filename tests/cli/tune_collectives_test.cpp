@@ -98,6 +98,7 @@ TEST(CollectiveUses, OnlyWhatATraceRecordedIsAProof) {
       for (std::int64_t bytes = 1; bytes <= 40; ++bytes)
         script[rank].push_back(take_part_in(Collective::allreduce, rank, Bytes(bytes)));
       script[rank].back().commutes = commutes;
+      script[rank].back().user_operator = !commutes || odd_element != 8;
       script[rank].push_back(take_part_in(Collective::bcast, rank, Bytes(64), 2));
       if (rank == 3) script[rank].back().element_bytes = odd_element;
     }
@@ -118,6 +119,8 @@ TEST(CollectiveUses, OnlyWhatATraceRecordedIsAProof) {
   EXPECT_EQ(proofs(survey(false, true, 8)), std::pair(false, false));
   EXPECT_EQ(proofs(survey(true, false, 8)), std::pair(false, true));
   EXPECT_EQ(proofs(survey(true, true, 64)), std::pair(true, false));
+  EXPECT_TRUE(survey(true, true, 8).operators_predefined);
+  EXPECT_FALSE(survey(true, true, 64).operators_predefined);
   const std::vector<CollectiveUse> uses = survey(true, true, 8).uses;
   // The broadcast, then sizes up to 1, 2, 4, 8, 16, 32 and 64.
   ASSERT_EQ(uses.size(), 1 + 7);
@@ -135,6 +138,8 @@ TEST(CollectiveUses, APromiseUnlocksTheAlgorithmsThatNeedIt) {
   };
   EXPECT_EQ(rule_with({Promise::operators_commute}), Promise::none);
   EXPECT_EQ(rule_with({Promise::same_datatypes}), Promise::same_datatypes);
+  for (const char* const ring : {"ring", "segmented-ring"})
+    EXPECT_EQ(format.algorithm(Collective::allreduce, ring).needs, Promise::operators_predefined);
 }
 
 }  // namespace

@@ -73,6 +73,7 @@ void check_outputs(const Command& command, const Arguments& arguments) {
   }
   if (arguments.has("--force") && !names_output && command.name != "report")
     throw InputError("--force needs something to replace, such as --out DIR");
+  take_files_read();  // a look at what is in the way makes it no input
 }
 
 std::string deliver(const Command& command, const Arguments& arguments, Report report) {
@@ -97,7 +98,7 @@ std::string deliver(const Command& command, const Arguments& arguments, Report r
   }
   // Another writer may have come since the check before the work.
   write_together(files, [&] {
-    const Replacing replacing(command, arguments);
+    const Replacing replacing(command, arguments, take_files_read());
     const Value summary = report.data;
     for (const auto& [path, content] : files) {
       const Replacing::Output output{content, summary};

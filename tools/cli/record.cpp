@@ -37,6 +37,17 @@ Launcher launcher_of(const std::string& command) {
   return open_mpi || beside_open_mpi ? Launcher::open_mpi : Launcher::other;
 }
 
+/// Where the launcher stands in a command that may start with `timeout 60` or the like. 0 if none is known.
+std::ptrdiff_t launcher_position(const std::vector<std::string>& command) {
+  constexpr std::array wrappers{"timeout", "time", "nice", "nohup", "stdbuf", "taskset"};
+  if (std::ranges::count(wrappers, fs::path(command[0]).filename().string()) == 0) return 0;
+  const auto found = std::ranges::find_if(command, [](const std::string& word) {
+    const std::string name = fs::path(word).filename();
+    return name.starts_with("mpirun") || name.starts_with("mpiexec");
+  });
+  return found == command.end() ? 0 : found - command.begin();
+}
+
 fs::path recorder_for(const Arguments& arguments, const std::string& launcher) {
   const Launcher kind = launcher_of(launcher);
   if (arguments.has("--recorder")) {
@@ -105,6 +116,8 @@ void set_up_environment(std::vector<std::string>& command, const fs::path& recor
   prepend("LD_PRELOAD", has_spaces ? recorder.filename() : recorder);
   if (has_spaces) prepend("LD_LIBRARY_PATH", recorder.parent_path());
   if (by_cpu) variables["FABRISIM_CPU_CLOCK"] = "1";
+  // An idle thread that spins could not be told from one that works.
+  if (by_cpu && std::getenv("OMP_WAIT_POLICY") == nullptr) variables["OMP_WAIT_POLICY"] = "passive";
   const Launcher launcher = launcher_of(command[0]);
   for (const auto& [name, value] : variables) {
     setenv(name.c_str(), value.c_str(), 1);
@@ -120,7 +133,10 @@ Report run_record(const Arguments& arguments) {
   const bool by_cpu = arguments.choice("--clock", {"wall", "cpu"}) == 1;
   const fs::path folder = arguments.text("-o");
   const fs::path journals = fs::absolute(journals_in(folder));
-  set_up_environment(command, recorder_for(arguments, command[0]), journals, by_cpu);
+  std::vector<std::string> launch(command.begin() + launcher_position(command), command.end());
+  command.resize(command.size() - launch.size());
+  set_up_environment(launch, recorder_for(arguments, launch[0]), journals, by_cpu);
+  command.insert(command.end(), launch.begin(), launch.end());
   std::error_code error;
   if (fs::exists(folder) && !fs::is_empty(folder))
     throw InputError("-o {}: it exists already, and is never overwritten", folder.string());

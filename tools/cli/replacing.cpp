@@ -47,7 +47,8 @@ bool Replacing::is_input(const fs::path& path) const {
       if (option.name == "RESULT" && fs::equivalent(path, fs::path(input) / "result.h5", ignored)) return true;
     }
   }
-  return false;
+  return fs::exists(path, ignored) &&
+         std::ranges::any_of(read_, [&](const fs::path& file) { return fs::equivalent(path, file, ignored); });
 }
 
 bool Replacing::continues_sweep_in(const fs::path& folder) const {

@@ -19,7 +19,9 @@ class Replacing {
     const Value& summary;
   };
 
-  Replacing(const Command& command, const Arguments& arguments) : command_(command), arguments_(arguments) {}
+  /// `read` holds the inputs that no argument names, such as a trace's parts.
+  Replacing(const Command& command, const Arguments& arguments, std::vector<std::filesystem::path> read = {})
+      : command_(command), arguments_(arguments), read_(std::move(read)) {}
 
   /// Throws InputError. `output` is null before the work, which a refusal then saves.
   void check(const std::filesystem::path& path, const Output* output = nullptr) const;
@@ -35,6 +37,7 @@ class Replacing {
 
   const Command& command_;
   const Arguments& arguments_;
+  std::vector<std::filesystem::path> read_;
 };
 
 }  // namespace fabrisim

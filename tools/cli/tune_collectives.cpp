@@ -83,6 +83,7 @@ void plan_workload(const Arguments& arguments, CollectivePlan& plan, Setup& setu
   // A region says nothing of the rest of the program.
   if (arguments.has("--region")) return;
   if (found.operators_commute) plan.promises.push_back(Promise::operators_commute);
+  if (found.operators_predefined) plan.promises.push_back(Promise::operators_predefined);
   if (found.same_datatypes) plan.promises.push_back(Promise::same_datatypes);
 }
 

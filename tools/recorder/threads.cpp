@@ -2,11 +2,12 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <strings.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <memory>
@@ -59,13 +60,22 @@ std::uint64_t runnable_time(const Threads::Thread& thread) {
 
 using Routine = void* (*)(void*);
 
+bool openmp_sleeps_when_idle() {
+  const char* const policy = std::getenv("OMP_WAIT_POLICY");
+  return policy != nullptr && strcasecmp(policy, "passive") == 0 && std::getenv("GOMP_SPINCOUNT") == nullptr &&
+         std::getenv("KMP_BLOCKTIME") == nullptr;
+}
+
 bool belongs_to_pool(Routine routine) {
   Dl_info where{};
   if (dladdr(reinterpret_cast<void*>(routine), &where) == 0) return false;
-  constexpr std::array pools{"/libgomp", "/libomp",  "/libiomp", "/libnvomp", "/libcraymp", "/libxlsmp", "/libfjomp",
-                             "/libtbb",  "openblas", "/libblis", "/libcuda",  "/libhsa",    "/libamdhip"};
-  return std::any_of(pools.begin(), pools.end(),
-                     [&](const char* name) { return std::strstr(where.dli_fname, name) != nullptr; });
+  const auto is_in = [&](std::initializer_list<const char*> names) {
+    return std::any_of(names.begin(), names.end(),
+                       [&](const char* name) { return std::strstr(where.dli_fname, name) != nullptr; });
+  };
+  if (is_in({"/libgomp", "/libomp", "/libiomp"})) return !openmp_sleeps_when_idle();
+  return is_in({"/libnvomp", "/libcraymp", "/libxlsmp", "/libfjomp", "/libtbb", "openblas", "/libblis", "/libcuda",
+                "/libhsa", "/libamdhip"});
 }
 
 struct Launch {
@@ -139,6 +149,33 @@ void Threads::catch_up() {
   thread.ahead += std::max(own, busiest_ended_) - own;
 }
 
+void Threads::arrive_at(const void* barrier) {
+  Thread& thread = current();
+  const std::lock_guard lock(mutex_);
+  if (by_cpu_time_) thread.barrier = barrier;
+}
+
+void Threads::pass_barrier() {
+  const Thread& thread = current();
+  const std::lock_guard lock(mutex_);
+  // The first to pass speaks for all, since it may come back before another has run again.
+  const void* const barrier = thread.barrier;
+  if (barrier == nullptr) return;
+  std::uint64_t latest = 0;
+  for (Thread& other : all_) {
+    if (other.barrier != barrier) continue;
+    const std::uint64_t reading = read_clock(other.clock);
+    latest = std::max(latest, work_until(other, reading));
+    other.counted = reading;
+  }
+  for (Thread& other : all_) {
+    if (other.barrier != barrier) continue;
+    other.ahead = latest;
+    other.barrier = nullptr;
+  }
+  had_workers_ = true;
+}
+
 void Threads::start(bool by_cpu_time) {
   const std::lock_guard lock(mutex_);
   by_cpu_time_ = by_cpu_time;
@@ -189,7 +226,7 @@ std::uint64_t Threads::take_work() {
     }
     thread.ahead = 0;
   }
-  had_workers_ = had_workers_ || (by_cpu_time_ && of_workers > of_callers);
+  had_workers_ = had_workers_ || (by_cpu_time_ && of_workers > of_callers / 10);
   return std::max(of_workers, of_callers);
 }
 
@@ -214,6 +251,7 @@ extern "C" {
 __attribute__((visibility("default"))) int wrap_create(pthread_t*, const pthread_attr_t*, Routine,
                                                        void*) asm("pthread_create");
 __attribute__((visibility("default"))) int wrap_join(pthread_t, void**) asm("pthread_join");
+__attribute__((visibility("default"))) int wrap_barrier(pthread_barrier_t*) asm("pthread_barrier_wait");
 
 int wrap_create(pthread_t* made, const pthread_attr_t* attributes, Routine routine, void* argument) {
   static const auto real = reinterpret_cast<decltype(&wrap_create)>(require_function("pthread_create"));
@@ -224,6 +262,15 @@ int wrap_create(pthread_t* made, const pthread_attr_t* attributes, Routine routi
   if (what->thread != nullptr) threads().remove(*what->thread);
   delete what;
   return error;
+}
+
+int wrap_barrier(pthread_barrier_t* barrier) {
+  static const auto real = reinterpret_cast<decltype(&wrap_barrier)>(require_function("pthread_barrier_wait"));
+  if (in_library) return real(barrier);
+  threads().arrive_at(barrier);
+  const int outcome = real(barrier);
+  threads().pass_barrier();
+  return outcome;
 }
 
 int wrap_join(pthread_t thread, void** result) {

@@ -17,11 +17,12 @@ inline thread_local bool in_library = false;
 std::uint64_t read_clock(clockid_t clock);
 
 /// The program's threads, and the CPU time that each has used since it was last counted. Each is taken to have a core,
-/// so together they take as long as the busiest. A thread starts where its creator was, and a join catches up with it.
+/// so together they take as long as the busiest. A thread starts where its creator was; a join catches up with it,
+/// and a barrier with the last to arrive.
 class Threads {
  public:
   struct Thread {
-    /// An OpenMP runtime or the like made it. It spins while idle, so only its time between MPI calls counts.
+    /// A runtime made it whose threads spin while idle, so only its time between MPI calls counts.
     bool in_pool = false;
     /// 0 until it runs.
     pid_t id = 0;
@@ -32,6 +33,8 @@ class Threads {
     std::atomic<bool> in_call = false;
     /// The work of others that came before its own.
     std::uint64_t ahead = 0;
+    /// The one that it waits at.
+    const void* barrier = nullptr;
     std::uint64_t runnable_before = 0;
   };
   /// How many threads ran or waited to, on average, and where they may run.
@@ -49,15 +52,17 @@ class Threads {
   /// Returns the busiest thread's work, and counts everyone's. By the wall clock, only of threads outside MPI and
   /// pools.
   std::uint64_t take_work();
-  /// Whether a thread outside MPI was ever the busiest.
+  /// Whether a thread outside MPI ever did a notable share of the work.
   [[nodiscard]] bool had_workers() const { return had_workers_; }
   Demand demand();
 
-  // For our pthread_create and pthread_join.
+  // For our pthread_create, pthread_join and pthread_barrier_wait.
   Thread& add_child(bool in_pool);
   void attach(Thread& thread);
   void remove(Thread& thread);
   void catch_up();
+  void arrive_at(const void* barrier);
+  void pass_barrier();
 
  private:
   static std::uint64_t work_until(const Thread& thread, std::uint64_t reading);

@@ -13,12 +13,16 @@ std::string collective_name(const CollectiveCall& call) {
   return fmt::format("{}{}", call.non_blocking ? "i" : "", name_of(call.kind));
 }
 
+bool is_for_leaders(const PointAdvice& advice) {
+  return (advice.algorithm == "node-aware" || advice.algorithm == "shared-memory") && !advice.rule.empty() &&
+         advice.rule != advice.algorithm;
+}
+
 std::string outcome_text(const PointAdvice& advice) {
-  const bool goes_by_node = advice.algorithm == "node-aware" || advice.algorithm == "shared-memory";
-  const std::string leaders =
-      goes_by_node && !advice.rule.empty() && advice.rule != advice.algorithm ? " with " + advice.rule : "";
   if (advice.rule.empty() && advice.time == advice.baseline) return advice.algorithm + " (own)";
-  return fmt::format("{}{} {:.2f}x", advice.algorithm, leaders, advice.baseline.real() / advice.time.real());
+  std::string name = advice.rule.empty() ? advice.algorithm : advice.rule;
+  if (is_for_leaders(advice)) name = advice.algorithm + " with " + name;
+  return fmt::format("{} {:.2f}x", name, advice.baseline.real() / advice.time.real());
 }
 
 std::string map_text(const CollectivePlan& plan, const CollectiveAdvice& advice) {
@@ -55,6 +59,12 @@ std::string list_text(const CollectivePlan& plan, const CollectiveAdvice& advice
                show(advice.points[index].time), outcome_text(advice.points[index])});
   }
   return "\n" + table.text();
+}
+
+const char* promise_text(Promise promise) {
+  if (promise == Promise::operators_commute) return "every operator commutes";
+  return promise == Promise::operators_predefined ? "every operator is one of MPI's own"
+                                                  : "in each broadcast, all ranks' datatypes have one size";
 }
 
 std::string on_the_workload(const CollectiveAdvice& advice) {
@@ -113,21 +123,26 @@ std::vector<std::string> collectives_verdict(const CollectivePlan& plan, const C
       count_of([](const PointAdvice& point) { return point.time.real() < 0.95 * point.baseline.real(); }),
       counted(std::ssize(advice.points), "point")));
   if (plan.format == nullptr) return sentences;
-  sentences.emplace_back("The file has rules only for the rank counts and sizes that were tried.");
+  sentences.emplace_back(
+      fmt::format("The file has rules only for the rank counts and sizes that were tried.{}",
+                  std::any_of(advice.points.begin(), advice.points.end(), is_for_leaders)
+                      ? " A rule for the nodes' leaders holds for any group of that many leaders, or ranks."
+                      : ""));
   if (advice.sets_han_aside) {
     const auto losses =
         count_of([](const PointAdvice& point) { return point.time.real() > 1.05 * point.baseline.real(); });
     sentences.push_back(fmt::format(
-        "The lines set Open MPI 5's component han aside, which would hide these calls from the rules. Calls without a "
-        "rule then get the choices of Open MPI 4.1{}.",
-        losses == 0 ? ""
-                    : fmt::format(". That gains on the whole, but han is quicker at {}", counted(losses, "point"))));
+        "Use the lines only in jobs of the sizes that were tried. They set Open MPI 5's component han aside, which "
+        "would "
+        "hide these calls from the rules, and it then leaves every call to the choices of Open MPI 4.1. Those can be "
+        "several times slower in a larger job.{}",
+        losses == 0
+            ? ""
+            : fmt::format(" Here the lines gain on the whole, but han is quicker at {}.", counted(losses, "point"))));
   }
   for (const Promise promise : advice.promises) {
     sentences.push_back(fmt::format("Use the file for this program alone. It relies on what the trace shows: {}.",
-                                    promise == Promise::operators_commute
-                                        ? "every operator commutes"
-                                        : "in each broadcast, all ranks' datatypes have one size"));
+                                    promise_text(promise)));
   }
   return sentences;
 }

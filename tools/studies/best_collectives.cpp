@@ -48,7 +48,7 @@ class FileSearch {
     if (plan_.workload != nullptr) advice_.baseline = laboratory_.run({plan_.choice, plan_.workload}).required();
     Winners winners = exact_winners();
     if (plan_.workload == nullptr) bridge_sizes(winners);
-    ScenarioChoice loaded = install(winners);
+    ScenarioChoice loaded = install(std::move(winners));
     if (plan_.workload != nullptr) advice_.tuned = laboratory_.run({loaded, plan_.workload});
     // An algorithm that wins when all ranks start together may lose when they do not.
     if (plan_.workload != nullptr && !(advice_.tuned.is_done() && advice_.tuned.time < advice_.baseline.time)) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/error.hpp"
+#include "sim/files.hpp"
 
 namespace fabrisim::dumpi {
 namespace {
@@ -31,6 +32,7 @@ std::int64_t Record::get(std::string_view field) const {
 
 RankFile::RankFile(const std::filesystem::path& path) : file_(path, std::ios::binary | std::ios::ate) {
   if (!file_) throw InputError("the file is missing or cannot be read; copy the whole trace");
+  note_read(path);
   size_ = file_.tellg();
   read_sections();
 }

@@ -4,6 +4,7 @@
 #include <fstream>
 
 #include "mpi_replay/formats/otf2/definitions.hpp"
+#include "sim/files.hpp"
 
 namespace fabrisim::otf2 {
 namespace {
@@ -100,6 +101,7 @@ Callbacks make_callbacks() {
 void refuse_if_cut_short(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) return;
+  note_read(path);
   // One byte may follow the end mark: some version control tools add a newline.
   std::string end(3, '\0');
   file.seekg(-std::ssize(end), std::ios::end).read(end.data(), std::ssize(end));
@@ -154,6 +156,7 @@ class Thread : public Pinned {
 }  // namespace
 
 Archive::Archive(const std::filesystem::path& anchor) : folder_(anchor.parent_path() / anchor.stem()) {
+  note_read(anchor);
   refuse_if_cut_short(folder_.string() + ".def");
   // The library would print its own lines about faults that we report ourselves.
   OTF2_Error_RegisterCallback(

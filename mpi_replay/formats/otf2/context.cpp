@@ -32,7 +32,7 @@ Context::Context(const Definitions& definitions, TraceBuilder& builder) : defini
     if (name == recorder::workers_remark)
       builder.approximate(
           "Each thread is taken to have a core: between two calls, a rank computes for as long as its busiest thread "
-          "did.");
+          "did. Threads that take turns, other than at a pthread join or barrier, count as working at once.");
     if (const auto traits = mpi_function(name)) by_region_[id] = &function_named(*traits);
   }
 }

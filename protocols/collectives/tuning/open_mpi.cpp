@@ -20,7 +20,8 @@ constexpr std::array by_id{allgather, allgatherv, allreduce, alltoall, alltoallv
 constexpr std::size_t ids = by_id.size() + 5;
 
 // A rule sees neither the operator nor the datatype. Some algorithms reorder the ranks, and some cut a broadcast at
-// whole elements, which differ where ranks describe the data by different datatypes.
+// whole elements, which differ where ranks describe the data by different datatypes. Allreduce's rings write outside
+// their buffers if a datatype starts at an offset, which only a user's operator allows.
 constexpr auto algorithms = std::to_array<RealAlgorithm>({
     {barrier, "linear", "1"},
     {barrier, "double-ring", "2"},
@@ -49,8 +50,8 @@ constexpr auto algorithms = std::to_array<RealAlgorithm>({
     {allreduce, "nonoverlapping", "2"},
     {allreduce, "recursive-doubling", "3"},
     {allreduce, "rabenseifner", "6"},
-    {allreduce, "ring", "4", "", operators_commute},
-    {allreduce, "segmented-ring", "5", "", operators_commute},
+    {allreduce, "ring", "4", "", operators_predefined},
+    {allreduce, "segmented-ring", "5", "", operators_predefined},
     {scan, "linear", "1"},
     {scan, "recursive-doubling", "2"},
     {exscan, "linear", "1"},

@@ -19,7 +19,7 @@ using RuleTexts = std::map<Collective, std::vector<std::string>>;
 using Winners = std::map<Collective, std::map<std::uint32_t, std::map<Bytes, std::string>>>;
 
 /// What a program must keep to, or the library computes wrong data with an algorithm.
-enum class Promise : std::uint8_t { none, operators_commute, same_datatypes };
+enum class Promise : std::uint8_t { none, operators_commute, operators_predefined, same_datatypes };
 
 struct RealAlgorithm {
   Collective kind;

@@ -1,5 +1,6 @@
 /* threads CASE, on two ranks: threads that compute, or that are in MPI at the same time. */
 #include <mpi.h>
+#include <omp.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -22,6 +23,28 @@ static void* compute(void* unused) {
   for (const double end = cpu_s() + 0.03; cpu_s() < end;) {}
   done = 1;
   return unused;
+}
+
+static pthread_barrier_t turn;
+
+static void* take_turns(void* which) {
+  for (long i = 0; i < 4; ++i) {
+    if (i % 2 == (long)which) compute(NULL);
+    pthread_barrier_wait(&turn);
+  }
+  return NULL;
+}
+
+/* On rank 0 a worker computes while the master waits for rank 1. */
+static void funnel(void) {
+#pragma omp parallel num_threads(2)
+  if (omp_get_thread_num() == 0) {
+    if (rank == 1) usleep(200000);
+    MPI_Barrier(MPI_COMM_WORLD);
+  } else if (rank == 0) {
+    usleep(20000);
+    compute(NULL);
+  }
 }
 
 static void together(void* (*routine)(void*), long count) {
@@ -89,6 +112,11 @@ int main(int argc, char** argv) {
     compute(NULL);
     together(compute, 4);
     compute(NULL);
+  }
+  if (strcmp(argv[1], "funnel") == 0) funnel();
+  if (strcmp(argv[1], "turns") == 0) {
+    pthread_barrier_init(&turn, NULL, 2);
+    together(take_turns, 2);
   }
   if (strcmp(argv[1], "poll") == 0) {
     pthread_t worker;
