@@ -49,7 +49,7 @@ TEST_F(Tune, ThresholdsThatDeadlockAreMarkedAndNotChosen) {
 TEST_F(Tune, APlacementGivesTheStatedTimeAndIsNeverWorse) {
   for (const char* job : {"halo3d:ranks=32,size=4KiB,iterations=1 --placement random",
                           "fft:ranks=16,size=2KiB --ppn 1 --allocation random", "barrier:ranks=7"}) {
-    const Json advice = json(fmt::format("tune placement {} --on small.yaml -o order", job));
+    const Json advice = json(fmt::format("tune placement {} --on small.yaml -o order --force", job));
     EXPECT_LE(advice["best"]["time_s"], advice["baseline"]["time_s"]) << job;
     EXPECT_EQ(json(fmt::format("run {} --on small.yaml", job))["time_s"], advice["baseline"]["time_s"]) << job;
     const std::string_view unplaced = std::string_view(job).substr(0, std::string_view(job).find("--placement"));
@@ -102,7 +102,7 @@ TEST_F(Tune, PlacementPutsPartnersOnOneNode) {
   }
   folder.write("pairs.txt", trace);
   for (const std::string format : {"mpich", "bluegene"}) {
-    const Json advice = json("tune placement pairs.txt --on small.yaml -o order --emit " + format);
+    const Json advice = json("tune placement pairs.txt --on small.yaml -o order --force --emit " + format);
     const Json placed = json("run pairs.txt --on small.yaml --placement order");
     EXPECT_EQ(placed["hops"]["messages"], Json({{"0", 4}})) << format;
     EXPECT_EQ(placed["time_s"], advice["best"]["time_s"]) << format;
