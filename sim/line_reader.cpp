@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "sim/files.hpp"
+#include "sim/format_names.hpp"
 #include "sim/text.hpp"
 #include "sim/text_file.hpp"
 
@@ -41,7 +42,10 @@ LineReader::LineReader(std::string path, Comments comments)
   buffer_.resize(3);
   buffer_.resize(static_cast<std::size_t>(file_.read(buffer_.data(), 3).gcount()));
   // Traces are too large to hold, but no tracer writes a byte-order mark.
-  if (!has_byte_order_mark(buffer_)) return;
+  if (!has_byte_order_mark(buffer_)) {
+    read_more();
+    return;
+  }
   buffer_ = read_text(path_);
   file_.setstate(std::ios::eofbit);
 }
@@ -55,8 +59,11 @@ bool LineReader::read_more() {
   file_.read(buffer_.data() + held, static_cast<std::streamsize>(buffer_.size() - held));
   buffer_.resize(held + static_cast<std::size_t>(file_.gcount()));
   if (file_.bad()) refuse("reading failed");
-  if (buffer_.find('\0', held) != std::string::npos)
-    throw InputError("{}: this is binary data, or UTF-16 without its byte-order mark; save it as UTF-8", path_);
+  if (buffer_.find('\0') != std::string::npos) refuse_binary(path_);
+  // A bare CR ends a line too.
+  for (std::size_t at = buffer_.find('\r'); at != std::string::npos; at = buffer_.find('\r', at + 1)) {
+    if ((at + 1 < buffer_.size() ? buffer_[at + 1] : file_.peek()) != '\n') buffer_[at] = '\n';
+  }
   return true;
 }
 
@@ -73,7 +80,6 @@ bool LineReader::next() {
     line_ = trim(line_);
     used_ = end + 1;
     ++number_;
-    if (line_.find('\r') != std::string_view::npos) refuse("lines end in a bare CR; save the file with LF or CRLF");
     if (!line_.empty() && (comments_ == Comments::keep || !line_.starts_with('#'))) return true;
   }
 }

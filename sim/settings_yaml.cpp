@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sim/error.hpp"
+#include "sim/format_names.hpp"
 #include "sim/text.hpp"
 #include "sim/text_file.hpp"
 
@@ -149,6 +150,21 @@ class Precheck final : public YAML::EventHandler {
   int nodes_ = 0;
 };
 
+/// By its name, or because its first line starts with a key.
+bool is_meant_as_yaml(const std::string& path, const std::string& text) {
+  if (lower(path).ends_with(".yaml") || lower(path).ends_with(".yml")) return true;
+  for (const std::string_view line : split(text, "\n")) {
+    if (line.starts_with('#') || line.starts_with("```")) continue;
+    const std::size_t end = lower(line).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_.-");
+    return line.starts_with("---") || line.starts_with('{') || (end != std::string::npos && line[end] == ':');
+  }
+  return true;
+}
+
+[[noreturn]] void refuse_unknown_format(const std::string& path) {
+  throw InputError("{}: this is in a format that is not read here; expected YAML's lines of `key: value`", path);
+}
+
 YAML::Node load_document(const std::string& path, bool may_be_list = false) {
   const std::string text = read_text(path, mebibytes(16));
   std::vector<YAML::Node> documents;
@@ -161,12 +177,13 @@ YAML::Node load_document(const std::string& path, bool may_be_list = false) {
   } catch (const YAML::DeepRecursion&) {
     throw InputError("{}: nested past the limit of 8 levels", path);
   } catch (const YAML::Exception& error) {
+    if (!is_meant_as_yaml(path, text)) refuse_unknown_format(path);
     throw InputError("{}:{}: not valid YAML: {}; {}", path, error.mark.line + 1, error.msg, likely_cause(text));
   }
   std::erase_if(documents, [](const YAML::Node& document) { return document.IsNull(); });
   if (documents.size() > 1) throw InputError("{}: holds several YAML documents; keep one", path);
-  if (documents.empty() || !(documents[0].IsMap() || (may_be_list && documents[0].IsSequence())))
-    throw InputError("{}: is empty, or is not lines of `key: value`", path);
+  if (documents.empty()) throw InputError("{}: is empty; expected lines of `key: value`", path);
+  if (!documents[0].IsMap() && !(may_be_list && documents[0].IsSequence())) refuse_unknown_format(path);
   return documents[0];
 }
 
@@ -179,11 +196,12 @@ Settings::Values flattened(const YAML::Node& section, const std::string& path, S
 }  // namespace
 
 Settings::Values read_yaml_file(const std::string& path, Source source) {
-  return flattened(load_document(path), path, source);
+  const auto read = [&] { return flattened(load_document(path), path, source); };
+  return naming_other_formats(path, "a machine, library, study or price file", read);
 }
 
 std::vector<Settings::Values> read_yaml_list(const std::string& path, const std::string& key) {
-  const YAML::Node document = load_document(path);
+  const YAML::Node document = naming_other_formats(path, "a list of " + key, [&] { return load_document(path); });
   const bool has_key =
       document.size() == 1 && document.begin()->first.IsScalar() && lower(document.begin()->first.Scalar()) == key;
   const YAML::Node list = has_key ? document.begin()->second : YAML::Node();

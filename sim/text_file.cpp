@@ -2,8 +2,8 @@
 
 #include <boost/locale/encoding.hpp>
 
-#include "sim/error.hpp"
 #include "sim/files.hpp"
+#include "sim/format_names.hpp"
 
 namespace fabrisim {
 
@@ -12,8 +12,7 @@ std::string read_text(const std::string& path, Bytes limit) {
   if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
     text = boost::locale::conv::to_utf<char>(text, "UTF-16");
   if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  if (text.find('\0') != std::string::npos)
-    throw InputError("{}: this is binary data, or UTF-16 without its byte-order mark; save it as UTF-8", path);
+  if (text.find('\0') != std::string::npos) refuse_binary(path);
   std::size_t kept = 0;
   for (std::size_t at = 0; at < text.size(); ++at) {
     if (text[at] != '\r' || text[at + 1] != '\n') text[kept++] = text[at] == '\r' ? '\n' : text[at];

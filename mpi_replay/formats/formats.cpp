@@ -4,6 +4,7 @@
 
 #include "mpi_replay/formats/recording/finish.hpp"
 #include "sim/error.hpp"
+#include "sim/format_names.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -43,7 +44,9 @@ std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const st
     if (anchors.size() > 1) throw InputError("{} holds several traces; name one of: {}", path.string(), join(anchors));
   }
   // A text file that is named outright is read as SimGrid's, whose reader can then say what is wrong with it.
-  if (!std::filesystem::is_directory(path) && path.extension() != ".bin") return read(simgrid_format(), path);
+  if (!std::filesystem::is_directory(path) && path.extension() != ".bin")
+    return naming_other_formats(path, "a trace", [&] { return read(simgrid_format(), path); });
+  if (!files.empty()) refuse_known_format(files.front(), "a trace");
   throw InputError("{}: no trace found; name a DUMPI .meta file, an .otf2 or .goal file, or a SimGrid list file",
                    path.string());
 }

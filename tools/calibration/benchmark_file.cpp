@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "sim/format_names.hpp"
 #include "sim/line_reader.hpp"
 #include "sim/text.hpp"
 #include "tools/calibration/readers.hpp"
@@ -92,9 +93,11 @@ std::vector<Curve> read_benchmark_file(const std::string& path, const std::strin
     return curve.points.empty() ||
            (wanted && (curve.pattern != wanted->pattern || curve.collective != wanted->collective));
   });
-  if (curves.empty())
-    throw InputError("{}: it has no result of OSU's benchmarks, IMB or mpiBench{} that can be used", path,
-                     wanted ? " for " + benchmark : "");
+  if (curves.empty()) {
+    const std::string format(format_name(path));
+    throw InputError("{}: it has no result of OSU's benchmarks, IMB or mpiBench{} that can be used{}", path,
+                     wanted ? " for " + benchmark : "", format.empty() ? "" : "; it is " + format);
+  }
   return curves;
 }
 
