@@ -18,7 +18,8 @@ RankId peer_of(const Unfinished& transfer) { return transfer.is_send ? transfer.
 
 std::string tag_of(const MatchKey& key) {
   if (is_collective_context(key.context)) return "";
-  const std::string tag = key.tag == any_tag ? ", any tag" : fmt::format(", tag {}", key.tag);
+  const std::string tag =
+      key.tag == any_tag ? ", any tag" : fmt::format(", tag {}", static_cast<std::uint32_t>(key.tag));
   return key.context == 0 ? tag : fmt::format("{}, communicator {}", tag, key.context / 2);
 }
 

@@ -31,7 +31,7 @@ TEST_F(Processes, GiveTheResultOfOne) {
 TEST_F(Processes, EndTogetherWithOneMessage) {
   folder.write("stuck.txt", "0 recv 1 0 8\n1 recv 0 0 8\n");
   // Only the process that holds the last rank meets the end of time.
-  std::string endless = "0 init\n";
+  std::string endless;
   for (int i = 0; i < 100; ++i) endless += "1 sleep 400000\n1 send 0 0 8\n0 recv 1 0 8\n";
   folder.write("endless.txt", endless);
   for (const char* const workload : {"stuck.txt", "endless.txt", "missing.txt"}) {

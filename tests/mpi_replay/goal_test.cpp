@@ -21,6 +21,16 @@ TEST(Goal, DependenciesOrderTheTasksAndLinesDoNot) {
   EXPECT_EQ(run_goal(send, receive + "b requires a").time, microseconds(7) + plain_flight(8, 1));
 }
 
+TEST(Goal, TagsHaveAll32Bits) {
+  const std::string sends = "send 8b to 1 tag 3000000000\nsend 8b to 1 tag 4294967295";
+  EXPECT_EQ(run_goal(sends, "recv 8b from 0 tag 3000000000\nrecv 8b from 0 tag 4294967295").unreceived.count.messages,
+            0);
+  EXPECT_EQ(lacks(error_of([&] { run_goal("send 8b to 1 tag 852516352", "recv 8b from 0 tag 3000000000"); }),
+                  {"deadlock", "tag 3000000000"}),
+            "");
+  EXPECT_EQ(lacks(error_of([&] { run_goal("send 8b to 1 tag 4294967296", ""); }), {"t.goal:4", "4294967295"}), "");
+}
+
 TEST(Goal, CalcsShareTheRanksOneCore) {
   const Result result = run_goal("calc 1000\ncalc 2000 cpu 1", "");
   EXPECT_EQ(result.time, microseconds(3));

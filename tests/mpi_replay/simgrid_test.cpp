@@ -108,7 +108,39 @@ TEST_F(SimGridTrace, BadLinesAreNamed) {
   EXPECT_EQ(lacks(error_in({"sned 1 0 8", ""}), {"0.txt:1", "'sned'"}), "");
   EXPECT_EQ(lacks(error_in({"sleep 1e30"}), {"0.txt:1", "limit"}), "");
   EXPECT_EQ(lacks(error_in({"sleep 0,5"}), {"decimal point"}), "");
-  EXPECT_EQ(lacks(error_in({"send 1 8", ""}), {"3 arguments"}), "");
+  EXPECT_EQ(lacks(error_in({"send 1 0 8; send 1 8", ""}), {"3 arguments"}), "");
+  EXPECT_EQ(lacks(error_in({"send 1 8", "recv 0 0 8"}), {"1.txt:1", "3.20"}), "");
+}
+
+TEST_F(SimGridTrace, BeforeVersion320AMessageHasNoTag) {
+  const auto bytes = [&](const std::string& sender) { return load({sender, ""})->info().p2p.bytes.count(); };
+  EXPECT_EQ(bytes("send 1 1e6"), 1'000'000);
+  EXPECT_EQ(bytes("send 1 250000 1"), 1'000'000);
+  EXPECT_EQ(bytes("Isend 1 5 0"), 40);
+  EXPECT_EQ(bytes("isend 1 5 0; wait"), 40);
+  EXPECT_EQ(bytes("send 1 5 0; send 1 7"), 47);
+  EXPECT_EQ(bytes("Isend 1 24 -1"), 24);
+  EXPECT_EQ(bytes("Isend 1 500 2 1"), 8);
+  EXPECT_EQ(bytes("send 1 500 2; send 1 500 7"), 9);
+  EXPECT_EQ(bytes("send 1 5 2"), 2);
+  EXPECT_EQ(lacks(join(run({"send 1 5 2", "recv 0 5 2"}).approximations), {"3.20", "peer, tag and count"}), "");
+}
+
+TEST_F(SimGridTrace, BeforeVersion320AWaitTakesTheNewestRequest) {
+  const Result result =
+      run({"sleep 0.001; send 1 8; sleep 0.001; send 1 8", "Irecv 0 8; Irecv 0 8; wait; sleep 0.01; wait"});
+  EXPECT_NEAR(to_seconds(result.ranks[1].end), 0.012, 1e-5);
+}
+
+TEST_F(SimGridTrace, OneThatIsCutAnywhereIsRefused) {
+  const std::string whole = "0 init\n0 comm_size 2\n0 compute 1000\n0 finalize\n1 init\n1 compute 2500\n1 finalize\n";
+  const auto error = [&](std::size_t length) {
+    return error_of([&] { load_workload(folder.write("cut.txt", whole.substr(0, length))); });
+  };
+  for (std::size_t length = whole.find("0 comm") + 1; length < whole.size() - 1; ++length)
+    EXPECT_EQ(lacks(error(length), {"cut.txt", "cut short"}), "") << length;
+  EXPECT_EQ(error(whole.size() - 1), "");
+  EXPECT_EQ(load_workload(folder.write("by hand.txt", "0 compute 5\n1 init"))->info().ranks, 2);
 }
 
 }  // namespace

@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cctype>
-#include <limits>
 #include <optional>
 
 #include "mpi_replay/formats/formats.hpp"
@@ -138,6 +137,17 @@ class Reader {
     ++tasks[later].dependencies;
   }
 
+  /// Tags have 32 bits and no sign, and all ones is the wildcard. A send with that one gets the tag below it.
+  std::int32_t read_tag(bool sends) {
+    constexpr std::int64_t all_ones = 0xffff'ffff;
+    const std::int64_t tag = number(sends ? 0 : -1, all_ones);
+    const std::int64_t kept = sends ? std::min(tag, all_ones - 1) : tag;
+    if (kept == all_ones - 1 && top_tag_.value_or(tag) != tag)
+      lines_.refuse("a send with the wildcard {} and the tag {} cannot both be used", all_ones, kept);
+    if (kept == all_ones - 1) top_tag_ = tag;
+    return static_cast<std::int32_t>(kept);
+  }
+
   Operation read_message(bool sends) {
     Operation operation{.bytes = Bytes(number(0, size_limit.count())),
                         .call = sends ? send_call : receive_call,
@@ -146,10 +156,9 @@ class Reader {
     expect(sends ? "to" : "from");
     const std::int64_t least = sends ? 0 : -1;
     const std::int64_t peer = number(least, info_.ranks - 1);
-    const std::int64_t tag = accept("tag") ? number(least, std::numeric_limits<std::int32_t>::max()) : 0;
     operation.peer = peer < 0 ? any_source : static_cast<RankId>(peer);
-    operation.tag = tag < 0 ? any_tag : static_cast<std::int32_t>(tag);
-    info_.has_wildcards = info_.has_wildcards || peer < 0 || tag < 0;
+    operation.tag = accept("tag") ? read_tag(sends) : 0;
+    info_.has_wildcards = info_.has_wildcards || peer < 0 || operation.tag == any_tag;
     if (sends) info_.count_send(operation.bytes);
     return operation;
   }
@@ -181,6 +190,7 @@ class Reader {
   std::vector<bool> seen_;
   std::optional<RankId> rank_;
   std::map<std::string, std::uint32_t, std::less<>> labels_;
+  std::optional<std::int64_t> top_tag_;
   bool names_hardware_ = false;
 };
 

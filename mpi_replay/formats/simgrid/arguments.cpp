@@ -37,8 +37,8 @@ Bytes Arguments::element(std::size_t index) {
   if (index >= size()) return default_type_;
   const std::int64_t code = integer(index);
   if (code < -1 || code >= std::ssize(type_sizes)) throw InputError("{} is not a SimGrid datatype code", code);
-  met_derived_type_ = met_derived_type_ || code == -1;
-  return Bytes(code == -1 ? 0 : type_sizes[static_cast<std::size_t>(code)]);
+  met_derived_type_ = met_derived_type_ || (code == -1 && derived_type_.zero());
+  return code == -1 ? derived_type_ : Bytes(type_sizes[static_cast<std::size_t>(code)]);
 }
 
 Bytes Arguments::bytes(std::size_t count_index, std::size_t type_index) {

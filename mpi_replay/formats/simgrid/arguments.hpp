@@ -11,8 +11,9 @@ namespace fabrisim::simgrid {
 /// The words after an action's name, by position. Faults are InputErrors without a place; the caller adds it.
 class Arguments {
  public:
-  /// `default_type` is the size of an element where a line names no datatype.
-  Arguments(std::span<const std::string_view> words, Bytes default_type) : words_(words), default_type_(default_type) {}
+  /// `default_type` is the size of an element where a line names no datatype, and `derived_type` where it gives -1.
+  Arguments(std::span<const std::string_view> words, Bytes default_type, Bytes derived_type)
+      : words_(words), default_type_(default_type), derived_type_(derived_type) {}
 
   [[nodiscard]] std::size_t size() const { return words_.size(); }
   [[nodiscard]] double real(std::size_t index) const;
@@ -22,7 +23,7 @@ class Arguments {
     return index < size() ? integer(index) : otherwise;
   }
 
-  /// The size of the datatype whose code is at `index`. A derived type's is not recorded: it gives 0, and is noted.
+  /// The size of the datatype whose code is at `index`. A derived type whose size is 0 is noted.
   Bytes element(std::size_t index);
   Bytes bytes(std::size_t count_index, std::size_t type_index);
   std::vector<Bytes> sizes(std::size_t first_index, std::size_t count, std::size_t type_index);
@@ -31,6 +32,7 @@ class Arguments {
  private:
   std::span<const std::string_view> words_;
   Bytes default_type_;
+  Bytes derived_type_;
   bool met_derived_type_ = false;
 };
 

@@ -58,6 +58,10 @@ std::vector<fs::path> rank_files(const fs::path& anchor) {
   for (LineReader lines(anchor); lines.next();) {
     if (files.empty() && is_action_line(lines.line())) return {anchor};
     const auto path = locate(anchor, lines.line());
+    if (!path && files.empty() && split(lines.line(), blanks).size() > 1) {
+      lines.refuse("this is in no format that is read as a trace: '{:.60}' is neither a SimGrid action nor a file",
+                   lines.line());
+    }
     if (!path) {
       lines.refuse("rank {}'s file '{:.200}' is missing; a SimGrid list names one file for each rank", files.size(),
                    lines.line());
@@ -67,9 +71,15 @@ std::vector<fs::path> rank_files(const fs::path& anchor) {
   return files;
 }
 
+/// What to add to a complaint about a line.
+std::string_view cut_hint(const LineReader& lines) {
+  return lines.is_unfinished() ? "; the file ends within this line, before `finalize`: is it cut short?" : "";
+}
+
 std::int64_t rank_of(const LineReader& lines, std::span<const std::string_view> words) {
   const auto rank = to_integer(words[0]);
-  if (!rank || *rank < 0 || *rank >= rank_limit || words.size() < 2) lines.refuse("expected a rank, then an action");
+  if (!rank || *rank < 0 || *rank >= rank_limit || words.size() < 2)
+    lines.refuse("expected a rank, then an action{}", cut_hint(lines));
   return *rank;
 }
 
@@ -91,13 +101,14 @@ std::int64_t ranks_in(const fs::path& file) {
 
 class Reader {
  public:
-  Reader(const fs::path& anchor, std::int64_t ranks) : builder_(anchor, "simgrid", ranks) {}
+  Reader(const fs::path& anchor, std::span<const fs::path> files, std::int64_t ranks)
+      : builder_(anchor, "simgrid", ranks), dialect_(files, builder_) {}
 
   /// Reads a file that holds the actions of `count` ranks from `first` on.
   void read(const fs::path& file, RankId first, std::uint32_t count) {
     std::deque<Translator> translators;
     for (RankId rank = first; rank < first + count; ++rank) {
-      translators.emplace_back(builder_, rank, std::clamp<std::size_t>(65536 / count, 16, 4096));
+      translators.emplace_back(builder_, dialect_, rank, std::clamp<std::size_t>(65536 / count, 16, 4096));
     }
     std::vector<std::string_view> words;
     bool empty = true;
@@ -111,29 +122,53 @@ class Reader {
       try {
         translators[static_cast<std::size_t>(rank - first)].translate(action(words[1]), std::span(words).subspan(2));
       } catch (const InputError& error) {
-        lines.refuse("rank {}: {}: {}", rank, words[1], error.what());
+        lines.refuse("rank {}: {}: {}{}", rank, words[1], error.what(), cut_hint(lines));
       }
     }
     if (empty) throw InputError("{}: rank {}'s file is empty; copy the whole trace", file.string(), first);
-    for (Translator& translator : translators) translator.close();
+    for (RankId rank = first; rank < first + count; ++rank) {
+      check_end(translators[rank - first], file, rank);
+      translators[rank - first].close();
+    }
   }
 
   std::unique_ptr<Workload> finish() { return builder_.finish(); }
 
  private:
+  /// A tracer ends every rank with `finalize`. A hand-written trace may do without it if it does without `init`, other
+  /// than to name an idle rank.
+  void check_end(const Translator& translator, const fs::path& file, RankId rank) {
+    any_finalized_ = any_finalized_ || translator.has_finalized();
+    if (translator.has_initialized() && !translator.has_finalized()) {
+      if (unfinalized_.empty()) unfinalized_ = fmt::format("{}: rank {}", file.string(), rank);
+      any_stopped_midway_ = any_stopped_midway_ || translator.actions() > 1;
+    }
+    if (!unfinalized_.empty() && (any_finalized_ || any_stopped_midway_)) {
+      throw InputError(
+          "{} has `init` but no `finalize`, so the trace is cut short; copy or record it whole, or add that line if "
+          "nothing is missing",
+          unfinalized_);
+    }
+  }
+
   const Action& action(std::string_view name) {
     const auto found = actions_.find(name);
     return found != actions_.end() ? found->second : actions_.emplace(name, action_named(name, builder_)).first->second;
   }
 
   TraceBuilder builder_;
+  Dialect dialect_;
+  /// The first such rank, with its file.
+  std::string unfinalized_;
+  bool any_finalized_ = false;
+  bool any_stopped_midway_ = false;
   std::map<std::string, Action, std::less<>> actions_;
 };
 
 std::unique_ptr<Workload> read(const fs::path& anchor) {
   const std::vector<fs::path> files = rank_files(anchor);
   const std::int64_t ranks = files.size() == 1 ? ranks_in(files.front()) : std::ssize(files);
-  Reader reader(anchor, ranks);
+  Reader reader(anchor, files, ranks);
   const auto ranks_a_file = static_cast<std::uint32_t>(files.size() == 1 ? ranks : 1);
   for (RankId rank = 0; rank < files.size(); ++rank) reader.read(files[rank], rank, ranks_a_file);
   return reader.finish();

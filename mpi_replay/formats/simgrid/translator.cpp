@@ -1,5 +1,6 @@
 #include "mpi_replay/formats/simgrid/translator.hpp"
 
+#include <algorithm>
 #include <bit>
 
 #include "sim/error.hpp"
@@ -32,7 +33,10 @@ Action action_named(std::string_view name, TraceBuilder& builder) {
 }
 
 void Translator::translate(const Action& action, std::span<const std::string_view> words) {
-  Arguments arguments(words, default_type_);
+  ++actions_;
+  // Old tracers wrote -1 for all but a few datatypes, and then counted bytes.
+  const bool counts_bytes = std::count(words.begin(), words.end(), "-1") > 0 && !dialect_.has_tags();
+  Arguments arguments(words, default_type_, Bytes(counts_bytes ? 1 : 0));
   switch (action.kind) {
     case Action::Kind::compute: add_flops(arguments.real(0)); break;
     case Action::Kind::sleep: log_.compute(from_seconds(arguments.real(0))); break;
@@ -54,10 +58,14 @@ void Translator::call(const MpiFunction& function, Arguments& arguments) {
   if (function.persistent) return;  // its MPI_Start is reported
   switch (function.kind) {
     case FunctionKind::init:
+      has_initialized_ = true;
       if (arguments.size() > 0) default_type_ = Bytes(8);
       break;
-    case FunctionKind::finalize:
+    case FunctionKind::finalize: has_finalized_ = true; break;
     case FunctionKind::local:
+      if (function.name == "MPI_Comm_size" && arguments.integer_or(0, 0) > builder_.ranks())
+        throw InputError("the trace has only {} of these ranks; is it cut short?", builder_.ranks());
+      break;
     case FunctionKind::work:
     case FunctionKind::constructor: break;
     case FunctionKind::send:
@@ -86,23 +94,42 @@ Operation Translator::receive_of(std::int64_t from, std::int64_t tag) const {
 }
 
 void Translator::transfer(const MpiFunction& function, Arguments& arguments) {
+  const bool has_tag = dialect_.has_tags();
+  if (!has_tag && arguments.size() > 2 && (arguments.size() > 3 || arguments.integer(2) > 6))
+    throw InputError("this message has a tag, but another line is of SimGrid before 3.20, which had none");
   const std::int64_t peer = arguments.integer(0);
-  const std::int64_t tag = arguments.integer(1);
+  const std::int64_t tag = has_tag ? arguments.integer(1) : 0;
+  const std::size_t count = has_tag ? 2 : 1;
   const std::int64_t me = log_.rank();
   const bool sends = function.kind == FunctionKind::send;
-  if (!sends) static_cast<void>(arguments.real(2));  // unused, but a line without it is of another dialect
+  if (!sends) static_cast<void>(arguments.real(count));  // unused, but it has to be there
   const Operation operation =
-      sends ? send_of(peer, tag, arguments.bytes(2, 3), function.mode).value_or(Operation{}) : receive_of(peer, tag);
-  log_.add(operation, function.nonblocking ? requests_.open({sends ? me : peer, sends ? peer : me, tag}) : blocking);
+      sends ? send_of(peer, tag, arguments.bytes(count, count + 1), function.mode).value_or(Operation{})
+            : receive_of(peer, tag);
+  const Requests::Key key{sends ? me : peer, sends ? peer : me, has_tag ? tag : actions_};
+  if (function.nonblocking && !has_tag) unnamed_.push_back(key);
+  log_.add(operation, function.nonblocking ? requests_.open(key) : blocking);
+}
+
+std::optional<Requests::Key> Translator::request_named(const Arguments& arguments, bool ends_it) {
+  if (dialect_.has_tags()) return Requests::Key{arguments.integer(0), arguments.integer(1), arguments.integer(2)};
+  if (arguments.size() > 0)
+    throw InputError("it names a tag, but another line is of SimGrid before 3.20, which had none");
+  if (unnamed_.empty()) return std::nullopt;
+  if (unnamed_.size() > 1)
+    builder_.approximate("Before SimGrid 3.20 a wait does not name its request; as in SimGrid, it takes the newest.");
+  const Requests::Key newest = unnamed_.back();
+  if (ends_it) unnamed_.pop_back();
+  return newest;
 }
 
 void Translator::complete(const MpiFunction& function, const Arguments& arguments) {
   const bool tests = function.name == "MPI_Test";
   if (function.name == "MPI_Waitall") {
     requests_.wait_for_all(arguments.integer_or(0, rank_limit));
+    unnamed_.clear();
   } else if (tests || function.name == "MPI_Wait") {
-    const Requests::Key key{arguments.integer(0), arguments.integer(1), arguments.integer(2)};
-    tests ? requests_.test(key) : requests_.wait(key);
+    if (const auto key = request_named(arguments, !tests)) tests ? requests_.test(*key) : requests_.wait(*key);
     if (tests)
       builder_.approximate(
           "The format does not say which MPI_Test succeeded; a request's last is taken to have, unless a wait "
