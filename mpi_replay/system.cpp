@@ -1,8 +1,11 @@
 #include "mpi_replay/system.hpp"
 
+#include <algorithm>
+
 #include "models/topology/site/site_file.hpp"
 #include "protocols/environment/job_script.hpp"
 #include "sim/error.hpp"
+#include "sim/format_names.hpp"
 #include "sim/quantity.hpp"
 #include "sim/settings_yaml.hpp"
 #include "sim/text.hpp"
@@ -24,6 +27,9 @@ void overlay_file(Settings& settings, const std::filesystem::path& path, const P
                   int depth = 0) {
   Settings::Values values =
       source != Source::library && is_site_file(path) ? naming_site_file(path, source) : read_yaml_file(path, source);
+  // Other tools' JSON is valid YAML too.
+  if (source == Source::file && !values.contains("extends") && !values.contains("topology.kind"))
+    refuse_known_format(path, "a machine");
   if (const auto base = values.extract("extends")) {
     const std::filesystem::path base_path = find_named(presets, "extends", base.mapped());
     if (depth == 16) throw InputError("{}: extends: the files extend each other in a loop", base.mapped().place);
@@ -67,23 +73,15 @@ Variables underlay_profile(Settings& settings, const Presets& libraries) {
 std::vector<Assignment> environment_of(const SystemChoice& choice, const Variables& variables, Settings& settings) {
   JobScript script = choice.job_script.empty() ? JobScript() : read_job_script(choice.job_script);
   for (const std::string& warning : script.warnings) settings.warn(warning);
-  const auto warn_of = [&](const std::vector<Assignment>& unseen, std::string_view why) {
-    for (const Assignment& assignment : unseen) {
-      if (variables.reads(assignment.name))
-        settings.warn(fmt::format("{}: {} {}", assignment.place, assignment.name, why));
-    }
-  };
-  warn_of(script.unexported, "is not exported, so the library does not see it");
-  warn_of(script.later, "is set after the first launch, which is the one that is simulated");
-  for (const auto* const read : {&script.exported, &script.unexported, &script.later}) {
-    for (const Assignment& known : *read)
-      std::erase_if(script.mentioned, [&](const Assignment& other) { return other.name == known.name; });
-  }
-  warn_of(script.mentioned, "is set in a way that is not read, or does not reach the launch; give it with --env");
   for (const std::string& text : choice.environment) {
     const std::size_t equals = text.find('=');
     if (equals == 0 || equals == std::string::npos) throw InputError("--env: '{}' is not NAME=VALUE", text);
     script.exported.push_back({std::string(trim(text.substr(0, equals))), text.substr(equals + 1), "--env"});
+  }
+  for (const JobScript::Remark& remark : script.remarks) {
+    const auto overrides = [&](const Assignment& given) { return !given.from_script && given.name == remark.name; };
+    if (variables.reads(remark.name) && std::none_of(script.exported.begin(), script.exported.end(), overrides))
+      settings.warn(fmt::format("{}: {} {}", remark.place, remark.name, remark.text));
   }
   return script.exported;
 }

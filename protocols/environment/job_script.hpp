@@ -5,13 +5,16 @@
 namespace fabrisim {
 
 struct JobScript {
+  /// Something to tell the user about a variable, if the library reads it.
+  struct Remark {
+    std::string name;
+    std::string place;
+    std::string text;
+  };
+
   /// As they stand when the first launcher starts, or at the end if there is none.
   std::vector<Assignment> exported;
-  /// Set but never exported, and changed for a later launch. The library sees neither.
-  std::vector<Assignment> unexported;
-  std::vector<Assignment> later;
-  /// Every `NAME=` in a command, in whatever form.
-  std::vector<Assignment> mentioned;
+  std::vector<Remark> remarks;
   std::vector<std::string> warnings;
 };
 

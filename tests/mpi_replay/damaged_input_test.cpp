@@ -93,7 +93,7 @@ TEST_F(DamagedInput, AJobScriptHasLimits) {
   EXPECT_EQ(lacks(error(std::string(5'000'000, '#')), {"job.sh", "limit of 4 MiB"}), "");
   std::string script;
   for (int name = 0; name < 3000; ++name) script += fmt::format("export A{}=1\n", name);
-  EXPECT_EQ(lacks(error(script + repeated("#SBATCH -t 1\n", 700)), {"job.sh", "limit of 2,000,000"}), "");
+  EXPECT_EQ(lacks(error(script + repeated("srun a\n", 700)), {"job.sh", "limit of 2,000,000"}), "");
 }
 
 TEST_F(DamagedInput, MpibenchCountsAreNotCutToFit) {

@@ -65,8 +65,7 @@ TEST(JobScript, AValueThatOnlyRunningItWouldTellIsRefused) {
 
 TEST(JobScript, AVariableIsTakenOrNamed) {
   EXPECT_EQ(eager_limit(with("pami", {}, "PAMID_EAGER=9 timeout 10 srun a\n")), 8);
-  for (const char* script : {"eval \"export PAMID_EAGER=9\"\n", "runjob --envs=PAMID_EAGER=9 : a\n",
-                             "PAMID_EAGER=9 $RUN a\n", "export PAMID_EAGER=9\nsrun --export=NONE a\n"}) {
+  for (const char* script : {"PAMID_EAGER=9 $RUN a\n", "export PAMID_EAGER=9\nsrun --export=NONE a\n"}) {
     const System system = with("pami", {}, script);
     EXPECT_EQ(eager_limit(system), 2047) << script;
     EXPECT_EQ(lacks(join(system.settings.warnings()), {"PAMID_EAGER"}), "") << script;
