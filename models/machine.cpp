@@ -9,6 +9,7 @@
 #include "models/part_costs.hpp"
 #include "models/reach.hpp"
 #include "models/routing/algorithms.hpp"
+#include "models/topology/fat_tree.hpp"
 #include "models/topology/host_list.hpp"
 #include "models/topology/registry.hpp"
 #include "sim/error.hpp"
@@ -131,7 +132,7 @@ void read_traffic_classes(Settings& settings, Machine& machine) {
   machine.default_class = static_cast<std::size_t>(&usual - machine.traffic_classes.data());
 }
 
-std::shared_ptr<const Topology> read_topology(Settings& settings) {
+std::shared_ptr<Topology> read_topology(Settings& settings) {
   const TopologyKind& kind = settings.pick({"topology.kind", "", "how switches are joined"}, topology_kinds());
   std::unique_ptr<Topology> topology = kind.read(settings);
   const Parameter hosts{"topology.hosts", "", "the nodes' names, as a Slurm host list"};
@@ -176,13 +177,20 @@ EngineShape Machine::engine_shape() const {
 Machine read_machine(Settings& settings) {
   Machine machine;
   machine.name = settings.text({"name", "unnamed", "what reports call the machine; by default its file's name"});
-  machine.topology = read_topology(settings);
+  const std::shared_ptr<Topology> topology = read_topology(settings);
+  machine.topology = topology;
   const RoutingAlgorithm& algorithm = read_routing_algorithm(settings, machine.topology->family());
   machine.routing = algorithm.make(*machine.topology, settings);
   machine.routing_name = algorithm.name;
   machine.steering = read_steering(settings, machine.routing->traits());
   machine.packet = read_packet(settings);
   machine.links = read_links(settings, *machine.topology, machine.packet.full());
+  if (auto* const tree = dynamic_cast<FatTree*>(topology.get())) {
+    std::vector<Bandwidth> rates;
+    rates.reserve(machine.links.size());
+    for (const LinkSpec& link : machine.links) rates.push_back(link.bandwidth);
+    tree->set_link_rates(std::move(rates));
+  }
   machine.switches = read_switches(settings, machine);
   machine.congestion_control = read_congestion_control(settings);
   read_traffic_classes(settings, machine);

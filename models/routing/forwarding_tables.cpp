@@ -3,11 +3,14 @@
 #include <algorithm>
 
 #include "models/routing/algorithms.hpp"
+#include "models/routing/computed_routes.hpp"
 #include "models/routing/layers.hpp"
 #include "sim/error.hpp"
 
 namespace fabrisim {
 namespace {
+
+constexpr std::uint32_t most_layers = 12;
 
 /// Shortest paths, one destination after another, each switch taking the link that carries the fewest routes so far.
 /// On a regular tree this gives what destination-mod-k does.
@@ -113,7 +116,7 @@ class TableRouting final : public Routing {
     while (at != wiring.switch_of(nic)) {
       const PortId port = wiring.first_port(at) + tables_.port(at, nic);
       const bool leads_on = port < wiring.first_port(at + 1) && wiring.joins_switches(port);
-      if (!leads_on || leg.layer == 12) {
+      if (!leads_on || leg.layer == most_layers) {
         throw InputError("{}: switch '{}' has {} to {}; dump every switch's table, or try routing.algorithm=adaptive",
                          dumps_.empty() ? "routing.algorithm" : dumps_, fabric_.switch_name(at),
                          leads_on ? "a looping or very long route" : "no route",
@@ -140,11 +143,21 @@ Parameter forwarding_parameter() {
 
 std::unique_ptr<Routing> make_forwarding_tables(const Topology& topology, Settings& settings) {
   const Wiring& wiring = topology.wiring();
-  bool fits = std::uint64_t{wiring.nics()} * wiring.switches() < (1U << 30U);
+  const std::string dumps = settings.has(forwarding_parameter()) ? settings.path(forwarding_parameter()) : "";
+  const std::uint64_t entries = std::uint64_t{wiring.nics()} * wiring.switches();
+  // Tables grow with the square of a fabric's size, so a large tree does without.
+  if (dumps.empty() && entries > (1U << 21U)) {
+    SwitchGraph graph(wiring);
+    std::size_t leaves = 0;
+    for (const std::vector<SwitchId>& twins : graph.twins()) leaves += twins.size();
+    if (2 * graph.twins().size() <= leaves + 1 && graph.twins().size() * graph.size() < (1U << 28U)) {
+      if (auto routes = make_computed_routes(wiring, std::move(graph), most_layers)) return routes;
+    }
+  }
+  bool fits = entries < (1U << 30U);
   for (SwitchId id = 0; id < wiring.switches(); ++id)
     fits = fits && wiring.first_port(id + 1) - wiring.first_port(id) < ForwardingTables::none;
   if (!fits) settings.refuse("routing.algorithm", "this fabric is past the limit of forwarding tables; use adaptive");
-  const std::string dumps = settings.has(forwarding_parameter()) ? settings.path(forwarding_parameter()) : "";
   return std::make_unique<TableRouting>(dynamic_cast<const SiteFabric&>(topology), dumps);
 }
 

@@ -31,6 +31,7 @@ class AnyShortest final : public Routing {
 ShortestPaths::ShortestPaths(const Wiring& wiring, FailedLinks failed)
     : wiring_(wiring),
       failed_(std::move(failed)),
+      graph_(wiring, failed_),
       heights_(wiring),
       from_root_(wiring.switches()),
       place_from_root_(wiring.switches()),
@@ -58,7 +59,7 @@ const ShortestPaths::Table& ShortestPaths::table(SwitchId target) const {
   Table& table = tables_[target];
   std::call_once(table.made, [&] {
     table.shortest.reserve(wiring_.switches());
-    for (const std::uint32_t links : distances_from(wiring_, {target}, failed_)) {
+    for (const std::uint32_t links : graph_.distances_to(target)) {
       table.shortest.push_back(static_cast<std::uint16_t>(std::min<std::uint32_t>(links, far)));
     }
   });
@@ -94,11 +95,15 @@ void ShortestPaths::list(const Crossing& crossing, Leg leg, Candidate way, Candi
   const Distance& shortest = table(crossing.target).shortest;
   // Ways that stay on this channel come before those that use up another.
   for (std::uint32_t layer = leg.layer; layer < last && candidates.size() == first; ++layer) {
-    for_each_neighbour(here, [&](std::uint32_t port, SwitchId there) {
+    for (const auto& [there, ports] : graph_.bundles(here)) {
       const Leg next = leg.after(heights_.is_up(here, there));
-      if (shortest[there] < shortest[here] && next.layer == layer) add(port, next);
-    });
+      if (shortest[there] >= shortest[here] || next.layer != layer) continue;
+      for (const PortId port : ports) add(port - wiring_.first_port(here), next);
+    }
   }
+  const auto by_port = [](const Candidate& a, const Candidate& b) { return a.port < b.port; };
+  if (!std::is_sorted(candidates.begin() + first, candidates.end(), by_port))
+    std::sort(&candidates[first], &candidates.back() + 1, by_port);
   if (candidates.size() == first) {
     const Table& escape = escape_table(crossing.target);
     const bool descended = leg.layer == last && leg.descended;

@@ -5,6 +5,7 @@
 
 #include "models/routing/layers.hpp"
 #include "models/routing/routing.hpp"
+#include "models/topology/switch_graph.hpp"
 
 namespace fabrisim {
 
@@ -41,6 +42,7 @@ class ShortestPaths {
 
   const Wiring& wiring_;
   FailedLinks failed_;
+  SwitchGraph graph_;
   Heights heights_;
   std::vector<SwitchId> from_root_;
   std::vector<std::uint32_t> place_from_root_;

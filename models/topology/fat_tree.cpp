@@ -84,13 +84,16 @@ void FatTree::connect_upwards(SwitchId id) {
 }
 
 std::string FatTree::shape() const {
+  // The hosts' bandwidth over that of the thinnest level.
   double taper = 1;
-  for (const Level& level : std::span(levels_).first(levels_.size() - 1)) {
-    taper *= static_cast<double>(level.first_uplink()) / level.uplinks;
+  double links = 1;
+  for (std::size_t l = 0; l + 1 < levels_.size(); ++l) {
+    links *= static_cast<double>(levels_[l].first_uplink()) / levels_[l].uplinks;
+    taper = std::max(taper, links * (rates_.empty() ? 1 : rates_[0].bytes_per_s / rates_[l + 1].bytes_per_s));
   }
   const std::string tree =
       fmt::format("{}-level fat-tree{}", levels_.size(), rails_ > 1 ? fmt::format(" on {} rails", rails_) : "");
-  return taper > 1 ? fmt::format("{}, tapered {:.3g}:1", tree, taper) : tree;
+  return taper > 1.005 ? fmt::format("{}, tapered {:.3g}:1", tree, taper) : tree;
 }
 
 std::vector<std::string> FatTree::link_classes() const {

@@ -37,6 +37,9 @@ class FatTree final : public Topology {
   static std::unique_ptr<Topology> read(Settings& settings);
   FatTree(const Shape& size, std::uint32_t nics_per_node, std::uint32_t nodes);
 
+  /// By LinkClass. The taper in `shape` is one of bandwidths.
+  void set_link_rates(std::vector<Bandwidth> rates) { rates_ = std::move(rates); }
+
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
   [[nodiscard]] Position position(SwitchId id) const { return positions_[id]; }
   [[nodiscard]] std::uint32_t rails() const { return rails_; }
@@ -56,6 +59,7 @@ class FatTree final : public Topology {
   std::uint32_t rails_;
   std::vector<Level> levels_;
   std::vector<Position> positions_;
+  std::vector<Bandwidth> rates_;
 };
 
 }  // namespace fabrisim

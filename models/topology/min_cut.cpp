@@ -4,6 +4,7 @@
 #include <boost/graph/adjacency_list.hpp>
 #include <boost/graph/push_relabel_max_flow.hpp>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "models/topology/distances.hpp"
@@ -19,14 +20,20 @@ struct Arc {
 };
 using Graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS, boost::no_property, Arc>;
 
-void add_arc(Graph& graph, std::size_t from, std::size_t to, Bandwidth bandwidth) {
-  const auto forth = add_edge(from, to, Arc{std::llround(bandwidth.bytes_per_s), 0, {}}, graph).first;
+void add_arc(Graph& graph, std::size_t from, std::size_t to, std::int64_t capacity) {
+  const auto forth = add_edge(from, to, Arc{capacity, 0, {}}, graph).first;
   graph[forth].reverse = add_edge(to, from, Arc{0, 0, forth}, graph).first;
 }
 
 }  // namespace
 
 Bandwidth cut_between_halves(const Wiring& wiring, std::span<const Bandwidth> by_class,
+                             const std::function<std::uint32_t(SwitchId)>& place) {
+  return cut_between_halves(
+      wiring, [&](PortId port) { return by_class[wiring.link_class(port)]; }, place);
+}
+
+Bandwidth cut_between_halves(const Wiring& wiring, const std::function<Bandwidth(PortId)>& bandwidth_at,
                              const std::function<std::uint32_t(SwitchId)>& place) {
   const std::vector<std::uint32_t> parts = connected_parts(wiring, {});
   std::vector<std::uint32_t> nics_in(wiring.switches());
@@ -38,17 +45,20 @@ Bandwidth cut_between_halves(const Wiring& wiring, std::span<const Bandwidth> by
 
   const std::size_t source = wiring.switches();
   const std::size_t sink = source + 1;
-  Graph graph(sink + 1);
+  // Parallel cables make one arc.
+  std::map<std::pair<std::size_t, std::size_t>, std::int64_t> arcs;
   std::vector<std::uint32_t> placed(wiring.switches());
   for (const NicId nic : nics) {
     const SwitchId at = wiring.switch_of(nic);
     const bool sends = 2 * placed[parts[at]]++ < nics_in[parts[at]];
-    add_arc(graph, sends ? source : at, sends ? at : sink, by_class[wiring.link_class(wiring.port_of_nic(nic))]);
+    arcs[{sends ? source : at, sends ? at : sink}] += std::llround(bandwidth_at(wiring.port_of_nic(nic)).bytes_per_s);
   }
   for (PortId port = 0; port < wiring.ports(); ++port) {
     if (!wiring.joins_switches(port)) continue;
-    add_arc(graph, wiring.owner(port), wiring.owner(wiring.peer(port)), by_class[wiring.link_class(port)]);
+    arcs[{wiring.owner(port), wiring.owner(wiring.peer(port))}] += std::llround(bandwidth_at(port).bytes_per_s);
   }
+  Graph graph(sink + 1);
+  for (const auto& [ends, capacity] : arcs) add_arc(graph, ends.first, ends.second, capacity);
   return {
       static_cast<double>(push_relabel_max_flow(graph, source, sink, get(&Arc::capacity, graph), get(&Arc::left, graph),
                                                 get(&Arc::reverse, graph), get(boost::vertex_index, graph)))};

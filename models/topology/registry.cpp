@@ -15,7 +15,7 @@ std::vector<TopologyKind>& known_topologies() {
       {"fat-tree", "a fat-tree of any depth and taper", FatTree::read},
       {"dragonfly", "fully joined groups of fully joined switches", Dragonfly::read},
       {"dragonfly+", "fully joined groups, each a two-level tree", DragonflyPlus::read},
-      {"file", "a site's ibnetdiscover output, Slurm topology, or Slingshot host table", read_site_file},
+      {"file", "a site's InfiniBand, Slurm or Slingshot description, or a SimGrid platform", read_site_file},
   };
   return kinds;
 }

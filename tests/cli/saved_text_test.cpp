@@ -43,9 +43,9 @@ TEST_P(SavedText, GivesTheResultOfTheCleanFile) {
                "CA 1 1 0xa1 4x QDR - SW 8 1 0x10 ( 'a' - 's0' )\nCA 2 1 0xa2 4x QDR - SW 9 1 0x11 ( 'b' - 's1' )\nSW 8 "
                "2 0x10 4x QDR - SW 9 2 0x11 ( 's0' - 's1' )\n");
   const std::string clean = result_for(text);
-  std::vector<std::string> forms{replaced(text, "\n", "\r\n"), "\xef\xbb\xbf" + text,
-                                 as_utf16(replaced(text, "\n", "\r\n")), replaced(text, "\n", " \n\n"),
-                                 text.substr(0, text.size() - 1)};
+  std::vector<std::string> forms{replaced(text, "\n", "\r\n"),  replaced(text, "\n", "\r"),
+                                 "\xef\xbb\xbf" + text,         as_utf16(replaced(text, "\n", "\r\n")),
+                                 replaced(text, "\n", " \n\n"), text.substr(0, text.size() - 1)};
   if (GetParam().is_lenient)
     forms.insert(forms.end(), {upper(text), lower(text), replaced(text, " ", "\t"), replaced(text, " ", "\u00a0"),
                                replaced(text, "(.+)\n", "\x1b[1;32m$1\x1b[0m\n")});
@@ -75,6 +75,12 @@ std::vector<Sample> samples() {
       {"port_list", "site",
        "CA 1 1 0xa1 4x QDR - SW 8 1 0x1f ( 'a' - 's' )\nCA 2 1 0xa2 4x QDR - SW 8 2 0x1f ( 'b' - 's' )\n",
        "describe site"},
+      {"iblinkinfo", "site",
+       "Switch: 0x1f s:\n 8 1[  ] ==( 4X 5.0 Gbps Active/ LinkUp)==> 1 1[  ] \"a\" ( )\n 8 2[  ] ==( 4X 5.0 Gbps "
+       "Active/ LinkUp)==> 2 1[  ] \"b\" ( )\n",
+       "describe site"},
+      {"platform", "site", "<platform>\n<cluster radical='1-4' speed='1Gf' bw='1GBps' lat='1us'/>\n</platform>\n",
+       "bench latency --sizes 8 --on site", false},
       {"ibroute", "routes",
        "Unicast lids of switch Lid 8 guid 0x10 (s0):\n0x0001 001\n0x0002 002\nUnicast lids of switch Lid 9 guid 0x11 "
        "(s1):\n0x0001 002\n0x0002 001\n",

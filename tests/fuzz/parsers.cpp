@@ -160,6 +160,8 @@ constexpr auto parsers = std::to_array<Parser>({
     {"simgrid", fuzz_simgrid},
     {"goal", [](Input input) { read_through("goal", saved("t.goal", input)); }},
     {"ibnetdiscover", fuzz_site<read_ibnetdiscover>},
+    {"iblinkinfo", fuzz_site<read_iblinkinfo>},
+    {"simgrid-platform", fuzz_site<read_simgrid_platform>},
     {"slurm", fuzz_site<read_slurm_topology>},
     {"host-table", fuzz_site<read_slingshot_table>},
     {"host-list", [](Input input) { expand_host_list(input); }},

@@ -66,6 +66,8 @@ void add_bases(Report& report, const Settings& settings, const Description& desc
 Report run_describe(const Arguments& arguments) {
   const System system = system_from(arguments, "MACHINE");
   const Machine& machine = system.machine;
+  if (arguments.has("--yaml") && arguments.has("--fail-links"))
+    throw InputError("--fail-links is no part of a machine file; leave it or --yaml out");
   if (arguments.has("--yaml")) return {{{"yaml", write_yaml(system.settings)}}, write_yaml(system.settings)};
   const Wiring& wiring = machine.wiring();
   const Description description = describe(system);
@@ -81,6 +83,7 @@ Report run_describe(const Arguments& arguments) {
                  {"switch_ports", description.switch_ports},
                  {"diameter_links", distances.longest},
                  {"mean_distance_links", distances.mean},
+                 {"parts", description.parts},
                  {"bisection_bytes_per_s", description.bisection},
                  {"cost", description.cost},
                  {"power_w", description.power}},
@@ -95,7 +98,11 @@ Report run_describe(const Arguments& arguments) {
                              with_commas(description.switch_links))});
   table.row({"Distance", fmt::format("at most {} between switches, {:.2f} on average",
                                      counted(distances.longest, "link"), distances.mean)});
-  table.row({"Bisection", show(description.bisection) + " each way"});
+  if (description.parts > 1)
+    table.row(
+        {"Parts", fmt::format("{}, which no cable joins; distances are within them", with_commas(description.parts))});
+  table.row({"Bisection",
+             description.parts > 1 ? "0, as the fabric is in pieces" : show(description.bisection) + " each way"});
   if (description.cost) table.row({"Cost", with_commas(std::llround(*description.cost))});
   if (!description.cost && !system.settings.names_in("cost").empty())
     table.row({"Cost", "missing: it needs the prices of switches, NICs and cables"});
@@ -110,10 +117,13 @@ Report run_describe(const Arguments& arguments) {
 }  // namespace
 
 Command describe_command() {
-  return {"describe", "Show a machine's size, distances, bisection and cost", "describe example-dragonfly",
-          with_machine_options(
-              {{"MACHINE", "", "A preset, a machine file, or a site's fabric description", Option::Kind::required},
-               {"--yaml", "", "Print the whole resolved machine file", Option::Kind::flag}}),
+  std::vector<Option> options = with_machine_options(
+      {{"MACHINE", "", "A preset, a machine file, or a site's fabric description", Option::Kind::required},
+       {"--yaml", "", "Print the whole resolved machine file", Option::Kind::flag}});
+  for (const Option& option : with_simulation_options({})) {
+    if (option.name == "--fail-links" || option.name == "--seed") options.push_back(option);
+  }
+  return {"describe", "Show a machine's size, distances, bisection and cost", "describe example-dragonfly", options,
           run_describe};
 }
 

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "models/topology/min_cut.hpp"
+#include "models/topology/switch_graph.hpp"
+
 namespace fabrisim {
 
 namespace {
@@ -52,7 +55,10 @@ Inventory inventory_of(const System& system) {
 Description describe(const System& system) {
   const Machine& machine = system.machine;
   const Wiring& wiring = machine.wiring();
-  Description description{inventory_of(system), machine.topology->distances(), {}};
+  const Distances distances =
+      machine.failed.empty() ? machine.topology->distances() : search_distances(SwitchGraph(wiring, machine.failed));
+  Description description{inventory_of(system), distances, {}, count_parts(wiring, machine.failed)};
+  if (description.parts > 1) return description;
   Bandwidth injection;
   for (NicId nic = 0; nic < wiring.nics(); ++nic)
     injection.bytes_per_s += machine.link_at(wiring.port_of_nic(nic)).bandwidth.bytes_per_s;
@@ -61,6 +67,12 @@ Description describe(const System& system) {
   for (const LinkSpec& link : machine.links) by_class.push_back(link.bandwidth);
   // Cutting half of the NICs' own cables halves the machine too.
   description.bisection = std::min(machine.topology->narrowest_cut(by_class), Bandwidth{injection.bytes_per_s / 2});
+  if (machine.failed.empty() && machine.damaged_classes.empty()) return description;
+  const auto bandwidth_at = [&](PortId port) {
+    return !machine.failed.empty() && machine.failed[port] ? Bandwidth() : machine.link_at(port).bandwidth;
+  };
+  const auto group_of = [&](SwitchId id) { return machine.topology->group_of(id); };
+  description.bisection = std::min(description.bisection, cut_between_halves(wiring, bandwidth_at, group_of));
   return description;
 }
 

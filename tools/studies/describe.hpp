@@ -26,6 +26,8 @@ struct Description : Inventory {
   Distances distances;
   /// One way.
   Bandwidth bisection;
+  /// The pieces with nodes that no working cable joins.
+  std::uint32_t parts = 1;
 };
 
 Inventory inventory_of(const System& system);

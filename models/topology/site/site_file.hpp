@@ -11,6 +11,7 @@ bool is_site_file(const std::string& path);
 std::unique_ptr<Topology> read_site_file(Settings& settings);
 
 using SiteReader = std::unique_ptr<Topology>(const std::string& path, Settings& settings);
-SiteReader read_ibnetdiscover, read_slurm_topology, read_slurm_yaml, read_slingshot_table;
+SiteReader read_ibnetdiscover, read_iblinkinfo, read_slurm_topology, read_slurm_yaml, read_slingshot_table,
+    read_simgrid_platform;
 
 }  // namespace fabrisim

@@ -62,7 +62,7 @@ Cells cells_of(std::string_view line) {
     for (std::string& cell : cells) cell = std::string(trim(cell));
     if (separator == ' ') std::erase(cells, "");
     while (!cells.empty() && cells.back().empty()) cells.pop_back();
-    if (cells.size() > 1 || separator == ' ') return cells;
+    if (cells.size() != 1 || separator == ' ') return cells;
   }
   return {};
 }
@@ -112,9 +112,12 @@ class TableReader {
         !has_header_ && (cell(0) + cell(1) + cell(2)).find_first_of("0123456789") == std::string::npos;
     if (cell(0).empty() || cell(1).empty() || (!xname && cell(2).empty()) || like_a_title || cells.size() > width_) {
       lines.refuse(
-          "expected a host, a switch and a group, or a host and an xname; other columns need a header that names "
-          "these");
+          "{}expected a host, a switch and a group, or a host and an xname; other columns need a header that names "
+          "these",
+          has_header_ || !rows_.empty() ? ""
+                                        : "this is in no format that is read as a machine. As a Slingshot table: ");
     }
+    check_spelling({cell(0), cell(1), cell(2)}, lines);
     const std::string group = xname && cell(2).empty() ? xname->cabinet : cell(2);
     if (xname && xname->switch_slot.empty()) {
       // A NIC's xname is its node's with `h` and a number.
@@ -128,6 +131,19 @@ class TableReader {
       lines.refuse("{}", error.what());
     }
     limit_ports(settings_, "topology.path", 2 * static_cast<double>(rows_.size()));
+  }
+
+  /// A name that is only spelt differently would make a switch or a group of its own.
+  void check_spelling(const Cells& names, const LineReader& lines) {
+    for (const std::string& name : names) {
+      if (std::any_of(name.begin(), name.end(), [](unsigned char letter) { return letter >= 0x80; }))
+        lines.refuse("'{}' has a letter or digit that is not ASCII", name);
+    }
+    if (names[2].empty()) return;
+    const bool is_number = to_integer(names[2]).has_value();
+    if (numbers_groups_.value_or(is_number) != is_number)
+      lines.refuse("the group is '{:.40}', but the groups above have {}", names[2], is_number ? "names" : "numbers");
+    numbers_groups_ = is_number;
   }
 
   /// A node's xname gives its chassis but not its switches, so the chassis's nodes fill them in slot order.
@@ -155,6 +171,7 @@ class TableReader {
   std::array<std::size_t, 3> columns_{0, 1, 2};
   std::size_t width_ = 3;
   bool has_header_ = false;
+  std::optional<bool> numbers_groups_;
   std::vector<Row> rows_;
   NaturalMap<NaturalMap<Row>> by_chassis_;
 };
