@@ -87,7 +87,7 @@ class Partials : public Pinned {
   ~Partials() override {
     std::error_code ignored;
     for (const auto& [target, partial] : partials_) fs::remove_all(partial, ignored);
-    for (auto folder = made_.rbegin(); folder != made_.rend(); ++folder) fs::remove(*folder, ignored);
+    for (const fs::path& folder : made_) fs::remove(folder, ignored);
     for (const int lock : locks_) close(lock);
   }
 
@@ -120,7 +120,7 @@ class Partials : public Pinned {
 
  private:
   std::map<fs::path, fs::path> partials_;
-  std::set<fs::path> made_;
+  std::set<fs::path, std::greater<>> made_;  // the deepest first
   std::vector<int> locks_;
 };
 

@@ -78,9 +78,9 @@ TEST(CriticalPath, EarlyDataTakesRoomAndWhatFindsNoneIsRetried) {
                                               "mpi.unexpected.retry_delay=1ms", "mpi.unexpected.limit=" + room}),
                     script);
     };
-    EXPECT_EQ(with_room("10000").loads[1].queues.unexpected_bytes, Bytes(5 * 2000));
+    EXPECT_EQ(with_room("10000").loads[1].queues.unexpected_bytes, Bytes(2000) * 5);
     const Result cramped = with_room("6000");
-    EXPECT_EQ(cramped.loads[1].queues.unexpected_bytes, Bytes(3 * 2000));
+    EXPECT_EQ(cramped.loads[1].queues.unexpected_bytes, Bytes(2000) * 3);
     EXPECT_EQ(cramped.messages.retries, 2);
     EXPECT_EQ(cramped.last.path.spent(Cause::retries), microseconds(2000));
   }

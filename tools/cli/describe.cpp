@@ -5,6 +5,7 @@
 #include "sim/quantity.hpp"
 #include "sim/settings_yaml.hpp"
 #include "tools/cli/scenario_options.hpp"
+#include "tools/report/compare_report.hpp"
 #include "tools/report/run_report.hpp"
 #include "tools/report/table.hpp"
 
@@ -103,7 +104,7 @@ Report run_describe(const Arguments& arguments) {
         {"Parts", fmt::format("{}, which no cable joins; distances are within them", with_commas(description.parts))});
   table.row({"Bisection",
              description.parts > 1 ? "0, as the fabric is in pieces" : show(description.bisection) + " each way"});
-  if (description.cost) table.row({"Cost", with_commas(std::llround(*description.cost))});
+  if (description.cost) table.row({"Cost", show_money(*description.cost, system.machine.prices.currency)});
   if (!description.cost && !system.settings.names_in("cost").empty())
     table.row({"Cost", "missing: it needs the prices of switches, NICs and cables"});
   if (description.power) table.row({"Power", fmt::format("{:.1f} kW", *description.power / 1e3)});
