@@ -151,6 +151,15 @@ TEST_F(Calibration, RecoversAMachineAndPredictsWhatItWasNotShown) {
   EXPECT_EQ(lacks(refusal("calibrate latency.out --on base.yaml -o base.yaml"), {"one of the inputs"}), "");
 }
 
+TEST_F(Calibration, WithAnotherLibraryTheMachinesOwnKeysStayDropped) {
+  folder.write("latency.out", "# OSU MPI Latency Test v5.6\n# Size Latency (us)\n8 2.0\n64 2.1\n4096 3.0\n");
+  folder.write("own.yaml", "extends: example-torus\nmpi: {eager_limit: 16}\n");
+  const Json fit = json("calibrate latency.out --on own.yaml --mpi mpich-ch4 -o other.yaml");
+  EXPECT_EQ(json("validate latency.out --on other.yaml")["error"], fit["error"]);
+  EXPECT_EQ(lacks(refusal("calibrate latency.out --on archer2 --mpi generic -o none.yaml"), {"cannot take that back"}),
+            "");
+}
+
 TEST_F(Calibration, SetsATracesTimeBesideItsReplay) {
   const std::string scenario = FABRISIM_SOURCE "/configs/traces/lammps-melt-4 --on small.yaml";
   const Json rows = json("validate " + scenario)["rows"];

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "sim/files.hpp"
 #include "sim/quantity.hpp"
 #include "sim/settings_yaml.hpp"
@@ -21,8 +23,26 @@ constexpr std::array<const char*, 5> support_remarks{
     "", "not determined on its own", "as it was; it followed a fitted value", "the measurements ask for no change",
     "needs measurements both within a node and between nodes"};
 
+/// The machine's own keys that `--mpi` dropped. The fitted file must override each, or `extends` would bring it back.
+std::set<std::string> dropped_keys(const Arguments& arguments, const System& base) {
+  std::set<std::string> keys;
+  if (!arguments.has("--mpi")) return keys;
+  const System own = load_system({.machine = arguments.text("--on")}, arguments.catalog());
+  for (const auto& [key, setting] : own.settings.values()) {
+    if (setting.source != Source::file || !key.starts_with("mpi.")) continue;
+    if (!base.settings.values().contains(key))
+      throw InputError(
+          "--mpi: the machine sets {} for its own library, and a fitted file cannot take that back; copy the "
+          "machine's file, and name the library in its `mpi` section",
+          key);
+    keys.insert(key);
+  }
+  return keys;
+}
+
 /// It extends the base, and holds what the command line changed in that too.
-std::string fitted_file(const Arguments& arguments, const System& base, const std::vector<FittedValue>& values) {
+std::string fitted_file(const Arguments& arguments, const System& base, const std::set<std::string>& dropped,
+                        const std::vector<FittedValue>& values) {
   const std::string on = arguments.text("--on");
   const fs::path folder = fs::absolute(arguments.text("-o")).parent_path();
   std::vector<std::string> names;
@@ -35,7 +55,8 @@ std::string fitted_file(const Arguments& arguments, const System& base, const st
       quoted_for_yaml("fitted to " + join(names)));
   std::map<std::string, std::string> lines;
   for (const auto& [key, setting] : base.settings.values()) {
-    if (setting.source >= Source::environment && key != "name" && base.settings.is_declared(key))
+    if ((setting.source >= Source::environment || dropped.contains(key)) && key != "name" &&
+        base.settings.is_declared(key))
       lines[key] = setting.is_path
                        ? quoted_for_yaml(fs::proximate(fs::path(setting.folder) / join(setting.words), folder))
                        : yaml_value(setting);
@@ -70,6 +91,7 @@ Report fit_machine(const Arguments& arguments) {
   const std::vector<Reading> readings = readings_of(curves);
   SystemChoice choice = scenario_from(arguments).system;
   const System base = system_from(arguments);
+  const std::set<std::string> dropped = dropped_keys(arguments, base);
   warn_if_links_are_too_slow(readings, base.machine);
   const Session session(arguments);
   Execution searching = session.execution();
@@ -99,7 +121,7 @@ Report fit_machine(const Arguments& arguments) {
       fmt::format(
           "  That is the error of the fit; `validate` other measurements to see what it predicts.\n\nWrote {}\n",
           arguments.text("-o"));
-  report.files[arguments.text("-o")] = fitted_file(arguments, base, values);
+  report.files[arguments.text("-o")] = fitted_file(arguments, base, dropped, values);
   return report;
 }
 
