@@ -10,7 +10,7 @@ class ThresholdAdviceTest : public CommandTest {
   Json advise(const std::string& options, std::int64_t bytes, const std::string& own = "") {
     folder.write("late.txt", fmt::format("0 send 1 0 {0}\n0 sleep 0.02\n1 sleep 0.02\n1 recv 0 0 {0}\n", bytes));
     const Json advice = json(fmt::format("tune thresholds late.txt {} {}", options, own));
-    std::string script;
+    std::string script = "#!/bin/sh\n";
     for (const Json& line : advice["lines"]) script += line.get<std::string>() + "\n";
     folder.write("job.sh", script);
     const Outcome replay = shell(folder, "fabrisim run late.txt --json --env-file job.sh " + options);
@@ -78,7 +78,7 @@ TEST_F(ThresholdAdviceTest, TheRealOpenMpiTakesItAndRefusesWhatWeRefuse) {
 }
 
 TEST_F(ThresholdAdviceTest, AnOptionOfALauncherThatIsNotReadGetsAWord) {
-  folder.write("job.sh", "OPTIONS=\"-mca btl_tofu_eager_limit 512000\"\nmpiexec $OPTIONS ./a\n");
+  folder.write("job.sh", "./launch -mca btl_tofu_eager_limit 512000 ./a\n");
   EXPECT_EQ(lacks(shell(folder, "fabrisim describe example-torus --mpi fujitsu-mpi --env-file job.sh").err,
                   {"btl_tofu_eager_limit", "--env"}),
             "");
