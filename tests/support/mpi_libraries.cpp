@@ -32,7 +32,7 @@ std::string RealMpi::library_file() const {
 }
 
 std::string RealMpi::environment() const {
-  const std::string on_this_host = "UCX_TLS=self,sm FI_PROVIDER=tcp FI_TCP_IFACE=lo ";
+  std::string on_this_host = "UCX_TLS=self,sm FI_PROVIDER=tcp FI_TCP_IFACE=lo ";
   if (family == "mpich") return on_this_host;
   return on_this_host + open_mpi_anywhere + "OMPI_MCA_pml=ob1 " + (prefix.empty() ? "" : "OMPI_MCA_btl=self,sm ");
 }
