@@ -141,7 +141,8 @@ double CollectiveRunner::share_done() const {
     const Running& run = running_[slots[index]];
     if (run.is_fork) continue;
     completed += run.completed;
-    for (Schedule again = selection_.schedule(run.call); const Step* const step = again.next();) {
+    Schedule again = selection_.schedule(run.call);
+    while (const Step* step = again.next()) {
       for (const bool counts : {step->send.happens(), step->receive.happens(), step->lane != 0, !step->reads.zero()})
         all += counts ? 1 : 0;
     }

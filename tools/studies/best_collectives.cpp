@@ -228,7 +228,7 @@ class FileSearch {
   }
 
   /// Writes the file. Returns the scenario of a job that loads it, as the user's will.
-  ScenarioChoice install(Winners winners) {
+  ScenarioChoice install(Winners&& winners) {
     advice_.promises.clear();
     for (auto& [kind, by_ranks] : winners) {
       for (auto& [ranks, by_size] : by_ranks) tidy(kind, by_size);

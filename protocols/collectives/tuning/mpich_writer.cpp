@@ -120,10 +120,9 @@ Json branch(std::string_view condition, const Json& holds, const Json& otherwise
 }
 
 Json own_tree(std::string_view collective, std::string_view rules, std::string_view scope) {
-  const std::vector<std::string_view> list = split(rules, ";");
   Json tree;
-  for (auto rule = list.rbegin(); rule != list.rend(); ++rule) {
-    std::vector<std::string_view> words = split(*rule, " ");
+  for (std::vector<std::string_view> list = split(rules, ";"); !list.empty(); list.pop_back()) {
+    std::vector<std::string_view> words = split(list.back(), " ");
     const bool serves_both = words.back() == "nb" || (words.back() == "linear" && scope == "intra");
     Json chosen = leaf(collective, fmt::format("{}_{}{}", serves_both ? "allcomm" : scope,
                                                collective.starts_with('i') ? "sched_" : "", words.back()));

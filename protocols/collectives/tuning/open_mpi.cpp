@@ -176,7 +176,8 @@ std::string read_choice(Numbers& numbers, std::optional<Collective> kind, Settin
   const auto is_it = [&](const RealAlgorithm& known) { return known.kind == kind && known.theirs == id; };
   const auto* found = std::find_if(variants.begin(), variants.end(), is_it);
   const bool is_variant = found != variants.end();
-  if (!is_variant && (found = std::find_if(algorithms.begin(), algorithms.end(), is_it)) == algorithms.end()) {
+  if (!is_variant) found = std::find_if(algorithms.begin(), algorithms.end(), is_it);
+  if (!is_variant && found == algorithms.end()) {
     settings.warn(fmt::format("{}: algorithm {} of {} is not modelled, so the profile chooses there",
                               numbers.lines().place(), id, name_of(*kind)));
     return "";
