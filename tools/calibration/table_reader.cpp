@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <set>
+#include <span>
 
 #include "sim/text.hpp"
 #include "tools/calibration/readers.hpp"
