@@ -32,6 +32,8 @@ function(unite_by_folder target)
                         UNITY_BUILD_CODE_BEFORE_INCLUDE "// NOLINTNEXTLINE(bugprone-suspicious-include)")
   foreach(source IN LISTS ARGN)
     cmake_path(GET source PARENT_PATH folder)
+    # The folders within these two are too small to be worth a file each.
+    string(REGEX REPLACE "^(sim|tools/studies)/.*" "\\1" folder ${folder})
     cmake_path(GET folder FILENAME name)
     set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${name}_UnifiedSource)
   endforeach()

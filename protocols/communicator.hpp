@@ -3,7 +3,7 @@
 #include <utility>
 #include <vector>
 
-#include "models/ids.hpp"
+#include "models/topology/ids.hpp"
 
 namespace fabrisim {
 
@@ -67,6 +67,6 @@ constexpr std::int32_t internal_tag(std::uint32_t number) {
   return static_cast<std::int32_t>(number % (1U << 26U) * 32 + 31);
 }
 constexpr bool is_internal_tag(std::int32_t tag) { return tag % 32 == 31; }
-constexpr bool is_collective_context(std::uint32_t context) { return context % 2 == 1; }
+constexpr bool is_collective_context(std::uint32_t context_id) { return context_id % 2 == 1; }
 
 }  // namespace fabrisim

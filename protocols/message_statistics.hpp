@@ -1,9 +1,9 @@
 #pragma once
 
-#include "models/ids.hpp"
-#include "protocols/p2p/protocol.hpp"
-#include "sim/hash_map.hpp"
-#include "sim/histogram.hpp"
+#include "models/topology/ids.hpp"
+#include "protocols/protocol.hpp"
+#include "sim/containers/hash_map.hpp"
+#include "sim/statistics/histogram.hpp"
 
 namespace fabrisim {
 

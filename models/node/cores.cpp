@@ -2,15 +2,15 @@
 
 namespace fabrisim {
 
-Cores::Cores(Stage& stage, const Placement& placement, bool interrupts, bool foreign)
-    : stage_(stage),
-      timeline_(stage.timeline && !foreign ? &*stage.timeline : nullptr),
-      wiring_(stage.wiring),
+Cores::Cores(Context& context, const Placement& placement, bool interrupts, bool foreign)
+    : context_(context),
+      timeline_(context.timeline && !foreign ? &*context.timeline : nullptr),
+      wiring_(context.wiring),
       placement_(placement),
-      engine_(stage.engine),
+      engine_(context.engine),
       interrupts_(interrupts),
-      memory_(stage, stage.machine.node.memory_bandwidth),
-      domain_(stage, stage.machine.node.domain_bandwidth),
+      memory_(context, context.machine.node.memory_bandwidth),
+      domain_(context, context.machine.node.domain_bandwidth),
       compute_timer_(engine_.add_handler<&Cores::on_compute_timer>(this)),
       task_timer_(engine_.add_handler<&Cores::on_task_timer>(this)),
       cores_(by_rank<Core>()) {}
@@ -24,13 +24,13 @@ void Cores::run(RankId rank, const Task& task) {
     set_poll_timer(rank);
     return;
   }
-  core.path = stage_.path();
+  core.path = context_.path();
   work(rank);
 }
 
 void Cores::work(RankId rank) {
   Core& core = cores_[rank];
-  const Stage::Because because(stage_, core.path);
+  const Context::PathScope because(context_, core.path);
   core.working = true;
   core.task_start = engine_.now();
   while (!core.tasks.empty() && is_in_library(core)) {
@@ -111,7 +111,7 @@ void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, st
   core.compute_end = engine_.now() + duration;
   const Time interval = polls > 1 && !interrupts_ ? Time((duration.count() + polls - 1) / polls) : Time();
   core.polling = interval.zero() ? Polling::never : Polling::later;
-  core.program = programs_.add({stage_.path(), interval});
+  core.program = programs_.add({context_.path(), interval});
   programs_[core.program].path.add(Cause::recorded, recorded);
   if (timeline_ != nullptr) timeline_->cover(computing_series, engine_.now(), core.compute_end);
   set_compute_timer(rank);
@@ -137,7 +137,7 @@ void Cores::on_compute_timer(const Event& event) {
   } else {
     Path program = programs_.take(core.program).path;
     program.compute_until(event.time);
-    const Stage::Because because(stage_, program);
+    const Context::PathScope because(context_, program);
     run(rank, {std::exchange(core.after_compute, {})});
   }
 }

@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "models/node/memory.hpp"
-#include "models/placement/seats.hpp"
+#include "models/placement/slots.hpp"
 
 namespace fabrisim {
 
@@ -23,7 +23,7 @@ struct Task {
 class Cores : public Pinned {
  public:
   /// Only the main job's cores are on the timeline.
-  Cores(Stage& stage, const Placement& placement, bool interrupts, bool foreign);
+  Cores(Context& context, const Placement& placement, bool interrupts, bool foreign);
 
   /// Call it from an event of the rank's node.
   void run(RankId rank, const Task& task);
@@ -41,7 +41,7 @@ class Cores : public Pinned {
   [[nodiscard]] Time busy(RankId rank) const { return cores_[rank].busy; }
   [[nodiscard]] UnitId unit_of(RankId rank) const { return wiring_.unit_of_node(placement_[rank].node); }
   template <class Item>
-  [[nodiscard]] PartArray<Item> by_rank() const {
+  [[nodiscard]] PartitionArray<Item> by_rank() const {
     return {engine_, static_cast<std::uint32_t>(placement_.size()), [this](RankId rank) { return unit_of(rank); }};
   }
 
@@ -82,7 +82,7 @@ class Cores : public Pinned {
   void on_compute_timer(const Event& event);
   void set_compute_timer(RankId rank);
 
-  Stage& stage_;
+  Context& context_;
   Timeline* timeline_;
   const Wiring& wiring_;
   const Placement& placement_;
@@ -92,7 +92,7 @@ class Cores : public Pinned {
   Memory domain_;
   EventKind compute_timer_;
   EventKind task_timer_;
-  PartArray<Core> cores_;
+  PartitionArray<Core> cores_;
   Pool<Program> programs_;
   Pool<Queued> queued_;
 };

@@ -4,13 +4,13 @@
 
 namespace fabrisim {
 
-Memory::Memory(const Stage& stage, Bandwidth bandwidth)
-    : wiring_(stage.wiring),
-      of_core_(stage.machine.node.copy_bandwidth),
+Memory::Memory(const Context& context, Bandwidth bandwidth)
+    : wiring_(context.wiring),
+      of_core_(context.machine.node.copy_bandwidth),
       bandwidth_(bandwidth),
-      engine_(stage.engine),
+      engine_(context.engine),
       timer_(engine_.add_handler<&Memory::on_timer>(this)),
-      nodes_(stage.by_node<Node>()) {}
+      nodes_(context.by_node<Node>()) {}
 
 double Memory::bytes_per_s(const Node& node) const {
   return std::min(of_core_.bytes_per_s, bandwidth_.bytes_per_s / static_cast<double>(node.copies.size()));

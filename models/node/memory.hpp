@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "models/stage.hpp"
-#include "sim/callback.hpp"
+#include "models/context.hpp"
+#include "sim/engine/callback.hpp"
 
 namespace fabrisim {
 
@@ -11,7 +11,7 @@ namespace fabrisim {
 /// than one core.
 class Memory : public Pinned {
  public:
-  Memory(const Stage& stage, Bandwidth bandwidth);
+  Memory(const Context& context, Bandwidth bandwidth);
 
   /// `done` is called from a later event.
   void copy(NodeId node, Bytes bytes, Callback done);
@@ -43,7 +43,7 @@ class Memory : public Pinned {
   Bandwidth bandwidth_;
   Engine& engine_;
   EventKind timer_;
-  PartArray<Node> nodes_;
+  PartitionArray<Node> nodes_;
 };
 
 }  // namespace fabrisim

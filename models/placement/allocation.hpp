@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/topology/topology.hpp"
-#include "sim/random.hpp"
+#include "sim/statistics/random.hpp"
 
 namespace fabrisim {
 

@@ -11,7 +11,7 @@ std::string rank_file_text(RankFile format, const Topology& topology, const std:
   for (std::size_t place = 0; place < nodes.size(); ++place) {
     const auto first = order.begin() + static_cast<std::ptrdiff_t>(place * ranks_per_node);
     std::vector<RankId> own(first, first + std::min<std::ptrdiff_t>(ranks_per_node, order.end() - first));
-    // Replay seats a node's ranks in their order.
+    // Replay places a node's ranks in their order.
     std::sort(own.begin(), own.end());
     if (format == RankFile::mpich) lines[place] = fmt::to_string(fmt::join(own, ","));
     for (std::size_t core = 0; format != RankFile::mpich && core < own.size(); ++core) {

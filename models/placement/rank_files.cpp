@@ -5,8 +5,8 @@
 #include "models/placement/rank_files.hpp"
 #include "models/topology/host_list.hpp"
 #include "models/topology/torus.hpp"
-#include "sim/hash_map.hpp"
-#include "sim/line_reader.hpp"
+#include "sim/containers/hash_map.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -64,16 +64,16 @@ class HostFileReader {
   void read_line(std::string_view line) {
     const auto words = split(line, " \t=");
     if (words.size() >= 3 && lower(words[0]) == "rank") {
-      seat(number_below(lines_, words[1], size_.ranks, "the job's ranks"), words[2]);
+      place(number_below(lines_, words[1], size_.ranks, "the job's ranks"), words[2]);
     } else if (words.size() >= 3 && words[1] == "slots" && (words.size() == 3 || words[3].starts_with("max"))) {
-      seat_next(words[0], words[2]);
+      place_next(words[0], words[2]);
     } else if (words.size() > 1 && line.find('=') != std::string_view::npos) {
       lines_.refuse(
           "expected hosts between commas, HOST*COUNT, HOST:COUNT, `HOST slots=COUNT` or `rank N=HOST slot=S`");
     } else {
       for (const std::string& item : hosts_in(line)) {
         const std::size_t mark = item.find_first_of("*:");
-        seat_next(item.substr(0, mark), mark == std::string::npos ? "1" : item.substr(mark + 1));
+        place_next(item.substr(0, mark), mark == std::string::npos ? "1" : item.substr(mark + 1));
       }
     }
   }
@@ -89,14 +89,14 @@ class HostFileReader {
     }
   }
 
-  void seat_next(std::string_view name, std::string_view written_count) {
+  void place_next(std::string_view name, std::string_view written_count) {
     std::uint32_t count = number_below(lines_, written_count, 1U << 24U, "a count");
     // Slurm takes a count of 0 as part of the name.
     if (count == 0) lines_.refuse("'{:.40}' has no ranks", name);
-    for (; count > 0 && next_ < size_.ranks; --count) seat(next_, name);
+    for (; count > 0 && next_ < size_.ranks; --count) place(next_, name);
   }
 
-  void seat(RankId rank, std::string_view written) {
+  void place(RankId rank, std::string_view written) {
     ++next_;
     Host& host = hosts_[rank];
     if (!host.place.empty()) lines_.refuse("a duplicate: rank {} is listed twice", rank);

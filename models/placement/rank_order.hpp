@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/topology/topology.hpp"
-#include "sim/random.hpp"
+#include "sim/statistics/random.hpp"
 
 /// Which of a job's nodes each rank is on.
 namespace fabrisim {

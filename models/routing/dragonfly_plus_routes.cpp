@@ -7,7 +7,7 @@ namespace {
 
 /// Up, a global link, and down (Shpiner et al., 2017). An adaptive packet may be sent through a third group by its
 /// leaf or its spine; there it takes the next global link at once if it can, and else goes by way of a leaf.
-/// Channel 0 lasts until the packet turns up, or leaves, in a third group. `route` is that group plus one.
+/// VirtualChannel 0 lasts until the packet turns up, or leaves, in a third group. `route` is that group plus one.
 class DragonflyPlusRoutes final : public Routing {
  public:
   DragonflyPlusRoutes(const DragonflyPlus& topology, bool adapts)

@@ -97,7 +97,7 @@ class TableRouting final : public Routing {
   [[nodiscard]] std::uint32_t channels_needed() const {
     const Wiring& wiring = fabric_.wiring();
     std::uint32_t channels = 1;
-    const std::vector<SwitchId> parts = connected_parts(wiring, {});
+    const std::vector<SwitchId> parts = connected_components(wiring, {});
     std::vector<bool> has_nics(wiring.switches());
     for (NicId nic = 0; nic < wiring.nics(); ++nic) has_nics[wiring.switch_of(nic)] = true;
     for (NicId nic = 0; nic < wiring.nics(); ++nic) {

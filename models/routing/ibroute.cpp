@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "models/routing/forwarding_tables.hpp"
-#include "sim/line_reader.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

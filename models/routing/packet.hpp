@@ -1,7 +1,7 @@
 #pragma once
 
-#include "models/ids.hpp"
-#include "sim/units.hpp"
+#include "models/topology/ids.hpp"
+#include "sim/units/units.hpp"
 
 #include <bit>
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "models/routing/packet.hpp"
-#include "sim/engine.hpp"
-#include "sim/random.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/statistics/random.hpp"
 
 namespace fabrisim {
 
@@ -89,7 +89,7 @@ struct RoutingTraits {
   bool detours = false;
   /// It lists `if_room` candidates, so a flow cannot be held to one path.
   bool reserves = false;
-  /// Channel 0 obeys the bubble rule, and channel 1 is the queue for entering it.
+  /// VirtualChannel 0 obeys the bubble rule, and channel 1 is the queue for entering it.
   bool bubble = false;
   /// It names a candidate's `beyond`.
   bool uses_news = false;

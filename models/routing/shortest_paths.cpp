@@ -36,7 +36,7 @@ ShortestPaths::ShortestPaths(const Wiring& wiring, FailedLinks failed)
       from_root_(wiring.switches()),
       place_from_root_(wiring.switches()),
       tables_(wiring.switches()) {
-  const std::vector<SwitchId> parts = connected_parts(wiring, failed_);
+  const std::vector<SwitchId> parts = connected_components(wiring, failed_);
   std::vector<SwitchId> roots;
   for (SwitchId id = 0; id < parts.size(); ++id) {
     if (parts[id] == id) roots.push_back(id);

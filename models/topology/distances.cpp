@@ -38,7 +38,7 @@ std::vector<std::uint32_t> heights_above_hosts(const Wiring& wiring) {
   return distances_from(wiring, std::move(leaves), {});
 }
 
-std::vector<SwitchId> connected_parts(const Wiring& wiring, const FailedLinks& failed) {
+std::vector<SwitchId> connected_components(const Wiring& wiring, const FailedLinks& failed) {
   std::vector<SwitchId> parts(wiring.switches(), unreachable);
   for (SwitchId id = 0; id < wiring.switches(); ++id) {
     if (parts[id] != unreachable) continue;

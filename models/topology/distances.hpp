@@ -28,6 +28,6 @@ std::vector<std::uint32_t> distances_from(const Wiring& wiring, std::vector<Swit
 /// By switch: the links to the nearest switch that has a NIC.
 std::vector<std::uint32_t> heights_above_hosts(const Wiring& wiring);
 /// By switch: the lowest switch that it can reach.
-std::vector<SwitchId> connected_parts(const Wiring& wiring, const FailedLinks& failed);
+std::vector<SwitchId> connected_components(const Wiring& wiring, const FailedLinks& failed);
 
 }  // namespace fabrisim

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/topology/topology.hpp"
-#include "sim/branchless.hpp"
+#include "sim/engine/branchless.hpp"
 
 /// What dragonfly and dragonfly+ share: groups that are all joined, and nodes that fill them.
 namespace fabrisim {

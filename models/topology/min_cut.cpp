@@ -35,7 +35,7 @@ Bandwidth cut_between_halves(const Wiring& wiring, std::span<const Bandwidth> by
 
 Bandwidth cut_between_halves(const Wiring& wiring, const std::function<Bandwidth(PortId)>& bandwidth_at,
                              const std::function<std::uint32_t(SwitchId)>& place) {
-  const std::vector<std::uint32_t> parts = connected_parts(wiring, {});
+  const std::vector<std::uint32_t> parts = connected_components(wiring, {});
   std::vector<std::uint32_t> nics_in(wiring.switches());
   for (NicId nic = 0; nic < wiring.nics(); ++nic) ++nics_in[parts[wiring.switch_of(nic)]];
   std::vector<NicId> nics(wiring.nics());
@@ -65,7 +65,7 @@ Bandwidth cut_between_halves(const Wiring& wiring, const std::function<Bandwidth
 }
 
 Bandwidth cut_around_first_nic(const Wiring& wiring, std::span<const Bandwidth> by_class) {
-  const std::vector<std::uint32_t> parts = connected_parts(wiring, {});
+  const std::vector<std::uint32_t> parts = connected_components(wiring, {});
   std::vector<SwitchId> starts;
   std::vector<bool> started(wiring.switches());
   for (NicId nic = 0; nic < wiring.nics(); ++nic) {

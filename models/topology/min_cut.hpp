@@ -4,7 +4,7 @@
 #include <span>
 
 #include "models/topology/wiring.hpp"
-#include "sim/units.hpp"
+#include "sim/units/units.hpp"
 
 namespace fabrisim {
 

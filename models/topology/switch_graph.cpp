@@ -111,7 +111,7 @@ std::vector<std::uint32_t> SwitchGraph::distances_to(SwitchId target) const {
 Distances search_distances(const SwitchGraph& graph) { return Search(graph).run(); }
 
 std::uint32_t count_parts(const Wiring& wiring, const FailedLinks& failed) {
-  const std::vector<SwitchId> part_of = connected_parts(wiring, failed);
+  const std::vector<SwitchId> part_of = connected_components(wiring, failed);
   const auto part_at = [&](NicId nic) -> std::size_t { return part_of[wiring.switch_of(nic)]; };
   boost::disjoint_sets_with_storage<> joined(wiring.switches());
   for (NicId nic = 0; nic < wiring.nics(); ++nic)

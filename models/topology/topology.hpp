@@ -8,8 +8,8 @@
 
 #include "models/topology/distances.hpp"
 #include "models/topology/wiring.hpp"
-#include "sim/engine.hpp"
-#include "sim/settings.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/settings/settings.hpp"
 
 namespace fabrisim {
 

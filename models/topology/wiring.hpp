@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "models/ids.hpp"
-#include "sim/pages.hpp"
+#include "models/topology/ids.hpp"
+#include "sim/containers/pages.hpp"
 
 namespace fabrisim {
 

@@ -4,7 +4,7 @@
 
 #include "mpi_replay/formats/recording/finish.hpp"
 #include "sim/error.hpp"
-#include "sim/format_names.hpp"
+#include "sim/io/format_names.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "mpi_replay/workload.hpp"
+#include "mpi_replay/trace/workload.hpp"
 
 namespace fabrisim {
 

@@ -1,5 +1,5 @@
 #include "mpi_replay/workloads/generators.hpp"
-#include "sim/random.hpp"
+#include "sim/statistics/random.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,7 +1,7 @@
 #include "mpi_replay/workloads/program.hpp"
 
-#include "mpi_replay/formats/mpi_function.hpp"
-#include "mpi_replay/prepared/trace_builder.hpp"
+#include "mpi_replay/trace/mpi_function.hpp"
+#include "mpi_replay/trace/trace_builder.hpp"
 
 namespace fabrisim {
 namespace {

@@ -3,8 +3,8 @@
 #include <functional>
 #include <optional>
 
-#include "mpi_replay/workload.hpp"
-#include "sim/settings.hpp"
+#include "mpi_replay/trace/workload.hpp"
+#include "sim/settings/settings.hpp"
 
 namespace fabrisim {
 

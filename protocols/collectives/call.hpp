@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "protocols/communicator.hpp"
-#include "protocols/p2p/protocol.hpp"
-#include "sim/units.hpp"
+#include "protocols/protocol.hpp"
+#include "sim/units/units.hpp"
 
 namespace fabrisim {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "sim/hash_map.hpp"
+#include "sim/containers/hash_map.hpp"
 
 namespace fabrisim {
 

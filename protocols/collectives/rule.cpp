@@ -7,9 +7,9 @@
 #include "protocols/collectives/node_map.hpp"
 #include "protocols/collectives/selection.hpp"
 #include "sim/error.hpp"
-#include "sim/named.hpp"
-#include "sim/quantity.hpp"
+#include "sim/settings/named.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace fabrisim {
 namespace {

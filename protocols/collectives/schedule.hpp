@@ -3,7 +3,7 @@
 #include <coroutine>
 #include <utility>
 
-#include "sim/units.hpp"
+#include "sim/units/units.hpp"
 
 namespace fabrisim {
 

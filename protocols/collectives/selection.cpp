@@ -6,10 +6,8 @@
 #include "protocols/collectives/between_groups.hpp"
 #include "protocols/collectives/node_map.hpp"
 #include "protocols/collectives/subgroup.hpp"
-#include "protocols/collectives/tuning/tuning_file.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
-#include "sim/text_file.hpp"
 
 namespace fabrisim {
 namespace {
@@ -72,7 +70,6 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
   selection.compression_bandwidth_ =
       bandwidth({"mpi.reduction.compression_bandwidth", "", "of converting them, at each end"});
   selection.read_components(settings);
-  selection.add_tuning_file(settings);
   return selection;
 }
 
@@ -117,28 +114,6 @@ void CollectiveSelection::add_tuning_rules(Collective kind, const std::vector<st
   auto place = rules.begin() + (forced_[static_cast<std::size_t>(kind)] ? 1 : 0);
   while (tunes_within_levels_ && place != rules.end() && place->algorithm().goes_by_node()) ++place;
   for (const std::string& text : texts) place = rules.emplace(place, kind, text) + 1;
-}
-
-void CollectiveSelection::add_tuning_file(Settings& settings) {
-  const Parameter file{"mpi.tuning.file", "",
-                       "Open MPI's dynamic rules or MPICH's selection JSON, which go before mpi.rules"};
-  const auto flag = [&](const Parameter& key, bool otherwise) {
-    return settings.has(key) ? settings.flag(key) : otherwise;
-  };
-  const bool enabled = flag({"mpi.tuning.enabled", "", "false leaves that file unused"}, true);
-  tunes_within_levels_ =
-      flag({"mpi.tuning.within_levels", "", "the node-aware rules of mpi.rules still come first"}, false);
-  if (!settings.has(file)) return;
-  if (!enabled) {
-    settings.warn(fmt::format("{}: the tuning file has no effect without {}, or mpi.tuning.enabled",
-                              settings.values().at(file.key).place, open_mpi_tuning().enabler));
-    return;
-  }
-  const std::string path = settings.path(file);
-  const std::string text = read_text(path);
-  const TuningFormat format = trim(text).find_first_of("{/") == 0 ? mpich_tuning() : open_mpi_tuning();
-  for (const auto& entry : format.read(path, settings))
-    at_place(path, [&] { add_tuning_rules(entry.first, entry.second); });
 }
 
 AlgorithmChoice CollectiveSelection::choice_for(const CollectiveCall& call) const {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "protocols/collectives/rule.hpp"
-#include "sim/settings.hpp"
+#include "sim/settings/settings.hpp"
 
 namespace fabrisim {
 
@@ -29,6 +29,7 @@ class CollectiveSelection {
   void force(Collective kind, const std::string& text);
   /// Drops the tables' rules for Open MPI's `han`.
   void set_han_aside();
+  void set_tunes_within_levels(bool within) { tunes_within_levels_ = within; }
 
   [[nodiscard]] bool passes_over_forced(const CollectiveCall& call) const;
 
@@ -50,7 +51,6 @@ class CollectiveSelection {
  private:
   [[nodiscard]] bool has_rule_for(Algorithm* algorithm) const;
   void read_components(Settings& settings);
-  void add_tuning_file(Settings& settings);
 
   std::array<std::vector<Rule>, collective_names.size()> rules_;
   std::array<std::vector<Handover>, collective_names.size()> handovers_;

@@ -3,7 +3,7 @@
 
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/saturate.hpp"
+#include "tools/studies/saturate/saturate.hpp"
 
 namespace fabrisim {
 namespace {

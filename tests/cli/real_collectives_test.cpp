@@ -1,5 +1,5 @@
 #include "cli/commands.hpp"
-#include "protocols/collectives/tuning/tuning_file.hpp"
+#include "protocols/tuning/tuning_file.hpp"
 #include "sim/text.hpp"
 #include "support/mpi_libraries.hpp"
 

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "mpi_replay/formats/formats.hpp"
-#include "mpi_replay/formats/mpi_function.hpp"
+#include "mpi_replay/trace/mpi_function.hpp"
 #include "sim/text.hpp"
 #include "support/mpi_libraries.hpp"
 #include "support/shell.hpp"

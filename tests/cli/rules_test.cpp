@@ -1,4 +1,4 @@
-#include "tools/studies/rules.hpp"
+#include "tools/studies/rules/rules.hpp"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "sim/text.hpp"
-#include "tools/studies/best_collectives.hpp"
+#include "tools/studies/collectives/best_collectives.hpp"
 
 namespace fabrisim {
 namespace {

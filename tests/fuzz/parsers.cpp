@@ -12,13 +12,13 @@
 #include "models/topology/site/site_file.hpp"
 #include "mpi_replay/formats/formats.hpp"
 #include "protocols/collectives/rule.hpp"
-#include "protocols/collectives/tuning/tuning_file.hpp"
-#include "protocols/environment/job_script.hpp"
+#include "protocols/mpi/environment/job_script.hpp"
+#include "protocols/tuning/tuning_file.hpp"
 #include "sim/error.hpp"
-#include "sim/files.hpp"
-#include "sim/quantity.hpp"
-#include "sim/settings_yaml.hpp"
+#include "sim/io/files.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/calibration/measurements.hpp"
 
 namespace fabrisim {

@@ -2,7 +2,7 @@
 
 #include "models/routing/idle_route.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/saturate.hpp"
+#include "tools/studies/saturate/saturate.hpp"
 
 namespace fabrisim {
 namespace {

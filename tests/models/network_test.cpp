@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "models/network/packet_transport.hpp"
+#include "models/transport/packet_transport.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/saturate.hpp"
+#include "tools/studies/saturate/saturate.hpp"
 
 namespace fabrisim {
 namespace {
@@ -11,8 +11,8 @@ namespace {
 /// Every NIC sends a burst at once, and the fabric must drain.
 void expect_burst_to_drain(const Machine& machine, Random& random) {
   const auto engine = make_window_engine(machine.engine_shape());
-  Stage stage(machine, *engine);
-  PacketTransport transport(stage, 1, {true, std::array<TrafficClass, 2>{{{"a", 0, 0.2}, {"b", 1, 0}}}});
+  Context context(machine, *engine);
+  PacketTransport transport(context, 1, {true, std::array<TrafficClass, 2>{{{"a", 0, 0.2}, {"b", 1, 0}}}});
   const Wiring& wiring = machine.wiring();
   std::vector<Bytes> wire_bytes(wiring.ports());
   std::map<std::uint64_t, int> sent;
@@ -71,7 +71,7 @@ void expect_every_routing_to_drain(std::uint64_t first_seed, const std::string& 
       const std::vector<std::string> settings{routing, smallest, extras[0], extras[seed % extras.size()]};
       const bool has_links = plain_system(topology.yaml).machine.wiring().switches() > 1;
       const Machine machine = plain_system(topology.yaml, settings, {has_links ? failed_links : "", {}, seed}).machine;
-      if (!machine.parts.empty()) continue;
+      if (!machine.islands.empty()) continue;
       expect_burst_to_drain(machine, random);
       ++drained;
     }

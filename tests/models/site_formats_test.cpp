@@ -8,7 +8,7 @@
 #include "models/routing/layers.hpp"
 #include "sim/text.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/describe.hpp"
+#include "tools/studies/describe/describe.hpp"
 
 namespace fabrisim {
 namespace {

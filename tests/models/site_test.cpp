@@ -5,7 +5,7 @@
 #include "models/topology/host_list.hpp"
 #include "sim/text.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/describe.hpp"
+#include "tools/studies/describe/describe.hpp"
 
 namespace fabrisim {
 namespace {

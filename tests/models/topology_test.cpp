@@ -4,7 +4,7 @@
 
 #include "models/routing/idle_route.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/describe.hpp"
+#include "tools/studies/describe/describe.hpp"
 
 namespace fabrisim {
 namespace {

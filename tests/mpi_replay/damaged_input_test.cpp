@@ -3,11 +3,11 @@
 
 #include "models/topology/host_list.hpp"
 #include "models/topology/site/site_file.hpp"
-#include "protocols/environment/job_script.hpp"
-#include "sim/files.hpp"
-#include "sim/settings_yaml.hpp"
+#include "protocols/mpi/environment/job_script.hpp"
+#include "sim/io/files.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "support/dumpi_writer.hpp"
-#include "tools/studies/rules.hpp"
+#include "tools/studies/rules/rules.hpp"
 
 namespace fabrisim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/congestion.hpp"
+#include "tools/studies/bench/congestion.hpp"
 
 namespace fabrisim {
 namespace {
@@ -14,8 +14,8 @@ class Placing : public testing::Test {
     WorkloadInfo workload;
     workload.ranks = ranks;
     std::string digits;
-    for (const Seat seat : place_job(machine, workload, {2, placement, allocation}).placement)
-      digits += std::to_string(seat.node);
+    for (const RankSlot slot : place_job(machine, workload, {2, placement, allocation}).placement)
+      digits += std::to_string(slot.node);
     return digits;
   }
   std::string error_in_file(const std::string& text) {

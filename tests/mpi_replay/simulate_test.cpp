@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "mpi_replay/prepared/poll_run.hpp"
+#include "mpi_replay/trace/poll_run.hpp"
 #include "mpi_replay/workloads/generators.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include "sim/settings_yaml.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
 #include "support/fixtures.hpp"
 

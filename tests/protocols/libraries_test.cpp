@@ -3,8 +3,8 @@
 #include "sim/text.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/collective_time.hpp"
-#include "tools/studies/stream.hpp"
+#include "tools/studies/bench/collective_time.hpp"
+#include "tools/studies/bench/stream.hpp"
 
 namespace fabrisim {
 namespace {
@@ -126,13 +126,13 @@ TEST(Gpu, EachPathCostsItsCopies) {
             "");
 }
 
-TEST(NicPolicies, SeatRanksAsCrayMpichDoes) {
+TEST(NicPolicies, AssignNicsAsCrayMpichDoes) {
   const auto nics = [](const std::vector<std::string>& environment) {
     const System system = load_system(
         {.machine = "frontier", .assignments = {"topology.nodes=2"}, .environment = environment}, test_catalog());
     std::string text;
-    for (const Seat seat : seat_ranks(system.machine, std::vector<NodeId>(8), system.library.nics))
-      text += std::to_string(seat.nic);
+    for (const RankSlot slot : assign_slots(system.machine, std::vector<NodeId>(8), system.library.nics))
+      text += std::to_string(slot.nic);
     return text;
   };
   EXPECT_EQ(nics({}), "00112233");

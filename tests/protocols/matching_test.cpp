@@ -1,4 +1,4 @@
-#include "protocols/matching.hpp"
+#include "protocols/mpi/matching.hpp"
 
 #include <gtest/gtest.h>
 
@@ -8,7 +8,7 @@ namespace fabrisim {
 namespace {
 
 bool fits(const MatchKey& receive, const MatchKey& message) {
-  return receive.receiver == message.receiver && receive.context == message.context &&
+  return receive.receiver == message.receiver && receive.context_id == message.context_id &&
          (receive.source == any_source || receive.source == message.source) &&
          (receive.tag == any_tag || receive.tag == message.tag);
 }

@@ -1,7 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "protocols/collectives/node_map.hpp"
-#include "protocols/collectives/tuning/tuning_file.hpp"
+#include "protocols/tuning/tuning_file.hpp"
 #include "sim/text.hpp"
 #include "support/fixtures.hpp"
 

@@ -1,4 +1,4 @@
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 
 #include <gtest/gtest.h>
 

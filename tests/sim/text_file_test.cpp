@@ -1,4 +1,4 @@
-#include "sim/text_file.hpp"
+#include "sim/io/text_file.hpp"
 
 #include <gtest/gtest.h>
 

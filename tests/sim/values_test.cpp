@@ -1,9 +1,9 @@
 #include <gtest/gtest.h>
 
-#include "sim/histogram.hpp"
-#include "sim/quantity.hpp"
-#include "sim/settings_yaml.hpp"
+#include "sim/settings/settings_yaml.hpp"
+#include "sim/statistics/histogram.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "support/fixtures.hpp"
 
 namespace fabrisim {

@@ -10,7 +10,7 @@
 
 #include "protocols/collectives/layout.hpp"
 #include "protocols/collectives/node_map.hpp"
-#include "sim/random.hpp"
+#include "sim/statistics/random.hpp"
 
 namespace fabrisim {
 namespace {

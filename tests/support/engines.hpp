@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/heap_engine.hpp"
-#include "sim/window_engine.hpp"
+#include "sim/engine/heap_engine.hpp"
+#include "sim/engine/window_engine.hpp"
 
 namespace fabrisim {
 

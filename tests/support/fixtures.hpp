@@ -3,10 +3,11 @@
 #include <filesystem>
 #include <functional>
 
-#include "mpi_replay/setup.hpp"
+#include "mpi_replay/scenario/setup.hpp"
+#include "mpi_replay/workloads/load.hpp"
 #include "mpi_replay/workloads/program.hpp"
-#include "sim/files.hpp"
-#include "sim/random.hpp"
+#include "sim/io/files.hpp"
+#include "sim/statistics/random.hpp"
 
 namespace fabrisim {
 

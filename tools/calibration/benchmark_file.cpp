@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "sim/format_names.hpp"
-#include "sim/line_reader.hpp"
+#include "sim/io/format_names.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 #include "tools/calibration/readers.hpp"
-#include "tools/studies/rules.hpp"
+#include "tools/studies/rules/rules.hpp"
 
 namespace fabrisim {
 namespace {

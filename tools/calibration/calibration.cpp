@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "sim/settings_yaml.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
 #include "tools/calibration/algorithm_switches.hpp"
 #include "tools/calibration/linear_fit.hpp"
@@ -18,11 +18,11 @@ constexpr double least_worth = 0.03;
 
 class Fit {
  public:
-  Fit(const SystemChoice& base, const std::vector<Curve>& curves, std::uint64_t seed, const Laboratory& laboratory)
+  Fit(const SystemChoice& base, const std::vector<Curve>& curves, std::uint64_t seed, const TrialRunner& runner)
       : base_(base),
-        system_(load_system(base, laboratory.catalog)),
+        system_(load_system(base, runner.catalog)),
         seed_(seed),
-        laboratory_(laboratory),
+        runner_(runner),
         readings_(readings_of(curves)),
         unknowns_(unknowns_for(system_, curves)),
         switches_(switches_for(system_, curves)),
@@ -122,7 +122,7 @@ class Fit {
       const Guess& guess = guesses[index];
       SystemChoice choice = base_;
       for (const auto& [key, value] : changes_of(guess)) choice.assignments.push_back(fmt::format("{}={}", key, value));
-      Predictor predictor(choice, laboratory_.catalog, seed_);
+      Predictor predictor(choice, runner_.catalog, seed_);
       Reals times = guess.times;
       for (std::size_t i = 0; i < times.size(); ++i) {
         if (guess.changed && !guess.changed(*readings_[i].curve)) continue;
@@ -134,7 +134,7 @@ class Fit {
       }
       return times;
     };
-    const std::vector<Reals> times = hand_out(guesses.size(), laboratory_.execution, predict);
+    const std::vector<Reals> times = hand_out(guesses.size(), runner_.execution, predict);
     for (std::size_t i = 0; i < guesses.size(); ++i) guesses[i] = {guesses[i].costs, guesses[i].choices, times[i]};
     return guesses;
   }
@@ -279,7 +279,7 @@ class Fit {
   SystemChoice base_;
   System system_;
   std::uint64_t seed_;
-  const Laboratory& laboratory_;
+  const TrialRunner& runner_;
   std::vector<Reading> readings_;
   std::vector<Unknown> unknowns_;
   std::vector<Switch> switches_;
@@ -295,8 +295,8 @@ class Fit {
 }  // namespace
 
 std::vector<FittedValue> calibrate(const SystemChoice& base, const std::vector<Curve>& curves, std::uint64_t seed,
-                                   const Laboratory& laboratory) {
-  return Fit(base, curves, seed, laboratory).find();
+                                   const TrialRunner& runner) {
+  return Fit(base, curves, seed, runner).find();
 }
 
 }  // namespace fabrisim

@@ -31,6 +31,6 @@ struct FittedValue {
 /// Fits costs, thresholds and collective algorithms to the curves. The search uses the analytic model where that is
 /// close, which is up to two nodes.
 std::vector<FittedValue> calibrate(const SystemChoice& base, const std::vector<Curve>& curves, std::uint64_t seed,
-                                   const Laboratory& laboratory);
+                                   const TrialRunner& runner);
 
 }  // namespace fabrisim

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "sim/line_reader.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 #include "tools/calibration/readers.hpp"
 

@@ -4,9 +4,9 @@
 #include <set>
 
 #include "sim/error.hpp"
-#include "sim/quantity.hpp"
-#include "sim/settings_yaml.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/calibration/readers.hpp"
 
 namespace fabrisim {

@@ -2,8 +2,8 @@
 
 #include "models/topology/torus_partition.hpp"
 #include "sim/error.hpp"
-#include "tools/studies/benchmark_loops.hpp"
-#include "tools/studies/latency.hpp"
+#include "tools/studies/bench/benchmark_loops.hpp"
+#include "tools/studies/bench/latency.hpp"
 
 namespace fabrisim {
 namespace {
@@ -35,10 +35,10 @@ BenchmarkLoop loop_of(const Reading& reading, const Library& library) {
   return ring_loop(bytes, ranks, curve->pattern == Pattern::exchange);
 }
 
-Placement seats_in(const Placement& job, const Curve& curve) {
-  Placement seats;
-  for (const std::uint32_t place : curve.places) seats.push_back(job[place]);
-  return seats;
+Placement slots_in(const Placement& job, const Curve& curve) {
+  Placement slots;
+  for (const std::uint32_t place : curve.places) slots.push_back(job[place]);
+  return slots;
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ void Predictor::prepare(const Curve& curve) {
     const std::uint32_t nodes = last / curve.ranks_per_node + 1;
     if (curve.switches && nodes == 2) {
       prepared.placement =
-          seats_in(seat_pair(system_, pair_apart(system_.machine, *curve.switches), curve.ranks_per_node), curve);
+          slots_in(place_pair(system_, pair_apart(system_.machine, *curve.switches), curve.ranks_per_node), curve);
       return;
     }
     if (const std::string shape = partition_for_job(system_.settings, nodes); !shape.empty()) {
@@ -72,7 +72,7 @@ void Predictor::prepare(const Curve& curve) {
     const System& system = prepared.partition ? *prepared.partition : system_;
     WorkloadInfo job;
     job.ranks = std::clamp(curve.ranks + curve.waiting, last + 1, nodes * curve.ranks_per_node);
-    prepared.placement = seats_in(
+    prepared.placement = slots_in(
         place_job(system.machine, job, {curve.ranks_per_node, "block", "first", seed_, system.library.nics}).placement,
         curve);
   } catch (const InputError& error) {
@@ -104,10 +104,10 @@ double Predictor::predict(const Reading& reading, const Execution& execution) co
 }
 
 std::vector<double> predict_all(const SystemChoice& choice, const std::vector<Reading>& readings, std::uint64_t seed,
-                                const Laboratory& laboratory) {
-  Predictor predictor(choice, laboratory.catalog, seed);
+                                const TrialRunner& runner) {
+  Predictor predictor(choice, runner.catalog, seed);
   for (const Reading& reading : readings) predictor.prepare(*reading.curve);
-  return hand_out(readings.size(), laboratory.execution,
+  return hand_out(readings.size(), runner.execution,
                   [&](std::size_t index, const Execution& own) { return predictor.predict(readings[index], own); });
 }
 

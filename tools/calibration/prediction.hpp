@@ -42,6 +42,6 @@ class Predictor {
 
 /// All the readings, over all cores.
 std::vector<double> predict_all(const SystemChoice& choice, const std::vector<Reading>& readings, std::uint64_t seed,
-                                const Laboratory& laboratory);
+                                const TrialRunner& runner);
 
 }  // namespace fabrisim

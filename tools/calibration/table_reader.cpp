@@ -15,14 +15,14 @@ using Words = TableRows::Words;
 /// Nodes are numbered as they first appear, and hold as many ranks as the fullest.
 void place_on_hosts(Curve& curve, const std::vector<std::string>& hosts) {
   std::map<std::string, std::pair<std::uint32_t, std::uint32_t>> nodes;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> seats;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> slots;
   for (const std::string& host : hosts) {
     auto& [node, taken] = nodes.try_emplace(host, static_cast<std::uint32_t>(nodes.size()), 0U).first->second;
-    seats.emplace_back(node, taken++);
+    slots.emplace_back(node, taken++);
     curve.ranks_per_node = std::max(curve.ranks_per_node, taken);
   }
   curve.nodes = static_cast<std::uint32_t>(nodes.size());
-  for (const auto& [node, seat] : seats) curve.places.push_back(node * curve.ranks_per_node + seat);
+  for (const auto& [node, slot] : slots) curve.places.push_back(node * curve.ranks_per_node + slot);
 }
 
 /// OSU and IMB both print a title, then the columns' names, then rows. Anything else may lie between.

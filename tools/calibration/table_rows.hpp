@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/line_reader.hpp"
+#include "sim/io/line_reader.hpp"
 #include "tools/calibration/measurements.hpp"
 
 namespace fabrisim {

@@ -4,8 +4,8 @@
 
 #include <set>
 
-#include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi_replay/system.hpp"
+#include "mpi_replay/scenario/system.hpp"
 #include "tools/calibration/measurements.hpp"
 
 /// What calibration may change.

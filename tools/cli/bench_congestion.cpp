@@ -1,8 +1,8 @@
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/run_report.hpp"
 #include "tools/report/table.hpp"
-#include "tools/studies/congestion.hpp"
+#include "tools/studies/bench/congestion.hpp"
 
 namespace fabrisim {
 namespace {

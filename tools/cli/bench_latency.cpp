@@ -1,8 +1,8 @@
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/bench_options.hpp"
 #include "tools/report/run_report.hpp"
 #include "tools/report/table.hpp"
-#include "tools/studies/latency.hpp"
+#include "tools/studies/bench/latency.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,7 +1,7 @@
 #include "tools/cli/bench_options.hpp"
 
 #include "models/topology/host_list.hpp"
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace fabrisim {
 

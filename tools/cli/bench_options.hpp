@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/cli/scenario_options.hpp"
-#include "tools/studies/latency.hpp"
+#include "tools/studies/bench/latency.hpp"
 
 namespace fabrisim {
 

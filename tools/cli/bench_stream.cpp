@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/bench_options.hpp"
 #include "tools/report/run_report.hpp"
 #include "tools/report/table.hpp"
-#include "tools/studies/stream.hpp"
+#include "tools/studies/bench/stream.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,9 +1,9 @@
 #include <set>
 
-#include "sim/files.hpp"
-#include "sim/quantity.hpp"
-#include "sim/settings_yaml.hpp"
+#include "sim/io/files.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/calibration/calibration.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/accuracy_report.hpp"

@@ -3,8 +3,8 @@
 #include <cstdio>
 #include <limits>
 
-#include "sim/named.hpp"
-#include "sim/quantity.hpp"
+#include "sim/settings/named.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/report/table.hpp"
 
 namespace fabrisim {

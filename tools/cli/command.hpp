@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "mpi_replay/catalog.hpp"
+#include "mpi_replay/scenario/catalog.hpp"
 #include "protocols/collectives/call.hpp"
 #include "sim/error.hpp"
-#include "sim/peers.hpp"
-#include "sim/settings.hpp"
+#include "sim/parallel/process_group.hpp"
+#include "sim/settings/settings.hpp"
 #include "sim/text.hpp"
 #include "tools/report/report.hpp"
 
@@ -31,12 +31,12 @@ class ProgressMeter;
 /// The options of one invocation, by name.
 class Arguments {
  public:
-  Arguments(std::map<std::string, std::vector<std::string>> values, const Catalog& catalog, Peers* peers,
+  Arguments(std::map<std::string, std::vector<std::string>> values, const Catalog& catalog, ProcessGroup* peers,
             ProgressMeter* meter)
       : values_(std::move(values)), catalog_(catalog), peers_(peers), meter_(meter) {}
 
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
-  [[nodiscard]] Peers* peers() const { return peers_; }
+  [[nodiscard]] ProcessGroup* peers() const { return peers_; }
   /// Null where another process or program speaks.
   [[nodiscard]] ProgressMeter* meter() const { return meter_; }
   [[nodiscard]] bool writes_files() const { return peers_ == nullptr || peers_->self() == 0; }
@@ -66,7 +66,7 @@ class Arguments {
  private:
   std::map<std::string, std::vector<std::string>> values_;
   const Catalog& catalog_;
-  Peers* peers_;
+  ProcessGroup* peers_;
   ProgressMeter* meter_;
 };
 

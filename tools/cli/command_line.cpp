@@ -5,8 +5,8 @@
 #include <cstdio>
 #include <sstream>
 
-#include "mpi_replay/deadlock.hpp"
-#include "sim/files.hpp"
+#include "mpi_replay/replay/deadlock.hpp"
+#include "sim/io/files.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/outputs.hpp"
 #include "tools/cli/progress_meter.hpp"

@@ -6,14 +6,14 @@
 
 namespace fabrisim {
 
-class Peers;
+class ProcessGroup;
 
 /// Where the commands run.
 struct Host {
   /// The folder of presets; by default the one installed beside this program.
   std::filesystem::path data{};
   /// Of these processes, only the first writes files.
-  Peers* peers = nullptr;
+  ProcessGroup* peers = nullptr;
 };
 
 struct Ending {

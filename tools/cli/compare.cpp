@@ -3,7 +3,7 @@
 #include <set>
 
 #include "models/placement/allocation.hpp"
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"
 #include "tools/report/compare_report.hpp"

@@ -1,9 +1,9 @@
-#include "tools/studies/describe.hpp"
+#include "tools/studies/describe/describe.hpp"
 
 #include <cmath>
 
-#include "sim/quantity.hpp"
-#include "sim/settings_yaml.hpp"
+#include "sim/settings/settings_yaml.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/compare_report.hpp"
 #include "tools/report/run_report.hpp"

@@ -1,10 +1,10 @@
-#include "sim/files.hpp"
-#include "sim/quantity.hpp"
+#include "sim/io/files.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/compare.hpp"
 #include "tools/report/compare_report.hpp"
 #include "tools/report/table.hpp"
-#include "tools/studies/describe.hpp"
-#include "tools/studies/designs.hpp"
+#include "tools/studies/describe/describe.hpp"
+#include "tools/studies/design/designs.hpp"
 
 namespace fabrisim {
 namespace {

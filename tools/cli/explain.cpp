@@ -1,9 +1,9 @@
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/report/difference.hpp"
 #include "tools/report/table.hpp"
 #include "tools/report/verdict.hpp"
-#include "tools/studies/what_if.hpp"
+#include "tools/studies/explain/what_if.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,5 +1,5 @@
 #include "mpi_replay/formats/simgrid/writer.hpp"
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/table.hpp"
 

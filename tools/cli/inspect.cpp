@@ -1,6 +1,6 @@
-#include "mpi_replay/collective_uses.hpp"
 #include "mpi_replay/formats/formats.hpp"
-#include "sim/quantity.hpp"
+#include "mpi_replay/trace/collective_uses.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/report/table.hpp"
 

@@ -1,6 +1,6 @@
 #include "tools/cli/job_array.hpp"
 
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 #include "tools/cli/study_report.hpp"
 
 namespace fabrisim {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/cli/command.hpp"
-#include "tools/studies/sweep.hpp"
+#include "tools/studies/sweep/sweep.hpp"
 
 namespace fabrisim {
 

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "mpi_replay/system.hpp"
-#include "sim/files.hpp"
+#include "mpi_replay/scenario/system.hpp"
+#include "sim/io/files.hpp"
 #include "sim/text.hpp"
 #include "tools/cli/command.hpp"
 

@@ -1,4 +1,4 @@
-#include "models/network/traffic_pattern.hpp"
+#include "models/fabric/traffic_pattern.hpp"
 #include "models/routing/algorithms.hpp"
 #include "models/topology/registry.hpp"
 #include "mpi_replay/formats/formats.hpp"

@@ -4,7 +4,7 @@
 
 #include <set>
 
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 #include "tools/cli/replacing.hpp"
 #include "tools/report/page.hpp"
 #include "tools/report/table.hpp"

@@ -4,8 +4,8 @@
 
 #include <condition_variable>
 
-#include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace fabrisim {
 namespace {

@@ -4,7 +4,7 @@
 #include <mutex>
 #include <thread>
 
-#include "mpi_replay/execution.hpp"
+#include "mpi_replay/scenario/execution.hpp"
 
 namespace fabrisim {
 

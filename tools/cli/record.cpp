@@ -6,8 +6,8 @@
 #include <cstring>
 
 #include "mpi_replay/formats/recording/finish.hpp"
-#include "mpi_replay/workload.hpp"
-#include "sim/files.hpp"
+#include "mpi_replay/trace/workload.hpp"
+#include "sim/io/files.hpp"
 #include "tools/cli/command.hpp"
 
 namespace fabrisim {

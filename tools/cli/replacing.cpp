@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "sim/files.hpp"
-#include "sim/settings_yaml.hpp"
+#include "sim/io/files.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "tools/report/stored.hpp"
 
 namespace fabrisim {

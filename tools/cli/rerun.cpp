@@ -1,4 +1,4 @@
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/report/difference.hpp"
 

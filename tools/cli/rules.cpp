@@ -1,11 +1,11 @@
-#include "tools/studies/rules.hpp"
+#include "tools/studies/rules/rules.hpp"
 
-#include "mpi_replay/formats/mpi_function.hpp"
-#include "sim/quantity.hpp"
+#include "mpi_replay/trace/mpi_function.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/bench_options.hpp"
 #include "tools/report/run_report.hpp"
 #include "tools/report/table.hpp"
-#include "tools/studies/collective_time.hpp"
+#include "tools/studies/bench/collective_time.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,9 +1,9 @@
 #include "tools/cli/run.hpp"
 
-#include "mpi_replay/fidelity.hpp"
 #include "mpi_replay/formats/formats.hpp"
-#include "sim/files.hpp"
-#include "sim/settings_yaml.hpp"
+#include "mpi_replay/scenario/fidelity.hpp"
+#include "sim/io/files.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "tools/report/perfetto.hpp"
 #include "tools/report/run_report.hpp"
 #include "tools/report/run_sheets.hpp"

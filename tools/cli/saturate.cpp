@@ -1,6 +1,6 @@
-#include "tools/studies/saturate.hpp"
+#include "tools/studies/saturate/saturate.hpp"
 
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/table.hpp"
 

@@ -1,7 +1,7 @@
 #include "tools/cli/scenario_options.hpp"
 
-#include "models/network/network.hpp"
-#include "sim/quantity.hpp"
+#include "models/transport/network.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi_replay/setup.hpp"
+#include "mpi_replay/scenario/setup.hpp"
 #include "tools/cli/command.hpp"
 #include "tools/cli/session.hpp"
 

@@ -1,6 +1,6 @@
 #include "tools/cli/session.hpp"
 
-#include "sim/crew.hpp"
+#include "sim/parallel/thread_pool.hpp"
 #include "tools/cli/progress_meter.hpp"
 
 namespace fabrisim {

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "mpi_replay/idle_variables.hpp"
+#include "mpi_replay/scenario/idle_variables.hpp"
 #include "tools/cli/command.hpp"
 
 namespace fabrisim {

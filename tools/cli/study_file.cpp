@@ -1,7 +1,7 @@
 #include "tools/cli/study_file.hpp"
 
-#include "sim/settings_yaml.hpp"
-#include "tools/studies/sweep.hpp"
+#include "sim/settings/settings_yaml.hpp"
+#include "tools/studies/sweep/sweep.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,4 +1,4 @@
-#include "tools/studies/sweep.hpp"
+#include "tools/studies/sweep/sweep.hpp"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #include <set>
 
-#include "mpi_replay/prepared/trace_builder.hpp"
-#include "sim/quantity.hpp"
+#include "mpi_replay/trace/trace_builder.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/bench_options.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"

@@ -1,9 +1,9 @@
 #include "models/placement/rank_files.hpp"
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"
 #include "tools/report/table.hpp"
-#include "tools/studies/best_placement.hpp"
+#include "tools/studies/placement/best_placement.hpp"
 
 namespace fabrisim {
 namespace {

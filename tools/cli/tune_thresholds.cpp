@@ -1,8 +1,8 @@
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"
 #include "tools/report/table.hpp"
-#include "tools/studies/thresholds.hpp"
+#include "tools/studies/thresholds/thresholds.hpp"
 
 namespace fabrisim {
 namespace {

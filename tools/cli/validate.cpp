@@ -1,5 +1,5 @@
 #include "mpi_replay/formats/formats.hpp"
-#include "sim/quantity.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/cli/run.hpp"
 #include "tools/cli/study_report.hpp"
 #include "tools/report/accuracy_report.hpp"

@@ -5,7 +5,7 @@
 #include <simgrid/kernel/routing/NetZoneImpl.hpp>
 #include <simgrid/s4u.hpp>
 
-#include "models/network/flow_wire.hpp"
+#include "models/transport/flow_wire.hpp"
 
 namespace fabrisim {
 namespace {

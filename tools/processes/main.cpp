@@ -10,7 +10,7 @@
 #include <boost/serialization/string.hpp>
 #include <boost/serialization/utility.hpp>
 
-#include "sim/peers.hpp"
+#include "sim/parallel/process_group.hpp"
 #include "tools/cli/command_line.hpp"
 
 namespace fabrisim {
@@ -25,12 +25,13 @@ struct MergeTallies {
 };
 
 /// Each step begins with the same reduction. A process that has ended joins the next one, and so stops the others.
-class Processes final : public Peers {
+class Processes final : public ProcessGroup {
  public:
-  [[nodiscard]] PartId count() const override { return static_cast<PartId>(world_.size()); }
-  [[nodiscard]] PartId self() const override { return static_cast<PartId>(world_.rank()); }
+  [[nodiscard]] PartitionId count() const override { return static_cast<PartitionId>(world_.size()); }
+  [[nodiscard]] PartitionId self() const override { return static_cast<PartitionId>(world_.rank()); }
 
-  Standing exchange(const Standing& own, std::span<const Mailbag> bags, std::vector<Mailbag>& received) override {
+  PartitionStatus exchange(const PartitionStatus& own, std::span<const Mailbag> bags,
+                           std::vector<Mailbag>& received) override {
     std::vector<Tally> tallies = blank();
     tallies[windows] = {own.next_window, static_cast<std::int64_t>(own.events)};
     tallies[holds] = {own.last_release ? -own.last_release->count() : 1, own.holds};
@@ -50,7 +51,7 @@ class Processes final : public Peers {
             all[holds].first > 0 ? std::nullopt : std::optional(Time(-all[holds].first))};
   }
 
-  std::string broadcast(PartId from, const std::string& bytes) override {
+  std::string broadcast(PartitionId from, const std::string& bytes) override {
     meet(blank());
     std::string shared = from == self() ? bytes : "";
     mpi::broadcast(world_, shared, static_cast<int>(from));

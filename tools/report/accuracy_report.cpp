@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/report/table.hpp"
 
 namespace fabrisim {

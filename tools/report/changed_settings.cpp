@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "sim/random.hpp"
-#include "sim/settings_yaml.hpp"
+#include "sim/settings/settings_yaml.hpp"
+#include "sim/statistics/random.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/report/report.hpp"
-#include "tools/studies/best_collectives.hpp"
+#include "tools/studies/collectives/best_collectives.hpp"
 
 namespace fabrisim {
 

@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/report/compare_verdict.hpp"
 #include "tools/report/table.hpp"
 

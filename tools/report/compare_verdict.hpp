@@ -1,7 +1,7 @@
 #pragma once
 
 #include "tools/report/value.hpp"
-#include "tools/studies/compare.hpp"
+#include "tools/studies/compare/compare.hpp"
 
 namespace fabrisim {
 

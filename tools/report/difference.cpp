@@ -6,8 +6,8 @@
 #include <array>
 #include <cmath>
 
-#include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/report/changed_settings.hpp"
 #include "tools/report/table.hpp"
 #include "tools/report/verdict.hpp"

@@ -1,6 +1,6 @@
 #include "tools/report/page.hpp"
 
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 #include "tools/report/changed_settings.hpp"
 #include "tools/report/difference.hpp"
 #include "tools/report/fabric_view.hpp"

@@ -8,8 +8,8 @@
 #include <set>
 
 #include "models/topology/host_list.hpp"
-#include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/report/table.hpp"
 #include "tools/report/verdict.hpp"
 
@@ -104,7 +104,7 @@ class RunReport {
       const auto& [passes, pass_time, latency] = result_.neighbours[i];
       const WorkloadInfo& info = around.neighbours[i].workload->info();
       std::set<NodeId> nodes;
-      for (const Seat seat : around.neighbours[i].placement) nodes.insert(seat.node);
+      for (const RankSlot slot : around.neighbours[i].placement) nodes.insert(slot.node);
       jobs.emplace_back(Object{{"workload", info.name},
                                {"ranks", info.ranks},
                                {"nodes", nodes.size()},

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "mpi_replay/job.hpp"
-#include "mpi_replay/simulate.hpp"
+#include "mpi_replay/scenario/job.hpp"
+#include "mpi_replay/scenario/simulate.hpp"
 #include "tools/report/report.hpp"
 
 namespace fabrisim {

@@ -20,8 +20,8 @@ Sheet ranks_sheet(const Scenario& scenario, const Result& result) {
   const auto& ranks = result.ranks;
   const auto& loads = result.loads;
   Sheet sheet{"ranks"};
-  sheet.add("node", scenario.placement, [](Seat seat) { return seat.node; })
-      .add("switch", scenario.placement, [&](Seat seat) { return scenario.machine.wiring().switch_of(seat.nic); })
+  sheet.add("node", scenario.placement, [](RankSlot slot) { return slot.node; })
+      .add("switch", scenario.placement, [&](RankSlot slot) { return scenario.machine.wiring().switch_of(slot.nic); })
       .add("end_s", ranks, [](auto& rank) { return rank.end; })
       .add("compute_s", ranks, [](auto& rank) { return rank.compute; })
       .add("recorded_s", ranks, [](auto& rank) { return rank.recorded; })

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi_replay/simulate.hpp"
+#include "mpi_replay/scenario/simulate.hpp"
 #include "tools/report/sheet.hpp"
 
 namespace fabrisim {

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "sim/error.hpp"
-#include "sim/named.hpp"
+#include "sim/settings/named.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

@@ -1,7 +1,7 @@
 #include "tools/report/sweep_report.hpp"
 
-#include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/report/table.hpp"
 
 namespace fabrisim {

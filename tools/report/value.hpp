@@ -9,7 +9,7 @@
 #include <variant>
 #include <vector>
 
-#include "sim/units.hpp"
+#include "sim/units/units.hpp"
 
 namespace fabrisim {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 #include "tools/report/table.hpp"
 
 namespace fabrisim {

@@ -28,7 +28,7 @@ void for_own_share(std::size_t count, const Execution& execution, std::size_t mo
     if (execution.progress) execution.progress({{}, runs / static_cast<double>(count), done});
   };
   if (count > 0) report();
-  Crew(workers).run([&](std::size_t worker) {
+  ThreadPool(workers).run([&](std::size_t worker) {
     Execution workers_own = own;
     if (execution.progress) {
       workers_own.progress = [&, worker](Progress progress) {

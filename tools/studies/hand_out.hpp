@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi_replay/execution.hpp"
+#include "mpi_replay/scenario/execution.hpp"
 
 /// Many runs at once, over all cores or processes.
 namespace fabrisim {
@@ -15,7 +15,7 @@ auto hand_out(std::size_t count, const Execution& execution, Job job, std::size_
   std::vector<decltype(job(0, execution))> values(count);
   for_own_share(count, execution, most_at_once,
                 [&](std::size_t index, const Execution& own) { values[index] = job(index, own); });
-  if (Peers* const peers = execution.peers) {
+  if (ProcessGroup* const peers = execution.peers) {
     std::size_t from = 0;
     peers->share(values, [&](auto theirs) {
       for (std::size_t index = from++; index < count; index += peers->count()) values[index] = std::move(theirs[index]);

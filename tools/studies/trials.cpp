@@ -1,8 +1,8 @@
 #include "tools/studies/trials.hpp"
 
-#include "mpi_replay/fidelity.hpp"
-#include "mpi_replay/idle_variables.hpp"
-#include "mpi_replay/memory_need.hpp"
+#include "mpi_replay/scenario/fidelity.hpp"
+#include "mpi_replay/scenario/idle_variables.hpp"
+#include "mpi_replay/scenario/memory_need.hpp"
 #include "sim/error.hpp"
 
 namespace fabrisim {
@@ -17,7 +17,7 @@ const TrialResult& TrialResult::required() const {
   return *this;
 }
 
-TrialResult Laboratory::run(const Trial& trial, const Memory& is_known) const {
+TrialResult TrialRunner::run(const Trial& trial, const Memory& is_known) const {
   TrialResult outcome;
   try {
     Setup setup(trial.choice, catalog);
@@ -53,7 +53,7 @@ TrialResult Laboratory::run(const Trial& trial, const Memory& is_known) const {
   return outcome;
 }
 
-std::size_t Laboratory::room_for(const Trial& trial) const {
+std::size_t TrialRunner::room_for(const Trial& trial) const {
   try {
     Setup setup(trial.choice, catalog);
     // Messages in flight come on top of the estimate.
@@ -64,12 +64,12 @@ std::size_t Laboratory::room_for(const Trial& trial) const {
   }
 }
 
-std::vector<TrialResult> Laboratory::run(const std::vector<Trial>& trials) const {
+std::vector<TrialResult> TrialRunner::run(const std::vector<Trial>& trials) const {
   if (trials.empty()) return {};
   return hand_out(
       trials.size(), execution,
       [&](std::size_t index, const Execution& own) {
-        return Laboratory{catalog, own}.run(trials[index]);
+        return TrialRunner{catalog, own}.run(trials[index]);
       },
       room_for(trials.front()));
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi_replay/setup.hpp"
+#include "mpi_replay/scenario/setup.hpp"
 #include "tools/studies/hand_out.hpp"
 
 namespace fabrisim {
@@ -45,7 +45,7 @@ struct TrialResult {
 };
 
 /// What studies run their trials with. A trial that deadlocks, or whose settings are refused, is a result too.
-struct Laboratory {
+struct TrialRunner {
   const Catalog& catalog;
   const Execution& execution;
 

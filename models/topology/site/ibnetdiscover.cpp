@@ -1,6 +1,6 @@
 #include "models/topology/site/infiniband.hpp"
 #include "models/topology/site/site_file.hpp"
-#include "sim/line_reader.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

@@ -9,10 +9,10 @@
 #include "models/topology/site/site_fabric.hpp"
 #include "models/topology/site/site_file.hpp"
 #include "models/topology/torus.hpp"
-#include "sim/format_names.hpp"
-#include "sim/quantity.hpp"
+#include "sim/io/format_names.hpp"
+#include "sim/io/text_file.hpp"
 #include "sim/text.hpp"
-#include "sim/text_file.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace fabrisim {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "sim/format_names.hpp"
-#include "sim/line_reader.hpp"
+#include "sim/io/format_names.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

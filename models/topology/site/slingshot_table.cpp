@@ -4,7 +4,7 @@
 #include "models/topology/dragonfly.hpp"
 #include "models/topology/host_list.hpp"
 #include "models/topology/site/site_file.hpp"
-#include "sim/line_reader.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

@@ -2,7 +2,7 @@
 
 #include "models/topology/site/site_file.hpp"
 #include "models/topology/site/slurm.hpp"
-#include "sim/line_reader.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

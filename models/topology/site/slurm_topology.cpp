@@ -6,8 +6,8 @@
 #include "models/topology/host_list.hpp"
 #include "models/topology/site/site_fabric.hpp"
 #include "models/topology/site/slurm.hpp"
-#include "sim/quantity.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,6 +1,6 @@
 #include "models/topology/site/site_file.hpp"
 #include "models/topology/site/slurm.hpp"
-#include "sim/settings_yaml.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "mpi_replay/formats/dumpi/rank_file.hpp"
-#include "mpi_replay/prepared/trace_builder.hpp"
+#include "mpi_replay/trace/trace_builder.hpp"
 
 namespace fabrisim::dumpi {
 

@@ -1,6 +1,6 @@
 #include "mpi_replay/formats/dumpi/datatypes.hpp"
 
-#include "mpi_replay/prepared/rank_log.hpp"
+#include "mpi_replay/trace/rank_log.hpp"
 
 namespace fabrisim::dumpi {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "mpi_replay/formats/mpi_function.hpp"
+#include "mpi_replay/trace/mpi_function.hpp"
 
 namespace fabrisim::dumpi {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "sim/error.hpp"
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 
 namespace fabrisim::dumpi {
 namespace {

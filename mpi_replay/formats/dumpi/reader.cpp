@@ -2,7 +2,7 @@
 
 #include "mpi_replay/formats/dumpi/translator.hpp"
 #include "mpi_replay/formats/formats.hpp"
-#include "sim/line_reader.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "mpi_replay/formats/dumpi/rank_file.hpp"
-#include "mpi_replay/prepared/rank_log.hpp"
+#include "mpi_replay/trace/rank_log.hpp"
 
 namespace fabrisim::dumpi {
 

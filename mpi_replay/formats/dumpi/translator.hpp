@@ -5,7 +5,7 @@
 #include "mpi_replay/formats/dumpi/communicators.hpp"
 #include "mpi_replay/formats/dumpi/datatypes.hpp"
 #include "mpi_replay/formats/dumpi/requests.hpp"
-#include "mpi_replay/prepared/window.hpp"
+#include "mpi_replay/trace/window.hpp"
 
 namespace fabrisim::dumpi {
 

@@ -4,8 +4,8 @@
 
 #include "mpi_replay/formats/formats.hpp"
 #include "mpi_replay/formats/goal/schedule.hpp"
-#include "mpi_replay/prepared/trace_builder.hpp"
-#include "sim/line_reader.hpp"
+#include "mpi_replay/trace/trace_builder.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "mpi_replay/workload.hpp"
+#include "mpi_replay/trace/workload.hpp"
 
 namespace fabrisim::goal {
 

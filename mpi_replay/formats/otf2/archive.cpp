@@ -4,7 +4,7 @@
 #include <fstream>
 
 #include "mpi_replay/formats/otf2/definitions.hpp"
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 
 namespace fabrisim::otf2 {
 namespace {

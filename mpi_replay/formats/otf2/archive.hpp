@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "models/ids.hpp"
-#include "sim/engine.hpp"
+#include "models/topology/ids.hpp"
+#include "sim/engine/engine.hpp"
 
 struct OTF2_Reader_struct;
 
@@ -66,7 +66,7 @@ struct Definitions {
   struct Group {
     std::vector<RankId> members;
     bool is_self = false;
-    /// Peers in records are world ranks already.
+    /// ProcessGroup in records are world ranks already.
     bool global_peers = false;
   };
   struct Process {

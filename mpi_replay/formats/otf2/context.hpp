@@ -1,9 +1,9 @@
 #pragma once
 
-#include "mpi_replay/formats/mpi_function.hpp"
 #include "mpi_replay/formats/otf2/archive.hpp"
 #include "mpi_replay/formats/recording/remarks.hpp"
-#include "mpi_replay/prepared/trace_builder.hpp"
+#include "mpi_replay/trace/mpi_function.hpp"
+#include "mpi_replay/trace/trace_builder.hpp"
 
 namespace fabrisim::otf2 {
 

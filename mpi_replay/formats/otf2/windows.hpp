@@ -2,7 +2,7 @@
 
 #include "mpi_replay/formats/otf2/context.hpp"
 #include "mpi_replay/formats/recording/entry.hpp"
-#include "mpi_replay/prepared/window.hpp"
+#include "mpi_replay/trace/window.hpp"
 
 namespace fabrisim::otf2 {
 

@@ -11,7 +11,7 @@
 #include "mpi_replay/formats/recording/partitions.hpp"
 #include "mpi_replay/formats/recording/remarks.hpp"
 #include "mpi_replay/formats/recording/signals.hpp"
-#include "sim/engine.hpp"
+#include "sim/engine/engine.hpp"
 #include "sim/error.hpp"
 
 namespace fabrisim::recorder {

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "mpi_replay/formats/recording/archive_writer.hpp"
-#include "sim/engine.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace fabrisim {
 namespace {

@@ -3,7 +3,7 @@
 #include <array>
 #include <cmath>
 
-#include "mpi_replay/prepared/rank_log.hpp"
+#include "mpi_replay/trace/rank_log.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/units.hpp"
+#include "sim/units/units.hpp"
 
 namespace fabrisim::simgrid {
 

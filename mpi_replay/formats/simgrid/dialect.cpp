@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/line_reader.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim::simgrid {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "mpi_replay/prepared/trace_builder.hpp"
+#include "mpi_replay/trace/trace_builder.hpp"
 
 namespace fabrisim::simgrid {
 

@@ -1,10 +1,10 @@
 #include <set>
 
-#include "models/reach.hpp"
+#include "models/machine/reach.hpp"
 #include "models/routing/idle_route.hpp"
 #include "mpi_replay/formats/simgrid/writer.hpp"
 #include "sim/error.hpp"
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 
 namespace fabrisim::simgrid {
 namespace {
@@ -28,9 +28,9 @@ std::string route_between(const Machine& machine, NicId from, NicId to, std::set
 void write_platform(const Machine& machine, const Placement& placement, const std::filesystem::path& folder) {
   std::set<NicId> nics;
   TextOutput hosts(folder / "hosts.txt");
-  for (const Seat seat : placement) {
-    nics.insert(seat.nic);
-    hosts.print("nic{}\n", seat.nic);
+  for (const RankSlot slot : placement) {
+    nics.insert(slot.nic);
+    hosts.print("nic{}\n", slot.nic);
   }
   hosts.close();
   if (nics.size() > most_hosts)

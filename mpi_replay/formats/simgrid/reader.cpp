@@ -5,7 +5,7 @@
 
 #include "mpi_replay/formats/formats.hpp"
 #include "mpi_replay/formats/simgrid/translator.hpp"
-#include "sim/line_reader.hpp"
+#include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <tuple>
 
-#include "mpi_replay/prepared/rank_log.hpp"
+#include "mpi_replay/trace/rank_log.hpp"
 
 namespace fabrisim::simgrid {
 

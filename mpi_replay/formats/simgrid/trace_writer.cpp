@@ -3,7 +3,7 @@
 
 #include "mpi_replay/formats/simgrid/writer.hpp"
 #include "sim/error.hpp"
-#include "sim/files.hpp"
+#include "sim/io/files.hpp"
 
 namespace fabrisim::simgrid {
 namespace {

@@ -1,9 +1,9 @@
 #pragma once
 
-#include "mpi_replay/formats/mpi_function.hpp"
 #include "mpi_replay/formats/simgrid/arguments.hpp"
 #include "mpi_replay/formats/simgrid/dialect.hpp"
 #include "mpi_replay/formats/simgrid/requests.hpp"
+#include "mpi_replay/trace/mpi_function.hpp"
 
 namespace fabrisim::simgrid {
 

@@ -2,9 +2,9 @@
 
 #include <filesystem>
 
-#include "models/machine.hpp"
-#include "models/placement/seats.hpp"
-#include "mpi_replay/workload.hpp"
+#include "models/machine/machine.hpp"
+#include "models/placement/slots.hpp"
+#include "mpi_replay/trace/workload.hpp"
 
 namespace fabrisim::simgrid {
 

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+
+#include "models/critical_path.hpp"
+#include "models/machine/machine.hpp"
+#include "sim/parallel/partition_array.hpp"
+#include "sim/statistics/timeline.hpp"
+
+namespace fabrisim {
+
+/// The series of a run's timeline. The first four are in picoseconds, summed over ranks, packets or links.
+enum Series : std::uint8_t { computing_series, library_series, queued_series, stalled_series, first_link_class_series };
+
+/// What all the models of one part of a run work with.
+class Context : public Pinned {
+ public:
+  /// A `detailed` run also keeps a timeline, each link's queues, and who contributes to a path.
+  Context(const Machine& its_machine, Engine& its_engine, bool detailed = false)
+      : machine(its_machine),
+        wiring(machine.wiring()),
+        engine(its_engine),
+        start_(detailed ? Path::detailed() : Path()) {
+    if (detailed) timeline.emplace(first_link_class_series + machine.links.size());
+  }
+
+  /// While it lives, whatever happens is owed to a path that ends now.
+  class PathScope {
+   public:
+    PathScope(Context& context, const Path& path) : context_(context), before_(std::exchange(context.path_, &path)) {}
+    PathScope(const PathScope&) = delete;
+    PathScope(PathScope&&) = delete;
+    PathScope& operator=(const PathScope&) = delete;
+    PathScope& operator=(PathScope&&) = delete;
+    ~PathScope() { context_.path_ = before_; }
+
+   private:
+    Context& context_;
+    const Path* before_;
+  };
+
+  [[nodiscard]] const Path& path() const { return *path_; }
+  [[nodiscard]] bool detailed() const { return timeline.has_value(); }
+  [[nodiscard]] UnitId unit_of_nic(NicId nic) const { return wiring.unit_of_node(wiring.node_of(nic)); }
+
+  template <class Item>
+  [[nodiscard]] PartitionArray<Item> by_port(bool needed = true) const {
+    return {engine, needed ? wiring.ports() : 0, [this](PortId port) { return wiring.unit_at(port); }};
+  }
+  template <class Item>
+  [[nodiscard]] PartitionArray<Item> by_nic(std::uint32_t each = 1) const {
+    return {engine, wiring.nics() * each, [=, this](std::uint32_t index) { return unit_of_nic(index / each); }};
+  }
+  template <class Item>
+  [[nodiscard]] PartitionArray<Item> by_node() const {
+    return {engine, wiring.nodes(), [this](NodeId node) { return wiring.unit_of_node(node); }};
+  }
+
+  const Machine& machine;
+  const Wiring& wiring;
+  Engine& engine;
+  std::optional<Timeline> timeline;
+
+ private:
+  Path start_;
+  const Path* path_ = &start_;
+};
+
+}  // namespace fabrisim

@@ -1,0 +1,111 @@
+#include "models/fabric/congestion_control.hpp"
+
+#include "models/routing/idle_route.hpp"
+
+namespace fabrisim {
+namespace {
+
+/// Enough for one pair to fill its link over the longest of a sample of routes, with some to spare for queues.
+double window_for(const Machine& machine, Time hop_back) {
+  const Wiring& wiring = machine.wiring();
+  double most = 0;
+  for (NicId to = 0; to < wiring.nics(); to += wiring.nics() / 61 + 1) {
+    if (!machine.islands.empty() && machine.islands[wiring.switch_of(to)] != machine.islands[wiring.switch_of(0)])
+      continue;
+    Time round_trip;
+    for (const PortId port : idle_route(wiring, *machine.routing, 0, to)) {
+      round_trip += machine.link_at(port).latency + machine.switches.latency + hop_back;
+    }
+    most = std::max(most, to_seconds(round_trip) * machine.links[host_links].bandwidth.bytes_per_s);
+  }
+  return 1.25 * most + 4 * machine.packet.full().real();
+}
+
+}  // namespace
+
+CongestionControl::CongestionControl(const Machine& machine, const CongestionControlSpec& spec, Engine& engine)
+    : machine_(machine),
+      engine_(engine),
+      threshold_(spec.threshold.real()),
+      hop_back_(machine.switches.latency + machine.links[host_links].latency),
+      most_window_(spec.window.zero() ? window_for(machine, hop_back_) : spec.window.real()),
+      least_window_(std::min(most_window_, machine.packet.full().real())),
+      acknowledgement_(engine.add_handler<&CongestionControl::on_acknowledgement>(this)),
+      release_(engine.add_handler<&CongestionControl::on_release>(this)) {
+  for (const EventKind kind : {acknowledgement_, release_})
+    engine.add_warmer<&CongestionControl::warm_pairs>(kind, this);
+}
+
+void CongestionControl::warm_pairs(Events events) const {
+  for (const Event* const event : events) {
+    const auto& news = event->payload.view<Acknowledgement>();
+    warm(news.from, news.to);
+  }
+}
+
+bool CongestionControl::admit(NicId from, NicId to, Bytes bytes) {
+  Pair& pair = pairs_.try_emplace(pack(from, to), Pair{Bytes(), most_window_, Time()}).first.value();
+  if (pair.in_flight.real() >= pair.window) {
+    pair.refused = true;
+    return false;
+  }
+  pair.in_flight += std::max(bytes, Bytes(1));
+  return true;
+}
+
+void CongestionControl::acknowledge(const Packet& packet, Output& output) {
+  const Wiring& wiring = machine_.wiring();
+  const Acknowledgement news{packet.source, packet.destination, std::max(packet.wire_bytes, 1U),
+                             static_cast<float>(output.load.count())};
+  engine_
+      .post(engine_.now() + hop_back_ * packet.hops, wiring.unit_of_node(wiring.node_of(packet.source)),
+            Tie(acknowledgement_, packet.destination, ++output.sequence))
+      .payload.put(news);
+}
+
+void CongestionControl::adjust(Pair& pair, const Acknowledgement& news) const {
+  const double excess = news.backlog - threshold_;
+  if (excess > 0 && pair.window > least_window_) {
+    pair.window = std::max(least_window_, pair.window - news.bytes * excess / news.backlog);
+  } else if (excess > 0) {
+    // Every source sees the same backlog once a round, so a part of it from each is enough.
+    const double bytes_per_s = machine_.link_at(machine_.wiring().port_of_nic(news.to)).bandwidth.bytes_per_s;
+    // The leak keeps the backlog above the threshold while any source pauses, until none has a larger window.
+    const Time leak = std::min(pair.pause / 8, from_seconds(threshold_ / 8 / bytes_per_s));
+    pair.pause += from_seconds(std::min(excess, 4 * threshold_) / 4 / bytes_per_s) - leak;
+  } else if (pair.pause > hop_back_) {
+    pair.pause -= from_seconds(to_seconds(pair.pause) * (1 - excess / threshold_) / 8);
+  } else {
+    pair.pause = Time();
+    pair.window =
+        std::min(most_window_, pair.window + news.bytes * -excess / 4 / std::max(pair.window, threshold_ / 2));
+  }
+}
+
+void CongestionControl::on_acknowledgement(const Event& event) {
+  const auto news = event.payload.as<Acknowledgement>();
+  Pair& pair = pairs_.find(pack(news.from, news.to)).value();
+  adjust(pair, news);
+  if (pair.pause.zero()) {
+    release(news);
+  } else {
+    engine_.post(event.time + pair.pause, event.unit, Tie(release_, event.tie.port(), event.tie.sequence()))
+        .payload.put(news);
+  }
+}
+
+void CongestionControl::on_release(const Event& event) { release(event.payload.as<Acknowledgement>()); }
+
+void CongestionControl::release(const Acknowledgement& news) {
+  const auto found = pairs_.find(pack(news.from, news.to));
+  Pair& pair = found.value();
+  pair.in_flight -= Bytes(news.bytes);
+  if (pair.refused && pair.in_flight.real() < pair.window) {
+    pair.refused = false;
+    listener_(news.from, news.to);
+  } else if (pair.in_flight.zero()) {
+    pairs_.erase(found);
+  }
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "models/fabric/link_history.hpp"
+
+namespace fabrisim {
+
+/// The main job's.
+struct NetworkCounters {
+  std::int64_t packets = 0;
+  std::int64_t adaptive_packets = 0;
+  std::int64_t switch_crossings = 0;
+  /// The longest that one NIC was occupied with sending messages, or with receiving them, in any job.
+  Time busiest_nic{};
+  /// Wire bytes by PortId.
+  std::vector<Bytes> link_bytes{};
+  /// The same of all its neighbours; empty if it has none.
+  std::vector<Bytes> neighbours_link_bytes{};
+  /// Of all jobs, in a detailed run with packets: how long a link lacked credits, and the most that waited for it.
+  std::vector<Time> stalled{};
+  std::vector<Bytes> peak_queue{};
+  /// Likewise: the busiest and the most stalled links.
+  std::vector<LinkHistory> leading_links{};
+
+  void merge(const NetworkCounters& other);
+  void fields(auto& pass) {
+    pass(packets, adaptive_packets, switch_crossings, busiest_nic, link_bytes, neighbours_link_bytes, stalled,
+         peak_queue, leading_links);
+  }
+};
+
+}  // namespace fabrisim

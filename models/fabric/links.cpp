@@ -1,0 +1,85 @@
+#include "models/fabric/links.hpp"
+
+#include <cmath>
+
+namespace fabrisim {
+
+Links::Links(Context& context, const Sharing& sharing)
+    : engine_(context.engine),
+      buffer_(context.machine.switches.buffer),
+      full_packet_(context.machine.packet.full()),
+      channels_in_class_(context.machine.routing->traits().channels),
+      first_nic_port_(context.wiring.port_of_nic(0)),
+      channels_at_switch_(channels_in_class_ * (sharing.classes ? 2 : 1)),
+      channels_at_nic_(context.machine.nic.injection_queues),
+      outputs_(context.by_port<Output>()),
+      channels_(engine_, first_channel(context.wiring.ports()),
+                [&](std::uint32_t id) { return context.wiring.unit_at(port_of_channel(std::max(id, 1U))); }),
+      foreign_(context.by_port<Bytes>(sharing.neighbours)),
+      watch_(context.detailed() ? std::make_unique<LinkWatch>(context) : nullptr) {
+  const Machine& machine = context.machine;
+  for (const LinkSpec& link : machine.links) {
+    const double round_trip = link.bytes_in_round_trip(machine.switches.latency);
+    timings_.push_back({1e12 / link.bandwidth.bytes_per_s,
+                        link.latency,
+                        Bytes(std::llround(std::min(round_trip, buffer_.real()))),
+                        {link.latency + machine.switches.latency, link.latency + machine.nic.latency * 2}});
+  }
+  const std::uint32_t bubble = machine.routing->traits().bubble ? 3U | 3U << channels_in_class_ : 0;
+  const bool uses_news = machine.routing->traits().uses_news;
+  const Wiring& wiring = machine.wiring();
+  outputs_.each([&](PortId port) {
+    if (wiring.peer(port) == no_port) return;
+    Output& output = outputs_[port];
+    output.peer = wiring.peer(port);
+    output.peer_unit = wiring.unit_at(output.peer);
+    output.to_nic = wiring.is_nic(output.peer);
+    output.link_class = machine.class_at(port);
+    output.first_channel = first_channel(port);
+    output.spreads_news = uses_news && wiring.joins_switches(port) && machine.routing->watches(port);
+    output.bubble_channels = wiring.joins_switches(port) ? bubble : 0;
+  });
+  channels_.each([&](std::uint32_t id) { channels_[id].credits = static_cast<std::int32_t>(buffer_.count()); });
+}
+
+void Links::deliver(LinkEvents events, PortId first_port, std::uint32_t channels) {
+  events_[first_port == 0 ? 0 : 1] = events;
+  const Engine::ByPort output{&outputs_[0], sizeof(Output)};
+  const Engine::ByPort channel{&channels_[first_channel(first_port)] - std::size_t{first_port} * channels,
+                               sizeof(VirtualChannel) * channels};
+  for (const EventKind kind : {events.credit, events.wake}) engine_.add_hints(kind, {output, channel});
+  if (first_port == 0) engine_.add_hints(events.arrival, {output});
+}
+
+PortId Links::port_of_channel(std::uint32_t id) const {
+  const std::uint32_t first_of_nics = first_channel(first_nic_port_);
+  return id < first_of_nics ? (id - 1) / channels_at_switch_
+                            : first_nic_port_ + (id - first_of_nics) / channels_at_nic_;
+}
+
+Bytes Links::most_in_flight() const {
+  Bytes most;
+  for (const Timing& timing : timings_) most = std::max(most, timing.in_flight);
+  return most;
+}
+
+bool Links::at_rest() const {
+  bool idle = true;
+  outputs_.each([&](PortId port) { idle = idle && outputs_[port].load.zero() && outputs_[port].waiting == 0; });
+  channels_.each([&](std::uint32_t id) {
+    const VirtualChannel& channel = channels_[id];
+    idle = idle && channel.credits == buffer_.count() && channel.queued.zero() && channel.queue.first == no_slot;
+  });
+  return idle;
+}
+
+void Links::count_into(NetworkCounters& counters) const {
+  counters.link_bytes.resize(outputs_.size());
+  counters.neighbours_link_bytes.resize(foreign_.size());
+  outputs_.each([&](PortId port) { counters.link_bytes[port] = outputs_[port].carried; });
+  foreign_.each(
+      [&](PortId port) { counters.link_bytes[port] -= counters.neighbours_link_bytes[port] = foreign_[port]; });
+  if (watch_) watch_->count_into(counters);
+}
+
+}  // namespace fabrisim

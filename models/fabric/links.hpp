@@ -1,0 +1,240 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <vector>
+
+#include "models/fabric/counters.hpp"
+#include "models/fabric/fair_queues.hpp"
+#include "models/fabric/link_watch.hpp"
+#include "models/fabric/sharing.hpp"
+#include "sim/engine/branchless.hpp"
+#include "sim/engine/engine.hpp"
+
+namespace fabrisim {
+
+/// The sending end of a link.
+struct alignas(64) Output {
+  Time busy_until;
+  /// Bytes that wait for this link, and bytes sent whose credits have not come back.
+  Bytes load;
+  Bytes carried;
+  UnitId peer_unit = 0;
+  PortId peer = no_port;
+  std::uint32_t first_channel = 0;
+  std::uint32_t sequence = 0;
+  /// A bit for each channel on which something waits.
+  std::uint32_t waiting = 0;
+  LinkClass link_class = host_links;
+  std::uint8_t next_channel = 0;
+  bool to_nic = false;
+  bool wake_pending = false;
+  /// The channels that obey the bubble rule, which counts every packet as a full one.
+  std::uint32_t bubble_channels = 0;
+  /// Credits tell the switches before it of its backlog.
+  bool spreads_news = false;
+
+  /// Of the channels whose bits are set.
+  [[nodiscard]] std::uint32_t first_in_turn(std::uint32_t channels) const {
+    return static_cast<std::uint32_t>(std::countr_zero(std::rotr(channels, next_channel)) + next_channel) % 32;
+  }
+  /// Something waits, and not for the link.
+  [[nodiscard]] bool is_stalled() const { return all_of(waiting != 0, !wake_pending); }
+};
+
+/// One virtual channel of an output.
+struct alignas(8) VirtualChannel {
+  Bytes queued;
+  /// Free bytes in the buffer at the far end.
+  std::int32_t credits = 0;
+  /// At a switch.
+  FairQueue queue;
+
+  [[nodiscard]] bool has_credit_for(Bytes bytes) const { return credits >= bytes.count(); }
+};
+
+struct Credit {
+  std::int32_t bytes = 0;
+  std::uint8_t channel = 0;
+  /// News for adaptive routing: the output that the packet left by, and the bytes waiting there.
+  PortId exit = no_port;
+  std::int32_t backlog = 0;
+};
+
+/// The events that switches, or NICs, get from their links.
+struct LinkEvents {
+  EventKind credit{};
+  EventKind wake{};
+  EventKind arrival{};
+};
+
+/// Every link's state, and the two things that cross a link: packets forwards and credits back.
+/// A NIC takes whatever its link delivers, so links to NICs need no credits.
+class Links {
+ public:
+  Links(Context& context, const Sharing& sharing);
+
+  void deliver_to_switches(LinkEvents events) { deliver(events, 0, channels_at_switch_); }
+  void deliver_to_nics(LinkEvents events) { deliver(events, first_nic_port_, channels_at_nic_); }
+
+  Output& output(PortId port) { return outputs_[port]; }
+  [[nodiscard]] const Output& output(PortId port) const { return outputs_[port]; }
+  VirtualChannel& channel(const Output& output, std::uint32_t index) { return channels_[output.first_channel + index]; }
+  [[nodiscard]] const VirtualChannel& channel(const Output& output, std::uint32_t index) const {
+    return channels_[output.first_channel + index];
+  }
+
+  /// Where a port's channels start, without a look at its output. They are numbered from 1.
+  [[nodiscard]] std::uint32_t first_channel(PortId port) const {
+    return 1 + std::min(port, first_nic_port_) * channels_at_switch_ +
+           (port - std::min(port, first_nic_port_)) * channels_at_nic_;
+  }
+  VirtualChannel& channel(std::uint32_t id) { return channels_[id]; }
+  void warm(PortId port, std::uint32_t index) const {
+    prefetch(outputs_[port]);
+    prefetch(channels_[first_channel(port) + index]);
+  }
+  [[nodiscard]] PortId port_of(const Output& output) const { return outputs_.index_of(output); }
+  /// For each traffic class, on links between switches.
+  [[nodiscard]] std::uint32_t channels_in_class() const { return channels_in_class_; }
+  /// The load of an output beyond what a link that streams freely has outstanding.
+  [[nodiscard]] Bytes backlog(const Output& output) const {
+    return std::max(Bytes(), output.load - timings_[output.link_class].in_flight);
+  }
+  [[nodiscard]] Bytes most_in_flight() const;
+
+  /// Whether the far buffer lets a packet go now.
+  [[nodiscard]] bool has_room(const Output& output, std::uint32_t index, Bytes size) const {
+    if (!is_bubble(output, index)) return channel(output, index).has_credit_for(size);
+    const std::uint32_t ring = ring_channel(index);
+    return channel(output, ring).has_credit_for(full_packet_ * (ring == index ? 1 : 2));
+  }
+
+  /// Starts a copy of a packet on an idle output, and returns the copy. Its tail cannot leave before `tail_here`, which
+  /// matters after a slower link.
+  [[gnu::always_inline]] Packet& transmit(Output& output, const Packet& packet, Bytes size, std::uint8_t index,
+                                          Time tail_here) {
+    const Timing& timing = timings_[output.link_class];
+    const Time now = engine_.now();
+    output.busy_until = now + timing.wire_time(size);
+    output.carried += size;
+    const Time tail = std::max(output.busy_until, tail_here);
+    if (packet.foreign) foreign_[port_of(output)] += size;
+    if (watch_) watch_->note_sent(port_of(output), output.link_class, size, output.busy_until);
+    if (output.to_nic) {
+      output.load -= size;
+    } else if (is_bubble(output, index)) {
+      index = ring_channel(index);
+      channel(output, index).credits -= static_cast<std::int32_t>(full_packet_.count());
+    } else {
+      channel(output, index).credits -= static_cast<std::int32_t>(size.count());
+    }
+    const Time latency = timing.latency_to[output.to_nic ? 1 : 0];
+    const auto hops = static_cast<std::uint16_t>(packet.hops + (output.to_nic ? 0 : 1));
+    const float distance = packet.distance + static_cast<float>(latency.count());
+    Packet& sent =
+        post_to_peer(output, (output.to_nic ? tail : now) + latency, &LinkEvents::arrival).payload.emplace(packet);
+    sent.wire_bytes = static_cast<std::uint32_t>(size.count());
+    sent.tail_lag = static_cast<std::uint32_t>((tail - now).count());
+    sent.distance = distance;
+    sent.hops = hops;
+    sent.channel = index;
+    return sent;
+  }
+
+  /// Tells the sender on `input` that a packet's tail will have left our buffer at `when`.
+  [[gnu::always_inline]] Credit& return_credit(PortId input, Bytes bytes, std::uint8_t index, Time when) {
+    Output& back = outputs_[input];
+    return post_to_peer(back, when + timings_[back.link_class].latency, &LinkEvents::credit)
+        .payload.emplace(Credit{static_cast<std::int32_t>(bytes.count()), index});
+  }
+
+  Output& accept_credit(const Event& event) {
+    const auto& credit = event.payload.view<Credit>();
+    Output& output = outputs_[event.tie.port()];
+    channel(output, credit.channel).credits +=
+        is_bubble(output, credit.channel) ? static_cast<std::int32_t>(full_packet_.count()) : credit.bytes;
+    output.load -= Bytes(credit.bytes);
+    return output;
+  }
+
+  /// Pile 1 holds those for whose credits something may have waited.
+  Piles<const Event*, 2> accept_credits(Events batch) {
+    for (const Event* const event : batch) warm(event->tie.port(), event->payload.view<Credit>().channel);
+    Piles<const Event*, 2> by_stall;
+    for (const Event* const event : batch) by_stall.add(accept_credit(*event).is_stalled() ? 1 : 0, event);
+    return by_stall;
+  }
+
+  /// Asks for an event of this kind when the output is free again, unless one is on its way.
+  [[gnu::always_inline]] void wake_when_free(Output& output, UnitId unit, EventKind kind) {
+    if (output.wake_pending) return;
+    output.wake_pending = true;
+    engine_.post(output.busy_until, unit, Tie(kind, port_of(output), 0));
+  }
+
+  /// After serving an output: what still waits does so for the link, or for credits.
+  [[gnu::always_inline]] void await_turn(Output& output, UnitId unit, EventKind wake) {
+    if (output.waiting == 0) return;
+    if (output.busy_until > engine_.now()) {
+      wake_when_free(output, unit, wake);
+    } else if (watch_) {
+      watch_->note_stall(port_of(output));
+    }
+  }
+
+  /// Whether nothing waits anywhere and every credit is back.
+  [[nodiscard]] bool at_rest() const;
+  void count_into(NetworkCounters& counters) const;
+  [[nodiscard]] Time wire_time(const Output& output, Bytes bytes) const {
+    return timings_[output.link_class].wire_time(bytes);
+  }
+  /// Null unless the run is detailed.
+  [[nodiscard]] LinkWatch* watch() const { return watch_.get(); }
+
+ private:
+  struct Timing {
+    double picoseconds_per_byte;
+    Time latency;
+    Bytes in_flight;
+    /// With that of a switch, or of both NICs. Theirs is a pipeline that limits no rate, so all of it is added on
+    /// arrival.
+    std::array<Time, 2> latency_to;
+
+    // Rounded up, so that even an empty packet takes time and no link exceeds its bandwidth.
+    [[nodiscard]] Time wire_time(Bytes bytes) const {
+      return Time(static_cast<std::int64_t>(bytes.real() * picoseconds_per_byte - 1e-3) + 1);
+    }
+  };
+
+  [[nodiscard]] PortId port_of_channel(std::uint32_t id) const;
+  void deliver(LinkEvents events, PortId first_port, std::uint32_t channels);
+  static bool is_bubble(const Output& output, std::uint32_t index) {
+    return (output.bubble_channels >> index & 1U) != 0;
+  }
+  /// The channel whose buffer a bubble channel uses: the first of its class.
+  [[nodiscard]] std::uint8_t ring_channel(std::uint32_t index) const {
+    return static_cast<std::uint8_t>(index < channels_in_class_ ? 0 : channels_in_class_);
+  }
+
+  [[gnu::always_inline]] Event& post_to_peer(Output& output, Time time, EventKind LinkEvents::*kind) {
+    return engine_.post(time, output.peer_unit,
+                        Tie(events_[output.to_nic ? 1 : 0].*kind, output.peer, ++output.sequence));
+  }
+
+  Engine& engine_;
+  Bytes buffer_;
+  Bytes full_packet_;
+  std::uint32_t channels_in_class_;
+  PortId first_nic_port_;
+  std::uint32_t channels_at_switch_;
+  std::uint32_t channels_at_nic_;
+  std::array<LinkEvents, 2> events_;
+  std::vector<Timing> timings_;
+  PartitionArray<Output> outputs_;
+  PartitionArray<VirtualChannel> channels_;
+  PartitionArray<Bytes> foreign_;
+  std::unique_ptr<LinkWatch> watch_;
+};
+
+}  // namespace fabrisim

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+
+#include "models/context.hpp"
+
+namespace fabrisim {
+
+/// Spaces out each NIC's messages, in each direction, by `nic.message_rate` and by what its DMA engine takes.
+class MessagePace {
+ public:
+  enum Way : std::uint8_t { sending, receiving };
+
+  explicit MessagePace(const Context& context)
+      : spec_(context.machine.nic),
+        payload_(context.machine.packet.payload),
+        gap_(spec_.message_rate.time_for(1)),
+        nics_(context.by_nic<std::array<Pace, 2>>()) {}
+
+  /// The fetch, and storing the first packet in both NICs. These limit no rate, so all of it is added on arrival.
+  [[nodiscard]] Time latency_for(Bytes bytes) const {
+    return (bytes > spec_.inline_send ? spec_.fetch_latency : Time()) +
+           (bytes > spec_.inline_receive ? storing(bytes) * 2 : Time());
+  }
+
+  Time take_turn(NicId nic, Way way, Time earliest, Bytes bytes) {
+    Pace& pace = nics_[nic][way];
+    const Time turn = std::max(earliest, pace.next_turn);
+    const Time gap = bytes > spec_.inline_receive ? std::max(gap_, spec_.dma_overhead + storing(bytes)) : gap_;
+    pace = {turn + gap, pace.busy + gap};
+    return turn;
+  }
+
+  /// The longest that one NIC was occupied with sending, or with receiving.
+  [[nodiscard]] Time busiest() const {
+    Time most;
+    nics_.each([&](NicId nic) { most = std::max({most, nics_[nic][sending].busy, nics_[nic][receiving].busy}); });
+    return most;
+  }
+
+ private:
+  struct Pace {
+    Time next_turn;
+    Time busy;
+  };
+
+  [[nodiscard]] Time storing(Bytes bytes) const {
+    return spec_.dma_bandwidth ? std::min(bytes, payload_) / *spec_.dma_bandwidth : Time();
+  }
+
+  NicSpec spec_;
+  Bytes payload_;
+  Time gap_;
+  PartitionArray<std::array<Pace, 2>> nics_;
+};
+
+}  // namespace fabrisim

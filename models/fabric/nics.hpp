@@ -1,0 +1,132 @@
+#pragma once
+
+#include <functional>
+
+#include "models/fabric/congestion_control.hpp"
+#include "sim/containers/hash_map.hpp"
+#include "sim/engine/branchless.hpp"
+#include "sim/engine/callback.hpp"
+
+namespace fabrisim {
+
+/// Bytes for a NIC to send.
+struct Injection {
+  /// What its packets' headers start from.
+  Packet header;
+  /// Bulk data may adapt packet by packet, and takes turns with its destination's other messages, in place of holding
+  /// them up.
+  bool bulk = false;
+  /// Its sender wants to hear when the last byte has left.
+  bool awaited = false;
+  /// Names it to its sender; `no_slot` for a datagram.
+  Slot handle = no_slot;
+  Bytes bytes;
+};
+
+/// Every NIC's side of its link. A NIC cuts messages into packets as it injects them, and serves its destinations
+/// in turn, packet by packet. With several injection queues, a message joins that of the first link it would take
+/// in the fabric, so a blocked direction holds up no other.
+class Nics : public Pinned {
+ public:
+  using Receiver = std::function<void(const Packet&)>;
+
+  Nics(const Context& context, Links& links, CongestionControl* control);
+
+  /// Who hears of each packet, once its tail has arrived.
+  void deliver_messages_to(Receiver receiver) { message_receiver_ = std::move(receiver); }
+  [[nodiscard]] LinkEvents events() const { return events_; }
+  void deliver_datagrams_to(Receiver receiver) { datagram_receiver_ = std::move(receiver); }
+
+  /// Who hears that a message's last packet starts, and when it will have left; and then, if it is awaited, that it
+  /// has.
+  void report_to(std::function<void(Slot, Time)> last_packet, std::function<void(Slot)> departure) {
+    last_packet_ = std::move(last_packet);
+    departure_ = std::move(departure);
+  }
+
+  /// For how long a NIC's link has been sending, by now or by the end of its present packet.
+  [[nodiscard]] Time worked_until(NicId nic, Time time) const {
+    return nics_[nic].worked - std::max(Time(), links_.output(wiring_.port_of_nic(nic)).busy_until - time);
+  }
+  [[nodiscard]] Time time_to_send(NicId nic, Bytes message) const;
+
+  /// Call it from an event of the sending node. No departure is reported from within.
+  void inject(Injection&& injection);
+  /// Whether a packet would start at once, given credits. It also starts to fetch what that needs.
+  [[nodiscard]] bool is_idle(NicId nic) const {
+    const Output& output = links_.output(wiring_.port_of_nic(nic));
+    prefetch(links_.channel(output, 0));
+    return all_of(nics_[nic].backlog == 0, !output.wake_pending, output.busy_until <= engine_.now());
+  }
+
+  /// For wakes. Appends the messages that these will send the last packet of, or report as departed.
+  void warm_wakes(Events events, std::vector<Slot>& ending) const;
+  /// Injections that have not left yet.
+  [[nodiscard]] std::uint32_t backlog(NicId nic) const { return nics_[nic].backlog; }
+  /// Of the main job.
+  [[nodiscard]] std::int64_t packets() const { return packets_; }
+  [[nodiscard]] std::int64_t adaptive_packets() const { return adaptive_packets_; }
+
+ private:
+  struct alignas(64) Waiting {
+    Injection injection;
+    Slot next = no_slot;
+  };
+  struct Flow {
+    Chain<Waiting> messages;
+    std::uint8_t queue = 0;
+    /// Out of its turn, until congestion control lets it go on.
+    bool held = false;
+    Slot next = no_slot;
+  };
+  struct Nic {
+    Time worked;
+    /// The awaited message whose last packet is on the wire.
+    Slot departing = no_slot;
+    UnitId unit = 0;
+    std::uint32_t backlog = 0;
+  };
+
+  void on_credit(const Event& event);
+  void on_credits(Events batch);
+  void on_wake(const Event& event);
+  void on_arrival(const Event& event);
+  void on_reopening(NicId from, NicId to);
+  [[nodiscard]] std::uint8_t queue_for(const Packet& header);
+  Chain<Flow>& turns_of(NicId nic, std::uint32_t queue) { return turns_[std::size_t{nic} * queues_ + queue]; }
+  void give_turn(NicId nic, Output& output, Slot flow);
+  void serve(NicId id, Output& output);
+  /// Returns whether it sent a packet.
+  bool serve_queue(NicId id, Output& output, std::uint8_t queue);
+  [[nodiscard]] Bytes next_size(const Injection& injection) const {
+    return packet_.on_wire(std::min(injection.bytes, packet_.payload));
+  }
+  bool admit(const Injection& injection);
+  /// Returns whether that was its last packet.
+  bool send_packet(Nic& nic, Output& output, Injection& injection, std::uint8_t queue);
+
+  const Wiring& wiring_;
+  PacketSpec packet_;
+  const Routing& routing_;
+  bool adapts_;
+  SteeringSpec::Ordered ordered_;
+  std::uint32_t queues_;
+  CongestionControl* control_;
+  Engine& engine_;
+  Links& links_;
+  LinkEvents events_;
+  Receiver message_receiver_;
+  Receiver datagram_receiver_;
+  std::function<void(Slot, Time)> last_packet_;
+  std::function<void(Slot)> departure_;
+  PartitionArray<Nic> nics_;
+  PartitionArray<Chain<Flow>> turns_;
+  Candidates candidates_;
+  Pool<Waiting> waiting_;
+  Pool<Flow> flows_;
+  HashMap<Slot> flow_of_;
+  std::int64_t packets_ = 0;
+  std::int64_t adaptive_packets_ = 0;
+};
+
+}  // namespace fabrisim

@@ -1,0 +1,68 @@
+#include "models/fabric/route_policy.hpp"
+
+#include <cmath>
+#include <limits>
+
+namespace fabrisim {
+
+// A link that streams freely has a round trip's bytes outstanding. That is no reason to leave it.
+RoutePolicy::RoutePolicy(const Machine& machine, const Links& links, const Engine& engine)
+    : wiring_(machine.wiring()),
+      links_(links),
+      engine_(engine),
+      spec_(machine.steering),
+      detour_penalty_(links.most_in_flight() + Bytes(std::llround(spec_.bias * machine.packet.full().real()))) {}
+
+void RoutePolicy::hear(SwitchId here, const Credit& credit) {
+  if (credit.backlog > 0) {
+    make_room(news_, [&](const News& news) { return is_forgotten(news.heard, spec_.news_lifetime); });
+    news_[pack(here, credit.exit)] = {Bytes(credit.backlog), engine_.now()};
+  } else {
+    news_.erase(pack(here, credit.exit));
+  }
+}
+
+Bytes RoutePolicy::remote_backlog(SwitchId here, PortId port) const {
+  if (news_.empty()) return {};
+  const auto found = news_.find(pack(here, port));
+  return found != news_.end() && engine_.now() < found->second.heard + spec_.news_lifetime ? found->second.backlog
+                                                                                           : Bytes();
+}
+
+std::pair<Candidate&, bool> RoutePolicy::path_of_flow(const Crossing& crossing) {
+  make_room(flows_, [&](const FlowPath& flow) { return is_forgotten(flow.used, spec_.flow_gap); });
+  const auto [found, fresh] = flows_.try_emplace(flow_key(crossing));
+  const Time last_used = std::exchange(found.value().used, engine_.now());
+  return {found.value().way, fresh || engine_.now() - last_used >= spec_.flow_gap};
+}
+
+const Candidate& RoutePolicy::pick(const Crossing& crossing, const Candidates& candidates,
+                                   std::uint32_t first_channel) const {
+  const PortId first_port = wiring_.first_port(crossing.here);
+  const auto count = static_cast<std::uint32_t>(candidates.size());
+  // The cost, above the candidate's turn from a random start: the least of these is found without a branch.
+  constexpr unsigned turn_bits = 20;
+  constexpr std::uint64_t last_resort = (std::uint64_t{1} << (64 - turn_bits)) - 2;
+  const std::uint32_t start = crossing.random.below(count);
+  std::uint32_t turn = count - start;
+  std::uint64_t least = ~std::uint64_t{0};
+  for (const Candidate& candidate : candidates) {
+    const Output& output = links_.output(first_port + candidate.port);
+    auto cost = static_cast<std::uint64_t>(output.load.count());
+    if (candidate.beyond != no_port)
+      cost += static_cast<std::uint64_t>(remote_backlog(crossing.here, candidate.beyond).count());
+    if (candidate.role == Role::detour) cost += static_cast<std::uint64_t>(detour_penalty_.count());
+    cost = std::min(cost * candidate.weight, last_resort - 1);
+    if (candidate.role >= Role::if_room) {
+      const VirtualChannel& channel = links_.channel(output, first_channel + candidate.channel);
+      if (!channel.has_credit_for(channel.queued + size_of(crossing.packet))) cost = last_resort + 1;
+      if (candidate.role == Role::escape) cost = last_resort;
+    }
+    least = std::min(least, cost << turn_bits | std::min(turn, turn - count));
+    ++turn;
+  }
+  const std::uint32_t best = start + static_cast<std::uint32_t>(least & ((1U << turn_bits) - 1));
+  return candidates[std::min(best, best - count)];
+}
+
+}  // namespace fabrisim

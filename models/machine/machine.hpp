@@ -1,0 +1,192 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "models/routing/routing.hpp"
+#include "models/topology/topology.hpp"
+
+namespace fabrisim {
+
+struct LinkSpec {
+  std::string name;
+  Bandwidth bandwidth;
+  Time latency;
+
+  /// What it sends while a credit comes back from the switch at its far end.
+  [[nodiscard]] double bytes_in_round_trip(Time switch_latency) const {
+    return to_seconds(latency * 2 + switch_latency) * bandwidth.bytes_per_s;
+  }
+};
+
+struct SwitchSpec {
+  Time latency;
+  /// For each input port and virtual channel.
+  Bytes buffer;
+};
+
+struct PacketSpec {
+  Bytes payload;
+  Bytes overhead;
+  /// A packet's data is padded to a multiple of this.
+  Bytes chunk;
+
+  [[nodiscard]] Bytes full() const { return payload + overhead; }
+  /// For at most a payload of data.
+  [[nodiscard]] Bytes on_wire(Bytes data) const {
+    return overhead + (data == payload || chunk == Bytes(1) ? data : chunk * divide_up(data.count(), chunk.count()));
+  }
+  [[nodiscard]] std::int64_t packets_in(Bytes message) const {
+    return message <= payload ? 1 : divide_up(message.count(), payload.count());
+  }
+  [[nodiscard]] Bytes all_on_wire(Bytes message) const {
+    const std::int64_t full_ones = packets_in(message) - 1;
+    return full() * full_ones + on_wire(message - payload * full_ones);
+  }
+};
+
+struct NodeSpec {
+  std::uint32_t cores = 1;
+  Rate flops;
+  Time latency;
+  Bandwidth copy_bandwidth;
+  Bandwidth memory_bandwidth;
+  Rate instruction_rate{};
+  /// By NUMA domain, the nearest NIC; empty for equal blocks.
+  std::vector<std::uint32_t> nic_of_domain{};
+  std::uint32_t numa_domains = 1;
+  /// Of the copies from one rank's buffer.
+  Bandwidth domain_bandwidth{};
+  Bytes memory = mebibytes(128 << 10);
+};
+
+struct GpuSpec {
+  /// In a node; 0 if it has none.
+  std::uint32_t count = 0;
+  /// By GPU, the nearest NIC; empty for equal blocks.
+  std::vector<std::uint32_t> nic_of_gpu{};
+  Bandwidth peer_bandwidth{};
+  Bandwidth host_bandwidth{};
+  Bandwidth reduction_bandwidth{};
+  Time copy_latency{};
+  Time far_nic_latency{};
+  /// A kernel launch that the host waits for, and one queued behind others.
+  Time launch{};
+  Time queued_launch{};
+  Time synchronize{};
+  /// For a stream or a kernel to start a prepared message, or to see it complete.
+  Time trigger{};
+
+  [[nodiscard]] Time host_copy(Bytes bytes) const { return copy_latency + bytes / host_bandwidth; }
+};
+
+/// Switches that can reduce and multicast.
+struct OffloadSpec {
+  Time hop_latency;
+  /// How many communicators get a route for it.
+  std::uint32_t communicators = 0;
+};
+
+struct NicSpec {
+  Time latency;
+  Rate message_rate;
+  std::uint32_t injection_queues = 1;
+  /// A message up to this rides in its command. A larger one has to be fetched from the host first.
+  Bytes inline_send{};
+  Time fetch_latency{};
+  /// A message up to this rides in its completion. A larger one occupies each NIC's DMA engine, which stores its first
+  /// packet whole.
+  Bytes inline_receive{};
+  Time dma_overhead{};
+  std::optional<Bandwidth> dma_bandwidth{};
+};
+
+/// How switches choose among the ways that the routing lists.
+struct SteeringSpec {
+  enum class Ordered : std::uint8_t { per_packet, per_flow, fixed };
+  Ordered ordered = Ordered::per_packet;
+  /// A flow that pauses this long may take a new path.
+  Time flow_gap;
+  /// Full packets of load by which a detour must win.
+  double bias = 0;
+  Time news_lifetime;
+};
+
+struct CongestionControlSpec {
+  /// The backlog at a NIC's link above which its sources are slowed.
+  Bytes threshold;
+  /// The most bytes in flight from one NIC to another; 0 to fit the machine's round trip.
+  Bytes window;
+};
+
+struct TrafficClass {
+  std::string name;
+  std::uint32_t priority = 0;
+  /// Of a link, guaranteed whatever the other class's priority.
+  double share = 0;
+};
+
+/// Prices or watts. What the file does not give is missing, not 0.
+struct PerComponent {
+  std::optional<double> per_switch;
+  std::optional<double> per_nic;
+  /// By LinkClass.
+  std::vector<std::optional<double>> per_cable;
+  /// Of prices; empty if the file names none.
+  std::string currency{};
+};
+
+enum class NetworkModel : std::uint8_t { packet, flow, analytic };
+inline constexpr auto network_model_names = std::to_array<std::string_view>({"packet", "flow", "analytic"});
+
+/// The hardware of a machine file, checked and resolved. A run never changes it.
+struct Machine {
+  std::string name;
+  std::shared_ptr<const Topology> topology;
+  std::shared_ptr<const Routing> routing;
+  std::string routing_name;
+  SteeringSpec steering;
+  /// By LinkClass.
+  std::vector<LinkSpec> links;
+  SwitchSpec switches;
+  PacketSpec packet;
+  NodeSpec node;
+  GpuSpec gpu;
+  NicSpec nic;
+  std::optional<OffloadSpec> offload;
+  std::optional<CongestionControlSpec> congestion_control;
+  std::vector<TrafficClass> traffic_classes;
+  /// The index of the class that jobs use unless they ask for another.
+  std::size_t default_class = 0;
+  PerComponent prices;
+  PerComponent watts;
+
+  NetworkModel model = NetworkModel::packet;
+  /// The path of the program that the flow model starts.
+  std::string flow_solver;
+  FailedLinks failed;
+  /// By port, where some links are slowed; those have entries of `links` after the topology's classes.
+  std::vector<LinkClass> damaged_classes;
+  /// By switch, where rails or failures keep some NICs from others; else empty.
+  std::vector<SwitchId> islands;
+
+  [[nodiscard]] const Wiring& wiring() const { return topology->wiring(); }
+  [[nodiscard]] LinkClass class_at(PortId port) const {
+    return damaged_classes.empty() ? wiring().link_class(port) : damaged_classes[port];
+  }
+  [[nodiscard]] const LinkSpec& link_at(PortId port) const { return links[class_at(port)]; }
+  [[nodiscard]] EngineShape engine_shape() const;
+};
+
+/// The longest that a packet may take on a link: what its `tail_lag` can hold.
+inline constexpr Time longest_packet = picoseconds(0xffff'ffff);
+
+/// The least buffer with which one channel keeps the link busy while its credits come back.
+Bytes buffer_to_fill(const LinkSpec& link, Time switch_latency, Bytes packet);
+
+/// Reads every section but `mpi`.
+Machine read_machine(Settings& settings);
+
+}  // namespace fabrisim

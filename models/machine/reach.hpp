@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "models/machine/machine.hpp"
+
+/// Which NICs can reach which, on a machine with several rails or with failed links.
+namespace fabrisim {
+
+/// What `Machine::islands` holds.
+std::vector<SwitchId> islands_of(const Wiring& wiring, const FailedLinks& failed);
+
+struct NicPair {
+  NicId from;
+  NicId to;
+};
+
+/// The pair itself if it is joined; else NICs of the same two nodes that are, keeping the sender's if it can.
+NicPair joined_nics(const Machine& machine, NicPair wanted);
+
+/// Throws InputError, naming the nodes that are cut off, unless all of these share some part of the fabric.
+void require_joined(const Machine& machine, std::span<const NodeId> nodes);
+
+}  // namespace fabrisim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "models/machine/machine.hpp"
+
+namespace fabrisim {
+
+struct RankSlot {
+  NodeId node = 0;
+  NicId nic = 0;
+  /// Within the node.
+  std::uint8_t gpu = 0;
+  bool nic_is_near_gpu = true;
+};
+
+/// By rank.
+using Placement = std::vector<RankSlot>;
+
+/// How a node's ranks choose among its NICs. NICs and ranks are numbered within the node.
+struct NicChoice {
+  enum class Policy : std::uint8_t { block, round_robin, numa, gpu, user };
+  Policy policy = Policy::block;
+  /// The NICs that may be used; empty for all.
+  std::vector<std::uint32_t> usable{};
+  /// For `user`: by rank, its NIC.
+  std::vector<std::uint32_t> mapping{};
+
+  static constexpr std::uint32_t unmapped = ~std::uint32_t{0};
+
+  /// Those of `usable` that a node with `nics` NICs has.
+  [[nodiscard]] std::vector<std::uint32_t> usable_among(std::uint32_t nics) const;
+};
+
+/// Gives each rank a slot on its node. A node's ranks are spread evenly, in order, over its NUMA domains and its GPUs.
+Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_rank, const NicChoice& choice = {});
+
+}  // namespace fabrisim

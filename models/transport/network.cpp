@@ -1,0 +1,36 @@
+#include "models/transport/network.hpp"
+
+#include "models/transport/analytic_transport.hpp"
+#include "models/transport/flow_transport.hpp"
+#include "models/transport/packet_transport.hpp"
+#include "sim/error.hpp"
+
+namespace fabrisim {
+
+Network make_network(Context& context, std::uint64_t seed, const Sharing& sharing) {
+  // One route for each pair is several times too slow where the real routing spreads traffic.
+  if (context.machine.model == NetworkModel::flow && context.machine.routing->traits().adapts)
+    throw InputError(
+        "--model flow cannot follow the {} routing of {}; use --model packet, or --set routing.algorithm=deterministic",
+        context.machine.routing_name, context.machine.name);
+  if (context.machine.model == NetworkModel::flow) return {std::make_unique<FlowTransport>(context)};
+  if (context.machine.model == NetworkModel::analytic) return {std::make_unique<AnalyticTransport>(context)};
+  auto transport = std::make_unique<PacketTransport>(context, seed, sharing);
+  Fabric* const fabric = &transport->fabric();
+  return {std::move(transport), fabric};
+}
+
+std::vector<std::string> left_out_by_model(const Machine& machine) {
+  if (machine.model == NetworkModel::packet) return {};
+  std::vector<std::string> sentences{
+      machine.model == NetworkModel::flow
+          ? "The flow model has no buffers, so congestion does not spread to other links."
+          : "The analytic model has no contention within the fabric."};
+  if (machine.routing->traits().adapts && machine.model == NetworkModel::analytic)
+    sentences.push_back("This model cannot follow " + machine.routing_name +
+                        " routing; every message takes its deterministic route.");
+  if (machine.congestion_control) sentences.emplace_back("This model has no congestion control.");
+  return sentences;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,215 @@
+#include "models/transport/packet_transport.hpp"
+
+#include "models/machine/reach.hpp"
+
+namespace fabrisim {
+
+PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing)
+    : context_(context),
+      packet_(context.machine.packet),
+      fabric_(context, seed, sharing),
+      send_turn_(context.engine.add_handler<&PacketTransport::on_send_turn>(this)),
+      receive_turn_(context.engine.add_handler<&PacketTransport::on_receive_turn>(this)),
+      announcement_(context.engine.add_reader<Announcement>([this](const Announcement& letter) {
+        const Slot slot = transits_.add({.message = letter.message});
+        from_other_parts_.emplace(pack(letter.message.from, letter.number), slot);
+        expect(slot);
+      })),
+      farewell_(context.engine.add_reader<Farewell>([this](Farewell letter) {
+        transits_[from_other_parts_.at(letter.key)].departure = std::move(letter.departure);
+      })),
+      messages_sent_(context.by_node<std::uint32_t>()),
+      pace_(context) {
+  last_of_stream_.max_load_factor(dense_load);
+  for (const LinkSpec& link : std::span(context.machine.links).subspan(1))
+    fastest_in_fabric_ = std::max(fastest_in_fabric_, link.bandwidth);
+  const auto& links = context.machine.links;
+  has_one_rate_ =
+      std::ranges::all_of(links, [&](const LinkSpec& link) { return link.bandwidth == links.front().bandwidth; });
+  fabric_.nics().deliver_messages_to([this](const Packet& packet) { on_packet(packet); });
+  fabric_.nics().report_to([this](Slot slot, Time end) { on_last_packet(slot, end); },
+                           [this](Slot slot) { on_departure(slot); });
+  context.engine.add_warmer<&PacketTransport::warm_wakes>(fabric_.nics().events().wake, this);
+  context.engine.add_warmer<&PacketTransport::warm_arrivals>(fabric_.nics().events().arrival, this);
+}
+
+void PacketTransport::warm_wakes(Events events) const {
+  warming_.clear();
+  fabric_.nics().warm_wakes(events, warming_);
+  for (const Slot slot : warming_) prefetch(transits_[slot]);
+  for (const Slot slot : warming_) warm_client(transits_[slot].message, transits_[slot].departed);
+}
+
+void PacketTransport::warm_arrivals(Events events) const {
+  warming_.clear();
+  for (const Event* const event : events) {
+    const auto& packet = event->payload.view<Packet>();
+    if (packet.leaves_part) prefetch_bucket(from_other_parts_, pack(packet.source, packet.message));
+    if (!packet.leaves_part && !packet.datagram)
+      prefetch(transits_[warming_.emplace_back(packet.message)].packets_left);
+  }
+  for (const Event* const event : context_.engine.parts() > 1 ? events : Events()) {
+    const auto& packet = event->payload.view<Packet>();
+    if (packet.leaves_part)
+      prefetch(
+          transits_[warming_.emplace_back(from_other_parts_.at(pack(packet.source, packet.message)))].packets_left);
+  }
+  std::erase_if(warming_, [&](Slot slot) { return transits_[slot].packets_left > 1; });
+  for (const Slot slot : warming_) prefetch(transits_[slot]);
+  for (const Slot slot : warming_) {
+    const Message& message = transits_[slot].message;
+    if (message.ordered) prefetch_bucket(last_of_stream_, message.stream);
+    warm_client(message, {});
+  }
+}
+
+void PacketTransport::send(const Message& wanted, Callback departed) {
+  Engine& engine = context_.engine;
+  const auto [from, to] = joined_nics(context_.machine, {wanted.from, wanted.to});
+  const NodeId node = context_.wiring.node_of(from);
+  const Slot slot = transits_.emplace();
+  Transit& transit = transits_[slot];
+  transit.number = messages_sent_[node]++;
+  transit.message = wanted;
+  transit.message.from = from;
+  transit.message.to = to;
+  transit.departed = departed;
+  transit.departure.path = context_.path();
+  transit.leaves_part = engine.parts() > 1 && !engine.owns(context_.unit_of_nic(to));
+  if (transit.leaves_part) {
+    engine.mail(context_.unit_of_nic(to), announcement_, Announcement{transit.message, transit.number});
+  } else {
+    expect(slot);
+  }
+  const Time turn = pace_.take_turn(from, MessagePace::sending, engine.now(), wanted.bytes);
+  if (turn == engine.now()) {
+    inject(slot);
+  } else {
+    engine.post(turn, context_.wiring.unit_of_node(node), Tie(send_turn_, from, transit.number)).payload.put(slot);
+  }
+}
+
+void PacketTransport::expect(Slot slot) {
+  Transit& transit = transits_[slot];
+  transit.packets_left = packet_.packets_in(transit.message.bytes);
+  if (!transit.message.ordered) return;
+  if (const auto [last, alone] = last_of_stream_.try_emplace(transit.message.stream, slot); !alone) {
+    transits_[std::exchange(last.value(), slot)].follower = slot;
+    transit.follows_another = true;
+  }
+}
+
+void PacketTransport::inject(Slot slot) {
+  Transit& transit = transits_[slot];
+  const Message& message = transit.message;
+  Departure& departure = transit.departure;
+  const Time now = context_.engine.now();
+  departure.nic = now - departure.path.end() - fabric_.nics().worked_until(message.from, now);
+  fabric_.nics().inject({.header = {.source = message.from,
+                                    .destination = message.to,
+                                    .message = transit.leaves_part ? transit.number : slot,
+                                    .adaptive = message.adaptive,
+                                    .odd = is_odd(transit.number),
+                                    .foreign = message.foreign,
+                                    .leaves_part = transit.leaves_part},
+                         .bulk = !message.ordered,
+                         .awaited = static_cast<bool>(transit.departed),
+                         .handle = slot,
+                         .bytes = message.bytes});
+}
+
+void PacketTransport::on_last_packet(Slot slot, Time end) {
+  Transit& transit = transits_[slot];
+  const Message& message = transit.message;
+  Departure& departure = transit.departure;
+  departure.end = end;
+  departure.wire = fabric_.nics().time_to_send(message.from, message.bytes);
+  departure.nic += fabric_.nics().worked_until(message.from, end) - departure.wire;
+  const Wiring& wiring = context_.wiring;
+  if (fastest_in_fabric_ < context_.machine.links[host_links].bandwidth &&
+      wiring.switch_of(message.from) != wiring.switch_of(message.to)) {
+    departure.wire = std::max(departure.wire, packet_.all_on_wire(message.bytes) / fastest_in_fabric_);
+  }
+  if (!transit.leaves_part) return;
+  context_.engine.mail(context_.unit_of_nic(message.to), farewell_,
+                       Farewell{pack(message.from, transit.number), departure});
+  if (!transit.departed) transits_.remove(slot);
+}
+
+void PacketTransport::on_departure(Slot slot) {
+  const Transit& transit = transits_[slot];
+  const PortId link = context_.wiring.port_of_nic(transit.message.from);
+  Path path = transit.departure.path;
+  extend_by_flight(path, transit.departure.end,
+                   {transit.departure.nic, transit.departure.wire, Time(), link, link, transit.message.control});
+  const Callback departed = transit.departed;
+  if (transit.leaves_part) transits_.remove(slot);
+  const Context::PathScope because(context_, path);
+  departed();
+}
+
+/// A tail lags by its packet's time on the slowest link so far. Adaptive packets need not all have crossed that link.
+Time PacketTransport::time_on_slowest_link(const Message& message, const Packet& last) const {
+  const Bytes bytes = packet_.all_on_wire(message.bytes);
+  if (last.adaptive || last.wire_bytes == 0)
+    return bytes / context_.machine.link_at(context_.wiring.port_of_nic(message.to)).bandwidth;
+  return Time(std::llround(last.tail_lag * bytes.real() / last.wire_bytes));
+}
+
+void PacketTransport::on_packet(const Packet& packet) {
+  const std::uint64_t key = pack(packet.source, packet.message);
+  const Slot slot = packet.leaves_part ? from_other_parts_.at(key) : packet.message;
+  Transit& transit = transits_[slot];
+  if (packet.opens_message) transit.switches = packet.hops;
+  transit.longest_wait = std::max(transit.longest_wait, packet.longest_wait);
+  if (--transit.packets_left > 0) return;
+  if (packet.leaves_part) from_other_parts_.erase(key);
+
+  Engine& engine = context_.engine;
+  Departure& departure = transit.departure;
+  const PortId first_link = context_.wiring.port_of_nic(packet.source);
+  const Time distance = std::min(Time(std::llround(packet.distance)), engine.now() - departure.end);
+  extend_by_flight(
+      departure.path, engine.now(),
+      {departure.nic, departure.wire, distance, first_link,
+       transit.longest_wait == 0 ? first_link : link_of_wait(transit.longest_wait), transit.message.control,
+       has_one_rate_ ? Time() : std::max(Time(), time_on_slowest_link(transit.message, packet) - departure.wire)});
+  departure.path.add(Cause::distance, pace_.latency_for(transit.message.bytes));
+  const Time turn =
+      pace_.take_turn(packet.destination, MessagePace::receiving, departure.path.end(), transit.message.bytes);
+  if (turn == engine.now()) {
+    complete(slot);
+  } else {
+    departure.path.extend_to(turn, Cause::nic);
+    engine.post(turn, context_.unit_of_nic(packet.destination), Tie(receive_turn_, packet.destination, 0))
+        .payload.put(slot);
+  }
+}
+
+void PacketTransport::on_receive_turn(const Event& event) { complete(event.payload.as<Slot>()); }
+
+void PacketTransport::complete(Slot slot) {
+  transits_[slot].complete = true;
+  if (transits_[slot].follows_another) return;
+  while (slot != no_slot && transits_[slot].complete) {
+    Transit& done = transits_[slot];
+    if (done.follower != no_slot) {
+      transits_[done.follower].follows_another = false;
+    } else if (done.message.ordered) {
+      last_of_stream_.erase(done.message.stream);
+    }
+    done.departure.path.extend_to(context_.engine.now(), Cause::fabric);
+    const Context::PathScope because(context_, done.departure.path);
+    deliver(done.message, done.switches);
+    transits_.remove(std::exchange(slot, done.follower));
+  }
+}
+
+NetworkCounters PacketTransport::counters() const {
+  NetworkCounters counters{fabric_.nics().packets(), fabric_.nics().adaptive_packets(), fabric_.switches().crossings(),
+                           pace_.busiest()};
+  fabric_.links().count_into(counters);
+  return counters;
+}
+
+}  // namespace fabrisim

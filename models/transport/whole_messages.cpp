@@ -1,0 +1,136 @@
+#include "models/transport/whole_messages.hpp"
+
+#include "models/machine/reach.hpp"
+
+namespace fabrisim {
+
+WholeMessageTransport::WholeMessageTransport(Context& its_context, Cause waiting)
+    : context(its_context),
+      machine(context.machine),
+      engine(context.engine),
+      pace(context),
+      route(context.wiring, *machine.routing),
+      waiting_(waiting),
+      departure_(engine.add_handler<&WholeMessageTransport::on_departure>(this)),
+      arrival_(engine.add_handler<&WholeMessageTransport::on_arrival>(this)),
+      receive_turn_(engine.add_handler<&WholeMessageTransport::on_receive_turn>(this)),
+      messages_sent_(context.by_node<std::uint32_t>()) {
+  counters_.link_bytes.resize(context.wiring.ports());
+  engine.add_warmer<&WholeMessageTransport::warm_departures>(departure_, this);
+  for (const EventKind kind : {arrival_, receive_turn_})
+    engine.add_warmer<&WholeMessageTransport::warm_transits>(kind, this);
+}
+
+void WholeMessageTransport::warm_departures(Events events) const {
+  for (const Event* const event : events) prefetch(departing_[event->payload.as<Slot>()]);
+}
+
+void WholeMessageTransport::warm_transits(Events events) const {
+  for (const Event* const event : events) prefetch(transits[event->payload.as<Slot>()]);
+  for (const Event* const event : events) warm_client(transits[event->payload.as<Slot>()].message, {});
+}
+
+Slot WholeMessageTransport::begin(const Message& wanted) {
+  const auto [from, to] = joined_nics(machine, {wanted.from, wanted.to});
+  const Slot slot = transits.emplace();
+  Transit& transit = transits[slot];
+  transit.message = wanted;
+  transit.message.from = from;
+  transit.message.to = to;
+  transit.node = context.wiring.node_of(from);
+  transit.number = messages_sent_[transit.node]++;
+  transit.switches = static_cast<std::uint32_t>(route.find(from, to).size() - 1);
+  transit.wire_bytes = machine.packet.all_on_wire(wanted.bytes);
+  transit.latency = machine.nic.latency * 2 + machine.switches.latency * transit.switches;
+  transit.path = context.path();
+  Bandwidth slowest{std::numeric_limits<double>::infinity()};
+  for (const PortId port : route.links()) {
+    const LinkSpec& link = machine.link_at(port);
+    transit.latency += link.latency;
+    slowest.bytes_per_s = std::min(slowest.bytes_per_s, link.bandwidth.bytes_per_s);
+  }
+  transit.duration = transit.wire_bytes / slowest;
+  if (!wanted.foreign) {
+    count_on_route(counters_.link_bytes, transit.wire_bytes);
+    const std::int64_t packets = machine.packet.packets_in(wanted.bytes);
+    counters_.packets += packets;
+    counters_.switch_crossings += packets * transit.switches;
+  }
+  return slot;
+}
+
+void WholeMessageTransport::count_on_route(std::vector<Bytes>& carried, Bytes bytes) {
+  carried.resize(context.wiring.ports());
+  for (const PortId port : route.links()) {
+    carried[port] += bytes;
+    if (context.timeline)
+      context.timeline->add(first_link_class_series + machine.class_at(port), engine.now(), bytes.count());
+  }
+}
+
+void WholeMessageTransport::post(Time time, NicId at, EventKind kind, Slot slot) {
+  const Transit& transit = transits[slot];
+  engine.post(time, context.unit_of_nic(at), Tie(kind, transit.node, transit.number)).payload.put(slot);
+}
+
+void WholeMessageTransport::extend(Path& path, const Transit& transit, Time until, Time distance) const {
+  const PortId link = context.wiring.port_of_nic(transit.message.from);
+  const Time waited = std::max(Time(), until - path.end() - transit.duration - distance);
+  extend_by_flight(
+      path, until,
+      {waiting_ == Cause::nic ? waited : Time(), transit.duration, distance, link, no_port, transit.message.control});
+}
+
+void WholeMessageTransport::depart_at(Time time, Slot slot, Callback departed) {
+  if (!departed) return;
+  const Transit& transit = transits[slot];
+  const Slot departing = departing_.emplace(departed, transit.path);
+  extend(departing_[departing].path, transit, time, Time());
+  engine.post(time, context.wiring.unit_of_node(transit.node), Tie(departure_, transit.node, transit.number))
+      .payload.put(departing);
+}
+
+void WholeMessageTransport::on_departure(const Event& event) {
+  const auto slot = event.payload.as<Slot>();
+  const Context::PathScope because(context, departing_[slot].path);
+  departing_[slot].departed();
+  departing_.remove(slot);
+}
+
+void WholeMessageTransport::arrive_at(Time time, Slot slot) { post(time, transits[slot].message.to, arrival_, slot); }
+
+void WholeMessageTransport::on_arrival(const Event& event) {
+  const auto slot = event.payload.as<Slot>();
+  Transit& transit = transits[slot];
+  // The run may end long before a neighbour's message does.
+  if (transit.message.foreign) {
+    route.find(transit.message.from, transit.message.to);
+    count_on_route(counters_.neighbours_link_bytes, transit.wire_bytes);
+  }
+  extend(transit.path, transit, event.time, transit.latency);
+  transit.path.add(Cause::distance, pace.latency_for(transit.message.bytes));
+  const Time turn =
+      pace.take_turn(transit.message.to, MessagePace::receiving, transit.path.end(), transit.message.bytes);
+  transit.path.extend_to(turn, Cause::nic);
+  if (turn == event.time) {
+    on_receive_turn(event);
+  } else {
+    post(turn, transit.message.to, receive_turn_, slot);
+  }
+}
+
+void WholeMessageTransport::on_receive_turn(const Event& event) {
+  const auto slot = event.payload.as<Slot>();
+  const Transit& transit = transits[slot];
+  const Context::PathScope because(context, transit.path);
+  deliver(transit.message, transit.switches);
+  transits.remove(slot);
+}
+
+NetworkCounters WholeMessageTransport::counters() const {
+  NetworkCounters all = counters_;
+  all.busiest_nic = pace.busiest();
+  return all;
+}
+
+}  // namespace fabrisim

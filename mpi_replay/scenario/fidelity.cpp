@@ -1,0 +1,140 @@
+#include "mpi_replay/scenario/fidelity.hpp"
+
+#include <set>
+
+#include "models/transport/network.hpp"
+#include "mpi_replay/replay/deadlock.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+
+namespace fabrisim {
+namespace {
+
+void refuse_if_incomplete(const WorkloadInfo& workload) {
+  if (workload.incomplete.empty()) return;
+  std::string list;
+  for (const auto& [name, lost] : workload.incomplete) {
+    list += fmt::format("\n  {}, {}: {}", name, counted(lost.calls, "call"), lost.reason);
+  }
+  throw InputError(
+      "{}: the traffic of these calls cannot be replayed, so the result would be wrong:{}\nRecord it "
+      "again with a tracer that covers them, or pass --allow-incomplete to keep their recorded times.",
+      workload.name, list);
+}
+
+void refuse_without_gpus(const Scenario& scenario) {
+  if (scenario.workload.info().needs_gpus && scenario.buffers != Buffers::unstated)
+    throw InputError("gpu= says where the buffers are; leave out --buffers");
+  const auto& neighbours = scenario.surroundings.neighbours;
+  const bool needed = scenario.buffers == Buffers::gpu || scenario.workload.info().needs_gpus ||
+                      std::any_of(neighbours.begin(), neighbours.end(),
+                                  [](const Neighbour& job) { return job.workload->info().needs_gpus; });
+  if (needed && scenario.machine.gpu.count == 0) {
+    throw InputError("{} has no GPUs for the buffers; choose another machine, or --set gpu.count=4",
+                     scenario.machine.name);
+  }
+}
+
+std::vector<std::string> lacking_in(const WorkloadInfo& workload) {
+  std::vector<std::string> sentences = workload.approximations;
+  for (const auto& [name, lost] : workload.incomplete) {
+    sentences.push_back(fmt::format("{} ({}) is replayed with no traffic, as its recorded time: {}.", name,
+                                    counted(lost.calls, "call"), lost.reason));
+  }
+  if (workload.lacks_receives)
+    sentences.emplace_back("Some receives are missing, so all the program's sends are eager.");
+  if (!workload.disagreement.empty()) sentences.push_back(workload.disagreement);
+  return sentences;
+}
+
+/// Whether the ranks that shared a host, and only those, share a node.
+bool keeps_recorded_nodes(const WorkloadInfo& workload, const Placement& placement) {
+  if (workload.recorded_hosts.size() != placement.size()) return false;
+  std::map<std::string_view, NodeId> node_of_host;
+  std::set<NodeId> nodes;
+  for (RankId rank = 0; rank < placement.size(); ++rank) {
+    const NodeId node = placement[rank].node;
+    if (node_of_host.try_emplace(workload.recorded_hosts[rank], node).first->second != node) return false;
+    nodes.insert(node);
+  }
+  return nodes.size() == node_of_host.size();
+}
+
+}  // namespace
+
+void require_replayable(const Scenario& scenario) {
+  refuse_without_gpus(scenario);
+  if (scenario.machine.model != NetworkModel::packet &&
+      (scenario.surroundings.background_load > 0 || scenario.surroundings.classes))
+    throw InputError("--background and traffic classes need --model packet");
+  if (!scenario.allow_incomplete) {
+    refuse_if_incomplete(scenario.workload.info());
+    for (const Neighbour& neighbour : scenario.surroundings.neighbours)
+      refuse_if_incomplete(neighbour.workload->info());
+  }
+}
+
+std::vector<std::string> approximations_of(const Scenario& scenario, const JobOutcome& job) {
+  std::vector<std::string> sentences = lacking_in(scenario.workload.info());
+  for (const std::string& sentence : left_out_by_model(scenario.machine)) sentences.push_back(sentence);
+  if (job.used_switches)
+    sentences.emplace_back(
+        "Collectives in the switches wait only for each other, at a NIC, and their bytes are not counted on links.");
+  if (scenario.buffers == Buffers::gpu && job.messages.by_protocol[static_cast<std::size_t>(Protocol::one_sided)] > 0)
+    sentences.emplace_back("One-sided calls take the host's path, although the buffers are on GPUs.");
+  for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
+    if (!job.not_as_forced[kind]) continue;
+    sentences.push_back(fmt::format("The forced algorithm cannot serve some calls of {}, so the library chose another.",
+                                    collective_names[kind]));
+  }
+  if (scenario.machine.gpu.count > 0 && scenario.buffers == Buffers::unstated &&
+      scenario.workload.info().format != "generator") {
+    sentences.emplace_back(
+        "The trace does not say where its buffers are, and they are taken to be in host memory; see --buffers.");
+  }
+  for (const char* const call : {"MPI_Comm_split_type", "MPI_Win_allocate_shared"}) {
+    if (!scenario.workload.info().calls.contains(call) ||
+        keeps_recorded_nodes(scenario.workload.info(), scenario.placement))
+      continue;
+    sentences.push_back(
+        fmt::format("{} groups the ranks by their recorded hosts. Placed as here, the real program would group them "
+                    "otherwise, and send other messages.",
+                    call));
+    break;
+  }
+  const std::vector<Neighbour>& neighbours = scenario.surroundings.neighbours;
+  for (std::size_t i = 0; i < neighbours.size(); ++i) {
+    for (const std::string& sentence : lacking_in(neighbours[i].workload->info()))
+      sentences.push_back(fmt::format("Neighbour {}: {}", i + 1, sentence));
+  }
+  return sentences;
+}
+
+std::vector<std::string> warnings_of(const Scenario& scenario, const Result& result) {
+  std::vector<std::string> warnings;
+  if (scenario.surroundings.classes && !scenario.surroundings.any())
+    warnings.emplace_back("traffic classes have no effect without --with or --background");
+  if (const auto& [count, examples] = result.unreceived; count.messages > 0)
+    warnings.push_back(fmt::format("{} {} never received, such as {}", counted(count.messages, "message"),
+                                   count.messages == 1 ? "was" : "were", examples.front()));
+  return warnings;
+}
+
+Unreceived summarise_unreceived(std::vector<Unfinished> messages, const Scenario& scenario) {
+  sort_by_key(messages);
+  Unreceived unreceived;
+  for (const Unfinished& message : messages) {
+    if (is_collective_context(message.key.context_id) && !scenario.allow_incomplete) {
+      throw InputError(
+          "{}: ranks {} and {} disagree on a collective's kind, root or sizes, so the result would be "
+          "wrong; pass --allow-incomplete to go on regardless",
+          scenario.workload.info().name, message.key.source, message.key.receiver);
+    }
+    ++unreceived.count.messages;
+    unreceived.count.bytes += message.bytes;
+    if (unreceived.examples.size() < 5) unreceived.examples.push_back(describe_message(message));
+  }
+  return unreceived;
+}
+
+}  // namespace fabrisim

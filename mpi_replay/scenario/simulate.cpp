@@ -1,0 +1,189 @@
+#include "mpi_replay/scenario/simulate.hpp"
+
+#include "models/fabric/synthetic_traffic.hpp"
+#include "models/transport/network.hpp"
+#include "mpi_replay/replay/deadlock.hpp"
+#include "mpi_replay/scenario/fidelity.hpp"
+#include "mpi_replay/scenario/memory_need.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::uint64_t digest_of(const Result& result) {
+  std::uint64_t digest = result.messages.digest;
+  for (const RankTimes& rank : result.ranks) digest = hash_of(digest, rank.end.count());
+  for (const Bytes bytes : result.network.link_bytes) digest = hash_of(digest, bytes.count());
+  return digest;
+}
+
+NeighbourResult as_neighbour(const JobOutcome& job) {
+  const auto behind = [](const RankTimes& a, const RankTimes& b) {
+    return std::pair(a.passes, b.end) < std::pair(b.passes, a.end);
+  };
+  const RankTimes& slowest = *std::min_element(job.times.begin(), job.times.end(), behind);
+  return {slowest.passes, slowest.end / std::max<std::int64_t>(slowest.passes, 1), job.messages.latency};
+}
+
+std::vector<NodeId> busy_nodes(const Scenario& scenario) {
+  std::vector<NodeId> nodes = scenario.surroundings.background_nodes;
+  const auto add = [&](const Placement& placement) {
+    for (const RankSlot slot : placement) {
+      if (nodes.empty() || nodes.back() != slot.node) nodes.push_back(slot.node);
+    }
+  };
+  add(scenario.placement);
+  for (const Neighbour& neighbour : scenario.surroundings.neighbours) add(neighbour.placement);
+  std::sort(nodes.begin(), nodes.end());
+  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+  return nodes;
+}
+
+OfferedLoad background_load(const Wiring& wiring, const Surroundings& surroundings) {
+  std::vector<NicId> nics;
+  for (const NodeId node : surroundings.background_nodes) {
+    for (std::uint32_t i = 0; i < wiring.nics_of(node); ++i) nics.push_back(wiring.first_nic(node) + i);
+  }
+  const auto any_other = [nics](NicId from, Random& random) {
+    const NicId other = nics[random.below(static_cast<std::uint32_t>(nics.size() - 1))];
+    return other == from ? nics.back() : other;
+  };
+  return {any_other, surroundings.background_load, Time(), time_limit, nics, true};
+}
+
+/// All the models of one part of a run.
+struct RunPart {
+  RunPart(Context& its_context, const Scenario& scenario, const Library& library, std::uint32_t traced_ranks)
+      : context(its_context) {
+    using enum Interpreter::AtEnd;
+    const Surroundings& around = scenario.surroundings;
+    network = make_network(context, scenario.seed, {around.any(), around.classes});
+    const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
+                                           scenario.seed, traced_ranks};
+    add({library, scenario.placement, scenario.workload, variation, around.any() ? stop_the_engine : rest});
+    for (const Neighbour& job : around.neighbours)
+      add({scenario.library, job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
+    if (around.background_load > 0)
+      background.emplace(context, network.fabric->nics(), background_load(context.wiring, around), scenario.seed);
+  }
+
+  void add(const RunningJob::Plan& plan) {
+    jobs.push_back(std::make_unique<RunningJob>(context, *network.transport, plan));
+  }
+
+  Context& context;
+  Network network;
+  /// The main job, then its neighbours.
+  std::vector<std::unique_ptr<RunningJob>> jobs;
+  std::optional<SyntheticTraffic> background;
+};
+
+/// Only a run of one part can say who waits for whom.
+struct StuckInParts {};
+
+Result run_in_parts(const Scenario& scenario, const Library& library, const Execution& execution) {
+  const Surroundings& around = scenario.surroundings;
+  PartitionedRun run(scenario.machine, busy_nodes(scenario), execution);
+  const auto parts = run.build<RunPart>(scenario, library, execution.traced_ranks);
+  const auto is_stuck = [&](std::size_t job) {
+    return run.merged(parts, [&](const RunPart& part) { return part.jobs[job]->activity(); }).is_stuck();
+  };
+  const auto outcome_of = [&](std::size_t job) {
+    if (!is_stuck(job)) return run.merged(parts, [&](const RunPart& part) { return part.jobs[job]->outcome(); });
+    if (run.is_split()) throw StuckInParts();
+    const Deadlock deadlock = parts[0]->jobs[job]->deadlock();
+    if (job == 0) throw Deadlock(deadlock);
+    throw Deadlock(
+        fmt::format("the neighbour {}: {}", around.neighbours[job - 1].workload->info().name, deadlock.what()),
+        Bytes());
+  };
+  // Alone, a job that is stuck runs out of events.
+  while (run.advance([&] { return parts[0]->jobs[0]->share_done(); }) && !(around.any() && is_stuck(0))) continue;
+  const double serial_share = run.serial_share();
+
+  NetworkCounters counters = run.merged(parts, [](const RunPart& part) { return part.network.transport->counters(); });
+  // Nothing is sent any more, and the results of a million ranks need the room.
+  for (const auto& part : parts) part->network = {};
+  JobOutcome job = outcome_of(0);
+  Result result{job.last.path.end(),
+                std::move(job.times),
+                std::move(job.loads),
+                job.p2p,
+                std::move(job.messages),
+                std::move(counters),
+                summarise_unreceived(job.unreceived, scenario),
+                approximations_of(scenario, job)};
+  for (std::size_t i = 1; i <= around.neighbours.size(); ++i) result.neighbours.push_back(as_neighbour(outcome_of(i)));
+  if (around.background_load > 0) {
+    const TrafficCounts counts = run.merged(parts, [](const RunPart& part) { return part.background->counts(); });
+    result.background = {counts.accepted(scenario.machine, result.time + scenario.machine.engine_shape().lookahead),
+                         counts.latency};
+  }
+  if (execution.detailed) {
+    result.timeline = run.merged(parts, [](const RunPart& part) { return part.context.timeline.value(); });
+    result.timeline->reach(result.time);
+  }
+  result.digest = digest_of(result);
+  result.last = job.last;
+  result.serial_share = serial_share;
+  return result;
+}
+
+Result run_once(const Scenario& scenario, const Library& library, const Execution& execution) {
+  try {
+    return run_in_parts(scenario, library, execution);
+  } catch (const StuckInParts&) {
+    return run_in_parts(scenario, library, execution.alone());
+  }
+}
+
+/// Finds out by running again whether a larger eager limit hides a deadlock.
+std::string eager_advice(const Scenario& scenario, const Execution& execution, Bytes waiting) {
+  Library library = scenario.library;
+  for (int attempt = 1; attempt <= 4 && !waiting.zero(); ++attempt) {
+    const Bytes limit = attempt < 4 ? waiting : size_limit;
+    for (PathCosts* path : {&library.remote, &library.local}) {
+      path->limits.eager = std::max(path->limits.eager, limit);
+      path->limits.blocking_eager.reset();
+    }
+    try {
+      run_once(scenario, library, execution);
+    } catch (const Deadlock& still) {
+      waiting = still.largest_waiting();
+      continue;
+    }
+    const Bytes usual = scenario.library.remote.limits.eager;
+    const std::string local =
+        scenario.library.local.limits.eager == usual && !scenario.library.local.limits.blocking_eager
+            ? ""
+            : fmt::format(" --set mpi.local.eager_limit={}", library.local.limits.eager.count());
+    return fmt::format(
+        "\nA larger eager limit would hide this: the limit is {}, and the program finishes with "
+        "--set mpi.eager_limit={}{}.",
+        show(std::max(usual, Bytes())), library.remote.limits.eager.count(), local);
+  }
+  return "";
+}
+
+}  // namespace
+
+Result simulate(const Scenario& scenario, const Execution& execution) {
+  const WorkloadInfo& workload = scenario.workload.info();
+  require_replayable(scenario);
+  require_memory(scenario, execution);
+  try {
+    Result result = run_once(scenario, scenario.library, execution);
+    if (!workload.disagreement.empty() && !scenario.allow_incomplete) {
+      throw InputError("{}: {} Pass --allow-incomplete to go on regardless.", workload.name, workload.disagreement);
+    }
+    if (execution.observe) execution.observe(scenario, result);
+    return result;
+  } catch (const Deadlock& deadlock) {
+    const Bytes waiting = deadlock.largest_waiting();
+    throw Deadlock(deadlock.what() + eager_advice(scenario, execution, waiting), waiting);
+  }
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,33 @@
+#include "mpi_replay/trace/workload.hpp"
+
+#include <bit>
+
+#include "protocols/message_statistics.hpp"
+#include "sim/error.hpp"
+
+namespace fabrisim {
+
+void WorkloadInfo::count_send(Bytes bytes) {
+  if (p2p.bytes + bytes > Bytes(std::int64_t{1} << 62))
+    throw InputError("the trace's sends pass the limit of 4 EiB in all");
+  for (MessageCount* const count : {&p2p, &sizes[size_class(bytes)]})
+    *count = {count->messages + 1, count->bytes + bytes};
+}
+
+CollectiveCall OperationStream::collective_call(const Operation& operation, const Communicator& communicator) {
+  CollectiveCall call{.kind = operation.collective,
+                      .size = communicator.size(),
+                      .me = operation.position,
+                      .root = operation.peer,
+                      .split = communicator.split(),
+                      .bytes = operation.bytes,
+                      .element = Bytes(operation.element_bytes),
+                      .user_operator = operation.user_operator,
+                      .commutes = operation.commutes,
+                      .non_blocking = operation.is_non_blocking(),
+                      .buffer = operation.buffer};
+  if (operation.sizes != Sizes::uniform) read_sizes(operation, call);
+  return call;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,135 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "models/placement/slots.hpp"
+#include "protocols/collectives/selection.hpp"
+#include "protocols/protocol.hpp"
+#include "sim/settings/settings.hpp"
+
+namespace fabrisim {
+
+/// The largest message of each protocol; -1 turns one off.
+struct Limits {
+  Bytes immediate{-1};
+  Bytes short_message{-1};
+  Bytes eager;
+  Bytes segmented{-1};
+  /// In place of `eager`, for a standard blocking send from host memory.
+  std::optional<Bytes> blocking_eager{};
+
+  [[nodiscard]] Protocol protocol_for(Bytes bytes, bool blocks = false) const {
+    if (bytes <= immediate) return Protocol::immediate;
+    if (bytes <= (blocks ? blocking_eager.value_or(eager) : eager))
+      return bytes <= short_message ? Protocol::short_message : Protocol::eager;
+    return bytes <= segmented && eager > Bytes() ? Protocol::segmented : Protocol::rendezvous;
+  }
+};
+
+/// What differs between messages across the network and within a node.
+struct PathCosts {
+  Limits limits;
+  Time send_overhead;
+  Time receive_overhead;
+  /// Eager data is copied into a buffer by the sender and out of it by the receiver.
+  bool buffered_eager = false;
+  /// Of those copies, in place of the core's. The buffer's lines may be in another core's cache, or come from the NIC.
+  std::optional<Bandwidth> buffer_bandwidth{};
+  /// What one of those buffers holds. A larger eager message goes in pieces.
+  Bytes eager_piece = size_limit;
+};
+
+struct RendezvousSpec {
+  enum class Kind : std::uint8_t {
+    /// Request, reply, data.
+    send,
+    /// Request, reply, a remote write, and a finish to the receiver.
+    put,
+    /// Request, a remote read, and a finish to the sender.
+    get,
+  };
+  Kind kind = Kind::send;
+  /// Goes with the request.
+  Bytes first_part;
+  Time registration;
+  std::optional<Bandwidth> registration_bandwidth;
+  /// Larger data may adapt its route, and is spread over NICs.
+  Bytes adaptive_above{-1};
+  Bytes stripe_above = size_limit;
+  /// Striped data takes at most so many NICs, and gives none less than `least_stripe`.
+  std::int64_t rails = 1'000'000;
+  Bytes least_stripe{};
+  /// Within a node the receiver copies the data, whatever `kind` is.
+  bool local_single_copy = false;
+};
+
+struct MatchingSpec {
+  enum class Place : std::uint8_t { hardware, software, hybrid };
+  Place place = Place::hardware;
+  /// For each entry that a search in software passes over.
+  Time entry_cost;
+  /// Past either limit a message's data is dropped, and sent again `retry_delay` after its receive is posted.
+  /// With `hybrid` it is kept, and matched in software.
+  Bytes unexpected_limit = size_limit;
+  std::int64_t unexpected_buffers = std::int64_t{1} << 62;
+  Time retry_delay;
+  /// Unexpected data is copied once more, to the receive's buffer.
+  bool copies_unexpected = false;
+};
+
+struct OneSidedSpec {
+  Time overhead;
+  /// The target's core must act, in place of its NIC.
+  bool active_messages = false;
+  bool accumulate_in_software = false;
+};
+
+struct GpuPaths {
+  bool ipc = true;
+  Bytes ipc_threshold;
+  bool rdma = true;
+};
+
+/// An MPI library's thresholds and software costs: the `mpi` section, with its profile's values beneath.
+struct Library {
+  std::string name;
+  PathCosts remote;
+  PathCosts local;
+  /// For a rank's messages to itself, in place of the local limits.
+  std::optional<Bytes> self_eager;
+  Bytes header;
+  /// Added to the send overhead of the short, and of the eager and segmented, protocols.
+  Time short_overhead;
+  Time eager_overhead;
+  /// For each control message or further segment that a core handles.
+  Time control_overhead;
+  /// For making and freeing the request of each non-blocking send of the program.
+  Time request_overhead;
+  Time connection_time;
+  Time lock_overhead;
+  bool thread_multiple = false;
+  std::optional<Bandwidth> pack_bandwidth;
+  Time pack_block;
+  /// A shared-memory broadcast up to this goes through a buffer, and so is copied twice.
+  Bytes shared_buffer;
+  /// Whether the library acts while the program computes.
+  bool asynchronous = true;
+  bool ordered_adapts = true;
+  RendezvousSpec rendezvous;
+  MatchingSpec matching;
+  OneSidedSpec one_sided;
+  GpuPaths gpu;
+  NicChoice nics;
+  /// The default for `--placement`.
+  std::string placement;
+  /// For the placement `file`; empty for MPICH_RANK_ORDER.
+  std::string placement_file;
+  CollectiveSelection collectives;
+};
+
+/// Declares `mpi.library`, which names the profile.
+Parameter library_parameter();
+Library read_library(Settings& settings, const Machine& machine);
+
+}  // namespace fabrisim

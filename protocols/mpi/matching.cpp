@@ -1,0 +1,69 @@
+#include "protocols/mpi/matching.hpp"
+
+#include <stdexcept>
+
+namespace fabrisim {
+namespace {
+
+MatchKey form_of(MatchKey key, std::size_t form) {
+  if ((form & 1U) != 0) key.source = any_source;
+  if ((form & 2U) != 0) key.tag = any_tag;
+  return key;
+}
+
+}  // namespace
+
+std::size_t Matching::KeyHash::operator()(const MatchKey& key) const {
+  return scramble(pack(key.receiver, key.source) +
+                  0x9e3779b97f4a7c15U * pack(key.context_id, static_cast<std::uint32_t>(key.tag)));
+}
+
+void Matching::post(const MatchKey& key, Slot receive) {
+  if (forms_ == 1 && (key.source == any_source || key.tag == any_tag)) throw std::logic_error("undeclared wildcard");
+  posted_by_key_[key].push(posted_, posted_.add({++posts_, receive}));
+}
+
+Slot Matching::take_receive(const MatchKey& key) {
+  const auto none = posted_by_key_.end();
+  auto oldest = none;
+  for (std::size_t form = 0; form < forms_; ++form) {
+    const auto found = posted_by_key_.find(form_of(key, form));
+    if (found == none) continue;
+    if (oldest == none || posted_[found->second.front()].order < posted_[oldest->second.front()].order) oldest = found;
+  }
+  if (oldest == none) return no_slot;
+  const Slot receive = posted_.take(oldest.value().pop(posted_)).receive;
+  if (oldest->second.empty()) posted_by_key_.erase(oldest);
+  return receive;
+}
+
+void Matching::hold(const MatchKey& key, Slot message) {
+  const Slot slot = held_.add({key, message});
+  for (std::size_t form = 0; form < forms_; ++form) {
+    HeldList& list = held_by_key_[form_of(key, form)];
+    held_[slot].links[form].older = list.newest;
+    (list.newest == no_slot ? list.oldest : held_[list.newest].links[form].newer) = slot;
+    list.newest = slot;
+  }
+}
+
+Slot Matching::peek_message(const MatchKey& key) const {
+  const auto found = held_by_key_.find(key);
+  return found == held_by_key_.end() ? no_slot : held_[found->second.oldest].message;
+}
+
+Slot Matching::take_message(const MatchKey& key) {
+  const auto found = held_by_key_.find(key);
+  if (found == held_by_key_.end()) return no_slot;
+  const Held held = held_.take(found->second.oldest);
+  for (std::size_t form = 0; form < forms_; ++form) {
+    const auto list = held_by_key_.find(form_of(held.key, form));
+    const auto [older, newer] = held.links[form];
+    (older == no_slot ? list.value().oldest : held_[older].links[form].newer) = newer;
+    (newer == no_slot ? list.value().newest : held_[newer].links[form].older) = older;
+    if (list->second.oldest == no_slot) held_by_key_.erase(list);
+  }
+  return held.message;
+}
+
+}  // namespace fabrisim

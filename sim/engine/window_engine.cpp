@@ -1,0 +1,145 @@
+#include "sim/engine/window_engine.hpp"
+
+#include <stdexcept>
+
+namespace fabrisim {
+namespace {
+
+template <class Heap>
+void settle(std::vector<Event>& staged, Heap& heap) {
+  for (const Event& event : staged) heap.push(event);
+  staged.clear();
+}
+
+}  // namespace
+
+WindowEngine::WindowEngine(EngineShape shape, UnitOrder order)
+    : Engine(shape), order_(order), sorter_(shape.units, window_shift()), bags_(shape.parts), sealed_(shape.parts) {
+  ring_reach = WindowRing::size - 1;
+}
+
+// The caller has yet to fill the payload, so these events are staged and enter their heap later.
+Event& WindowEngine::outside_ring(Time time, UnitId unit) {
+  if (window_of(within_limit(time)) > open_window)
+    return (owns(unit) ? staged_distant_ : bag_for(unit, time).events).emplace_back();
+  if (unit != running_unit() || time < now()) throw std::logic_error("an event was posted inside the lookahead");
+  has_own_ = true;
+  return staged_own_.emplace_back();
+}
+
+Mailbag& WindowEngine::bag_for(UnitId unit, Time due) {
+  if (due < time_limit) first_mailed_ = std::min(first_mailed_, window_of(due));
+  has_mailed_ = true;
+  return bags_[shape().owners[unit]];
+}
+
+std::span<const Mailbag> WindowEngine::seal_bags() {
+  bags_.swap(sealed_);
+  bags_are_stale_ = true;
+  first_mailed_ = WindowRing::never;
+  has_mailed_ = false;
+  return sealed_;
+}
+
+void WindowEngine::take(const Mailbag& bag) {
+  read(bag.letters);
+  for (const Event& event : bag.events) post(event.time, event.unit, event.tie).payload = event.payload;
+}
+
+std::int64_t WindowEngine::next_window() {
+  settle(staged_distant_, distant_);
+  return std::min(ring.next_after(open_window), distant_.empty() ? WindowRing::never : window_of(distant_.top().time));
+}
+
+PartitionStatus WindowEngine::standing() {
+  return {std::min(next_window(), first_mailed_), 0, holds(), last_release()};
+}
+
+bool WindowEngine::advance(std::uint64_t events) {
+  for (std::uint64_t done = 0; done < events;) {
+    const std::int64_t window = next_window();
+    if (is_past_stop(window)) return false;
+    done += run_window(window);
+  }
+  return true;
+}
+
+void WindowEngine::run_own(const Event* before) {
+  for (settle(staged_own_, own_); !own_.empty(); settle(staged_own_, own_)) {
+    const Event event = own_.top();
+    if (before != nullptr && before->unit == event.unit && !runs_before(event, *before)) return;
+    own_.pop();
+    if (event.time < stop()) dispatch(event);
+  }
+  has_own_ = false;
+}
+
+void WindowEngine::run_singly(Events events) {
+  const std::size_t last = events.size() - 1;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    prefetch(*events[std::min(i + 5, last)]);
+    follow_hints(*events[std::min(i + 2, last)]);
+    const Event* const event = events[i];
+    if (has_own_) run_own(event);
+    if (event->time < stop()) dispatch(*event);
+  }
+  run_own(nullptr);
+}
+
+void WindowEngine::catch_up_with_own() {
+  std::erase_if(staged_own_, [&](const Event& own) { return sorter_.insert(batches_.chain_of(own.unit), own); });
+  has_own_ = false;
+  if (staged_own_.empty()) return;
+  own_of_batch_.clear();
+  own_of_batch_.swap(staged_own_);
+  std::ranges::sort(own_of_batch_, {}, &Event::unit);
+  for (auto own = own_of_batch_.begin(); own != own_of_batch_.end();) {
+    const UnitId unit = own->unit;
+    for (; own != own_of_batch_.end() && own->unit == unit; ++own) own_.push(*own);
+    for (WindowOrder::Link& chain = batches_.chain_of(unit);; chain = sorter_.after(chain.node())) {
+      const Event* const next = sorter_.front(chain);
+      run_own(next);
+      if (own_.empty()) break;
+      dispatch(*next);
+    }
+  }
+}
+
+void WindowEngine::run_batches(std::int64_t window) {
+  batches_.open(sorter_.chain(ring, window), kinds());
+  for (Events batch = batches_.next(); !batch.empty(); batch = batches_.next()) {
+    dispatch(batch);
+    if (has_own_) catch_up_with_own();
+  }
+  batches_.close(singles_);
+}
+
+std::size_t WindowEngine::run_window(std::int64_t window) {
+  settle(staged_distant_, distant_);
+  open_window = window;
+  if (std::exchange(bags_are_stale_, false)) {
+    for (Mailbag& bag : bags_) {
+      bag.events.clear();
+      bag.letters.clear();
+    }
+  }
+  for (; !distant_.empty() && window_of(distant_.top().time) == window; distant_.pop())
+    ring.append(window) = distant_.top();
+  const std::size_t events = ring.count(window);
+  if (events == 0) return 0;
+  singles_.clear();
+  if (events <= 16 || order_ == UnitOrder::reversed) {
+    ring.for_each(window, [&](const Event& event) { singles_.push_back(&event); });
+    sort_events(singles_);
+    if (order_ == UnitOrder::reversed) std::ranges::stable_sort(singles_, std::greater(), &Event::unit);
+  } else if (events < (shape().units < 4096 ? 128 : 32) || window >= window_of(stop())) {
+    for (const WindowOrder::Link start : sorter_.chain(ring, window)) sorter_.append_chain(start, singles_);
+  } else {
+    run_batches(window);
+  }
+  run_singly(singles_);
+  ring.release(window);
+  return events;
+}
+
+}  // namespace fabrisim

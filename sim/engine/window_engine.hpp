@@ -1,0 +1,83 @@
+#pragma once
+
+#include <queue>
+
+#include "sim/engine/batches.hpp"
+#include "sim/engine/engine.hpp"
+#include "sim/engine/window_order.hpp"
+
+namespace fabrisim {
+
+enum class UnitOrder : std::uint8_t { forward, reversed };
+
+/// What a part tells the others after a window.
+struct PartitionStatus {
+  /// The first window for which it has an event, or has mailed one.
+  std::int64_t next_window = WindowRing::never;
+  std::uint64_t events = 0;
+  std::int64_t holds = 0;
+  std::optional<Time> last_release{};
+
+  void merge(const PartitionStatus& other) {
+    next_window = std::min(next_window, other.next_window);
+    events += other.events;
+    holds += other.holds;
+    last_release = std::max(last_release, other.last_release);
+  }
+};
+
+/// The conservative engine. Time is cut into windows no longer than the lookahead, so within a window no unit can
+/// affect another, and each runs its own events in order. Cost follows the events: idle units and idle time are free.
+/// The order of units within a window changes no result; tests reverse it to show that.
+class WindowEngine final : public Engine {
+ public:
+  explicit WindowEngine(EngineShape shape, UnitOrder order = UnitOrder::forward);
+
+  /// For a run of one part.
+  bool advance(std::uint64_t events) override;
+
+  // For a run of several, whose driver takes all parts through the same windows.
+  /// Returns the bags that were filled since the last call, by part. They stay valid until the next call.
+  std::span<const Mailbag> seal_bags();
+  [[nodiscard]] bool has_mailed() const { return has_mailed_; }
+  void take(const Mailbag& bag);
+  std::size_t run_window(std::int64_t window);
+  [[nodiscard]] PartitionStatus standing();
+  [[nodiscard]] bool is_past_stop(std::int64_t window) const {
+    return window == WindowRing::never || window > window_of(stop());
+  }
+
+ private:
+  using Heap = std::priority_queue<Event, std::vector<Event>, RunsLater>;
+
+  Event& outside_ring(Time time, UnitId unit) override;
+  Mailbag& bag_for(UnitId unit, Time due) override;
+  std::int64_t next_window();
+  /// Runs the present unit's events to itself: all of them, or those that come before its next event.
+  void run_own(const Event* before);
+  void run_singly(Events events);
+  /// Leaves in `singles_` what is not worth a batch.
+  void run_batches(std::int64_t window);
+  /// After a batch: events that units posted to themselves join their chains. Where one cannot, its unit goes on alone.
+  void catch_up_with_own();
+
+  UnitOrder order_;
+  bool has_own_ = false;
+  Heap distant_;  // beyond the ring
+  Heap own_;      // from the running unit to itself, within this window
+  std::vector<Event> staged_distant_;
+  std::vector<Event> staged_own_;
+  std::vector<Event> own_of_batch_;
+  WindowOrder sorter_;
+  Batches batches_{sorter_};
+  std::vector<const Event*> singles_;
+  std::vector<Mailbag> bags_;
+  std::vector<Mailbag> sealed_;
+  std::int64_t first_mailed_ = WindowRing::never;
+  bool has_mailed_ = false;
+  bool bags_are_stale_ = false;
+};
+
+inline std::unique_ptr<Engine> make_window_engine(EngineShape shape) { return std::make_unique<WindowEngine>(shape); }
+
+}  // namespace fabrisim

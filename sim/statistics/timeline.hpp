@@ -1,0 +1,59 @@
+#pragma once
+
+#include <vector>
+
+#include "sim/units/units.hpp"
+
+namespace fabrisim {
+
+/// Several series of sums over time. Bins double in width as time goes on, so their number is bounded. It holds
+/// integers only, so the order of additions does not matter.
+template <class Sum>
+class BinnedSums {
+ public:
+  static constexpr std::uint32_t usual_bins = 256;
+
+  BinnedSums() = default;
+  explicit BinnedSums(std::size_t series, std::uint32_t bins = usual_bins) : sums_(series * bins), bins_(bins) {}
+
+  void add(std::size_t series, Time time, std::int64_t amount) {
+    reach(time);
+    sums_[series * bins_ + bin_of(time)] += amount;
+  }
+  /// Adds to each bin the picoseconds of the span that lie in it.
+  void cover(std::size_t series, Time from, Time to, int times = 1);
+  /// The other must have as many bins.
+  void merge(BinnedSums other);
+  /// Widens the bins until they reach that far.
+  void reach(Time time) {
+    while (bin_of(time) >= bins_) widen();
+  }
+  void widen_to(Time width) {
+    while (bin_width() < width) widen();
+  }
+
+  [[nodiscard]] Time bin_width() const { return Time(std::int64_t{1} << shift_); }
+  [[nodiscard]] double sum(std::size_t series, std::size_t bin) const {
+    return static_cast<double>(sums_[series * bins_ + bin]);
+  }
+  void fields(auto& pass) { pass(sums_, bins_, shift_); }
+
+ private:
+  [[nodiscard]] std::size_t bin_of(Time time) const { return static_cast<std::size_t>(time.count() >> shift_); }
+  void widen();
+
+  std::vector<Sum> sums_;
+  std::uint32_t bins_ = usual_bins;
+  int shift_ = 10;
+};
+
+/// Picoseconds that are summed over a whole machine's ranks or packets overflow 64 bits.
+__extension__ using WideSum = __int128;
+using Timeline = BinnedSums<WideSum>;
+/// For spans of one thing, which do not overlap.
+using NarrowTimeline = BinnedSums<std::int64_t>;
+
+extern template class BinnedSums<WideSum>;
+extern template class BinnedSums<std::int64_t>;
+
+}  // namespace fabrisim

@@ -1,0 +1,81 @@
+#include "tools/studies/bench/latency.hpp"
+
+#include <set>
+
+#include "models/machine/reach.hpp"
+#include "models/routing/idle_route.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "tools/studies/bench/benchmark_loops.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::uint32_t switches_between(const Machine& machine, NodePair pair) {
+  if (pair.first == pair.second) return 0;
+  const Wiring& wiring = machine.wiring();
+  require_joined(machine, std::array{pair.first, pair.second});
+  const auto [from, to] = joined_nics(machine, {wiring.first_nic(pair.first), wiring.first_nic(pair.second)});
+  const auto route = idle_route(wiring, *machine.routing, from, to);
+  return static_cast<std::uint32_t>(route.size() - 1);
+}
+
+}  // namespace
+
+NodePair pair_apart(const Machine& machine, std::uint32_t switches) {
+  std::set<std::uint32_t> seen;
+  for (NodeId other = 0; other < machine.wiring().nodes(); ++other) {
+    const std::uint32_t crossed = switches_between(machine, {0, other});
+    if (crossed == switches) return {0, other};
+    seen.insert(crossed);
+  }
+  std::vector<std::string> possible;
+  possible.reserve(seen.size());
+  for (const std::uint32_t crossed : seen) possible.push_back(std::to_string(crossed));
+  throw InputError("--switches: no route from node 0 crosses {}; choose from {}", counted(switches, "switch"),
+                   join(possible));
+}
+
+Placement place_pair(const System& system, NodePair pair, std::uint32_t ranks_per_node) {
+  const Machine& machine = system.machine;
+  if (const NodeId last = std::max(pair.first, pair.second); last >= machine.wiring().nodes()) {
+    throw InputError("--pair: there is no node {}; {} has nodes 0 to {}", last, machine.name,
+                     machine.wiring().nodes() - 1);
+  }
+  if (ranks_per_node == 0 || ranks_per_node > machine.node.cores) {
+    throw InputError("--ppn {} is not from 1 to a node's {} cores; change it, or node.cores", ranks_per_node,
+                     machine.node.cores);
+  }
+  require_joined(machine, std::array{pair.first, pair.second});
+  std::vector<NodeId> nodes(ranks_per_node, pair.first);
+  nodes.insert(nodes.end(), ranks_per_node, pair.second);
+  return assign_slots(machine, nodes, system.library.nics);
+}
+
+Protocol most_used_protocol(const Result& result) {
+  const auto& used = result.messages.by_protocol;
+  return static_cast<Protocol>(std::max_element(used.begin(), used.end()) - used.begin());
+}
+
+LatencyCurve measure_latency(const System& system, NodePair pair, const std::vector<Bytes>& sizes, std::uint64_t seed,
+                             const Execution& execution, Buffers buffers) {
+  const Placement placement = place_pair(system, pair, 1);
+  LatencyCurve curve{pair, switches_between(system.machine, pair), {}};
+  for (const Bytes bytes : sizes) {
+    const BenchmarkLoop loop = ping_pong_loop(bytes, 4);
+    const auto ping_pong = make_program("ping-pong", 2, loop.program);
+    const Result result = simulate({.machine = system.machine,
+                                    .library = system.library,
+                                    .workload = *ping_pong,
+                                    .placement = placement,
+                                    .seed = seed,
+                                    .buffers = buffers},
+                                   execution);
+    const RankTimes& first = result.ranks[0];
+    curve.points.push_back(
+        {bytes, (first.marks.back() - loop.start_of(first)) / (2 * loop.rounds), most_used_protocol(result)});
+  }
+  return curve;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,102 @@
+#include "tools/studies/collectives/collective_trial.hpp"
+
+#include "mpi_replay/workloads/program.hpp"
+
+namespace fabrisim {
+namespace {
+
+NodeMap nodes_of(const Communicator& communicator, const Placement& placement) {
+  std::vector<NodeId> nodes(communicator.size());
+  for (std::uint32_t i = 0; i < nodes.size(); ++i) nodes[i] = placement[communicator.member(i)].node;
+  return NodeMap(nodes);
+}
+
+/// Returns false, and takes none, if a member is taken.
+bool take_members(const Communicator& communicator, std::vector<bool>& taken) {
+  for (std::uint32_t i = 0; i < communicator.size(); ++i) {
+    if (taken[communicator.member(i)]) return false;
+  }
+  for (std::uint32_t i = 0; i < communicator.size(); ++i) taken[communicator.member(i)] = true;
+  return true;
+}
+
+std::unique_ptr<Workload> one_call(const CollectivePoint& point) {
+  // By rank: its communicator, and its position there.
+  std::map<RankId, std::pair<CommunicatorId, std::uint32_t>> places;
+  for (std::uint32_t index = 0; index < point.communicators.size(); ++index) {
+    for (std::uint32_t i = 0; i < point.call.size; ++i) places[point.communicators[index].member(i)] = {index + 1, i};
+  }
+  const auto program = [places, call = point.call](RankId rank, std::int64_t index) -> std::optional<Operation> {
+    if (index > 1 || (!places.empty() && !places.contains(rank))) return std::nullopt;
+    const RequestId request = call.non_blocking ? 1 : blocking;
+    if (index == 1) return call.non_blocking ? std::optional(wait_for(request)) : std::nullopt;
+    const auto [id, position] = places.empty() ? std::pair(world_communicator, rank) : places.at(rank);
+    Operation operation = take_part_in(call.kind, position, call.bytes);
+    operation.communicator = id;
+    operation.request = request;
+    operation.element_bytes = static_cast<std::uint16_t>(call.element.count());
+    operation.user_operator = call.user_operator;
+    operation.commutes = call.commutes;
+    return operation;
+  };
+  return make_program(std::string(name_of(point.call.kind)), point.job_ranks, program, point.communicators);
+}
+
+}  // namespace
+
+std::vector<CollectivePoint> points_of(const std::vector<CollectiveUse>& uses, const Scenario& scenario) {
+  const WorkloadInfo& info = scenario.workload.info();
+  std::vector<CollectivePoint> points;
+  for (const CollectiveUse& use : uses) {
+    const CollectiveCall& call = use.call;
+    if (call.size == 1 || call.split != 0 || (call.bytes.zero() && call.kind != Collective::barrier)) continue;
+    std::map<std::uint32_t, std::pair<CollectivePoint, std::vector<bool>>> by_nodes;
+    for (const auto& [id, calls] : use.calls) {
+      const Communicator& communicator = info.communicators[id];
+      const std::uint32_t nodes = nodes_of(communicator, scenario.placement).nodes();
+      auto& [point, taken] =
+          by_nodes.try_emplace(nodes, CollectivePoint{call, use.least, info.ranks, {}, nodes}, info.ranks)
+              .first->second;
+      point.calls += calls;
+      if (take_members(communicator, taken)) point.communicators.push_back(communicator);
+    }
+    for (auto& [nodes, entry] : by_nodes) points.push_back(std::move(entry.first));
+  }
+  return points;
+}
+
+CollectiveTrial::CollectiveTrial(const CollectivePoint& point, Setup& setup, const Execution& execution)
+    : point_(point),
+      execution_(execution),
+      program_(one_call(point)),
+      scenario_(setup.arrange(*program_)),
+      nodes_(nodes_of(program_->info().communicators.at(point.communicators.empty() ? 0 : 1), scenario_.placement)) {}
+
+Time CollectiveTrial::time(const CollectiveSelection& selection) const {
+  Library library = scenario_.library;
+  library.collectives = selection;
+  const Scenario& like = scenario_;
+  return simulate({like.machine, library, like.workload, like.placement, like.seed, like.compute_scale,
+                   like.allow_incomplete, like.surroundings, like.buffers},
+                  execution_)
+      .time;
+}
+
+CollectiveCall CollectiveTrial::call_under(const CollectiveSelection& selection) const {
+  CollectiveCall call = point_.call;
+  call.buffer.on_gpu = scenario_.buffers == Buffers::gpu;
+  call.selection = &selection;
+  call.nodes = &nodes_;
+  call.may_offload = selection.may_offload(point_.communicators.empty() ? 0 : 1);
+  return call;
+}
+
+const NamedAlgorithm& CollectiveTrial::choice(const CollectiveSelection& selection) const {
+  return *selection.choice_for(call_under(selection)).algorithm;
+}
+
+bool CollectiveTrial::is_served_by(const NamedAlgorithm& algorithm) const {
+  return can_serve(algorithm, call_under(selection()));
+}
+
+}  // namespace fabrisim
