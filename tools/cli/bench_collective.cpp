@@ -12,12 +12,12 @@ Report run_collective(const Arguments& arguments, Collective kind) {
   Setup setup(scenario_from(arguments), arguments.catalog());
   print_warnings(setup);
   const std::uint32_t nodes = arguments.count("--nodes", 1);
-  Value::List rows;
+  Json::array_t rows;
   Table table("rrrr");
   table.row({"size", "mean", "min", "max"});
   for (const Bytes bytes : kind == Collective::barrier ? std::vector{Bytes()} : sizes_from(arguments)) {
     const auto [mean, least, most] = time_collective(setup, {kind, nodes, bytes}, session.execution());
-    rows.emplace_back(Object{{"bytes", bytes}, {"time_s", mean}, {"min_s", least}, {"max_s", most}});
+    rows.push_back({{"bytes", bytes}, {"time_s", mean}, {"min_s", least}, {"max_s", most}});
     table.row({show(bytes), show(mean), show(least), show(most)});
   }
   const System& system = setup.system();

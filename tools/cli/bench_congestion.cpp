@@ -7,13 +7,11 @@
 namespace fabrisim {
 namespace {
 
-Object figures_of(const CanaryTimes& times) {
-  const auto both = [](const TimeHistogram& time) {
-    return Object{{"mean", time.mean()}, {"p99", time.percentile(99)}};
-  };
+Json figures_of(const CanaryTimes& times) {
+  const auto both = [](const TimeHistogram& time) { return Json{{"mean", time.mean()}, {"p99", time.percentile(99)}}; };
   return {{"latency_s", both(times[0])},
-          {"bandwidth_bytes_per_s", Object{{"mean", gpcnet::bandwidth_bytes / times[1].mean()},
-                                           {"p99", gpcnet::bandwidth_bytes / times[1].percentile(99)}}},
+          {"bandwidth_bytes_per_s", Json{{"mean", gpcnet::bandwidth_bytes / times[1].mean()},
+                                         {"p99", gpcnet::bandwidth_bytes / times[1].percentile(99)}}},
           {"allreduce_s", both(times[2])}};
 }
 
@@ -29,8 +27,8 @@ Report run_congestion(const Arguments& arguments) {
 
   constexpr std::array keys{"latency", "bandwidth", "allreduce"};
   constexpr std::array labels{"random ring latency, 8 B", "random ring bandwidth a rank, 128 KiB", "allreduce, 8 B"};
-  Object impact;
-  Object tail_impact;
+  Json impact = Json::object();
+  Json tail_impact = Json::object();
   Table table("lrrrr");
   table.row({"test", "isolated", "loaded", "impact", "at 99%"});
   for (std::size_t test = 0; test < keys.size(); ++test) {
@@ -38,8 +36,8 @@ Report run_congestion(const Arguments& arguments) {
     const TimeHistogram& loaded = result.loaded[test];
     const double mean = loaded.mean().real() / isolated.mean().real();
     const double tail = loaded.percentile(99).real() / isolated.percentile(99).real();
-    impact.push_back({keys[test], mean});
-    tail_impact.push_back({keys[test], tail});
+    impact[keys[test]] = mean;
+    tail_impact[keys[test]] = tail;
     const auto shown = [&](Time time) {
       return gpcnet::tests[test] == gpcnet::Test::bandwidth ? show(gpcnet::bandwidth_bytes / time) : show(time);
     };

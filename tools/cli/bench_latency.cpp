@@ -13,16 +13,16 @@ Report run_latency(const Arguments& arguments) {
   const LatencyCurve curve = measure_latency(system, pair_from(arguments, system.machine), sizes_from(arguments),
                                              seed_from(arguments), session.execution(), buffers_from(arguments));
   session.warn_of_idle_variables(system);
-  Value::List rows;
+  Json::array_t rows;
   Table table("rrl");
   table.row({"size", "latency", "protocol"});
   for (const auto& [bytes, time, protocol] : curve.points) {
     const std::string name(protocol_names[static_cast<std::size_t>(protocol)]);
-    rows.emplace_back(Object{{"bytes", bytes}, {"time_s", time}, {"protocol", name}});
+    rows.push_back({{"bytes", bytes}, {"time_s", time}, {"protocol", name}});
     table.row({show(bytes), show(time), name});
   }
   return {{{"machine", system.machine.name},
-           {"pair", Value::List{curve.pair.first, curve.pair.second}},
+           {"pair", Json::array_t{curve.pair.first, curve.pair.second}},
            {"switches", curve.switches},
            {"rows", rows}},
           fmt::format("Half a round trip between nodes {} and {}, across {}\non {}\n\n{}", curve.pair.first,

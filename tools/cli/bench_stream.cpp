@@ -16,9 +16,9 @@ StreamChoice stream_from(const Arguments& arguments, const Machine& machine) {
   return {pair_from(arguments, machine), 1, {}, puts, seed_from(arguments), buffers_from(arguments)};
 }
 
-Report report_of(std::string_view title, const System& system, NodePair pair, const Value::List& rows,
+Report report_of(std::string_view title, const System& system, NodePair pair, const Json::array_t& rows,
                  const Table& table) {
-  return {{{"machine", system.machine.name}, {"pair", Value::List{pair.first, pair.second}}, {"rows", rows}},
+  return {{{"machine", system.machine.name}, {"pair", Json::array_t{pair.first, pair.second}}, {"rows", rows}},
           fmt::format("{} from node {} to node {}\non {}\n\n{}", title, pair.first, pair.second,
                       system_line(system.machine, system.library), table.text())};
 }
@@ -27,7 +27,7 @@ Report run_bandwidth(const Arguments& arguments) {
   const Session session(arguments);
   const System system = system_from(arguments);
   StreamChoice choice = stream_from(arguments, system.machine);
-  Value::List rows;
+  Json::array_t rows;
   Table table("rrll");
   table.row({"size", "bandwidth", "protocol", "limit"});
   for (const Bytes bytes : sizes_from(arguments)) {
@@ -36,7 +36,7 @@ Report run_bandwidth(const Arguments& arguments) {
     const Bandwidth bandwidth{point.messages_per_s * bytes.real()};
     const std::string protocol(protocol_names[static_cast<std::size_t>(point.protocol)]);
     rows.emplace_back(
-        Object{{"bytes", bytes}, {"bytes_per_s", bandwidth}, {"protocol", protocol}, {"limit", point.limit()}});
+        Json{{"bytes", bytes}, {"bytes_per_s", bandwidth}, {"protocol", protocol}, {"limit", point.limit()}});
     table.row({show(bytes), show(bandwidth), protocol, std::string(point.limit())});
   }
   session.warn_of_idle_variables(system);
@@ -62,8 +62,8 @@ Report run_message_rate(const Arguments& arguments) {
   const Session session(arguments);
   const System system = system_from(arguments);
   StreamChoice choice = stream_from(arguments, system.machine);
-  Value::List rows;
-  Value::List knees;
+  Json::array_t rows;
+  Json::array_t knees;
   const std::uint32_t most = default_ranks_per_node(system.machine, buffers_from(arguments) == Buffers::gpu);
   std::vector<std::string> sentences;
   Table table("rrrrrrrl");
@@ -76,24 +76,24 @@ Report run_message_rate(const Arguments& arguments) {
       const StreamPoint point = measure_stream(system, choice, session.execution());
       rates[count] = point.messages_per_s;
       const Bandwidth bandwidth{point.messages_per_s * bytes.real()};
-      rows.emplace_back(Object{{"ppn", count},
-                               {"bytes", bytes},
-                               {"messages_per_s", point.messages_per_s},
-                               {"bytes_per_s", bandwidth},
-                               {"limit", point.limit()},
-                               {"occupancy", Object{{"host", point.host}, {"nic", point.nic}, {"link", point.link}}}});
+      rows.push_back({{"ppn", count},
+                      {"bytes", bytes},
+                      {"messages_per_s", point.messages_per_s},
+                      {"bytes_per_s", bandwidth},
+                      {"limit", point.limit()},
+                      {"occupancy", Json{{"host", point.host}, {"nic", point.nic}, {"link", point.link}}}});
       table.row({show(bytes), std::to_string(count), fmt::format("{:.3f}", point.messages_per_s / 1e6), show(bandwidth),
                  percent(point.host), percent(point.nic), percent(point.link), std::string(point.limit())});
     }
     const std::uint32_t knee = knee_of(rates);
     const bool levels_off = knee != rates.rbegin()->first;
-    knees.emplace_back(Object{{"bytes", bytes}, {"ppn", levels_off ? Value(knee) : Value()}});
+    knees.push_back({{"bytes", bytes}, {"ppn", levels_off ? Json(knee) : Json()}});
     sentences.push_back(fmt::format("{}: the rate {} {} a node.", show(bytes),
                                     levels_off ? "levels off from" : "has not levelled off by", counted(knee, "rank")));
   }
   session.warn_of_idle_variables(system);
   Report report = report_of("Message rate", system, choice.pair, rows, table);
-  report.data.push_back({"knees", knees});
+  report.data["knees"] = knees;
   report.text += bullets("Knee", sentences);
   return report;
 }

@@ -99,14 +99,14 @@ Report fit_machine(const Arguments& arguments) {
   const std::vector<FittedValue> values =
       calibrate(choice, curves, seed_from(arguments), {arguments.catalog(), searching});
 
-  Value::List rows;
+  Json::array_t rows;
   std::vector<std::string> undetermined;
   Table table("llll");
   table.row({"key", "base", "fitted"});
   for (const FittedValue& fitted : values) {
     const auto& [key, before, value, support] = fitted;
     const char* const remark = support_remarks.at(static_cast<std::size_t>(support));
-    rows.emplace_back(Object{{"key", key}, {"base", before}, {"fitted", value}, {"remark", remark}});
+    rows.push_back({{"key", key}, {"base", before}, {"fitted", value}, {"remark", remark}});
     table.row(
         {key, fmt::format("{:.30}", before), value == before ? "unchanged" : fmt::format("{:.60}", value), remark});
     if (support != Support::determined && support != Support::kept) undetermined.push_back(key);
@@ -115,7 +115,7 @@ Report fit_machine(const Arguments& arguments) {
   Report report = report_accuracy(
       base.machine.name + "-fitted", readings,
       predict_all(choice, readings, seed_from(arguments), {arguments.catalog(), session.execution()}), false);
-  report.data.insert(report.data.end(), {{"values", rows}, {"undetermined", undetermined}});
+  report.data.update({{"values", rows}, {"undetermined", undetermined}});
   report.text =
       table.text() + report.text +
       fmt::format(

@@ -13,45 +13,44 @@ namespace fabrisim {
 namespace {
 
 void add_links(Report& report, const Machine& machine, const Description& description) {
-  Object classes;
+  Json classes = Json::object();
   Table table("lrrr");
   for (std::size_t i = 0; i < machine.links.size(); ++i) {
     const LinkSpec& link = machine.links[i];
     const std::int64_t cables = description.cables[i];
-    classes.push_back(
-        {link.name, Object{{"cables", cables}, {"bytes_per_s", link.bandwidth}, {"latency_s", link.latency}}});
+    classes[link.name] = {{"cables", cables}, {"bytes_per_s", link.bandwidth}, {"latency_s", link.latency}};
     table.row({link.name, with_commas(cables), show(link.bandwidth), show(link.latency)});
   }
-  report.data.push_back({"links", classes});
+  report.data["links"] = classes;
   report.text += table.section("Cables by class");
 }
 
 void add_switches(Report& report, const Description& description) {
-  Object classes;
+  Json classes = Json::object();
   Table table("lr");
   for (const auto& [name, count] : description.switches_by_class) {
-    classes.push_back({name, count});
+    classes[name] = count;
     table.row({name, with_commas(count)});
   }
-  report.data.push_back({"switches_by_class", classes});
+  report.data["switches_by_class"] = classes;
   if (classes.size() > 1) report.text += table.section("Switches");
 }
 
 void add_bases(Report& report, const Settings& settings, const Description& description) {
-  Object sources;
+  Json sources = Json::object();
   std::map<std::string, std::vector<std::string>> by_source;
   for (const std::string& key : description.sourced) {
-    sources.push_back({key, settings.values().at(key).basis});
+    sources[key] = settings.values().at(key).basis;
     by_source[settings.values().at(key).basis].push_back(key);
   }
-  report.data.push_back({"values", Object{{"sourced", description.sourced.size()},
-                                          {"assumed", description.assumed.size()},
-                                          {"defaulted", description.defaulted.size()},
-                                          {"unmarked", description.unmarked.size()},
-                                          {"inherited", description.inherited.size()}}});
-  report.data.push_back({"sources", sources});
-  report.data.push_back({"assumed", description.assumed});
-  report.data.push_back({"defaulted", description.defaulted});
+  report.data["values"] = {{"sourced", description.sourced.size()},
+                           {"assumed", description.assumed.size()},
+                           {"defaulted", description.defaulted.size()},
+                           {"unmarked", description.unmarked.size()},
+                           {"inherited", description.inherited.size()}};
+  report.data["sources"] = sources;
+  report.data["assumed"] = description.assumed;
+  report.data["defaulted"] = description.defaulted;
   std::vector<std::string> lines;
   lines.reserve(by_source.size() + 2);
   for (const auto& [source, keys] : by_source) lines.push_back(fmt::format("{}: {}", join(keys), source));

@@ -47,11 +47,11 @@ Report design(const Arguments& arguments) {
   const TemporaryFolder folder;
   std::vector<std::string> machines;
   std::map<std::string, std::string> files;
-  Value::List too_dear;
-  Value::List rejected;
+  Json::array_t too_dear;
+  Json::array_t rejected;
   Table reasons("ll");
   const auto reject = [&](const std::string& name, std::optional<double> cost, const std::string& why) {
-    rejected.emplace_back(Object{{"machine", name}, {"cost", cost}, {"why", why}});
+    rejected.push_back({{"machine", name}, {"cost", cost}, {"why", why}});
     reasons.row({name, why});
   };
   double cheapest = HUGE_VAL;
@@ -68,7 +68,7 @@ Report design(const Arguments& arguments) {
     std::tie(cost, currency) = cost_of(path, catalog);
     cheapest = std::min(cheapest, cost);
     if (cost > budget) {
-      too_dear.emplace_back(Object{{"machine", proposal.name}, {"cost", cost}});
+      too_dear.push_back({{"machine", proposal.name}, {"cost", cost}});
       reject(proposal.name, cost,
              fmt::format("it costs {}, which is {} over the budget", show_money(cost, currency),
                          show_money(cost - budget, currency)));
@@ -87,21 +87,20 @@ Report design(const Arguments& arguments) {
     if (!mix.has("--ppn")) mix.set("--ppn", {"1"});
   }
   Report report = compare_on(mix, machines, false);
-  Object texts;
+  Json texts = Json::object();
   for (const auto& [name, text] : files) {
-    texts.push_back({name, text});
+    texts[name] = text;
     if (arguments.has("--out")) report.files[std::filesystem::path(arguments.text("--out")) / (name + ".yaml")] = text;
   }
   std::vector<std::string> frontier;
-  const Value data = report.data;
-  for (const Value& row : data["rows"].list()) {
-    if (row["on_frontier"].is_true()) frontier.push_back(row["machine"].text());
+  for (const Json& row : json_list(report.data, "rows")) {
+    if (json_flag(row, "on_frontier")) frontier.push_back(json_text(row, "machine"));
   }
-  report.data.insert(report.data.end(), {{"frontier", frontier},
-                                         {"budget", arguments.has("--budget") ? Value(budget) : Value()},
-                                         {"over_budget", too_dear},
-                                         {"rejected", rejected},
-                                         {"files", texts}});
+  report.data.update({{"frontier", frontier},
+                      {"budget", arguments.has("--budget") ? Json(budget) : Json()},
+                      {"over_budget", too_dear},
+                      {"rejected", rejected},
+                      {"files", texts}});
   report.text +=
       fmt::format("  No other design is both cheaper and quicker than: {}.\n", join(frontier)) +
       reasons.section(arguments.has("--budget") ? "Rejected, with a budget of " + show_money(budget, currency)

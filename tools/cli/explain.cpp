@@ -14,11 +14,11 @@ Stored stored_run(const std::string& path) {
   return stored;
 }
 
-Object explanation_of(const Value& run, const std::vector<std::string>& sentences) {
-  Object data{{"verdict", sentences}};
+Json explanation_of(const Json& run, const std::vector<std::string>& sentences) {
+  Json data{{"verdict", sentences}};
   for (const char* const key :
        {"workload", "machine", "ranks", "nodes", "ppn", "time_s", "critical_path_s", "contributors", "approximations"})
-    data.push_back({key, run[key]});
+    data[key] = json_field(run, key);
   return data;
 }
 
@@ -39,11 +39,11 @@ Report explain(const Arguments& arguments) {
   const ScenarioChoice choice = scenario_from(arguments);
   Setup setup(choice, arguments.catalog());
   const auto workload = workload_from(arguments);
-  const Value run = replay(arguments, setup, *workload, true).data;
-  const double time_s = run["time_s"].number();
+  const Json run = replay(arguments, setup, *workload, true).data;
+  const double time_s = json_number(run, "time_s");
 
   const Session session(arguments);
-  Value::List rows;
+  Json::array_t rows;
   Table table("lrr");
   std::vector<std::string> sentences = verdict_on(run);
   const WhatIf* best = nullptr;
@@ -54,10 +54,10 @@ Report explain(const Arguments& arguments) {
   };
   for (const WhatIf& what_if : what_ifs) {
     const TrialResult& result = what_if.result;
-    rows.emplace_back(Object{{"name", what_if.name},
-                             {"time_s", result.is_done() ? Value(result.time) : Value()},
-                             {"change", result.is_done() ? Value(change_of(what_if)) : Value()},
-                             {"error", result.is_done() ? Value() : Value(result.why)}});
+    rows.push_back({{"name", what_if.name},
+                    {"time_s", result.is_done() ? Json(result.time) : Json()},
+                    {"change", result.is_done() ? Json(change_of(what_if)) : Json()},
+                    {"error", result.is_done() ? Json() : Json(result.why)}});
     table.row({what_if.words, result.is_done() ? show(result.time) : std::string(result.status_name()),
                result.is_done() ? fmt::format("{:+.1f}%", 100 * change_of(what_if)) : ""});
     if (!result.is_done()) warn(fmt::format("with {}: {}", what_if.words, result.why));
@@ -71,11 +71,10 @@ Report explain(const Arguments& arguments) {
                                                  percent(-change_of(*best)))
                                    : "None of the changes tried saves 0.5%."));
   }
-  Object data = explanation_of(run, sentences);
-  data.push_back({"what_if", rows});
-  std::vector<std::string> approximations;
-  for (const Value& sentence : run["approximations"].list()) approximations.push_back(sentence.text());
-  return {data, fmt::format("{} on {}\n\n", workload->info().name, run["machine"].text()) + paragraphs(sentences) +
+  Json data = explanation_of(run, sentences);
+  data["what_if"] = rows;
+  const std::vector<std::string> approximations = json_texts(run, "approximations");
+  return {data, fmt::format("{} on {}\n\n", workload->info().name, json_text(run, "machine")) + paragraphs(sentences) +
                     critical_path_text(run) + table.section("Run again with") +
                     (choice.job.allocation == "first" ? "  The allocation is compact already.\n" : "") +
                     bullets("Approximations", approximations)};

@@ -9,21 +9,21 @@ namespace {
 
 void add_counts(Report& report, const std::string& key, std::string_view title,
                 const std::map<std::string, std::int64_t>& counts) {
-  Object object;
+  Json object = Json::object();
   Table table("lr");
   for (const auto& [name, count] : counts) {
-    object.push_back({name, count});
+    object[name] = count;
     table.row({name, with_commas(count)});
   }
-  report.data.push_back({key, object});
+  report.data[key] = object;
   report.text += table.section(title);
 }
 
 void add_recorded_time(Report& report, const RecordedTime& recorded) {
   const bool known = recorded.total_s > 0;
   const double share = known ? recorded.in_mpi_s / recorded.total_s : 0;
-  report.data.push_back({"recorded_s", known ? Value(recorded.longest) : Value()});
-  report.data.push_back({"mpi_share", known ? Value(share) : Value()});
+  report.data["recorded_s"] = known ? Json(recorded.longest) : Json();
+  report.data["mpi_share"] = known ? Json(share) : Json();
   if (known)
     report.text += Table("l")
                        .row({fmt::format("{} on the slowest rank; {} of all ranks' time was in MPI",
@@ -32,47 +32,47 @@ void add_recorded_time(Report& report, const RecordedTime& recorded) {
 }
 
 void add_sizes(Report& report, const WorkloadInfo& info) {
-  Value::List list;
+  Json::array_t list;
   Table table("rrrl");
   for (const auto& [bound, count] : info.sizes) {
-    list.emplace_back(Object{{"up_to_bytes", bound}, {"messages", count.messages}, {"bytes", count.bytes}});
+    list.push_back({{"up_to_bytes", bound}, {"messages", count.messages}, {"bytes", count.bytes}});
     table.row({"up to " + show(bound), with_commas(count.messages), show(count.bytes),
                std::string(static_cast<std::size_t>(40 * count.messages / info.p2p.messages), '#')});
   }
-  report.data.push_back({"sizes", list});
+  report.data["sizes"] = list;
   report.text += table.section("Point-to-point messages by size");
 }
 
 void add_communicators(Report& report, const WorkloadInfo& info) {
   std::map<std::uint32_t, std::int64_t> by_size;
   for (const Communicator& communicator : info.communicators) ++by_size[communicator.size()];
-  Value::List list;
+  Json::array_t list;
   Table table("rr");
   for (const auto& [ranks, count] : by_size) {
-    list.emplace_back(Object{{"ranks", ranks}, {"count", count}});
+    list.push_back({{"ranks", ranks}, {"count", count}});
     table.row({"of " + counted(ranks, "rank"), with_commas(count)});
   }
-  report.data.push_back({"communicators", list});
+  report.data["communicators"] = list;
   report.text += table.section("Communicators");
 }
 
 void add_collective_uses(Report& report, const Workload& trace) {
-  Value::List list;
+  Json::array_t list;
   Table table("lrrrr");
   for (const CollectiveUse& use : collective_uses(trace).uses) {
     const CollectiveCall& call = use.call;
     const std::string name = fmt::format("{}{}", call.non_blocking ? "i" : "", name_of(call.kind));
-    list.emplace_back(Object{{"collective", name},
-                             {"ranks", call.size},
-                             {"communicators", std::ssize(use.calls)},
-                             {"least_bytes", use.least},
-                             {"bytes", call.bytes},
-                             {"calls", use.all_calls()}});
+    list.push_back({{"collective", name},
+                    {"ranks", call.size},
+                    {"communicators", std::ssize(use.calls)},
+                    {"least_bytes", use.least},
+                    {"bytes", call.bytes},
+                    {"calls", use.all_calls()}});
     table.row({name, (use.least == call.bytes ? "" : show(use.least) + " to ") + show(call.bytes),
                counted(use.all_calls(), "call"), "on " + counted(std::ssize(use.calls), "communicator"),
                "of " + counted(call.size, "rank")});
   }
-  report.data.push_back({"collective_sizes", list});
+  report.data["collective_sizes"] = list;
   report.text += table.section("Collectives by size");
 }
 
@@ -82,8 +82,8 @@ Report inspect(const Arguments& arguments) {
   const std::uint32_t ppn = info.recorded_ranks_per_node;
   Report report{{{"format", info.format},
                  {"ranks", info.ranks},
-                 {"recorded_ppn", ppn == 0 ? Value() : Value(ppn)},
-                 {"p2p", Object{{"messages", info.p2p.messages}, {"bytes", info.p2p.bytes}}}},
+                 {"recorded_ppn", ppn == 0 ? Json() : Json(ppn)},
+                 {"p2p", Json{{"messages", info.p2p.messages}, {"bytes", info.p2p.bytes}}}},
                 info.name + "\n\n"};
   report.text +=
       Table("ll")
@@ -98,16 +98,16 @@ Report inspect(const Arguments& arguments) {
   add_collective_uses(report, *trace);
   add_counts(report, "calls", "MPI calls, over all ranks", info.calls);
 
-  Object incomplete;
+  Json incomplete = Json::object();
   Table lost_table("lrl");
   for (const auto& [name, lost] : info.incomplete) {
-    incomplete.push_back({name, lost.calls});
+    incomplete[name] = lost.calls;
     lost_table.row({name, with_commas(lost.calls), lost.reason});
   }
   std::vector<std::string> approximations = info.approximations;
   if (!info.disagreement.empty()) approximations.push_back(info.disagreement);
-  report.data.push_back({"incomplete", incomplete});
-  report.data.push_back({"approximations", approximations});
+  report.data["incomplete"] = incomplete;
+  report.data["approximations"] = approximations;
   report.text +=
       lost_table.section("Calls whose traffic cannot be replayed") + bullets("Approximations", approximations);
   return report;

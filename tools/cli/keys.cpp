@@ -61,14 +61,14 @@ std::string meaning_of(const std::string& key, const DeclaredKey& declared) {
 }
 
 Report list_keys(const Arguments& arguments) {
-  Value::List rows;
+  Json::array_t rows;
   std::string text =
       "# Machine keys\n\nThis page is the output of `fabrisim keys`. [Machine files](machines.md) says how to write "
       "them.\nThe defaults of `mpi` are those of the [library's profile](libraries.md); `describe --yaml` shows "
       "them.\n\n| key | default | meaning |\n|---|---|---|\n";
   for (const auto& [key, declared] : declared_keys(arguments.catalog())) {
     const std::string fallback = join({declared.fallbacks.begin(), declared.fallbacks.end()}, " or ");
-    rows.emplace_back(Object{{"key", key}, {"default", fallback}, {"help", meaning_of(key, declared)}});
+    rows.push_back({{"key", key}, {"default", fallback}, {"help", meaning_of(key, declared)}});
     text += fmt::format("| `{}` | {} | {} |\n", key, fallback, meaning_of(key, declared));
   }
   return {{{"rows", rows}}, text};

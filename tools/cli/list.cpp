@@ -17,13 +17,13 @@ struct Entry {
 
 template <class Entries>
 void add_section(Report& report, const std::string& key, std::string_view title, const Entries& entries) {
-  Value::List list;
+  Json::array_t list;
   Table table("ll");
   for (const auto& entry : entries) {
-    list.emplace_back(Object{{"name", entry.name}, {"help", entry.help}});
+    list.push_back({{"name", entry.name}, {"help", entry.help}});
     table.row({std::string(entry.name), std::string(entry.help)});
   }
-  report.data.push_back({key, list});
+  report.data[key] = list;
   report.text += table.section(title);
 }
 

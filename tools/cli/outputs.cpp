@@ -32,11 +32,11 @@ Stored stored_from(const Command& command, const Arguments& arguments, const Rep
     stored.sheets = sheets_of(report.data);
     stored.sheets.pop_back();
   }
-  Object given;
+  Json given = Json::object();
   for (const Option& option : command.options) {
-    if (arguments.has(option.name)) given.push_back({option.name, arguments.all(option.name)});
+    if (arguments.has(option.name)) given[option.name] = arguments.all(option.name);
   }
-  stored.scenario["arguments"] = to_json(given);
+  stored.scenario["arguments"] = dump_json(given);
   return stored;
 }
 
@@ -99,14 +99,14 @@ std::string deliver(const Command& command, const Arguments& arguments, Report r
   // Another writer may have come since the check before the work.
   write_together(files, [&] {
     const Replacing replacing(command, arguments, take_files_read());
-    const Value summary = report.data;
+    const Json& summary = report.data;
     for (const auto& [path, content] : files) {
       const Replacing::Output output{content, summary};
       replacing.check(path, &output);
     }
     for (const auto& [path, content] : files) replacing.make_room(path, {content, summary});
   });
-  if (!arguments.has("--csv")) return arguments.has("--json") ? to_json(report.data) : printable(report.text);
+  if (!arguments.has("--csv")) return arguments.has("--json") ? dump_json(report.data) : printable(report.text);
   for (Sheet& sheet : sheets_of(report.data)) report.sheets.push_back(std::move(sheet));
   return to_csv(sheet_named(report.sheets, arguments.text("--csv")));
 }

@@ -153,7 +153,7 @@ Report run_record(const Arguments& arguments) {
       warn(fmt::format("a host ran more {} than it has cores for them, which stretches compute times; use --clock cpu",
                        recording.crowded ? "threads" : "ranks"));
     }
-    report.data.push_back({"ranks", recording.ranks});
+    report.data["ranks"] = recording.ranks;
     report.text = fmt::format("Recorded {} in {}\n", counted(recording.ranks, "rank"), folder.string());
   } catch (const CutShort& fault) {
     if (status == 0) throw std::runtime_error(fault.what());

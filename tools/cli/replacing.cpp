@@ -26,13 +26,16 @@ bool builds_on(fs::path file, const fs::path& path) {
 }
 
 /// Whether each point of the earlier sweep is among the later one's.
-bool holds_all_of(const Value& later, const Value& earlier) {
-  const auto point_of = [](const Value& row) { return to_json(Value::List{row["settings"], row["time_s"]}); };
+bool holds_all_of(const Json& later, const Json& earlier) {
+  const auto point_of = [](const Json& row) {
+    return dump_json(Json::array_t{json_field(row, "settings"), json_field(row, "time_s")});
+  };
   std::set<std::string> points;
-  for (const Value& row : later["rows"].list()) points.insert(point_of(row));
-  return earlier["workload"].text() == later["workload"].text() &&
-         earlier["machine"].text() == later["machine"].text() &&
-         std::ranges::all_of(earlier["rows"].list(), [&](const Value& row) { return points.contains(point_of(row)); });
+  for (const Json& row : json_list(later, "rows")) points.insert(point_of(row));
+  return json_text(earlier, "workload") == json_text(later, "workload") &&
+         json_text(earlier, "machine") == json_text(later, "machine") &&
+         std::ranges::all_of(json_list(earlier, "rows"),
+                             [&](const Json& row) { return points.contains(point_of(row)); });
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ class Replacing {
   struct Output {
     std::string_view content;
     /// The command's JSON.
-    const Value& summary;
+    const Json& summary;
   };
 
   /// `read` holds the inputs that no argument names, such as a trace's parts.

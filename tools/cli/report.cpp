@@ -11,7 +11,7 @@ Report make_report(const Arguments& arguments) {
   if (arguments.has("--csv")) {
     if (arguments.has("OTHER") || arguments.has("-o"))
       throw InputError("--csv prints a table of one result; leave out OTHER and -o");
-    return {results[0].summary.members(), "", 0, results[0].sheets};
+    return {Json(json_members(results[0].summary)), "", 0, results[0].sheets};
   }
   const std::string path = arguments.has("-o") ? arguments.text("-o") : "report.html";
   if (std::filesystem::path(path).extension() == ".h5") throw InputError("-o {}: name the page FILE.html", path);

@@ -11,11 +11,9 @@ Report run_again(const Arguments& arguments) {
     throw InputError("{} holds a result of `{}`, not a run", arguments.text("RESULT"), stored.command);
   const TemporaryFolder folder;
   Arguments again = arguments;
-  const Value options = from_json(stored.scenario.at("options"));
+  const Json options = parse_json(stored.scenario.at("options"));
   for (const Option& option : with_workload_options({})) {
-    std::vector<std::string> values;
-    for (const Value& value : options[option.name].list()) values.push_back(value.text());
-    if (!arguments.has(option.name)) again.set(option.name, values);
+    if (!arguments.has(option.name)) again.set(option.name, json_texts(options, option.name));
   }
   for (const auto& [text, option] : {std::pair("machine", "--on"), std::pair("placement", "--placement")}) {
     if (!stored.scenario.contains(text)) continue;
@@ -24,13 +22,13 @@ Report run_again(const Arguments& arguments) {
   }
   // A profile from a file may be gone, and the machine holds all its values.
   const std::vector<std::string> profiles = arguments.catalog().libraries.names();
-  if (std::find(profiles.begin(), profiles.end(), stored.summary["library"].text()) == profiles.end())
+  if (std::find(profiles.begin(), profiles.end(), json_text(stored.summary, "library")) == profiles.end())
     again.set("--set", {"mpi.library=ideal"});
 
   Setup setup(scenario_from(again), again.catalog());
   Report report = replay(again, setup, *workload_from(again), true);
-  const bool same = Value(report.data)["digest"].text() == stored.summary["digest"].text();
-  report.data.push_back({"same_digest", same});
+  const bool same = json_text(report.data, "digest") == json_text(stored.summary, "digest");
+  report.data["same_digest"] = same;
   report.text += same ? "\nThe result is the stored one, to the last bit.\n" : "";
   if (!same)
     warn(fmt::format(

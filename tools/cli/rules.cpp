@@ -27,21 +27,21 @@ Timings time_the_model(Setup& setup, const Arguments& arguments, const Execution
 /// `columns` are the names of a finding's subject and of its two times.
 void add_findings(Report& report, const std::string& key, std::string_view title,
                   const std::vector<Violation>& findings, const std::array<std::string, 3>& columns) {
-  Value::List list;
+  Json::array_t list;
   Table table("lrrrrrl");
   table.row({columns[0], "size", columns[1], columns[2], "nodes", "ranks", "communicator"});
   for (const auto& [rule, circumstance, bytes, left, right] : findings) {
     const auto& [nodes, ranks, communicator] = circumstance;
-    list.emplace_back(Object{{columns[0], rule},
-                             {"bytes", bytes},
-                             {columns[1] + "_s", left},
-                             {columns[2] + "_s", right},
-                             {"nodes", nodes},
-                             {"ranks", ranks},
-                             {"communicator", communicator}});
+    list.push_back({{columns[0], rule},
+                    {"bytes", bytes},
+                    {columns[1] + "_s", left},
+                    {columns[2] + "_s", right},
+                    {"nodes", nodes},
+                    {"ranks", ranks},
+                    {"communicator", communicator}});
     table.row({rule, show(bytes), show(left), show(right), std::to_string(nodes), std::to_string(ranks), communicator});
   }
-  report.data.push_back({key, list});
+  report.data[key] = list;
   report.text += findings.empty() ? fmt::format("\n{}: none\n", title) : table.section(title);
 }
 

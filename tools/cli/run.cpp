@@ -22,7 +22,7 @@ std::string absolute_if_file(const std::string& text) {
 
 /// All that `rerun` needs but the trace. The resolved machine has taken in the options that change it.
 std::map<std::string, std::string> scenario_texts(const Arguments& arguments, const Setup& setup) {
-  Object options;
+  Json options = Json::object();
   const std::string& placement = setup.choice().job.placement;
   for (const Option& option : with_workload_options({})) {
     constexpr std::array resolved{"--on", "--set", "--mpi", "--env", "--env-file", "--threads"};
@@ -31,10 +31,10 @@ std::map<std::string, std::string> scenario_texts(const Arguments& arguments, co
     if (values.empty() || std::find(resolved.begin(), resolved.end(), option.name) != resolved.end()) continue;
     if (option.name == "WORKLOAD" || option.name == "--with")
       std::transform(values.begin(), values.end(), values.begin(), absolute_if_file);
-    options.push_back({option.name, values});
+    options[option.name] = values;
   }
   std::map<std::string, std::string> texts{{"machine", write_yaml(setup.system().settings)},
-                                           {"options", to_json(options)},
+                                           {"options", dump_json(options)},
                                            {"sketch", sketch_of(*setup.system().machine.topology).legend}};
   if (std::filesystem::is_regular_file(placement)) texts["placement"] = read_bytes(placement);
   return texts;
@@ -89,7 +89,7 @@ Report replay(const Arguments& arguments, Setup& setup, const Workload& workload
   for (const std::string& warning : warnings_of(scenario, result)) warn(warning);
   session.warn_of_idle_variables(setup.system());
   Report report = report_run(scenario, setup.job(), result);
-  report.data.push_back({"region", arguments.has("--region") ? Value(arguments.text("--region")) : Value()});
+  report.data["region"] = arguments.has("--region") ? Json(arguments.text("--region")) : Json();
   if (stores) {
     report.sheets = run_sheets(scenario, result);
     report.scenario = scenario_texts(arguments, setup);

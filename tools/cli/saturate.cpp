@@ -37,16 +37,16 @@ Report run_saturate(const Arguments& arguments) {
                             sends_ordered(arguments, system)};
   const Saturation saturation = saturate(machine, plan, session.execution());
 
-  Value::List rows;
+  Json::array_t rows;
   Table table("rrrr");
   table.row({"offered", "accepted", "mean latency", "99% latency"});
   for (const auto& [offered, accepted, latency] : saturation.points) {
     if (latency.count() < 1000) {
       warn(fmt::format("only {} arrived at load {}; lengthen --duration", counted(latency.count(), "packet"), offered));
     }
-    rows.emplace_back(Object{{"offered", offered},
-                             {"accepted", accepted},
-                             {"latency_s", Object{{"mean", latency.mean()}, {"p99", latency.percentile(99)}}}});
+    rows.push_back({{"offered", offered},
+                    {"accepted", accepted},
+                    {"latency_s", Json{{"mean", latency.mean()}, {"p99", latency.percentile(99)}}}});
     table.row({fmt::format("{:.3f}", offered), fmt::format("{:.3f}", accepted), show(latency.mean()),
                show(latency.percentile(99))});
   }
@@ -58,7 +58,7 @@ Report run_saturate(const Arguments& arguments) {
            {"warm_up_s", saturation.warm_up},
            {"rows", rows},
            {"saturation", saturation.saturates_at},
-           {"packets", Object{{"hops", saturation.switch_crossings}}}},
+           {"packets", Json{{"hops", saturation.switch_crossings}}}},
           fmt::format("{} traffic on {} ({}; {} routing)\nmeasured for {} after a warm-up of {}; loads are shares of a "
                       "NIC's link\n\n{}",
                       plan.pattern.name, machine.name, machine.topology->shape(), machine.routing_name,

@@ -20,7 +20,7 @@ std::vector<std::string> each_once(std::span<const TrialResult> runs, std::vecto
 
 void name_subject(Report& report, const Workload& workload, const std::string& machine, const TrialResult* sample) {
   const WorkloadInfo& info = workload.info();
-  report.data.insert(report.data.begin(), {{"workload", info.name}, {"machine", machine}, {"ranks", info.ranks}});
+  report.data = json_joined({{"workload", info.name}, {"machine", machine}, {"ranks", info.ranks}}, report.data);
   const std::string placed = sample == nullptr ? ""
                                                : fmt::format(": {} at {} a node", counted(sample->nodes, "node"),
                                                              counted(sample->ranks_per_node, "rank"));
@@ -37,7 +37,7 @@ void conclude(Report& report, const std::vector<std::string>& verdict, std::span
     if (std::all_of(runs.begin(), runs.end(), agrees)) warn(warning);
   }
   const std::vector<std::string> approximations = each_once(runs, &TrialResult::approximations);
-  report.data.insert(report.data.end(), {{"verdict", verdict}, {"approximations", approximations}, {"lines", lines}});
+  report.data.update({{"verdict", verdict}, {"approximations", approximations}, {"lines", lines}});
   report.text += bullets("Approximations", approximations) + "\n" + paragraphs(verdict) +
                  (lines.empty() ? "" : "\n" + join(lines, "\n") + "\n");
 }

@@ -42,22 +42,22 @@ Report advise_on_placement(const Arguments& arguments) {
       tune_placement({choice, workload.get()}, setup, {arguments.catalog(), session.execution()});
   const PlacementCandidate& best = advice.candidates.front();
 
-  Value::List rows;
+  Json::array_t rows;
   Table table("lrr");
   const auto change = [&](Time time) { return advice.baseline.zero() ? 0 : time.real() / advice.baseline.real() - 1; };
   for (const auto& [name, order, result] : advice.candidates) {
     const bool done = result.is_done();
-    rows.emplace_back(Object{{"placement", name},
-                             {"time_s", done ? Value(result.time) : Value()},
-                             {"change", done ? Value(change(result.time)) : Value()},
-                             {"status", result.status_name()}});
+    rows.push_back({{"placement", name},
+                    {"time_s", done ? Json(result.time) : Json()},
+                    {"change", done ? Json(change(result.time)) : Json()},
+                    {"status", result.status_name()}});
     table.row({name, done ? show(result.time) : std::string(result.status_name()),
                done ? fmt::format("{:+.1f}%", 100 * change(result.time)) : ""});
   }
-  Value::List allocations;
+  Json::array_t allocations;
   Table by_policy("lrl");
   for (const auto& [policy, mean, worst] : advice.allocations) {
-    allocations.emplace_back(Object{{"allocation", policy}, {"time_s", mean}, {"worst_s", worst}});
+    allocations.push_back({{"allocation", policy}, {"time_s", mean}, {"worst_s", worst}});
     by_policy.row({policy, show(mean), worst == mean ? "" : "at worst " + show(worst)});
   }
   // A baseline with other nodes, or with nodes that are not filled in turn, is no order of ranks.
@@ -65,9 +65,9 @@ Report advise_on_placement(const Arguments& arguments) {
   const bool gains = can_write && best.result.time < advice.baseline;
   Report report{{{"nodes", advice.nodes.size()},
                  {"ppn", setup->job().ranks_per_node},
-                 {"baseline", Object{{"time_s", advice.baseline}}},
-                 {"best", Object{{"time_s", can_write ? best.result.time : advice.baseline},
-                                 {"placement", gains ? best.name : "as it is"}}},
+                 {"baseline", Json{{"time_s", advice.baseline}}},
+                 {"best", Json{{"time_s", can_write ? best.result.time : advice.baseline},
+                               {"placement", gains ? best.name : "as it is"}}},
                  {"rows", rows},
                  {"allocations", allocations}},
                 table.text() + by_policy.section("Allocation policies, with the best order")};

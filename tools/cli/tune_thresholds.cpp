@@ -67,9 +67,9 @@ std::vector<std::pair<Knob, std::int64_t>> settings_of(const ThresholdAdvice& ad
   return all;
 }
 
-Object figures_of(const TrialResult& result) {
-  return {{"time_s", result.is_done() ? Value(result.time) : Value()},
-          {"unexpected_bytes", result.is_done() ? Value(result.unexpected) : Value()},
+Json figures_of(const TrialResult& result) {
+  return {{"time_s", result.is_done() ? Json(result.time) : Json()},
+          {"unexpected_bytes", result.is_done() ? Json(result.unexpected) : Json()},
           {"status", result.status_name()}};
 }
 
@@ -84,25 +84,24 @@ Report advise_on_thresholds(const Arguments& arguments) {
       tune_thresholds({choice, workload.get()}, memory_limit, {arguments.catalog(), session.execution()});
   advice.best.required();
 
-  Value::List rows;
+  Json::array_t rows;
   Table table("lrrrrrl");
   table.row({"", "value", "up to", "time", "unexpected", "more buffers"});
   for (const auto& [knob, value, limit, result, remark, companions, more_buffers] : advice.points) {
-    Object row = figures_of(result);
-    row.insert(row.begin(), {{"variable", knob.name}, {"value", value}, {"limit_bytes", limit}});
-    Object with;
-    for (const auto& [name, size] : companions) with.push_back({name, size});
-    row.insert(row.end(), {{"remark", remark}, {"with", with}, {"more_buffers_bytes", more_buffers}});
+    Json row = json_joined({{"variable", knob.name}, {"value", value}, {"limit_bytes", limit}}, figures_of(result));
+    Json with = Json::object();
+    for (const auto& [name, size] : companions) with[name] = size;
+    row.update({{"remark", remark}, {"with", with}, {"more_buffers_bytes", more_buffers}});
     rows.emplace_back(row);
     table.row({knob.name, std::to_string(value), show(std::max(limit, Bytes())),
                result.is_done() ? show(result.time) : std::string(result.status_name()),
                result.is_done() ? show(result.unexpected) : "", more_buffers.zero() ? "" : show(more_buffers), remark});
   }
-  std::array<Object, 2> by_kind;
+  std::array<Json, 2> by_kind{Json::object(), Json::object()};
   std::vector<std::string> lines;
   std::vector<std::string> verdict = verdict_of(advice);
   for (const auto& [knob, value] : settings_of(advice)) {
-    by_kind.at(knob.is_variable ? 0 : 1).push_back({knob.name, std::to_string(value)});
+    by_kind.at(knob.is_variable ? 0 : 1)[knob.name] = std::to_string(value);
     lines.push_back(fmt::format("{} {}={}", knob.is_variable ? "export" : "--set", knob.name, value));
     // An option of the launcher would win over the line.
     for (const UsedVariable& used : system.variables) {
@@ -110,8 +109,8 @@ Report advise_on_thresholds(const Arguments& arguments) {
         verdict.push_back(fmt::format("Take the old {} out of {}.", used.name, used.place));
     }
   }
-  Object best = figures_of(advice.best);
-  best.insert(best.end(), {{"env", by_kind[0]}, {"set", by_kind[1]}, {"more_buffers_bytes", advice.more_buffers}});
+  Json best = figures_of(advice.best);
+  best.update({{"env", by_kind[0]}, {"set", by_kind[1]}, {"more_buffers_bytes", advice.more_buffers}});
   Report report{{{"library", system.library.name},
                  {"nodes", advice.best.nodes},
                  {"ppn", advice.best.ranks_per_node},

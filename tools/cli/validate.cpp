@@ -22,30 +22,30 @@ Report validate_trace(const Arguments& arguments, const std::string& path) {
     throw InputError("{}: a {} trace holds no run time to compare with", path, info.format);
   Arguments quiet = arguments;
   for (const char* const output : {"--out", "--csv"}) quiet.set(output, {});
-  const Value run = replay(quiet, setup, *trace).data;
+  const Json run = replay(quiet, setup, *trace).data;
 
-  Value::List rows;
+  Json::array_t rows;
   Table table("lrrr");
   table.row({"", "recorded", "predicted", "error"});
   const auto add = [&](const std::string& quantity, double measured, double predicted) {
-    rows.emplace_back(Object{{"file", info.name},
-                             {"quantity", quantity},
-                             {"unit", "s"},
-                             {"measured", measured},
-                             {"predicted", predicted},
-                             {"error", predicted / measured - 1}});
+    rows.push_back({{"file", info.name},
+                    {"quantity", quantity},
+                    {"unit", "s"},
+                    {"measured", measured},
+                    {"predicted", predicted},
+                    {"error", predicted / measured - 1}});
     table.row({quantity, show_seconds(measured), show_seconds(predicted),
                fmt::format("{:+.1f}%", 100 * (predicted / measured - 1))});
   };
-  add("run time", to_seconds(info.recorded.longest), run["time_s"].number());
+  add("run time", to_seconds(info.recorded.longest), json_number(run, "time_s"));
   if (info.recorded.in_mpi_s > 0)
     add("in MPI, mean of ranks", info.recorded.in_mpi_s / info.ranks,
-        run["mpi_s"]["mean"].number() + run["recorded_s"]["mean"].number());
-  const double error = std::abs(rows.front()["error"].number());
-  Report report{{{"error", Object{{"median", error}, {"p90", error}}}, {"rows", rows}}, table.text()};
+        json_number(run, "mpi_s", "mean") + json_number(run, "recorded_s", "mean"));
+  const double error = std::abs(json_number(rows.front(), "error"));
+  Report report{{{"error", Json{{"median", error}, {"p90", error}}}, {"rows", rows}}, table.text()};
   name_subject(report, *trace, setup.system().machine.name);
   TrialResult notes;
-  for (const Value& sentence : run["approximations"].list()) notes.approximations.push_back(sentence.text());
+  notes.approximations = json_texts(run, "approximations");
   std::vector<std::string> sentences{fmt::format(
       "The run time is off by {}. Compute times come from the trace, so the time in MPI is the harder test.",
       percent(error))};

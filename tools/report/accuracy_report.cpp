@@ -19,7 +19,7 @@ struct Errors {
     return std::lerp(sorted[static_cast<std::size_t>(place)], sorted[static_cast<std::size_t>(std::ceil(place))],
                      place - std::floor(place));
   }
-  [[nodiscard]] Object figures() const {
+  [[nodiscard]] Json figures() const {
     return {{"median", quantile(0.5)}, {"p90", quantile(0.9)}, {"worst", quantile(1)}, {"points", sizes.size()}};
   }
 };
@@ -28,8 +28,8 @@ struct Errors {
 
 Report report_accuracy(const std::string& machine, const std::vector<Reading>& readings,
                        const std::vector<double>& predicted_s, bool by_point) {
-  Value::List rows;
-  Value::List curves;
+  Json::array_t rows;
+  Json::array_t curves;
   Errors all;
   std::string points;
   Table summary("llrrrrr");
@@ -45,23 +45,21 @@ Report report_accuracy(const std::string& machine, const std::vector<Reading>& r
       const double measured = curve.reported(bytes, readings[i].measured_s);
       const double predicted = curve.reported(bytes, predicted_s[i]);
       const double error = predicted / measured - 1;
-      rows.emplace_back(Object{{"file", curve.file},
-                               {"benchmark", curve.name},
-                               {"nodes", curve.nodes},
-                               {"ppn", curve.ranks_per_node},
-                               {"bytes", bytes},
-                               {"unit", curve.is_stream() ? "B/s" : "s"},
-                               {"measured", measured},
-                               {"predicted", predicted},
-                               {"error", error}});
+      rows.push_back({{"file", curve.file},
+                      {"benchmark", curve.name},
+                      {"nodes", curve.nodes},
+                      {"ppn", curve.ranks_per_node},
+                      {"bytes", bytes},
+                      {"unit", curve.is_stream() ? "B/s" : "s"},
+                      {"measured", measured},
+                      {"predicted", predicted},
+                      {"error", error}});
       table.row({show(bytes), shown(measured), shown(predicted), fmt::format("{:+.1f}%", 100 * error)});
       for (Errors* const errors : {&own, &all}) errors->sizes.push_back(std::abs(error));
     }
-    Object row = own.figures();
-    row.insert(
-        row.begin(),
-        {{"file", curve.file}, {"benchmark", curve.name}, {"nodes", curve.nodes}, {"ppn", curve.ranks_per_node}});
-    curves.emplace_back(row);
+    curves.push_back(json_joined(
+        {{"file", curve.file}, {"benchmark", curve.name}, {"nodes", curve.nodes}, {"ppn", curve.ranks_per_node}},
+        own.figures()));
     summary.row({curve.file, curve.name, std::to_string(curve.nodes), std::to_string(curve.ranks_per_node),
                  percent(own.quantile(0.5)), percent(own.quantile(0.9)), percent(own.quantile(1))});
     if (by_point)

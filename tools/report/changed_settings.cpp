@@ -98,11 +98,8 @@ std::vector<ChangedSetting> root_changes(const Stored& first, const Stored& seco
 std::map<std::string, std::vector<std::string>> options_of(const Stored& result) {
   std::map<std::string, std::vector<std::string>> all;
   for (const char* const source : {"arguments", "options"}) {
-    const Value options = from_json(scenario_text(result, source));
-    for (const auto& [name, values] : options.members()) {
-      all[name].clear();
-      for (const Value& value : values.list()) all[name].push_back(value.text());
-    }
+    const Json options = parse_json(scenario_text(result, source));
+    for (const auto& [name, values] : json_members(options)) all[name] = json_texts(values);
   }
   for (const char* const output :
        {"--out", "--force", "--json", "--csv", "-o", "--threads", "--perfetto", "--perfetto-ranks"})
@@ -114,8 +111,8 @@ std::vector<ChangedSetting> changed_settings(const Stored& first, const Stored& 
   std::array all{settings_of(first), settings_of(second)};
   // A default that was spelled out is no change.
   if (is_run(first) && is_run(second) && all[0]["--ppn"] != all[1]["--ppn"]) {
-    all[0]["--ppn"] = fmt::format("{}", first.summary["ppn"].number());
-    all[1]["--ppn"] = fmt::format("{}", second.summary["ppn"].number());
+    all[0]["--ppn"] = fmt::format("{}", json_number(first.summary, "ppn"));
+    all[1]["--ppn"] = fmt::format("{}", json_number(second.summary, "ppn"));
   }
   std::set<std::string> keys;
   for (const auto& settings : all) {

@@ -84,20 +84,20 @@ std::string on_the_workload(const CollectiveAdvice& advice) {
 }  // namespace
 
 Report collectives_report(const CollectivePlan& plan, const CollectiveAdvice& advice, const System& system) {
-  Value::List rows;
+  Json::array_t rows;
   for (std::size_t index = 0; index < plan.points.size(); ++index) {
     const CollectivePoint& point = plan.points[index];
     const auto& [own, baseline, algorithm, time, rule] = advice.points[index];
-    Object row{{"collective", collective_name(point.call)},
-               {"nodes", point.nodes},
-               {"ranks", point.call.size},
-               {"bytes", point.call.bytes},
-               {"algorithm", algorithm},
-               {"time_s", time},
-               {"baseline_algorithm", own},
-               {"baseline_s", baseline},
-               {"rule", rule}};
-    if (plan.workload != nullptr) row.insert(row.end(), {{"least_bytes", point.least}, {"calls", point.calls}});
+    Json row{{"collective", collective_name(point.call)},
+             {"nodes", point.nodes},
+             {"ranks", point.call.size},
+             {"bytes", point.call.bytes},
+             {"algorithm", algorithm},
+             {"time_s", time},
+             {"baseline_algorithm", own},
+             {"baseline_s", baseline},
+             {"rule", rule}};
+    if (plan.workload != nullptr) row.update({{"least_bytes", point.least}, {"calls", point.calls}});
     rows.emplace_back(row);
   }
   const std::uint32_t ppn = plan.choice.job.ranks_per_node;
@@ -107,9 +107,9 @@ Report collectives_report(const CollectivePlan& plan, const CollectiveAdvice& ad
                   counted(ppn, "rank"), system.machine.name)};
   report.text += plan.workload != nullptr ? list_text(plan, advice) : map_text(plan, advice);
   if (plan.workload == nullptr) return report;
-  report.data.insert(report.data.begin(), {"workload", plan.workload->info().name});
-  report.data.push_back({"baseline", Object{{"time_s", advice.baseline.time}}});
-  report.data.push_back({"best", Object{{"time_s", plan.format != nullptr ? Value(advice.tuned.time) : Value()}}});
+  report.data = json_joined({{"workload", plan.workload->info().name}}, report.data);
+  report.data["baseline"] = {{"time_s", advice.baseline.time}};
+  report.data["best"] = {{"time_s", plan.format != nullptr ? Json(advice.tuned.time) : Json()}};
   return report;
 }
 

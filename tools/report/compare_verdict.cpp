@@ -46,9 +46,9 @@ void judge_costs(const std::vector<Contestant>& machines, std::vector<std::strin
 
 }  // namespace
 
-Object judge_robustness(const std::vector<Contestant>& machines, std::vector<std::string>& verdict) {
+Json judge_robustness(const std::vector<Contestant>& machines, std::vector<std::string>& verdict) {
   if (too_close_to_call(machines.front().mix[when_busy], machines.back().mix[when_busy]))
-    return {{"faster_compute", Value()}, {"assumed_values", Value()}, {"assumed_values_opposed", Value()}};
+    return {{"faster_compute", Json()}, {"assumed_values", Json()}, {"assumed_values_opposed", Json()}};
   const std::string compute = first_upset(machines, faster_compute, faster_compute);
   std::string together = first_upset(machines, assumed_worse, assumed_worse);
   if (together.empty()) together = first_upset(machines, assumed_better, assumed_better);

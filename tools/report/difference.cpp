@@ -20,7 +20,7 @@ std::string signed_time(double seconds) { return (seconds < 0 ? "-" : "+") + sho
 /// Hosts whose ranks compute over a tenth longer than the same ranks did in the other run, beyond what the median rank
 /// does.
 void add_slow_hosts(const Stored& run, const Stored& other, const char* which, const std::string& name,
-                    Value::List& found) {
+                    Json::array_t& found) {
   const Sheet& ranks = sheet_named(run.sheets, "ranks");
   const Column::Reals own = ranks.numbers("compute_s");
   const Column::Reals others = sheet_named(other.sheets, "ranks").numbers("compute_s");
@@ -46,7 +46,7 @@ void add_slow_hosts(const Stored& run, const Stored& other, const char* which, c
   }
   std::sort(slow.rbegin(), slow.rend());
   for (const auto& [ratio, host] : slow)
-    found.emplace_back(Object{{"host", host}, {"run", which}, {"compute_ratio", ratio}, {"run_name", name}});
+    found.push_back({{"host", host}, {"run", which}, {"compute_ratio", ratio}, {"run_name", name}});
 }
 
 std::string run_in_words(const std::string& which, const std::string& name) {
@@ -54,7 +54,7 @@ std::string run_in_words(const std::string& which, const std::string& name) {
 }
 
 std::vector<std::string> sentences_on(double first_s, double second_s, const std::array<std::string, 2>& names,
-                                      const Value::List& causes, const Value::List& slow) {
+                                      const Json::array_t& causes, const Json::array_t& slow) {
   const std::string first = run_in_words("first", names[0]);
   const std::string second = run_in_words("second", names[1]);
   std::vector<std::string> sentences{
@@ -64,18 +64,19 @@ std::vector<std::string> sentences_on(double first_s, double second_s, const std
                         show_seconds(first_s), first, first_s > 0 ? percent(std::abs(second_s / first_s - 1)) : "much",
                         second_s > first_s ? "longer" : "shorter")};
   std::vector<std::string> parts;
-  for (const Value& cause : causes) {
-    const double change = cause["difference_s"].number();
+  for (const Json& cause : causes) {
+    const double change = json_number(cause, "difference_s");
     if (parts.size() < 3 && std::abs(change) > 0.05 * std::abs(second_s - first_s))
-      parts.push_back(fmt::format("{} ({})", cause_in_words(cause["cause"].text()), signed_time(change)));
+      parts.push_back(fmt::format("{} ({})", cause_in_words(json_text(cause, "cause")), signed_time(change)));
   }
   if (!parts.empty())
     sentences.push_back(fmt::format("On the critical path, what changes most is {}.", join(parts, ", then ")));
   parts.clear();
-  for (const Value& host : slow) {
+  for (const Json& host : slow) {
     if (parts.size() < 5)
-      parts.push_back(fmt::format("{} ({:.2f} times, in the {})", host["host"].text(), host["compute_ratio"].number(),
-                                  run_in_words(host["run"].text(), host["run_name"].text())));
+      parts.push_back(fmt::format("{} ({:.2f} times, in the {})", json_text(host, "host"),
+                                  json_number(host, "compute_ratio"),
+                                  run_in_words(json_text(host, "run"), json_text(host, "run_name"))));
   }
   if (!parts.empty())
     sentences.push_back(fmt::format("Compute is slow on {}: {}{}.", counted(std::ssize(slow), "host"), join(parts),
@@ -88,37 +89,36 @@ std::vector<std::string> sentences_on(double first_s, double second_s, const std
 Report difference(const Stored& first, const Stored& second) {
   const std::array<std::string, 2> names = names_by_difference(first, second);
   // Each row names the runs, so that a table keeps its meaning as a CSV file.
-  const auto with_names = [&](Object row) {
-    row.insert(row.end(), {{"first_name", names[0]}, {"second_name", names[1]}});
-    return row;
+  const auto with_names = [&](Json row) {
+    return json_joined(std::move(row), {{"first_name", names[0]}, {"second_name", names[1]}});
   };
-  Value::List causes;
-  for (const auto& [name, before] : first.summary["critical_path_s"].members()) {
-    const double after = second.summary["critical_path_s"][name].number();
+  Json::array_t causes;
+  for (const auto& [name, before] : json_members(first.summary, "critical_path_s")) {
+    const double after = json_number(second.summary, "critical_path_s", name);
     causes.emplace_back(with_names(
-        {{"cause", name}, {"first_s", before}, {"second_s", after}, {"difference_s", after - before.number()}}));
+        {{"cause", name}, {"first_s", before}, {"second_s", after}, {"difference_s", after - json_number(before)}}));
   }
   std::stable_sort(causes.begin(), causes.end(), [](auto& a, auto& b) {
-    return std::abs(a["difference_s"].number()) > std::abs(b["difference_s"].number());
+    return std::abs(json_number(a, "difference_s")) > std::abs(json_number(b, "difference_s"));
   });
-  Value::List slow;
+  Json::array_t slow;
   add_slow_hosts(second, first, "second", names[1], slow);
   add_slow_hosts(first, second, "first", names[0], slow);
-  const double first_s = first.summary["time_s"].number();
-  const double second_s = second.summary["time_s"].number();
+  const double first_s = json_number(first.summary, "time_s");
+  const double second_s = json_number(second.summary, "time_s");
   const std::vector<std::string> sentences = sentences_on(first_s, second_s, names, causes, slow);
 
   Table by_cause("lrrr");
   by_cause.row({"", names[0], names[1], "difference"});
-  for (const Value& cause : causes) {
-    const double before = cause["first_s"].number();
-    const double after = cause["second_s"].number();
+  for (const Json& cause : causes) {
+    const double before = json_number(cause, "first_s");
+    const double after = json_number(cause, "second_s");
     if (before + after > 0)
-      by_cause.row({cause_in_words(cause["cause"].text()), show_seconds(before), show_seconds(after),
+      by_cause.row({cause_in_words(json_text(cause, "cause")), show_seconds(before), show_seconds(after),
                     signed_time(after - before)});
   }
   Table settings("lll");
-  Value::List changes;
+  Json::array_t changes;
   for (const auto& [name, values] : changed_settings(first, second)) {
     changes.emplace_back(with_names({{"setting", name}, {"first", values[0]}, {"second", values[1]}}));
     settings.row({name, fmt::format("{:.40}", values[0]), fmt::format("{:.40}", values[1])});

@@ -23,7 +23,7 @@ class FabricMarks {
         end_ys_(links_.numbers("y")),
         busy_(links_.numbers("busy_s")),
         stalled_(links_.numbers("stalled_s")),
-        time_s_(run.summary["time_s"].number()),
+        time_s_(json_number(run.summary, "time_s")),
         by_group_(links_.rows() > most_marks &&
                   std::find(classes_.begin(), classes_.end(), "global") != classes_.end()) {
     if (by_group_) shrink_groups(sheet_named(sheets_, "switches").numbers("group"));
@@ -33,20 +33,20 @@ class FabricMarks {
     for (step_ = std::max({extent(xs_), extent(ys_), 1.0}) / 4096; !merge_on_grid(); step_ *= 1.3) coarsened_ = true;
   }
 
-  [[nodiscard]] Value view() const {
-    Value::List rows;
+  [[nodiscard]] Json view() const {
+    Json::array_t rows;
     for (const auto& [key, mark] : marks_) {
-      Value::List row = coordinates_of(key.first);
+      Json::array_t row = coordinates_of(key.first);
       const bool stalls_elsewhere = mark.most_stalled != mark.busiest && stalled_[mark.most_stalled] > 0;
       row.insert(row.end(), {share(busy_[mark.busiest]), share(stalled_[mark.most_stalled]), mark.links, key.second,
                              name_of(mark.busiest), stalls_elsewhere ? name_of(mark.most_stalled) : ""});
       rows.emplace_back(std::move(row));
     }
-    return Object{{"marks", rows},
-                  {"links", links_.rows()},
-                  {"step", coarsened_ ? step_ : 0.0},
-                  {"by_group", by_group_},
-                  {"leading", leading_links()}};
+    return Json{{"marks", rows},
+                {"links", links_.rows()},
+                {"step", coarsened_ ? step_ : 0.0},
+                {"by_group", by_group_},
+                {"leading", leading_links()}};
   }
 
  private:
@@ -99,8 +99,8 @@ class FabricMarks {
     return place;
   }
 
-  [[nodiscard]] Value::List coordinates_of(const Place& place) const {
-    Value::List all;
+  [[nodiscard]] Json::array_t coordinates_of(const Place& place) const {
+    Json::array_t all;
     for (const double coordinate : place) all.emplace_back(rounded(coordinate * step_, 1e4));
     return all;
   }
@@ -120,24 +120,24 @@ class FabricMarks {
   }
 
   /// The link's rows of /link_timeline, by column. Older results lack that table.
-  [[nodiscard]] Object timeline_of(std::size_t link) const {
+  [[nodiscard]] Json timeline_of(std::size_t link) const {
     const auto sheet =
         std::find_if(sheets_.begin(), sheets_.end(), [](const Sheet& one) { return one.name == "link_timeline"; });
-    Object columns;
+    Json columns = Json::object();
     const Column::Reals owners = sheet == sheets_.end() ? Column::Reals() : sheet->numbers("link");
     for (const char* const name : {"start_s", "length_s", "busy_share", "stalled_share"}) {
       const Column::Reals all = owners.empty() ? Column::Reals() : sheet->numbers(name);
-      Value::List own;
+      Json::array_t own;
       for (std::size_t row = 0; row < owners.size(); ++row) {
         if (owners[row] == static_cast<double>(link)) own.emplace_back(all[row]);
       }
-      columns.push_back({name, own});
+      columns[name] = own;
     }
     return columns;
   }
 
   /// The busiest, and then those of the most stalled that are not among them.
-  [[nodiscard]] Value::List leading_links() const {
+  [[nodiscard]] Json::array_t leading_links() const {
     std::vector<std::size_t> chosen;
     for (const Column::Reals* const times : {&busy_, &stalled_}) {
       std::vector<std::size_t> order(links_.rows());
@@ -153,16 +153,16 @@ class FabricMarks {
     }
     const Column::Reals own = links_.numbers("bytes");
     const Column::Reals others = links_.numbers("neighbours_bytes");
-    Value::List rows;
+    Json::array_t rows;
     for (const std::size_t link : chosen) {
-      rows.emplace_back(Object{{"name", name_of(link)},
-                               {"class", classes_[link]},
-                               {"place", coordinates_of(place_of(link))},
-                               {"bytes", own[link]},
-                               {"neighbours_bytes", others[link]},
-                               {"busy_share", share(busy_[link])},
-                               {"stalled_share", share(stalled_[link])},
-                               {"timeline", timeline_of(link)}});
+      rows.push_back({{"name", name_of(link)},
+                      {"class", classes_[link]},
+                      {"place", coordinates_of(place_of(link))},
+                      {"bytes", own[link]},
+                      {"neighbours_bytes", others[link]},
+                      {"busy_share", share(busy_[link])},
+                      {"stalled_share", share(stalled_[link])},
+                      {"timeline", timeline_of(link)}});
     }
     return rows;
   }
@@ -181,6 +181,6 @@ class FabricMarks {
 
 }  // namespace
 
-Value fabric_view(const Stored& run) { return FabricMarks(run).view(); }
+Json fabric_view(const Stored& run) { return FabricMarks(run).view(); }
 
 }  // namespace fabrisim

@@ -4,15 +4,15 @@
 
 #include <set>
 
-#include "tools/report/value.hpp"
+#include "tools/report/json.hpp"
 
 namespace fabrisim {
 
 std::string to_perfetto(const Scenario& scenario, const Result& result, std::uint32_t traced_ranks) {
   std::string text = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n";
-  const auto add = [&](const Object& event) { text.append(to_json(event, JsonStyle::compact)).append(",\n"); };
+  const auto add = [&](const Json& event) { text.append(dump_json(event, JsonStyle::compact)).append(",\n"); };
   const auto name = [&](const char* what, std::int64_t process, std::int64_t thread, const std::string& value) {
-    add({{"ph", "M"}, {"name", what}, {"pid", process}, {"tid", thread}, {"args", Object{{"name", value}}}});
+    add({{"ph", "M"}, {"name", what}, {"pid", process}, {"tid", thread}, {"args", Json{{"name", value}}}});
   };
   const auto in_microseconds = [](Time time) { return time.real() / 1e6; };
 
@@ -40,7 +40,7 @@ std::string to_perfetto(const Scenario& scenario, const Result& result, std::uin
            {"name", label},
            {"pid", 1},
            {"ts", in_microseconds(width * static_cast<std::int64_t>(bin))},
-           {"args", Object{{"mean", timeline.sum(series, bin) / width.real()}}}});
+           {"args", Json{{"mean", timeline.sum(series, bin) / width.real()}}}});
     }
   }
   return text.replace(text.size() - 2, 2, "\n]}\n");

@@ -8,7 +8,7 @@ namespace fabrisim {
 
 /// One command's answer, for programs and for people.
 struct Report {
-  Object data;
+  Json data = Json::object();
   std::string text;
   int status = 0;
   /// Tables that are too large for JSON, and the texts that say what was run. Only a stored result holds them.

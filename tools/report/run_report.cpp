@@ -23,7 +23,7 @@ struct BusyLink {
 
 double share_of(double part, double whole) { return whole > 0 ? part / whole : 0; }
 
-Object latency_value(const TimeHistogram& latency) {
+Json latency_value(const TimeHistogram& latency) {
   return {{"mean", latency.mean()},
           {"p50", latency.percentile(50)},
           {"p90", latency.percentile(90)},
@@ -31,12 +31,12 @@ Object latency_value(const TimeHistogram& latency) {
           {"max", latency.max()}};
 }
 
-Value::List heaviest(std::vector<Contribution> found, const std::function<std::string(std::uint32_t)>& name_of) {
+Json::array_t heaviest(std::vector<Contribution> found, const std::function<std::string(std::uint32_t)>& name_of) {
   std::sort(found.begin(), found.end(),
             [](auto& a, auto& b) { return std::pair(b.time, a.key) < std::pair(a.time, b.key); });
   found.resize(std::min<std::size_t>(found.size(), 6));
-  Value::List list;
-  for (const auto& [key, time] : found) list.emplace_back(Object{{"name", name_of(key)}, {"time_s", time}});
+  Json::array_t list;
+  for (const auto& [key, time] : found) list.push_back({{"name", name_of(key)}, {"time_s", time}});
   return list;
 }
 
@@ -54,12 +54,12 @@ class RunReport {
     add_links();
     add_surroundings();
     add_caveats();
-    report_.data.push_back({"digest", fmt::format("{:016x}", result_.digest)});
+    report_.data["digest"] = fmt::format("{:016x}", result_.digest);
     return std::move(report_);
   }
 
  private:
-  void add(std::string name, Value value) { report_.data.push_back({std::move(name), std::move(value)}); }
+  void add(const std::string& name, Json value) { report_.data[name] = std::move(value); }
 
   template <class Part>
   void add_rank_time(Table& table, const std::string& label, const std::string& key, Part part) {
@@ -70,7 +70,7 @@ class RunReport {
       most = std::max(most, part(rank));
     }
     const Time mean = from_seconds(total / static_cast<double>(result_.ranks.size()));
-    add(key, Object{{"mean", mean}, {"max", most}});
+    add(key, Json{{"mean", mean}, {"max", most}});
     if (most.zero() && key == "recorded_s") return;
     table.row({label, fmt::format("{} a rank on average ({} of the run), at most {}", show(mean),
                                   percent(share_of(mean.real(), result_.time.real())), show(most))});
@@ -95,7 +95,7 @@ class RunReport {
 
   void add_surroundings() {
     const Surroundings& around = scenario_.surroundings;
-    Value::List jobs;
+    Json::array_t jobs;
     Table table("ll");
     const auto delays = [](const TimeHistogram& latency) {
       return fmt::format("latency median {}, 99% {}", show(latency.percentile(50)), show(latency.percentile(99)));
@@ -105,13 +105,13 @@ class RunReport {
       const WorkloadInfo& info = around.neighbours[i].workload->info();
       std::set<NodeId> nodes;
       for (const RankSlot slot : around.neighbours[i].placement) nodes.insert(slot.node);
-      jobs.emplace_back(Object{{"workload", info.name},
-                               {"ranks", info.ranks},
-                               {"nodes", nodes.size()},
-                               {"passes", passes},
-                               {"time_s", passes > 0 ? Value(pass_time) : Value()},
-                               {"messages", latency.count()},
-                               {"latency_s", latency_value(latency)}});
+      jobs.push_back({{"workload", info.name},
+                      {"ranks", info.ranks},
+                      {"nodes", nodes.size()},
+                      {"passes", passes},
+                      {"time_s", passes > 0 ? Json(pass_time) : Json()},
+                      {"messages", latency.count()},
+                      {"latency_s", latency_value(latency)}});
       table.row(
           {info.name, fmt::format("{}; {}", counted(std::ssize(nodes), "node"),
                                   passes > 0 ? fmt::format("ran {}, {} each", counted(passes, "time"), show(pass_time))
@@ -120,10 +120,10 @@ class RunReport {
     }
     add("neighbours", jobs);
     if (const auto& background = result_.background) {
-      add("background", Object{{"nodes", around.background_nodes.size()},
-                               {"offered", around.background_load},
-                               {"accepted", background->accepted},
-                               {"latency_s", latency_value(background->latency)}});
+      add("background", Json{{"nodes", around.background_nodes.size()},
+                             {"offered", around.background_load},
+                             {"accepted", background->accepted},
+                             {"latency_s", latency_value(background->latency)}});
       table.row({"background",
                  fmt::format("{}; {:.3f} accepted of {:.3f}; {}", counted(std::ssize(around.background_nodes), "node"),
                              background->accepted, around.background_load, delays(background->latency))});
@@ -138,7 +138,7 @@ class RunReport {
                     {"topology", machine_.topology->shape()},
                     {"routing", machine_.routing_name},
                     {"library", scenario_.library.name},
-                    {"seed", scenario_.seed},
+                    {"seed", static_cast<std::int64_t>(scenario_.seed)},
                     {"ranks", workload.ranks},
                     {"nodes", job_.nodes.size()},
                     {"ppn", job_.ranks_per_node},
@@ -159,9 +159,9 @@ class RunReport {
   }
 
   void add_critical_path() {
-    Object causes;
+    Json causes = Json::object();
     for (std::size_t i = 0; i < cause_names.size(); ++i)
-      causes.push_back({std::string(cause_names[i]), result_.last.path.spent(static_cast<Cause>(i))});
+      causes[std::string(cause_names[i])] = result_.last.path.spent(static_cast<Cause>(i));
     add("critical_path_s", causes);
     add("compute_between_polls", scenario_.workload.info().recorded.share_between_polls());
     add("last_rank", result_.last.rank);
@@ -169,11 +169,10 @@ class RunReport {
       const Contributors found = result_.last.path.contributors();
       const std::vector<std::string>& calls = scenario_.workload.info().call_names;
       add("contributors",
-          Object{
-              {"calls", heaviest(found.labels.all(), [&](std::uint32_t call) { return calls.at(call); })},
-              {"calls_exact", found.labels.is_exact()},
-              {"links", heaviest(found.links.all(), [&](PortId port) { return machine_.topology->link_name(port); })},
-              {"links_exact", found.links.is_exact()}});
+          Json{{"calls", heaviest(found.labels.all(), [&](std::uint32_t call) { return calls.at(call); })},
+               {"calls_exact", found.labels.is_exact()},
+               {"links", heaviest(found.links.all(), [&](PortId port) { return machine_.topology->link_name(port); })},
+               {"links_exact", found.links.is_exact()}});
     }
     report_.text += critical_path_text(report_.data);
     add("verdict", verdict_on(report_.data));
@@ -182,16 +181,16 @@ class RunReport {
   void add_messages() {
     const MessageStatistics& messages = result_.messages;
     const std::int64_t total = result_.total_messages();
-    Object by_protocol;
+    Json by_protocol = Json::object();
     std::vector<std::string> protocols;
     for (std::size_t i = 0; i < protocol_names.size(); ++i) {
       const std::int64_t count = messages.by_protocol[i];
-      by_protocol.push_back({std::string(protocol_names[i]), count});
+      by_protocol[std::string(protocol_names[i])] = count;
       if (count > 0) protocols.push_back(fmt::format("{} {}", with_commas(count), protocol_names[i]));
     }
     const TimeHistogram& latency = messages.latency;
-    add("p2p", Object{{"messages", result_.p2p.messages}, {"bytes", result_.p2p.bytes}});
-    add("messages", Object{{"total", total}, {"by_protocol", by_protocol}, {"retries", messages.retries}});
+    add("p2p", Json{{"messages", result_.p2p.messages}, {"bytes", result_.p2p.bytes}});
+    add("messages", Json{{"total", total}, {"by_protocol", by_protocol}, {"retries", messages.retries}});
     add("latency_s", latency_value(latency));
 
     Table table("ll");
@@ -220,13 +219,13 @@ class RunReport {
     const auto shown = std::min<std::ptrdiff_t>(std::ssize(ranks), 16);
     std::partial_sort(ranks.begin(), ranks.begin() + shown, ranks.end(),
                       [&](RankId a, RankId b) { return weight(a) > weight(b); });
-    Value::List by_rank;
+    Json::array_t by_rank;
     Table table("rrrr");
     table.row({"rank", "unexpected data", "unexpected messages", "posted receives"});
     for (const RankId rank : std::span(ranks.begin(), ranks.begin() + shown)) {
       const auto [bytes, unexpected, posted] = result_.loads[rank].queues;
       by_rank.emplace_back(
-          Object{{"rank", rank}, {"peak_bytes", bytes}, {"peak_messages", unexpected}, {"peak_posted", posted}});
+          Json{{"rank", rank}, {"peak_bytes", bytes}, {"peak_messages", unexpected}, {"peak_posted", posted}});
       if (by_rank.size() == 1 || (by_rank.size() <= 3 && unexpected > 0))
         table.row({std::to_string(rank), show(bytes), with_commas(unexpected), with_commas(posted)});
     }
@@ -235,29 +234,29 @@ class RunReport {
       most.unexpected = std::max(most.unexpected, load.queues.unexpected);
       most.posted = std::max(most.posted, load.queues.posted);
     }
-    add("unexpected", Object{{"peak_bytes", most.unexpected_bytes},
-                             {"rank", ranks[0]},
-                             {"peak_messages", most.unexpected},
-                             {"peak_posted", most.posted},
-                             {"ranks", by_rank}});
+    add("unexpected", Json{{"peak_bytes", most.unexpected_bytes},
+                           {"rank", ranks[0]},
+                           {"peak_messages", most.unexpected},
+                           {"peak_posted", most.posted},
+                           {"ranks", by_rank}});
     report_.text += table.section("Fullest match queues, at their peaks");
   }
 
   void add_hops() {
     const auto& counts = result_.messages.hops.counts();
-    Object by_hops;
+    Json by_hops = Json::object();
     Table table("rrrl");
     for (std::size_t hops = 0; hops < counts.size(); ++hops) {
       if (counts[hops] == 0) continue;
-      by_hops.push_back({std::to_string(hops), counts[hops]});
+      by_hops[std::to_string(hops)] = counts[hops];
       const double share = share_of(static_cast<double>(counts[hops]), static_cast<double>(result_.total_messages()));
       table.row({hops == 0 ? "0 (same node)" : std::to_string(hops), with_commas(counts[hops]), percent(share),
                  std::string(static_cast<std::size_t>(std::lround(40 * share)), '#')});
     }
     const NetworkCounters& network = result_.network;
-    add("hops", Object{{"messages", by_hops}});
+    add("hops", Json{{"messages", by_hops}});
     add("packets",
-        Object{{"total", network.packets}, {"hops", network.switch_crossings}, {"adaptive", network.adaptive_packets}});
+        Json{{"total", network.packets}, {"hops", network.switch_crossings}, {"adaptive", network.adaptive_packets}});
     report_.text += table.section("Messages by switches crossed");
   }
 
@@ -280,7 +279,7 @@ class RunReport {
 
   void add_links() {
     const std::vector<BusyLink> links = busiest_links();
-    Value::List busiest;
+    Json::array_t busiest;
     Table table("llrrl");
     for (const auto& [port, utilization] : links) {
       const std::string name = machine_.topology->link_name(port);
@@ -288,23 +287,23 @@ class RunReport {
       const auto& foreign = result_.network.neighbours_link_bytes;
       const Bytes others = foreign.empty() ? Bytes() : foreign[port];
       const std::string& link_class = machine_.link_at(port).name;
-      busiest.emplace_back(Object{{"name", name},
-                                  {"class", link_class},
-                                  {"bytes", bytes},
-                                  {"utilization", utilization},
-                                  {"neighbours_bytes", others}});
+      busiest.push_back({{"name", name},
+                         {"class", link_class},
+                         {"bytes", bytes},
+                         {"utilization", utilization},
+                         {"neighbours_bytes", others}});
       table.row({name, link_class, show(bytes), percent(utilization) + " busy",
                  others.zero() ? "" : fmt::format("and {} of other jobs", show(others))});
     }
-    add("links", Object{{"max_utilization", links.empty() ? 0.0 : links.front().utilization}, {"busiest", busiest}});
+    add("links", Json{{"max_utilization", links.empty() ? 0.0 : links.front().utilization}, {"busiest", busiest}});
     report_.text += table.section("Busiest links");
   }
 
   void add_caveats() {
     const Unreceived& unreceived = result_.unreceived;
-    add("unreceived", Object{{"messages", unreceived.count.messages},
-                             {"bytes", unreceived.count.bytes},
-                             {"examples", unreceived.examples}});
+    add("unreceived", Json{{"messages", unreceived.count.messages},
+                           {"bytes", unreceived.count.bytes},
+                           {"examples", unreceived.examples}});
     add("approximations", result_.approximations);
     Table examples("l");
     for (const std::string& example : unreceived.examples) examples.row({example});

@@ -12,47 +12,51 @@
 namespace fabrisim {
 namespace {
 
-std::string as_text(const Value& value) {
-  if (const auto* const text = std::get_if<std::string>(&value.content())) return *text;
+std::string as_text(const Json& value) {
+  if (value.is_string()) return json_text(value);
   if (value.is_null()) return "";
-  if (!std::holds_alternative<Value::List>(value.content())) return std::string(trim(to_json(value)));
+  if (!value.is_array()) return std::string(trim(dump_json(value)));
   std::vector<std::string> items;
-  for (const Value& item : value.list()) items.push_back(as_text(item));
+  for (const Json& item : json_list(value)) items.push_back(as_text(item));
   return join(items, "; ");
 }
 
-bool is_list_of_objects(const Value& value) {
-  return !value.list().empty() && std::holds_alternative<Object>(value.list().front().content());
-}
+bool is_list_of_objects(const Json& value) { return value.is_array() && !value.empty() && value.front().is_object(); }
 
-void flatten(const Value& value, const std::string& name, Object& leaves) {
-  if (!std::holds_alternative<Object>(value.content())) leaves.push_back({name, value});
-  for (const auto& [key, member] : value.members())
+/// A value that is not an object, under the dotted path that leads to it.
+struct Leaf {
+  std::string name;
+  Json value;
+};
+
+void flatten(const Json& value, const std::string& name, std::vector<Leaf>& leaves) {
+  if (!value.is_object()) leaves.push_back(Leaf{name, value});
+  for (const auto& [key, member] : json_members(value))
     flatten(member, name.empty() ? key : fmt::format("{}.{}", name, key), leaves);
 }
 
-Column column_of(const std::string& name, const Value::List& cells) {
+Column column_of(const std::string& name, const Json::array_t& cells) {
   const auto all = [&](auto test) { return std::all_of(cells.begin(), cells.end(), test); };
   Sheet sheet;
-  if (all([](const Value& cell) { return std::holds_alternative<std::int64_t>(cell.content()); })) {
-    sheet.add(name, cells, [](const Value& cell) { return std::get<std::int64_t>(cell.content()); });
-  } else if (all([](const Value& cell) { return cell.is_null() || !std::isnan(cell.number()); })) {
-    sheet.add(name, cells, [](const Value& cell) { return cell.number(); });
+  if (all([](const Json& cell) { return cell.is_number_integer(); })) {
+    sheet.add(name, cells, [](const Json& cell) { return cell.get<std::int64_t>(); });
+  } else if (all([](const Json& cell) { return cell.is_null() || !std::isnan(json_number(cell)); })) {
+    sheet.add(name, cells, [](const Json& cell) { return json_number(cell); });
   } else {
     sheet.add(name, cells, as_text);
   }
   return sheet.columns.front();
 }
 
-Sheet sheet_of(const std::string& name, const Value::List& rows) {
-  std::vector<std::pair<std::string, Value::List>> columns;
+Sheet sheet_of(const std::string& name, const Json::array_t& rows) {
+  std::vector<std::pair<std::string, Json::array_t>> columns;
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    Object leaves;
+    std::vector<Leaf> leaves;
     flatten(rows[row], "", leaves);
-    for (const Value::Member& leaf : leaves) {
+    for (const Leaf& leaf : leaves) {
       auto found =
           std::find_if(columns.begin(), columns.end(), [&](const auto& column) { return column.first == leaf.name; });
-      if (found == columns.end()) found = columns.insert(found, {leaf.name, Value::List(rows.size())});
+      if (found == columns.end()) found = columns.insert(found, {leaf.name, Json::array_t(rows.size())});
       found->second[row] = leaf.value;
     }
   }
@@ -83,9 +87,10 @@ std::size_t Column::size() const {
   return std::visit([](const auto& all) { return all.size(); }, values);
 }
 
-Value Column::cell(std::size_t row) const {
-  const Value value = std::visit([&](const auto& all) { return Value(all[row]); }, values);
-  return std::holds_alternative<Reals>(values) && std::isnan(value.number()) ? Value() : value;
+Json Column::cell(std::size_t row) const {
+  Json value = std::visit([&](const auto& all) { return Json(all[row]); }, values);
+  if (std::holds_alternative<Reals>(values) && std::isnan(json_number(value))) return nullptr;
+  return value;
 }
 
 std::string Column::unit() const {
@@ -125,18 +130,18 @@ const Sheet& sheet_named(const std::vector<Sheet>& sheets, std::string_view name
   return item_named(sheets, name, "table");
 }
 
-std::vector<Sheet> sheets_of(const Value& data) {
-  Object leaves;
+std::vector<Sheet> sheets_of(const Json& data) {
+  std::vector<Leaf> leaves;
   flatten(data, "", leaves);
   std::vector<Sheet> sheets;
   for (const auto& [name, value] : leaves) {
-    if (is_list_of_objects(value)) sheets.push_back(sheet_of(name, value.list()));
+    if (is_list_of_objects(value)) sheets.push_back(sheet_of(name, json_list(value)));
   }
-  std::erase_if(leaves, [](const Value::Member& leaf) { return is_list_of_objects(leaf.value); });
+  std::erase_if(leaves, [](const Leaf& leaf) { return is_list_of_objects(leaf.value); });
   sheets.push_back({"summary"});
   sheets.back()
-      .add("name", leaves, [](const Value::Member& leaf) { return leaf.name; })
-      .add("value", leaves, [](const Value::Member& leaf) { return as_text(leaf.value); });
+      .add("name", leaves, [](const Leaf& leaf) { return leaf.name; })
+      .add("value", leaves, [](const Leaf& leaf) { return as_text(leaf.value); });
   return sheets;
 }
 

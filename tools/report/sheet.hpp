@@ -4,7 +4,7 @@
 #include <variant>
 #include <vector>
 
-#include "tools/report/value.hpp"
+#include "tools/report/json.hpp"
 
 namespace fabrisim {
 
@@ -19,7 +19,7 @@ struct Column {
   std::variant<Integers, Counts, Reals, Texts> values;
 
   [[nodiscard]] std::size_t size() const;
-  [[nodiscard]] Value cell(std::size_t row) const;
+  [[nodiscard]] Json cell(std::size_t row) const;
   /// From the name's ending; empty for a name or a pure number.
   [[nodiscard]] std::string unit() const;
 };
@@ -55,7 +55,7 @@ struct Sheet {
 const Sheet& sheet_named(const std::vector<Sheet>& sheets, std::string_view name);
 
 /// Each list of objects, by its dotted name, and then `summary` with every other value.
-std::vector<Sheet> sheets_of(const Value& data);
+std::vector<Sheet> sheets_of(const Json& data);
 
 /// RFC 4180. A text that a spreadsheet would take for a formula gets an apostrophe in front.
 std::string to_csv(const Sheet& sheet);

@@ -178,7 +178,7 @@ Stored read_file(const std::string& path) {
                      stored_format_version);
   }
   Stored stored{text_attribute(file, "command"), text_attribute(file, "fabrisim_version"), {}, {}, {}};
-  stored.summary = from_json(Sheet{"", {read_column(file, "summary")}}.texts("summary").at(0));
+  stored.summary = parse_json(Sheet{"", {read_column(file, "summary")}}.texts("summary").at(0));
   for (const std::string& name : names_in(file, H5_INDEX_NAME)) {
     if (name != "summary" && name != "scenario") stored.sheets.push_back(read_sheet(file, name));
   }
@@ -196,11 +196,13 @@ std::string to_hdf5(const Stored& stored) {
   set_attribute(file, "format_version", H5T_NATIVE_INT64, &stored_format_version);
   set_attribute(file, "fabrisim_version", stored.version);
   set_attribute(file, "command", stored.command);
-  if (const auto* const seed = std::get_if<std::int64_t>(&stored.summary["seed"].content()))
-    set_attribute(file, "seed", H5T_NATIVE_INT64, seed);
-  if (const double time = stored.summary["time_s"].number(); !std::isnan(time))
+  if (const Json& field = json_field(stored.summary, "seed"); field.is_number_integer()) {
+    const auto seed = field.get<std::int64_t>();
+    set_attribute(file, "seed", H5T_NATIVE_INT64, &seed);
+  }
+  if (const double time = json_number(stored.summary, "time_s"); !std::isnan(time))
     set_attribute(file, "time_s", H5T_NATIVE_DOUBLE, &time);
-  write_text(file, "summary", to_json(stored.summary));
+  write_text(file, "summary", dump_json(stored.summary));
   const Id scenario(make_group(file, "scenario"));
   for (const auto& [name, text] : stored.scenario) write_text(scenario, name, text);
   for (const Sheet& sheet : stored.sheets) write_sheet(file, sheet);

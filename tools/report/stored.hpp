@@ -14,7 +14,7 @@ struct Stored {
   /// Of the program that made it.
   std::string version;
   /// What the command prints with --json.
-  Value summary;
+  Json summary;
   std::map<std::string, std::string> scenario;
   std::vector<Sheet> sheets;
 };

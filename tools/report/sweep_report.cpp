@@ -48,7 +48,7 @@ std::optional<std::string> idle_axis(std::size_t axis, const std::string& key, c
 
 Report sweep_report(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points,
                     const std::vector<SweepResult>& results) {
-  Value::List rows;
+  Json::array_t rows;
   Table table(std::string(axes.size(), 'l') + "rrl");
   std::vector<std::string> cells;
   std::transform(axes.begin(), axes.end(), std::back_inserter(cells), [](const SweepAxis& axis) { return axis.key; });
@@ -56,24 +56,24 @@ Report sweep_report(const std::vector<SweepAxis>& axes, const std::vector<SweepP
   table.row(cells);
   for (std::size_t i = 0; i < points.size(); ++i) {
     const auto& [result, cached] = results[i];
-    Object settings;
-    Object values;
+    Json settings = Json::object();
+    Json values = Json::object();
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
       const std::string& text = points[i].values[axis];
       const std::optional<double> number = quantity_in(text);
-      settings.push_back({axes[axis].key, text});
-      values.push_back({axes[axis].key, number ? Value(*number) : Value(text)});
+      settings[axes[axis].key] = text;
+      values[axes[axis].key] = number ? Json(*number) : Json(text);
     }
     const bool done = result.is_done();
     const std::string why = result.why.substr(0, result.why.find('\n'));
-    rows.emplace_back(Object{{"settings", settings},
-                             {"time_s", done ? Value(result.time) : Value()},
-                             {"unexpected_bytes", done ? Value(result.unexpected) : Value()},
-                             {"compute_share", done ? Value(result.computing) : Value()},
-                             {"status", result.status_name()},
-                             {"cached", cached},
-                             {"why", why},
-                             {"values", values}});
+    rows.push_back({{"settings", settings},
+                    {"time_s", done ? Json(result.time) : Json()},
+                    {"unexpected_bytes", done ? Json(result.unexpected) : Json()},
+                    {"compute_share", done ? Json(result.computing) : Json()},
+                    {"status", result.status_name()},
+                    {"cached", cached},
+                    {"why", why},
+                    {"values", values}});
     cells = points[i].values;
     cells.insert(cells.end(), {done ? show(result.time) : std::string(result.status_name()),
                                done ? show(result.unexpected) : "", cached && done ? "stored" : why});

@@ -8,9 +8,9 @@ namespace fabrisim {
 std::string cause_in_words(std::string_view name);
 
 /// Why a run takes its time, in a few sentences, from its summary.
-std::vector<std::string> verdict_on(const Value& run);
+std::vector<std::string> verdict_on(const Json& run);
 
 /// The critical path's causes, calls and links as tables for people.
-std::string critical_path_text(const Value& run);
+std::string critical_path_text(const Json& run);
 
 }  // namespace fabrisim

@@ -42,7 +42,7 @@ Bins by_rank(const Sheet& ranks) {
 
 /// Rows of: the source's bin, `second` of the row, messages, bytes, and the mean of `switches`.
 template <class Second>
-Value summed(const Sheet& sheet, const Bins& bins, const std::string& switches, Second second) {
+Json summed(const Sheet& sheet, const Bins& bins, const std::string& switches, Second second) {
   const Reals sources = sheet.numbers("source");
   const Reals messages = sheet.numbers("messages");
   const Reals bytes = sheet.numbers("bytes");
@@ -52,16 +52,16 @@ Value summed(const Sheet& sheet, const Bins& bins, const std::string& switches, 
     auto& cell = cells[{at(bins.of_rank, sources[row]), second(row)}];
     cell = {cell[0] + messages[row], cell[1] + bytes[row], cell[2] + crossed[row] * messages[row]};
   }
-  Value::List rows;
+  Json::array_t rows;
   for (const auto& [place, cell] : cells)
-    rows.emplace_back(Value::List{place.first, place.second, std::llround(cell[0]), std::llround(cell[1]),
-                                  rounded(cell[2] / cell[0], 10)});
+    rows.emplace_back(Json::array_t{place.first, place.second, std::llround(cell[0]), std::llround(cell[1]),
+                                    rounded(cell[2] / cell[0], 10)});
   return rows;
 }
 
 }  // namespace
 
-Value traffic_views(const Stored& run) {
+Json traffic_views(const Stored& run) {
   const auto sheet = [&](std::string_view name) -> const Sheet& { return sheet_named(run.sheets, name); };
   const Reals switches = sheet("ranks").numbers("switch");
   const Reals group_of = sheet("switches").numbers("group");
@@ -77,24 +77,23 @@ Value traffic_views(const Stored& run) {
        {"group", {groups, whole_number}}}};
   const Reals hops = sheet("hops").numbers("switches");
   const Reals destinations = sheet("traffic").numbers("destination");
-  Object views;
+  Json views = Json::object();
   for (const auto& level : levels) {
     const Bins& bins = level.second;
-    views.push_back(
-        {level.first, Object{{"labels", bins.labels},
-                             {"each", bins.each},
-                             {"hops", summed(sheet("hops"), bins, "switches",
-                                             [&](std::size_t row) { return static_cast<std::size_t>(hops[row]); })},
-                             {"pairs", summed(sheet("traffic"), bins, "mean_switches",
-                                              [&](std::size_t row) { return at(bins.of_rank, destinations[row]); })}}});
+    views[level.first] = {{"labels", bins.labels},
+                          {"each", bins.each},
+                          {"hops", summed(sheet("hops"), bins, "switches",
+                                          [&](std::size_t row) { return static_cast<std::size_t>(hops[row]); })},
+                          {"pairs", summed(sheet("traffic"), bins, "mean_switches",
+                                           [&](std::size_t row) { return at(bins.of_rank, destinations[row]); })}};
   }
   return views;
 }
 
-Value ranks_view(const Stored& run) {
+Json ranks_view(const Stored& run) {
   const Sheet& ranks = sheet_named(run.sheets, "ranks");
   const Bins bins = by_rank(ranks);
-  Object view{{"labels", bins.labels}, {"each", bins.each}};
+  Json view{{"labels", bins.labels}, {"each", bins.each}};
   for (const char* const name : {"compute_s", "recorded_s", "mpi_s", "waiting_s"}) {
     const Reals times = ranks.numbers(name);
     Reals means(bins.labels.size());
@@ -102,7 +101,7 @@ Value ranks_view(const Stored& run) {
       const std::size_t bin = bins.of_rank[rank];
       means[bin] += times[rank] / static_cast<double>(std::min(bins.each, times.size() - bin * bins.each));
     }
-    view.push_back({name, Value::List(means.begin(), means.end())});
+    view[name] = Json::array_t(means.begin(), means.end());
   }
   return view;
 }

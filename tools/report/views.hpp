@@ -19,8 +19,8 @@ const auto& at(const Items& items, double index) {
 inline double rounded(double number, double scale) { return std::round(number * scale) / scale; }
 
 /// For ranks, nodes, switches and groups: hops by sender, and traffic by pair.
-Value traffic_views(const Stored& run);
+Json traffic_views(const Stored& run);
 /// Where runs of ranks spent their time.
-Value ranks_view(const Stored& run);
+Json ranks_view(const Stored& run);
 
 }  // namespace fabrisim

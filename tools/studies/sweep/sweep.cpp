@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+#include <nlohmann/json.hpp>
+
 #include "sim/error.hpp"
 #include "sim/io/files.hpp"
 #include "sim/settings/settings_yaml.hpp"
-#include "tools/report/value.hpp"
 
 namespace fabrisim {
 namespace {
@@ -49,39 +51,42 @@ std::uint64_t hash_of_point(std::uint64_t start, const Setup& setup, const Scena
 }
 
 std::string point_text(const TrialResult& result) {
-  return to_json(Object{{"status", result.status_name()},
-                        {"why", result.why},
-                        {"time_ps", result.time.count()},
-                        {"unexpected_bytes", result.unexpected},
-                        {"computing", result.computing},
-                        {"approximations", result.approximations},
-                        {"warnings", result.warnings},
-                        {"idle_variables", result.idle_variables},
-                        {"messages", result.messages},
-                        {"messages_between_nodes", result.messages_between_nodes},
-                        {"digest", std::to_string(result.digest)}});
+  const nlohmann::ordered_json point{{"status", result.status_name()},
+                                     {"why", result.why},
+                                     {"time_ps", result.time.count()},
+                                     {"unexpected_bytes", result.unexpected.count()},
+                                     {"computing", result.computing},
+                                     {"approximations", result.approximations},
+                                     {"warnings", result.warnings},
+                                     {"idle_variables", result.idle_variables},
+                                     {"messages", result.messages},
+                                     {"messages_between_nodes", result.messages_between_nodes},
+                                     {"digest", std::to_string(result.digest)}};
+  return point.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
 }
 
 /// A file that is missing or damaged only means that the point is run again.
 bool read_point(const fs::path& path, TrialResult& result) {
   try {
-    const Value point = from_json(read_bytes(path));
-    if (!std::holds_alternative<std::int64_t>(point["time_ps"].content())) return false;
-    result.status = point["status"].text() == "done" ? TrialResult::Status::done : TrialResult::Status::deadlock;
-    result.why = point["why"].text();
-    result.time = Time(std::get<std::int64_t>(point["time_ps"].content()));
-    result.unexpected = Bytes(std::llround(point["unexpected_bytes"].number()));
-    result.computing = point["computing"].number();
-    for (const auto& [name, list] :
-         {std::pair("approximations", &result.approximations), std::pair("warnings", &result.warnings),
-          std::pair("idle_variables", &result.idle_variables)}) {
-      for (const Value& sentence : point[name].list()) list->push_back(sentence.text());
-    }
-    result.messages = std::llround(point["messages"].number());
-    result.messages_between_nodes = std::llround(point["messages_between_nodes"].number());
-    result.digest = std::strtoull(point["digest"].text().c_str(), nullptr, 10);
+    const auto point = nlohmann::ordered_json::parse(read_bytes(path));
+    if (!point.at("time_ps").is_number_integer()) return false;
+    TrialResult read = result;
+    read.status = point.at("status") == "done" ? TrialResult::Status::done : TrialResult::Status::deadlock;
+    point.at("why").get_to(read.why);
+    read.time = Time(point.at("time_ps").get<std::int64_t>());
+    read.unexpected = Bytes(point.at("unexpected_bytes").get<std::int64_t>());
+    read.computing = point.at("computing").is_null() ? std::nan("") : point.at("computing").get<double>();
+    point.at("approximations").get_to(read.approximations);
+    point.at("warnings").get_to(read.warnings);
+    point.at("idle_variables").get_to(read.idle_variables);
+    point.at("messages").get_to(read.messages);
+    point.at("messages_between_nodes").get_to(read.messages_between_nodes);
+    read.digest = std::strtoull(point.at("digest").get<std::string>().c_str(), nullptr, 10);
+    result = std::move(read);
     return true;
   } catch (const InputError&) {
+    return false;
+  } catch (const nlohmann::ordered_json::exception&) {
     return false;
   }
 }
