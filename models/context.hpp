@@ -4,6 +4,7 @@
 
 #include "models/critical_path.hpp"
 #include "models/machine/machine.hpp"
+#include "models/observer.hpp"
 #include "sim/parallel/partition_array.hpp"
 #include "sim/statistics/timeline.hpp"
 
@@ -59,6 +60,7 @@ class Context : public Pinned {
   const Machine& machine;
   const Wiring& wiring;
   Engine& engine;
+  Observers observers;
   std::optional<Timeline> timeline;
 
  private:

@@ -94,6 +94,7 @@ class Path {
   [[nodiscard]] Time spent(Cause cause) const {
     return cause == Cause::compute ? end_ - not_computing() : spent_[static_cast<std::size_t>(cause)];
   }
+  [[nodiscard]] bool keeps_contributors() const { return contributors_ != nullptr; }
   /// Empty unless it is detailed.
   [[nodiscard]] Contributors contributors() const;
 

@@ -6,6 +6,7 @@ namespace fabrisim {
 
 Links::Links(Context& context, const Sharing& sharing)
     : engine_(context.engine),
+      observers_(context.observers),
       buffer_(context.machine.switches.buffer),
       full_packet_(context.machine.packet.full()),
       channels_in_class_(context.machine.routing->traits().channels),
@@ -15,8 +16,7 @@ Links::Links(Context& context, const Sharing& sharing)
       outputs_(context.by_port<Output>()),
       channels_(engine_, first_channel(context.wiring.ports()),
                 [&](std::uint32_t id) { return context.wiring.unit_at(port_of_channel(std::max(id, 1U))); }),
-      foreign_(context.by_port<Bytes>(sharing.neighbours)),
-      watch_(context.detailed() ? std::make_unique<LinkWatch>(context) : nullptr) {
+      foreign_(context.by_port<Bytes>(sharing.neighbours)) {
   const Machine& machine = context.machine;
   for (const LinkSpec& link : machine.links) {
     const double round_trip = link.bytes_in_round_trip(machine.switches.latency);
@@ -79,7 +79,6 @@ void Links::count_into(NetworkCounters& counters) const {
   outputs_.each([&](PortId port) { counters.link_bytes[port] = outputs_[port].carried; });
   foreign_.each(
       [&](PortId port) { counters.link_bytes[port] -= counters.neighbours_link_bytes[port] = foreign_[port]; });
-  if (watch_) watch_->count_into(counters);
 }
 
 }  // namespace fabrisim

@@ -4,9 +4,9 @@
 #include <bit>
 #include <vector>
 
+#include "models/context.hpp"
 #include "models/fabric/counters.hpp"
 #include "models/fabric/fair_queues.hpp"
-#include "models/fabric/link_watch.hpp"
 #include "models/fabric/sharing.hpp"
 #include "sim/engine/branchless.hpp"
 #include "sim/engine/engine.hpp"
@@ -120,7 +120,6 @@ class Links {
     output.carried += size;
     const Time tail = std::max(output.busy_until, tail_here);
     if (packet.foreign) foreign_[port_of(output)] += size;
-    if (watch_) watch_->note_sent(port_of(output), output.link_class, size, output.busy_until);
     if (output.to_nic) {
       output.load -= size;
     } else if (is_bubble(output, index)) {
@@ -139,6 +138,7 @@ class Links {
     sent.distance = distance;
     sent.hops = hops;
     sent.channel = index;
+    observers_.notify<&Observer::on_transmit>(port_of(output), sent, output.busy_until);
     return sent;
   }
 
@@ -178,8 +178,8 @@ class Links {
     if (output.waiting == 0) return;
     if (output.busy_until > engine_.now()) {
       wake_when_free(output, unit, wake);
-    } else if (watch_) {
-      watch_->note_stall(port_of(output));
+    } else {
+      observers_.notify<&Observer::on_stall>(port_of(output));
     }
   }
 
@@ -189,8 +189,6 @@ class Links {
   [[nodiscard]] Time wire_time(const Output& output, Bytes bytes) const {
     return timings_[output.link_class].wire_time(bytes);
   }
-  /// Null unless the run is detailed.
-  [[nodiscard]] LinkWatch* watch() const { return watch_.get(); }
 
  private:
   struct Timing {
@@ -223,6 +221,7 @@ class Links {
   }
 
   Engine& engine_;
+  const Observers& observers_;
   Bytes buffer_;
   Bytes full_packet_;
   std::uint32_t channels_in_class_;
@@ -234,7 +233,6 @@ class Links {
   PartitionArray<Output> outputs_;
   PartitionArray<VirtualChannel> channels_;
   PartitionArray<Bytes> foreign_;
-  std::unique_ptr<LinkWatch> watch_;
 };
 
 }  // namespace fabrisim

@@ -18,6 +18,7 @@ Nics::Nics(const Context& context, Links& links, CongestionControl* control)
       queues_(context.machine.nic.injection_queues),
       control_(control),
       engine_(context.engine),
+      observers_(context.observers),
       links_(links),
       nics_(context.by_nic<Nic>()),
       turns_(context.by_nic<Chain<Flow>>(queues_)) {
@@ -72,8 +73,8 @@ void Nics::inject(Injection&& injection) {
   }
   flows_[found->second].messages.push(waiting_, waiting_.emplace(injection));
   ++nics_[id].backlog;
-  if (LinkWatch* const watch = links_.watch())
-    watch->note_queued(links_.port_of(output), packet_.all_on_wire(injection.bytes));
+  if (observers_.any())
+    observers_.notify<&Observer::on_enqueue>(links_.port_of(output), packet_.all_on_wire(injection.bytes));
   serve(id, output);
 }
 
@@ -162,8 +163,7 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
     const Slot turn = turns.pop(flows_);
     flow.held = !admit(injection);
     if (flow.held) continue;
-    if (LinkWatch* const watch = links_.watch())
-      watch->note_queued(links_.port_of(output), Bytes() - next_size(injection));
+    observers_.notify<&Observer::on_dequeue>(links_.port_of(output), next_size(injection));
     if (send_packet(nics_[id], output, injection, queue)) {
       waiting_.remove(flow.messages.pop(waiting_));
       --nics_[id].backlog;

@@ -113,6 +113,7 @@ class Nics : public Pinned {
   std::uint32_t queues_;
   CongestionControl* control_;
   Engine& engine_;
+  const Observers& observers_;
   Links& links_;
   LinkEvents events_;
   Receiver message_receiver_;

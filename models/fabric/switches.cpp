@@ -9,9 +9,11 @@ Switches::Switches(const Context& context, Links& links, CongestionControl* cont
     : wiring_(context.wiring),
       routing_(*context.machine.routing),
       engine_(context.engine),
+      observers_(context.observers),
       links_(links),
       control_(control),
       spreads_news_(routing_.traits().uses_news),
+      tracks_waits_(context.path().keeps_contributors()),
       is_large_(wiring_.ports() > 16'384),
       policy_(context.machine, links, engine_),
       queues_(context) {
@@ -83,6 +85,7 @@ inline const Candidate& Switches::choose(const Crossing& crossing) {
   const Packet& packet = leaving.packet;
   const Bytes size = size_of(packet);
   const Time tail_here = leaving.ready + picoseconds(packet.tail_lag);
+  observers_.notify<&Observer::on_forward>(leaving.input, packet, leaving.ready);
   Packet& sent = links_.transmit(output, packet, size, channel, tail_here);
   sent.route = leaving.route;
   sent.longest_wait = leaving.longest_wait;
@@ -103,12 +106,9 @@ inline const Candidate& Switches::choose(const Crossing& crossing) {
     channel.queued -= size;
     const Buffered& item = queues_.pop(channel.queue, output.first_channel + index);
     std::uint32_t longest_wait = item.packet.longest_wait;
-    if (LinkWatch* const watch = links_.watch()) {
-      watch->note_queued(links_.port_of(output), Bytes() - size);
-      watch->note_wait(item.ready);
-      if (item.ready < engine_.now())
-        longest_wait = std::max(longest_wait, wait_at(links_.port_of(output), engine_.now() - item.ready));
-    }
+    observers_.notify<&Observer::on_dequeue>(links_.port_of(output), size);
+    if (tracks_waits_ && item.ready < engine_.now())
+      longest_wait = std::max(longest_wait, wait_at(links_.port_of(output), engine_.now() - item.ready));
     forward(output, {item.packet, item.input, item.ready, item.route, longest_wait}, index);
     output.waiting ^= static_cast<std::uint32_t>(channel.queue.first == no_slot) << index;
     next = static_cast<std::uint8_t>(index + 1);
@@ -162,7 +162,7 @@ void Switches::serve(Output& output, SwitchId here) {
   queues_.push(channel.queue, output.first_channel + hop.channel, packet, arrival.tie.port(), arrival.time).route =
       hop.route;
   channel.queued += size_of(packet);
-  if (LinkWatch* const watch = links_.watch()) watch->note_queued(hop.port, size_of(packet));
+  observers_.notify<&Observer::on_enqueue>(hop.port, size_of(packet));
   output.waiting |= 1U << hop.channel;
   if (output.busy_until > arrival.time) {
     links_.wake_when_free(output, arrival.unit, wake_);

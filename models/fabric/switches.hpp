@@ -76,9 +76,12 @@ class Switches : public Pinned {
   const Wiring& wiring_;
   const Routing& routing_;
   Engine& engine_;
+  const Observers& observers_;
   Links& links_;
   CongestionControl* control_;
   bool spreads_news_;
+  /// The critical path names links, so each packet remembers where it waited longest.
+  bool tracks_waits_;
   /// Its state is far beyond any cache, so even a second look at each queue pays.
   bool is_large_;
   std::optional<ClassArbiter> arbiter_;

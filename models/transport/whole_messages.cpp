@@ -63,8 +63,7 @@ void WholeMessageTransport::count_on_route(std::vector<Bytes>& carried, Bytes by
   carried.resize(context.wiring.ports());
   for (const PortId port : route.links()) {
     carried[port] += bytes;
-    if (context.timeline)
-      context.timeline->add(first_link_class_series + machine.class_at(port), engine.now(), bytes.count());
+    context.observers.notify<&Observer::on_whole_message>(port, bytes);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "mpi_replay/scenario/simulate.hpp"
 
 #include "models/fabric/synthetic_traffic.hpp"
+#include "models/observers/detail_observers.hpp"
 #include "models/transport/network.hpp"
 #include "mpi_replay/replay/deadlock.hpp"
 #include "mpi_replay/scenario/fidelity.hpp"
@@ -59,6 +60,7 @@ struct RunPart {
       : context(its_context) {
     using enum Interpreter::AtEnd;
     const Surroundings& around = scenario.surroundings;
+    if (context.detailed()) details.emplace(context);
     network = make_network(context, scenario.seed, {around.any(), around.classes});
     const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
                                            scenario.seed, traced_ranks};
@@ -74,6 +76,7 @@ struct RunPart {
   }
 
   Context& context;
+  std::optional<DetailObservers> details;
   Network network;
   /// The main job, then its neighbours.
   std::vector<std::unique_ptr<RunningJob>> jobs;
@@ -103,7 +106,11 @@ Result run_in_parts(const Scenario& scenario, const Library& library, const Exec
   while (run.advance([&] { return parts[0]->jobs[0]->share_done(); }) && !(around.any() && is_stuck(0))) continue;
   const double serial_share = run.serial_share();
 
-  NetworkCounters counters = run.merged(parts, [](const RunPart& part) { return part.network.transport->counters(); });
+  NetworkCounters counters = run.merged(parts, [](const RunPart& part) {
+    NetworkCounters own = part.network.transport->counters();
+    if (part.details) part.details->count_into(own);
+    return own;
+  });
   // Nothing is sent any more, and the results of a million ranks need the room.
   for (const auto& part : parts) part->network = {};
   JobOutcome job = outcome_of(0);
@@ -122,7 +129,7 @@ Result run_in_parts(const Scenario& scenario, const Library& library, const Exec
                          counts.latency};
   }
   if (execution.detailed) {
-    result.timeline = run.merged(parts, [](const RunPart& part) { return part.context.timeline.value(); });
+    result.timeline = run.merged(parts, [](const RunPart& part) { return part.details->timeline(); });
     result.timeline->reach(result.time);
   }
   result.digest = digest_of(result);

@@ -4,25 +4,20 @@
 
 #include "models/context.hpp"
 #include "models/fabric/counters.hpp"
+#include "sim/statistics/timeline.hpp"
 
 namespace fabrisim {
 
-/// What a detailed run notes of each link, for all jobs together.
-class LinkWatch {
+/// Keeps for each link, of all jobs together: the most bytes that waited for it, how long it lacked credits, and when
+/// it sent and stalled. It adds the stalls to the machine's timeline too.
+class LinkObserver final : public Observer {
  public:
-  explicit LinkWatch(Context& context);
+  LinkObserver(const Context& context, Timeline& timeline);
 
-  /// Bytes join the link's queue or, if negative, leave it.
-  void note_queued(PortId port, Bytes bytes) {
-    Link& link = links_[port];
-    link.queued += bytes;
-    link.peak = std::max(link.peak, link.queued);
-  }
-  void note_wait(Time since) { timeline_.cover(queued_series, since, engine_.now()); }
-  /// The link is idle, although something waits for it.
-  void note_stall(PortId port) { links_[port].stalled_since = std::min(links_[port].stalled_since, engine_.now()); }
-  /// The link sends from now until then.
-  void note_sent(PortId port, LinkClass link_class, Bytes bytes, Time until);
+  void on_enqueue(PortId port, Bytes bytes) override;
+  void on_dequeue(PortId port, Bytes bytes) override { links_[port].queued -= bytes; }
+  void on_stall(PortId port) override;
+  void on_transmit(PortId port, const Packet& packet, Time end) override;
 
   void count_into(NetworkCounters& counters) const;
 

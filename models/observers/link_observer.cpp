@@ -1,24 +1,35 @@
-#include "models/fabric/link_watch.hpp"
+#include "models/observers/link_observer.hpp"
+
+#include "models/routing/packet.hpp"
 
 namespace fabrisim {
 
-LinkWatch::LinkWatch(Context& context)
+LinkObserver::LinkObserver(const Context& context, Timeline& timeline)
     : machine_(context.machine),
       engine_(context.engine),
-      timeline_(context.timeline.value()),
+      timeline_(timeline),
       links_(context.by_port<Link>()),
       bins_(links_.size() > 32'768 ? 64 : Timeline::usual_bins) {}
 
-void LinkWatch::note_sent(PortId port, LinkClass link_class, Bytes bytes, Time until) {
+void LinkObserver::on_enqueue(PortId port, Bytes bytes) {
+  Link& link = links_[port];
+  link.queued += bytes;
+  link.peak = std::max(link.peak, link.queued);
+}
+
+void LinkObserver::on_stall(PortId port) {
+  links_[port].stalled_since = std::min(links_[port].stalled_since, engine_.now());
+}
+
+void LinkObserver::on_transmit(PortId port, const Packet& packet, Time end) {
   const auto cover = [&](std::unique_ptr<NarrowTimeline>& own, Time from, Time to) {
     if (!own) own = std::make_unique<NarrowTimeline>(1, bins_);
     own->cover(0, from, to);
   };
   const Time now = engine_.now();
-  timeline_.add(first_link_class_series + link_class, now, bytes.count());
   Link& link = links_[port];
-  link.sent += bytes;
-  cover(link.sending, now, until);
+  link.sent += size_of(packet);
+  cover(link.sending, now, end);
   if (link.stalled_since == time_limit) return;
   const Time since = std::exchange(link.stalled_since, time_limit);
   link.stalled += now - since;
@@ -26,7 +37,7 @@ void LinkWatch::note_sent(PortId port, LinkClass link_class, Bytes bytes, Time u
   cover(link.stalls, since, now);
 }
 
-void LinkWatch::count_into(NetworkCounters& counters) const {
+void LinkObserver::count_into(NetworkCounters& counters) const {
   counters.stalled.resize(links_.size());
   counters.peak_queue.resize(links_.size());
   std::vector<LinkHistory> used;
