@@ -10,6 +10,10 @@ namespace fabrisim {
 using CommunicatorId = std::uint32_t;
 inline constexpr CommunicatorId world_communicator = 0;
 
+/// The wildcards of a receive: MPI_ANY_SOURCE and MPI_ANY_TAG.
+inline constexpr RankId any_source = ~RankId{0};
+inline constexpr std::int32_t any_tag = -1;
+
 /// A member list, stored once for all its members. A member's index in it is its position.
 /// An inter-communicator lists one group and then the other.
 class Communicator {

@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "protocols/collectives/call.hpp"
+#include "protocols/communicator.hpp"
 #include "protocols/mpi/access.hpp"
-#include "protocols/mpi/matching.hpp"
+#include "protocols/protocol.hpp"
 #include "sim/statistics/random.hpp"
 
 namespace fabrisim {

@@ -9,7 +9,6 @@
 namespace fabrisim {
 
 /// The most ranks in a trace or a generator.
-inline constexpr std::int64_t rank_limit = std::int64_t{1} << 24;
 
 /// What a reader fills to prepare a trace. Each rank's operations go through a RankLog.
 class TraceBuilder {

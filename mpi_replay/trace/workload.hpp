@@ -6,9 +6,12 @@
 #include <vector>
 
 #include "mpi_replay/trace/operation.hpp"
-#include "sim/engine/engine.hpp"
+#include "sim/pinned.hpp"
 
 namespace fabrisim {
+
+/// The most ranks that a workload may have.
+inline constexpr std::int64_t rank_limit = std::int64_t{1} << 24;
 
 struct MessageCount {
   std::int64_t messages = 0;

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "protocols/mpi/matching.hpp"
+#include "protocols/communicator.hpp"
 #include "sim/statistics/random.hpp"
 
 namespace fabrisim {

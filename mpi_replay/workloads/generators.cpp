@@ -1,17 +1,27 @@
 #include "mpi_replay/workloads/generators.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
+
+// Each is in a file of its own, which nothing else has to know of.
+GeneratorFunction generate_fft, generate_lbann, generate_wavefront, generate_nwchem, generate_genome, generate_ns3;
+void generate_halo(Settings& options, Skeleton& skeleton, std::size_t dimensions);
+void generate_collective(Settings& options, Skeleton& skeleton, Collective kind);
+
 namespace {
 
-std::vector<Generator> make_generators() {
+std::vector<Generator> built_in_generators() {
   std::vector<Generator> all;
   for (std::size_t axes = 1; axes <= 5; ++axes) {
     all.push_back({fmt::format("halo{}d", axes),
                    fmt::format("exchanges with {} neighbours on a periodic grid, then an 8-byte allreduce", 2 * axes),
-                   [axes](Settings& options) { return generate_halo(options, axes); }});
+                   [axes](Settings& options, Skeleton& skeleton) { generate_halo(options, skeleton, axes); }});
   }
   all.insert(all.end(),
              {{"fft", "transposes along the rows and then the columns of a grid, as in pf3d", generate_fft},
@@ -22,11 +32,32 @@ std::vector<Generator> make_generators() {
               {"ns3", "irregular sends, then an allreduce to agree on the time", generate_ns3}});
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
     all.push_back({std::string(collective_names[kind]), "one call of this collective",
-                   [kind](Settings& options) { return generate_collective(options, static_cast<Collective>(kind)); }});
+                   [kind](Settings& options, Skeleton& skeleton) {
+                     generate_collective(options, skeleton, static_cast<Collective>(kind));
+                   }});
   }
   return all;
 }
 
+std::vector<Generator>& known_generators() {
+  static std::vector<Generator> all = built_in_generators();
+  return all;
+}
+
+/// `near_cube` with no length above `longest`; empty if that is impossible.
+std::vector<std::uint32_t> lengths_up_to(std::uint32_t ranks, std::size_t dimensions, std::uint32_t longest) {
+  if (dimensions == 1) return ranks <= longest ? std::vector{ranks} : std::vector<std::uint32_t>{};
+  for (std::uint32_t length = 1; length <= std::min(ranks, longest); ++length) {
+    if (ranks % length != 0) continue;
+    std::vector<std::uint32_t> lengths = lengths_up_to(ranks / length, dimensions - 1, length);
+    if (lengths.empty()) continue;
+    lengths.insert(lengths.begin(), length);
+    return lengths;
+  }
+  return {};
+}
+
+/// `list` is the `key=value,...` part of `text`.
 Settings read_options(const std::string& text, std::string_view list) {
   Settings::Values values;
   for (const std::string_view option : split(list, ",")) {
@@ -42,9 +73,16 @@ Settings read_options(const std::string& text, std::string_view list) {
 
 }  // namespace
 
-const std::vector<Generator>& generators() {
-  static const std::vector<Generator> all = make_generators();
-  return all;
+const std::vector<Generator>& generators() { return known_generators(); }
+
+void add_generator(Generator generator) {
+  const std::string& name = generator.name;
+  if (name.empty() || name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-_") != std::string::npos)
+    throw InputError("add_generator: the name '{}' must consist of lower-case letters, digits, - and _", name);
+  if (std::ranges::any_of(generators(), [&](const Generator& known) { return known.name == name; }))
+    throw InputError("add_generator: there is a generator {} already; choose another name", name);
+  if (!generator.make) throw InputError("add_generator: {} needs a function", name);
+  known_generators().push_back(std::move(generator));
 }
 
 std::unique_ptr<Workload> generate(const std::string& text) {
@@ -55,12 +93,25 @@ std::unique_ptr<Workload> generate(const std::string& text) {
     names.push_back(generator.name);
     if (generator.name != name) continue;
     Settings options = read_options(text, std::string_view(text).substr(std::min(colon + 1, text.size())));
-    Generated made = generator.make(options);
+    Skeleton skeleton(options.count({"ranks", "", "how many ranks"}, {1, rank_limit}));
+    generator.make(options, skeleton);
     options.refuse_unknown_keys();
-    return make_program(text, made.ranks, std::move(made.program), std::move(made.communicators), made.needs_gpus);
+    return skeleton.build(text);
   }
   if (colon == text.size()) throw InputError("{}: there is no such trace; `fabrisim list` names the generators", text);
   throw InputError("{}: there is no such trace or generator; the nearest generator is {}", text, nearest(name, names));
+}
+
+std::uint32_t read_iterations(Settings& options, const std::string& fallback) {
+  return options.count({"iterations", fallback, "how many times"}, {1, 1'000'000'000});
+}
+
+Time read_compute(Settings& options) {
+  return options.time({"compute", "0 s", "computing before each iteration"}, {Time(), time_limit});
+}
+
+std::vector<std::uint32_t> near_cube(std::uint32_t ranks, std::size_t dimensions) {
+  return lengths_up_to(ranks, dimensions, ranks);
 }
 
 }  // namespace fabrisim

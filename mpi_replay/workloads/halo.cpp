@@ -1,101 +1,76 @@
+// The generators `halo1d` to `halo5d`: the halo exchange of a stencil code on a periodic grid. In each iteration a rank
+// exchanges one message with the neighbour at each face, and then joins an 8-byte allreduce, as a solver does for its
+// residual. All faces have one size, and edges and corners are not exchanged.
+
 #include "mpi_replay/workloads/generators.hpp"
 
 namespace fabrisim {
 namespace {
 
-/// Empty if there are no such lengths with none above `longest`.
-std::vector<std::uint32_t> lengths_up_to(std::uint32_t ranks, std::size_t dimensions, std::uint32_t longest) {
-  if (dimensions == 1) return ranks <= longest ? std::vector{ranks} : std::vector<std::uint32_t>{};
-  for (std::uint32_t length = 1; length <= std::min(ranks, longest); ++length) {
-    if (ranks % length != 0) continue;
-    std::vector<std::uint32_t> lengths = lengths_up_to(ranks / length, dimensions - 1, length);
-    if (lengths.empty()) continue;
-    lengths.insert(lengths.begin(), length);
-    return lengths;
-  }
-  return {};
+/// Who starts the messages of a halo that is on a GPU. In the order of the option's words.
+enum class GpuMode : std::uint8_t { none, host_driven, stream_triggered, kernel_triggered };
+
+/// Faces 0 and 1 are plus and minus along the last axis, which is the fastest; 2 and 3 along the one before, and so on.
+RankId halo_neighbour(const std::vector<std::uint32_t>& lengths, const MpiRank& mpi) {
+  const auto rank = static_cast<RankId>(mpi.rank());
+  const auto face = static_cast<std::uint32_t>(mpi.index());
+  std::uint32_t stride = 1;
+  std::size_t axis = lengths.size() - 1;
+  for (std::uint32_t faster = face / 2; faster > 0; --faster) stride *= lengths[axis--];
+  const std::uint32_t at = rank / stride % lengths[axis];
+  const std::uint32_t next = (at + (face % 2 == 0 ? 1 : lengths[axis] - 1)) % lengths[axis];
+  return rank - at * stride + next * stride;
 }
 
-enum class Drive : std::uint8_t { no_gpu, host_driven, stream_triggered, kernel_triggered };
-
-struct Halo {
-  std::vector<std::uint32_t> lengths;
-  Bytes bytes;
-  Time compute;
-  std::int64_t iterations;
-  Drive drive;
-  bool contiguous;
-  bool as_collective;
-  bool overlap;
-
-  /// Faces go plus then minus, from the fastest axis on.
-  [[nodiscard]] RankId neighbour(RankId rank, std::uint32_t face) const {
-    std::uint32_t stride = 1;
-    std::size_t axis = lengths.size() - 1;
-    for (std::uint32_t faster = face / 2; faster > 0; --faster) stride *= lengths[axis--];
-    const std::uint32_t at = rank / stride % lengths[axis];
-    const std::uint32_t next = (at + (face % 2 == 0 ? 1 : lengths[axis] - 1)) % lengths[axis];
-    return rank - at * stride + next * stride;
+/// The kernel that packs the faces or unpacks them. Unless the host drives the exchange, it waits for the GPU only at
+/// the end of the run.
+void run_halo_kernel(const MpiRank& mpi, GpuMode mode, bool is_first, bool is_last) {
+  if (mode == GpuMode::host_driven || is_first) {
+    mpi.gpu(GpuStep::launch);
+  } else if (mode == GpuMode::stream_triggered) {
+    mpi.gpu(GpuStep::queued_launch);
   }
-
-  /// The two steps before the sends, which pack the faces, or the two after the waits, which unpack them.
-  [[nodiscard]] Operation drive_gpu(std::uint32_t step, bool at_the_start, bool at_the_end) const {
-    if (step == 1) return drive == Drive::host_driven || at_the_end ? gpu_step(GpuStep::synchronize) : Operation();
-    if (drive == Drive::host_driven || at_the_start) return gpu_step(GpuStep::launch);
-    return drive == Drive::stream_triggered ? gpu_step(GpuStep::queued_launch) : Operation();
-  }
-
-  [[nodiscard]] Operation exchange(RankId rank, std::uint32_t step, std::uint32_t faces) const {
-    Operation operation = wait_for(step - 2 * faces + 1);
-    if (step < 2 * faces) {
-      const std::uint32_t face = step % faces;
-      const std::uint32_t number = step < faces ? face ^ 1U : face;
-      const std::int32_t tag = as_collective ? internal_tag(number) : static_cast<std::int32_t>(number);
-      operation = step < faces ? receive_from(neighbour(rank, face), tag, step + 1)
-                               : send_to(neighbour(rank, face), tag, bytes, step + 1);
-      operation.internal = as_collective;
-      operation.buffer.contiguous = contiguous;
-    }
-    if (step == (overlap ? 2 * faces : 0)) operation.compute = compute;
-    return operation;
-  }
-
-  std::optional<Operation> operator()(RankId rank, std::int64_t index) const {
-    const auto faces = static_cast<std::uint32_t>(2 * lengths.size());
-    const std::uint32_t around = drive == Drive::no_gpu ? 0 : 2;
-    const std::int64_t steps = 4 * faces + 2 * around + 1;
-    if (index >= steps * iterations) return std::nullopt;
-    const auto step = static_cast<std::uint32_t>(index % steps);
-    if (step < around) return drive_gpu(step, index < steps, false);
-    const bool reduces = step + 1 == steps;
-    if (!reduces && step >= around + 4 * faces)
-      return drive_gpu(step - around - 4 * faces, false, index / steps + 1 == iterations);
-    Operation operation =
-        reduces ? take_part_in(Collective::allreduce, rank, Bytes(8)) : exchange(rank, step - around, faces);
-    operation.buffer.on_gpu = drive != Drive::no_gpu && !reduces;
-    operation.buffer.triggered = drive >= Drive::stream_triggered && !reduces;
-    return operation;
-  }
-};
+  if (mode == GpuMode::host_driven || is_last) mpi.gpu(GpuStep::synchronize);
+}
 
 }  // namespace
 
-std::vector<std::uint32_t> near_cube(std::uint32_t ranks, std::size_t dimensions) {
-  return lengths_up_to(ranks, dimensions, ranks);
-}
+void generate_halo(Settings& options, Skeleton& skeleton, std::size_t dimensions) {
+  const std::vector<std::uint32_t> lengths = near_cube(skeleton.ranks(), dimensions);
+  const Bytes bytes = options.bytes({"size", "64 KiB", "of each face's message"});
+  const Time compute = read_compute(options);
+  const std::uint32_t iterations = read_iterations(options, "10");
+  const auto mode = static_cast<GpuMode>(options.choice(
+      {"gpu", "none", "who drives the exchange"}, {"none", "host-driven", "stream-triggered", "kernel-triggered"}));
+  const Buffer buffer{.contiguous = options.flag({"contiguous", "true", "false makes the library pack each face"}),
+                      .on_gpu = mode != GpuMode::none,
+                      .triggered = mode >= GpuMode::stream_triggered};
+  const bool as_collective =
+      options.choice({"exchange", "messages", "the MPI calls"}, {"messages", "neighbourhood"}) == 1;
+  const bool overlap = options.flag({"overlap", "false", "compute between the sends and the waits"});
+  if (buffer.on_gpu) skeleton.require_gpus();
 
-Generated generate_halo(Settings& options, std::size_t dimensions) {
-  const std::uint32_t ranks = read_ranks(options);
-  const Halo halo{near_cube(ranks, dimensions),
-                  options.bytes({"size", "64 KiB", "of each face's message"}),
-                  read_compute(options),
-                  read_iterations(options, "10"),
-                  static_cast<Drive>(options.choice({"gpu", "none", "who drives the exchange"},
-                                                    {"none", "host-driven", "stream-triggered", "kernel-triggered"})),
-                  options.flag({"contiguous", "true", "false makes the library pack each face"}),
-                  options.choice({"exchange", "messages", "the MPI calls"}, {"messages", "neighbourhood"}) == 1,
-                  options.flag({"overlap", "false", "compute between the sends and the waits"})};
-  return {ranks, halo, {}, halo.drive != Drive::no_gpu};
+  const auto for_faces = [=](const MpiRank& mpi) {
+    return (as_collective ? mpi.in_neighbourhood_collective() : mpi).with_buffer(buffer);
+  };
+  const auto pack = [=](const MpiRank& mpi) { run_halo_kernel(mpi, mode, mpi.iteration() == 0, false); };
+  // A message's tag is the face that it leaves by, which is the opposite of the one that it arrives at.
+  const auto receive = [=](const MpiRank& mpi) {
+    if (!overlap && mpi.index() == 0) mpi.compute(compute);
+    for_faces(mpi).irecv(halo_neighbour(lengths, mpi), mpi.index() ^ 1);
+  };
+  const auto send = [=](const MpiRank& mpi) { for_faces(mpi).isend(halo_neighbour(lengths, mpi), bytes, mpi.index()); };
+  const auto wait = [=](const MpiRank& mpi) {
+    if (overlap) mpi.compute(compute);
+    mpi.waitall();
+  };
+  const auto unpack = [=](const MpiRank& mpi) { run_halo_kernel(mpi, mode, false, mpi.iteration() + 1 == iterations); };
+  const auto reduce = [](const MpiRank& mpi) { mpi.allreduce(Bytes(8)); };
+
+  const auto faces = static_cast<std::uint32_t>(2 * dimensions);
+  const std::uint32_t kernels = buffer.on_gpu ? 1 : 0;
+  skeleton.loop_steps(iterations,
+                      {{pack, kernels}, {receive, faces}, {send, faces}, {wait}, {unpack, kernels}, {reduce}});
 }
 
 }  // namespace fabrisim

@@ -1,11 +1,12 @@
 #include "mpi_replay/workloads/program.hpp"
 
 #include "mpi_replay/trace/mpi_function.hpp"
-#include "mpi_replay/trace/trace_builder.hpp"
+#include "sim/statistics/random.hpp"
 
 namespace fabrisim {
 namespace {
 
+/// Indices into the `call_names` of `generated_info`.
 enum Call : CallId { send_call, isend_call, receive_call, irecv_call, wait_call, access_call, first_collective_call };
 
 class ProgramStream final : public OperationStream {
@@ -19,6 +20,7 @@ class ProgramStream final : public OperationStream {
   }
   void rewind(RankId rank) override { next_[rank] = 0; }
 
+  /// Finds the length of the program by bisection.
   [[nodiscard]] double share_done(RankId rank, double of_last) const override {
     std::int64_t last = 0;
     for (std::int64_t step = std::int64_t{1} << 40U; step > 0; step /= 2)
@@ -45,18 +47,23 @@ class ProgramWorkload final : public Workload {
 
 }  // namespace
 
-std::unique_ptr<Workload> make_program(std::string name, std::uint32_t ranks, Program program,
-                                       std::vector<Communicator> communicators, bool needs_gpus) {
+WorkloadInfo generated_info(std::string name, std::vector<Communicator> communicators) {
   WorkloadInfo info;
   info.name = std::move(name);
   info.format = "generator";
-  info.ranks = ranks;
-  info.needs_gpus = needs_gpus;
+  info.ranks = communicators.front().size();
   info.communicators = std::move(communicators);
-  info.communicators.insert(info.communicators.begin(), Communicator::world(ranks));
+
   info.call_names = {"MPI_Send", "MPI_Isend", "MPI_Recv", "MPI_Irecv", "MPI_Waitall", "a one-sided call"};
   for (const std::string_view collective : collective_names) info.call_names.push_back(mpi_name(collective));
-  return std::make_unique<ProgramWorkload>(std::move(info), std::move(program));
+  return info;
+}
+
+std::unique_ptr<Workload> make_program(std::string name, std::uint32_t ranks, Program program,
+                                       std::vector<Communicator> communicators) {
+  communicators.insert(communicators.begin(), Communicator::world(ranks));
+  return std::make_unique<ProgramWorkload>(generated_info(std::move(name), std::move(communicators)),
+                                           std::move(program));
 }
 
 Operation send_to(RankId to, std::int32_t tag, Bytes bytes, RequestId request) {
@@ -82,16 +89,6 @@ Operation take_part_in(Collective kind, std::uint32_t position, Bytes bytes, std
   const auto call = static_cast<CallId>(first_collective_call + static_cast<CallId>(kind));
   return {
       .bytes = bytes, .peer = root, .position = position, .call = call, .kind = OpKind::collective, .collective = kind};
-}
-
-std::uint32_t read_ranks(Settings& options) { return options.count({"ranks", "", "how many ranks"}, {1, rank_limit}); }
-
-std::uint32_t read_iterations(Settings& options, const std::string& fallback) {
-  return options.count({"iterations", fallback, "how many times"}, {1, 1'000'000'000});
-}
-
-Time read_compute(Settings& options) {
-  return options.time({"compute", "0 s", "computing before each iteration"}, {Time(), time_limit});
 }
 
 }  // namespace fabrisim

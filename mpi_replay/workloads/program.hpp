@@ -4,19 +4,23 @@
 #include <optional>
 
 #include "mpi_replay/trace/workload.hpp"
-#include "sim/settings/settings.hpp"
 
+/// Workloads that are written directly as Operations, without any checks. The built-in benchmarks and the tests use
+/// this to control every field of an operation. To write a generator, use skeleton.hpp instead.
 namespace fabrisim {
 
-/// A rank's operation by its index; nothing from the end on. It keeps no state, so a rank costs only a counter.
+/// Gives a rank's operation number `index`, or nothing once the rank has ended. It must keep no state.
 using Program = std::function<std::optional<Operation>(RankId, std::int64_t index)>;
 
-/// A workload that computes its operations. They must come from the functions below, which name their calls.
-/// `communicators` get the ids from 1 on.
+/// The program's operations must come from the functions below, which set the name of the MPI call for reports.
+/// The world has the id 0, and `communicators` get the ids from 1 on.
 std::unique_ptr<Workload> make_program(std::string name, std::uint32_t ranks, Program program,
-                                       std::vector<Communicator> communicators = {}, bool needs_gpus = false);
+                                       std::vector<Communicator> communicators = {});
 
-/// So many iterations of so many steps.
+/// Describes a workload whose operations come from the functions below. `communicators` starts with the world.
+WorkloadInfo generated_info(std::string name, std::vector<Communicator> communicators);
+
+/// A loop, in which `step(rank, iteration, number)` gives each of the `steps` operations of an iteration.
 template <class Step>
 Program repeat(std::int64_t iterations, std::uint32_t steps, Step step) {
   return [=](RankId rank, std::int64_t index) -> std::optional<Operation> {
@@ -25,17 +29,13 @@ Program repeat(std::int64_t iterations, std::uint32_t steps, Step step) {
   };
 }
 
+// Peers are world ranks. With a request, a call is the non-blocking form.
 Operation send_to(RankId to, std::int32_t tag, Bytes bytes, RequestId request = blocking);
 Operation receive_from(RankId from, std::int32_t tag, RequestId request = blocking);
 Operation wait_for(RequestId request);
 Operation access_to(RankId target, RmaCall call, Bytes bytes = {}, RequestId request = blocking);
 Operation gpu_step(GpuStep step);
-/// On the world, unless the caller changes `communicator`.
+/// A collective, on the world unless the caller changes `communicator`. `position` is the rank within that.
 Operation take_part_in(Collective kind, std::uint32_t position, Bytes bytes, std::uint32_t root = 0);
-
-/// Options that most generators have.
-std::uint32_t read_ranks(Settings& options);
-std::uint32_t read_iterations(Settings& options, const std::string& fallback);
-Time read_compute(Settings& options);
 
 }  // namespace fabrisim

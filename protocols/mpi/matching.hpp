@@ -3,13 +3,11 @@
 #include <array>
 
 #include "models/topology/ids.hpp"
+#include "protocols/communicator.hpp"
 #include "sim/containers/hash_map.hpp"
 #include "sim/containers/pool.hpp"
 
 namespace fabrisim {
-
-inline constexpr RankId any_source = ~RankId{0};
-inline constexpr std::int32_t any_tag = -1;
 
 /// What a message is matched by. A receive's may hold wildcards. Ranks are world ranks.
 struct MatchKey {

@@ -1,0 +1,140 @@
+#include "mpi_replay/workloads/skeleton.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "mpi_replay/workloads/call_queue.hpp"
+#include "mpi_replay/workloads/program.hpp"
+#include "sim/error.hpp"
+#include "sim/statistics/random.hpp"
+
+namespace fabrisim {
+
+/// One run of a skeleton. It calls a rank's next body whenever that rank has no calls left.
+class Skeleton::Stream final : public OperationStream {
+ public:
+  Stream(const Skeleton& skeleton, const std::string& name)
+      : skeleton_(skeleton), name_(name), blocks_(skeleton.ranks() / block_size + 1) {}
+
+  bool next(RankId rank, Operation& operation) override {
+    Cursor& cursor = cursor_of(rank);
+    CallQueue queue(cursor.calls, entries_, operation);
+    queue.take_stored();
+    while (!queue.has_result()) {
+      if (cursor.loop == skeleton_.loops_.size()) return false;
+      const Loop& loop = skeleton_.loops_[cursor.loop];
+      at_place(name_, [&] { skeleton_.call(loop.steps[cursor.step], queue, rank, cursor.iteration, cursor.index); });
+      cursor.advance(loop);
+    }
+    return true;
+  }
+
+  void rewind(RankId rank) override {
+    Cursor& cursor = cursor_of(rank);
+    while (!cursor.calls.entries.empty()) entries_.remove(cursor.calls.entries.pop(entries_));
+    cursor = {};
+  }
+
+  /// Counts bodies, since the calls that later ones will make are not known yet.
+  [[nodiscard]] double share_done(RankId rank, double of_last) const override {
+    const std::vector<Cursor>& block = blocks_[rank / block_size];
+    const Cursor cursor = block.empty() ? Cursor() : block[rank % block_size];
+    double called = cursor.index;
+    double total = 0;
+    for (std::size_t number = 0; number < skeleton_.loops_.size(); ++number) {
+      const auto& [iterations, steps] = skeleton_.loops_[number];
+      for (std::size_t step = 0; step < steps.size(); ++step) {
+        const std::int64_t so_far = cursor.iteration + (step < cursor.step ? 1 : 0);
+        const auto count = static_cast<double>(steps[step].count);
+        if (number <= cursor.loop) called += count * static_cast<double>(number < cursor.loop ? iterations : so_far);
+        total += count * static_cast<double>(iterations);
+      }
+    }
+    return total == 0 ? 1 : std::max(called - 1 + of_last, 0.0) / total;
+  }
+
+ private:
+  /// The body that a rank calls next, and what is left of its last one.
+  struct Cursor {
+    std::int64_t iteration = 0;
+    std::uint32_t loop = 0;
+    std::uint32_t step = 0;
+    std::uint32_t index = 0;
+    CallQueue::State calls;
+
+    void advance(const Loop& current) {
+      if (++index < current.steps[step].count) return;
+      index = 0;
+      if (++step < current.steps.size()) return;
+      step = 0;
+      if (++iteration < current.iterations) return;
+      iteration = 0;
+      ++loop;
+    }
+  };
+
+  /// Each partition of a parallel run has a stream, but runs only some ranks. So cursors are made on first use.
+  Cursor& cursor_of(RankId rank) {
+    std::vector<Cursor>& block = blocks_[rank / block_size];
+    if (block.empty()) block.resize(block_size);
+    return block[rank % block_size];
+  }
+
+  static constexpr std::uint32_t block_size = 64;
+
+  const Skeleton& skeleton_;
+  const std::string& name_;
+  std::vector<std::vector<Cursor>> blocks_;
+  Pool<CallQueue::Entry> entries_;
+};
+
+class Skeleton::Built final : public Workload {
+ public:
+  Built(WorkloadInfo info, Skeleton skeleton) : Workload(std::move(info)), skeleton_(std::move(skeleton)) {}
+  [[nodiscard]] std::unique_ptr<OperationStream> open() const override {
+    return std::make_unique<Stream>(skeleton_, info().name);
+  }
+  [[nodiscard]] std::uint64_t fingerprint() const override { return hash_of_text(info().name); }
+
+ private:
+  Skeleton skeleton_;
+};
+
+Skeleton::Skeleton(std::uint32_t ranks) : ranks_(ranks), communicators_{Communicator::world(ranks)} {
+  if (ranks == 0 || ranks > rank_limit) throw InputError("a job has 1 to {} ranks, not {}", rank_limit, ranks);
+}
+
+void Skeleton::loop_steps(std::int64_t iterations, std::vector<Step> steps) {
+  if (iterations < 0) throw InputError("a loop cannot have {} iterations", iterations);
+  if (std::ranges::any_of(steps, [](const Step& step) { return !step.body; }))
+    throw InputError("each step of a loop needs a body");
+  std::erase_if(steps, [](const Step& step) { return step.count == 0; });
+  if (iterations > 0 && !steps.empty()) loops_.push_back({iterations, std::move(steps)});
+}
+
+CommunicatorSplit Skeleton::split(const std::function<std::int64_t(std::int64_t rank)>& colour_of) {
+  std::map<std::int64_t, std::vector<RankId>> by_colour;
+  for (RankId rank = 0; rank < ranks_; ++rank) by_colour[colour_of(rank)].push_back(rank);
+  std::vector<Membership>& memberships = splits_.emplace_back(ranks_);
+  for (auto& [colour, members] : by_colour) {
+    for (std::uint32_t position = 0; position < members.size(); ++position)
+      memberships[members[position]] = {static_cast<CommunicatorId>(communicators_.size()), position};
+    communicators_.push_back(Communicator::of(std::move(members)));
+  }
+  return static_cast<CommunicatorSplit>(splits_.size() - 1);
+}
+
+std::unique_ptr<Workload> Skeleton::build(std::string name) const {
+  WorkloadInfo info = generated_info(std::move(name), communicators_);
+  info.has_wildcards = has_wildcards_;
+  info.needs_gpus = needs_gpus_;
+  return std::make_unique<Built>(std::move(info), *this);
+}
+
+void Skeleton::call(const Step& step, CallQueue& queue, RankId rank, std::int64_t iteration,
+                    std::uint32_t index) const {
+  step.body(MpiRank(*this, queue, rank, iteration, index));
+  queue.end_body();
+}
+
+}  // namespace fabrisim
