@@ -13,7 +13,8 @@ namespace fabrisim {
 /// The series of a run's timeline. The first four are in picoseconds, summed over ranks, packets or links.
 enum Series : std::uint8_t { computing_series, library_series, queued_series, stalled_series, first_link_class_series };
 
-/// What all the models of one part of a run work with.
+/// What all the models of one partition share: the machine, the engine, the observers, and the critical path that leads
+/// up to the event being handled.
 class Context : public Pinned {
  public:
   /// A `detailed` run also keeps a timeline, each link's queues, and who contributes to a path.
@@ -25,7 +26,8 @@ class Context : public Pinned {
     if (detailed) timeline.emplace(first_link_class_series + machine.links.size());
   }
 
-  /// While it lives, whatever happens is owed to a path that ends now.
+  /// Sets the context's `path()` while it lives. Whatever is started in that time was caused by this path, which ends
+  /// now.
   class PathScope {
    public:
     PathScope(Context& context, const Path& path) : context_(context), before_(std::exchange(context.path_, &path)) {}
@@ -44,6 +46,7 @@ class Context : public Pinned {
   [[nodiscard]] bool detailed() const { return timeline.has_value(); }
   [[nodiscard]] UnitId unit_of_nic(NicId nic) const { return wiring.unit_of_node(wiring.node_of(nic)); }
 
+  /// State for each port of this partition; none if it is not `needed`. The next two do the same by NIC and by node.
   template <class Item>
   [[nodiscard]] PartitionArray<Item> by_port(bool needed = true) const {
     return {engine, needed ? wiring.ports() : 0, [this](PortId port) { return wiring.unit_at(port); }};

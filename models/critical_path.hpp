@@ -10,6 +10,7 @@
 
 namespace fabrisim {
 
+/// What a stretch of the critical path was spent on. docs/results.md explains each.
 enum class Cause : std::uint8_t {
   recorded,
   software,
@@ -25,6 +26,7 @@ enum class Cause : std::uint8_t {
 inline constexpr auto cause_names = std::to_array<std::string_view>(
     {"recorded", "software", "copies", "handshakes", "retries", "wire", "distance", "nic", "fabric", "compute"});
 
+/// The time that one link, or one label of work, added to a path.
 struct Contribution {
   std::uint32_t key = 0;
   /// At least this.
@@ -74,7 +76,7 @@ class Heaviest {
   std::array<Entry, Size> entries_{};
 };
 
-/// Who a path's time, but for computing, is owed to.
+/// The links and the labelled work that most of a path's time went to, computing aside.
 struct Contributors {
   /// The label of the work that is going on, and what the path had spent when it began.
   std::uint32_t label = 0;
@@ -83,8 +85,9 @@ struct Contributors {
   Heaviest<16> links;
 };
 
-/// The chain of dependencies that explains an instant, as running totals that add up to it. A message carries a copy,
-/// and whoever waited for the message takes that over.
+/// The critical path to an instant: the chain of dependencies that explains why it was no sooner. It is kept as running
+/// totals by cause, which add up to that instant, and not as a graph. A message carries a copy, and whoever waited for
+/// the message takes that over, so the path of the last rank to finish is the run's.
 class Path {
  public:
   /// Also keeps contributors. Copies share them until one changes.
@@ -103,11 +106,14 @@ class Path {
     spent_[static_cast<std::size_t>(cause)] += time;
     end_ += time;
   }
+  /// Gives the time from the path's end until `time` to a cause.
   void extend_to(Time time, Cause cause) { add(cause, time - end_); }
   void compute_until(Time time) { end_ = time; }
+  /// Notes that a link is responsible for some of the time. It does not lengthen the path.
   void blame(PortId link, Time time) {
     if (contributors_ && !time.zero()) own().links.add(link, time);
   }
+  /// Names the work, such as an MPI call, that the following time belongs to.
   void label(std::uint32_t work) {
     if (contributors_ && contributors_->label != work) relabel(work);
   }

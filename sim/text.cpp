@@ -1,7 +1,10 @@
 #include "sim/text.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -11,7 +14,7 @@
 namespace fabrisim {
 namespace {
 
-bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+bool is_blank(char character) { return character == ' ' || (character >= '\t' && character <= '\r'); }
 
 template <class Number>
 std::optional<Number> to_number(std::string_view text) {
@@ -24,17 +27,9 @@ std::optional<Number> to_number(std::string_view text) {
 
 }  // namespace
 
-std::string lower(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return result;
-}
+std::string lower(std::string_view text) { return boost::to_lower_copy(std::string(text), std::locale::classic()); }
 
-std::string upper(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return result;
-}
+std::string upper(std::string_view text) { return boost::to_upper_copy(std::string(text), std::locale::classic()); }
 
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
@@ -42,29 +37,24 @@ std::string_view trim(std::string_view text) {
   return text;
 }
 
-void split_into(std::vector<std::string_view>& parts, std::string_view text, std::string_view separators) {
-  parts.clear();
+void split_into(std::vector<std::string_view>& pieces, std::string_view text, std::string_view separators) {
+  pieces.clear();
   std::size_t start = 0;
   for (std::size_t at = 0; at <= text.size(); ++at) {
     if (at < text.size() && std::find(separators.begin(), separators.end(), text[at]) == separators.end()) continue;
-    if (const auto part = trim(text.substr(start, at - start)); !part.empty()) parts.push_back(part);
+    if (const auto piece = trim(text.substr(start, at - start)); !piece.empty()) pieces.push_back(piece);
     start = at + 1;
   }
 }
 
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
-  std::vector<std::string_view> parts;
-  split_into(parts, text, separators);
-  return parts;
+  std::vector<std::string_view> pieces;
+  split_into(pieces, text, separators);
+  return pieces;
 }
 
-std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string result;
-  for (const std::string& part : parts) {
-    if (&part != parts.data()) result += separator;
-    result += part;
-  }
-  return result;
+std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
+  return fmt::to_string(fmt::join(pieces, separator));
 }
 
 std::optional<std::int64_t> to_integer(std::string_view text) { return to_number<std::int64_t>(text); }
@@ -77,10 +67,10 @@ std::optional<double> to_real(std::string_view text) {
 std::size_t edit_distance(std::string_view a, std::string_view b) {
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
-  for (const char letter : a) {
+  for (const char character : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 0; j < b.size(); ++j) {
-      const std::size_t best = std::min({row[j] + 1, row[j + 1] + 1, diagonal + (letter == b[j] ? 0 : 1)});
+      const std::size_t best = std::min({row[j] + 1, row[j + 1] + 1, diagonal + (character == b[j] ? 0 : 1)});
       diagonal = row[j + 1];
       row[j + 1] = best;
     }
@@ -96,8 +86,8 @@ std::string nearest(std::string_view word, const std::vector<std::string>& candi
 }
 
 bool natural_less(std::string_view a, std::string_view b) {
-  const auto is_digit = [](char letter) { return letter >= '0' && letter <= '9'; };
-  // A letter, or a number as a digit, its length and its digits without leading zeros.
+  const auto is_digit = [](char character) { return character >= '0' && character <= '9'; };
+  // A character, or a number as a digit, its length and its digits without leading zeros.
   const auto take = [&](std::string_view& text) {
     if (!is_digit(text.front()))
       return std::tuple(static_cast<unsigned char>(std::exchange(text, text.substr(1)).front()), std::size_t{0},
@@ -116,10 +106,9 @@ bool natural_less(std::string_view a, std::string_view b) {
 }
 
 std::string with_commas(std::int64_t number) {
-  std::string digits = std::to_string(number);
-  const std::size_t sign = number < 0 ? 1 : 0;
-  for (std::size_t at = digits.size(); at > sign + 3; at -= 3) digits.insert(at - 3, ",");
-  return digits;
+  // fmt groups the digits of a magnitude.
+  const auto bits = static_cast<std::uint64_t>(number);
+  return fmt::format("{}{}", number < 0 ? "-" : "", fmt::group_digits(number < 0 ? -bits : bits));
 }
 
 std::string counted(std::int64_t number, std::string_view noun) {

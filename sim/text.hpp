@@ -11,10 +11,10 @@ namespace fabrisim {
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string_view trim(std::string_view text);
-/// The trimmed parts between any of the separators; empty parts are left out.
+/// The trimmed pieces between any of the separators; empty pieces are left out.
 std::vector<std::string_view> split(std::string_view text, std::string_view separators);
-void split_into(std::vector<std::string_view>& parts, std::string_view text, std::string_view separators);
-std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+void split_into(std::vector<std::string_view>& pieces, std::string_view text, std::string_view separators);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator = ", ");
 
 /// The whole text as a number, or nothing.
 std::optional<std::int64_t> to_integer(std::string_view text);

@@ -31,17 +31,7 @@ CongestionControl::CongestionControl(const Machine& machine, const CongestionCon
       most_window_(spec.window.zero() ? window_for(machine, hop_back_) : spec.window.real()),
       least_window_(std::min(most_window_, machine.packet.full().real())),
       acknowledgement_(engine.add_handler<&CongestionControl::on_acknowledgement>(this)),
-      release_(engine.add_handler<&CongestionControl::on_release>(this)) {
-  for (const EventKind kind : {acknowledgement_, release_})
-    engine.add_warmer<&CongestionControl::warm_pairs>(kind, this);
-}
-
-void CongestionControl::warm_pairs(Events events) const {
-  for (const Event* const event : events) {
-    const auto& news = event->payload.view<Acknowledgement>();
-    warm(news.from, news.to);
-  }
-}
+      release_(engine.add_handler<&CongestionControl::on_release>(this)) {}
 
 bool CongestionControl::admit(NicId from, NicId to, Bytes bytes) {
   Pair& pair = pairs_.try_emplace(pack(from, to), Pair{Bytes(), most_window_, Time()}).first.value();
@@ -55,21 +45,21 @@ bool CongestionControl::admit(NicId from, NicId to, Bytes bytes) {
 
 void CongestionControl::acknowledge(const Packet& packet, Output& output) {
   const Wiring& wiring = machine_.wiring();
-  const Acknowledgement news{packet.source, packet.destination, std::max(packet.wire_bytes, 1U),
-                             static_cast<float>(output.load.count())};
+  const Acknowledgement ack{packet.source, packet.destination, std::max(packet.wire_bytes, 1U),
+                            static_cast<float>(output.load.count())};
   engine_
       .post(engine_.now() + hop_back_ * packet.hops, wiring.unit_of_node(wiring.node_of(packet.source)),
             Tie(acknowledgement_, packet.destination, ++output.sequence))
-      .payload.put(news);
+      .payload.put(ack);
 }
 
-void CongestionControl::adjust(Pair& pair, const Acknowledgement& news) const {
-  const double excess = news.backlog - threshold_;
+void CongestionControl::adjust(Pair& pair, const Acknowledgement& ack) const {
+  const double excess = ack.backlog - threshold_;
   if (excess > 0 && pair.window > least_window_) {
-    pair.window = std::max(least_window_, pair.window - news.bytes * excess / news.backlog);
+    pair.window = std::max(least_window_, pair.window - ack.bytes * excess / ack.backlog);
   } else if (excess > 0) {
-    // Every source sees the same backlog once a round, so a part of it from each is enough.
-    const double bytes_per_s = machine_.link_at(machine_.wiring().port_of_nic(news.to)).bandwidth.bytes_per_s;
+    // Every source sees the same backlog once a round, so a share of it from each is enough.
+    const double bytes_per_s = machine_.link_at(machine_.wiring().port_of_nic(ack.to)).bandwidth.bytes_per_s;
     // The leak keeps the backlog above the threshold while any source pauses, until none has a larger window.
     const Time leak = std::min(pair.pause / 8, from_seconds(threshold_ / 8 / bytes_per_s));
     pair.pause += from_seconds(std::min(excess, 4 * threshold_) / 4 / bytes_per_s) - leak;
@@ -77,32 +67,31 @@ void CongestionControl::adjust(Pair& pair, const Acknowledgement& news) const {
     pair.pause -= from_seconds(to_seconds(pair.pause) * (1 - excess / threshold_) / 8);
   } else {
     pair.pause = Time();
-    pair.window =
-        std::min(most_window_, pair.window + news.bytes * -excess / 4 / std::max(pair.window, threshold_ / 2));
+    pair.window = std::min(most_window_, pair.window + ack.bytes * -excess / 4 / std::max(pair.window, threshold_ / 2));
   }
 }
 
 void CongestionControl::on_acknowledgement(const Event& event) {
-  const auto news = event.payload.as<Acknowledgement>();
-  Pair& pair = pairs_.find(pack(news.from, news.to)).value();
-  adjust(pair, news);
+  const auto ack = event.payload.as<Acknowledgement>();
+  Pair& pair = pairs_.find(pack(ack.from, ack.to)).value();
+  adjust(pair, ack);
   if (pair.pause.zero()) {
-    release(news);
+    release(ack);
   } else {
     engine_.post(event.time + pair.pause, event.unit, Tie(release_, event.tie.port(), event.tie.sequence()))
-        .payload.put(news);
+        .payload.put(ack);
   }
 }
 
 void CongestionControl::on_release(const Event& event) { release(event.payload.as<Acknowledgement>()); }
 
-void CongestionControl::release(const Acknowledgement& news) {
-  const auto found = pairs_.find(pack(news.from, news.to));
+void CongestionControl::release(const Acknowledgement& ack) {
+  const auto found = pairs_.find(pack(ack.from, ack.to));
   Pair& pair = found.value();
-  pair.in_flight -= Bytes(news.bytes);
+  pair.in_flight -= Bytes(ack.bytes);
   if (pair.refused && pair.in_flight.real() < pair.window) {
     pair.refused = false;
-    listener_(news.from, news.to);
+    listener_(ack.from, ack.to);
   } else if (pair.in_flight.zero()) {
     pairs_.erase(found);
   }

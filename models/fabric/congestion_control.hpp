@@ -8,24 +8,29 @@
 namespace fabrisim {
 
 /// Endpoint congestion control. HPE documents that Slingshot follows the packets between each pair of endpoints and
-/// slows only the sources of a hot spot, but not how; this is one way to do that.
-/// Each pair of NICs has a window of bytes in flight. The last switch acknowledges each packet, out of band, with the
-/// backlog on the receiver's link. Above a threshold the window shrinks, and from one packet down the source also
-/// pauses. So the excess waits at the sources, and the buffers between stay free for others.
+/// slows only the sources of a hot spot (see also De Sensi et al., 2020), but not how; this is one way to do that.
+///
+/// Each pair of NICs has a window of bytes in flight. The last switch acknowledges each packet with the backlog on the
+/// receiver's link. Above a threshold the window shrinks, and from one packet down the source also pauses. So the
+/// excess waits at the sources, and the buffers between stay free for others.
+///
+/// Limits: the control law and its constants are assumed. Acknowledgements take time but no bandwidth. Congestion in
+/// the middle of the fabric is left to adaptive routing.
 class CongestionControl : public Pinned {
  public:
   CongestionControl(const Machine& machine, const CongestionControlSpec& spec, Engine& engine);
 
-  /// Who hears that a pair which was refused may send again.
+  /// Sets who is called when a pair that was refused may send again.
   void on_reopening(std::function<void(NicId from, NicId to)> listener) { listener_ = std::move(listener); }
 
   /// At the source: counts a packet as in flight, unless its pair has to wait.
   bool admit(NicId from, NicId to, Bytes bytes);
-  void warm(NicId from, NicId to) const { prefetch_bucket(pairs_, pack(from, to)); }
   /// At the last switch, once the packet has been put on the receiver's link.
   void acknowledge(const Packet& packet, Output& output);
 
  private:
+  friend class FabricBatches;
+
   struct Pair {
     Bytes in_flight;
     double window = 0;
@@ -40,10 +45,9 @@ class CongestionControl : public Pinned {
   };
 
   void on_acknowledgement(const Event& event);
-  void warm_pairs(Events events) const;
   void on_release(const Event& event);
-  void adjust(Pair& pair, const Acknowledgement& news) const;
-  void release(const Acknowledgement& news);
+  void adjust(Pair& pair, const Acknowledgement& ack) const;
+  void release(const Acknowledgement& ack);
 
   const Machine& machine_;
   Engine& engine_;

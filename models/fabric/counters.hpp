@@ -6,7 +6,7 @@
 
 namespace fabrisim {
 
-/// The main job's.
+/// What the network carried in a run: for the main job, unless a comment says otherwise.
 struct NetworkCounters {
   std::int64_t packets = 0;
   std::int64_t adaptive_packets = 0;

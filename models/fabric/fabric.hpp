@@ -1,11 +1,12 @@
 #pragma once
 
+#include "models/fabric/batches.hpp"
 #include "models/fabric/nics.hpp"
 #include "models/fabric/switches.hpp"
 
 namespace fabrisim {
 
-/// The packet-level hardware of one run: links, switches and NICs.
+/// The packet-level hardware of one partition: links, switches, NICs and congestion control.
 class Fabric {
  public:
   Fabric(Context& context, std::uint64_t seed, const Sharing& sharing = {})
@@ -15,18 +16,21 @@ class Fabric {
                                                            context.engine)
                      : nullptr),
         switches_(context, links_, control_.get(), sharing, seed),
-        nics_(context, links_, control_.get()) {}
+        nics_(context, links_, control_.get()),
+        batches_(context, links_, switches_, nics_, control_.get()) {}
 
   Nics& nics() { return nics_; }
   [[nodiscard]] const Nics& nics() const { return nics_; }
   [[nodiscard]] const Links& links() const { return links_; }
   [[nodiscard]] const Switches& switches() const { return switches_; }
+  [[nodiscard]] const FabricBatches& batches() const { return batches_; }
 
  private:
   Links links_;
   std::unique_ptr<CongestionControl> control_;
   Switches switches_;
   Nics nics_;
+  FabricBatches batches_;
 };
 
 }  // namespace fabrisim

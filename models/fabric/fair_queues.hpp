@@ -21,13 +21,15 @@ struct alignas(64) Buffered {
   bool listed = false;
 };
 
-/// The first packets of the inputs whose turns are next and last.
+/// One queue: the first packets of the inputs whose turns are next and last.
 struct FairQueue {
   Slot first = no_slot;
   Slot last = no_slot;
 };
 
-/// Queues that serve their inputs in turn, and each input's packets in order. The caller numbers its queues from 1.
+/// The packets that wait in switches. Each virtual channel of an output has a queue, which serves its inputs
+/// round-robin and each input's packets in order. That acts like virtual output queues, without memory for every pair
+/// of ports. The caller numbers its queues from 1.
 class FairQueues {
  public:
   explicit FairQueues(const Context& context) : inputs_(context.by_port<Input>()) {}
@@ -38,7 +40,6 @@ class FairQueues {
       queue = {slot, slot};
       return pool_[slot];
     }
-    prefetch(inputs_[input]);
     if (queue.first == queue.last && !std::exchange(pool_[queue.first].listed, true))
       newest(pool_[queue.first].input, id) = queue.first;
     if (const Slot ahead = std::exchange(newest(input, id), slot); ahead != no_slot) {
@@ -66,22 +67,9 @@ class FairQueues {
     return item;
   }
 
-  void warm_ends(const FairQueue& queue) const {
-    prefetch(pool_[queue.first]);
-    prefetch(pool_[queue.last]);
-  }
-  /// Once the input is warm.
-  void warm_newest(PortId port, std::uint32_t id) const {
-    const Input& input = inputs_[port];
-    if (const std::size_t place = input.place_of(id); place < Input::room) {
-      prefetch(pool_[input.newest[place]]);
-    } else if (input.elsewhere != 0) {
-      prefetch_bucket(elsewhere_, pack(port, id));
-    }
-  }
-  void warm_input(PortId input) const { prefetch(inputs_[input]); }
-
  private:
+  friend class FabricBatches;
+
   /// The queues that an input has packets in, with its newest in each. The first few share a cache line.
   struct alignas(64) Input {
     static constexpr std::size_t room = 7;

@@ -18,7 +18,7 @@ struct LinkHistory {
 };
 
 /// Keeps the eight busiest and the eight most stalled, in the order of their ports. The lower port wins a tie, so
-/// choosing among the choices of a run's parts gives what one part would choose.
+/// choosing among the choices of a run's partitions gives what one partition would choose.
 void keep_leading(std::vector<LinkHistory>& links);
 
 }  // namespace fabrisim

@@ -26,7 +26,7 @@ Links::Links(Context& context, const Sharing& sharing)
                         {link.latency + machine.switches.latency, link.latency + machine.nic.latency * 2}});
   }
   const std::uint32_t bubble = machine.routing->traits().bubble ? 3U | 3U << channels_in_class_ : 0;
-  const bool uses_news = machine.routing->traits().uses_news;
+  const bool uses_feedback = machine.routing->traits().uses_feedback;
   const Wiring& wiring = machine.wiring();
   outputs_.each([&](PortId port) {
     if (wiring.peer(port) == no_port) return;
@@ -36,19 +36,10 @@ Links::Links(Context& context, const Sharing& sharing)
     output.to_nic = wiring.is_nic(output.peer);
     output.link_class = machine.class_at(port);
     output.first_channel = first_channel(port);
-    output.spreads_news = uses_news && wiring.joins_switches(port) && machine.routing->watches(port);
+    output.sends_feedback = uses_feedback && wiring.joins_switches(port) && machine.routing->watches(port);
     output.bubble_channels = wiring.joins_switches(port) ? bubble : 0;
   });
   channels_.each([&](std::uint32_t id) { channels_[id].credits = static_cast<std::int32_t>(buffer_.count()); });
-}
-
-void Links::deliver(LinkEvents events, PortId first_port, std::uint32_t channels) {
-  events_[first_port == 0 ? 0 : 1] = events;
-  const Engine::ByPort output{&outputs_[0], sizeof(Output)};
-  const Engine::ByPort channel{&channels_[first_channel(first_port)] - std::size_t{first_port} * channels,
-                               sizeof(VirtualChannel) * channels};
-  for (const EventKind kind : {events.credit, events.wake}) engine_.add_hints(kind, {output, channel});
-  if (first_port == 0) engine_.add_hints(events.arrival, {output});
 }
 
 PortId Links::port_of_channel(std::uint32_t id) const {

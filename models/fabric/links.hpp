@@ -13,32 +13,37 @@
 
 namespace fabrisim {
 
-/// The sending end of a link.
+/// The sending end of a link, at a switch or a NIC.
 struct alignas(64) Output {
   Time busy_until;
   /// Bytes that wait for this link, and bytes sent whose credits have not come back.
   Bytes load;
+  /// All that it has sent.
   Bytes carried;
+  /// The unit and the port at the far end.
   UnitId peer_unit = 0;
   PortId peer = no_port;
   std::uint32_t first_channel = 0;
+  /// Numbers the events that it posts, for their ties.
   std::uint32_t sequence = 0;
   /// A bit for each channel on which something waits.
   std::uint32_t waiting = 0;
   LinkClass link_class = host_links;
+  /// Where the round-robin among its channels goes on.
   std::uint8_t next_channel = 0;
   bool to_nic = false;
+  /// An event is posted for when the link is free again.
   bool wake_pending = false;
   /// The channels that obey the bubble rule, which counts every packet as a full one.
   std::uint32_t bubble_channels = 0;
-  /// Credits tell the switches before it of its backlog.
-  bool spreads_news = false;
+  /// Its backlog goes upstream with credits, as congestion feedback for adaptive routing.
+  bool sends_feedback = false;
 
-  /// Of the channels whose bits are set.
+  /// The channel that round-robin would serve first, of those whose bits are set.
   [[nodiscard]] std::uint32_t first_in_turn(std::uint32_t channels) const {
     return static_cast<std::uint32_t>(std::countr_zero(std::rotr(channels, next_channel)) + next_channel) % 32;
   }
-  /// Something waits, and not for the link.
+  /// Something waits, and not for the link to be free, so it waits for credits.
   [[nodiscard]] bool is_stalled() const { return all_of(waiting != 0, !wake_pending); }
 };
 
@@ -47,21 +52,24 @@ struct alignas(8) VirtualChannel {
   Bytes queued;
   /// Free bytes in the buffer at the far end.
   std::int32_t credits = 0;
-  /// At a switch.
+  /// The waiting packets, at a switch. A NIC keeps its messages itself.
   FairQueue queue;
 
   [[nodiscard]] bool has_credit_for(Bytes bytes) const { return credits >= bytes.count(); }
 };
 
+/// Tells a sender that so many bytes have left the buffer at the far end of its link.
 struct Credit {
   std::int32_t bytes = 0;
   std::uint8_t channel = 0;
-  /// News for adaptive routing: the output that the packet left by, and the bytes waiting there.
+  /// Congestion feedback, if any: the output that the packet left by, and the bytes waiting there.
   PortId exit = no_port;
   std::int32_t backlog = 0;
+
+  [[nodiscard]] bool has_feedback() const { return exit != no_port; }
 };
 
-/// The events that switches, or NICs, get from their links.
+/// The kinds of event that switches, or NICs, get from their links. A `wake` says that an output is free again.
 struct LinkEvents {
   EventKind credit{};
   EventKind wake{};
@@ -69,13 +77,18 @@ struct LinkEvents {
 };
 
 /// Every link's state, and the two things that cross a link: packets forwards and credits back.
-/// A NIC takes whatever its link delivers, so links to NICs need no credits.
+///
+/// Each direction has a bandwidth and a latency, and sends one packet at a time. Flow control is by credits, in bytes
+/// for each virtual channel, as Dally and Towles (2004) describe it: a packet starts only if the far buffer has room
+/// for all of it. A NIC takes whatever its link delivers, so links to NICs need no credits.
+///
+/// Limits: credits take no bandwidth, and there are no bit errors and no retransmissions.
 class Links {
  public:
   Links(Context& context, const Sharing& sharing);
 
-  void deliver_to_switches(LinkEvents events) { deliver(events, 0, channels_at_switch_); }
-  void deliver_to_nics(LinkEvents events) { deliver(events, first_nic_port_, channels_at_nic_); }
+  void deliver_to_switches(LinkEvents events) { events_[0] = events; }
+  void deliver_to_nics(LinkEvents events) { events_[1] = events; }
 
   Output& output(PortId port) { return outputs_[port]; }
   [[nodiscard]] const Output& output(PortId port) const { return outputs_[port]; }
@@ -89,18 +102,14 @@ class Links {
     return 1 + std::min(port, first_nic_port_) * channels_at_switch_ +
            (port - std::min(port, first_nic_port_)) * channels_at_nic_;
   }
-  VirtualChannel& channel(std::uint32_t id) { return channels_[id]; }
-  void warm(PortId port, std::uint32_t index) const {
-    prefetch(outputs_[port]);
-    prefetch(channels_[first_channel(port) + index]);
-  }
   [[nodiscard]] PortId port_of(const Output& output) const { return outputs_.index_of(output); }
-  /// For each traffic class, on links between switches.
+  /// The virtual channels that each traffic class has on a link between switches.
   [[nodiscard]] std::uint32_t channels_in_class() const { return channels_in_class_; }
   /// The load of an output beyond what a link that streams freely has outstanding.
   [[nodiscard]] Bytes backlog(const Output& output) const {
     return std::max(Bytes(), output.load - timings_[output.link_class].in_flight);
   }
+  /// The most bytes that any link has outstanding while it streams freely.
   [[nodiscard]] Bytes most_in_flight() const;
 
   /// Whether the far buffer lets a packet go now.
@@ -149,6 +158,7 @@ class Links {
         .payload.emplace(Credit{static_cast<std::int32_t>(bytes.count()), index});
   }
 
+  /// Adds the event's credit to the output that it is for, and returns that.
   Output& accept_credit(const Event& event) {
     const auto& credit = event.payload.view<Credit>();
     Output& output = outputs_[event.tie.port()];
@@ -158,14 +168,6 @@ class Links {
     return output;
   }
 
-  /// Pile 1 holds those for whose credits something may have waited.
-  Piles<const Event*, 2> accept_credits(Events batch) {
-    for (const Event* const event : batch) warm(event->tie.port(), event->payload.view<Credit>().channel);
-    Piles<const Event*, 2> by_stall;
-    for (const Event* const event : batch) by_stall.add(accept_credit(*event).is_stalled() ? 1 : 0, event);
-    return by_stall;
-  }
-
   /// Asks for an event of this kind when the output is free again, unless one is on its way.
   [[gnu::always_inline]] void wake_when_free(Output& output, UnitId unit, EventKind kind) {
     if (output.wake_pending) return;
@@ -173,7 +175,8 @@ class Links {
     engine_.post(output.busy_until, unit, Tie(kind, port_of(output), 0));
   }
 
-  /// After serving an output: what still waits does so for the link, or for credits.
+  /// Call it after serving an output. What still waits needs a wake event if the link is busy; otherwise it lacks
+  /// credits, whose return will be an event.
   [[gnu::always_inline]] void await_turn(Output& output, UnitId unit, EventKind wake) {
     if (output.waiting == 0) return;
     if (output.busy_until > engine_.now()) {
@@ -191,12 +194,14 @@ class Links {
   }
 
  private:
+  friend class FabricBatches;
+
   struct Timing {
     double picoseconds_per_byte;
     Time latency;
     Bytes in_flight;
-    /// With that of a switch, or of both NICs. Theirs is a pipeline that limits no rate, so all of it is added on
-    /// arrival.
+    /// The link's latency plus that of a switch at its end or, second, of both NICs. Their latency is a pipeline that
+    /// limits no rate, so all of it is added on arrival.
     std::array<Time, 2> latency_to;
 
     // Rounded up, so that even an empty packet takes time and no link exceeds its bandwidth.
@@ -206,7 +211,6 @@ class Links {
   };
 
   [[nodiscard]] PortId port_of_channel(std::uint32_t id) const;
-  void deliver(LinkEvents events, PortId first_port, std::uint32_t channels);
   static bool is_bubble(const Output& output, std::uint32_t index) {
     return (output.bubble_channels >> index & 1U) != 0;
   }

@@ -6,7 +6,9 @@
 
 namespace fabrisim {
 
-/// Spaces out each NIC's messages, in each direction, by `nic.message_rate` and by what its DMA engine takes.
+/// A NIC's limit on the rate of messages, like the gap of LogP (Culler et al., 1993). It spaces out each NIC's
+/// messages, in each direction, by `nic.message_rate` or by what its DMA engine takes, whichever is longer. All network
+/// models share it. The two directions do not slow each other.
 class MessagePace {
  public:
   enum Way : std::uint8_t { sending, receiving };
@@ -17,12 +19,14 @@ class MessagePace {
         gap_(spec_.message_rate.time_for(1)),
         nics_(context.by_nic<std::array<Pace, 2>>()) {}
 
-  /// The fetch, and storing the first packet in both NICs. These limit no rate, so all of it is added on arrival.
+  /// What a message of this size adds to the NICs' fixed latency: fetching it from the host, and storing its first
+  /// packet in both NICs. These limit no rate, so all of it is added on arrival.
   [[nodiscard]] Time latency_for(Bytes bytes) const {
     return (bytes > spec_.inline_send ? spec_.fetch_latency : Time()) +
            (bytes > spec_.inline_receive ? storing(bytes) * 2 : Time());
   }
 
+  /// Reserves the NIC's next turn from `earliest` on, and returns when that is.
   Time take_turn(NicId nic, Way way, Time earliest, Bytes bytes) {
     Pace& pace = nics_[nic][way];
     const Time turn = std::max(earliest, pace.next_turn);

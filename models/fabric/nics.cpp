@@ -3,11 +3,6 @@
 #include <bit>
 
 namespace fabrisim {
-namespace {
-
-std::uint64_t flow_key(NicId from, NicId to, bool bulk) { return pack(from, 2 * to + (bulk ? 1 : 0)); }
-
-}  // namespace
 
 Nics::Nics(const Context& context, Links& links, CongestionControl* control)
     : wiring_(context.wiring),
@@ -24,7 +19,6 @@ Nics::Nics(const Context& context, Links& links, CongestionControl* control)
       turns_(context.by_nic<Chain<Flow>>(queues_)) {
   events_ = {engine_.add_handler<&Nics::on_credit>(this), engine_.add_handler<&Nics::on_wake>(this),
              engine_.add_handler<&Nics::on_arrival>(this)};
-  engine_.add_batch_handler<&Nics::on_credits>(events_.credit, this);
   links.deliver_to_nics(events_);
   if (control != nullptr) control->on_reopening([this](NicId from, NicId to) { on_reopening(from, to); });
   nics_.each([&](NicId nic) { nics_[nic].unit = context.unit_of_nic(nic); });
@@ -102,40 +96,6 @@ void Nics::on_wake(const Event& event) {
   const Slot departed = std::exchange(nics_[id].departing, no_slot);
   serve(id, output);
   if (departed != no_slot) departure_(departed);
-}
-
-void Nics::on_credits(Events batch) {
-  auto by_stall = links_.accept_credits(batch);
-  for (const Event* const event : by_stall[1])
-    serve(wiring_.nic_at(engine_.turn_to(*event).tie.port()), links_.output(event->tie.port()));
-}
-
-void Nics::warm_wakes(Events events, std::vector<Slot>& ending) const {
-  for (const Event* const event : events) {
-    const NicId id = wiring_.nic_at(event->tie.port());
-    links_.warm(event->tie.port(), 0);
-    prefetch(nics_[id]);
-    prefetch(turns_[std::size_t{id} * queues_]);
-  }
-  std::array<Slot, most_in_batch> found{};
-  std::size_t count = 0;
-  for (const Event* const event : events) {
-    const NicId id = wiring_.nic_at(event->tie.port());
-    const Output& output = links_.output(event->tie.port());
-    if (nics_[id].departing != no_slot) ending.push_back(nics_[id].departing);
-    if (output.waiting == 0) continue;
-    const std::uint32_t queue = output.first_in_turn(output.waiting);
-    prefetch(flows_[found[count++] = turns_[std::size_t{id} * queues_ + queue].front()]);
-    prefetch(flows_[turns_[std::size_t{id} * queues_ + queue].back()]);
-  }
-  for (Slot& slot : std::span(found).first(count)) prefetch(waiting_[slot = flows_[slot].messages.front()]);
-  for (const Slot slot : std::span(found).first(count)) {
-    const Injection& injection = waiting_[slot].injection;
-    if (control_ != nullptr) control_->warm(injection.header.source, injection.header.destination);
-    if (injection.bytes > packet_.payload) continue;
-    prefetch_bucket(flow_of_, flow_key(injection.header.source, injection.header.destination, injection.bulk));
-    if (injection.handle != no_slot) ending.push_back(injection.handle);
-  }
 }
 
 void Nics::on_arrival(const Event& event) {

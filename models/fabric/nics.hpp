@@ -9,7 +9,7 @@
 
 namespace fabrisim {
 
-/// Bytes for a NIC to send.
+/// A message, or a single datagram of synthetic traffic, for a NIC to send.
 struct Injection {
   /// What its packets' headers start from.
   Packet header;
@@ -23,22 +23,27 @@ struct Injection {
   Bytes bytes;
 };
 
-/// Every NIC's side of its link. A NIC cuts messages into packets as it injects them, and serves its destinations
-/// in turn, packet by packet. With several injection queues, a message joins that of the first link it would take
-/// in the fabric, so a blocked direction holds up no other.
+/// Every NIC's side of its link.
+///
+/// A NIC cuts messages into packets as it injects them, and serves its destinations round-robin, packet by packet, as
+/// credits and congestion control allow. With several injection queues, as Blue Gene/Q has (Chen et al., 2011), a
+/// message joins that of the first link it would take in the fabric, so a blocked direction holds up no other.
+/// `MessagePace` limits the rate of messages.
+///
+/// Limits: its queues are unbounded, it accepts whatever its link delivers, and its latency is fixed.
 class Nics : public Pinned {
  public:
   using Receiver = std::function<void(const Packet&)>;
 
   Nics(const Context& context, Links& links, CongestionControl* control);
 
-  /// Who hears of each packet, once its tail has arrived.
+  /// Sets who is called for each packet, once its tail has arrived.
   void deliver_messages_to(Receiver receiver) { message_receiver_ = std::move(receiver); }
   [[nodiscard]] LinkEvents events() const { return events_; }
   void deliver_datagrams_to(Receiver receiver) { datagram_receiver_ = std::move(receiver); }
 
-  /// Who hears that a message's last packet starts, and when it will have left; and then, if it is awaited, that it
-  /// has.
+  /// Sets who is called with an injection's handle: `last_packet` as that starts, with the time at which it will have
+  /// left, and `departure` at that time, if the injection is awaited.
   void report_to(std::function<void(Slot, Time)> last_packet, std::function<void(Slot)> departure) {
     last_packet_ = std::move(last_packet);
     departure_ = std::move(departure);
@@ -48,30 +53,35 @@ class Nics : public Pinned {
   [[nodiscard]] Time worked_until(NicId nic, Time time) const {
     return nics_[nic].worked - std::max(Time(), links_.output(wiring_.port_of_nic(nic)).busy_until - time);
   }
+  /// How long a message's packets occupy the NIC's link.
   [[nodiscard]] Time time_to_send(NicId nic, Bytes message) const;
 
   /// Call it from an event of the sending node. No departure is reported from within.
   void inject(Injection&& injection);
-  /// Whether a packet would start at once, given credits. It also starts to fetch what that needs.
+  /// Whether a packet would start at once, given credits.
   [[nodiscard]] bool is_idle(NicId nic) const {
     const Output& output = links_.output(wiring_.port_of_nic(nic));
-    prefetch(links_.channel(output, 0));
     return all_of(nics_[nic].backlog == 0, !output.wake_pending, output.busy_until <= engine_.now());
   }
 
-  /// For wakes. Appends the messages that these will send the last packet of, or report as departed.
-  void warm_wakes(Events events, std::vector<Slot>& ending) const;
+  /// The virtual channel of the first injection queue.
+  [[nodiscard]] const VirtualChannel& first_channel(NicId nic) const {
+    return links_.channel(links_.output(wiring_.port_of_nic(nic)), 0);
+  }
   /// Injections that have not left yet.
   [[nodiscard]] std::uint32_t backlog(NicId nic) const { return nics_[nic].backlog; }
-  /// Of the main job.
+  /// The packets of the main job that were sent.
   [[nodiscard]] std::int64_t packets() const { return packets_; }
   [[nodiscard]] std::int64_t adaptive_packets() const { return adaptive_packets_; }
 
  private:
+  friend class FabricBatches;
+
   struct alignas(64) Waiting {
     Injection injection;
     Slot next = no_slot;
   };
+  /// The waiting messages for one destination, either bulk or not. Flows are what takes turns.
   struct Flow {
     Chain<Waiting> messages;
     std::uint8_t queue = 0;
@@ -87,8 +97,8 @@ class Nics : public Pinned {
     std::uint32_t backlog = 0;
   };
 
+  static std::uint64_t flow_key(NicId from, NicId to, bool bulk) { return pack(from, 2 * to + (bulk ? 1 : 0)); }
   void on_credit(const Event& event);
-  void on_credits(Events batch);
   void on_wake(const Event& event);
   void on_arrival(const Event& event);
   void on_reopening(NicId from, NicId to);

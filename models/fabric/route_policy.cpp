@@ -13,24 +13,28 @@ RoutePolicy::RoutePolicy(const Machine& machine, const Links& links, const Engin
       spec_(machine.steering),
       detour_penalty_(links.most_in_flight() + Bytes(std::llround(spec_.bias * machine.packet.full().real()))) {}
 
-void RoutePolicy::hear(SwitchId here, const Credit& credit) {
+void RoutePolicy::accept_feedback(const Event& event, const Credit& credit) {
+  const SwitchId here = event.unit;
   if (credit.backlog > 0) {
-    make_room(news_, [&](const News& news) { return is_forgotten(news.heard, spec_.news_lifetime); });
-    news_[pack(here, credit.exit)] = {Bytes(credit.backlog), engine_.now()};
+    make_room(feedback_, [&](const Feedback& feedback) {
+      return is_forgotten(feedback.received, spec_.feedback_lifetime, event.time);
+    });
+    feedback_[pack(here, credit.exit)] = {Bytes(credit.backlog), event.time};
   } else {
-    news_.erase(pack(here, credit.exit));
+    feedback_.erase(pack(here, credit.exit));
   }
 }
 
 Bytes RoutePolicy::remote_backlog(SwitchId here, PortId port) const {
-  if (news_.empty()) return {};
-  const auto found = news_.find(pack(here, port));
-  return found != news_.end() && engine_.now() < found->second.heard + spec_.news_lifetime ? found->second.backlog
-                                                                                           : Bytes();
+  if (feedback_.empty()) return {};
+  const auto found = feedback_.find(pack(here, port));
+  return found != feedback_.end() && engine_.now() < found->second.received + spec_.feedback_lifetime
+             ? found->second.backlog
+             : Bytes();
 }
 
 std::pair<Candidate&, bool> RoutePolicy::path_of_flow(const Crossing& crossing) {
-  make_room(flows_, [&](const FlowPath& flow) { return is_forgotten(flow.used, spec_.flow_gap); });
+  make_room(flows_, [&](const FlowPath& flow) { return is_forgotten(flow.used, spec_.flow_gap, engine_.now()); });
   const auto [found, fresh] = flows_.try_emplace(flow_key(crossing));
   const Time last_used = std::exchange(found.value().used, engine_.now());
   return {found.value().way, fresh || engine_.now() - last_used >= spec_.flow_gap};

@@ -10,6 +10,7 @@ namespace fabrisim {
 
 /// Who else uses the fabric in a run. Nodes are never shared, so classes matter only between switches.
 struct Sharing {
+  /// Other jobs, or background traffic, run beside the main job.
   bool neighbours = false;
   /// The main job's class and its neighbours', if they differ. Each then has channels of its own.
   std::optional<std::array<TrafficClass, 2>> classes{};
@@ -39,6 +40,7 @@ class ClassArbiter {
 
   Turn& turn(PortId port, std::size_t index) { return turns_[port][index]; }
 
+  /// Accounts for a packet that class `index` has just started to send.
   void charge(PortId port, std::size_t index, Time now, Time wire_time) {
     Turn& served = turn(port, index);
     served.served_last = true;

@@ -4,74 +4,86 @@
 #include "models/fabric/fair_queues.hpp"
 #include "models/fabric/links.hpp"
 #include "models/fabric/route_policy.hpp"
-#include "sim/engine/branchless.hpp"
 
 namespace fabrisim {
 
-/// Every switch of the machine: virtual cut-through, lossless, with a finite buffer for each input and channel.
-/// A packet is routed as its head arrives, and then waits at its output, where channels and inputs take turns.
-/// The crossbar is never the bottleneck, and a blocked packet holds up others only by filling their buffer.
+/// Every switch of the machine. One model serves all topologies.
+///
+/// It is lossless, with virtual cut-through (Kermani and Kleinrock, 1979), virtual channels (Dally, 1992), credit-based
+/// flow control, and a finite buffer for each input and channel. A packet is routed as its head arrives. It then waits
+/// at its output, still taking room in its input's buffer; there the channels take turns, and within a channel the
+/// inputs.
+///
+/// Limits: it moves packets, not flits. The crossbar is never the bottleneck and there is no head-of-line blocking, so
+/// a blocked packet holds up others only by filling their buffer. Buffers are not shared, and nothing is dropped.
 class Switches : public Pinned {
  public:
   Switches(const Context& context, Links& links, CongestionControl* control, const Sharing& sharing,
            std::uint64_t seed);
 
-  /// By the main job's packets.
+  /// How often a packet of the main job reached a switch.
   [[nodiscard]] std::int64_t crossings() const { return crossings_; }
 
  private:
+  friend class FabricBatches;
+
+  /// The switch that a NIC is cabled to, and the port there.
   struct alignas(8) Exit {
     SwitchId owner;
     PortId port;
   };
+  /// A routing decision: the output, the packet's new routing state, and the virtual channel.
   struct Hop {
     PortId port;
     std::uint32_t route;
     std::uint8_t channel;
   };
-  struct Arrival {
-    const Event* event;
-    Hop hop;
-  };
-  using Routed = Piles<Arrival, 1>;
-
+  /// A packet that is about to be transmitted.
   struct Leaving {
     const Packet& packet;
     PortId input;
+    /// When its head could first have left.
     Time ready;
     /// These replace the packet's.
     std::uint32_t route;
     std::uint32_t longest_wait;
   };
 
-  void on_credit(const Event& event);
-  void on_wake(const Event& event);
+  /// A packet's head has reached a switch and spent the switch's latency.
   void on_arrival(const Event& event);
-  // The same for batches. Each step is taken for all events, and starts to fetch what the next one needs.
-  void on_credits(Events batch);
-  void on_wakes(Events batch);
-  void on_arrivals(Events batch);
-  void route_all(Events batch, Routed& routed);
-  void serve_all(Events events);
-  void warm_queues(Events events) const;
+  /// Room has become free in the buffer at the far end of an output.
+  void on_credit(const Event& event);
+  /// An output has finished a packet while others wait.
+  void on_wake(const Event& event);
 
+  // The steps of an arrival, in their order. They are in forwarding.hpp.
+  /// Calls `routed(hop)` with the packet's next hop. Where the outputs' loads will decide among several `candidates`,
+  /// it first asks `undecided()` whether the caller would rather call `best_of` later.
+  template <class Routed, class Undecided>
+  void route(const Event& arrival, Candidates& candidates, Routed routed, Undecided undecided);
+  /// Counts a packet as its output's load. Returns whether it can leave at once.
+  bool add_load(const Event& arrival, const Hop& hop);
+  void pass_or_enqueue(const Event& arrival, const Hop& hop, bool passes);
+  /// Transmits a packet, and returns its credit to the sender that it came from.
+  void forward(Output& output, const Leaving& leaving, std::uint8_t channel);
+  /// Returns whether a packet may have been waiting for this credit.
+  bool accept_credit(const Event& event);
+
+  /// Of the packet's traffic class.
   [[nodiscard]] std::uint32_t first_channel_of(const Packet& packet) const {
     return arbiter_ && packet.foreign ? links_.channels_in_class() : 0;
   }
   Crossing crossing_of(const Event& arrival);
   [[nodiscard]] Hop hop_by(const Event& arrival, const Candidate& way) const;
-  Hop route(const Event& arrival);
   [[nodiscard]] const Candidate& best_of(const Crossing& crossing, const Candidates& candidates) const;
-  const Candidate& choose(const Crossing& crossing);
-  /// Counts a packet as its output's load. Returns whether it can leave at once.
-  bool book(const Event& arrival, const Hop& hop);
-  void pass_through(const Event& arrival, const Hop& hop);
-  void enqueue(const Event& arrival, const Hop& hop);
+  /// For a packet that keeps to its flow's path: the way that the flow took last, or a new one if it has paused.
+  const Candidate& way_of_flow(const Crossing& crossing, Candidates& candidates);
+
+  /// Output arbitration: sends the next waiting packet if the link is free and one has credits.
   void serve(Output& output, SwitchId here);
   /// Sends from the first of `channels` that has room, from `next` on. Returns whether one had.
   bool serve_in_turn(Output& output, std::uint32_t channels, std::uint8_t& next);
   void serve_classes(Output& output);
-  void forward(Output& output, const Leaving& leaving, std::uint8_t channel);
 
   const Wiring& wiring_;
   const Routing& routing_;
@@ -79,19 +91,15 @@ class Switches : public Pinned {
   const Observers& observers_;
   Links& links_;
   CongestionControl* control_;
-  bool spreads_news_;
   /// The critical path names links, so each packet remembers where it waited longest.
   bool tracks_waits_;
-  /// Its state is far beyond any cache, so even a second look at each queue pays.
-  bool is_large_;
   std::optional<ClassArbiter> arbiter_;
   RoutePolicy policy_;
-  EventKind wake_{};
+  LinkEvents events_;
   std::vector<Exit> exits_;  // by NIC
   std::vector<Random> random_;
   FairQueues queues_;
   Candidates candidates_;
-  std::array<Candidates, most_in_batch> candidates_in_batch_;
   std::int64_t crossings_ = 0;
 };
 

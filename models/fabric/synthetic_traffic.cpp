@@ -57,13 +57,13 @@ SyntheticTraffic::SyntheticTraffic(const Context& context, Nics& nics, OfferedLo
   }
 }
 
-inline void SyntheticTraffic::schedule(NicId nic, UnitId unit, Time earliest) {
+void SyntheticTraffic::schedule(NicId nic, UnitId unit, Time earliest) {
   const double made_ns = sources_[nic].next_made_ns;
   if (made_ns * 1e3 >= load_.end.real() || earliest >= load_.end) return;
   engine_.post(std::max(earliest, whole_nanoseconds(made_ns)), unit, Tie(turn_, nic, 0));
 }
 
-inline bool SyntheticTraffic::make_packet(const Event& turn) {
+bool SyntheticTraffic::make_packet(const Event& turn) {
   const NicId nic = turn.tie.port();
   Source& source = sources_[nic];
   if (nics_.backlog(nic) >= most_backlog) {
@@ -86,7 +86,7 @@ inline bool SyntheticTraffic::make_packet(const Event& turn) {
   return true;
 }
 
-inline void SyntheticTraffic::draw_next(NicId nic) {
+void SyntheticTraffic::draw_next(NicId nic) {
   Source& source = sources_[nic];
   source.next_made_ns += source.random.exponential(source.mean_gap_ns);
 }
@@ -95,20 +95,6 @@ void SyntheticTraffic::on_turn(const Event& event) {
   if (!make_packet(event)) return;
   draw_next(event.tie.port());
   schedule(event.tie.port(), event.unit, event.time);
-}
-
-void SyntheticTraffic::on_turns(Events batch) {
-  Piles<const Event*, 2> by_idleness;
-  for (const Event* const event : batch) {
-    const NicId nic = engine_.turn_to(*event).tie.port();
-    prefetch(sources_[nic]);
-    prefetch(counts_.from[nic]);
-    by_idleness.add(nics_.is_idle(nic) ? 1 : 0, event);
-  }
-  Piles<const Event*, 2> by_success;
-  by_idleness.each([&](const Event* event) { by_success.add(make_packet(engine_.turn_to(*event)) ? 1 : 0, event); });
-  for (const Event* const event : by_success[1]) draw_next(event->tie.port());
-  for (const Event* const event : by_success[1]) schedule(engine_.turn_to(*event).tie.port(), event->unit, event->time);
 }
 
 TrafficCounts SyntheticTraffic::counts() const {

@@ -6,6 +6,7 @@
 
 namespace fabrisim {
 
+/// What `SyntheticTraffic` is to send.
 struct OfferedLoad {
   Destinations destinations;
   /// Of each NIC's link.
@@ -43,8 +44,9 @@ struct TrafficCounts {
   void fields(auto& pass) { pass(latency, sending_capacity, from, to); }
 };
 
-/// Full packets straight from the NICs, made as a Poisson process whatever the network accepts.
-/// A packet's latency runs from its making, so it includes the wait at its source.
+/// Open-loop traffic, for curves of latency against load (Dally and Towles, 2004) and as background. Each NIC makes
+/// full packets as a Poisson process, whatever the network accepts; no MPI library is involved. A packet's latency runs
+/// from its making, so it includes the wait at its source.
 class SyntheticTraffic : public Pinned {
  public:
   /// A packet's label holds the nanosecond of its making, which bounds the latency that can be measured.
@@ -63,8 +65,9 @@ class SyntheticTraffic : public Pinned {
   };
 
   void on_turn(const Event& event);
+  /// Takes the steps of `on_turn` for a batch; it is in batches.cpp, with the rest of the prefetching.
   void on_turns(Events batch);
-  /// Unless its source is too far behind, and then has another turn later.
+  /// Injects the source's next packet. If too many wait there, it posts a later turn instead and returns false.
   bool make_packet(const Event& turn);
   void draw_next(NicId nic);
   void on_packet(const Packet& packet);

@@ -4,7 +4,8 @@
 
 namespace fabrisim {
 
-/// Links are a share of the cables between switches, such as "5%", or a list of names as reports print them.
+/// Links that are to fail or be slow in a run. They are given as a share of the cables between switches, such as "5%",
+/// which `seed` picks, or as a list of names as reports print them.
 struct Damage {
   std::string failed_links{};
   /// Each is `LINKS:FACTOR`. A factor of 0.25 and one of 4 both leave a quarter of the bandwidth.

@@ -100,7 +100,7 @@ SteeringSpec read_steering(Settings& settings, RoutingTraits traits) {
   if (wanted(keys[1], per_flow, traits.adapts ? keys[0].key : "routing.algorithm"))
     spec.flow_gap = settings.time(keys[1]);
   if (wanted(keys[2], traits.detours, "routing.algorithm")) spec.bias = settings.number(keys[2], {0, 1e6});
-  if (wanted(keys[3], traits.uses_news, "routing.algorithm")) spec.news_lifetime = settings.time(keys[3]);
+  if (wanted(keys[3], traits.uses_feedback, "routing.algorithm")) spec.feedback_lifetime = settings.time(keys[3]);
   return spec;
 }
 

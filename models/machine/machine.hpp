@@ -7,9 +7,11 @@
 
 #include "models/routing/routing.hpp"
 #include "models/topology/topology.hpp"
+#include "sim/engine/engine.hpp"
 
 namespace fabrisim {
 
+/// One class of link. Each direction has this bandwidth.
 struct LinkSpec {
   std::string name;
   Bandwidth bandwidth;
@@ -27,6 +29,7 @@ struct SwitchSpec {
   Bytes buffer;
 };
 
+/// How messages are cut into packets: at most `payload` bytes of data each, plus `overhead` for headers.
 struct PacketSpec {
   Bytes payload;
   Bytes overhead;
@@ -41,6 +44,7 @@ struct PacketSpec {
   [[nodiscard]] std::int64_t packets_in(Bytes message) const {
     return message <= payload ? 1 : divide_up(message.count(), payload.count());
   }
+  /// A message's bytes with all its packets' overhead and padding.
   [[nodiscard]] Bytes all_on_wire(Bytes message) const {
     const std::int64_t full_ones = packets_in(message) - 1;
     return full() * full_ones + on_wire(message - payload * full_ones);
@@ -105,13 +109,15 @@ struct NicSpec {
 
 /// How switches choose among the ways that the routing lists.
 struct SteeringSpec {
+  /// How the packets of ordered messages adapt: each for itself, a pair of NICs' together, or not at all.
   enum class Ordered : std::uint8_t { per_packet, per_flow, fixed };
   Ordered ordered = Ordered::per_packet;
   /// A flow that pauses this long may take a new path.
   Time flow_gap;
   /// Full packets of load by which a detour must win.
   double bias = 0;
-  Time news_lifetime;
+  /// How long a switch believes congestion feedback on a neighbour's queue.
+  Time feedback_lifetime;
 };
 
 struct CongestionControlSpec {
@@ -121,6 +127,7 @@ struct CongestionControlSpec {
   Bytes window;
 };
 
+/// A class of service, which an output's `ClassArbiter` weighs against another.
 struct TrafficClass {
   std::string name;
   std::uint32_t priority = 0;
@@ -169,7 +176,7 @@ struct Machine {
   FailedLinks failed;
   /// By port, where some links are slowed; those have entries of `links` after the topology's classes.
   std::vector<LinkClass> damaged_classes;
-  /// By switch, where rails or failures keep some NICs from others; else empty.
+  /// By switch, its connected component, where rails or failures keep some NICs from others; else empty.
   std::vector<SwitchId> islands;
 
   [[nodiscard]] const Wiring& wiring() const { return topology->wiring(); }

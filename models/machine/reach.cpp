@@ -11,9 +11,9 @@
 namespace fabrisim {
 
 std::vector<SwitchId> islands_of(const Wiring& wiring, const FailedLinks& failed) {
-  std::vector<SwitchId> parts = connected_components(wiring, failed);
+  std::vector<SwitchId> islands = connected_components(wiring, failed);
   for (NicId nic = 1; nic < wiring.nics(); ++nic) {
-    if (parts[wiring.switch_of(nic)] != parts[wiring.switch_of(0)]) return parts;
+    if (islands[wiring.switch_of(nic)] != islands[wiring.switch_of(0)]) return islands;
   }
   return {};
 }
@@ -37,14 +37,14 @@ NicPair joined_nics(const Machine& machine, NicPair wanted) {
 void require_joined(const Machine& machine, std::span<const NodeId> nodes) {
   if (machine.islands.empty() || nodes.empty()) return;
   const Wiring& wiring = machine.wiring();
-  std::map<SwitchId, std::set<NodeId>> by_part;
+  std::map<SwitchId, std::set<NodeId>> by_island;
   for (const NodeId node : nodes) {
     for (std::uint32_t i = 0; i < wiring.nics_of(node); ++i) {
-      by_part[machine.islands[wiring.switch_of(wiring.first_nic(node) + i)]].insert(node);
+      by_island[machine.islands[wiring.switch_of(wiring.first_nic(node) + i)]].insert(node);
     }
   }
   const auto smaller = [](const auto& a, const auto& b) { return a.second.size() < b.second.size(); };
-  const std::set<NodeId>& joined = std::max_element(by_part.begin(), by_part.end(), smaller)->second;
+  const std::set<NodeId>& joined = std::max_element(by_island.begin(), by_island.end(), smaller)->second;
   std::vector<NodeId> cut_off;
   std::copy_if(nodes.begin(), nodes.end(), std::back_inserter(cut_off),
                [&](NodeId node) { return !joined.contains(node); });

@@ -7,7 +7,8 @@
 /// Which NICs can reach which, on a machine with several rails or with failed links.
 namespace fabrisim {
 
-/// What `Machine::islands` holds.
+/// An island is a connected component of the switches. Returns each switch's island, or nothing if one has all the
+/// NICs.
 std::vector<SwitchId> islands_of(const Wiring& wiring, const FailedLinks& failed);
 
 struct NicPair {
@@ -18,7 +19,7 @@ struct NicPair {
 /// The pair itself if it is joined; else NICs of the same two nodes that are, keeping the sender's if it can.
 NicPair joined_nics(const Machine& machine, NicPair wanted);
 
-/// Throws InputError, naming the nodes that are cut off, unless all of these share some part of the fabric.
+/// Throws InputError, naming the nodes that are cut off, unless all of these have a NIC on one island.
 void require_joined(const Machine& machine, std::span<const NodeId> nodes);
 
 }  // namespace fabrisim

@@ -6,6 +6,7 @@
 /// Which of a job's nodes each rank is on.
 namespace fabrisim {
 
+/// A job's ranks, and how many of them share a node.
 struct JobSize {
   std::uint32_t ranks;
   std::uint32_t ranks_per_node;

@@ -7,9 +7,9 @@
 namespace fabrisim {
 namespace {
 
-std::uint32_t nearest_nic(const std::vector<std::uint32_t>& table, std::uint32_t part, std::uint32_t parts,
+std::uint32_t nearest_nic(const std::vector<std::uint32_t>& table, std::uint32_t place, std::uint32_t places,
                           std::uint32_t nics) {
-  return table.empty() ? part * nics / parts : table[part] % nics;
+  return table.empty() ? place * nics / places : table[place] % nics;
 }
 
 /// A domain's ranks take turns among its NICs.

@@ -7,6 +7,7 @@
 
 namespace fabrisim {
 
+/// Where a rank runs: its node, and the NIC and GPU that it uses there.
 struct RankSlot {
   NodeId node = 0;
   NicId nic = 0;
@@ -15,7 +16,7 @@ struct RankSlot {
   bool nic_is_near_gpu = true;
 };
 
-/// By rank.
+/// Each rank's slot.
 using Placement = std::vector<RankSlot>;
 
 /// How a node's ranks choose among its NICs. NICs and ranks are numbered within the node.

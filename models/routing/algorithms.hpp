@@ -9,11 +9,15 @@
 
 namespace fabrisim {
 
-/// The topology is of the algorithm's kind, and outlives the result.
+/// Makes an algorithm for a topology of the family that it was registered for, and reads its own keys from the
+/// settings. The topology outlives the result.
 using RoutingFactory = std::unique_ptr<Routing>(const Topology&, Settings&);
 
+/// An entry in the registry of routing algorithms.
 struct RoutingAlgorithm {
+  /// The `Topology::family` that it fits.
   std::string_view topology;
+  /// What users give as `routing.algorithm`.
   std::string_view name;
   /// "deterministic" or "adaptive", if that word means this algorithm on its topology.
   std::string_view alias;
@@ -22,7 +26,7 @@ struct RoutingAlgorithm {
 };
 
 std::span<const RoutingAlgorithm> routing_algorithms();
-/// For a program that links the library, before it loads a machine.
+/// Registers another. A program that links the library calls it before it loads a machine.
 void add_routing_algorithm(const RoutingAlgorithm& algorithm);
 
 /// Reads `routing.algorithm`.

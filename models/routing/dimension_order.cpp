@@ -7,6 +7,8 @@
 namespace fabrisim {
 namespace {
 
+/// Dimension-order routing on a torus or mesh (Dally and Seitz, 1987): a packet finishes one dimension, the shorter way
+/// round, before it starts the next. `DimensionOrder` keeps it from deadlock. It ignores load.
 class InDimensionOrder final : public Routing {
  public:
   InDimensionOrder(const Torus& torus, Settings& settings) : order_(torus, settings) {}

@@ -4,7 +4,9 @@
 namespace fabrisim {
 namespace {
 
-/// The last local hop has a channel of its own, so no route returns to a kind of buffer that it has left.
+/// Minimal routing on a dragonfly (Kim et al., 2008): at most a local, a global and a local link. The last local hop
+/// has a channel of its own, so no route returns to a kind of buffer that it has left. All traffic between two groups
+/// shares their direct links, however busy those are.
 class DragonflyMinimal final : public Routing {
  public:
   explicit DragonflyMinimal(const Dragonfly& dragonfly) : dragonfly_(dragonfly) {}

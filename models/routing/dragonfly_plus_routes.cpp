@@ -5,9 +5,10 @@
 namespace fabrisim {
 namespace {
 
-/// Up, a global link, and down (Shpiner et al., 2017). An adaptive packet may be sent through a third group by its
-/// leaf or its spine; there it takes the next global link at once if it can, and else goes by way of a leaf.
-/// VirtualChannel 0 lasts until the packet turns up, or leaves, in a third group. `route` is that group plus one.
+/// Routing on a dragonfly+ (Shpiner et al., 2017): up, a global link, and down. An adaptive packet may be sent through
+/// a third group by its leaf or its spine; there it takes the next global link at once if it can, and else goes by way
+/// of a leaf. Virtual channel 0 lasts until the packet turns up, or leaves, in a third group. `route` is that group
+/// plus one. Switches choose by their own loads alone: the paper's notifications from other switches are not modelled.
 class DragonflyPlusRoutes final : public Routing {
  public:
   DragonflyPlusRoutes(const DragonflyPlus& topology, bool adapts)

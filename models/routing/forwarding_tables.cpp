@@ -73,7 +73,9 @@ class Balancer {
   std::vector<std::uint64_t> routes_;
 };
 
-/// Follows tables exactly, with a channel for each Leg that their routes need.
+/// Destination-based routing by a forwarding table in each switch, as InfiniBand has. The tables are the site's own
+/// dumps, or else balanced shortest paths. They are followed exactly, whatever the load. Against deadlock there is a
+/// virtual channel for each `Leg` that their routes need, whether or not the real fabric has those.
 class TableRouting final : public Routing {
  public:
   TableRouting(const SiteFabric& fabric, std::string dumps)
@@ -97,12 +99,12 @@ class TableRouting final : public Routing {
   [[nodiscard]] std::uint32_t channels_needed() const {
     const Wiring& wiring = fabric_.wiring();
     std::uint32_t channels = 1;
-    const std::vector<SwitchId> parts = connected_components(wiring, {});
+    const std::vector<SwitchId> components = connected_components(wiring, {});
     std::vector<bool> has_nics(wiring.switches());
     for (NicId nic = 0; nic < wiring.nics(); ++nic) has_nics[wiring.switch_of(nic)] = true;
     for (NicId nic = 0; nic < wiring.nics(); ++nic) {
       for (SwitchId from = 0; from < wiring.switches(); ++from) {
-        if (has_nics[from] && parts[from] == parts[wiring.switch_of(nic)])
+        if (has_nics[from] && components[from] == components[wiring.switch_of(nic)])
           channels = std::max(channels, walk(from, nic));
       }
     }

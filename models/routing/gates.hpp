@@ -7,7 +7,7 @@
 
 namespace fabrisim {
 
-/// Those of `gates` that `member` has.
+/// Those of a group's global links, sorted by switch, that start at its switch `member`.
 [[gnu::always_inline]] inline std::span<const Gate> gates_of(std::span<const Gate> gates, std::uint32_t member) {
   if (gates.size() == 1) return gates.first(gates[0].member == member ? 1 : 0);
   if (gates.size() > 16) {

@@ -7,8 +7,9 @@
 
 namespace fabrisim {
 
-/// How far a packet is through channels that are each used up, then down. A route that turns from down to up moves
-/// to the next channel, so no channel has a cycle, whatever the wiring. It is kept in a packet's `route`.
+/// A packet's progress under the rule that keeps routes on any wiring from deadlock. On each virtual channel, or layer,
+/// a route goes up and then down; where it turns from down to up it moves to the next. So no channel has a cycle of
+/// dependencies. It is kept in a packet's `route`.
 struct Leg {
   std::uint32_t layer = 0;
   bool descended = false;

@@ -5,7 +5,7 @@
 namespace fabrisim {
 namespace {
 
-/// Blue Gene/Q's zones, by their numbers.
+/// Blue Gene/Q's zones, by their numbers. A zone is the dimensions that are open to an adaptive packet.
 enum class Zone : std::uint8_t { longest, any, in_order, in_order_or_last, none };
 
 /// Chooses a packet's zone by how far it has to go.
@@ -52,8 +52,9 @@ class Zones {
   Range<double> band_{};
 };
 
-/// Any open direction that brings the packet nearer, on a third channel. Packets wait only on the channels of
-/// dimension order, which cannot deadlock.
+/// Minimal adaptive routing on a torus, by Duato's protocol (1993), with the zones of Blue Gene/Q (Chen et al., 2012).
+/// A packet may take any direction of its zone that brings it nearer, on a third channel, if the next buffer has room.
+/// Otherwise it waits on the escape channels, which follow dimension order and cannot deadlock. It never detours.
 class MinimalAdaptive final : public Routing {
  public:
   MinimalAdaptive(const Torus& torus, Settings& settings)

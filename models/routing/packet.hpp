@@ -28,17 +28,20 @@ struct Packet {
   bool adaptive : 1 = false;
   /// An adaptive packet that keeps to the path of its flow.
   bool per_flow : 1 = false;
-  /// Alternates along a message.
+  /// Alternates along a message, so that a routing can split its packets between two equal ways.
   bool odd : 1 = false;
-  /// Not of the main job.
+  /// It belongs to a neighbouring job or to background traffic, not to the main job.
   bool foreign : 1 = false;
+  /// It is its message's first packet.
   bool opens_message : 1 = false;
+  /// It is synthetic traffic, and belongs to no message.
   bool datagram : 1 = false;
-  /// Its receiver is in another part of the run.
-  bool leaves_part : 1 = false;
+  /// Its receiver is in another partition of the run.
+  bool leaves_partition : 1 = false;
 };
 
-/// A link, below the rough logarithm of a wait, so that the longer of two waits is the larger.
+/// Packs a wait and its link into `longest_wait`: the link is in the low 24 bits, below a rough logarithm of the wait,
+/// so that the longer of two waits is the larger number.
 inline std::uint32_t wait_at(PortId link, Time wait) {
   return (std::bit_cast<std::uint32_t>(static_cast<float>(wait.count())) - std::bit_cast<std::uint32_t>(0.5F)) >>
              21U << 24U |
@@ -46,7 +49,7 @@ inline std::uint32_t wait_at(PortId link, Time wait) {
 }
 inline PortId link_of_wait(std::uint32_t wait) { return wait & 0xff'ffffU; }
 
-/// Unlike the last bit, this is even-handed at any stride.
+/// The parity of all bits. Unlike the last bit alone, it is evenly spread among numbers of any stride.
 inline bool is_odd(std::uint32_t number) { return __builtin_parity(number) != 0; }
 
 inline Bytes size_of(const Packet& packet) { return Bytes(packet.wire_bytes); }

@@ -4,16 +4,18 @@
 namespace fabrisim {
 namespace {
 
-/// Progressive adaptive routing (Jiang et al., 2009), which stands in for Slingshot's unpublished algorithm.
-/// The first switch weighs two minimal ways against two detours, and a packet that is still minimal chooses again at
-/// the switch with its global link. Within a group, a detour goes through another switch.
-/// Local channels count up: 0 and 1 in the source group, 2 in a third group, and 3 for the last hop.
+/// Progressive adaptive routing on a dragonfly (Jiang et al., 2009). The first switch weighs two minimal ways against
+/// two detours, with congestion feedback on the global links, and a packet that is still minimal chooses again at the
+/// switch with its global link. Within a group, a detour goes through another switch. Local channels count up: 0 and 1
+/// in the source group, 2 in a third group, and 3 for the last hop.
+///
+/// It stands in for Slingshot's algorithm, which is unpublished, so the numbers of ways and their weights are assumed.
 class Progressive final : public Routing {
  public:
   explicit Progressive(const Dragonfly& dragonfly) : dragonfly_(dragonfly) {}
 
   [[nodiscard]] RoutingTraits traits() const override {
-    return {.channels = 4, .adapts = true, .detours = true, .uses_news = true};
+    return {.channels = 4, .adapts = true, .detours = true, .uses_feedback = true};
   }
 
   [[nodiscard]] bool watches(PortId output) const override {

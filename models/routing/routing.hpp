@@ -5,12 +5,14 @@
 #include <vector>
 
 #include "models/routing/packet.hpp"
-#include "sim/engine/engine.hpp"
+#include "sim/pinned.hpp"
 #include "sim/statistics/random.hpp"
 
 namespace fabrisim {
 
+/// When a switch may take a candidate.
 enum class Role : std::uint8_t {
+  /// A shortest way, or as good as one.
   direct,
   /// A longer way, taken only when the direct ones are clearly worse.
   detour,
@@ -20,16 +22,18 @@ enum class Role : std::uint8_t {
   escape,
 };
 
+/// One way by which a packet may leave a switch.
 struct Candidate {
-  /// Numbered within the switch.
+  /// The output port, numbered within the switch.
   std::uint32_t port = 0;
+  /// The virtual channel on that link, below `RoutingTraits::channels`.
   std::uint8_t channel = 0;
   Role role = Role::direct;
   /// Multiplies the port's load, where the candidates' paths differ in length.
   std::uint16_t weight = 1;
-  /// Becomes the packet's `route`.
+  /// Becomes the packet's `route`: whatever the algorithm wants to remember at the next switch.
   std::uint32_t route = 0;
-  /// The next switch's output, if its load should count too.
+  /// An output of the next switch whose backlog should count too; see `RoutingTraits::uses_feedback`.
   PortId beyond = no_port;
 };
 /// A vector that is quick to append to, since every hop fills one.
@@ -66,11 +70,13 @@ class Candidates {
   std::size_t room_ = 0;
 };
 
-/// A packet at a switch that its destination does not hang off.
+/// What a routing algorithm is asked about: a packet at the switch `here`, whose destination NIC is cabled to another
+/// switch, `target`. The last hop, from `target` to the NIC, needs no routing.
 struct Crossing {
   const Packet& packet;
   SwitchId here;
   SwitchId target;
+  /// This switch's own stream. No other source of chance may be used.
   Random& random;
   /// The port that it came in by, numbered within the switch, and its channel within its traffic class.
   std::uint32_t input = 0;
@@ -83,25 +89,32 @@ struct Crossing {
   }
 };
 
+/// What the switches have to know of a routing algorithm.
 struct RoutingTraits {
+  /// The virtual channels that it needs to be free of deadlock.
   std::uint32_t channels = 1;
+  /// It lists several candidates for an `adaptive` packet.
   bool adapts = false;
+  /// It lists candidates in the role `detour`.
   bool detours = false;
   /// It lists `if_room` candidates, so a flow cannot be held to one path.
   bool reserves = false;
-  /// VirtualChannel 0 obeys the bubble rule, and channel 1 is the queue for entering it.
+  /// Virtual channel 0 obeys the bubble rule, and channel 1 is the queue for entering it.
   bool bubble = false;
-  /// It names a candidate's `beyond`.
-  bool uses_news = false;
-  /// Its routes are all shortest paths, and a failure further on leaves most of them useless.
+  /// It names a candidate's `beyond`, so switches send congestion feedback upstream with their credits.
+  bool uses_feedback = false;
+  /// Its routes are all shortest paths, and a failure further on leaves most of them useless, as in a tree. Routing
+  /// around failed links then drops a candidate that no longer leads nearer.
   bool looks_ahead = false;
 };
 
-/// Lists the ways on; the switch picks among them. Every way that it lists must be free of deadlock.
+/// A routing algorithm: the routing function, which lists the ways that a packet may take from a switch. The switch's
+/// selection function then picks the least loaded. Every way that it lists must be free of deadlock. All partitions
+/// share one object, from several threads, so its state for a packet goes in the packet's `route`.
 class Routing : public Pinned {
  public:
   [[nodiscard]] virtual RoutingTraits traits() const = 0;
-  /// With `uses_news`: whether it ever names this output as a candidate's `beyond`. News of others is not sent.
+  /// With `uses_feedback`: whether it ever names this output as a candidate's `beyond`. Feedback on others is not sent.
   [[nodiscard]] virtual bool watches(PortId /*output*/) const { return true; }
   /// Appends at least one candidate that is not `if_room`. On an idle fabric the first is as short as any. A packet
   /// that is not `adaptive` gets just one, which does not depend on the random stream.

@@ -11,6 +11,8 @@ namespace {
 
 constexpr std::uint16_t far = 0xfffe;
 
+/// Adaptive routing on a site's own wiring: the least loaded of the ways that `ShortestPaths` lists. It stands in for
+/// vendors' adaptive routing, and never detours to avoid load.
 class AnyShortest final : public Routing {
  public:
   explicit AnyShortest(const Wiring& wiring) : paths_(wiring, {}) {}
@@ -36,10 +38,10 @@ ShortestPaths::ShortestPaths(const Wiring& wiring, FailedLinks failed)
       from_root_(wiring.switches()),
       place_from_root_(wiring.switches()),
       tables_(wiring.switches()) {
-  const std::vector<SwitchId> parts = connected_components(wiring, failed_);
+  const std::vector<SwitchId> components = connected_components(wiring, failed_);
   std::vector<SwitchId> roots;
-  for (SwitchId id = 0; id < parts.size(); ++id) {
-    if (parts[id] == id) roots.push_back(id);
+  for (SwitchId id = 0; id < components.size(); ++id) {
+    if (components[id] == id) roots.push_back(id);
   }
   const std::vector<std::uint32_t> depth = distances_from(wiring, roots, failed_);
   std::iota(from_root_.begin(), from_root_.end(), 0);

@@ -4,9 +4,10 @@
 namespace fabrisim {
 namespace {
 
-/// UGAL with local information (Singh, 2005; Kim et al., 2008): the first switch weighs the minimal route against one
-/// through a random group, by load times hops. Valiant's routing always takes the second.
-/// The channel counts the stage: source, third and target group.
+/// Two routings for a dragonfly. Valiant's (1982) always goes through a random third group. UGAL with local information
+/// (Singh, 2005; Kim et al., 2008) weighs that against the minimal route, by load times hops. The channel counts the
+/// groups passed: source, third and target. UGAL decides once, at the first switch, so it learns of a busy global link
+/// elsewhere only when back pressure reaches that switch.
 class ChosenAtSource final : public Routing {
  public:
   ChosenAtSource(const Dragonfly& dragonfly, bool always_detours)

@@ -4,8 +4,9 @@
 namespace fabrisim {
 namespace {
 
-/// Up to the first switch that has the destination below it, then down. No route turns up again, so one channel is
-/// enough. The way up is any uplink, or the one that the destination's number picks (Zahavi, 2010).
+/// Routing on a fat-tree: up to the first switch that has the destination below it, then down. No route turns up again,
+/// so one channel is enough. The way up is the least loaded uplink, or the one that the destination's number picks,
+/// which is D-mod-k (Zahavi, 2010). The way down is fixed but for parallel links, so neither avoids congestion there.
 class UpDownTree final : public Routing {
  public:
   UpDownTree(const FatTree& tree, bool adapts) : tree_(tree), adapts_(adapts) {}

@@ -39,13 +39,13 @@ std::vector<std::uint32_t> heights_above_hosts(const Wiring& wiring) {
 }
 
 std::vector<SwitchId> connected_components(const Wiring& wiring, const FailedLinks& failed) {
-  std::vector<SwitchId> parts(wiring.switches(), unreachable);
+  std::vector<SwitchId> components(wiring.switches(), unreachable);
   for (SwitchId id = 0; id < wiring.switches(); ++id) {
-    if (parts[id] != unreachable) continue;
-    parts[id] = id;
-    flood(wiring, failed, {id}, 0, parts);
+    if (components[id] != unreachable) continue;
+    components[id] = id;
+    flood(wiring, failed, {id}, 0, components);
   }
-  return parts;
+  return components;
 }
 
 Distances search_distances(const Wiring& wiring) { return search_distances(SwitchGraph(wiring)); }

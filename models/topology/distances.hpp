@@ -27,7 +27,7 @@ std::vector<std::uint32_t> distances_from(const Wiring& wiring, std::vector<Swit
                                           const FailedLinks& failed);
 /// By switch: the links to the nearest switch that has a NIC.
 std::vector<std::uint32_t> heights_above_hosts(const Wiring& wiring);
-/// By switch: the lowest switch that it can reach.
+/// By switch: its connected component, named by the lowest switch in it.
 std::vector<SwitchId> connected_components(const Wiring& wiring, const FailedLinks& failed);
 
 }  // namespace fabrisim

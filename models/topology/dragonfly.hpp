@@ -4,7 +4,10 @@
 
 namespace fabrisim {
 
-/// A dragonfly (Kim et al., 2008): the switches of a group are all joined, and so are the groups.
+/// A dragonfly (Kim et al., 2008): the switches of a group are all joined, and so are the groups. All groups are alike,
+/// and each pair has equally many links. Groups with an inner structure, like the two dimensions of Cray's Aries, are
+/// not modelled.
+///
 /// A switch's ports are its NICs', then local, then global.
 class Dragonfly final : public Topology {
  public:
@@ -15,6 +18,7 @@ class Dragonfly final : public Topology {
     std::uint32_t links_per_switch_pair = 1;
   };
 
+  /// A switch's group, and its number within that.
   struct Place {
     std::uint32_t group;
     std::uint32_t member;

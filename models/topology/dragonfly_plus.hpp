@@ -5,8 +5,10 @@
 namespace fabrisim {
 
 /// Dragonfly+ (Shpiner et al., 2017): each group is a two-level tree, and the groups are all joined through their
-/// spines. A group's leaves come before its spines. A leaf's ports are its NICs', then one to each spine; a spine's
-/// are one to each leaf, then global.
+/// spines. All groups are alike, with one link from each leaf to each spine.
+///
+/// A group's leaves come before its spines. A leaf's ports are its NICs', then one to each spine; a spine's are one to
+/// each leaf, then global.
 class DragonflyPlus final : public Topology {
  public:
   struct Shape {

@@ -4,11 +4,14 @@
 
 namespace fabrisim {
 
-/// An extended generalised fat-tree (Öhring et al., 1995) of any depth and taper, once for each rail. Switches are
-/// numbered level by level from the leaves. A switch's ports are its children's, then its uplinks; the links of one
-/// pair are neighbours.
+/// An extended generalised fat-tree (Öhring et al., 1995) of any depth and taper, once for each rail. All switches of a
+/// level are alike; an irregular tree needs a site's own file.
+///
+/// Switches are numbered level by level from the leaves. A switch's ports are its children's, then its uplinks; the
+/// links of one pair are neighbours.
 class FatTree final : public Topology {
  public:
+  /// By level from the leaves: a switch's children, its parents, and its links to each parent.
   struct Shape {
     std::vector<std::uint32_t> down;
     /// These two are one shorter than `down`.

@@ -6,15 +6,16 @@
 /// What dragonfly and dragonfly+ share: groups that are all joined, and nodes that fill them.
 namespace fabrisim {
 
-/// One global link, seen from a group. Its switches are numbered among those of their groups that have global links.
+/// One global link, seen from a group: the switch and port where it starts, and the switch where it ends. A `member` is
+/// a switch's number among those of its group that have global links.
 struct Gate {
   std::uint32_t member;
   std::uint32_t port;
   std::uint32_t far_member;
 };
 
-/// A group's global links are listed copy by copy and, within a copy, by how far ahead the other group is. Its
-/// members take equal runs of that list. Every group has the same plan.
+/// Which switches the links between groups join. A group's global links are listed copy by copy and, within a copy, by
+/// how far ahead the other group is. Its members take equal runs of that list. Every group has the same plan.
 class GlobalLinks {
  public:
   struct Shape {
@@ -26,7 +27,7 @@ class GlobalLinks {
   GlobalLinks(Shape shape, std::uint32_t members, std::uint32_t first_port);
 
   [[nodiscard]] std::uint32_t groups() const { return shape_.groups; }
-  /// With its other ports.
+  /// How many ports a member has, its local ones included.
   [[nodiscard]] std::uint32_t ports_of(std::uint32_t member) const { return ports_[member]; }
   /// Ordered by member.
   [[nodiscard]] std::span<const Gate> between(std::uint32_t from_group, std::uint32_t to_group) const {

@@ -50,13 +50,13 @@ std::vector<std::string> expand_item(std::string_view item) {
     const std::size_t length = bracket ? close + 1 : std::min(rest.find('['), rest.size());
     if (bracket ? close == std::string_view::npos : close < length)
       throw InputError("'{:.80}' has an unmatched bracket", item);
-    const auto parts =
+    const auto pieces =
         bracket ? expand_numbers(rest.substr(1, close - 1)) : std::vector{std::string(rest.substr(0, length))};
-    check_limit(static_cast<double>(names.size()) * static_cast<double>(parts.size()), item);
-    check_name_length(longest(names) + longest(parts));
+    check_limit(static_cast<double>(names.size()) * static_cast<double>(pieces.size()), item);
+    check_name_length(longest(names) + longest(pieces));
     std::vector<std::string> longer;
     for (const std::string& name : names) {
-      for (const std::string& part : parts) longer.push_back(name + part);
+      for (const std::string& piece : pieces) longer.push_back(name + piece);
     }
     names = std::move(longer);
     rest.remove_prefix(length);
@@ -71,9 +71,9 @@ std::vector<std::string> expand_host_list(std::string_view list) {
   std::size_t start = 0;
   bool in_brackets = false;
   for (std::size_t at = 0; at <= list.size(); ++at) {
-    const char letter = at < list.size() ? list[at] : ',';
-    in_brackets = at < list.size() && (letter == '[' || (in_brackets && letter != ']'));
-    if (in_brackets || (letter != ',' && !trim({&letter, 1}).empty())) continue;
+    const char character = at < list.size() ? list[at] : ',';
+    in_brackets = at < list.size() && (character == '[' || (in_brackets && character != ']'));
+    if (in_brackets || (character != ',' && !trim({&character, 1}).empty())) continue;
     if (at > start) {
       for (std::string& name : expand_item(list.substr(start, at - start))) hosts.push_back(std::move(name));
     }

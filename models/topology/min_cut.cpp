@@ -35,9 +35,9 @@ Bandwidth cut_between_halves(const Wiring& wiring, std::span<const Bandwidth> by
 
 Bandwidth cut_between_halves(const Wiring& wiring, const std::function<Bandwidth(PortId)>& bandwidth_at,
                              const std::function<std::uint32_t(SwitchId)>& place) {
-  const std::vector<std::uint32_t> parts = connected_components(wiring, {});
+  const std::vector<std::uint32_t> components = connected_components(wiring, {});
   std::vector<std::uint32_t> nics_in(wiring.switches());
-  for (NicId nic = 0; nic < wiring.nics(); ++nic) ++nics_in[parts[wiring.switch_of(nic)]];
+  for (NicId nic = 0; nic < wiring.nics(); ++nic) ++nics_in[components[wiring.switch_of(nic)]];
   std::vector<NicId> nics(wiring.nics());
   std::iota(nics.begin(), nics.end(), 0);
   const auto order = [&](NicId nic) { return std::pair(place(wiring.switch_of(nic)), wiring.switch_of(nic)); };
@@ -50,7 +50,7 @@ Bandwidth cut_between_halves(const Wiring& wiring, const std::function<Bandwidth
   std::vector<std::uint32_t> placed(wiring.switches());
   for (const NicId nic : nics) {
     const SwitchId at = wiring.switch_of(nic);
-    const bool sends = 2 * placed[parts[at]]++ < nics_in[parts[at]];
+    const bool sends = 2 * placed[components[at]]++ < nics_in[components[at]];
     arcs[{sends ? source : at, sends ? at : sink}] += std::llround(bandwidth_at(wiring.port_of_nic(nic)).bytes_per_s);
   }
   for (PortId port = 0; port < wiring.ports(); ++port) {
@@ -65,13 +65,13 @@ Bandwidth cut_between_halves(const Wiring& wiring, const std::function<Bandwidth
 }
 
 Bandwidth cut_around_first_nic(const Wiring& wiring, std::span<const Bandwidth> by_class) {
-  const std::vector<std::uint32_t> parts = connected_components(wiring, {});
+  const std::vector<std::uint32_t> components = connected_components(wiring, {});
   std::vector<SwitchId> starts;
   std::vector<bool> started(wiring.switches());
   for (NicId nic = 0; nic < wiring.nics(); ++nic) {
     const SwitchId at = wiring.switch_of(nic);
-    if (!started[parts[at]]) starts.push_back(at);
-    started[parts[at]] = true;
+    if (!started[components[at]]) starts.push_back(at);
+    started[components[at]] = true;
   }
   const std::vector<std::uint32_t> distance = distances_from(wiring, starts, {});
   return cut_between_halves(wiring, by_class, [&](SwitchId id) { return distance[id]; });

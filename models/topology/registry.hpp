@@ -6,6 +6,8 @@
 
 namespace fabrisim {
 
+/// An entry in the registry of topologies. `name` is what users give as `topology.kind`, and `read` builds one from its
+/// own keys.
 struct TopologyKind {
   std::string_view name;
   std::string_view help;
@@ -13,7 +15,7 @@ struct TopologyKind {
 };
 
 std::span<const TopologyKind> topology_kinds();
-/// For a program that links the library, before it loads a machine.
+/// Registers another. A program that links the library calls it before it loads a machine.
 void add_topology_kind(const TopologyKind& kind);
 
 }  // namespace fabrisim

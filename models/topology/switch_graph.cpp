@@ -110,15 +110,15 @@ std::vector<std::uint32_t> SwitchGraph::distances_to(SwitchId target) const {
 
 Distances search_distances(const SwitchGraph& graph) { return Search(graph).run(); }
 
-std::uint32_t count_parts(const Wiring& wiring, const FailedLinks& failed) {
-  const std::vector<SwitchId> part_of = connected_components(wiring, failed);
-  const auto part_at = [&](NicId nic) -> std::size_t { return part_of[wiring.switch_of(nic)]; };
+std::uint32_t count_islands(const Wiring& wiring, const FailedLinks& failed) {
+  const std::vector<SwitchId> component_of = connected_components(wiring, failed);
+  const auto component_at = [&](NicId nic) -> std::size_t { return component_of[wiring.switch_of(nic)]; };
   boost::disjoint_sets_with_storage<> joined(wiring.switches());
   for (NicId nic = 0; nic < wiring.nics(); ++nic)
-    joined.union_set(part_at(nic), part_at(wiring.first_nic(wiring.node_of(nic))));
-  std::set<std::size_t> parts;
-  for (NicId nic = 0; nic < wiring.nics(); ++nic) parts.insert(joined.find_set(part_at(nic)));
-  return static_cast<std::uint32_t>(parts.size());
+    joined.union_set(component_at(nic), component_at(wiring.first_nic(wiring.node_of(nic))));
+  std::set<std::size_t> islands;
+  for (NicId nic = 0; nic < wiring.nics(); ++nic) islands.insert(joined.find_set(component_at(nic)));
+  return static_cast<std::uint32_t>(islands.size());
 }
 
 }  // namespace fabrisim

@@ -7,7 +7,8 @@
 
 namespace fabrisim {
 
-/// Which switches are joined, for searches that parallel cables and like switches would only slow down.
+/// The graph of switches, with parallel cables merged and interchangeable switches found, which makes searches on large
+/// machines quick.
 class SwitchGraph {
  public:
   /// All the cables to one neighbour.
@@ -37,7 +38,7 @@ class SwitchGraph {
 /// Pairs that cannot reach each other are left out.
 Distances search_distances(const SwitchGraph& graph);
 
-/// The pieces with nodes that no cable joins. Rails are joined by the nodes that they share.
-std::uint32_t count_parts(const Wiring& wiring, const FailedLinks& failed);
+/// How many pieces with nodes the fabric has that no cable joins. Rails count as joined by the nodes that they share.
+std::uint32_t count_islands(const Wiring& wiring, const FailedLinks& failed);
 
 }  // namespace fabrisim

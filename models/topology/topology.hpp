@@ -8,28 +8,30 @@
 
 #include "models/topology/distances.hpp"
 #include "models/topology/wiring.hpp"
-#include "sim/engine/engine.hpp"
+#include "sim/pinned.hpp"
 #include "sim/settings/settings.hpp"
 
 namespace fabrisim {
 
-/// How a machine is wired, and what its parts are called. It knows nothing of routes or packets.
+/// How a machine is wired, and what its switches, nodes and links are called. It knows nothing of routes or packets. A
+/// subclass builds its `wire()` in its constructor; registry.hpp makes it known to machine files.
 class Topology : public Pinned {
  public:
   [[nodiscard]] const Wiring& wiring() const { return wiring_; }
 
-  /// Which routing algorithms fit it.
+  /// The name by which routing algorithms say that they fit it.
   [[nodiscard]] virtual std::string_view family() const = 0;
   /// The shape in a few words, such as "8 x 8 x 8 torus".
   [[nodiscard]] virtual std::string shape() const = 0;
-  /// By LinkClass; the first is "host".
+  /// The names of its classes of link, by LinkClass; the first is "host". A machine file can give each class its own
+  /// bandwidth and latency.
   [[nodiscard]] virtual std::vector<std::string> link_classes() const = 0;
   /// The bandwidth of a class, where the topology's own description gives it.
   [[nodiscard]] virtual std::optional<Bandwidth> known_bandwidth(LinkClass /*link_class*/) const { return {}; }
   [[nodiscard]] virtual std::string switch_name(SwitchId id) const = 0;
-  /// Such as "leaf".
+  /// The switch's role in reports, such as "leaf".
   [[nodiscard]] virtual std::string switch_class(SwitchId /*id*/) const { return "switch"; }
-  /// The largest natural part that a switch with NICs is in: a dragonfly's group, a tree's pod, a torus's plane.
+  /// The largest natural region that a switch with NICs is in: a dragonfly's group, a tree's pod, a torus's plane.
   [[nodiscard]] virtual std::uint32_t group_of(SwitchId id) const = 0;
   /// The one-way bandwidth of the narrowest known cut that halves the NICs, given each class's. By default the halves
   /// are those near and far from the first NIC.

@@ -107,9 +107,9 @@ std::string Torus::shape() const {
 }
 
 std::string Torus::switch_name(SwitchId id) const {
-  std::vector<std::string> parts;
-  for (const std::uint16_t at : coordinates(id)) parts.push_back(std::to_string(at));
-  return "t" + join(parts, ".");
+  std::vector<std::string> numbers;
+  for (const std::uint16_t at : coordinates(id)) numbers.push_back(std::to_string(at));
+  return "t" + join(numbers, ".");
 }
 
 Bandwidth Torus::narrowest_cut(std::span<const Bandwidth> by_class) const {
@@ -134,9 +134,9 @@ Distances Torus::distances() const {
     for (const Box& b : boxes) {
       std::uint32_t longest = 0;
       for (std::size_t d = 0; d < dimensions_.size(); ++d) {
-        const Distances part = along(dimensions_[d], a[d], b[d]);
-        longest += part.longest;
-        total += part.mean * volume(a) * volume(b);
+        const Distances in_dimension = along(dimensions_[d], a[d], b[d]);
+        longest += in_dimension.longest;
+        total += in_dimension.mean * volume(a) * volume(b);
       }
       result.longest = std::max(result.longest, longest);
     }

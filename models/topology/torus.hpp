@@ -4,8 +4,10 @@
 
 namespace fabrisim {
 
-/// A torus or mesh of any dimension, with one node on each switch. The last dimension counts fastest.
-/// A switch's ports are its NICs', then plus and minus for each dimension.
+/// A torus or mesh of any dimension: a k-ary n-cube (Dally, 1990) whose dimensions may differ in length and in whether
+/// they wrap. Each switch has one node, and one link to each neighbour; all links between switches are of one class.
+///
+/// The last dimension counts fastest. A switch's ports are its NICs', then plus and minus for each dimension.
 class Torus final : public Topology {
  public:
   struct Dimension {

@@ -54,11 +54,12 @@ const Partition* smallest_holding(const std::vector<Partition>& partitions, doub
   return found == partitions.end() ? nullptr : &*found;
 }
 
-/// A part wraps only where the whole does.
+/// A job's partition wraps only where the whole does.
 std::vector<Torus::Dimension> cabled_as(const std::vector<Torus::Dimension>& whole,
-                                        std::vector<Torus::Dimension> part) {
-  for (std::size_t i = 0; i < std::min(whole.size(), part.size()); ++i) part[i].wraps = part[i].wraps && whole[i].wraps;
-  return part;
+                                        std::vector<Torus::Dimension> partition) {
+  for (std::size_t i = 0; i < std::min(whole.size(), partition.size()); ++i)
+    partition[i].wraps = partition[i].wraps && whole[i].wraps;
+  return partition;
 }
 
 }  // namespace

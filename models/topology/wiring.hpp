@@ -3,16 +3,21 @@
 #include <vector>
 
 #include "models/topology/ids.hpp"
-#include "sim/containers/pages.hpp"
 
 namespace fabrisim {
 
 /// Switches, nodes and the cables between their ports. Add every switch before the first node.
 class Wiring {
  public:
+  /// A port, numbered within its switch.
   struct Socket {
     SwitchId owner;
     std::uint32_t port;
+  };
+  /// The node that a NIC is in, and the switch that it is cabled to.
+  struct Home {
+    NodeId node;
+    SwitchId at;
   };
 
   void add_switch(std::uint32_t ports);
@@ -44,7 +49,7 @@ class Wiring {
   [[nodiscard]] NicId first_nic(NodeId node) const { return first_nic_[node]; }
   [[nodiscard]] std::uint32_t nics_of(NodeId node) const { return first_nic_[node + 1] - first_nic_[node]; }
   [[nodiscard]] NodeId node_of(NicId nic) const { return homes_[nic].node; }
-  void warm_home(NicId nic) const { prefetch_line(&homes_[nic]); }
+  [[nodiscard]] const Home& home(NicId nic) const { return homes_[nic]; }
   [[nodiscard]] SwitchId switch_of(NicId nic) const { return homes_[nic].at; }
 
   /// The engine's units are the switches, then the nodes.
@@ -59,10 +64,6 @@ class Wiring {
     PortId peer;
     std::uint32_t owner;
     LinkClass link_class;
-  };
-  struct Home {
-    NodeId node;
-    SwitchId at;
   };
 
   void plug(PortId a, PortId b, LinkClass link_class);

@@ -5,10 +5,10 @@ namespace fabrisim {
 AnalyticTransport::AnalyticTransport(Context& its_context)
     : WholeMessageTransport(its_context, Cause::nic),
       head_(engine.add_handler<&AnalyticTransport::on_head>(this)),
-      head_from_afar_(engine.add_reader<Head>(
+      head_record_(engine.add_record_handler<Head>(
           [this](const Head& head) { post(head.time, head.transit.message.to, head_, transits.add(head.transit)); })),
       host_links_(context.by_nic<Lane>(2)) {
-  engine.add_warmer<&AnalyticTransport::warm_transits>(head_, this);
+  engine.add_prefetcher<&AnalyticTransport::prefetch_transits>(head_, this);
 }
 
 Time AnalyticTransport::Lane::take(Time earliest, Time duration, bool ordered) {
@@ -35,7 +35,7 @@ void AnalyticTransport::send(const Message& message, Callback departed) {
   if (const UnitId receiver = context.unit_of_nic(transit.message.to); engine.owns(receiver)) {
     post(head, transit.message.to, head_, slot);
   } else {
-    engine.mail(receiver, head_from_afar_, Head{head, transits.take(slot)}, head);
+    engine.send_record(receiver, head_record_, Head{head, transits.take(slot)}, head);
   }
 }
 

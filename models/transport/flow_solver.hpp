@@ -1,9 +1,10 @@
 #pragma once
 
-#include "models/transport/flow_wire.hpp"
-#include "sim/engine/engine.hpp"
-
+#include <memory>
 #include <string>
+
+#include "models/transport/flow_wire.hpp"
+#include "sim/pinned.hpp"
 
 namespace fabrisim {
 
@@ -11,19 +12,19 @@ namespace fabrisim {
 /// MPI's symbols, so it stays out of ours.
 class FlowSolver : public Pinned {
  public:
-  FlowSolver(std::string program, const flow_wire::Numbers& bandwidths);
+  FlowSolver(const std::string& program, const flow_wire::Numbers& bandwidths);
   FlowSolver(const FlowSolver&) = delete;
   FlowSolver(FlowSolver&&) = delete;
   FlowSolver& operator=(const FlowSolver&) = delete;
   FlowSolver& operator=(FlowSolver&&) = delete;
   ~FlowSolver() override;
 
+  /// Sends a request, and waits for its answer.
   flow_wire::Numbers ask(const flow_wire::Numbers& request);
 
  private:
-  int child_ = 0;
-  std::FILE* requests_ = nullptr;
-  std::FILE* answers_ = nullptr;
+  struct Process;
+  std::unique_ptr<Process> process_;
 };
 
 }  // namespace fabrisim

@@ -7,8 +7,13 @@
 
 namespace fabrisim {
 
-/// Messages as flows that share links max-min fairly, by SimGrid's solver. Each pair of NICs has one flow of ordered
-/// messages and one of bulk data at a time. Sharing has no lookahead, so this needs the engine that has one clock.
+/// The `flow` model: a message is a fluid flow along its deterministic route, and flows share links max-min fairly, by
+/// SimGrid's solver (Casanova et al., 2014). Each pair of NICs has one flow of ordered messages and one of bulk data at
+/// a time.
+///
+/// Limits: there are no buffers, so congestion does not spread, and no adaptive routing or congestion control. A new
+/// flow changes other flows' rates at once, which leaves no lookahead, so the model runs on one thread with
+/// `HeapEngine`.
 class FlowTransport final : public WholeMessageTransport {
  public:
   /// The context's engine must be a HeapEngine.
@@ -26,7 +31,7 @@ class FlowTransport final : public WholeMessageTransport {
   [[nodiscard]] std::uint64_t lane_of(Slot slot) const;
   void on_send_turn(const Event& event);
   void start(Slot slot);
-  /// Stops early, and returns true, where a flow ends.
+  /// Lets the flows run until the engine's next event, if it has one. Stops early, and returns true, where a flow ends.
   bool run_flows(std::optional<Time> until);
   void end(Slot slot);
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
+#include <istream>
+#include <ostream>
 #include <stdexcept>
 #include <vector>
 
@@ -13,20 +14,20 @@ namespace fabrisim::flow_wire {
 
 using Numbers = std::vector<double>;
 
-inline void write(std::FILE* to, const Numbers& numbers) {
+inline void write(std::ostream& to, const Numbers& numbers) {
   const std::uint64_t count = numbers.size();
-  if (std::fwrite(&count, sizeof count, 1, to) != 1 ||
-      std::fwrite(numbers.data(), sizeof(double), count, to) != count || std::fflush(to) != 0) {
-    throw std::runtime_error("the flow solver has stopped");
-  }
+  to.write(reinterpret_cast<const char*>(&count), sizeof count);
+  to.write(reinterpret_cast<const char*>(numbers.data()), static_cast<std::streamsize>(count * sizeof(double)));
+  if (!to.flush()) throw std::runtime_error("the flow solver has stopped");
 }
 
 /// Empty once the other side has gone.
-inline Numbers read(std::FILE* from) {
+inline Numbers read(std::istream& from) {
   std::uint64_t count = 0;
-  if (std::fread(&count, sizeof count, 1, from) != 1) return {};
+  if (!from.read(reinterpret_cast<char*>(&count), sizeof count)) return {};
   Numbers numbers(count);
-  return std::fread(numbers.data(), sizeof(double), count, from) == count ? numbers : Numbers();
+  from.read(reinterpret_cast<char*>(numbers.data()), static_cast<std::streamsize>(count * sizeof(double)));
+  return from ? numbers : Numbers();
 }
 
 }  // namespace fabrisim::flow_wire

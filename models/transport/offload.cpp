@@ -9,7 +9,7 @@ Offload::Offload(Context& context)
     : context_(context),
       machine_(context.machine),
       arrival_(context.engine.add_handler<&Offload::on_arrival>(this)),
-      notice_(context.engine.add_reader<Notice>([this](const Notice& notice) {
+      notice_(context.engine.add_record_handler<Notice>([this](const Notice& notice) {
         const Joining& member = notice.joining;
         // Every job takes its own kinds of event, which are few, so joins and results share one.
         const Tie tie(arrival_, notice.is_result ? Tie::port_limit - 1 : member.node, member.number);
@@ -42,7 +42,7 @@ UnitId Offload::unit_for(const Notice& notice) const {
 
 void Offload::send(const Notice& notice) {
   ++in_flight_;
-  context_.engine.mail(unit_for(notice), notice_, notice, notice.path.end());
+  context_.engine.send_record(unit_for(notice), notice_, notice, notice.path.end());
 }
 
 Time Offload::on_wire(const Group& group, Bytes bytes) const {

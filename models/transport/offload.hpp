@@ -7,11 +7,15 @@
 
 namespace fabrisim {
 
-/// Reductions and multicasts in the switches, as on Blue Gene/Q and with SHARP. Data flows up a tree and down again,
-/// so each link carries it once. The tree is taken to be as deep as the longest route from the group's first NIC, and
-/// to have channels of its own: it meets only the same NICs' other trees, and its bytes are not counted on links.
+/// Collectives that the switches carry out, as on Blue Gene/Q (Chen et al., 2011) and with SHARP (Graham et al., 2016).
+/// Data is reduced on its way up a tree and multicast down again, so each link carries it once.
+///
+/// Limits: the tree is a formula, not packets. It is taken to be as deep as the longest route from the group's first
+/// NIC, and to have channels of its own: it meets only the same NICs' other trees, and its bytes are not counted on
+/// links.
 class Offload : public Pinned {
  public:
+  /// The tree of one communicator. `top` is the unit that gathers its members' arrivals.
   struct Group {
     UnitId top = 0;
     std::uint32_t members = 0;
@@ -26,11 +30,12 @@ class Offload : public Pinned {
   /// `done` is called on the NIC's node once every member has joined the `round`, a number that they alone share.
   void join(const Group& group, std::uint64_t round, NicId nic, Bytes bytes, Callback done);
 
-  /// Sent less received, which is right only when summed over the parts.
+  /// Sent less received, which is right only when summed over the partitions.
   [[nodiscard]] std::int64_t messages_in_flight() const { return in_flight_; }
   [[nodiscard]] bool was_used() const { return used_; }
 
  private:
+  /// One member's share in a round.
   struct Joining {
     Group group;
     std::uint64_t round = 0;
@@ -56,7 +61,7 @@ class Offload : public Pinned {
   Context& context_;
   const Machine& machine_;
   EventKind arrival_;
-  LetterKind notice_;
+  RecordKind notice_;
   Pool<Notice> notices_;
   Pool<Callback> waiting_;
   HashMap<std::uint32_t> joins_;  // by node

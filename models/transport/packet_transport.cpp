@@ -10,13 +10,13 @@ PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sha
       fabric_(context, seed, sharing),
       send_turn_(context.engine.add_handler<&PacketTransport::on_send_turn>(this)),
       receive_turn_(context.engine.add_handler<&PacketTransport::on_receive_turn>(this)),
-      announcement_(context.engine.add_reader<Announcement>([this](const Announcement& letter) {
-        const Slot slot = transits_.add({.message = letter.message});
-        from_other_parts_.emplace(pack(letter.message.from, letter.number), slot);
+      envelope_record_(context.engine.add_record_handler<EnvelopeRecord>([this](const EnvelopeRecord& record) {
+        const Slot slot = transits_.add({.message = record.message});
+        from_other_partitions_.emplace(pack(record.message.from, record.number), slot);
         expect(slot);
       })),
-      farewell_(context.engine.add_reader<Farewell>([this](Farewell letter) {
-        transits_[from_other_parts_.at(letter.key)].departure = std::move(letter.departure);
+      departure_record_(context.engine.add_record_handler<DepartureRecord>([this](DepartureRecord record) {
+        transits_[from_other_partitions_.at(record.key)].departure = std::move(record.departure);
       })),
       messages_sent_(context.by_node<std::uint32_t>()),
       pace_(context) {
@@ -29,38 +29,8 @@ PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sha
   fabric_.nics().deliver_messages_to([this](const Packet& packet) { on_packet(packet); });
   fabric_.nics().report_to([this](Slot slot, Time end) { on_last_packet(slot, end); },
                            [this](Slot slot) { on_departure(slot); });
-  context.engine.add_warmer<&PacketTransport::warm_wakes>(fabric_.nics().events().wake, this);
-  context.engine.add_warmer<&PacketTransport::warm_arrivals>(fabric_.nics().events().arrival, this);
-}
-
-void PacketTransport::warm_wakes(Events events) const {
-  warming_.clear();
-  fabric_.nics().warm_wakes(events, warming_);
-  for (const Slot slot : warming_) prefetch(transits_[slot]);
-  for (const Slot slot : warming_) warm_client(transits_[slot].message, transits_[slot].departed);
-}
-
-void PacketTransport::warm_arrivals(Events events) const {
-  warming_.clear();
-  for (const Event* const event : events) {
-    const auto& packet = event->payload.view<Packet>();
-    if (packet.leaves_part) prefetch_bucket(from_other_parts_, pack(packet.source, packet.message));
-    if (!packet.leaves_part && !packet.datagram)
-      prefetch(transits_[warming_.emplace_back(packet.message)].packets_left);
-  }
-  for (const Event* const event : context_.engine.parts() > 1 ? events : Events()) {
-    const auto& packet = event->payload.view<Packet>();
-    if (packet.leaves_part)
-      prefetch(
-          transits_[warming_.emplace_back(from_other_parts_.at(pack(packet.source, packet.message)))].packets_left);
-  }
-  std::erase_if(warming_, [&](Slot slot) { return transits_[slot].packets_left > 1; });
-  for (const Slot slot : warming_) prefetch(transits_[slot]);
-  for (const Slot slot : warming_) {
-    const Message& message = transits_[slot].message;
-    if (message.ordered) prefetch_bucket(last_of_stream_, message.stream);
-    warm_client(message, {});
-  }
+  context.engine.add_prefetcher<&PacketTransport::prefetch_wakes>(fabric_.nics().events().wake, this);
+  context.engine.add_prefetcher<&PacketTransport::prefetch_arrivals>(fabric_.nics().events().arrival, this);
 }
 
 void PacketTransport::send(const Message& wanted, Callback departed) {
@@ -75,9 +45,9 @@ void PacketTransport::send(const Message& wanted, Callback departed) {
   transit.message.to = to;
   transit.departed = departed;
   transit.departure.path = context_.path();
-  transit.leaves_part = engine.parts() > 1 && !engine.owns(context_.unit_of_nic(to));
-  if (transit.leaves_part) {
-    engine.mail(context_.unit_of_nic(to), announcement_, Announcement{transit.message, transit.number});
+  transit.leaves_partition = engine.partitions() > 1 && !engine.owns(context_.unit_of_nic(to));
+  if (transit.leaves_partition) {
+    engine.send_record(context_.unit_of_nic(to), envelope_record_, EnvelopeRecord{transit.message, transit.number});
   } else {
     expect(slot);
   }
@@ -107,11 +77,11 @@ void PacketTransport::inject(Slot slot) {
   departure.nic = now - departure.path.end() - fabric_.nics().worked_until(message.from, now);
   fabric_.nics().inject({.header = {.source = message.from,
                                     .destination = message.to,
-                                    .message = transit.leaves_part ? transit.number : slot,
+                                    .message = transit.leaves_partition ? transit.number : slot,
                                     .adaptive = message.adaptive,
                                     .odd = is_odd(transit.number),
                                     .foreign = message.foreign,
-                                    .leaves_part = transit.leaves_part},
+                                    .leaves_partition = transit.leaves_partition},
                          .bulk = !message.ordered,
                          .awaited = static_cast<bool>(transit.departed),
                          .handle = slot,
@@ -130,9 +100,9 @@ void PacketTransport::on_last_packet(Slot slot, Time end) {
       wiring.switch_of(message.from) != wiring.switch_of(message.to)) {
     departure.wire = std::max(departure.wire, packet_.all_on_wire(message.bytes) / fastest_in_fabric_);
   }
-  if (!transit.leaves_part) return;
-  context_.engine.mail(context_.unit_of_nic(message.to), farewell_,
-                       Farewell{pack(message.from, transit.number), departure});
+  if (!transit.leaves_partition) return;
+  context_.engine.send_record(context_.unit_of_nic(message.to), departure_record_,
+                              DepartureRecord{pack(message.from, transit.number), departure});
   if (!transit.departed) transits_.remove(slot);
 }
 
@@ -143,7 +113,7 @@ void PacketTransport::on_departure(Slot slot) {
   extend_by_flight(path, transit.departure.end,
                    {transit.departure.nic, transit.departure.wire, Time(), link, link, transit.message.control});
   const Callback departed = transit.departed;
-  if (transit.leaves_part) transits_.remove(slot);
+  if (transit.leaves_partition) transits_.remove(slot);
   const Context::PathScope because(context_, path);
   departed();
 }
@@ -158,12 +128,12 @@ Time PacketTransport::time_on_slowest_link(const Message& message, const Packet&
 
 void PacketTransport::on_packet(const Packet& packet) {
   const std::uint64_t key = pack(packet.source, packet.message);
-  const Slot slot = packet.leaves_part ? from_other_parts_.at(key) : packet.message;
+  const Slot slot = packet.leaves_partition ? from_other_partitions_.at(key) : packet.message;
   Transit& transit = transits_[slot];
   if (packet.opens_message) transit.switches = packet.hops;
   transit.longest_wait = std::max(transit.longest_wait, packet.longest_wait);
   if (--transit.packets_left > 0) return;
-  if (packet.leaves_part) from_other_parts_.erase(key);
+  if (packet.leaves_partition) from_other_partitions_.erase(key);
 
   Engine& engine = context_.engine;
   Departure& departure = transit.departure;

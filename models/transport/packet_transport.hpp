@@ -6,9 +6,12 @@
 
 namespace fabrisim {
 
-/// Messages over the packet fabric. An envelope goes ahead to the receiver's part, and stays unseen until the
-/// message's packets are in. Envelopes come in the order of sending, which is how a stream's order is known
-/// without keeping sequence numbers for every peer.
+/// The `packet` model: messages cross the `Fabric` packet by packet, so contention, back pressure, adaptive routing and
+/// congestion control all act on them. It is the most faithful model, and its cost grows with packets times hops.
+///
+/// Packets carry no data. A message's envelope goes ahead to the receiver's partition as a record, and stays unseen
+/// until all its packets are in. Envelopes come in the order of sending, which is how a stream's order is restored
+/// without sequence numbers for every peer. Nothing is lost, so there are no acknowledgements or retransmissions.
 class PacketTransport final : public Transport {
  public:
   PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing = {});
@@ -18,17 +21,19 @@ class PacketTransport final : public Transport {
   Fabric& fabric() { return fabric_; }
 
  private:
-  /// How a message's time at its NIC went.
+  /// How a message's time at the sending NIC went, for the critical path.
   struct Departure {
     Path path;
-    /// On other messages. Until the message has left, this is less the NIC's work before it.
+    /// Spent waiting while the NIC worked on other messages. Until the message has left, this is less the NIC's work
+    /// before it.
     Time nic;
     Time wire;
     /// When its tail has left.
     Time end;
     void fields(auto& pass) { pass(path, nic, wire, end); }
   };
-  /// Where both ends are in one part, they share it: the sender writes nothing that the receiver still reads.
+  /// A message under way. Where both ends are in one partition they share it: the sender writes nothing that the
+  /// receiver still reads.
   struct alignas(64) Transit {
     // Every packet touches these.
     std::int64_t packets_left = 0;
@@ -39,23 +44,26 @@ class PacketTransport final : public Transport {
     std::uint16_t switches = 0;
     bool complete = false;
     bool follows_another = false;
-    bool leaves_part = false;
+    bool leaves_partition = false;
     Message message{};
     Callback departed{};
     Departure departure{};
   };
-  struct Announcement {
+  /// What the receiver's partition is sent when a message starts.
+  struct EnvelopeRecord {
     Message message;
     std::uint32_t number;
   };
-  struct Farewell {
+  /// What it is sent when the last packet starts.
+  struct DepartureRecord {
     std::uint64_t key;
     Departure departure;
     void fields(auto& pass) { pass(key, departure); }
   };
 
-  void warm_wakes(Events events) const;
-  void warm_arrivals(Events events) const;
+  void prefetch_wakes(Events events) const;
+  void prefetch_arrivals(Events events) const;
+  /// In the receiver's partition: counts the packets to come, and puts the message in its stream's order.
   void expect(Slot slot);
   void inject(Slot slot);
   void on_send_turn(const Event& event) { inject(event.payload.as<Slot>()); }
@@ -64,6 +72,7 @@ class PacketTransport final : public Transport {
   [[nodiscard]] Time time_on_slowest_link(const Message& message, const Packet& last) const;
   void on_packet(const Packet& packet);
   void on_receive_turn(const Event& event);
+  /// Delivers a message that has arrived, and those behind it, unless an earlier one of its stream is still under way.
   void complete(Slot slot);
 
   Context& context_;
@@ -74,14 +83,14 @@ class PacketTransport final : public Transport {
   bool has_one_rate_ = false;
   EventKind send_turn_;
   EventKind receive_turn_;
-  LetterKind announcement_;
-  LetterKind farewell_;
+  RecordKind envelope_record_;
+  RecordKind departure_record_;
   PartitionArray<std::uint32_t> messages_sent_;  // by node
   MessagePace pace_;
   Pool<Transit> transits_;
-  HashMap<Slot> from_other_parts_;  // by sending NIC and message number
+  HashMap<Slot> from_other_partitions_;  // by sending NIC and message number
   HashMap<Slot> last_of_stream_;
-  mutable std::vector<Slot> warming_;
+  mutable std::vector<Slot> prefetched_;
 };
 
 }  // namespace fabrisim

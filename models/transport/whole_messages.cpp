@@ -16,18 +16,9 @@ WholeMessageTransport::WholeMessageTransport(Context& its_context, Cause waiting
       receive_turn_(engine.add_handler<&WholeMessageTransport::on_receive_turn>(this)),
       messages_sent_(context.by_node<std::uint32_t>()) {
   counters_.link_bytes.resize(context.wiring.ports());
-  engine.add_warmer<&WholeMessageTransport::warm_departures>(departure_, this);
+  engine.add_prefetcher<&WholeMessageTransport::prefetch_departures>(departure_, this);
   for (const EventKind kind : {arrival_, receive_turn_})
-    engine.add_warmer<&WholeMessageTransport::warm_transits>(kind, this);
-}
-
-void WholeMessageTransport::warm_departures(Events events) const {
-  for (const Event* const event : events) prefetch(departing_[event->payload.as<Slot>()]);
-}
-
-void WholeMessageTransport::warm_transits(Events events) const {
-  for (const Event* const event : events) prefetch(transits[event->payload.as<Slot>()]);
-  for (const Event* const event : events) warm_client(transits[event->payload.as<Slot>()].message, {});
+    engine.add_prefetcher<&WholeMessageTransport::prefetch_transits>(kind, this);
 }
 
 Slot WholeMessageTransport::begin(const Message& wanted) {

@@ -6,12 +6,15 @@
 
 namespace fabrisim {
 
-/// What the models share that move a message whole, along its deterministic route.
+/// The base of the analytic and flow models, which move a message whole, without packets, along its deterministic
+/// route. It finds the route, counts its bytes, limits the receiving NIC's message rate and keeps the critical path. A
+/// subclass decides only when a message has left and when it has arrived.
 class WholeMessageTransport : public Transport {
  public:
   [[nodiscard]] NetworkCounters counters() const final;
 
  protected:
+  /// A message under way.
   struct alignas(64) Transit {
     Message message;
     /// Its sending node, and that node's count of messages, which break ties.
@@ -32,16 +35,17 @@ class WholeMessageTransport : public Transport {
   /// `waiting` is what the model's delays are owed to.
   WholeMessageTransport(Context& context, Cause waiting);
 
-  /// `route` then holds the message's links.
+  /// Starts a transit for a message. `route` then holds its links.
   Slot begin(const Message& wanted);
   /// An event for the transit, on the node of one of its NICs.
   void post(Time time, NicId at, EventKind kind, Slot slot);
+  /// Has `departed` called at `time`, when the last byte has left the sender.
   void depart_at(Time time, Slot slot, Callback departed);
   /// Ends the transit. Call it from an event of the receiving node.
   void arrive_at(Time time, Slot slot);
 
   /// For events that `post` made.
-  void warm_transits(Events events) const;
+  void prefetch_transits(Events events) const;
 
   Context& context;
   const Machine& machine;
@@ -58,7 +62,7 @@ class WholeMessageTransport : public Transport {
 
   void count_on_route(std::vector<Bytes>& carried, Bytes bytes);
   void extend(Path& path, const Transit& transit, Time until, Time distance) const;
-  void warm_departures(Events events) const;
+  void prefetch_departures(Events events) const;
   void on_departure(const Event& event);
   void on_arrival(const Event& event);
   void on_receive_turn(const Event& event);

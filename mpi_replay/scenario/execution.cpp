@@ -30,9 +30,9 @@ PartitionedRun::PartitionedRun(const Machine& machine, std::span<const NodeId> b
       engines_(threads_for(machine, busy.size(), execution)),
       thread_pool_(engines_.size()) {
   EngineShape shape = machine.engine_shape();
-  shape.parts = peers_ != nullptr ? peers_->count() : static_cast<PartitionId>(engines_.size());
-  if (shape.parts > 1) shape.owners = owners_ = partition_units(machine.wiring(), busy, shape.parts);
-  shape.part = peers_ != nullptr ? peers_->self() : 0;
+  shape.partitions = peers_ != nullptr ? peers_->count() : static_cast<PartitionId>(engines_.size());
+  if (shape.partitions > 1) shape.owners = owners_ = partition_units(machine.wiring(), busy, shape.partitions);
+  shape.partition = peers_ != nullptr ? peers_->self() : 0;
   for (std::unique_ptr<Engine>& engine : engines_) {
     if (!can_split(machine)) {
       engine = std::make_unique<HeapEngine>(shape);
@@ -40,7 +40,7 @@ PartitionedRun::PartitionedRun(const Machine& machine, std::span<const NodeId> b
       engine = is_split() ? make_window_engine(shape) : execution.engine(shape);
     }
     contexts_.push_back(std::make_unique<Context>(machine, *engine, execution.detailed));
-    ++shape.part;
+    ++shape.partition;
   }
 }
 

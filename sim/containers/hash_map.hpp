@@ -3,8 +3,10 @@
 #include <tsl/robin_map.h>
 
 #include <cstdint>
+#include <span>
 
 #include "sim/containers/pages.hpp"
+#include "sim/containers/prefetch.hpp"
 #include "sim/statistics/random.hpp"
 
 namespace fabrisim {
@@ -13,24 +15,31 @@ struct ScrambledHash {
   std::size_t operator()(std::uint64_t key) const { return scramble(key); }
 };
 
-/// An open-addressing map from packed numbers. No result may depend on its order.
+/// An open-addressing hash map whose keys are numbers, often two joined by `pack`. The order of its entries depends on
+/// the order in which units ran, so no result may depend on it.
 template <class Value>
 using HashMap = tsl::robin_map<std::uint64_t, Value, ScrambledHash, std::equal_to<>,
                                PageAllocator<std::pair<std::uint64_t, Value>>>;
 
-/// For the maps that hold an entry for each message of the largest runs.
+/// A load factor that saves memory, for the maps that hold an entry for each message of the largest runs.
 inline constexpr float dense_load = 0.7F;
 
-/// Starts to bring a key's bucket into the cache. The library has no call for that, but its end is past its last
-/// bucket.
+/// The bytes of the bucket at which the search for a key starts, in a robin map that has a `PageAllocator` and is not
+/// empty. The library has no call for that, but its buckets are the one array that it allocates, and its default growth
+/// policy picks one by the hash's low bits. The bytes are never read, so a wrong guess would cost only speed.
+template <class Map>
+[[gnu::always_inline]] inline std::span<const char> bucket_of(const Map& map, const typename Map::key_type& key) {
+  const AllocatedArray buckets = map.get_allocator().latest;
+  return {buckets.first + (map.hash_function()(key) & (map.bucket_count() - 1)) * buckets.item_size, buckets.item_size};
+}
+
+/// Starts to bring a key's bucket into the cache, and the start of the next, where a search often ends.
 template <class Map>
 [[gnu::always_inline]] inline void prefetch_bucket(const Map& map, const typename Map::key_type& key) {
-  using Bucket = tsl::detail_robin_hash::bucket_entry<typename Map::value_type, false>;
   if (map.empty()) return;
-  const std::size_t from_end = map.bucket_count() - (map.hash_function()(key) & (map.bucket_count() - 1));
-  const char* const entry = reinterpret_cast<const char*>(&*map.end()) - from_end * sizeof(Bucket);
-  prefetch_line(entry - alignof(Bucket));
-  prefetch_line(entry + sizeof(Bucket));
+  const std::span<const char> bucket = bucket_of(map, key);
+  prefetch_line(bucket.data());
+  prefetch_line(bucket.data() + bucket.size());
 }
 
 /// Call it before each insertion into a map whose entries go out of date. It drops those, in place, where the map would
@@ -43,6 +52,7 @@ void make_room(Map& map, Test is_stale) {
   if (3 * map.size() >= map.bucket_count()) map.rehash(std::max<std::size_t>(2 * map.bucket_count(), 64));
 }
 
+/// Two numbers as one key.
 constexpr std::uint64_t pack(std::uint32_t high, std::uint32_t low) { return (std::uint64_t{high} << 32U) | low; }
 
 }  // namespace fabrisim

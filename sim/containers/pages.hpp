@@ -1,28 +1,15 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <type_traits>
 
 namespace fabrisim {
 
-/// Large runs spend much of their time on misses of the address cache, which pages of this size avoid.
+/// Large runs spend much of their time on TLB misses, which pages of this size avoid.
 inline constexpr std::size_t huge_page = std::size_t{1} << 21U;
 
-[[gnu::always_inline]] inline void prefetch_line(const void* address) {
-  __builtin_prefetch(address);
-  asm volatile("");  // or GCC drops a function that does nothing else
-}
-
-/// Starts to bring an object into the cache.
-template <class Item>
-[[gnu::always_inline]] inline void prefetch(const Item& item) {
-  const char* const start = reinterpret_cast<const char*>(&item);
-  for (std::size_t offset = 0; offset < sizeof(Item); offset += 64) prefetch_line(start + offset);
-  if constexpr (alignof(Item) < std::min<std::size_t>(sizeof(Item), 64)) prefetch_line(start + sizeof(Item) - 1);
-}
-
+/// The deleter for what `map_pages` gave.
 struct ReturnPages {
   std::size_t bytes = 0;
   void operator()(void* start) const;
@@ -32,23 +19,39 @@ struct ReturnPages {
 /// huge pages.
 void* map_pages(std::size_t bytes, std::size_t huge_from = 0);
 
-/// For containers that may grow large.
+/// Where an allocator's latest array is.
+struct AllocatedArray {
+  const char* first = nullptr;
+  std::size_t item_size = 0;
+};
+
+/// An allocator for containers that may grow large, which it puts on huge pages. It remembers its latest array, and
+/// goes along when its container is moved or swapped, so that `bucket_of` can find a hash map's buckets.
 template <class Item>
 struct PageAllocator {
-  using value_type = Item;  // NOLINT(readability-identifier-naming): the standard fixes this name
+  // NOLINTBEGIN(readability-identifier-naming, google-explicit-constructor): the standard fixes these
+  using value_type = Item;
+  using is_always_equal = std::true_type;
+  using propagate_on_container_move_assignment = std::true_type;
+  using propagate_on_container_swap = std::true_type;
 
   PageAllocator() = default;
   template <class Other>
-  PageAllocator(const PageAllocator<Other>& /*other*/) {}  // NOLINT(google-explicit-constructor): and this conversion
-  bool operator==(const PageAllocator&) const = default;
+  PageAllocator(const PageAllocator<Other>& other) : latest(other.latest) {}
+  // NOLINTEND(readability-identifier-naming, google-explicit-constructor)
+  bool operator==(const PageAllocator& /*other*/) const { return true; }
 
   Item* allocate(std::size_t count) {
-    return is_large(count) ? static_cast<Item*>(map_pages(count * sizeof(Item)))
-                           : std::allocator<Item>().allocate(count);
+    Item* const items =
+        is_large(count) ? static_cast<Item*>(map_pages(count * sizeof(Item))) : std::allocator<Item>().allocate(count);
+    latest = {reinterpret_cast<const char*>(items), sizeof(Item)};
+    return items;
   }
   void deallocate(Item* start, std::size_t count) {
     is_large(count) ? ReturnPages{count * sizeof(Item)}(start) : std::allocator<Item>().deallocate(start, count);
   }
+
+  AllocatedArray latest;
 
  private:
   static bool is_large(std::size_t count) { return count * sizeof(Item) >= huge_page; }

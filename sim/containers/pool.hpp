@@ -9,11 +9,12 @@
 
 namespace fabrisim {
 
-/// Names an item of a pool. Its value depends on the order in which units ran, so no result may depend on it.
+/// The index of an item in a `Pool`. Its value depends on the order in which units ran, so no result may depend on it.
 using Slot = std::uint32_t;
 inline constexpr Slot no_slot = ~Slot{0};
 
-/// Items that come and go without allocation, and keep their address.
+/// An object pool with a free list: items come and go without allocation, and keep their address. A removed item stays
+/// readable until its slot is used again.
 template <class Item>
 class Pool {
  public:

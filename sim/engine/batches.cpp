@@ -33,9 +33,9 @@ Events Batches::next() {
     unopened_ = unopened_.subspan(more);
     open_ += more;
   }
-  const std::span tangles = take(Link::tangled, most_open);
-  for (const std::uint32_t node : tangles) order_->warm_tangle(node);
-  for (const std::uint32_t node : tangles) *tops_[order_->untangle(node)]++ = node;
+  const std::span unsorted = take(Link::unsorted, most_open);
+  for (const std::uint32_t node : unsorted) order_->prefetch_unsorted(node);
+  for (const std::uint32_t node : unsorted) *tops_[order_->sort_step(node)]++ = node;
 
   std::size_t largest = 0;  // its count, above its kind
   for (std::size_t kind = Link::first_kind; kind < tops_.size(); ++kind)

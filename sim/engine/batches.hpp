@@ -16,10 +16,11 @@ class Batches {
 
   explicit Batches(WindowOrder& order) : order_(&order) {}
 
+  /// Starts a window, given each unit's sorted list of events.
   void open(std::span<const Link> chains, std::size_t kinds);
-  /// Call it once the batch before has run. It is empty when the events that are left are too few of a kind.
+  /// The next batch; call it once the one before has run. It is empty when too few events of any one kind are left.
   Events next();
-  /// Appends those, unit by unit.
+  /// Appends the events that are left, unit by unit.
   void close(std::vector<const Event*>& rest);
 
   /// What follows for a unit of the present batch. The caller moves it past the events that it runs itself.

@@ -9,7 +9,7 @@
 /// A mispredicted branch costs as much as a hundred instructions. These make a choice without one.
 namespace fabrisim {
 
-/// Compilers turn a `?:` into a branch where they see fit.
+/// `first ? a : b`, which a compiler would be free to turn into a branch.
 template <class Number>
 constexpr Number either(bool first, Number a, Number b) {
   return b ^ ((a ^ b) & (Number() - static_cast<Number>(first)));
@@ -18,28 +18,28 @@ constexpr Number either(bool first, Number a, Number b) {
 /// Unlike `&&`, this tests them all.
 constexpr bool all_of(std::same_as<bool> auto... conditions) { return (static_cast<unsigned>(conditions) & ...) != 0; }
 
-/// Items of a batch, dealt into piles that each take one way through the code.
+/// The items of a batch, sorted into groups so that all items of a group take the same branches.
 template <class Item, std::size_t Count>
-class Piles {  // NOLINT(cppcoreguidelines-pro-type-member-init): only the items that were added are read
+class Groups {  // NOLINT(cppcoreguidelines-pro-type-member-init): only the items that were added are read
  public:
-  void add(std::size_t pile, Item item) {
-    items_[pile][size(pile)] = item;
-    sizes_ += std::uint64_t{1} << 8 * pile;
+  void add(std::size_t group, Item item) {
+    items_[group][size(group)] = item;
+    sizes_ += std::uint64_t{1} << 8 * group;
   }
-  std::span<Item> operator[](std::size_t pile) { return {items_[pile].data(), size(pile)}; }
-  /// Pile by pile.
+  std::span<Item> operator[](std::size_t group) { return {items_[group].data(), size(group)}; }
+  /// Group by group.
   void each(auto visit) {
-    for (std::size_t pile = 0; pile < Count; ++pile) {
-      for (Item& item : (*this)[pile]) visit(item);
+    for (std::size_t group = 0; group < Count; ++group) {
+      for (Item& item : (*this)[group]) visit(item);
     }
   }
 
  private:
   static_assert(Count <= 8 && most_in_batch < 256);
-  [[nodiscard]] std::size_t size(std::size_t pile) const { return sizes_ >> 8 * pile & 0xffU; }
+  [[nodiscard]] std::size_t size(std::size_t group) const { return sizes_ >> 8 * group & 0xffU; }
 
   std::array<std::array<Item, most_in_batch>, Count> items_;
-  /// A byte each, in one word, so that no addition has to wait to learn which pile the one before changed.
+  /// A byte each, in one word, so that no addition has to wait to learn which group the one before changed.
   std::uint64_t sizes_ = 0;
 };
 

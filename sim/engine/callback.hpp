@@ -4,7 +4,8 @@
 
 namespace fabrisim {
 
-/// A method to call later with one number. It never allocates, and never leaves its unit.
+/// A method to call later with one number, its token. Unlike `std::function` it is a plain value that never allocates.
+/// It points into one partition's models, so only the unit that made it may call it.
 class Callback {
  public:
   template <auto Method, class Owner>

@@ -19,11 +19,11 @@ EventKind Engine::add(Handler handler) {
 
 void Engine::release() {
   last_release_ = std::max(last_release_.value_or(now_), now_);
-  if (--holds_ == 0 && parts() == 1) stop_at(*last_release_ + lookahead());
+  if (--holds_ == 0 && partitions() == 1) stop_at(*last_release_ + lookahead());
 }
 
-void Engine::read(std::string_view letters) {
-  while (!letters.empty()) readers_[static_cast<std::size_t>(unpack<LetterKind>(letters))](letters);
+void Engine::read(std::string_view records) {
+  while (!records.empty()) record_handlers_[static_cast<std::size_t>(unpack<RecordKind>(records))](records);
 }
 
 }  // namespace fabrisim

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sim/containers/pool.hpp"
+#include "sim/containers/prefetch.hpp"
 #include "sim/engine/event.hpp"
 #include "sim/engine/serialization.hpp"
 #include "sim/engine/window_ring.hpp"
@@ -16,69 +17,81 @@
 
 namespace fabrisim {
 
-/// A run may be split into parts, each with an engine and models of its own for some of the units.
+/// A parallel run divides the units among partitions, the logical processes of parallel discrete-event simulation. Each
+/// has an engine and models of its own, on one thread or in one process.
 using PartitionId = std::uint16_t;
 
+/// What an engine has to know of the run.
 struct EngineShape {
   std::uint32_t units = 0;
-  /// No event from one unit to another takes less.
+  /// The least delay of an event from one unit to another.
   Time lookahead;
-  PartitionId parts = 1;
-  PartitionId part = 0;
-  /// By unit; empty if there is one part.
+  /// How many partitions the run has, and which of them this engine runs.
+  PartitionId partitions = 1;
+  PartitionId partition = 0;
+  /// By unit, the partition that holds it; empty if there is one partition.
   std::span<const PartitionId> owners{};
 };
 
-/// What one part sends another in a window.
-struct Mailbag {
+/// What one partition sends another in a window: events, and serialised records that are too large for an event.
+struct ExchangeBuffer {
   std::vector<Event> events;
-  std::string letters;
+  std::string records;
 
-  [[nodiscard]] bool empty() const { return events.empty() && letters.empty(); }
+  [[nodiscard]] bool empty() const { return events.empty() && records.empty(); }
 };
 
-/// Names a reader of letters.
-enum class LetterKind : std::uint8_t {};
+/// Names a handler of records.
+enum class RecordKind : std::uint8_t {};
 
-/// Runs each unit's events in the order of (time, tie). How it interleaves different units is its own affair.
+/// The discrete-event scheduler, as the models see it. A model registers a handler for each kind of event, and posts
+/// events, which are small plain values, to units.
+///
+/// The engine runs each unit's events in the order of (time, tie). It promises nothing about the order among different
+/// units, which is what lets `WindowEngine` run them in batches and in parallel with the same result as `HeapEngine`.
+/// In return a handler touches only its own unit's state, and posts to another unit at least a lookahead ahead. Events
+/// cannot be cancelled; a handler ignores one that is out of date.
 class Engine : public Pinned {
  public:
   explicit Engine(EngineShape shape);
 
-  /// Every part must add the same handlers and readers in the same order.
+  /// Registers `owner->Method(event)` as the handler of a new kind of event. Every partition must add the same
+  /// handlers, of events and of records, in the same order.
   template <auto Method, class Owner>
   EventKind add_handler(Owner* owner) {
     const auto each = [this, owner](Events batch) {
-      for (const Event* const event : batch) (owner->*Method)(turn_to(*event));
+      for (const Event* const event : batch) (owner->*Method)(set_current(*event));
     };
     return add({owner, [](void* self, const Event& event) { (static_cast<Owner*>(self)->*Method)(event); }, each});
   }
 
-  /// `Method` does to a batch what the kind's handler does to each of its events. It calls `turn_to` before each step.
+  /// Optional, for speed. `Method` gets a batch of events of that kind, and must do what the kind's handler would do to
+  /// each. It calls `set_current` before any step that posts an event or reads the time.
   template <auto Method, class Owner>
   void add_batch_handler(EventKind kind, Owner* owner) {
     handlers_[static_cast<std::size_t>(kind)].run_batch = [owner](Events batch) { (owner->*Method)(batch); };
   }
   /// Makes an event the one that is being handled.
-  const Event& turn_to(const Event& event) {
+  const Event& set_current(const Event& event) {
     now_ = event.time;
     unit_ = event.unit;
     return event;
   }
 
-  /// `Method` sees each batch of that kind before it runs. It starts to bring their state into the cache, and changes
-  /// nothing.
+  /// Optional, for speed. `Method` sees each batch of that kind before it runs. It starts to bring the events' state
+  /// into the processor's cache, and changes nothing.
   template <auto Method, class Owner>
-  void add_warmer(EventKind kind, const Owner* owner) {
-    handlers_[static_cast<std::size_t>(kind)].warm = [owner](Events batch) { (owner->*Method)(batch); };
+  void add_prefetcher(EventKind kind, const Owner* owner) {
+    handlers_[static_cast<std::size_t>(kind)].prefetch_state = [owner](Events batch) { (owner->*Method)(batch); };
   }
 
-  /// For windows too small for batches: where an event of this kind finds its state, by its tie's port.
+  /// Optional, for speed in windows that are too small for batches: an array that events of some kind will read,
+  /// indexed by their tie's port. The engine prefetches from it a few events ahead.
   struct ByPort {
     const void* first = nullptr;
     std::size_t stride = 0;
   };
-  void add_hints(EventKind kind, std::array<ByPort, 2> hints) {
+  void add_prefetch_hints(EventKind kind, std::array<ByPort, 2> hints) {
     handlers_[static_cast<std::size_t>(kind)].hints = hints;
   }
 
@@ -93,20 +106,22 @@ class Engine : public Pinned {
     return event;
   }
 
-  template <class Letter>
-  LetterKind add_reader(std::function<void(Letter)> reader) {
-    readers_.emplace_back([read = std::move(reader)](std::string_view& bytes) { read(unpack<Letter>(bytes)); });
-    return static_cast<LetterKind>(readers_.size() - 1);
+  /// Registers what receives records of one type, which `serialization.hpp` must be able to pack.
+  template <class Record>
+  RecordKind add_record_handler(std::function<void(Record)> reader) {
+    record_handlers_.emplace_back([read = std::move(reader)](std::string_view& bytes) { read(unpack<Record>(bytes)); });
+    return static_cast<RecordKind>(record_handlers_.size() - 1);
   }
 
-  /// Hands any value to the part that holds `unit`, within a lookahead and in the order of mailing. A letter takes no
-  /// simulated time, so the unit must not see it before an event that is due no sooner than `due`.
-  template <class Letter>
-  void mail(UnitId unit, LetterKind kind, Letter letter, Time due = time_limit) {
+  /// Hands any value to the partition that holds `unit`: at once if that is this one, else before its next window, and
+  /// in the order of sending. A record takes no simulated time, so its handler may only store it, or post an event that
+  /// is due no sooner than `due`.
+  template <class Record>
+  void send_record(UnitId unit, RecordKind kind, Record record, Time due = time_limit) {
     std::string own;
-    std::string& letters = owns(unit) ? own : bag_for(unit, due).letters;
-    pack_onto(letters, kind);
-    pack_onto(letters, letter);
+    std::string& records = owns(unit) ? own : buffer_for(unit, due).records;
+    pack_onto(records, kind);
+    pack_onto(records, record);
     read(own);
   }
 
@@ -116,35 +131,42 @@ class Engine : public Pinned {
 
   /// Events at or after `time` never run. From a handler, `time` must be at least a lookahead away.
   void stop_at(Time time) { stop_ = std::min(stop_, time); }
-  /// The run stops a lookahead after the last of all parts' holds is released.
+  /// For a run that would never run out of events, such as one with background traffic. Whatever must finish takes a
+  /// hold, and the run stops a lookahead after the last hold of all partitions is released.
   void hold() { ++holds_; }
   void release();
 
   /// The time of the event being handled.
   [[nodiscard]] Time now() const { return now_; }
   [[nodiscard]] Time lookahead() const { return shape_.lookahead; }
-  [[nodiscard]] PartitionId parts() const { return shape_.parts; }
-  [[nodiscard]] bool owns(UnitId unit) const { return shape_.parts == 1 || shape_.owners[unit] == shape_.part; }
+  [[nodiscard]] PartitionId partitions() const { return shape_.partitions; }
+  /// Whether the unit is in this engine's partition.
+  [[nodiscard]] bool owns(UnitId unit) const {
+    return shape_.partitions == 1 || shape_.owners[unit] == shape_.partition;
+  }
 
  protected:
   void dispatch(const Event& event) {
     const Handler& handler = handlers_[event.tie.kind()];
-    handler.call(handler.owner, turn_to(event));
+    handler.call(handler.owner, set_current(event));
   }
   void dispatch(Events batch) {
     const Handler& handler = handlers_[batch.front()->tie.kind()];
     for (const Event* const event : batch) prefetch(*event);
-    if (handler.warm) handler.warm(batch);
+    if (handler.prefetch_state) handler.prefetch_state(batch);
     handler.run_batch(batch);
   }
-  void follow_hints(const Event& event) const {
+  void prefetch_by_hints(const Event& event) const {
     for (const ByPort hint : handlers_[event.tie.kind()].hints)
       prefetch_line(static_cast<const char*>(hint.first) + hint.stride * event.tie.port());
   }
-  void read(std::string_view letters);
+  /// Passes serialised records to their handlers.
+  void read(std::string_view records);
+  /// Room for an event that cannot go straight into the ring: it is too near or too far in time, or for another
+  /// partition.
   virtual Event& outside_ring(Time time, UnitId unit) = 0;
-  /// For a unit of another part.
-  virtual Mailbag& bag_for(UnitId unit, Time due) = 0;
+  /// The buffer for the partition of `unit`, which is not this one.
+  virtual ExchangeBuffer& buffer_for(UnitId unit, Time due) = 0;
 
   [[nodiscard]] const EngineShape& shape() const { return shape_; }
   [[nodiscard]] std::size_t kinds() const { return handlers_.size(); }
@@ -165,7 +187,7 @@ class Engine : public Pinned {
     void* owner;
     void (*call)(void*, const Event&);
     std::function<void(Events)> run_batch;
-    std::function<void(Events)> warm{};
+    std::function<void(Events)> prefetch_state{};
     std::array<ByPort, 2> hints{};
   };
 
@@ -178,7 +200,7 @@ class Engine : public Pinned {
   UnitId unit_ = 0;
   Time stop_{std::numeric_limits<std::int64_t>::max()};
   std::vector<Handler> handlers_;
-  std::vector<std::function<void(std::string_view&)>> readers_;
+  std::vector<std::function<void(std::string_view&)>> record_handlers_;
   std::int64_t holds_ = 0;
   std::optional<Time> last_release_;
 };

@@ -12,7 +12,8 @@
 
 namespace fabrisim {
 
-/// A switch, or a node with its NICs and ranks. A unit touches only its own state.
+/// A unit is the smallest piece of a simulation that has an order of events of its own, like a component in SST. Here
+/// it is a switch, or a node with its NICs and ranks. A unit touches only its own state.
 using UnitId = std::uint32_t;
 
 /// Room for any plain value of up to `Size` bytes.
@@ -33,7 +34,7 @@ class Payload {
     return value;
   }
 
-  /// In place. A copy that is changed and copied again stalls the processor.
+  /// Reads the value in place. On the path of a packet that is measurably quicker than the copy that `as` makes.
   template <class Value>
   [[nodiscard]] const Value& view() const {
     static_assert(alignof(Value) <= 4);
@@ -52,8 +53,9 @@ class Payload {
 /// Names a handler. At one instant, a unit runs kinds in the order in which their handlers were added.
 enum class EventKind : std::uint8_t {};
 
-/// Orders a unit's events of one instant by their content: kind, then port (or sender), then the sender's own
-/// sequence. Two events that a unit gets at one instant must differ in it, or be interchangeable.
+/// The tie-breaker among a unit's events of one instant: their kind, then a port (or sender), then that sender's own
+/// sequence number. Unlike a global insertion counter, it does not depend on the order in which units ran. Two events
+/// that a unit gets at one instant must differ in it, or be interchangeable.
 class Tie {
  public:
   static constexpr std::uint32_t port_limit = 1U << 24U;
@@ -71,6 +73,7 @@ class Tie {
   std::uint64_t bits_ = 0;
 };
 
+/// Something that happens to one unit at one instant. The tie's kind selects the handler.
 struct Event {
   Time time;
   Tie tie;

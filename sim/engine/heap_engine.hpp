@@ -8,8 +8,9 @@
 
 namespace fabrisim {
 
-/// The reference engine: one heap, one event at a time. It also holds models to the lookahead, and to ties that
-/// tell events apart.
+/// The textbook sequential engine: one binary heap, and one event at a time in global order. It is the reference that
+/// tests compare `WindowEngine` with, and it runs the flow model, which needs one clock. It throws if a model posts an
+/// event inside the lookahead, or two with the same tie. It cannot run in partitions.
 class HeapEngine final : public Engine {
  public:
   using Engine::Engine;
@@ -49,7 +50,9 @@ class HeapEngine final : public Engine {
     return staged_.emplace_back();
   }
 
-  Mailbag& bag_for(UnitId /*unit*/, Time /*due*/) override { throw std::logic_error("the heap engine runs one part"); }
+  ExchangeBuffer& buffer_for(UnitId /*unit*/, Time /*due*/) override {
+    throw std::logic_error("the heap engine runs one partition");
+  }
 
   void admit_staged() {
     for (const Event& event : staged_) heap_.push(event);

@@ -9,6 +9,7 @@
 /// lists its members in `fields(pass)`.
 namespace fabrisim {
 
+/// Visits the bytes of values in order, and gives each run of them to `move`, which packs or unpacks it.
 template <class Move>
 class Pass {
  public:
@@ -42,7 +43,7 @@ void pack_onto(std::string& bytes, Value& value) {
   Pass([&](const void* from, std::size_t size) { bytes.append(static_cast<const char*>(from), size); })(value);
 }
 
-/// Takes a value off the front.
+/// Takes a value off the front of what `pack_onto` wrote.
 template <class Value>
 Value unpack(std::string_view& bytes) {
   Value value{};

@@ -14,36 +14,40 @@ void settle(std::vector<Event>& staged, Heap& heap) {
 }  // namespace
 
 WindowEngine::WindowEngine(EngineShape shape, UnitOrder order)
-    : Engine(shape), order_(order), sorter_(shape.units, window_shift()), bags_(shape.parts), sealed_(shape.parts) {
+    : Engine(shape),
+      order_(order),
+      sorter_(shape.units, window_shift()),
+      buffers_(shape.partitions),
+      sealed_(shape.partitions) {
   ring_reach = WindowRing::size - 1;
 }
 
 // The caller has yet to fill the payload, so these events are staged and enter their heap later.
 Event& WindowEngine::outside_ring(Time time, UnitId unit) {
   if (window_of(within_limit(time)) > open_window)
-    return (owns(unit) ? staged_distant_ : bag_for(unit, time).events).emplace_back();
+    return (owns(unit) ? staged_distant_ : buffer_for(unit, time).events).emplace_back();
   if (unit != running_unit() || time < now()) throw std::logic_error("an event was posted inside the lookahead");
   has_own_ = true;
   return staged_own_.emplace_back();
 }
 
-Mailbag& WindowEngine::bag_for(UnitId unit, Time due) {
-  if (due < time_limit) first_mailed_ = std::min(first_mailed_, window_of(due));
-  has_mailed_ = true;
-  return bags_[shape().owners[unit]];
+ExchangeBuffer& WindowEngine::buffer_for(UnitId unit, Time due) {
+  if (due < time_limit) first_window_sent_ = std::min(first_window_sent_, window_of(due));
+  has_sent_ = true;
+  return buffers_[shape().owners[unit]];
 }
 
-std::span<const Mailbag> WindowEngine::seal_bags() {
-  bags_.swap(sealed_);
-  bags_are_stale_ = true;
-  first_mailed_ = WindowRing::never;
-  has_mailed_ = false;
+std::span<const ExchangeBuffer> WindowEngine::seal_buffers() {
+  buffers_.swap(sealed_);
+  buffers_are_stale_ = true;
+  first_window_sent_ = WindowRing::never;
+  has_sent_ = false;
   return sealed_;
 }
 
-void WindowEngine::take(const Mailbag& bag) {
-  read(bag.letters);
-  for (const Event& event : bag.events) post(event.time, event.unit, event.tie).payload = event.payload;
+void WindowEngine::take(const ExchangeBuffer& buffer) {
+  read(buffer.records);
+  for (const Event& event : buffer.events) post(event.time, event.unit, event.tie).payload = event.payload;
 }
 
 std::int64_t WindowEngine::next_window() {
@@ -51,8 +55,8 @@ std::int64_t WindowEngine::next_window() {
   return std::min(ring.next_after(open_window), distant_.empty() ? WindowRing::never : window_of(distant_.top().time));
 }
 
-PartitionStatus WindowEngine::standing() {
-  return {std::min(next_window(), first_mailed_), 0, holds(), last_release()};
+PartitionStatus WindowEngine::status() {
+  return {std::min(next_window(), first_window_sent_), 0, holds(), last_release()};
 }
 
 bool WindowEngine::advance(std::uint64_t events) {
@@ -78,7 +82,7 @@ void WindowEngine::run_singly(Events events) {
   const std::size_t last = events.size() - 1;
   for (std::size_t i = 0; i < events.size(); ++i) {
     prefetch(*events[std::min(i + 5, last)]);
-    follow_hints(*events[std::min(i + 2, last)]);
+    prefetch_by_hints(*events[std::min(i + 2, last)]);
     const Event* const event = events[i];
     if (has_own_) run_own(event);
     if (event->time < stop()) dispatch(*event);
@@ -117,10 +121,10 @@ void WindowEngine::run_batches(std::int64_t window) {
 std::size_t WindowEngine::run_window(std::int64_t window) {
   settle(staged_distant_, distant_);
   open_window = window;
-  if (std::exchange(bags_are_stale_, false)) {
-    for (Mailbag& bag : bags_) {
-      bag.events.clear();
-      bag.letters.clear();
+  if (std::exchange(buffers_are_stale_, false)) {
+    for (ExchangeBuffer& buffer : buffers_) {
+      buffer.events.clear();
+      buffer.records.clear();
     }
   }
   for (; !distant_.empty() && window_of(distant_.top().time) == window; distant_.pop())

@@ -10,9 +10,9 @@ namespace fabrisim {
 
 enum class UnitOrder : std::uint8_t { forward, reversed };
 
-/// What a part tells the others after a window.
+/// What a partition tells the others after a window, so that all agree on the next one and on when to stop.
 struct PartitionStatus {
-  /// The first window for which it has an event, or has mailed one.
+  /// The first window for which it has an event, or has sent one.
   std::int64_t next_window = WindowRing::never;
   std::uint64_t events = 0;
   std::int64_t holds = 0;
@@ -26,23 +26,28 @@ struct PartitionStatus {
   }
 };
 
-/// The conservative engine. Time is cut into windows no longer than the lookahead, so within a window no unit can
-/// affect another, and each runs its own events in order. Cost follows the events: idle units and idle time are free.
-/// The order of units within a window changes no result; tests reverse it to show that.
+/// The engine that runs use: conservative, with synchronous time windows as in YAWNS (Nicol, 1993).
+///
+/// Time is cut into windows no longer than the lookahead, so within a window no unit can affect another, and each runs
+/// its own events in order. The order of units within a window changes no result; tests reverse it to show that. Large
+/// windows run in `Batches`. Cost follows the events: idle units and idle time are free. A short lookahead leaves few
+/// events in a window, and then neither batches nor threads gain anything.
 class WindowEngine final : public Engine {
  public:
   explicit WindowEngine(EngineShape shape, UnitOrder order = UnitOrder::forward);
 
-  /// For a run of one part.
+  /// For a run of one partition.
   bool advance(std::uint64_t events) override;
 
-  // For a run of several, whose driver takes all parts through the same windows.
-  /// Returns the bags that were filled since the last call, by part. They stay valid until the next call.
-  std::span<const Mailbag> seal_bags();
-  [[nodiscard]] bool has_mailed() const { return has_mailed_; }
-  void take(const Mailbag& bag);
+  // For a run of several, whose driver takes all partitions through the same windows.
+  /// Returns the buffers that were filled since the last call, by partition. They stay valid until the next call.
+  std::span<const ExchangeBuffer> seal_buffers();
+  [[nodiscard]] bool has_sent() const { return has_sent_; }
+  /// Accepts what another partition sent in the last window.
+  void take(const ExchangeBuffer& buffer);
+  /// Returns how many events the window held.
   std::size_t run_window(std::int64_t window);
-  [[nodiscard]] PartitionStatus standing();
+  [[nodiscard]] PartitionStatus status();
   [[nodiscard]] bool is_past_stop(std::int64_t window) const {
     return window == WindowRing::never || window > window_of(stop());
   }
@@ -51,7 +56,7 @@ class WindowEngine final : public Engine {
   using Heap = std::priority_queue<Event, std::vector<Event>, RunsLater>;
 
   Event& outside_ring(Time time, UnitId unit) override;
-  Mailbag& bag_for(UnitId unit, Time due) override;
+  ExchangeBuffer& buffer_for(UnitId unit, Time due) override;
   std::int64_t next_window();
   /// Runs the present unit's events to itself: all of them, or those that come before its next event.
   void run_own(const Event* before);
@@ -71,11 +76,11 @@ class WindowEngine final : public Engine {
   WindowOrder sorter_;
   Batches batches_{sorter_};
   std::vector<const Event*> singles_;
-  std::vector<Mailbag> bags_;
-  std::vector<Mailbag> sealed_;
-  std::int64_t first_mailed_ = WindowRing::never;
-  bool has_mailed_ = false;
-  bool bags_are_stale_ = false;
+  std::vector<ExchangeBuffer> buffers_;
+  std::vector<ExchangeBuffer> sealed_;
+  std::int64_t first_window_sent_ = WindowRing::never;
+  bool has_sent_ = false;
+  bool buffers_are_stale_ = false;
 };
 
 inline std::unique_ptr<Engine> make_window_engine(EngineShape shape) { return std::make_unique<WindowEngine>(shape); }

@@ -91,20 +91,20 @@ std::span<const WindowOrder::Link> WindowOrder::chain(const WindowRing& ring, st
   return starts;
 }
 
-std::size_t WindowOrder::untangle(std::uint32_t node) {
-  tangle_.assign(1, event_at(node));
-  for (Link link{node, Link::tangled}; link.kind() == Link::tangled;) {
+std::size_t WindowOrder::sort_step(std::uint32_t node) {
+  same_step_.assign(1, event_at(node));
+  for (Link link{node, Link::unsorted}; link.kind() == Link::unsorted;) {
     link = after(link.node());
-    tangle_.push_back(event_at(link.node()));
+    same_step_.push_back(event_at(link.node()));
   }
-  sort_events(tangle_);
-  nodes_[node].event = tangle_.front();
-  for (const Event* const event : std::span(tangle_).subspan(1)) {
+  sort_events(same_step_);
+  nodes_[node].event = same_step_.front();
+  for (const Event* const event : std::span(same_step_).subspan(1)) {
     nodes_[node].next = {after(node).node(), link_kind(*event)};
     node = after(node).node();
     nodes_[node].event = event;
   }
-  return link_kind(*tangle_.front());
+  return link_kind(*same_step_.front());
 }
 
 bool WindowOrder::insert(Link& chain, const Event& event) {

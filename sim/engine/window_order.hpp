@@ -7,17 +7,19 @@
 
 namespace fabrisim {
 
-/// Chains each unit's events of a window in the order of time and tie. Comparisons would mostly be mispredicted
-/// branches, so one counting sort by steps of time does nearly all of it.
+/// Sorts a window's events into a linked list for each unit, in the order of time and tie. Comparisons would mostly be
+/// mispredicted branches, so one counting sort by coarse steps of time does nearly all of it. A unit's events that
+/// share a step are sorted only when their turn comes.
 class WindowOrder {
  public:
-  /// Leads to an event. It knows that event's kind, so that events can be grouped without a look at them.
+  /// A pointer within such a list, not a link of the network. It holds the kind of the event that it leads to, so that
+  /// events can be grouped without reading them.
   class Link {
    public:
     /// The end of a chain.
     static constexpr std::size_t ended = 0;
     /// The event shares its step of time with the next, and they have yet to be put in order.
-    static constexpr std::size_t tangled = 1;
+    static constexpr std::size_t unsorted = 1;
     static constexpr std::size_t first_kind = 2;
 
     Link() = default;
@@ -30,7 +32,7 @@ class WindowOrder {
     [[nodiscard]] Link before(Link next, std::uint32_t node) const {
       const bool shares_step = static_cast<std::uint16_t>((bits_ ^ next.bits_) >> 32U) == 0;
       Link link;
-      link.bits_ = (bits_ & step_bits) | node | either(shares_step, tangled, kind()) << 48U;
+      link.bits_ = (bits_ & step_bits) | node | either(shares_step, unsorted, kind()) << 48U;
       return link;
     }
 
@@ -47,16 +49,16 @@ class WindowOrder {
   std::span<const Link> chain(const WindowRing& ring, std::int64_t window);
   [[nodiscard]] const Event* event_at(std::uint32_t node) const { return nodes_[node].event; }
   [[nodiscard]] Link after(std::uint32_t node) const { return nodes_[node].next; }
-  /// For a link that is `tangled`. Returns the kind that it has then.
-  std::size_t untangle(std::uint32_t node);
+  /// For a link that is `unsorted`: sorts the events of its step. Returns the kind that the link has then.
+  std::size_t sort_step(std::uint32_t node);
   /// The first event of a chain; null at its end.
   const Event* front(Link& link) {
-    if (link.kind() == Link::tangled) link = {link.node(), untangle(link.node())};
+    if (link.kind() == Link::unsorted) link = {link.node(), sort_step(link.node())};
     return link.is_end() ? nullptr : event_at(link.node());
   }
   /// Puts a further event in its place, unless that is far down the chain or the window has grown too much already.
   bool insert(Link& chain, const Event& event);
-  void warm_tangle(std::uint32_t node) const {
+  void prefetch_unsorted(std::uint32_t node) const {
     prefetch_line(event_at(node));
     prefetch_line(event_at(after(node).node()));
   }
@@ -80,7 +82,7 @@ class WindowOrder {
   std::vector<Event> inserted_;  // never grows within a window
   std::vector<Link> firsts_;     // by unit
   std::vector<Link> starts_;
-  std::vector<const Event*> tangle_;
+  std::vector<const Event*> same_step_;
 };
 
 /// By unit, time and tie. Quick for a few events.

@@ -9,12 +9,14 @@
 #include <vector>
 
 #include "sim/containers/pool.hpp"
+#include "sim/containers/prefetch.hpp"
 #include "sim/engine/event.hpp"
 
 namespace fabrisim {
 
-/// The unsorted events of the next few thousand windows. They sit in recycled chunks, so memory follows the events
-/// that are waiting, and an event keeps its address until its window is released.
+/// A calendar queue (Brown, 1988) with a bucket for each of the next few thousand windows, whose events are unsorted.
+/// They sit in recycled chunks, so memory follows the events that are waiting, and an event keeps its address until its
+/// window is released.
 class WindowRing {
  public:
   static constexpr std::uint64_t size = 4096;

@@ -20,7 +20,7 @@ std::string read_bytes(const std::filesystem::path& path, Bytes limit = size_lim
 
 /// Every reader notes its file here, so that no output takes the place of one.
 void note_read(const std::filesystem::path& path);
-/// Those since the last call.
+/// The files that were noted since the last call.
 std::vector<std::filesystem::path> take_files_read();
 
 /// Replaces a file at once and keeps its mode, or leaves it as it was. It makes the folder if need be.

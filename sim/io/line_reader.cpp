@@ -75,7 +75,8 @@ bool LineReader::next() {
     if (used_ >= buffer_.size()) return false;
     end = std::min(end, buffer_.size());
     line_ = std::string_view(buffer_).substr(used_, end - used_);
-    if (std::any_of(line_.begin(), line_.end(), [](char letter) { return letter == '\x1b' || letter == '\xc2'; }))
+    if (std::any_of(line_.begin(), line_.end(),
+                    [](char character) { return character == '\x1b' || character == '\xc2'; }))
       line_ = cleaned_ = as_typed(line_);
     line_ = trim(line_);
     used_ = end + 1;

@@ -7,8 +7,8 @@
 
 namespace fabrisim {
 
-/// State by port, NIC, node or rank. It is indexed like the whole machine, but holds only the items of one part's
-/// units: the others are never touched, so they take no memory.
+/// An array of state by port, NIC, node or rank. It is indexed like the whole machine, but constructs only the items of
+/// one partition's units. The others' pages are never touched, so they take no memory.
 template <class Item>
 class PartitionArray {
  public:
@@ -17,13 +17,14 @@ class PartitionArray {
     std::uint32_t end;
   };
 
+  /// `unit_of(index)` is the unit that an item belongs to.
   template <class UnitOf>
   PartitionArray(const Engine& engine, std::uint32_t count, UnitOf unit_of) : count_(count) {
     const std::size_t bytes = std::size_t{count} * sizeof(Item);
-    const bool fills_huge_pages = bytes >= huge_page * engine.parts();
+    const bool fills_huge_pages = bytes >= huge_page * engine.partitions();
     items_ = {static_cast<Item*>(map_pages(bytes, fills_huge_pages ? 0 : bytes)), ReturnPages{bytes}};
     for (std::uint32_t index = 0; index < count; ++index) {
-      if (engine.parts() > 1 && !engine.owns(unit_of(index))) continue;
+      if (engine.partitions() > 1 && !engine.owns(unit_of(index))) continue;
       std::construct_at(items_.get() + index);
       if (runs_.empty() || runs_.back().end != index) runs_.push_back({index, index});
       ++runs_.back().end;

@@ -4,14 +4,15 @@
 
 namespace fabrisim {
 
-/// The processes that share a run or a study. All of them make the same calls in the same order.
+/// The processes that share a run or a study, like an MPI communicator; `fabrisim-mpi` implements it. All of them make
+/// the same calls in the same order.
 class ProcessGroup : public Pinned {
  public:
   [[nodiscard]] virtual PartitionId count() const = 0;
   [[nodiscard]] virtual PartitionId self() const = 0;
-  /// Sends each process its bag, and returns all standings merged. `received` gets what the others sent us.
-  virtual PartitionStatus exchange(const PartitionStatus& own, std::span<const Mailbag> bags,
-                                   std::vector<Mailbag>& received) = 0;
+  /// Sends each process its buffer, and returns all statuses merged. `received` gets what the others sent us.
+  virtual PartitionStatus exchange(const PartitionStatus& own, std::span<const ExchangeBuffer> buffers,
+                                   std::vector<ExchangeBuffer>& received) = 0;
   /// Returns the `bytes` of the process `from`.
   virtual std::string broadcast(PartitionId from, const std::string& bytes) = 0;
 

@@ -3,70 +3,74 @@
 namespace fabrisim {
 namespace {
 
-/// Handing out a window and collecting it again takes as long as this many events for each part.
+/// Handing out a window and collecting it again takes as long as this many events for each partition.
 constexpr std::uint64_t least_events_to_share = 24;
 
 }  // namespace
 
-WindowBarrier::WindowBarrier(const std::vector<WindowEngine*>& engines, ThreadPool& thread_pool, ProcessGroup* peers)
-    : thread_pool_(thread_pool), peers_(peers) {
-  for (WindowEngine* const engine : engines) parts_.push_back({engine, engine->standing()});
+WindowBarrier::WindowBarrier(const std::vector<WindowEngine*>& engines, ThreadPool& thread_pool,
+                             ProcessGroup* processes)
+    : thread_pool_(thread_pool), processes_(processes) {
+  for (WindowEngine* const engine : engines) partitions_.push_back({engine, engine->status()});
   exchange();
 }
 
 void WindowBarrier::exchange() {
   all_ = {};
   senders_.clear();
-  for (Part& part : parts_) {
-    all_.merge(part.standing);
-    part.mail = part.engine->has_mailed() ? part.engine->seal_bags() : std::span<const Mailbag>();
-    if (!part.mail.empty()) senders_.push_back(&part);
+  for (Partition& partition : partitions_) {
+    all_.merge(partition.status);
+    partition.sent =
+        partition.engine->has_sent() ? partition.engine->seal_buffers() : std::span<const ExchangeBuffer>();
+    if (!partition.sent.empty()) senders_.push_back(&partition);
   }
-  if (peers_ != nullptr) all_ = peers_->exchange(all_, parts_[0].mail, from_peers_);
+  if (processes_ != nullptr) all_ = processes_->exchange(all_, partitions_[0].sent, received_);
   if (all_.holds > 0 || !all_.last_release) return;
-  for (const Part& part : parts_) part.engine->stop_at(*all_.last_release + part.engine->lookahead());
+  for (const Partition& partition : partitions_)
+    partition.engine->stop_at(*all_.last_release + partition.engine->lookahead());
 }
 
-void WindowBarrier::run_part(std::size_t index) {
-  Part& part = parts_[index];
-  if (peers_ != nullptr) {
-    for (const Mailbag& bag : from_peers_) part.engine->take(bag);
+void WindowBarrier::run_partition(std::size_t index) {
+  Partition& partition = partitions_[index];
+  if (processes_ != nullptr) {
+    for (const ExchangeBuffer& buffer : received_) partition.engine->take(buffer);
   } else {
-    for (const Part* const sender : senders_) part.engine->take(sender->mail[index]);
+    for (const Partition* const sender : senders_) partition.engine->take(sender->sent[index]);
   }
-  const std::size_t events = part.engine->run_window(all_.next_window);
-  part.standing = part.engine->standing();
-  part.standing.events = events;
+  const std::size_t events = partition.engine->run_window(all_.next_window);
+  partition.status = partition.engine->status();
+  partition.status.events = events;
 }
 
 void WindowBarrier::run_together() {
   const Clock::time_point start = Clock::now();
   thread_pool_.run([&](std::size_t index) {
-    run_part(index);
-    if (index == 0) first_part_time_ += Clock::now() - start;
+    run_partition(index);
+    if (index == 0) first_partition_time_ += Clock::now() - start;
   });
   const Clock::time_point end = Clock::now();
   together_ += end - start;
   trial_time_ += end - start;
-  first_part_events_ += parts_[0].standing.events;
-  for (const Part& part : parts_) trial_events_ += part.standing.events;
+  first_partition_events_ += partitions_[0].status.events;
+  for (const Partition& partition : partitions_) trial_events_ += partition.status.events;
   if (trial_time_ < std::chrono::milliseconds(50)) return;
-  // At the first part's pace, one thread would have been as quick.
-  const bool gained = static_cast<double>(trial_time_.count()) * static_cast<double>(first_part_events_) <
-                      0.95 * static_cast<double>(first_part_time_.count()) * static_cast<double>(trial_events_);
+  // At the first partition's pace, one thread would have been as quick.
+  const bool gained = static_cast<double>(trial_time_.count()) * static_cast<double>(first_partition_events_) <
+                      0.95 * static_cast<double>(first_partition_time_.count()) * static_cast<double>(trial_events_);
   pause_ = gained ? Clock::duration() : std::min<Clock::duration>(2 * pause_ + trial_time_, std::chrono::seconds(3));
   alone_until_ = end + pause_;
-  trial_time_ = first_part_time_ = {};
-  trial_events_ = first_part_events_ = 0;
+  trial_time_ = first_partition_time_ = {};
+  trial_events_ = first_partition_events_ = 0;
 }
 
 bool WindowBarrier::advance(std::uint64_t events) {
   for (std::uint64_t done = 0; done < events; done += all_.events + 1) {
-    if (parts_[0].engine->is_past_stop(all_.next_window)) return false;
-    if (peers_ == nullptr && all_.events >= least_events_to_share * parts_.size() && Clock::now() >= alone_until_) {
+    if (partitions_[0].engine->is_past_stop(all_.next_window)) return false;
+    if (processes_ == nullptr && all_.events >= least_events_to_share * partitions_.size() &&
+        Clock::now() >= alone_until_) {
       run_together();
     } else {
-      for (std::size_t index = 0; index < parts_.size(); ++index) run_part(index);
+      for (std::size_t index = 0; index < partitions_.size(); ++index) run_partition(index);
     }
     exchange();
   }

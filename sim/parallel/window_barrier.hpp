@@ -7,11 +7,12 @@
 
 namespace fabrisim {
 
-/// Takes the parts of a run through the same windows, and carries their mail between two windows. The parts are this
-/// process's threads or, with `peers`, one in each process.
+/// Synchronises a parallel run. All partitions run the same window, then exchange their events and records and agree on
+/// the next window that has any. The partitions are this process's threads or, with `processes`, one in each process. A
+/// window with few events is run by one thread, since handing it out would take longer.
 class WindowBarrier {
  public:
-  WindowBarrier(const std::vector<WindowEngine*>& engines, ThreadPool& thread_pool, ProcessGroup* peers);
+  WindowBarrier(const std::vector<WindowEngine*>& engines, ThreadPool& thread_pool, ProcessGroup* processes);
 
   /// Runs about `events` events in all. Returns false once none is left.
   bool advance(std::uint64_t events);
@@ -20,30 +21,30 @@ class WindowBarrier {
 
  private:
   using Clock = std::chrono::steady_clock;
-  struct alignas(64) Part {
+  struct alignas(64) Partition {
     WindowEngine* engine;
-    PartitionStatus standing{};
+    PartitionStatus status{};
     /// What it sent in the last window; empty if nothing.
-    std::span<const Mailbag> mail{};
+    std::span<const ExchangeBuffer> sent{};
   };
 
   void exchange();
-  void run_part(std::size_t index);
+  void run_partition(std::size_t index);
   void run_together();
 
-  std::vector<Part> parts_;
+  std::vector<Partition> partitions_;
   ThreadPool& thread_pool_;
-  ProcessGroup* peers_;
-  std::vector<Mailbag> from_peers_;
-  std::vector<const Part*> senders_;
+  ProcessGroup* processes_;
+  std::vector<ExchangeBuffer> received_;
+  std::vector<const Partition*> senders_;
   PartitionStatus all_;
   Clock::time_point started_ = Clock::now();
   Clock::duration together_{};
   // Threads can be slower than one where cores are busy, so their gain is checked all along.
   Clock::duration trial_time_{};
-  Clock::duration first_part_time_{};
+  Clock::duration first_partition_time_{};
   std::uint64_t trial_events_ = 0;
-  std::uint64_t first_part_events_ = 0;
+  std::uint64_t first_partition_events_ = 0;
   Clock::time_point alone_until_;
   Clock::duration pause_{};
 };

@@ -49,7 +49,9 @@ struct Setting {
   bool is_path = false;
 };
 
-/// Values by dotted key. Reading a key declares it, so whatever nobody has read in the end is unknown.
+/// The keys of a machine or library file, such as `links.latency`, with where each value came from. A model reads a key
+/// with its default, help and range in one call, which also declares it. A key that nobody has read in the end is
+/// unknown, and an error.
 class Settings {
  public:
   using Values = std::map<std::string, Setting>;

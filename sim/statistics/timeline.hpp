@@ -20,7 +20,7 @@ class BinnedSums {
     reach(time);
     sums_[series * bins_ + bin_of(time)] += amount;
   }
-  /// Adds to each bin the picoseconds of the span that lie in it.
+  /// Adds to each bin the picoseconds of the span that lie in it, so many `times`; -1 takes a span away again.
   void cover(std::size_t series, Time from, Time to, int times = 1);
   /// The other must have as many bins.
   void merge(BinnedSums other);

@@ -22,7 +22,7 @@ class Amount {
   friend constexpr Amount operator+(Amount a, Amount b) { return Amount(a.count_ + b.count_); }
   friend constexpr Amount operator-(Amount a, Amount b) { return Amount(a.count_ - b.count_); }
   friend constexpr Amount operator*(Amount a, std::int64_t factor) { return Amount(a.count_ * factor); }
-  friend constexpr Amount operator/(Amount a, std::int64_t parts) { return Amount(a.count_ / parts); }
+  friend constexpr Amount operator/(Amount a, std::int64_t divisor) { return Amount(a.count_ / divisor); }
 
  private:
   std::int64_t count_ = 0;
@@ -66,6 +66,6 @@ inline Time operator/(Bytes bytes, Bandwidth bandwidth) { return from_seconds(by
 
 inline Bandwidth operator/(Bytes bytes, Time time) { return {bytes.real() / to_seconds(time)}; }
 
-constexpr std::int64_t divide_up(std::int64_t total, std::int64_t part) { return (total + part - 1) / part; }
+constexpr std::int64_t divide_up(std::int64_t total, std::int64_t divisor) { return (total + divisor - 1) / divisor; }
 
 }  // namespace fabrisim

@@ -1,5 +1,6 @@
 // Shares links among flows for `fabrisim --model flow`, by SimGrid's solver. Its seconds are our nanoseconds.
 // NetZoneImpl and Timer are installed but are not SimGrid's public interface, so they stay in this file.
+#include <iostream>
 #include <map>
 #include <simgrid/kernel/Timer.hpp>
 #include <simgrid/kernel/routing/NetZoneImpl.hpp>
@@ -46,7 +47,7 @@ class Server {
 
  private:
   void serve() {
-    const flow_wire::Numbers request = flow_wire::read(stdin);
+    const flow_wire::Numbers request = flow_wire::read(std::cin);
     // Freeing a million links one by one would only keep the simulator waiting.
     if (request.empty()) std::_Exit(0);
     ended_.clear();
@@ -73,7 +74,7 @@ class Server {
     timer_ = Timer::set(time, [this] {
       timer_ = nullptr;
       answer_.front() = s4u::Engine::get_clock() - asked_at_;
-      flow_wire::write(stdout, answer_);
+      flow_wire::write(std::cout, answer_);
       serve();
     });
   }
@@ -109,7 +110,7 @@ int main(int argc, char** argv) try {
        {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:0", "surf/precision:1e-4"}) {
     simgrid::s4u::Engine::set_config(setting);
   }
-  fabrisim::Server server(fabrisim::flow_wire::read(stdin));
+  fabrisim::Server server(fabrisim::flow_wire::read(std::cin));
   engine.run();
   return 1;
 } catch (const std::exception& error) {

@@ -1,4 +1,4 @@
-// fabrisim-mpi: the same commands, with a run's parts or a study's runs spread over MPI processes.
+// fabrisim-mpi: the same commands, with a run's partitions or a study's runs spread over MPI processes.
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -30,22 +30,23 @@ class Processes final : public ProcessGroup {
   [[nodiscard]] PartitionId count() const override { return static_cast<PartitionId>(world_.size()); }
   [[nodiscard]] PartitionId self() const override { return static_cast<PartitionId>(world_.rank()); }
 
-  PartitionStatus exchange(const PartitionStatus& own, std::span<const Mailbag> bags,
-                           std::vector<Mailbag>& received) override {
+  PartitionStatus exchange(const PartitionStatus& own, std::span<const ExchangeBuffer> buffers,
+                           std::vector<ExchangeBuffer>& received) override {
     std::vector<Tally> tallies = blank();
     tallies[windows] = {own.next_window, static_cast<std::int64_t>(own.events)};
     tallies[holds] = {own.last_release ? -own.last_release->count() : 1, own.holds};
-    for (std::size_t to = 0; to < bags.size(); ++to) tallies[first_bag + to].second = bags[to].empty() ? 0 : 1;
+    for (std::size_t to = 0; to < buffers.size(); ++to) tallies[first_buffer + to].second = buffers[to].empty() ? 0 : 1;
     const std::vector<Tally> all = meet(tallies);
 
     std::vector<mpi::request> sends;
-    for (std::size_t to = 0; to < bags.size(); ++to) {
-      if (bags[to].empty()) continue;
-      sends.push_back(send(to, events_tag, std::span(bags[to].events)));
-      sends.push_back(send(to, letters_tag, std::span(bags[to].letters)));
+    for (std::size_t to = 0; to < buffers.size(); ++to) {
+      if (buffers[to].empty()) continue;
+      sends.push_back(send(to, events_tag, std::span(buffers[to].events)));
+      sends.push_back(send(to, records_tag, std::span(buffers[to].records)));
     }
-    received.resize(static_cast<std::size_t>(all[first_bag + self()].second));
-    for (Mailbag& bag : received) receive(receive(mpi::any_source, events_tag, bag.events), letters_tag, bag.letters);
+    received.resize(static_cast<std::size_t>(all[first_buffer + self()].second));
+    for (ExchangeBuffer& buffer : received)
+      receive(receive(mpi::any_source, events_tag, buffer.events), records_tag, buffer.records);
     mpi::wait_all(sends.begin(), sends.end());
     return {all[windows].first, static_cast<std::uint64_t>(all[windows].second), all[holds].second,
             all[holds].first > 0 ? std::nullopt : std::optional(Time(-all[holds].first))};
@@ -77,11 +78,11 @@ class Processes final : public ProcessGroup {
   }
 
  private:
-  enum Place : std::uint8_t { ended, windows, holds, first_bag };
+  enum Place : std::uint8_t { ended, windows, holds, first_buffer };
   static constexpr int events_tag = 0;
-  static constexpr int letters_tag = 1;
+  static constexpr int records_tag = 1;
 
-  [[nodiscard]] std::vector<Tally> blank() const { return std::vector<Tally>(first_bag + count()); }
+  [[nodiscard]] std::vector<Tally> blank() const { return std::vector<Tally>(first_buffer + count()); }
 
   std::vector<Tally> reduce(const std::vector<Tally>& own) {
     std::vector<Tally> all(own.size());

@@ -39,8 +39,9 @@ struct SitePlan {
   std::vector<Adapter> adapters;
 };
 
-/// Any wiring. Nodes are numbered in the natural order of their host names. Links of the commonest rate are of the
-/// classes `host` and `local`; each other rate has classes of its own.
+/// The topology of a site's own file, such as the output of `ibnetdiscover`: any wiring, with no structure assumed, so
+/// only the routings for any wiring fit it. Nodes are numbered in the natural order of their host names. Links of the
+/// commonest rate are of the classes `host` and `local`; each other rate has classes of its own.
 class SiteFabric final : public Topology {
  public:
   explicit SiteFabric(SitePlan plan);

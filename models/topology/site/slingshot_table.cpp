@@ -35,11 +35,11 @@ std::optional<Xname> parse_xname(std::string_view word) {
   const std::string text = lower(word);
   std::array<std::size_t, 3> ends{};
   std::size_t at = 0;
-  for (std::size_t part = 0; part < ends.size(); ++part) {
-    const std::string_view letters = std::array{"x", "c", "rs"}[part];
-    ends[part] = std::min(text.find_first_not_of("0123456789", at + 1), text.size());
-    if (at >= text.size() || letters.find(text[at]) == std::string_view::npos || ends[part] == at + 1) return {};
-    at = ends[part];
+  for (std::size_t field = 0; field < ends.size(); ++field) {
+    const std::string_view letters = std::array{"x", "c", "rs"}[field];
+    ends[field] = std::min(text.find_first_not_of("0123456789", at + 1), text.size());
+    if (at >= text.size() || letters.find(text[at]) == std::string_view::npos || ends[field] == at + 1) return {};
+    at = ends[field];
   }
   return Xname{text.substr(0, ends[0]), text.substr(0, ends[1]), text[ends[1]] == 'r' ? text.substr(0, ends[2]) : ""};
 }
@@ -51,12 +51,12 @@ Cells cells_of(std::string_view line) {
   for (const char separator : {'\t', ';', ',', ' '}) {
     Cells cells(1);
     bool enclosed = false;
-    for (const char letter : trim(line.substr(0, line.find('#')))) {
-      if (letter == '"' || letter == '[' || letter == ']') enclosed = !enclosed;
-      if (letter == separator && !enclosed) {
+    for (const char character : trim(line.substr(0, line.find('#')))) {
+      if (character == '"' || character == '[' || character == ']') enclosed = !enclosed;
+      if (character == separator && !enclosed) {
         cells.emplace_back();
-      } else if (letter != '"') {
-        cells.back() += letter;
+      } else if (character != '"') {
+        cells.back() += character;
       }
     }
     for (std::string& cell : cells) cell = std::string(trim(cell));
@@ -136,7 +136,7 @@ class TableReader {
   /// A name that is only spelt differently would make a switch or a group of its own.
   void check_spelling(const Cells& names, const LineReader& lines) {
     for (const std::string& name : names) {
-      if (std::any_of(name.begin(), name.end(), [](unsigned char letter) { return letter >= 0x80; }))
+      if (std::any_of(name.begin(), name.end(), [](unsigned char character) { return character >= 0x80; }))
         lines.refuse("'{}' has a letter or digit that is not ASCII", name);
     }
     if (names[2].empty()) return;

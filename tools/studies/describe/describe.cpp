@@ -58,7 +58,7 @@ Description describe(const System& system) {
   const Wiring& wiring = machine.wiring();
   const Distances distances =
       machine.failed.empty() ? machine.topology->distances() : search_distances(SwitchGraph(wiring, machine.failed));
-  Description description{inventory_of(system), distances, {}, count_parts(wiring, machine.failed)};
+  Description description{inventory_of(system), distances, {}, count_islands(wiring, machine.failed)};
   if (description.parts > 1) return description;
   Bandwidth injection;
   for (NicId nic = 0; nic < wiring.nics(); ++nic)
