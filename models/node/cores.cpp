@@ -1,16 +1,25 @@
 #include "models/node/cores.hpp"
 
 namespace fabrisim {
+namespace {
 
-Cores::Cores(Context& context, const Placement& placement, bool interrupts, bool foreign)
+// What a core's timer is for. It stands in the place of the port in the event's Tie.
+enum TaskTimer : std::uint32_t { cost_ends, stall_ends };
+enum ComputeTimer : std::uint32_t { compute_ends, poll_is_due };
+
+const Observers nobody;
+
+}  // namespace
+
+Cores::Cores(Context& context, const Placement& placement, NodeResources& resources, bool asynchronous_progress,
+             bool observed)
     : context_(context),
-      timeline_(context.timeline && !foreign ? &*context.timeline : nullptr),
+      observers_(observed ? context.observers : nobody),
       wiring_(context.wiring),
       placement_(placement),
+      resources_(resources),
       engine_(context.engine),
-      interrupts_(interrupts),
-      memory_(context, context.machine.node.memory_bandwidth),
-      domain_(context, context.machine.node.domain_bandwidth),
+      asynchronous_progress_(asynchronous_progress),
       compute_timer_(engine_.add_handler<&Cores::on_compute_timer>(this)),
       task_timer_(engine_.add_handler<&Cores::on_task_timer>(this)),
       cores_(by_rank<Core>()) {}
@@ -18,7 +27,7 @@ Cores::Cores(Context& context, const Placement& placement, bool interrupts, bool
 void Cores::run(RankId rank, const Task& task) {
   Core& core = cores_[rank];
   core.tasks.push(queued_, queued_.add({task}));
-  // A task that has to wait for the core is explained by what held the core, and not by what asked for it.
+  // If the task has to wait, its critical path runs through what held the core, and not through the caller.
   if (core.working) return;
   if (!is_in_library(core)) {
     set_poll_timer(rank);
@@ -36,17 +45,18 @@ void Cores::work(RankId rank) {
   while (!core.tasks.empty() && is_in_library(core)) {
     Task& task = queued_[core.tasks.front()].task;
     if (!task.cost.zero()) {
-      engine_.post(engine_.now() + std::exchange(task.cost, {}), unit_of(rank), Tie(task_timer_, 0, rank));
+      engine_.post(engine_.now() + std::exchange(task.cost, {}), unit_of(rank), Tie(task_timer_, cost_ends, rank));
       return;
     }
-    if (task.stall_ps_a_byte > 0 && !task.copy.zero()) {
-      const Time stall = from_seconds(1e-12 * std::exchange(task.stall_ps_a_byte, 0) * task.copy.real());
-      engine_.post(engine_.now() + stall, unit_of(rank), Tie(task_timer_, 1, rank));
+    MemoryCopy& copy = task.copy;
+    if (copy.stall_ps_per_byte > 0 && !copy.bytes.zero()) {
+      const Time stall = from_seconds(1e-12 * std::exchange(copy.stall_ps_per_byte, 0) * copy.bytes.real());
+      engine_.post(engine_.now() + stall, unit_of(rank), Tie(task_timer_, stall_ends, rank));
       return;
     }
-    if (!task.copy.zero()) {
-      (task.from_one_domain ? domain_ : memory_)
-          .copy(placement_[rank].node, std::exchange(task.copy, {}), Callback::to<&Cores::after_copy>(this, rank));
+    if (!copy.bytes.zero()) {
+      resources_.start_copy(placement_[rank].node, std::exchange(copy, {}),
+                            Callback::to<&Cores::after_copy>(this, rank));
       return;
     }
     queued_.take(core.tasks.pop(queued_)).task.then();
@@ -58,7 +68,7 @@ void Cores::work(RankId rank) {
   if (!core.tasks.empty()) set_poll_timer(rank);
 }
 
-/// Only polls that find work are events.
+/// A poll that finds nothing to do needs no event, so the timer is set only once a task waits.
 void Cores::set_poll_timer(RankId rank) {
   Core& core = cores_[rank];
   if (core.polling != Polling::later) return;
@@ -66,7 +76,7 @@ void Cores::set_poll_timer(RankId rank) {
   const Time wait(left.count() % programs_[core.program].poll_interval.count());
   if (wait == left) return;  // the next poll is the end
   core.polling = Polling::timer_set;
-  engine_.post(engine_.now() + wait, unit_of(rank), Tie(compute_timer_, 1, rank));
+  engine_.post(engine_.now() + wait, unit_of(rank), Tie(compute_timer_, poll_is_due, rank));
 }
 
 void Cores::on_poll(RankId rank) {
@@ -84,7 +94,7 @@ std::int64_t Cores::at_work() const {
 }
 
 void Cores::on_task_timer(const Event& event) {
-  resume_work(event.tie.sequence(), event.tie.port() == 0 ? Cause::software : Cause::copies);
+  resume_work(event.tie.sequence(), event.tie.port() == cost_ends ? Cause::software : Cause::copies);
 }
 
 void Cores::resume_work(RankId rank, Cause cause) {
@@ -92,15 +102,11 @@ void Cores::resume_work(RankId rank, Cause cause) {
   const Time spent = engine_.now() - core.task_start;
   core.busy += spent;
   core.path.extend_to(engine_.now(), cause);
-  if (timeline_ != nullptr) timeline_->cover(library_series, core.task_start, engine_.now());
+  observers_.notify<&Observer::on_library_work>(rank, core.task_start);
   if (core.after_compute) {
     core.compute_end += spent;
     programs_[core.program].path.add(cause, spent);
-    // The computing moves by as much as was taken from it.
-    if (timeline_ != nullptr) {
-      timeline_->cover(computing_series, core.task_start, engine_.now(), -1);
-      timeline_->cover(computing_series, core.compute_end - spent, core.compute_end);
-    }
+    observers_.notify<&Observer::on_compute_delayed>(rank, core.task_start, core.compute_end);
   }
   work(rank);
 }
@@ -109,23 +115,23 @@ void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, st
   Core& core = cores_[rank];
   core.after_compute = then;
   core.compute_end = engine_.now() + duration;
-  const Time interval = polls > 1 && !interrupts_ ? Time((duration.count() + polls - 1) / polls) : Time();
+  const Time interval = polls > 1 && !asynchronous_progress_ ? Time((duration.count() + polls - 1) / polls) : Time();
   core.polling = interval.zero() ? Polling::never : Polling::later;
   core.program = programs_.add({context_.path(), interval});
   programs_[core.program].path.add(Cause::recorded, recorded);
-  if (timeline_ != nullptr) timeline_->cover(computing_series, engine_.now(), core.compute_end);
+  observers_.notify<&Observer::on_compute>(rank, core.compute_end);
   set_compute_timer(rank);
 }
 
 void Cores::set_compute_timer(RankId rank) {
   Core& core = cores_[rank];
   if (std::exchange(core.compute_timer_set, true)) return;
-  engine_.post(core.compute_end, unit_of(rank), Tie(compute_timer_, 0, rank));
+  engine_.post(core.compute_end, unit_of(rank), Tie(compute_timer_, compute_ends, rank));
 }
 
 void Cores::on_compute_timer(const Event& event) {
   const RankId rank = event.tie.sequence();
-  if (event.tie.port() == 1) {
+  if (event.tie.port() == poll_is_due) {
     on_poll(rank);
     return;
   }

@@ -1,45 +1,45 @@
 #pragma once
 
-#include <vector>
-
-#include "models/node/memory.hpp"
+#include "models/context.hpp"
+#include "models/node/executor.hpp"
+#include "models/node/node_resources.hpp"
 #include "models/placement/slots.hpp"
 
 namespace fabrisim {
 
-/// Library work for a rank's core: so much time, then a copy of so many bytes, then a call.
-struct Task {
-  Callback then;
-  Time cost{};
-  Bytes copy{};
-  /// The node's ranks all copy from the same buffer.
-  bool from_one_domain = false;
-  /// How long the copy waits for cache lines, which does not load the memory.
-  float stall_ps_a_byte = 0;
-};
-
-/// One core for each rank. It runs tasks in order. They interrupt the program's own computing, or wait for its next
-/// poll or its end. A task's call never runs inside another's, so callers need no guard against being entered twice.
-class Cores : public Pinned {
+/// One core for each rank of a job, which the program's computing and the library's tasks have to share. Time on it is
+/// the overhead `o` of the LogP model (Culler et al., 1993), and copies add a time for each byte.
+///
+/// With asynchronous progress a task interrupts the computing, which then ends that much later. Without it, a task
+/// waits until the program next polls or calls the library. A task's `then` never runs inside another's of the same
+/// core, so callers need no guard against being entered twice.
+///
+/// Limits: a rank's threads, and a progress thread, get no cores of their own. Computing takes no memory bandwidth, and
+/// the operating system never interrupts it.
+class Cores final : public Executor {
  public:
-  /// Only the main job's cores are on the timeline.
-  Cores(Context& context, const Placement& placement, bool interrupts, bool foreign);
+  /// Observers hear only of cores that are `observed`.
+  Cores(Context& context, const Placement& placement, NodeResources& resources, bool asynchronous_progress,
+        bool observed);
 
-  /// Call it from an event of the rank's node.
-  void run(RankId rank, const Task& task);
-  /// Calls `then` as a task once the core has had `duration` for the program. One at a time for each rank.
-  /// Of that, `recorded` stands for calls that keep their recorded time. The program polls `polls` times, at even
-  /// intervals, the last time at the end.
+  void run(RankId rank, const Task& task) override;
+  /// Calls `then` as a task once the core has given the program `duration`. A rank computes one stretch at a time.
+  /// Of that time, `recorded` stands for calls that keep their recorded time, such as file I/O. The program polls the
+  /// library `polls` times, at even intervals, the last time at the end.
   void compute(RankId rank, Time duration, Callback then, Time recorded = {}, std::uint32_t polls = 0);
-  /// From a task: names the work that the rank begins, for its path.
+  /// How long a core takes for so many floating-point operations.
+  [[nodiscard]] Time time_for_flops(double flops) const { return context_.machine.node.flops.time_for(flops); }
+  /// Call it from a task. It names the work that the rank begins, such as an MPI function, for the critical path.
   void label(RankId rank, std::uint32_t work) { cores_[rank].path.label(work); }
   void warm(RankId rank) const { prefetch(cores_[rank]); }
-  /// Whether tasks wait for the one whose call is running.
+  /// Whether more tasks are queued behind the one whose `then` is running.
   [[nodiscard]] bool has_tasks(RankId rank) const { return !cores_[rank].tasks.empty(); }
+  /// How many cores are computing or running a task.
   [[nodiscard]] std::int64_t at_work() const;
-  /// Time spent on tasks.
+  /// The time that the core has spent on tasks.
   [[nodiscard]] Time busy(RankId rank) const { return cores_[rank].busy; }
   [[nodiscard]] UnitId unit_of(RankId rank) const { return wiring_.unit_of_node(placement_[rank].node); }
+  /// An array with an item for each rank of this partition.
   template <class Item>
   [[nodiscard]] PartitionArray<Item> by_rank() const {
     return {engine_, static_cast<std::uint32_t>(placement_.size()), [this](RankId rank) { return unit_of(rank); }};
@@ -51,13 +51,15 @@ class Cores : public Pinned {
     Slot next = no_slot;
   };
   enum class Polling : std::uint8_t { never, later, timer_set, now };
+  /// A stretch of the program's computing that is under way.
   struct Program {
-    /// What explains its computing, which tasks may interrupt.
+    /// The critical path up to its start, and the tasks that have interrupted it.
     Path path;
     Time poll_interval;
   };
   struct Core {
     Chain<Queued> tasks;
+    /// Set while the program computes.
     Callback after_compute;
     Time compute_end;
     Time task_start;
@@ -66,13 +68,15 @@ class Cores : public Pinned {
     bool working = false;
     bool compute_timer_set = false;
     Polling polling = Polling::never;
-    /// What explains its tasks.
+    /// The critical path up to the task that is running.
     Path path;
   };
 
+  /// Whether the core may run tasks now.
   [[nodiscard]] bool is_in_library(const Core& core) const {
-    return interrupts_ || !core.after_compute || core.polling == Polling::now;
+    return asynchronous_progress_ || !core.after_compute || core.polling == Polling::now;
   }
+  /// Runs tasks until one has to wait, or none is left.
   void work(RankId rank);
   void set_poll_timer(RankId rank);
   void on_poll(RankId rank);
@@ -83,13 +87,12 @@ class Cores : public Pinned {
   void set_compute_timer(RankId rank);
 
   Context& context_;
-  Timeline* timeline_;
+  const Observers& observers_;
   const Wiring& wiring_;
   const Placement& placement_;
+  NodeResources& resources_;
   Engine& engine_;
-  bool interrupts_;
-  Memory memory_;
-  Memory domain_;
+  bool asynchronous_progress_;
   EventKind compute_timer_;
   EventKind task_timer_;
   PartitionArray<Core> cores_;

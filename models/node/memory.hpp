@@ -7,8 +7,11 @@
 
 namespace fabrisim {
 
-/// Every node's memory, or one NUMA domain of each. Copies in progress share its bandwidth equally, and none is faster
-/// than one core.
+/// The memory of every node, or one NUMA domain of each, as a processor-sharing queue: copies in progress share its
+/// bandwidth equally, and none is faster than one core (`node.copy_bandwidth`). All advance at one rate, so one counter
+/// and one timer serve a node, like the virtual time of fair queueing.
+///
+/// Limits: a copy has no latency, and costs the same whether or not its data is in a cache.
 class Memory : public Pinned {
  public:
   Memory(const Context& context, Bandwidth bandwidth);
@@ -20,16 +23,17 @@ class Memory : public Pinned {
   struct Copy {
     /// The node's `progress` at which it ends.
     double end;
+    /// Orders copies that end together.
     std::uint32_t number;
     Callback done;
     bool operator<(const Copy& other) const { return end != other.end ? end > other.end : number > other.number; }
   };
   struct Node {
-    std::vector<Copy> copies;  // a heap
+    std::vector<Copy> copies;  // a heap, with the next to end on top
     /// Bytes that a copy would have moved, had it run since the memory was last idle.
     double progress = 0;
     Time updated;
-    /// Only the latest timer counts.
+    /// How many were set. An event cannot be cancelled, so all but the latest are ignored.
     std::uint32_t timers = 0;
   };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "sim/text.hpp"
@@ -13,8 +14,8 @@ namespace {
 
 constexpr std::size_t most_listed = 12;
 
-RankId owner_of(const Unfinished& transfer) { return transfer.is_send ? transfer.key.source : transfer.key.receiver; }
-RankId peer_of(const Unfinished& transfer) { return transfer.is_send ? transfer.key.receiver : transfer.key.source; }
+RankId owner_of(const Unfinished& request) { return request.is_send ? request.key.source : request.key.receiver; }
+RankId peer_of(const Unfinished& request) { return request.is_send ? request.key.receiver : request.key.source; }
 
 std::string tag_of(const MatchKey& key) {
   if (is_collective_context(key.context_id)) return "";
@@ -23,22 +24,19 @@ std::string tag_of(const MatchKey& key) {
   return key.context_id == 0 ? tag : fmt::format("{}, communicator {}", tag, key.context_id / 2);
 }
 
-/// Who waits for whom.
+/// The wait-for graph: which sends and receives hold up each blocked rank, and so which ranks it waits for.
 class WaitGraph {
  public:
-  WaitGraph(const std::vector<Stuck>& stuck, std::vector<Unfinished> transfers, const CollectiveRunner& collectives) {
-    sort_by_key(transfers);
-    for (const Stuck& rank : stuck) ranks_[rank.rank].stuck = &rank;
-    for (const Unfinished& transfer : transfers) {
-      const auto owner = ranks_.find(owner_of(transfer));
+  WaitGraph(const std::vector<BlockedRank>& blocked, std::vector<Unfinished> requests) {
+    sort_by_key(requests);
+    for (const BlockedRank& rank : blocked) ranks_[rank.rank].blocked = &rank;
+    for (const Unfinished& request : requests) {
+      const auto owner = ranks_.find(owner_of(request));
       if (owner == ranks_.end()) continue;
-      const Callback awaited = owner->second.stuck->awaited;
-      const bool in_collective = is_collective_context(transfer.key.context_id) && !is_internal_tag(transfer.key.tag);
-      const bool awaits_any = owner->second.stuck->operation.kind == OpKind::wait_for_any;
-      if (!awaits_any && (in_collective ? collectives.completion_of(transfer.done) : transfer.done) != awaited)
-        continue;
-      owner->second.waits.push_back(transfer);
-      if (transfer.over_eager_limit) largest_waiting_ = std::max(largest_waiting_, transfer.bytes);
+      const BlockedRank& blocked = *owner->second.blocked;
+      if (blocked.operation.kind != OpKind::wait_for_any && request.done != blocked.awaited) continue;
+      owner->second.waits.push_back(request);
+      if (request.over_eager_limit) largest_waiting_ = std::max(largest_waiting_, request.bytes);
     }
   }
 
@@ -62,33 +60,32 @@ class WaitGraph {
   [[nodiscard]] std::string line(RankId rank, const WorkloadInfo& workload) const {
     const Rank& state = ranks_.at(rank);
     std::vector<std::string> waits;
-    for (const Unfinished& transfer : std::span(state.waits).first(std::min<std::size_t>(state.waits.size(), 3))) {
-      const RankId peer = peer_of(transfer);
+    for (const Unfinished& request : std::span(state.waits).first(std::min<std::size_t>(state.waits.size(), 3))) {
+      const RankId peer = peer_of(request);
       std::string who = peer == any_source ? "any rank" : fmt::format("rank {}", peer);
       if (peer != any_source && !ranks_.contains(peer)) who += " (which has ended)";
-      waits.push_back(transfer.is_send
-                          ? fmt::format("to send {} to {}{}", show(transfer.bytes), who, tag_of(transfer.key))
-                          : fmt::format("for a message from {}{}", who, tag_of(transfer.key)));
+      waits.push_back(request.is_send ? fmt::format("to send {} to {}{}", show(request.bytes), who, tag_of(request.key))
+                                      : fmt::format("for a message from {}{}", who, tag_of(request.key)));
     }
-    if (const Operation& call = state.stuck->operation; waits.empty()) {
+    if (const Operation& call = state.blocked->operation; waits.empty()) {
       waits.push_back(call.kind == OpKind::one_sided ? fmt::format("for a lock at rank {}", call.peer)
                                                      : "for the other members");
     }
     if (state.waits.size() > waits.size())
       waits.push_back(fmt::format("and {} more", state.waits.size() - waits.size()));
-    return fmt::format("\n  rank {} waits in {} {}", rank, workload.call_names[state.stuck->operation.call],
+    return fmt::format("\n  rank {} waits in {} {}", rank, workload.call_names[state.blocked->operation.call],
                        join(waits, "; "));
   }
 
  private:
   struct Rank {
-    const Stuck* stuck = nullptr;
+    const BlockedRank* blocked = nullptr;
     std::vector<Unfinished> waits;
   };
 
   [[nodiscard]] RankId next_after(RankId rank) const {
-    for (const Unfinished& transfer : ranks_.at(rank).waits) {
-      if (ranks_.contains(peer_of(transfer))) return peer_of(transfer);
+    for (const Unfinished& request : ranks_.at(rank).waits) {
+      if (ranks_.contains(peer_of(request))) return peer_of(request);
     }
     return any_source;
   }
@@ -119,25 +116,26 @@ void sort_by_key(std::vector<Unfinished>& messages) {
   std::sort(messages.begin(), messages.end(), [&](const auto& a, const auto& b) { return order(a) < order(b); });
 }
 
-Deadlock diagnose_deadlock(const WorkloadInfo& workload, const std::vector<Stuck>& stuck, const Messenger& messenger,
-                           const CollectiveRunner& collectives) {
-  const WaitGraph graph(stuck, messenger.unfinished(), collectives);
+Deadlock diagnose_deadlock(const WorkloadInfo& workload, const std::vector<BlockedRank>& blocked,
+                           const CommunicationLibrary& library) {
+  const WaitGraph graph(blocked, library.unfinished());
   const std::vector<RankId> cycle = graph.cycle();
   // The ranks at the root of the trouble come first.
   std::vector<RankId> listed(cycle.begin(),
                              cycle.begin() + static_cast<std::ptrdiff_t>(std::min(cycle.size(), most_listed)));
   for (const bool roots_only : {true, false}) {
-    for (const Stuck& rank : stuck) {
+    for (const BlockedRank& rank : blocked) {
       if (listed.size() == most_listed || (roots_only && !graph.waits_for_ended(rank.rank))) continue;
       if (std::find(listed.begin(), listed.end(), rank.rank) == listed.end()) listed.push_back(rank.rank);
     }
   }
-  std::string report = fmt::format("deadlock: {} of {} can never go on", stuck.size(), counted(workload.ranks, "rank"));
+  std::string report =
+      fmt::format("deadlock: {} of {} can never go on", blocked.size(), counted(workload.ranks, "rank"));
   for (const RankId rank : listed) report += graph.line(rank, workload);
-  if (stuck.size() > listed.size()) report += fmt::format("\n  and {} more", stuck.size() - listed.size());
+  if (blocked.size() > listed.size()) report += fmt::format("\n  and {} more", blocked.size() - listed.size());
   report += cycle_line(cycle);
 
-  std::vector<Unfinished> unreceived = messenger.unreceived();
+  std::vector<Unfinished> unreceived = library.unreceived();
   sort_by_key(unreceived);
   if (cycle.empty() && !unreceived.empty()) {
     report += fmt::format("\nNobody received {}, such as {}.", counted(std::ssize(unreceived), "message"),

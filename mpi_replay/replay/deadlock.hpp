@@ -21,8 +21,8 @@ class Deadlock : public std::runtime_error {
 };
 
 /// Names the waiting ranks with their calls, peers and tags, and a cycle among them.
-Deadlock diagnose_deadlock(const WorkloadInfo& workload, const std::vector<Stuck>& stuck, const Messenger& messenger,
-                           const CollectiveRunner& collectives);
+Deadlock diagnose_deadlock(const WorkloadInfo& workload, const std::vector<BlockedRank>& blocked,
+                           const CommunicationLibrary& library);
 
 /// "20,000 B from rank 0 to rank 1, tag 77".
 std::string describe_message(const Unfinished& message);

@@ -1,25 +1,31 @@
 #include "mpi_replay/replay/interpreter.hpp"
 
 #include <bit>
+#include <stdexcept>
 
 namespace fabrisim {
 
-Interpreter::Interpreter(Parts parts, Variation variation, AtEnd at_end)
-    : parts_(parts),
+Interpreter::Interpreter(const Context& context, const Workload& workload, Nodes& nodes, CommunicationLibrary& library,
+                         Variation variation, AtEnd at_end)
+    : context_(context),
+      workload_(workload.info()),
+      cores_(nodes.cores()),
+      gpu_streams_(nodes.gpu_streams()),
+      library_(library),
       variation_(variation),
       at_end_(at_end),
-      stream_(parts.workload.open()),
-      ranks_(parts.cores.by_rank<Rank>()),
-      times_(parts.cores.by_rank<RankTimes>()) {
+      stream_(workload.open()),
+      ranks_(cores_.by_rank<Rank>()),
+      times_(cores_.by_rank<RankTimes>()) {
   ranks_.each([&](RankId rank) {
     if (ranks_left_++ % (ranks_.size() / 64 + 1) == 0) sample_.push_back(rank);
-    if (at_end == AtEnd::stop_the_engine) parts.context.engine.hold();
-    parts.cores.compute(rank, Time(), Callback::to<&Interpreter::resume>(this, rank));
+    if (at_end == AtEnd::stop_the_engine) context_.engine.hold();
+    cores_.compute(rank, Time(), Callback::to<&Interpreter::resume>(this, rank));
   });
 }
 
 double Interpreter::share_done() const {
-  const double of_collectives = parts_.collectives.share_done();
+  const double of_collectives = library_.collectives_share_done();
   double total = 0;
   for (const RankId rank : sample_) {
     const Rank& state = ranks_[rank];
@@ -33,7 +39,7 @@ double Interpreter::share_done() const {
 /// A span stays open, with an end before its start, until the rank goes on to something else.
 void Interpreter::trace(RankId rank, std::optional<CallId> call) {
   std::vector<Span>& spans = times_[rank].spans;
-  const Time now = parts_.context.engine.now();
+  const Time now = context_.engine.now();
   if (!spans.empty() && spans.back().end < spans.back().start) {
     if (spans.back().call == call) return;
     spans.back().end = now;
@@ -44,7 +50,7 @@ void Interpreter::trace(RankId rank, std::optional<CallId> call) {
 
 void Interpreter::resume(RankId rank) {
   Rank& state = ranks_[rank];
-  while (!parts_.cores.has_tasks(rank)) {
+  while (!cores_.has_tasks(rank)) {
     if (std::exchange(state.state, State::running) != State::computing) {
       if (!stream_->next(rank, state.operation)) {
         end_pass(rank);
@@ -63,49 +69,49 @@ void Interpreter::resume(RankId rank) {
     }
   }
   // The program goes on only when the library has given the core back.
-  parts_.cores.run(rank, {Callback::to<&Interpreter::resume>(this, rank)});
+  cores_.run(rank, {Callback::to<&Interpreter::resume>(this, rank)});
 }
 
 void Interpreter::end_pass(RankId rank) {
-  const Time now = parts_.context.engine.now();
+  const Time now = context_.engine.now();
   const bool took_time = std::exchange(times_[rank].end, now) != now;
   ++times_[rank].passes;
   if (at_end_ == AtEnd::repeat) {
     stream_->rewind(rank);
     // A pass that takes no time would hold the clock still for ever.
-    parts_.cores.compute(rank, took_time ? Time() : microseconds(1), Callback::to<&Interpreter::resume>(this, rank));
+    cores_.compute(rank, took_time ? Time() : microseconds(1), Callback::to<&Interpreter::resume>(this, rank));
     return;
   }
   ranks_[rank].state = State::ended;
   --ranks_left_;
   if (rank < variation_.traced_ranks) trace(rank, std::nullopt);
-  last_.keep_later(rank, parts_.context.path());
-  if (at_end_ == AtEnd::stop_the_engine) parts_.context.engine.release();
+  last_.keep_later(rank, context_.path());
+  if (at_end_ == AtEnd::stop_the_engine) context_.engine.release();
 }
 
-bool Interpreter::compute_before(RankId rank, const Operation& operation) {
+Time Interpreter::compute_time(RankId rank, const Operation& operation) const {
   Time compute = operation.compute;
   if (variation_.compute_scale != 1) compute = from_seconds(to_seconds(compute) * variation_.compute_scale);
-  if (operation.kind == OpKind::flops) {
-    compute +=
-        parts_.context.machine.node.flops.time_for(std::bit_cast<double>(operation.amount) * variation_.compute_scale);
-  }
+  if (operation.kind == OpKind::flops)
+    compute += cores_.time_for_flops(std::bit_cast<double>(operation.amount) * variation_.compute_scale);
   if (variation_.jitter != 0 && !compute.zero()) {
     const double draw = Random(variation_.seed, for_jitter, hash_of(rank, times_[rank].compute.count())).fraction();
     compute = from_seconds(to_seconds(compute) * (1 + variation_.jitter * (2 * draw - 1)));
   }
-  if (operation.kind == OpKind::gpu) {
-    const GpuSpec& gpu = parts_.context.machine.gpu;
-    compute +=
-        std::array{gpu.launch, gpu.queued_launch, gpu.synchronize}.at(static_cast<std::size_t>(operation.amount));
-  }
+  // Driving a GPU is the machine's cost, so it is neither scaled nor jittered.
+  if (operation.kind == OpKind::gpu) compute += gpu_streams_.host_time(static_cast<GpuStep>(operation.amount));
+  return compute;
+}
+
+bool Interpreter::compute_before(RankId rank, const Operation& operation) {
+  const Time compute = compute_time(rank, operation);
   const Time recorded = operation.kind == OpKind::recorded ? Time(operation.amount) : Time();
   if ((compute + recorded).zero()) return false;
   if (rank < variation_.traced_ranks) trace(rank, std::nullopt);
   times_[rank].compute += compute;
   times_[rank].recorded += recorded;
-  parts_.cores.compute(rank, within_limit(compute + recorded), Callback::to<&Interpreter::resume>(this, rank), recorded,
-                       operation.polls);
+  cores_.compute(rank, within_limit(compute + recorded), Callback::to<&Interpreter::resume>(this, rank), recorded,
+                 operation.polls);
   return true;
 }
 
@@ -114,49 +120,52 @@ Callback Interpreter::completion_of(RankId rank, RequestId request) {
 }
 
 bool Interpreter::execute(RankId rank, const Operation& operation) {
-  const Callback done = completion_of(rank, operation.request);
-  const std::uint32_t context_id = (operation.internal ? collective_context : user_context)(operation.communicator);
-  if (operation.kind >= OpKind::send && operation.kind != OpKind::gpu) {
-    parts_.cores.label(rank, operation.call);
-    if (rank < variation_.traced_ranks) trace(rank, operation.call);
-  }
   switch (operation.kind) {
     case OpKind::nothing:
     case OpKind::flops:
     case OpKind::gpu:
     case OpKind::recorded: return false;
-    case OpKind::mark: times_[rank].marks.push_back(parts_.context.engine.now()); return false;
-    case OpKind::wait: return incomplete_.contains(rank, ranks_[rank].requests, operation.request);
-    case OpKind::wait_for_any: return true;
-    case OpKind::send: {
-      if (!operation.internal) p2p_ = {p2p_.messages + 1, p2p_.bytes + operation.bytes};
-      const SendMode mode = parts_.workload.info().lacks_receives ? SendMode::unanswered : operation.mode;
-      parts_.messenger.send({{operation.peer, rank, context_id, operation.tag},
-                             operation.bytes,
-                             mode,
-                             operation.buffer,
-                             operation.is_non_blocking()},
-                            done);
-      break;
-    }
-    case OpKind::receive:
-      parts_.messenger.receive({rank, operation.peer, context_id, operation.tag}, done, operation.buffer);
-      break;
-    case OpKind::probe: parts_.messenger.probe({rank, operation.peer, context_id, operation.tag}, done); break;
-    case OpKind::one_sided:
-      parts_.one_sided.start(
-          {operation.rma, rank, operation.peer, static_cast<std::uint32_t>(operation.tag), operation.bytes}, done);
-      break;
-    case OpKind::collective: start_collective(operation, done); break;
+    case OpKind::mark: times_[rank].marks.push_back(context_.engine.now()); return false;
+    default: break;
   }
+  cores_.label(rank, operation.call);
+  if (rank < variation_.traced_ranks) trace(rank, operation.call);
+  if (operation.kind == OpKind::wait) return incomplete_.contains(rank, ranks_[rank].requests, operation.request);
+  if (operation.kind == OpKind::wait_for_any) return true;
+  call_library(rank, operation);
   if (operation.request != blocking) incomplete_.add(rank, ranks_[rank].requests, operation.request);
   return operation.request == blocking;
 }
 
-void Interpreter::start_collective(const Operation& operation, Callback done) {
-  const Communicator& communicator = parts_.workload.info().communicators[operation.communicator];
-  parts_.collectives.start(communicator, operation.communicator, stream_->collective_call(operation, communicator),
-                           done);
+void Interpreter::call_library(RankId rank, const Operation& operation) {
+  const Callback done = completion_of(rank, operation.request);
+  const std::uint32_t context_id = (operation.internal ? collective_context : user_context)(operation.communicator);
+  switch (operation.kind) {
+    case OpKind::send:
+      if (!operation.internal) p2p_ = {p2p_.messages + 1, p2p_.bytes + operation.bytes};
+      library_.send({.key = {operation.peer, rank, context_id, operation.tag},
+                     .bytes = operation.bytes,
+                     .mode = workload_.lacks_receives ? SendMode::unanswered : operation.mode,
+                     .buffer = operation.buffer,
+                     .has_request = operation.is_non_blocking()},
+                    done);
+      break;
+    case OpKind::receive:
+      library_.receive({rank, operation.peer, context_id, operation.tag}, operation.buffer, done);
+      break;
+    case OpKind::probe: library_.probe({rank, operation.peer, context_id, operation.tag}, done); break;
+    case OpKind::one_sided:
+      library_.one_sided(
+          {operation.rma, rank, operation.peer, static_cast<std::uint32_t>(operation.tag), operation.bytes}, done);
+      break;
+    case OpKind::collective: {
+      const Communicator& communicator = workload_.communicators[operation.communicator];
+      library_.collective(communicator, operation.communicator, stream_->collective_call(operation, communicator),
+                          done);
+      break;
+    }
+    default: throw std::logic_error("an operation that is no call of the library");
+  }
 }
 
 void Interpreter::on_complete(std::uint64_t rank_and_request) {
@@ -174,8 +183,8 @@ void Interpreter::on_complete(std::uint64_t rank_and_request) {
   resume(rank);
 }
 
-std::vector<Stuck> Interpreter::stuck() {
-  std::vector<Stuck> all;
+std::vector<BlockedRank> Interpreter::blocked_ranks() {
+  std::vector<BlockedRank> all;
   for (RankId rank = 0; rank < ranks_.size(); ++rank) {
     const Rank& state = ranks_[rank];
     if (state.state != State::ended)

@@ -1,13 +1,15 @@
 #pragma once
 
+#include <optional>
+
+#include "models/node/nodes.hpp"
 #include "mpi_replay/replay/open_requests.hpp"
 #include "mpi_replay/trace/workload.hpp"
-#include "protocols/mpi/collective_runner.hpp"
-#include "protocols/mpi/one_sided.hpp"
+#include "protocols/communication_library.hpp"
 
 namespace fabrisim {
 
-/// A stay in one MPI function.
+/// A rank's stay in one MPI function.
 struct Span {
   Time start;
   Time end;
@@ -17,6 +19,7 @@ struct Span {
 /// The spans kept in a run, shared equally among its traced ranks.
 inline constexpr std::size_t span_limit = 4'000'000;
 
+/// Where one rank's time went.
 struct RankTimes {
   Time compute;
   /// In calls that keep their recorded time.
@@ -34,7 +37,7 @@ struct RankTimes {
   void fields(auto& pass) { pass(compute, recorded, end, marks, passes, spans); }
 };
 
-/// The rank that ended last, or the lowest of several, and the path that led there.
+/// The rank that ended last, or the lowest of several, and the critical path that led there.
 struct Finish {
   RankId rank = ~RankId{0};
   Path path;
@@ -46,25 +49,22 @@ struct Finish {
 };
 
 /// A rank that can go no further.
-struct Stuck {
+struct BlockedRank {
   RankId rank;
   Operation operation;
-  /// What the thing that it waits for calls when it completes.
+  /// The `done` that it gave the library for the call that it waits for.
   Callback awaited;
 };
 
-/// Plays every rank's operations against the MPI layer.
+/// Replays the operations of a job's ranks. Each rank computes on its core, makes its next call to the
+/// CommunicationLibrary, and goes on at once or when the call is done. It knows nothing of protocols, so a time in the
+/// library is always simulated, and never taken from the trace.
+///
+/// Limits: computing takes its recorded time, scaled, whatever the machine. A rank is one sequence of operations, in
+/// which the readers have merged its threads. No data is moved, so the program cannot take another branch than it did.
 class Interpreter : public Pinned {
  public:
-  struct Parts {
-    const Workload& workload;
-    const Context& context;
-    Cores& cores;
-    Messenger& messenger;
-    CollectiveRunner& collectives;
-    OneSided& one_sided;
-  };
-  /// Changes to the workload.
+  /// Changes that a scenario makes to the workload.
   struct Variation {
     double compute_scale = 1;
     bool buffers_on_gpu = false;
@@ -74,25 +74,29 @@ class Interpreter : public Pinned {
     std::uint32_t traced_ranks = 0;
   };
 
+  /// What follows when the ranks have been through their operations.
   enum class AtEnd : std::uint8_t {
+    /// Nothing: the job is alone, so the engine runs out of events.
     rest,
-    /// The main job of a shared machine.
+    /// The run ends, since this is the main job of a shared machine.
     stop_the_engine,
-    /// A neighbour: each rank starts over by itself.
+    /// Each rank starts over by itself, since the job only provides load.
     repeat,
   };
 
   /// Schedules every rank's start.
-  Interpreter(Parts parts, Variation variation, AtEnd at_end);
+  Interpreter(const Context& context, const Workload& workload, Nodes& nodes, CommunicationLibrary& library,
+              Variation variation, AtEnd at_end);
 
   [[nodiscard]] std::int64_t ranks_left() const { return ranks_left_; }
   [[nodiscard]] const Finish& last() const { return last_; }
-  /// An estimate, from a sample of ranks.
+  /// For the progress meter: an estimate from 0 to 1, from a sample of ranks.
   [[nodiscard]] double share_done() const;
   [[nodiscard]] const PartitionArray<RankTimes>& times() const { return times_; }
+  /// The program's own sends, without those of collectives.
   [[nodiscard]] MessageCount p2p() const { return p2p_; }
-  /// Once the engine has run dry.
-  [[nodiscard]] std::vector<Stuck> stuck();
+  /// The ranks that have not ended. Ask once the engine has run out of events.
+  [[nodiscard]] std::vector<BlockedRank> blocked_ranks();
 
  private:
   enum class State : std::uint8_t { running, computing, waiting, ended };
@@ -102,18 +106,25 @@ class Interpreter : public Pinned {
     OpenRequests::OfRank requests;
   };
 
+  /// Goes through operations until the rank has to compute or to wait. It runs as a task of the core.
   void resume(RankId rank);
   void end_pass(RankId rank);
-  /// Returns whether there is any.
+  /// The time that the program takes before the operation's call, on its core.
+  [[nodiscard]] Time compute_time(RankId rank, const Operation& operation) const;
+  /// Starts that computing, and returns whether there is any.
   bool compute_before(RankId rank, const Operation& operation);
   void trace(RankId rank, std::optional<CallId> call);
   /// Returns whether the rank has to wait.
   bool execute(RankId rank, const Operation& operation);
-  void start_collective(const Operation& operation, Callback done);
+  void call_library(RankId rank, const Operation& operation);
   Callback completion_of(RankId rank, RequestId request);
   void on_complete(std::uint64_t rank_and_request);
 
-  Parts parts_;
+  const Context& context_;
+  const WorkloadInfo& workload_;
+  Cores& cores_;
+  const GpuStreams& gpu_streams_;
+  CommunicationLibrary& library_;
   Variation variation_;
   AtEnd at_end_;
   std::unique_ptr<OperationStream> stream_;

@@ -2,16 +2,18 @@
 
 #include "mpi_replay/replay/deadlock.hpp"
 #include "mpi_replay/replay/interpreter.hpp"
+#include "protocols/mpi/library.hpp"
 
 namespace fabrisim {
 
+/// How hard the library worked for one rank.
 struct RankLoad {
   QueuePeaks queues;
   /// Time that its core spent on the library's work.
   Time busy;
 };
 
-/// What a job has going on. Only the sum over all parts means anything.
+/// What a job has going on. Only the sum over all partitions means anything.
 struct Activity {
   std::int64_t ranks_left = 0;
   std::int64_t in_flight = 0;
@@ -23,10 +25,10 @@ struct Activity {
   }
 };
 
-/// What a job's ranks came to, in one part or merged.
+/// What a job's ranks came to, in one partition or merged over all.
 struct JobOutcome {
   std::uint32_t job_size = 0;
-  /// One part's, by their place in `ranks`. A merged outcome has them by rank.
+  /// One partition's ranks, in the order of `times` and `loads`. A merged outcome has none, and those are by rank.
   std::vector<RankId> ranks;
   std::vector<RankTimes> times;
   std::vector<RankLoad> loads;
@@ -38,13 +40,14 @@ struct JobOutcome {
   /// By Collective: some call ran by another algorithm than the forced one.
   std::array<bool, collective_names.size()> not_as_forced{};
 
-  void merge(const JobOutcome& part);
+  void merge(const JobOutcome& partition);
   void fields(auto& pass) {
     pass(job_size, ranks, times, loads, p2p, messages, unreceived, last, used_switches, not_as_forced);
   }
 };
 
-/// One job's ranks and MPI library, in one part of a run.
+/// One job in one partition of a run. It stacks the ranks (Interpreter) on their library (CommunicationLibrary), and
+/// that on their hardware (Nodes). This is the one place that chooses the library.
 class RunningJob : public Pinned {
  public:
   struct Plan {
@@ -60,17 +63,13 @@ class RunningJob : public Pinned {
   [[nodiscard]] Activity activity() const;
   [[nodiscard]] double share_done() const { return interpreter_.share_done(); }
   [[nodiscard]] JobOutcome outcome() const;
-  /// For a run of one part.
-  Deadlock deadlock() { return diagnose_deadlock(workload_, interpreter_.stuck(), messenger_, collectives_); }
+  /// For a run of one partition.
+  Deadlock deadlock() { return diagnose_deadlock(workload_, interpreter_.blocked_ranks(), *library_); }
 
  private:
   const WorkloadInfo& workload_;
-  Cores cores_;
-  MessageCounter counter_;
-  JobContext parts_;
-  Messenger messenger_;
-  CollectiveRunner collectives_;
-  OneSided one_sided_;
+  Nodes nodes_;
+  std::unique_ptr<CommunicationLibrary> library_;
   Interpreter interpreter_;
 };
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
+#include "models/node/executor.hpp"
+#include "protocols/calls.hpp"
 #include "protocols/collectives/call.hpp"
 #include "protocols/communicator.hpp"
-#include "protocols/mpi/access.hpp"
-#include "protocols/protocol.hpp"
 #include "sim/statistics/random.hpp"
 
 namespace fabrisim {
@@ -43,8 +43,6 @@ enum class OpKind : std::uint8_t {
   /// The host's work to drive a GPU.
   gpu,
 };
-
-enum class GpuStep : std::uint8_t { launch, queued_launch, synchronize };
 
 /// Where a collective's sizes by rank are.
 enum class Sizes : std::uint8_t {

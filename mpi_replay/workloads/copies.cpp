@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "protocols/communicator.hpp"
+#include "protocols/calls.hpp"
 #include "sim/statistics/random.hpp"
 
 namespace fabrisim {

@@ -12,8 +12,8 @@ Schedule allgather_bruck(const CollectiveCall& call) {
   const Layout layout = Layout::by_rank(call);
   for (std::uint32_t distance = 1; distance < call.size; distance *= 2) {
     const std::uint32_t blocks = std::min(distance, call.size - distance);
-    co_yield Step{.send = {call.behind(distance), layout.part(call.me, blocks)},
-                  .receive = {call.ahead(distance), layout.part(call.ahead(distance), blocks)}};
+    co_yield Step{.send = {call.behind(distance), layout.slice(call.me, blocks)},
+                  .receive = {call.ahead(distance), layout.slice(call.ahead(distance), blocks)}};
   }
 }
 
@@ -31,7 +31,7 @@ Schedule allgather_neighbour_exchange(const CollectiveCall& call) {
   }
   const Layout layout = Layout::by_rank(call);
   const std::uint32_t partner = call.me ^ 1U;
-  co_yield Step{{partner, layout.part(call.me)}, {partner, layout.part(partner)}};
+  co_yield Step{{partner, layout.slice(call.me)}, {partner, layout.slice(partner)}};
   const std::uint32_t pairs = call.size / 2;
   std::uint32_t latest = call.me / 2;
   for (std::uint32_t step = 1; step < pairs; ++step) {
@@ -39,7 +39,7 @@ Schedule allgather_neighbour_exchange(const CollectiveCall& call) {
     const std::uint32_t distance = (step + 1) / 2;
     const std::uint32_t next = (call.me / 2 + (from_right ? distance : pairs - distance)) % pairs;
     const std::uint32_t peer = from_right ? call.ahead(1) : call.behind(1);
-    co_yield Step{{peer, layout.part(2 * latest, 2)}, {peer, layout.part(2 * next, 2)}};
+    co_yield Step{{peer, layout.slice(2 * latest, 2)}, {peer, layout.slice(2 * next, 2)}};
     latest = next;
   }
 }
@@ -48,8 +48,8 @@ Schedule allgather_direct(const CollectiveCall& call) {
   const Layout layout = Layout::by_rank(call);
   for (std::uint32_t rank = 0; rank < call.size; ++rank) {
     if (rank == call.me) continue;
-    co_yield Step{.send = Transfer{rank, layout.part(call.me)}.unless_empty(),
-                  .receive = Transfer{rank, layout.part(rank)}.unless_empty(),
+    co_yield Step{.send = StepMessage{rank, layout.slice(call.me)}.unless_empty(),
+                  .receive = StepMessage{rank, layout.slice(rank)}.unless_empty(),
                   .waits = false};
   }
 }

@@ -8,7 +8,7 @@ namespace fabrisim {
 
 Schedule allreduce_recursive_doubling(const CollectiveCall& call) {
   const Fold fold(call.size);
-  const Part all{Bytes(), call.bytes};
+  const Slice all{Bytes(), call.bytes};
   if (fold.sits_out(call.me)) {
     co_yield Step{.send = {call.me + 1, all}};
     co_yield Step{.receive = {call.me + 1, all}};
@@ -16,7 +16,7 @@ Schedule allreduce_recursive_doubling(const CollectiveCall& call) {
   }
   if (fold.stands_in(call.me)) co_yield Step{.receive = {call.me - 1, all}, .combines = true};
   for (std::uint32_t distance = 1; distance < fold.size(); distance *= 2) {
-    const Transfer both{fold.outer(fold.inner(call.me) ^ distance), all};
+    const StepMessage both{fold.outer(fold.inner(call.me) ^ distance), all};
     co_yield Step{.send = both, .receive = both, .combines = true};
   }
   if (fold.stands_in(call.me)) co_yield Step{.send = {call.me - 1, all}};
@@ -76,7 +76,7 @@ Schedule several_rings(const CollectiveCall& call) {
     for (std::uint32_t ring = 0; ring < rings; ++ring) {
       const std::uint32_t me = turned(call.me, ring, true);
       const auto piece = [&](std::uint32_t behind) {
-        return pieces.part(ring * call.size + (me + 2 * call.size - behind) % call.size);
+        return pieces.slice(ring * call.size + (me + 2 * call.size - behind) % call.size);
       };
       co_yield Step{.send = {turned((me + 1) % call.size, ring, false), piece(step)},
                     .receive = {turned((me + call.size - 1) % call.size, ring, false), piece(step + 1)},

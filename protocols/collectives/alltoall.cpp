@@ -6,8 +6,8 @@ namespace fabrisim {
 namespace {
 
 Step exchange(const CollectiveCall& call, std::uint32_t to, std::uint32_t from) {
-  return {.send = Transfer{to, {Bytes(), call.block(to)}}.unless_empty(),
-          .receive = Transfer{from, {Bytes(), call.block_from(from)}}.unless_empty()};
+  return {.send = StepMessage{to, {Bytes(), call.block(to)}}.unless_empty(),
+          .receive = StepMessage{from, {Bytes(), call.block_from(from)}}.unless_empty()};
 }
 
 Schedule in_batches(const CollectiveCall& call, std::uint32_t batch) {
@@ -29,8 +29,8 @@ Schedule alltoall_bruck(const CollectiveCall& call) {
   for (std::uint32_t bit = 1; bit < call.size; bit *= 2) {
     const std::uint32_t rest = call.size % (2 * bit);
     const std::uint32_t blocks = call.size / (2 * bit) * bit + (rest > bit ? rest - bit : 0);
-    const Part part{Bytes(), call.bytes * blocks};
-    co_yield Step{.send = {call.ahead(bit), part}, .receive = {call.behind(bit), part}, .blocks = blocks};
+    const Slice slice{Bytes(), call.bytes * blocks};
+    co_yield Step{.send = {call.ahead(bit), slice}, .receive = {call.behind(bit), slice}, .blocks = blocks};
   }
 }
 

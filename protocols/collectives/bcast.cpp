@@ -51,21 +51,21 @@ Schedule bcast_split_binary(const CollectiveCall& call) {
   const Bytes segment = segment_of(call);
   const bool last_is_single = call.size % 2 == 0;
   if (relative == 0) {
-    for (Bytes done; done < halves.part(1).bytes; done += segment) {
+    for (Bytes done; done < halves.slice(1).bytes; done += segment) {
       for (std::uint32_t half = 0; half < tree.children.size(); ++half) {
-        const Part all = halves.part(half);
-        const Part piece{all.offset + done, std::clamp(all.bytes - done, Bytes(), segment)};
+        const Slice all = halves.slice(half);
+        const Slice piece{all.offset + done, std::clamp(all.bytes - done, Bytes(), segment)};
         if (done.zero() || !piece.bytes.zero()) co_yield Step{.send = {tree.children[half], piece}};
       }
     }
-    if (last_is_single) co_yield Step{.send = {call.behind(1), halves.part(1)}};
+    if (last_is_single) co_yield Step{.send = {call.behind(1), halves.slice(1)}};
     co_return;
   }
-  const Part own = halves.part(1 - relative % 2);
-  const Part other = halves.part(relative % 2);
+  const Slice own = halves.slice(1 - relative % 2);
+  const Slice other = halves.slice(relative % 2);
   co_yield stream_down(tree, own.bytes, segment, own.offset);
   const std::uint32_t partner = relative % 2 == 1 ? call.ahead(1) : call.behind(1);
-  co_yield Step{.send = partner == call.root ? Transfer{} : Transfer{partner, own}, .receive = {partner, other}};
+  co_yield Step{.send = partner == call.root ? StepMessage{} : StepMessage{partner, own}, .receive = {partner, other}};
 }
 
 }  // namespace fabrisim

@@ -52,14 +52,15 @@ class Groups {
     return run_within(std::move(inner), nullptr, [this](std::uint32_t rank) { return own_.first + rank; });
   }
 
-  [[nodiscard]] Schedule rooted_tree(Transfer Step::*at_root, Transfer Step::*at_leader) const {
+  [[nodiscard]] Schedule rooted_tree(StepMessage Step::*at_root, StepMessage Step::*at_leader) const {
     Step step;
-    if (call_.me == call_.root) step.*at_root = Transfer{far_.first, {Bytes(), call_.block(far_.first)}}.unless_empty();
+    if (call_.me == call_.root)
+      step.*at_root = StepMessage{far_.first, {Bytes(), call_.block(far_.first)}}.unless_empty();
     if (own_.holds(call_.root)) {
       co_yield step;
       co_return;
     }
-    if (leads()) step.*at_leader = Transfer{call_.root, {Bytes(), call_.bytes}}.unless_empty();
+    if (leads()) step.*at_leader = StepMessage{call_.root, {Bytes(), call_.bytes}}.unless_empty();
     if (call_.kind == Collective::bcast) co_yield step;
     co_yield within_group(call_.kind, call_.bytes);
     if (call_.kind == Collective::reduce) co_yield step;
@@ -67,19 +68,19 @@ class Groups {
 
   [[nodiscard]] Schedule through_leaders(Collective inwards, Bytes bytes, Collective outwards) const {
     co_yield within_group(inwards, bytes);
-    const Transfer both{far_.first, {Bytes(), bytes}};
+    const StepMessage both{far_.first, {Bytes(), bytes}};
     if (leads()) co_yield Step{both, both};
     co_yield within_group(outwards, bytes);
   }
 
-  [[nodiscard]] Schedule direct(std::uint32_t root, Transfer Step::*at_root, Transfer Step::*elsewhere) const {
+  [[nodiscard]] Schedule direct(std::uint32_t root, StepMessage Step::*at_root, StepMessage Step::*elsewhere) const {
     Step step{.waits = false};
     if (far_.holds(root)) {
-      step.*elsewhere = Transfer{root, {Bytes(), call_.block(call_.me)}}.unless_empty();
+      step.*elsewhere = StepMessage{root, {Bytes(), call_.block(call_.me)}}.unless_empty();
       co_yield step;
     }
     for (std::uint32_t rank = far_.first; call_.me == root && far_.holds(rank); ++rank) {
-      step.*at_root = Transfer{rank, {Bytes(), call_.block(rank)}}.unless_empty();
+      step.*at_root = StepMessage{rank, {Bytes(), call_.block(rank)}}.unless_empty();
       co_yield step;
     }
   }

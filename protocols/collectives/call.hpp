@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "protocols/calls.hpp"
 #include "protocols/communicator.hpp"
-#include "protocols/protocol.hpp"
 #include "sim/units/units.hpp"
 
 namespace fabrisim {

@@ -6,16 +6,16 @@ namespace fabrisim {
 namespace {
 
 /// The root deals with every other rank directly: all at once, or with `in_turn` one after another.
-Schedule with_root(const CollectiveCall& call, Transfer Step::*at_root, Transfer Step::*elsewhere, bool in_turn) {
+Schedule with_root(const CollectiveCall& call, StepMessage Step::*at_root, StepMessage Step::*elsewhere, bool in_turn) {
   const Layout layout = Layout::by_rank(call);
   Step step{.waits = in_turn};
   if (call.me != call.root) {
-    step.*elsewhere = Transfer{call.root, layout.part(call.me)}.unless_empty();
+    step.*elsewhere = StepMessage{call.root, layout.slice(call.me)}.unless_empty();
     co_yield step;
     co_return;
   }
   for (std::uint32_t rank = 0; rank < call.size; ++rank) {
-    step.*at_root = Transfer{rank, layout.part(rank)}.unless_empty();
+    step.*at_root = StepMessage{rank, layout.slice(rank)}.unless_empty();
     if (rank != call.root) co_yield step;
   }
 }
@@ -31,10 +31,10 @@ Schedule gather_synchronised(const CollectiveCall& call) {
   const Layout layout = Layout::by_rank(call);
   if (call.me != call.root) {
     co_yield Step{.receive = {call.root}};
-    co_yield Step{.send = {call.root, layout.part(call.me)}};
+    co_yield Step{.send = {call.root, layout.slice(call.me)}};
   }
   for (std::uint32_t rank = 0; call.me == call.root && rank < call.size; ++rank) {
-    if (rank != call.root) co_yield Step{.send = {rank}, .receive = {rank, layout.part(rank)}};
+    if (rank != call.root) co_yield Step{.send = {rank}, .receive = {rank, layout.slice(rank)}};
   }
 }
 

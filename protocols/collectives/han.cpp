@@ -11,20 +11,20 @@ namespace {
 
 using enum Collective;
 
-struct Context {
+struct Stage {
   Collective kind;
   bool among_leaders;
 };
 
-constexpr auto stages = std::to_array<Context>({{reduce, false}, {reduce, true}, {bcast, true}, {bcast, false}});
+constexpr auto stages = std::to_array<Stage>({{reduce, false}, {reduce, true}, {bcast, true}, {bcast, false}});
 
 /// Among the leaders it makes non-blocking calls, for which the library has other algorithms.
-Schedule run_stage(const Levels& levels, Context context, Part part) {
-  if (!context.among_leaders) return levels.in_node(context.kind, part.bytes, nullptr, part.offset);
-  CollectiveCall inner = levels.call_among_leaders(context.kind);
-  inner.bytes = part.bytes;
+Schedule run_stage(const Levels& levels, Stage stage, Slice slice) {
+  if (!stage.among_leaders) return levels.in_node(stage.kind, slice.bytes, nullptr, slice.offset);
+  CollectiveCall inner = levels.call_among_leaders(stage.kind);
+  inner.bytes = slice.bytes;
   inner.non_blocking = true;
-  return levels.among_leaders(std::move(inner), nullptr, part.offset);
+  return levels.among_leaders(std::move(inner), nullptr, slice.offset);
 }
 
 /// Each stage works on the segment that the one before it has just finished.
@@ -34,11 +34,11 @@ Schedule pipeline(const CollectiveCall& call) {
   const Bytes segment = segment_of(call, call.selection->segment());
   const std::int64_t segments = divide_up(call.bytes.count(), segment.count());
   for (std::int64_t round = 0; round + 1 < segments + std::ssize(own); ++round) {
-    for (std::size_t context = 0; context < own.size(); ++context) {
-      const std::int64_t index = round - static_cast<std::int64_t>(context);
-      if (index < 0 || index >= segments || (own[context].among_leaders && !levels.leads())) continue;
-      const Part part{segment * index, std::min(segment, call.bytes - segment * index)};
-      Fork fork(static_cast<std::uint8_t>(context + 1), run_stage(levels, own[context], part));
+    for (std::size_t stage = 0; stage < own.size(); ++stage) {
+      const std::int64_t index = round - static_cast<std::int64_t>(stage);
+      if (index < 0 || index >= segments || (own[stage].among_leaders && !levels.leads())) continue;
+      const Slice slice{segment * index, std::min(segment, call.bytes - segment * index)};
+      Fork fork(static_cast<std::uint8_t>(stage + 1), run_stage(levels, own[stage], slice));
       if (segments == 1) {
         co_yield std::move(fork.schedule);
       } else {

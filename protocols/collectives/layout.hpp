@@ -23,9 +23,9 @@ class Layout {
     return layout;
   }
 
-  [[nodiscard]] Part all() const { return {Bytes(), total_}; }
+  [[nodiscard]] Slice all() const { return {Bytes(), total_}; }
   /// `count` blocks from `first` on, wrapping round.
-  [[nodiscard]] Part part(std::uint32_t first, std::uint32_t count = 1) const {
+  [[nodiscard]] Slice slice(std::uint32_t first, std::uint32_t count = 1) const {
     if (blocks_ == 0) return all();
     const std::uint32_t end = first + count;
     return {start(first), (end < blocks_ ? start(end) : total_ + start(end - blocks_)) - start(first)};
@@ -57,9 +57,9 @@ class Fold {
     return inner < pairs_ ? 2 * inner + 1 : inner + pairs_;
   }
   /// The blocks of all the ranks that an aligned run of `count` inner ranks, `inner` among them, stands for.
-  [[nodiscard]] Part blocks(const Layout& layout, std::uint32_t inner, std::uint32_t count) const {
+  [[nodiscard]] Slice blocks(const Layout& layout, std::uint32_t inner, std::uint32_t count) const {
     const std::uint32_t first = inner & ~(count - 1);
-    return layout.part(first_rank(first), first_rank(first + count) - first_rank(first));
+    return layout.slice(first_rank(first), first_rank(first + count) - first_rank(first));
   }
 
  private:

@@ -44,18 +44,19 @@ class Levels {
                                        const Layout* blocks = nullptr) const {
     CollectiveCall inner = call_among_leaders(kind);
     for (std::uint32_t node = 0; leads() && blocks != nullptr && node < map_.nodes(); ++node) {
-      inner.sizes.push_back(blocks->part(map_.places_of(node).first, map_.places_of(node).size).bytes);
+      inner.sizes.push_back(blocks->slice(map_.places_of(node).first, map_.places_of(node).size).bytes);
     }
     return among_leaders(std::move(inner), algorithm);
   }
 
   /// Each rank's block, straight to or from its leader.
-  [[nodiscard]] Schedule blocks_in_node(const Layout& blocks, Transfer Step::*at_leader,
-                                        Transfer Step::*elsewhere) const {
+  [[nodiscard]] Schedule blocks_in_node(const Layout& blocks, StepMessage Step::*at_leader,
+                                        StepMessage Step::*elsewhere) const {
     Step step{.waits = false};
     for (std::uint32_t rank = own_.first; own_.holds(rank); ++rank) {
       if (rank == leader() || (!leads() && rank != call_.me)) continue;
-      step.*(leads() ? at_leader : elsewhere) = Transfer{leads() ? rank : leader(), blocks.part(rank)}.unless_empty();
+      step.*(leads() ? at_leader : elsewhere) =
+          StepMessage{leads() ? rank : leader(), blocks.slice(rank)}.unless_empty();
       co_yield step;
     }
     co_yield Step{};

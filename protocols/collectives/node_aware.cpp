@@ -19,10 +19,10 @@ Schedule bcast_by_reading(const CollectiveCall& call) {
 }
 
 Schedule with_switches(const CollectiveCall& call) {
-  const Transfer both{Transfer::switches, {Bytes(), call.bytes}};
+  const StepMessage both{StepMessage::switches, {Bytes(), call.bytes}};
   const bool at_root = call.me == call.root;
-  co_yield Step{.send = call.kind != bcast || at_root ? both : Transfer{},
-                .receive = !is_rooted(call.kind) || (call.kind == reduce) == at_root ? both : Transfer{},
+  co_yield Step{.send = call.kind != bcast || at_root ? both : StepMessage{},
+                .receive = !is_rooted(call.kind) || (call.kind == reduce) == at_root ? both : StepMessage{},
                 .combines = call.kind != bcast};
 }
 

@@ -12,11 +12,11 @@ struct Subtree {
         span(relative == 0 ? std::bit_ceil(call.size) : relative & (~relative + 1)),
         ranks(std::min(span, call.size - relative)) {}
 
-  [[nodiscard]] Transfer parent(const CollectiveCall& call, const Layout& layout) const {
-    return relative == 0 ? Transfer{} : Transfer{call.behind(span), layout.part(call.me, ranks)};
+  [[nodiscard]] StepMessage parent(const CollectiveCall& call, const Layout& layout) const {
+    return relative == 0 ? StepMessage{} : StepMessage{call.behind(span), layout.slice(call.me, ranks)};
   }
-  [[nodiscard]] Transfer child(const CollectiveCall& call, const Layout& layout, std::uint32_t distance) const {
-    return {call.ahead(distance), layout.part(call.ahead(distance), std::min(distance, ranks - distance))};
+  [[nodiscard]] StepMessage child(const CollectiveCall& call, const Layout& layout, std::uint32_t distance) const {
+    return {call.ahead(distance), layout.slice(call.ahead(distance), std::min(distance, ranks - distance))};
   }
 
   std::uint32_t relative;
@@ -31,9 +31,9 @@ class Pieces {
       : call_(call), layout_(layout), behind_(first_behind), end_(first_behind + call.size - 1) {}
 
   /// Empty once all is moved.
-  Part take(Bytes most) {
-    while (rest_.bytes.zero() && behind_ < end_) rest_ = layout_.part(call_.behind(behind_++));
-    const Part piece{rest_.offset, std::min(rest_.bytes, most)};
+  Slice take(Bytes most) {
+    while (rest_.bytes.zero() && behind_ < end_) rest_ = layout_.slice(call_.behind(behind_++));
+    const Slice piece{rest_.offset, std::min(rest_.bytes, most)};
     rest_ = {rest_.offset + piece.bytes, rest_.bytes - piece.bytes};
     return piece;
   }
@@ -43,17 +43,17 @@ class Pieces {
   const Layout& layout_;
   std::uint32_t behind_;
   std::uint32_t end_;
-  Part rest_;
+  Slice rest_;
 };
 
 /// The pieces that inner rank `inner` holds after the halving at `distance`.
-Part kept_half(const Layout& pieces, std::uint32_t count, std::uint32_t inner, std::uint32_t distance) {
+Slice kept_half(const Layout& pieces, std::uint32_t count, std::uint32_t inner, std::uint32_t distance) {
   std::uint32_t first = 0;
   for (std::uint32_t bit = 1; bit <= distance; bit *= 2) {
     count /= 2;
     if ((inner & bit) != 0) first += count;
   }
-  return pieces.part(first, count);
+  return pieces.slice(first, count);
 }
 
 }  // namespace
@@ -139,31 +139,31 @@ Tree Tree::in_order(const CollectiveCall& call) {
 
 // Passing one segment on overlaps with receiving the next.
 Schedule stream_down(Tree tree, Bytes bytes, Bytes segment, Bytes offset) {
-  for (Part part{offset, {}}; part.offset < offset + std::max(bytes, Bytes(1)); part.offset += segment) {
-    part.bytes = std::min(segment, offset + bytes - part.offset);
-    co_yield Step{.receive = {tree.parent, part}};
-    for (const std::uint32_t child : tree.children) co_yield Step{.send = {child, part}, .waits = false};
+  for (Slice slice{offset, {}}; slice.offset < offset + std::max(bytes, Bytes(1)); slice.offset += segment) {
+    slice.bytes = std::min(segment, offset + bytes - slice.offset);
+    co_yield Step{.receive = {tree.parent, slice}};
+    for (const std::uint32_t child : tree.children) co_yield Step{.send = {child, slice}, .waits = false};
   }
 }
 
 Schedule stream_up(Tree tree, Bytes bytes, Bytes segment) {
-  for (Part part; part.offset < std::max(bytes, Bytes(1)); part.offset += segment) {
-    part.bytes = std::min(segment, bytes - part.offset);
+  for (Slice slice; slice.offset < std::max(bytes, Bytes(1)); slice.offset += segment) {
+    slice.bytes = std::min(segment, bytes - slice.offset);
     for (const std::uint32_t child : tree.children)
-      co_yield Step{.receive = {child, part}, .combines = true, .waits = false};
+      co_yield Step{.receive = {child, slice}, .combines = true, .waits = false};
     co_yield Step{};
-    co_yield Step{.send = {tree.parent, part}, .waits = false};
+    co_yield Step{.send = {tree.parent, slice}, .waits = false};
   }
 }
 
 Schedule doubling_allgather(const CollectiveCall& call, Layout layout) {
   const Fold fold(call.size);
   if (fold.sits_out(call.me)) {
-    co_yield Step{.send = {call.me + 1, layout.part(call.me)}};
+    co_yield Step{.send = {call.me + 1, layout.slice(call.me)}};
     co_yield Step{.receive = {call.me + 1, layout.all()}};
     co_return;
   }
-  if (fold.stands_in(call.me)) co_yield Step{.receive = {call.me - 1, layout.part(call.me - 1)}};
+  if (fold.stands_in(call.me)) co_yield Step{.receive = {call.me - 1, layout.slice(call.me - 1)}};
   const std::uint32_t inner = fold.inner(call.me);
   for (std::uint32_t distance = 1; distance < fold.size(); distance *= 2) {
     const std::uint32_t peer = fold.outer(inner ^ distance);
@@ -177,9 +177,9 @@ Schedule ring_allgather(const CollectiveCall& call, Layout layout, Bytes piece) 
   Pieces out(call, layout, 0);
   Pieces in(call, layout, 1);
   // A rank with no block of its own has nothing to pass on until its first piece has come.
-  for (bool can_send = !layout.part(call.me).bytes.zero(), first = true;; can_send = true, first = false) {
-    const Transfer send = Transfer{call.ahead(1), can_send ? out.take(piece) : Part{}}.unless_empty();
-    const Transfer receive = Transfer{call.behind(1), in.take(piece)}.unless_empty();
+  for (bool can_send = !layout.slice(call.me).bytes.zero(), first = true;; can_send = true, first = false) {
+    const StepMessage send = StepMessage{call.ahead(1), can_send ? out.take(piece) : Slice{}}.unless_empty();
+    const StepMessage receive = StepMessage{call.behind(1), in.take(piece)}.unless_empty();
     if (!send.happens() && !receive.happens() && !first) co_return;
     co_yield Step{send, receive};
   }
@@ -187,8 +187,8 @@ Schedule ring_allgather(const CollectiveCall& call, Layout layout, Bytes piece) 
 
 Schedule ring_reduce_scatter(const CollectiveCall& call, Layout layout) {
   for (std::uint32_t step = 1; step < call.size; ++step) {
-    co_yield Step{.send = {call.ahead(1), layout.part(call.behind(step))},
-                  .receive = {call.behind(1), layout.part(call.behind(step + 1))},
+    co_yield Step{.send = {call.ahead(1), layout.slice(call.behind(step))},
+                  .receive = {call.behind(1), layout.slice(call.behind(step + 1))},
                   .combines = true};
   }
 }
@@ -207,7 +207,8 @@ Schedule halve_then_double(const CollectiveCall& call, bool to_all) {
   if (fold.stands_in(me)) co_yield Step{.receive = {call.behind(1), pieces.all()}, .combines = true};
   const std::uint32_t inner = fold.inner(me);
   const auto half_of = [&](std::uint32_t owner, std::uint32_t distance) {
-    return Transfer{(fold.outer(inner ^ distance) + turn) % call.size, kept_half(pieces, fold.size(), owner, distance)};
+    return StepMessage{(fold.outer(inner ^ distance) + turn) % call.size,
+                       kept_half(pieces, fold.size(), owner, distance)};
   };
   for (std::uint32_t distance = 1; distance < fold.size(); distance *= 2) {
     co_yield Step{.send = half_of(inner ^ distance, distance), .receive = half_of(inner, distance), .combines = true};

@@ -11,7 +11,7 @@ Schedule binomial_up(const CollectiveCall& call, Layout layout, bool combines);
 
 /// A rank's neighbours in a tree over the call's ranks. Children are listed farthest first.
 struct Tree {
-  std::uint32_t parent = Transfer::nobody;
+  std::uint32_t parent = StepMessage::nobody;
   std::vector<std::uint32_t> children;
 
   static Tree k_nomial(const CollectiveCall& call, std::uint32_t radix);

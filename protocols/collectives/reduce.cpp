@@ -34,14 +34,14 @@ Schedule reduce_binary(const CollectiveCall& call) {
 Schedule reduce_in_order_binary(const CollectiveCall& call) {
   co_yield stream_up(Tree::in_order(call), call.bytes, segment_of(call));
   const std::uint32_t last = call.size - 1;
-  const Part all{Bytes(), call.bytes};
+  const Slice all{Bytes(), call.bytes};
   if (call.me == last && call.root != last) co_yield Step{.send = {call.root, all}};
   if (call.me == call.root && call.root != last) co_yield Step{.receive = {last, all}};
 }
 
 // The root takes one rank's data after another, from the last down, which keeps their order.
 Schedule reduce_linear(const CollectiveCall& call) {
-  const Part all{Bytes(), call.bytes};
+  const Slice all{Bytes(), call.bytes};
   if (call.me != call.root) co_yield Step{.send = {call.root, all}};
   for (std::uint32_t rank = call.size; call.me == call.root && rank-- > 0;) {
     if (rank != call.root) co_yield Step{.receive = {rank, all}, .combines = true};

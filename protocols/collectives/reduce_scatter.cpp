@@ -14,17 +14,18 @@ Schedule folded(const CollectiveCall& call, AmongFolded* exchanges) {
   const Fold fold(call.size);
   if (fold.sits_out(call.me)) {
     co_yield Step{.send = {call.me + 1, layout.all()}};
-    co_yield Step{.receive = Transfer{call.me + 1, layout.part(call.me)}.unless_empty()};
+    co_yield Step{.receive = StepMessage{call.me + 1, layout.slice(call.me)}.unless_empty()};
     co_return;
   }
   if (fold.stands_in(call.me)) co_yield Step{.receive = {call.me - 1, layout.all()}, .combines = true};
   co_yield exchanges(fold, layout, fold.inner(call.me));
-  if (fold.stands_in(call.me)) co_yield Step{.send = Transfer{call.me - 1, layout.part(call.me - 1)}.unless_empty()};
+  if (fold.stands_in(call.me))
+    co_yield Step{.send = StepMessage{call.me - 1, layout.slice(call.me - 1)}.unless_empty()};
 }
 
-Step swap_with(std::uint32_t peer, Part sent, Part received, bool combines = true) {
-  return {.send = Transfer{peer, sent}.unless_empty(),
-          .receive = Transfer{peer, received}.unless_empty(),
+Step swap_with(std::uint32_t peer, Slice sent, Slice received, bool combines = true) {
+  return {.send = StepMessage{peer, sent}.unless_empty(),
+          .receive = StepMessage{peer, received}.unless_empty(),
           .combines = combines};
 }
 
@@ -51,8 +52,8 @@ Schedule butterfly(const Fold& fold, const Layout& layout, std::uint32_t inner) 
 Schedule doubling(const Fold& fold, const Layout& layout, std::uint32_t inner) {
   for (std::uint32_t distance = 1; distance < fold.size(); distance *= 2) {
     const auto all_but = [&](std::uint32_t owner) {
-      const Part met = fold.blocks(layout, owner, distance);
-      return Part{met.offset + met.bytes, layout.all().bytes - met.bytes};
+      const Slice met = fold.blocks(layout, owner, distance);
+      return Slice{met.offset + met.bytes, layout.all().bytes - met.bytes};
     };
     co_yield swap_with(fold.outer(inner ^ distance), all_but(inner), all_but(inner ^ distance));
   }
@@ -77,8 +78,8 @@ Schedule reduce_scatter_binomial(const CollectiveCall& call) {
 Schedule reduce_scatter_pairwise(const CollectiveCall& call) {
   const Layout layout = Layout::by_rank(call);
   for (std::uint32_t step = 1; step < call.size; ++step) {
-    co_yield Step{.send = {call.ahead(step), layout.part(call.ahead(step))},
-                  .receive = {call.behind(step), layout.part(call.me)},
+    co_yield Step{.send = {call.ahead(step), layout.slice(call.ahead(step))},
+                  .receive = {call.behind(step), layout.slice(call.me)},
                   .combines = true};
   }
 }

@@ -5,13 +5,13 @@ namespace fabrisim {
 // Each rank sends its running total, and adds to its own result only what comes from lower ranks.
 Schedule scan_recursive_doubling(const CollectiveCall& call) {
   for (std::uint32_t distance = 1; distance < call.size; distance *= 2) {
-    const Transfer both{call.me ^ distance, {Bytes(), call.bytes}};
+    const StepMessage both{call.me ^ distance, {Bytes(), call.bytes}};
     if (both.peer < call.size) co_yield Step{.send = both, .receive = both, .combines = true};
   }
 }
 
 Schedule scan_linear(const CollectiveCall& call) {
-  const Part all{Bytes(), call.bytes};
+  const Slice all{Bytes(), call.bytes};
   if (call.me > 0) co_yield Step{.receive = {call.me - 1, all}, .combines = true};
   if (call.me + 1 < call.size) co_yield Step{.send = {call.me + 1, all}};
 }

@@ -9,26 +9,26 @@ namespace fabrisim {
 
 /// A stretch of the collective's whole buffer, which may wrap round its end. Replay needs only `bytes`;
 /// the offset lets tests follow the data.
-struct Part {
+struct Slice {
   Bytes offset;
   Bytes bytes;
 };
 
-struct Transfer {
+struct StepMessage {
   static constexpr std::uint32_t nobody = ~std::uint32_t{0};
   /// The network itself, which each node's leader names in the same step.
   static constexpr std::uint32_t switches = nobody - 1;
   std::uint32_t peer = nobody;
-  Part part{};
+  Slice slice{};
 
   [[nodiscard]] bool happens() const { return peer != nobody; }
-  [[nodiscard]] Transfer unless_empty() const { return part.bytes.zero() ? Transfer{} : *this; }
+  [[nodiscard]] StepMessage unless_empty() const { return slice.bytes.zero() ? StepMessage{} : *this; }
 };
 
 /// At most one receive and one send, posted in that order.
 struct Step {
-  Transfer send{};
-  Transfer receive{};
+  StepMessage send{};
+  StepMessage receive{};
   /// What is received is reduced into the buffer, in place of replacing it.
   bool combines = false;
   /// The next step starts only when everything posted so far has completed. The schedule's end always waits.

@@ -23,7 +23,7 @@ CollectiveCall call_within(const CollectiveCall& whole, Collective kind, std::ui
 namespace {
 
 void renumber_step(Step& step, std::uint32_t ranks, const Renumbering& renumber, Bytes shift) {
-  for (Transfer* transfer : {&step.send, &step.receive}) {
+  for (StepMessage* transfer : {&step.send, &step.receive}) {
     if (transfer->peer < ranks) transfer->peer = renumber(transfer->peer);
     transfer->part.offset += shift;
   }

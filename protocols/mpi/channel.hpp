@@ -5,67 +5,61 @@
 
 namespace fabrisim {
 
+/// One message of a protocol, as the library sees it.
 struct ChannelMessage {
   RankId from = 0;
   RankId to = 0;
-  /// Without the library's header. Within a node it counts for nothing, since cores do the copying.
+  /// Of data, without the library's header.
   Bytes bytes{};
-  /// May overtake, and is routed as rendezvous data.
+  /// Rendezvous data or the like: it may overtake other messages, and has a routing threshold of its own.
   bool bulk = false;
-  /// Goes by the NIC this many after each rank's own.
-  std::uint32_t rail = 0;
   /// It only moves the protocol on.
   bool control = false;
+  /// At each end, it goes by the NIC this many after the rank's own.
+  std::uint32_t rail = 0;
+  /// Where the data is, at both ends.
+  Device device = Device::core;
 };
 
-/// Takes one protocol's headers from rank to rank, through the network or within a node.
+/// The bottom of the MPI library, like a channel in MPICH's CH3: it makes a Transfer of each message of one protocol.
+/// It adds the library's header, chooses NICs and routing, and keeps track of connections. The protocol's own header is
+/// any plain value that fits an Envelope, and is handed to its `receiver` on arrival.
 class Channel : public Pinned {
  public:
-  Channel(const JobContext& job, Transport::Receiver receiver, Transport::Warmer warmer = {});
+  Channel(const JobContext& job, Transport::Receiver receiver, Transport::Warmer warmer = {})
+      : job_(job), client_(job.nodes.add_client(std::move(receiver), std::move(warmer))) {}
 
-  /// Within a node, `departed` is called at once.
+  /// `departed` is called once the message has left the node, or at once if it stays there.
   template <class Header>
   void send(const ChannelMessage& message, const Header& header, Callback departed = {}) {
-    Envelope envelope;
-    envelope.put(header);
-    send_envelope(message, envelope, departed);
+    job_.nodes.send(client_, transfer_of(message), envelope_of(header), departed);
   }
 
-  /// Hands a header back to `rank` itself after `delay`.
+  /// Hands a header back to `rank` itself after `delay`, which the critical path owes to `cause`.
   template <class Header>
-  void remind(RankId rank, const Header& header, Time delay, Cause cause) {
-    Envelope envelope;
-    envelope.put(header);
-    post(rank, envelope, delay, cause);
+  void set_timer(RankId rank, const Header& header, Time delay, Cause cause) {
+    job_.nodes.deliver_after(client_, rank, envelope_of(header), delay, cause);
   }
 
-  /// How many NICs data of this size is spread over.
+  /// How many NICs data of this size is striped over.
   [[nodiscard]] std::uint32_t rails(RankId from, RankId to, Bytes bytes) const;
-  /// The time to connect, if these ranks have not yet.
+  /// Connects two ranks on demand. Returns the time that this takes, which is 0 after their first message.
   Time connect(RankId from, RankId to);
-  /// Sent less received, which is right only when summed over the partitions.
-  [[nodiscard]] std::int64_t messages_in_flight() const { return in_flight_; }
 
  private:
-  struct Local {
+  template <class Header>
+  static Envelope envelope_of(const Header& header) {
     Envelope envelope;
-    Path path;
-  };
-
-  void send_envelope(const ChannelMessage& message, const Envelope& envelope, Callback departed);
-  void post(RankId rank, const Envelope& envelope, Time delay, Cause cause);
-  void on_local_arrival(const Event& event);
+    envelope.put(header);
+    return envelope;
+  }
+  [[nodiscard]] Transfer transfer_of(const ChannelMessage& message) const;
   [[nodiscard]] std::vector<std::uint32_t> usable_nics(RankId rank) const;
-  [[nodiscard]] NicId nic_of(RankId rank, std::uint32_t rail) const;
+  [[nodiscard]] NicId nic_on_rail(const Endpoint& endpoint, std::uint32_t rail) const;
 
   const JobContext& job_;
-  Transport::Receiver receiver_;
-  std::uint8_t client_;
-  EventKind local_arrival_;
-  PartitionArray<std::uint32_t> local_messages_;  // by rank
-  Pool<Local> local_;
-  HashMap<bool> connected_;
-  std::int64_t in_flight_ = 0;
+  Nodes::Client client_;
+  HashMap<bool> connected_;  // by pair of ranks
 };
 
 }  // namespace fabrisim

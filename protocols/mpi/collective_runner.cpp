@@ -2,25 +2,26 @@
 
 namespace fabrisim {
 
-CollectiveRunner::Geography& CollectiveRunner::geography_of(const Communicator& communicator, CommunicatorId id) {
-  if (const auto known = geographies_.find(id); known != geographies_.end()) return known->second;
+CollectiveRunner::Locality& CollectiveRunner::locality_of(const Communicator& communicator, CommunicatorId id) {
+  if (const auto known = localities_.find(id); known != localities_.end()) return known->second;
   std::vector<NodeId> nodes(communicator.size());
   for (std::uint32_t i = 0; i < nodes.size(); ++i) nodes[i] = job_.placement[communicator.member(i)].node;
-  return geographies_.emplace(id, Geography{NodeMap(nodes)}).first->second;
+  return localities_.emplace(id, Locality{NodeMap(nodes)}).first->second;
 }
 
-void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id, CollectiveCall call, Callback done) {
+void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id, CollectiveCall&& call,
+                             Callback done) {
   const RankId rank = communicator.member(call.me);
   // The tag keeps overlapping collectives apart, and ranks that disagree on the call from matching.
   std::uint32_t& started = id == world_communicator ? started_in_world_[rank] : started_elsewhere_[pack(rank, id)];
   const std::uint32_t number = started++ % (1U << 26U);
   const auto tag = static_cast<std::int32_t>(number * 32 + static_cast<std::uint32_t>(call.kind));
   call.selection = &selection_;
-  call.nodes = &geography_of(communicator, id).nodes;
+  call.nodes = &locality_of(communicator, id).nodes;
   call.may_offload = selection_.may_offload(id);
   const Slot slot = running_.emplace(communicator, std::move(call), done, rank, collective_context(id), tag);
   Running& running = running_[slot];
-  if (selection_.passes_over_forced(running.call)) not_as_forced_.insert(running.call.kind);
+  if (selection_.passes_over_forced(running.call)) passed_over_forced_.insert(running.call.kind);
   running.schedule = selection_.schedule(running.call);
   if (const auto& packing = job_.library.pack_bandwidth; packing && !running.call.buffer.contiguous) {
     job_.cores.run(rank, {{}, running.call.block(running.call.me) / *packing});
@@ -34,7 +35,7 @@ void CollectiveRunner::fork(Slot slot, std::uint8_t lane) {
   ++run.outstanding;
   const std::int32_t tag = run.tag / 32 * 32 + static_cast<std::int32_t>(collective_names.size() + lane);
   const Slot forked =
-      running_.emplace(run.communicator, run.call, Callback::to<&CollectiveRunner::on_transfer>(this, slot), run.rank,
+      running_.emplace(run.communicator, run.call, Callback::to<&CollectiveRunner::on_completion>(this, slot), run.rank,
                        run.context_id, tag, run.schedule.take_fork());
   running_[forked].is_fork = true;
   advance(forked);
@@ -44,57 +45,58 @@ void CollectiveRunner::post_to_switches(Slot slot, const Step& step) {
   Running& run = running_[slot];
   ++run.outstanding;
   const bool is_staged = run.call.buffer.on_gpu && !job_.library.gpu.rdma && !run.call.bytes.zero();
-  const Time staging = is_staged ? job_.machine.gpu.host_copy(run.call.bytes) : Time();
+  const Time staging = is_staged ? job_.nodes.resources().staging_time(run.call.bytes) : Time();
   if (step.receive.happens()) run.work += staging;
-  job_.cores.run(run.rank, {Callback::to<&CollectiveRunner::join_in_switches>(this, slot),
-                            job_.library.remote.send_overhead + job_.lock + (step.send.happens() ? staging : Time())});
+  job_.cores.run(run.rank,
+                 {Callback::to<&CollectiveRunner::join_in_switches>(this, slot),
+                  job_.library.remote.send_overhead + job_.lock_overhead + (step.send.happens() ? staging : Time())});
 }
 
 void CollectiveRunner::join_in_switches(Slot slot) {
   const Running& run = running_[slot];
-  Geography& geography = geography_of(run.communicator, run.context_id / 2);
-  if (!geography.in_switches) {
-    std::vector<NicId> nics(geography.nodes.nodes());
-    for (std::uint32_t node = 0; node < nics.size(); ++node) {
-      nics[node] =
-          job_.placement[run.communicator.member(geography.nodes.position_at[geography.nodes.starts[node]])].nic;
-    }
-    geography.in_switches = offload_.group_of(nics);
+  Locality& locality = locality_of(run.communicator, run.context_id / 2);
+  if (!locality.switch_tree) {
+    std::vector<RankId> leaders(locality.nodes.nodes());
+    for (std::uint32_t node = 0; node < leaders.size(); ++node)
+      leaders[node] = run.communicator.member(locality.nodes.position_at[locality.nodes.starts[node]]);
+    locality.switch_tree = job_.nodes.switch_tree(leaders);
   }
-  offload_.join(*geography.in_switches, pack(run.context_id, static_cast<std::uint32_t>(run.tag)),
-                job_.placement[run.rank].nic, run.call.bytes,
-                Callback::to<&CollectiveRunner::after_switches>(this, slot));
+  job_.nodes.send_to_switches(*locality.switch_tree, pack(run.context_id, static_cast<std::uint32_t>(run.tag)),
+                              run.rank, run.call.bytes, Callback::to<&CollectiveRunner::after_switches>(this, slot));
 }
 
 void CollectiveRunner::after_switches(Slot slot) {
   job_.cores.run(running_[slot].rank,
-                 {Callback::to<&CollectiveRunner::on_transfer>(this, slot), job_.library.remote.receive_overhead});
+                 {Callback::to<&CollectiveRunner::on_completion>(this, slot), job_.library.remote.receive_overhead});
 }
 
 /// Data that passes through the host is reduced there.
-Time CollectiveRunner::reduction_time(const Running& run, const Transfer& received) const {
-  const Bytes bytes = received.part.bytes;
+Time CollectiveRunner::reduction_time(const Running& run, const StepMessage& received) const {
+  const Bytes bytes = received.slice.bytes;
   const GpuPath path =
       gpu_path(job_, run.communicator.member(received.peer), run.rank, bytes, {.on_gpu = run.call.buffer.on_gpu});
-  if (path == GpuPath::none || path == GpuPath::staged) return selection_.reduction_time(bytes, run.call.user_operator);
-  return job_.machine.gpu.queued_launch + bytes / job_.machine.gpu.reduction_bandwidth;
+  if (device_of(path) == Device::core) return selection_.reduction_time(bytes, run.call.user_operator);
+  return job_.nodes.gpu_streams().reduction_time(bytes);
 }
 
 void CollectiveRunner::post(Slot slot, const Step& step) {
   Running& run = running_[slot];
-  if (step.send.peer == Transfer::switches || step.receive.peer == Transfer::switches) {
+  if (step.send.peer == StepMessage::switches || step.receive.peer == StepMessage::switches) {
     post_to_switches(slot, step);
     return;
   }
-  const Callback completed = Callback::to<&CollectiveRunner::on_transfer>(this, slot);
+  const Callback completed = Callback::to<&CollectiveRunner::on_completion>(this, slot);
   const Library& library = job_.library;
   if (!step.reads.zero()) {
     ++run.outstanding;
-    job_.cores.run(run.rank, {completed, {}, step.reads * (step.reads <= library.shared_buffer ? 2 : 1), true});
+    job_.cores.run(run.rank,
+                   {completed,
+                    {},
+                    {.bytes = step.reads * (step.reads <= library.shared_buffer ? 2 : 1), .from_one_domain = true}});
   }
   if (step.blocks > 1) {
     const Time packing = library.pack_block * step.blocks +
-                         (library.pack_bandwidth ? step.send.part.bytes / *library.pack_bandwidth : Time());
+                         (library.pack_bandwidth ? step.send.slice.bytes / *library.pack_bandwidth : Time());
     if (!packing.zero()) job_.cores.run(run.rank, {{}, packing});
     run.work += packing;
   }
@@ -105,20 +107,20 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
                       run.call.kind != Collective::bcast;
   if (step.receive.happens()) {
     ++run.outstanding;
-    const Bytes bytes = step.receive.part.bytes;
+    const Bytes bytes = step.receive.slice.bytes;
     if (step.combines) run.work += reduction_time(run, step.receive);
     if (compresses) run.work += selection_.compression_time(bytes);
-    messenger_.receive({run.rank, run.communicator.member(step.receive.peer), run.context_id, run.tag}, completed,
-                       buffer);
+    point_to_point_.receive({run.rank, run.communicator.member(step.receive.peer), run.context_id, run.tag}, buffer,
+                            completed);
   }
   if (step.send.happens()) {
     ++run.outstanding;
-    const Bytes bytes = step.notices ? Bytes() : step.send.part.bytes;
+    const Bytes bytes = step.notices ? Bytes() : step.send.slice.bytes;
     if (const Time time = compresses ? selection_.compression_time(bytes) : Time(); !time.zero())
       job_.cores.run(run.rank, {{}, time});
     const MatchKey key{run.communicator.member(step.send.peer), run.rank, run.context_id, run.tag};
-    messenger_.send({key, compresses ? selection_.on_wire(bytes) : bytes, SendMode::standard, buffer, false, blocks},
-                    completed);
+    point_to_point_.send(
+        {key, compresses ? selection_.on_wire(bytes) : bytes, SendMode::standard, buffer, false, blocks}, completed);
   }
 }
 
@@ -150,7 +152,7 @@ double CollectiveRunner::share_done() const {
   return all > 0 ? completed / all : 0;
 }
 
-void CollectiveRunner::on_transfer(Slot slot) {
+void CollectiveRunner::on_completion(Slot slot) {
   Running& run = running_[slot];
   ++run.completed;
   if (--run.outstanding > 0) return;

@@ -1,42 +1,46 @@
 #pragma once
 
 #include <map>
-#include <memory>
 #include <set>
 
-#include "models/transport/offload.hpp"
 #include "protocols/collectives/node_map.hpp"
-#include "protocols/mpi/messenger.hpp"
+#include "protocols/mpi/point_to_point.hpp"
 
 namespace fabrisim {
 
-/// Runs collectives' schedules through the point-to-point protocols. A rank may have several running at once.
+/// Runs MPI's collectives. For each call it gets a Schedule from the profile's rules, and posts the schedule's steps as
+/// point-to-point messages and tasks, as MPICH does for its non-blocking collectives. So a rank may have several
+/// running at once, and they meet the same protocols and contention as the program's own messages.
+///
+/// Limits: a step costs only its messages, packing and reduction. Received data is reduced once all that the rank is
+/// waiting for has arrived, and not while it arrives.
 class CollectiveRunner : public Pinned {
  public:
-  CollectiveRunner(const JobContext& job, Messenger& messenger)
+  CollectiveRunner(const JobContext& job, PointToPoint& point_to_point)
       : job_(job),
         selection_(job.library.collectives),
-        messenger_(messenger),
-        offload_(job.context),
-        started_in_world_(job.cores.by_rank<std::uint32_t>()) {}
+        point_to_point_(point_to_point),
+        started_in_world_(job.cores.by_rank<std::uint32_t>()) {
+    job.nodes.add_switch_client();
+  }
 
   /// The communicator must outlive the run. `done` is called as a task of the rank's core.
-  void start(const Communicator& communicator, CommunicatorId id, CollectiveCall call, Callback done);
+  void start(const Communicator& communicator, CommunicatorId id, CollectiveCall&& call, Callback done);
 
-  /// The `done` of the collective that a transfer belongs to, given the transfer's own.
-  [[nodiscard]] Callback completion_of(Callback transfer) const {
-    const Running& run = running_[static_cast<Slot>(transfer.token())];
+  /// The `done` of the collective that a send or a receive belongs to, given its own.
+  [[nodiscard]] Callback completion_of(Callback message) const {
+    const Running& run = running_[static_cast<Slot>(message.token())];
     return run.is_fork ? completion_of(run.done) : run.done;
   }
 
-  /// Of the transfers of the collectives that are running, by a few of them.
+  /// The share of the running collectives' messages that have completed, estimated from a few of them.
   [[nodiscard]] double share_done() const;
 
-  /// Those that some call ran by another algorithm than the forced one.
-  [[nodiscard]] const std::set<Collective>& not_as_forced() const { return not_as_forced_; }
-  [[nodiscard]] const Offload& offload() const { return offload_; }
+  /// Whether some call of this kind ran by another algorithm than the forced one.
+  [[nodiscard]] bool passed_over_forced(Collective kind) const { return passed_over_forced_.contains(kind); }
 
  private:
+  /// One rank's call, or a Fork of it.
   struct Running {
     const Communicator& communicator;
     CollectiveCall call;
@@ -45,34 +49,36 @@ class CollectiveRunner : public Pinned {
     std::uint32_t context_id;
     std::int32_t tag;
     Schedule schedule{};
+    /// Messages, copies and forks that have been posted, and have not completed.
     std::uint32_t outstanding = 0;
     std::uint32_t completed : 31 = 0;
     bool is_fork : 1 = false;
-    /// For what has been received since the last wait.
+    /// The core's time to unpack and reduce what is being received. It is spent when the wait ends.
     Time work{};
   };
-  struct Geography {
+  /// Where a communicator's members are.
+  struct Locality {
     NodeMap nodes;
-    std::optional<Offload::Group> in_switches{};
+    std::optional<Offload::Group> switch_tree{};
   };
 
-  Geography& geography_of(const Communicator& communicator, CommunicatorId id);
-  [[nodiscard]] Time reduction_time(const Running& run, const Transfer& received) const;
+  Locality& locality_of(const Communicator& communicator, CommunicatorId id);
+  [[nodiscard]] Time reduction_time(const Running& run, const StepMessage& received) const;
   void post(Slot slot, const Step& step);
   void fork(Slot slot, std::uint8_t lane);
   void post_to_switches(Slot slot, const Step& step);
   void join_in_switches(Slot slot);
   void after_switches(Slot slot);
   void advance(Slot slot);
-  void on_transfer(Slot slot);
+  void on_completion(Slot slot);
 
   const JobContext& job_;
   const CollectiveSelection& selection_;
-  Messenger& messenger_;
-  Offload offload_;
-  std::set<Collective> not_as_forced_;
-  std::map<CommunicatorId, Geography> geographies_;
+  PointToPoint& point_to_point_;
+  std::set<Collective> passed_over_forced_;
+  std::map<CommunicatorId, Locality> localities_;
   Pool<Running> running_;  // a schedule refers to its call, so that may not move
+  // How many collectives each rank has started on a communicator, which gives their tags.
   PartitionArray<std::uint32_t> started_in_world_;
   HashMap<std::uint32_t> started_elsewhere_;  // by rank and communicator
 };

@@ -1,26 +1,23 @@
 #pragma once
 
-#include "models/node/cores.hpp"
-#include "models/transport/transport.hpp"
+#include "models/node/nodes.hpp"
 #include "protocols/message_statistics.hpp"
 #include "protocols/mpi/library.hpp"
-#include "sim/statistics/histogram.hpp"
 
 namespace fabrisim {
 
-/// What all the protocols of one job work with.
+/// What all the MPI protocols of one job work with, in one partition of a run.
 struct JobContext {
   Context& context;
-  const Machine& machine;
   const Library& library;
   const Placement& placement;
-  Engine& engine;
-  Transport& transport;
+  const Engine& engine;
+  Nodes& nodes;
+  /// The nodes' cores, which do most of the library's work.
   Cores& cores;
   MessageCounter& counter;
-  /// Added to each send, receive and one-sided call.
-  Time lock;
-  bool foreign = false;
+  /// For the library's lock under MPI_THREAD_MULTIPLE, or 0. It is added to each send, receive and one-sided call.
+  Time lock_overhead;
 
   [[nodiscard]] bool share_a_node(RankId a, RankId b) const { return placement[a].node == placement[b].node; }
 };

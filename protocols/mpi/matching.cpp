@@ -37,33 +37,33 @@ Slot Matching::take_receive(const MatchKey& key) {
   return receive;
 }
 
-void Matching::hold(const MatchKey& key, Slot message) {
-  const Slot slot = held_.add({key, message});
+void Matching::add_unexpected(const MatchKey& key, Slot message) {
+  const Slot slot = unexpected_.add({key, message});
   for (std::size_t form = 0; form < forms_; ++form) {
-    HeldList& list = held_by_key_[form_of(key, form)];
-    held_[slot].links[form].older = list.newest;
-    (list.newest == no_slot ? list.oldest : held_[list.newest].links[form].newer) = slot;
+    UnexpectedList& list = unexpected_by_key_[form_of(key, form)];
+    unexpected_[slot].links[form].older = list.newest;
+    (list.newest == no_slot ? list.oldest : unexpected_[list.newest].links[form].newer) = slot;
     list.newest = slot;
   }
 }
 
 Slot Matching::peek_message(const MatchKey& key) const {
-  const auto found = held_by_key_.find(key);
-  return found == held_by_key_.end() ? no_slot : held_[found->second.oldest].message;
+  const auto found = unexpected_by_key_.find(key);
+  return found == unexpected_by_key_.end() ? no_slot : unexpected_[found->second.oldest].message;
 }
 
 Slot Matching::take_message(const MatchKey& key) {
-  const auto found = held_by_key_.find(key);
-  if (found == held_by_key_.end()) return no_slot;
-  const Held held = held_.take(found->second.oldest);
+  const auto found = unexpected_by_key_.find(key);
+  if (found == unexpected_by_key_.end()) return no_slot;
+  const Unexpected entry = unexpected_.take(found->second.oldest);
   for (std::size_t form = 0; form < forms_; ++form) {
-    const auto list = held_by_key_.find(form_of(held.key, form));
-    const auto [older, newer] = held.links[form];
-    (older == no_slot ? list.value().oldest : held_[older].links[form].newer) = newer;
-    (newer == no_slot ? list.value().newest : held_[newer].links[form].older) = older;
-    if (list->second.oldest == no_slot) held_by_key_.erase(list);
+    const auto list = unexpected_by_key_.find(form_of(entry.key, form));
+    const auto [older, newer] = entry.links[form];
+    (older == no_slot ? list.value().oldest : unexpected_[older].links[form].newer) = newer;
+    (newer == no_slot ? list.value().newest : unexpected_[newer].links[form].older) = older;
+    if (list->second.oldest == no_slot) unexpected_by_key_.erase(list);
   }
-  return held.message;
+  return entry.message;
 }
 
 }  // namespace fabrisim

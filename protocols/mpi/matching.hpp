@@ -2,38 +2,34 @@
 
 #include <array>
 
-#include "models/topology/ids.hpp"
-#include "protocols/communicator.hpp"
+#include "protocols/calls.hpp"
 #include "sim/containers/hash_map.hpp"
 #include "sim/containers/pool.hpp"
 
 namespace fabrisim {
 
-/// What a message is matched by. A receive's may hold wildcards. Ranks are world ranks.
-struct MatchKey {
-  RankId receiver = 0;
-  RankId source = 0;
-  std::uint32_t context_id = 0;
-  std::int32_t tag = 0;
-  bool operator==(const MatchKey&) const = default;
-};
-
-/// The posted and unexpected queues of every rank, with MPI's order: a message takes the oldest receive that fits,
-/// and a receive the oldest message. Each operation takes constant time, since a message can fit only four keys.
-/// Receives and messages are the caller's slots.
+/// The queues of posted receives and of unexpected messages, for every rank. They keep the MPI standard's order: a
+/// message takes the oldest receive that fits, and a receive the oldest message. An entry is a Slot of the caller's.
+///
+/// This only decides who matches whom, and does so in constant time: a message fits just four forms of key, with or
+/// without each wildcard, so each form is a hash lookup. What a real library's linear search costs is charged by
+/// PointToPoint, from MatchQueueOrder.
 class Matching {
  public:
   /// Without `wildcards`, no receive may have one, and three of the four lookups are saved.
   explicit Matching(bool wildcards) : forms_(wildcards ? 4 : 1) { posted_by_key_.max_load_factor(dense_load); }
 
+  /// Adds a receive that found no message.
   void post(const MatchKey& key, Slot receive);
   /// Removes the oldest receive that fits a message, if any.
   Slot take_receive(const MatchKey& key);
 
   void warm(const MatchKey& key) const { prefetch_bucket(posted_by_key_, key); }
-  void hold(const MatchKey& key, Slot message);
+  /// Adds a message that found no receive.
+  void add_unexpected(const MatchKey& key, Slot message);
   /// The oldest unexpected message that fits a receive, if any.
   [[nodiscard]] Slot peek_message(const MatchKey& key) const;
+  /// The same, and removes it.
   Slot take_message(const MatchKey& key);
 
  private:
@@ -51,13 +47,13 @@ class Matching {
     Slot older = no_slot;
     Slot newer = no_slot;
   };
-  struct Held {
+  struct Unexpected {
     MatchKey key;
     Slot message;
     /// In the list of each form of its key.
     std::array<Neighbours, 4> links{};
   };
-  struct HeldList {
+  struct UnexpectedList {
     Slot oldest = no_slot;
     Slot newest = no_slot;
   };
@@ -65,9 +61,9 @@ class Matching {
   std::size_t forms_;
   std::uint64_t posts_ = 0;  // compared only within a rank
   Pool<Posted> posted_;
-  Pool<Held> held_;
+  Pool<Unexpected> unexpected_;
   ByKey<Chain<Posted>> posted_by_key_;
-  ByKey<HeldList> held_by_key_;
+  ByKey<UnexpectedList> unexpected_by_key_;
 };
 
 }  // namespace fabrisim

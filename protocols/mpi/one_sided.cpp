@@ -16,15 +16,17 @@ void OneSided::start(const Access& access, Callback done) {
   }
   if (moves_data(access.call)) {
     job_.counter.count_start(Protocol::one_sided);
-    count(access, {1, 1});
+    count_open(access, {1, 1});
   }
   // Within a node the origin does the copying, whichever way the data goes.
-  const Time cost = job_.library.one_sided.overhead + job_.lock + channel_.connect(access.origin, access.target);
-  job_.cores.run(access.origin, {Callback::to<&OneSided::issue>(this, calls_.add(call)), cost,
-                                 job_.share_a_node(access.origin, access.target) ? access.bytes : Bytes()});
+  const Time cost =
+      job_.library.one_sided.overhead + job_.lock_overhead + channel_.connect(access.origin, access.target);
+  job_.cores.run(access.origin, {Callback::to<&OneSided::issue>(this, calls_.add(call)),
+                                 cost,
+                                 {job_.share_a_node(access.origin, access.target) ? access.bytes : Bytes()}});
 }
 
-void OneSided::count(const Access& access, Open change) {
+void OneSided::count_open(const Access& access, Open change) {
   for (const RankId target : {access.target, all_targets}) {
     Open& open = open_[pack(access.origin, target)];
     open = {open.remote + change.remote, open.local + change.local};
@@ -49,19 +51,18 @@ void OneSided::issue(Slot slot) {
       brings_data_back(access) || access.call == RmaCall::lock_shared || access.call == RmaCall::lock_exclusive;
   if (ends_on_answer) header.call = slot;
   // Only puts may overtake: MPI orders accumulates.
-  const ChannelMessage message{access.origin,
-                               access.target,
-                               access.call == RmaCall::get ? Bytes() : access.bytes,
-                               access.call == RmaCall::put,
-                               0,
-                               access.call == RmaCall::get || !moves_data(access.call)};
+  const ChannelMessage message{.from = access.origin,
+                               .to = access.target,
+                               .bytes = access.call == RmaCall::get ? Bytes() : access.bytes,
+                               .bulk = access.call == RmaCall::put,
+                               .control = access.call == RmaCall::get || !moves_data(access.call)};
   channel_.send(message, header, ends_on_answer ? Callback() : Callback::to<&OneSided::on_buffer_free>(this, slot));
 }
 
 void OneSided::on_buffer_free(Slot slot) {
   const Call call = calls_.take(slot);
   const Access& access = call.header.access;
-  if (moves_data(access.call)) count(access, {0, -1});
+  if (moves_data(access.call)) count_open(access, {0, -1});
   job_.cores.run(access.origin, {call.done});
   end_flush_if_done(access.origin);
 }
@@ -75,24 +76,25 @@ void OneSided::on_arrival(const Header& header, std::uint32_t switches) {
                        pack(access.origin, access.target), job_.engine.now());
   }
   if (header.is_answer) {
-    if (moves_data(access.call)) count(access, {-1, 0});
+    if (moves_data(access.call)) count_open(access, {-1, 0});
     header.call == no_slot ? end_flush_if_done(access.origin) : on_buffer_free(header.call);
     return;
   }
   const Library& library = job_.library;
   const bool reduces = access.call == RmaCall::accumulate || access.call == RmaCall::atomic;
+  const Callback then = Callback::to<&OneSided::serve>(this, at_target_.add(header));
   if (!library.one_sided.active_messages && !(reduces && library.one_sided.accumulate_in_software)) {
-    serve(header);
+    job_.nodes.nic_offload().run(access.target, {then});
     return;
   }
   const Time cost =
       library.remote.receive_overhead + (reduces ? library.collectives.reduction_time(access.bytes, false) : Time());
   const bool copies = !job_.share_a_node(access.origin, access.target) && !reduces;
-  job_.cores.run(access.target, {Callback::to<&OneSided::serve_later>(this, at_target_.add(header)), cost,
-                                 copies ? access.bytes : Bytes()});
+  job_.cores.run(access.target, {then, cost, {copies ? access.bytes : Bytes()}});
 }
 
-void OneSided::serve(const Header& header) {
+void OneSided::serve(Slot slot) {
+  const Header header = at_target_.take(slot);
   const Access& access = header.access;
   if (moves_data(access.call)) {
     answer(header);
@@ -125,8 +127,11 @@ void OneSided::grant_waiting(std::uint64_t key) {
 void OneSided::answer(Header header) {
   header.is_answer = true;
   const Access& access = header.access;
-  channel_.send({access.target, access.origin, brings_data_back(access) ? access.bytes : Bytes(),
-                 access.call == RmaCall::get, 0, !brings_data_back(access)},
+  channel_.send({.from = access.target,
+                 .to = access.origin,
+                 .bytes = brings_data_back(access) ? access.bytes : Bytes(),
+                 .bulk = access.call == RmaCall::get,
+                 .control = !brings_data_back(access)},
                 header);
 }
 

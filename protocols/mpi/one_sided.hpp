@@ -1,24 +1,29 @@
 #pragma once
 
-#include "protocols/mpi/access.hpp"
+#include "protocols/calls.hpp"
 #include "protocols/mpi/channel.hpp"
 
 namespace fabrisim {
 
-/// One-sided calls of every rank. A target's NIC serves them, or as active messages its core, which then has to be
-/// making progress. Each is answered, so that its origin knows when it is complete. A flush covers all windows.
+/// MPI's one-sided calls and passive-target locks (the MPI standard's chapter on remote memory access), for every rank
+/// of a job. The target's NIC serves a call; or its core does, as an active message, and then has to be making
+/// progress. Each call that moves data is answered, so that its origin knows when it is complete. Locks are granted in
+/// the order of arrival.
+///
+/// Limits: a flush covers all of a rank's windows. Data takes the host's path even from GPU buffers, and is not
+/// striped.
 class OneSided : public Pinned {
  public:
   explicit OneSided(const JobContext& job);
 
   /// `done` is called as a task of the origin's core; for a transfer, once its buffer is free.
   void start(const Access& access, Callback done);
-  [[nodiscard]] std::int64_t messages_in_flight() const { return channel_.messages_in_flight(); }
 
  private:
   struct Header {
     Access access;
     Time started;
+    /// The call that the answer completes, if one waits for it.
     Slot call;
     bool is_answer;
   };
@@ -26,6 +31,7 @@ class OneSided : public Pinned {
     Header header;
     Callback done;
   };
+  /// How many calls are not complete at their target, and how many still need their buffer.
   struct Open {
     std::int64_t remote = 0;
     std::int64_t local = 0;
@@ -39,12 +45,12 @@ class OneSided : public Pinned {
   [[nodiscard]] static bool brings_data_back(const Access& access) {
     return access.call == RmaCall::get || access.call == RmaCall::atomic;
   }
-  void count(const Access& access, Open change);
+  void count_open(const Access& access, Open change);
   void issue(Slot slot);
   void on_buffer_free(Slot slot);
   void on_arrival(const Header& header, std::uint32_t switches);
-  void serve_later(Slot slot) { serve(at_target_.take(slot)); }
-  void serve(const Header& header);
+  /// The target's side of a call in `at_target_`.
+  void serve(Slot slot);
   void answer(Header header);
   void grant_waiting(std::uint64_t key);
   void end_flush_if_done(RankId origin);

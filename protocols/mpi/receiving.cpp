@@ -1,8 +1,8 @@
-#include "protocols/mpi/messenger.hpp"
+#include "protocols/mpi/point_to_point.hpp"
 
 namespace fabrisim {
 
-void Messenger::receive(const MatchKey& key, Callback done, Buffer buffer) {
+void PointToPoint::receive(const MatchKey& key, Buffer buffer, Callback done) {
   Queues& queues = queues_[key.receiver];
   const Slot slot = receives_.add({key, done, buffer});
   const Slot message = matching_.take_message(key);
@@ -18,15 +18,15 @@ void Messenger::receive(const MatchKey& key, Callback done, Buffer buffer) {
   }
   const auto [header, ticket] = unexpected_.take(message);
   Task work{{}, search_cost(header, queues.unexpected.remove(ticket))};
-  if (const Bytes held = early_data(header); !header.dropped && (header.kind == Kind::eager || !held.zero())) {
+  if (const Bytes held = unexpected_bytes(header); !header.dropped && (header.type == Type::eager || !held.zero())) {
     queues.bytes -= held;
-    queues.buffers -= segments(header);
-    if (spec.copies_unexpected && !header.triggered) work = buffering(header, {}, work.cost, held);
+    queues.buffers -= segment_count(header);
+    if (spec.copies_unexpected && !header.triggered) work.copy = buffer_copy(header, held);
   }
-  accept(header, slot, work);
+  on_match(header, slot, work);
 }
 
-void Messenger::probe(const MatchKey& key, Callback done) {
+void PointToPoint::probe(const MatchKey& key, Callback done) {
   if (matching_.peek_message(key) == no_slot) {
     matching_.post(key, receives_.add({key, done, {}, true}));
   } else {
@@ -34,7 +34,7 @@ void Messenger::probe(const MatchKey& key, Callback done) {
   }
 }
 
-Time Messenger::search_cost(const Header& header, std::uint32_t entries) const {
+Time PointToPoint::search_cost(const Header& header, std::uint32_t entries) const {
   const Queues& queues = queues_[header.key.receiver];
   const MatchingSpec& spec = library_.matching;
   const bool overflowed = queues.bytes > spec.unexpected_limit || queues.buffers > spec.unexpected_buffers;
@@ -43,7 +43,7 @@ Time Messenger::search_cost(const Header& header, std::uint32_t entries) const {
   return needs_core(header) ? spec.entry_cost * entries : Time();
 }
 
-void Messenger::match(const Header& header) {
+void PointToPoint::match(const Header& header) {
   Queues& queues = queues_[header.key.receiver];
   Slot receive = matching_.take_receive(header.key);
   Callback probe_done;
@@ -52,102 +52,102 @@ void Messenger::match(const Header& header) {
     receive = matching_.take_receive(header.key);
   }
   // Earlier segments were copied as they came.
-  const bool copies = header.kind == Kind::eager && is_buffered(header);
-  const Bytes copy = copies ? header.bytes - segment(header) * (segments(header) - 1) : Bytes();
+  const bool copies = header.type == Type::eager && is_buffered(header);
+  const MemoryCopy copy = buffer_copy(header, copies ? last_segment_size(header) : Bytes());
   if (receive != no_slot) {
-    accept(header, receive,
-           buffering(header, {}, search_cost(header, queues.posted.remove(receives_[receive].ticket)), copy));
+    on_match(header, receive, {{}, search_cost(header, queues.posted.remove(receives_[receive].ticket)), copy});
   } else {
-    hold(header, buffering(header, {}, search_cost(header, queues.posted.size()), copy));
+    add_unexpected(header, {{}, search_cost(header, queues.posted.size()), copy});
   }
   if (probe_done) job_.cores.run(header.key.receiver, {probe_done});
 }
 
-Bytes Messenger::early_data(const Header& header) const {
-  return header.kind == Kind::eager ? header.bytes : std::min(first_part(header), header.bytes);
+Bytes PointToPoint::unexpected_bytes(const Header& header) const {
+  return header.type == Type::eager ? header.bytes : std::min(first_fragment(header), header.bytes);
 }
 
-void Messenger::hold(Header header, const Task& work) {
+void PointToPoint::add_unexpected(Header header, const Task& work) {
   Queues& queues = queues_[header.key.receiver];
   const MatchingSpec& spec = library_.matching;
-  if (const Bytes held = early_data(header); header.kind == Kind::eager || !held.zero()) {
+  if (const Bytes held = unexpected_bytes(header); header.type == Type::eager || !held.zero()) {
     const bool full =
-        queues.bytes + held > spec.unexpected_limit || queues.buffers + segments(header) > spec.unexpected_buffers;
+        queues.bytes + held > spec.unexpected_limit || queues.buffers + segment_count(header) > spec.unexpected_buffers;
     header.dropped = full && spec.place != MatchingSpec::Place::hybrid && !is_local(header);
     queues.bytes += header.dropped ? Bytes() : held;
-    queues.buffers += header.dropped ? 0 : segments(header);
+    queues.buffers += header.dropped ? 0 : segment_count(header);
   }
-  matching_.hold(header.key, unexpected_.add({header, queues.unexpected.add(!spec.entry_cost.zero())}));
+  matching_.add_unexpected(header.key, unexpected_.add({header, queues.unexpected.add(!spec.entry_cost.zero())}));
   queues.peaks.unexpected_bytes = std::max(queues.peaks.unexpected_bytes, queues.bytes);
   queues.peaks.unexpected = std::max(queues.peaks.unexpected, queues.unexpected.size());
-  if (!header.dropped && (!work.cost.zero() || !work.copy.zero())) job_.cores.run(header.key.receiver, work);
+  if (!header.dropped && work.takes_time()) job_.cores.run(header.key.receiver, work);
 }
 
-void Messenger::accept(Header header, Slot receive, Task work) {
+void PointToPoint::on_match(Header header, Slot receive, Task work) {
   header.receive = receive;
   if (header.dropped) job_.counter.count_retry();
-  if (header.kind == Kind::request && std::exchange(header.dropped, false)) {
-    header.kind = Kind::request_again;
-    channel_.remind(header.key.receiver, header, library_.matching.retry_delay, Cause::retries);
+  if (header.type == Type::request_to_send && std::exchange(header.dropped, false)) {
+    header.type = Type::retry_request;
+    channel_.set_timer(header.key.receiver, header, library_.matching.retry_delay, Cause::retries);
     return;
   }
-  if (header.kind == Kind::request) {
-    if (needs_core(header)) work.cost += library_.control_overhead + registration(header);
-    after(header.key.receiver, work, header, &Messenger::answer_request);
+  if (header.type == Type::request_to_send) {
+    if (needs_core(header)) work.cost += library_.control_overhead + registration_time(header);
+    schedule(header.key.receiver, work, header, &PointToPoint::answer_request_to_send);
     return;
   }
-  if (header.send != no_slot) to_sender(header, Kind::acknowledgement);
+  if (header.send != no_slot) to_sender(header, Type::acknowledgement);
   if (header.dropped) {
-    receives_[receive].parts_left = 1;
-    header.kind = Kind::retry;
-    channel_.remind(header.key.receiver, header, library_.matching.retry_delay, Cause::retries);
+    receives_[receive].completions_left = 1;
+    header.type = Type::retry_data;
+    channel_.set_timer(header.key.receiver, header, library_.matching.retry_delay, Cause::retries);
   } else {
     finish_receive(header, work);
   }
 }
 
-void Messenger::answer_request(const Header& header) {
+void PointToPoint::answer_request_to_send(const Header& header) {
   const RendezvousSpec::Kind kind = rendezvous_kind(header);
-  receives_[header.receive].parts_left = rails(header) + (kind == RendezvousSpec::Kind::put ? 1 : 0);
+  receives_[header.receive].completions_left = rails(header) + (kind == RendezvousSpec::Kind::put ? 1 : 0);
   if (header.gpu == GpuPath::ipc) {
     Header copied = header;
-    copied.kind = Kind::copied;
-    channel_.remind(header.key.receiver, copied, gpu_.start_copy(header.key.source, header.key.receiver, header.bytes),
-                    Cause::copies);
+    copied.type = Type::gpu_copy;
+    channel_.send({.from = header.key.source, .to = header.key.receiver, .bytes = header.bytes, .device = Device::gpu},
+                  copied);
   } else if (kind == RendezvousSpec::Kind::get && is_local(header)) {
-    after(header.key.receiver, {{}, {}, header.bytes}, header, &Messenger::on_part);  // a single copy, by the receiver
+    // A single copy, by the receiver, as with CMA or XPMEM.
+    schedule(header.key.receiver, {{}, {}, {header.bytes}}, header, &PointToPoint::count_receive_completion);
   } else {
-    to_sender(header, Kind::reply);
+    to_sender(header, Type::clear_to_send);
   }
 }
 
-void Messenger::on_part(const Header& header) {
-  Receiving& receiving = receives_[header.receive];
-  if (header.kind == Kind::data) receiving.switches = header.switches;
-  if (--receiving.parts_left > 0) return;
+void PointToPoint::count_receive_completion(const Header& header) {
+  ReceiveRequest& request = receives_[header.receive];
+  if (header.type == Type::data) request.switches = header.switches;
+  if (--request.completions_left > 0) return;
   if (header.dropped) {
-    finish_receive(header, buffering(header, {}, {}, is_buffered(header) ? header.bytes : Bytes()));
+    finish_receive(header, {{}, {}, buffer_copy(header, is_buffered(header) ? header.bytes : Bytes())});
     return;
   }
   Header whole = header;
-  whole.switches = receiving.switches;
+  whole.switches = request.switches;
   count_arrival(whole);
-  after(header.key.receiver, {{}, needs_core(header) ? library_.control_overhead : Time()}, header,
-        &Messenger::finish_rendezvous);
+  schedule(header.key.receiver, {{}, needs_core(header) ? library_.control_overhead : Time()}, header,
+           &PointToPoint::finish_rendezvous);
 }
 
-void Messenger::finish_rendezvous(const Header& header) {
-  if (rendezvous_kind(header) == RendezvousSpec::Kind::get) to_sender(header, Kind::acknowledgement);
+void PointToPoint::finish_rendezvous(const Header& header) {
+  if (rendezvous_kind(header) == RendezvousSpec::Kind::get) to_sender(header, Type::acknowledgement);
   finish_receive(header, {});
 }
 
-void Messenger::finish_receive(const Header& header, Task work) {
-  const Receiving receiving = receives_.take(header.receive);
+void PointToPoint::finish_receive(const Header& header, Task work) {
+  const ReceiveRequest request = receives_.take(header.receive);
   const RankId rank = header.key.receiver;
-  work.then = receiving.done;
-  work.cost += header.triggered ? job_.machine.gpu.trigger : costs(header).receive_overhead + job_.lock;
-  work.cost += packing(receiving.buffer, header.bytes) + gpu_.end_cost(header.gpu, rank, header.bytes);
-  job_.cores.run(rank, work);
+  work.then = request.done;
+  if (!header.triggered) work.cost += costs(header).receive_overhead + job_.lock_overhead;
+  work.cost += buffer_access_time(header, rank, request.buffer);
+  caller(header).run(rank, work);
 }
 
 }  // namespace fabrisim

@@ -86,7 +86,7 @@ TEST(Collectives, BetweenGroupsEveryoneWhoShouldHearsFromTheOtherGroup) {
       calls.back().selection = &system.library.collectives;
       heard.push_back(1U << me);
     }
-    const ScheduleObserver observer{[&](std::uint32_t rank, const Transfer&) { return heard[rank]; },
+    const ScheduleObserver observer{[&](std::uint32_t rank, const StepMessage&) { return heard[rank]; },
                                     [&](const Exchange& e) { heard[e.to] |= static_cast<std::uint32_t>(e.snapshot); }};
     ASSERT_TRUE(play_schedules([&](auto& call) { return system.library.collectives.schedule(call); }, calls, observer));
     const bool from_root = kind == Collective::bcast || name_of(kind).starts_with("scatter");

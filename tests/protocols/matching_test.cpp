@@ -36,7 +36,7 @@ TEST(Matching, AgreesWithTheStandardsTwoLists) {
         const Slot receive = take_first(posted, [&](const MatchKey& wanted) { return fits(wanted, key); });
         ASSERT_EQ(matching.take_receive(key), receive);
         if (receive != no_slot) continue;
-        matching.hold(key, slot);
+        matching.add_unexpected(key, slot);
         unexpected.emplace_back(key, slot);
         continue;
       }

@@ -47,8 +47,8 @@ class Player {
     Bytes unread{};
   };
   struct Pair {
-    std::deque<std::tuple<Thread*, Part, std::size_t>> sends;
-    std::deque<std::tuple<Thread*, Part, bool>> receives;
+    std::deque<std::tuple<Thread*, Slice, std::size_t>> sends;
+    std::deque<std::tuple<Thread*, Slice, bool>> receives;
   };
 
   bool advance(Thread& thread) {
@@ -69,17 +69,17 @@ class Player {
       threads_.push_back({thread.schedule.take_fork(), thread.rank, step.lane, &thread});
     }
     // The data is followed along with its notice, so the rank must later read just as much.
-    if (step.notices && step.receive.happens()) thread.unread += step.receive.part.bytes;
+    if (step.notices && step.receive.happens()) thread.unread += step.receive.slice.bytes;
     if (step.reads > thread.unread) throw std::runtime_error("a rank reads data of which it has no notice");
     thread.unread -= step.reads;
     // The send's data is taken first, as from a buffer of its own.
     if (step.send.happens()) {
-      pairs_[{thread.rank, step.send.peer, thread.lane}].sends.emplace_back(&thread, step.send.part,
+      pairs_[{thread.rank, step.send.peer, thread.lane}].sends.emplace_back(&thread, step.send.slice,
                                                                             observer_.on_send(thread.rank, step.send));
       posted(thread, thread.rank, step.send.peer);
     }
     if (step.receive.happens()) {
-      pairs_[{step.receive.peer, thread.rank, thread.lane}].receives.emplace_back(&thread, step.receive.part,
+      pairs_[{step.receive.peer, thread.rank, thread.lane}].receives.emplace_back(&thread, step.receive.slice,
                                                                                   step.combines);
       posted(thread, step.receive.peer, thread.rank);
     }
@@ -150,26 +150,26 @@ class BufferCheck {
       call.sizes[call.nodes->place_of[rank]] = sizes[rank];
     return Layout::by_rank(call);
   }
-  [[nodiscard]] Part block_of(std::uint32_t rank) const {
-    return blocks_.part(call_.nodes != nullptr ? call_.nodes->place_of[rank] : rank);
+  [[nodiscard]] Slice block_of(std::uint32_t rank) const {
+    return blocks_.slice(call_.nodes != nullptr ? call_.nodes->place_of[rank] : rank);
   }
   [[nodiscard]] Collective kind() const { return call_.kind; }
   [[nodiscard]] bool named(std::string_view word) const { return name_of(kind()).find(word) != std::string_view::npos; }
   [[nodiscard]] bool scans() const { return named("scan"); }
   [[nodiscard]] bool gathers() const { return named("gather"); }
   [[nodiscard]] bool scatters() const { return name_of(kind()).starts_with("scatter"); }
-  [[nodiscard]] Part all() const { return {Bytes(), Bytes(static_cast<std::int64_t>(length_))}; }
+  [[nodiscard]] Slice all() const { return {Bytes(), Bytes(static_cast<std::int64_t>(length_))}; }
 
   template <class Visit>
-  void each_byte(Part part, Visit visit) const {
+  void each_byte(Slice part, Visit visit) const {
     need(part.bytes <= all().bytes, "a part is larger than the buffer");
     for (std::int64_t i = 0; i < part.bytes.count(); ++i)
       visit(static_cast<std::size_t>(part.offset.count() + i) % length_);
   }
 
-  std::size_t take_snapshot(std::uint32_t rank, const Transfer& transfer) {
+  std::size_t take_snapshot(std::uint32_t rank, const StepMessage& transfer) {
     Contents& snapshot = snapshots_.emplace_back();
-    each_byte(kind() == Collective::barrier ? all() : transfer.part, [&](std::size_t at) {
+    each_byte(kind() == Collective::barrier ? all() : transfer.slice, [&](std::size_t at) {
       need(buffers_[rank][at].any(), "a rank sends data that it does not have");
       snapshot.push_back(buffers_[rank][at]);
     });
@@ -177,8 +177,8 @@ class BufferCheck {
   }
 
   void deliver(const Exchange& exchange) {
-    const Part part = exchange.received;
-    const Part sent = exchange.sent;
+    const Slice part = exchange.received;
+    const Slice sent = exchange.sent;
     need(sent.bytes == part.bytes && (part.bytes.zero() || sent.offset == part.offset),
          "the two sides name different data");
     const Contents snapshot = std::move(snapshots_[exchange.snapshot]);
@@ -201,7 +201,7 @@ class BufferCheck {
   void verify(std::uint32_t rank) const {
     if (scans()) return need(prefixes_[rank] == first_ranks(rank), "a scan's prefix is wrong");
     if ((kind() == Collective::reduce || (gathers() && is_rooted(kind()))) && rank != call_.root) return;
-    const auto holds = [&](Part part, Origins wanted) {
+    const auto holds = [&](Slice part, Origins wanted) {
       each_byte(part, [&](std::size_t at) { need(buffers_[rank][at] == wanted, "a rank ends with the wrong data"); });
     };
     for (std::uint32_t block = 0; gathers() && block < call_.size; ++block)
@@ -237,9 +237,9 @@ void check_alltoall(const ScheduleMaker& make, const CollectiveCall& call) {
     calls[to].receive_sizes.push_back(size_of(from, to));
   }
   std::vector<std::vector<Block>> snapshots;
-  const auto on_send = [&](std::uint32_t rank, const Transfer& transfer) {
+  const auto on_send = [&](std::uint32_t rank, const StepMessage& transfer) {
     const std::uint32_t distance = (transfer.peer + ranks - rank) % ranks;
-    const bool direct = transfer.part.bytes == size_of(rank, transfer.peer);
+    const bool direct = transfer.slice.bytes == size_of(rank, transfer.peer);
     const auto stays = [&](Block block) {
       return direct ? block != Block(rank, transfer.peer) : ((block.second + ranks - rank) % ranks & distance) == 0;
     };
@@ -247,7 +247,7 @@ void check_alltoall(const ScheduleMaker& make, const CollectiveCall& call) {
     Bytes bytes;
     for (const auto& [from, to] : snapshots.emplace_back(leaving, held[rank].end())) bytes += size_of(from, to);
     held[rank].erase(leaving, held[rank].end());
-    need(bytes == transfer.part.bytes, "a message's size is not that of its blocks");
+    need(bytes == transfer.slice.bytes, "a message's size is not that of its blocks");
     return snapshots.size() - 1;
   };
   const auto on_exchange = [&](const Exchange& exchange) {
@@ -268,22 +268,22 @@ Schedule without_switches(Schedule schedule, const CollectiveCall& call) {
       co_yield fork;
       continue;
     }
-    const bool offloaded = step.send.peer == Transfer::switches || step.receive.peer == Transfer::switches;
+    const bool offloaded = step.send.peer == StepMessage::switches || step.receive.peer == StepMessage::switches;
     if (!offloaded) {
       co_yield step;
       continue;
     }
-    const Part all{Bytes(), call.bytes};
+    const Slice all{Bytes(), call.bytes};
     if (call.me != call.root) {
-      co_yield Step{.send = step.send.happens() ? Transfer{call.root, all} : Transfer{}};
-      co_yield Step{.receive = step.receive.happens() ? Transfer{call.root, all} : Transfer{}};
+      co_yield Step{.send = step.send.happens() ? StepMessage{call.root, all} : StepMessage{}};
+      co_yield Step{.receive = step.receive.happens() ? StepMessage{call.root, all} : StepMessage{}};
       continue;
     }
     const NodeMap& map = *call.nodes;
     for (std::uint32_t turn = 0; turn < 2 * map.nodes(); ++turn) {
       const std::uint32_t node = turn % map.nodes();
       if (node == map.node_at(map.place_of[call.root])) continue;
-      const Transfer leader{map.position_at[map.starts[node]], all};
+      const StepMessage leader{map.position_at[map.starts[node]], all};
       if (turn < map.nodes() && step.receive.happens()) co_yield Step{.receive = leader, .combines = step.combines};
       if (turn >= map.nodes() && call.kind != Collective::reduce) co_yield Step{.send = leader};
     }

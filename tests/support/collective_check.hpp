@@ -13,15 +13,15 @@ using ScheduleMaker = std::function<Schedule(const CollectiveCall&)>;
 struct Exchange {
   std::uint32_t from;
   std::uint32_t to;
-  Part sent;
-  Part received;
+  Slice sent;
+  Slice received;
   bool combines;
   /// What `on_send` returned when the send was posted.
   std::size_t snapshot;
 };
 
 struct ScheduleObserver {
-  std::function<std::size_t(std::uint32_t rank, const Transfer&)> on_send;
+  std::function<std::size_t(std::uint32_t rank, const StepMessage&)> on_send;
   std::function<void(const Exchange&)> on_exchange;
 };
 

@@ -1,26 +1,19 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <memory>
 #include <vector>
 
-#include "sim/units/units.hpp"
-
 namespace fabrisim {
 
-/// The most that one rank's queues held.
-struct QueuePeaks {
-  Bytes unexpected_bytes;
-  std::uint32_t unexpected = 0;
-  std::uint32_t posted = 0;
-};
-
-/// The length of a match queue and, if asked, where in it an entry stands: what a search would have passed.
-class QueueWatch {
+/// The length of one match queue and, if asked, the order of its entries. That tells how many entries a library's
+/// linear search would have passed, without making one.
+class MatchQueueOrder {
  public:
   [[nodiscard]] std::uint32_t size() const { return size_; }
 
-  /// Returns the entry's ticket.
+  /// Appends an entry, and returns a ticket by which to remove it.
   std::uint32_t add(bool keep_order) {
     ++size_;
     if (keep_order && !tickets_) tickets_ = std::make_unique<std::vector<std::uint32_t>>();

@@ -1,0 +1,89 @@
+#include "models/node/nodes.hpp"
+
+namespace fabrisim {
+
+Nodes::Nodes(Context& context, Transport& transport, const Placement& placement, Options options)
+    : context_(context),
+      transport_(transport),
+      placement_(placement),
+      main_job_(options.main_job),
+      resources_(context, placement),
+      cores_(context, placement, resources_, options.asynchronous_progress, options.main_job),
+      gpu_streams_(context.machine.gpu, cores_) {}
+
+Nodes::ClientState::ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Warmer warmer)
+    : nodes(its_nodes),
+      receiver(std::move(its_receiver)),
+      in_transport(nodes.transport_.add_client(
+          [this](const Envelope& envelope, std::uint32_t switches) {
+            --nodes.in_flight_;
+            receiver(envelope, switches);
+          },
+          std::move(warmer))),
+      local_arrival(nodes.context_.engine.add_handler<&ClientState::on_local_arrival>(this)),
+      sequence(nodes.cores_.by_rank<std::uint32_t>()) {}
+
+Nodes::Client Nodes::add_client(Transport::Receiver receiver, Transport::Warmer warmer) {
+  clients_.push_back(std::make_unique<ClientState>(*this, std::move(receiver), std::move(warmer)));
+  return static_cast<Client>(clients_.size() - 1);
+}
+
+void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelope, Callback departed) {
+  const Endpoint& from = transfer.from;
+  const Endpoint& to = transfer.to;
+  if (from.node == to.node) {
+    NodeResources::Arrival arrival = resources_.start_transfer(from, to, transfer.bytes);
+    if (transfer.control) arrival.cause = Cause::handshakes;
+    deliver_at(client, to.rank, envelope, arrival);
+    departed();
+    return;
+  }
+  ++in_flight_;
+  const std::uint8_t in_transport = state_of(client).in_transport;
+  transport_.send({.from = from.nic,
+                   .to = to.nic,
+                   .bytes = transfer.bytes,
+                   .stream = pack(from.rank, to.rank) | std::uint64_t{in_transport} << 56U,
+                   .ordered = transfer.ordered,
+                   .adaptive = transfer.adaptive,
+                   .envelope = envelope,
+                   .client = in_transport,
+                   .foreign = !main_job_,
+                   .control = transfer.control},
+                  departed);
+}
+
+void Nodes::deliver_after(Client client, RankId rank, const Envelope& envelope, Time delay, Cause cause) {
+  deliver_at(client, rank, envelope, {context_.engine.now() + delay, cause});
+}
+
+void Nodes::deliver_at(Client client, RankId rank, const Envelope& envelope, NodeResources::Arrival arrival) {
+  ++in_flight_;
+  ClientState& state = state_of(client);
+  const Slot slot = local_.emplace(envelope, context_.path());
+  local_[slot].path.extend_to(arrival.time, arrival.cause);
+  context_.engine.post(arrival.time, cores_.unit_of(rank), Tie(state.local_arrival, rank, state.sequence[rank]++))
+      .payload.put(slot);
+}
+
+void Nodes::ClientState::on_local_arrival(const Event& event) {
+  --nodes.in_flight_;
+  const auto slot = event.payload.as<Slot>();
+  const LocalTransfer& transfer = nodes.local_[slot];
+  const Context::PathScope because(nodes.context_, transfer.path);
+  receiver(transfer.envelope, 0);
+  nodes.local_.remove(slot);
+}
+
+Offload::Group Nodes::switch_tree(std::span<const RankId> ranks) const {
+  std::vector<NicId> nics;
+  nics.reserve(ranks.size());
+  for (const RankId rank : ranks) nics.push_back(placement_[rank].nic);
+  return switches_.value().group_of(nics);
+}
+
+void Nodes::send_to_switches(const Offload::Group& tree, std::uint64_t round, RankId rank, Bytes bytes, Callback done) {
+  switches_.value().join(tree, round, placement_[rank].nic, bytes, done);
+}
+
+}  // namespace fabrisim

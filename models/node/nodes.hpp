@@ -1,0 +1,123 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "models/node/cores.hpp"
+#include "models/node/endpoint.hpp"
+#include "models/node/gpu_streams.hpp"
+#include "models/node/nic_offload.hpp"
+#include "models/node/node_resources.hpp"
+#include "models/transport/offload.hpp"
+#include "models/transport/transport.hpp"
+
+namespace fabrisim {
+
+/// Bytes on their way from one endpoint to another, of the same node or not.
+struct Transfer {
+  Endpoint from;
+  Endpoint to;
+  Bytes bytes;
+  /// Between nodes, a client's ordered transfers from one rank to another arrive in the order of sending.
+  bool ordered = true;
+  /// Whether the network may route it adaptively, if it can.
+  bool adaptive = true;
+  /// It carries no data of the program's, so the critical path counts its time as a handshake.
+  bool control = false;
+};
+
+/// The nodes of one job, and all that a communication library sees of the hardware. It takes transfers and tasks.
+///
+/// A transfer within a node takes the node's own resources (NodeResources), and one between nodes goes to the network
+/// (Transport). A task goes to one of the executors: cores, GPU streams or NICs. Each states its own limits.
+class Nodes : public Pinned {
+ public:
+  struct Options {
+    /// Whether tasks interrupt the program's computing; see Cores.
+    bool asynchronous_progress = true;
+    /// False for a job that only shares the machine with the one under study. Observers do not hear of its cores.
+    bool main_job = true;
+  };
+  /// Names a protocol that sends and receives transfers.
+  enum class Client : std::uint8_t {};
+
+  Nodes(Context& context, Transport& transport, const Placement& placement, Options options);
+
+  [[nodiscard]] const Placement& placement() const { return placement_; }
+  [[nodiscard]] bool is_main_job() const { return main_job_; }
+
+  // Executors.
+
+  [[nodiscard]] Cores& cores() { return cores_; }
+  [[nodiscard]] const Cores& cores() const { return cores_; }
+  [[nodiscard]] GpuStreams& gpu_streams() { return gpu_streams_; }
+  [[nodiscard]] NicOffload& nic_offload() { return nic_offload_; }
+  /// For the copies and costs of a library's tasks.
+  [[nodiscard]] const NodeResources& resources() const { return resources_; }
+
+  // Transfers. Add all clients before the run. What arrives at one instant is delivered in the order of their adding.
+
+  /// `receiver` is called with the envelope of each of the client's transfers, when its last byte has arrived.
+  Client add_client(Transport::Receiver receiver, Transport::Warmer warmer = {});
+  [[nodiscard]] Endpoint endpoint(RankId rank, Device device = Device::core) const {
+    return {placement_[rank].node, rank, device, placement_[rank].nic};
+  }
+  /// Call it from an event of the sending node. `departed` is called once the transfer has left that node, or at once
+  /// if it stays there.
+  void send(Client client, const Transfer& transfer, const Envelope& envelope, Callback departed = {});
+  /// A protocol's timer: hands the envelope back to the client on the rank's own node. It counts as in flight.
+  void deliver_after(Client client, RankId rank, const Envelope& envelope, Time delay, Cause cause);
+
+  // Reductions and multicasts in the switches.
+
+  /// Like `add_client`, for the three functions below.
+  void add_switch_client() { switches_.emplace(context_); }
+  /// The tree that joins these ranks, which are one for each node.
+  [[nodiscard]] Offload::Group switch_tree(std::span<const RankId> ranks) const;
+  /// `done` is called once all the tree's ranks have joined `round`, a number that they alone share.
+  void send_to_switches(const Offload::Group& tree, std::uint64_t round, RankId rank, Bytes bytes, Callback done);
+  [[nodiscard]] bool used_switches() const { return switches_ && switches_->was_used(); }
+
+  /// Sent less received, which is right only when summed over the partitions.
+  [[nodiscard]] std::int64_t transfers_in_flight() const {
+    return in_flight_ + (switches_ ? switches_->messages_in_flight() : 0);
+  }
+
+ private:
+  /// One client's way to the transport, and its events for what arrives from within the node.
+  struct ClientState : Pinned {
+    ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Warmer warmer);
+    void on_local_arrival(const Event& event);
+
+    Nodes& nodes;
+    Transport::Receiver receiver;
+    std::uint8_t in_transport;
+    EventKind local_arrival;
+    /// By receiving rank, a count that orders its arrivals of one instant.
+    PartitionArray<std::uint32_t> sequence;
+  };
+  struct LocalTransfer {
+    Envelope envelope;
+    Path path;
+  };
+
+  [[nodiscard]] ClientState& state_of(Client client) { return *clients_[static_cast<std::size_t>(client)]; }
+  void deliver_at(Client client, RankId rank, const Envelope& envelope, NodeResources::Arrival arrival);
+
+  Context& context_;
+  Transport& transport_;
+  const Placement& placement_;
+  bool main_job_;
+  NodeResources resources_;
+  Cores cores_;
+  GpuStreams gpu_streams_;
+  NicOffload nic_offload_;
+  std::optional<Offload> switches_;
+  std::vector<std::unique_ptr<ClientState>> clients_;
+  Pool<LocalTransfer> local_;
+  std::int64_t in_flight_ = 0;
+};
+
+}  // namespace fabrisim
