@@ -8,6 +8,7 @@
 
 namespace fabrisim {
 
+struct Arrival;
 struct Packet;
 
 /// Sees what happens in a run and changes none of it, like a sink for ns-3's trace sources. An observer overrides the
@@ -44,6 +45,15 @@ class Observer : public Pinned {
   virtual void on_library_work(RankId /*rank*/, Time /*start*/) {}
   /// That work interrupted the program's computing, which therefore ends at `end`, later by as long as the work took.
   virtual void on_compute_delayed(RankId /*rank*/, Time /*start*/, Time /*end*/) {}
+
+  // The ranks of the main job.
+
+  /// A rank calls its library, or waits for it. `function` is an index into the workload's `call_names`.
+  virtual void on_call(RankId /*rank*/, std::uint32_t /*function*/) {}
+  /// A rank has been through all its operations.
+  virtual void on_rank_end(RankId /*rank*/) {}
+  /// The last byte of a message with data has reached its rank's node, whether or not a receive waits for it.
+  virtual void on_message(const Arrival& /*arrival*/) {}
 };
 
 /// The observers of one partition. With none, which is usual, a notification costs one comparison.

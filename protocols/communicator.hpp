@@ -14,7 +14,8 @@ inline constexpr CommunicatorId world_communicator = 0;
 inline constexpr RankId any_source = ~RankId{0};
 inline constexpr std::int32_t any_tag = -1;
 
-/// A member list, stored once for all its members. A member's index in it is its position.
+/// The members of an MPI communicator, stored once for all of them. A member's index in the list, which is its rank in
+/// the communicator, is called its position, so that `rank` always means a rank of the whole job.
 /// An inter-communicator lists one group and then the other.
 class Communicator {
  public:
@@ -45,24 +46,25 @@ class Communicator {
   std::vector<RankId> members_;
 };
 
-/// A run of positions in a communicator.
-struct Side {
+/// Consecutive positions in a communicator, such as one group of an inter-communicator, or one node's ranks.
+struct PositionRange {
   std::uint32_t first = 0;
   std::uint32_t size = 0;
   [[nodiscard]] bool holds(std::uint32_t position) const { return position - first < size; }
 };
 
-inline Side own_side(std::uint32_t size, std::uint32_t split, std::uint32_t position) {
-  return position < split ? Side{0, split} : Side{split, size - split};
+/// MPI's local group: the one that holds `position`.
+inline PositionRange local_group(std::uint32_t size, std::uint32_t split, std::uint32_t position) {
+  return position < split ? PositionRange{0, split} : PositionRange{split, size - split};
 }
 
-/// The group that a member's peers are numbered in.
-inline Side peer_side(std::uint32_t size, std::uint32_t split, std::uint32_t position) {
+/// The group that a member's peers are numbered in: the remote group, or else the whole communicator.
+inline PositionRange peer_group(std::uint32_t size, std::uint32_t split, std::uint32_t position) {
   if (split == 0) return {0, size};
-  return position < split ? Side{split, size - split} : Side{0, split};
+  return position < split ? PositionRange{split, size - split} : PositionRange{0, split};
 }
 
-/// A communicator's own messages and its collectives' never match each other.
+/// As in MPICH, a communicator has two context ids, so that the program's messages never match a collective's.
 constexpr std::uint32_t user_context(CommunicatorId id) { return 2 * id; }
 constexpr std::uint32_t collective_context(CommunicatorId id) { return 2 * id + 1; }
 /// The library's own sends and receives that no schedule runs, such as those of a neighbourhood collective, share the

@@ -1,19 +1,23 @@
 #pragma once
 
+#include <array>
+#include <vector>
+
 #include "models/topology/ids.hpp"
 #include "protocols/protocol.hpp"
-#include "sim/containers/hash_map.hpp"
 #include "sim/statistics/histogram.hpp"
 
 namespace fabrisim {
 
+/// A message with data, as it arrives.
 struct Arrival {
   RankId from;
   RankId to;
   Bytes bytes;
   Protocol protocol;
-  /// Crossed by its first data packet.
+  /// How many its first data packet crossed; 0 within a node.
   std::uint32_t switches;
+  /// When its send was called.
   Time started;
 };
 
@@ -24,8 +28,12 @@ struct Traffic {
   std::uint32_t switches = 0;
   std::int64_t messages = 0;
   Bytes bytes;
+
+  /// Its first three fields as one number, in their order.
+  [[nodiscard]] std::uint64_t key() const { return std::uint64_t{from} << 40U | std::uint64_t{to} << 16U | switches; }
 };
 
+/// How many messages had exactly this size.
 struct SizeCount {
   Bytes bytes;
   /// Within a node.
@@ -38,6 +46,7 @@ Bytes size_class(Bytes bytes);
 
 /// Counts of a job's messages that carry data, in collectives too.
 struct MessageStatistics {
+  /// Of the messages of one protocol and one `size_class`.
   struct Latencies {
     Protocol protocol = Protocol::eager;
     Bytes up_to;
@@ -53,38 +62,18 @@ struct MessageStatistics {
   std::int64_t retries = 0;
   /// A sum of hashes of every arrival, so that their order does not matter.
   std::uint64_t digest = 0;
-  // In a detailed run. Once merged, these are in the order of their first fields.
+
+  // Empty unless a TrafficObserver kept them. Once merged, the first two are in the order of their first fields.
+
   std::vector<Latencies> latencies;
   std::vector<Traffic> traffic;
-  /// Of two-sided messages; a size may be listed once for each part of the run.
+  /// Of two-sided messages; a size may be listed once for each partition of the run.
   std::vector<SizeCount> sizes;
 
+  /// The entry of `latencies`, which is added if there is none.
+  TimeHistogram& latencies_of(Protocol protocol, Bytes up_to);
   void merge(const MessageStatistics& other);
   void fields(auto& pass) { pass(by_protocol, hops, latency, retries, digest, latencies, traffic, sizes); }
-};
-
-class MessageCounter {
- public:
-  explicit MessageCounter(bool detailed) : detailed_(detailed) {}
-
-  void count_start(Protocol protocol) { ++statistics_.by_protocol[static_cast<std::size_t>(protocol)]; }
-  void count_retry() { ++statistics_.retries; }
-  /// `ends` names the ranks in the digest.
-  void count(const Arrival& arrival, std::uint64_t ends, Time now) {
-    statistics_.hops.add(arrival.switches);
-    statistics_.latency.add(now - arrival.started);
-    statistics_.digest += hash_of(ends, arrival.bytes.count(), now.count());
-    if (detailed_) count_details(arrival, now);
-  }
-  [[nodiscard]] const MessageStatistics& statistics() const { return statistics_; }
-
- private:
-  void count_details(const Arrival& arrival, Time now);
-
-  bool detailed_;
-  MessageStatistics statistics_;
-  HashMap<std::size_t> places_;  // in `traffic`
-  HashMap<std::size_t> size_places_;
 };
 
 }  // namespace fabrisim

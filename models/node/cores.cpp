@@ -7,14 +7,12 @@ namespace {
 enum TaskTimer : std::uint32_t { cost_ends, stall_ends };
 enum ComputeTimer : std::uint32_t { compute_ends, poll_is_due };
 
-const Observers nobody;
-
 }  // namespace
 
-Cores::Cores(Context& context, const Placement& placement, NodeResources& resources, bool asynchronous_progress,
-             bool observed)
+Cores::Cores(Context& context, const Placement& placement, NodeResources& resources, const Observers& observers,
+             bool asynchronous_progress)
     : context_(context),
-      observers_(observed ? context.observers : nobody),
+      observers_(observers),
       wiring_(context.wiring),
       placement_(placement),
       resources_(resources),

@@ -18,9 +18,8 @@ namespace fabrisim {
 /// the operating system never interrupts it.
 class Cores final : public Executor {
  public:
-  /// Observers hear only of cores that are `observed`.
-  Cores(Context& context, const Placement& placement, NodeResources& resources, bool asynchronous_progress,
-        bool observed);
+  Cores(Context& context, const Placement& placement, NodeResources& resources, const Observers& observers,
+        bool asynchronous_progress);
 
   void run(RankId rank, const Task& task) override;
   /// Calls `then` as a task once the core has given the program `duration`. A rank computes one stretch at a time.

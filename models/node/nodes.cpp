@@ -8,7 +8,7 @@ Nodes::Nodes(Context& context, Transport& transport, const Placement& placement,
       placement_(placement),
       main_job_(options.main_job),
       resources_(context, placement),
-      cores_(context, placement, resources_, options.asynchronous_progress, options.main_job),
+      cores_(context, placement, resources_, observers(), options.asynchronous_progress),
       gpu_streams_(context.machine.gpu, cores_) {}
 
 Nodes::ClientState::ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Warmer warmer)

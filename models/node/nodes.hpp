@@ -37,7 +37,7 @@ class Nodes : public Pinned {
   struct Options {
     /// Whether tasks interrupt the program's computing; see Cores.
     bool asynchronous_progress = true;
-    /// False for a job that only shares the machine with the one under study. Observers do not hear of its cores.
+    /// False for a job that only shares the machine with the one under study.
     bool main_job = true;
   };
   /// Names a protocol that sends and receives transfers.
@@ -46,7 +46,8 @@ class Nodes : public Pinned {
   Nodes(Context& context, Transport& transport, const Placement& placement, Options options);
 
   [[nodiscard]] const Placement& placement() const { return placement_; }
-  [[nodiscard]] bool is_main_job() const { return main_job_; }
+  /// Whom to tell of the job's ranks: the run's observers for the main job, and nobody for another.
+  [[nodiscard]] const Observers& observers() const { return main_job_ ? context_.observers : nobody_; }
 
   // Executors.
 
@@ -110,6 +111,7 @@ class Nodes : public Pinned {
   Transport& transport_;
   const Placement& placement_;
   bool main_job_;
+  Observers nobody_;
   NodeResources resources_;
   Cores cores_;
   GpuStreams gpu_streams_;

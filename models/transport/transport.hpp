@@ -11,9 +11,11 @@
 
 namespace fabrisim {
 
-/// What the layer above wants to tell the receiver. It takes no room on the wire.
+/// A protocol's header, which the network hands to the receiver unread. It takes no room on the wire: the sender counts
+/// the real header in the message's bytes.
 using Envelope = Payload<48>;
 
+/// Bytes to be moved from one NIC to another. The network model cuts them into packets, if it has any.
 struct Message {
   NicId from = 0;
   NicId to = 0;
@@ -25,27 +27,32 @@ struct Message {
   /// Whether the routing may adapt, if it can.
   bool adaptive = true;
   Envelope envelope;
-  /// Who is told of it, from `add_client`.
+  /// Whose receiver gets the envelope; from `Transport::add_client`.
   std::uint8_t client = 0;
-  /// Not of the main job.
+  /// It belongs to another job than the one under study, or to background traffic.
   bool foreign = false;
-  /// It carries no data, so its flight counts as a handshake.
+  /// It carries no data, so the critical path counts its time as a handshake.
   bool control = false;
 };
 
-/// What is known of a message's time in the network. The rest is queueing in the fabric.
+/// How a message's time in the network divides, for the critical path. What these leave over is queueing in the fabric.
 struct Flight {
+  /// Waiting for the sending NIC.
   Time nic;
+  /// Serialisation on the first link.
   Time wire;
+  /// The latency of the route when it is idle.
   Time distance;
   PortId first_link;
   /// Where it queued longest; `no_port` if that is not known.
   PortId worst_link;
+  /// As in Message.
   bool control;
   /// What a slower link on the way adds to `wire`.
   Time slower{};
 };
 
+/// Carries a critical path on from a message's sending to `until`, and owes each share of that time to its cause.
 inline void extend_by_flight(Path& path, Time until, const Flight& flight) {
   path.add(Cause::nic, flight.nic);
   path.add(flight.control ? Cause::handshakes : Cause::distance, std::min(flight.distance, until - path.end()));
@@ -57,22 +64,26 @@ inline void extend_by_flight(Path& path, Time until, const Flight& flight) {
   path.extend_to(until, Cause::fabric);
 }
 
-/// All that the protocols see of a network model.
+/// The network between the NICs, as the nodes see it: it takes a message and, later, hands over its envelope. The
+/// packet, flow and analytic models implement it. Only Nodes sends on it, and only what leaves a node. Nothing is ever
+/// lost.
 class Transport : public Pinned {
  public:
-  /// Called on the receiving node, with the switches that the message's first packet crossed.
+  /// Called on the receiving node, when all of a message has arrived, with the number of switches that its first
+  /// packet crossed.
   using Receiver = std::function<void(const Envelope&, std::uint32_t switches)>;
 
   /// Starts to bring into the cache what the receiver will need or, given its callback, what the departure will.
   using Warmer = std::function<void(const Envelope&, Callback departed)>;
 
+  /// Before the run, and in the same order in every partition. Returns the number for `Message::client`.
   std::uint8_t add_client(Receiver receiver, Warmer warmer = {}) {
     clients_.push_back({std::move(receiver), std::move(warmer)});
     return static_cast<std::uint8_t>(clients_.size() - 1);
   }
 
-  /// `departed` is called from a later event, when the last byte has left the node. The context's path goes with the
-  /// message, and explains both that call and the receiver's.
+  /// `departed` is called from a later event, when the last byte has left the node. The context's critical path goes
+  /// with the message, and leads on to both that call and the receiver's.
   virtual void send(const Message& message, Callback departed) = 0;
   [[nodiscard]] virtual NetworkCounters counters() const = 0;
 

@@ -33,8 +33,8 @@ class WaitGraph {
     for (const Unfinished& request : requests) {
       const auto owner = ranks_.find(owner_of(request));
       if (owner == ranks_.end()) continue;
-      const BlockedRank& blocked = *owner->second.blocked;
-      if (blocked.operation.kind != OpKind::wait_for_any && request.done != blocked.awaited) continue;
+      const BlockedRank& waiter = *owner->second.blocked;
+      if (waiter.operation.kind != OpKind::wait_for_any && request.done != waiter.awaited) continue;
       owner->second.waits.push_back(request);
       if (request.over_eager_limit) largest_waiting_ = std::max(largest_waiting_, request.bytes);
     }

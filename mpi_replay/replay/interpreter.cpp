@@ -9,6 +9,7 @@ Interpreter::Interpreter(const Context& context, const Workload& workload, Nodes
                          Variation variation, AtEnd at_end)
     : context_(context),
       workload_(workload.info()),
+      observers_(nodes.observers()),
       cores_(nodes.cores()),
       gpu_streams_(nodes.gpu_streams()),
       library_(library),
@@ -34,18 +35,6 @@ double Interpreter::share_done() const {
         state.state == State::ended ? 1 : std::min(1.0, stream_->share_done(rank, in_collective ? of_collectives : 0));
   }
   return total / static_cast<double>(std::max<std::size_t>(sample_.size(), 1));
-}
-
-/// A span stays open, with an end before its start, until the rank goes on to something else.
-void Interpreter::trace(RankId rank, std::optional<CallId> call) {
-  std::vector<Span>& spans = times_[rank].spans;
-  const Time now = context_.engine.now();
-  if (!spans.empty() && spans.back().end < spans.back().start) {
-    if (spans.back().call == call) return;
-    spans.back().end = now;
-    if (spans.back().start == now) spans.pop_back();
-  }
-  if (call && spans.size() < span_limit / variation_.traced_ranks) spans.push_back({now, Time(-1), *call});
 }
 
 void Interpreter::resume(RankId rank) {
@@ -84,7 +73,7 @@ void Interpreter::end_pass(RankId rank) {
   }
   ranks_[rank].state = State::ended;
   --ranks_left_;
-  if (rank < variation_.traced_ranks) trace(rank, std::nullopt);
+  observers_.notify<&Observer::on_rank_end>(rank);
   last_.keep_later(rank, context_.path());
   if (at_end_ == AtEnd::stop_the_engine) context_.engine.release();
 }
@@ -107,7 +96,6 @@ bool Interpreter::compute_before(RankId rank, const Operation& operation) {
   const Time compute = compute_time(rank, operation);
   const Time recorded = operation.kind == OpKind::recorded ? Time(operation.amount) : Time();
   if ((compute + recorded).zero()) return false;
-  if (rank < variation_.traced_ranks) trace(rank, std::nullopt);
   times_[rank].compute += compute;
   times_[rank].recorded += recorded;
   cores_.compute(rank, within_limit(compute + recorded), Callback::to<&Interpreter::resume>(this, rank), recorded,
@@ -129,7 +117,7 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
     default: break;
   }
   cores_.label(rank, operation.call);
-  if (rank < variation_.traced_ranks) trace(rank, operation.call);
+  observers_.notify<&Observer::on_call>(rank, operation.call);
   if (operation.kind == OpKind::wait) return incomplete_.contains(rank, ranks_[rank].requests, operation.request);
   if (operation.kind == OpKind::wait_for_any) return true;
   call_library(rank, operation);

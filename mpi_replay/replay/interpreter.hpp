@@ -1,23 +1,12 @@
 #pragma once
 
-#include <optional>
-
 #include "models/node/nodes.hpp"
 #include "mpi_replay/replay/open_requests.hpp"
+#include "mpi_replay/replay/span_observer.hpp"
 #include "mpi_replay/trace/workload.hpp"
 #include "protocols/communication_library.hpp"
 
 namespace fabrisim {
-
-/// A rank's stay in one MPI function.
-struct Span {
-  Time start;
-  Time end;
-  CallId call = 0;
-};
-
-/// The spans kept in a run, shared equally among its traced ranks.
-inline constexpr std::size_t span_limit = 4'000'000;
 
 /// Where one rank's time went.
 struct RankTimes {
@@ -30,7 +19,7 @@ struct RankTimes {
   /// Times that it has been through its whole program.
   std::int64_t passes = 0;
 
-  /// If it is traced: up to its share of `span_limit`.
+  /// Empty unless a SpanObserver traced the rank.
   std::vector<Span> spans;
 
   [[nodiscard]] Time in_mpi() const { return end - compute - recorded; }
@@ -71,7 +60,6 @@ class Interpreter : public Pinned {
     /// Each stretch of computing is longer or shorter by up to this share, at random.
     double jitter = 0;
     std::uint64_t seed = 1;
-    std::uint32_t traced_ranks = 0;
   };
 
   /// What follows when the ranks have been through their operations.
@@ -113,7 +101,6 @@ class Interpreter : public Pinned {
   [[nodiscard]] Time compute_time(RankId rank, const Operation& operation) const;
   /// Starts that computing, and returns whether there is any.
   bool compute_before(RankId rank, const Operation& operation);
-  void trace(RankId rank, std::optional<CallId> call);
   /// Returns whether the rank has to wait.
   bool execute(RankId rank, const Operation& operation);
   void call_library(RankId rank, const Operation& operation);
@@ -122,6 +109,7 @@ class Interpreter : public Pinned {
 
   const Context& context_;
   const WorkloadInfo& workload_;
+  const Observers& observers_;
   Cores& cores_;
   const GpuStreams& gpu_streams_;
   CommunicationLibrary& library_;

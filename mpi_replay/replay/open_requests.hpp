@@ -5,12 +5,15 @@
 
 namespace fabrisim {
 
-/// The requests that have not completed. A rank's are mostly close in number, and then take one word.
+/// The set of each rank's non-blocking operations that have not completed. A rank's requests are mostly close in
+/// number, so they fit a bit mask that the caller keeps with the rank. Only those outside the mask go into a hash map.
 class OpenRequests {
  public:
   struct OfRank {
+    /// Bit `i` stands for the request `first + i`.
     std::uint64_t bits = 0;
     RequestId first = 0;
+    /// How many are in the hash map.
     std::uint32_t elsewhere = 0;
   };
 

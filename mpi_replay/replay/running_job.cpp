@@ -22,11 +22,14 @@ void JobOutcome::merge(const JobOutcome& partition) {
 
 RunningJob::RunningJob(Context& context, Transport& transport, const Plan& plan)
     : workload_(plan.workload.info()),
-      nodes_(
-          context, transport, plan.placement,
-          {.asynchronous_progress = plan.library.asynchronous, .main_job = plan.at_end != Interpreter::AtEnd::repeat}),
+      nodes_(context, transport, plan.placement,
+             {.asynchronous_progress = plan.library.asynchronous, .main_job = plan.is_main_job()}),
       library_(make_mpi_library(context, nodes_, plan.library, {workload_.has_wildcards, workload_.has_threads})),
-      interpreter_(context, plan.workload, nodes_, *library_, plan.variation, plan.at_end) {}
+      interpreter_(context, plan.workload, nodes_, *library_, plan.variation, plan.at_end) {
+  if (!plan.is_main_job()) return;
+  if (plan.traced_ranks > 0) context.observers.add(spans_.emplace(context.engine, plan.traced_ranks));
+  if (context.detailed()) context.observers.add(traffic_.emplace(context.engine));
+}
 
 Activity RunningJob::activity() const {
   return {interpreter_.ranks_left(), nodes_.transfers_in_flight(), nodes_.cores().at_work()};
@@ -40,10 +43,12 @@ JobOutcome RunningJob::outcome() const {
   outcome.loads.reserve(outcome.ranks.size());
   for (const RankId rank : outcome.ranks) {
     outcome.times.push_back(interpreter_.times()[rank]);
+    if (spans_) outcome.times.back().spans = spans_->spans_of(rank);
     outcome.loads.push_back({library_->queue_peaks(rank), nodes_.cores().busy(rank)});
   }
   outcome.p2p = interpreter_.p2p();
   outcome.messages = library_->statistics();
+  if (traffic_) traffic_->copy_into(outcome.messages);
   outcome.unreceived = library_->unreceived();
   outcome.last = interpreter_.last();
   outcome.used_switches = nodes_.used_switches();

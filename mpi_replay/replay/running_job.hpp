@@ -1,7 +1,11 @@
 #pragma once
 
+#include <memory>
+#include <optional>
+
 #include "mpi_replay/replay/deadlock.hpp"
 #include "mpi_replay/replay/interpreter.hpp"
+#include "mpi_replay/replay/traffic_observer.hpp"
 #include "protocols/mpi/library.hpp"
 
 namespace fabrisim {
@@ -56,6 +60,10 @@ class RunningJob : public Pinned {
     const Workload& workload;
     Interpreter::Variation variation;
     Interpreter::AtEnd at_end;
+    /// Of the main job: so many of its first ranks keep their calls' spans.
+    std::uint32_t traced_ranks = 0;
+
+    [[nodiscard]] bool is_main_job() const { return at_end != Interpreter::AtEnd::repeat; }
   };
 
   RunningJob(Context& context, Transport& transport, const Plan& plan);
@@ -71,6 +79,8 @@ class RunningJob : public Pinned {
   Nodes nodes_;
   std::unique_ptr<CommunicationLibrary> library_;
   Interpreter interpreter_;
+  std::optional<SpanObserver> spans_;
+  std::optional<TrafficObserver> traffic_;
 };
 
 }  // namespace fabrisim

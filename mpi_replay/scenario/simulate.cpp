@@ -63,8 +63,9 @@ struct RunPart {
     if (context.detailed()) details.emplace(context);
     network = make_network(context, scenario.seed, {around.any(), around.classes});
     const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
-                                           scenario.seed, traced_ranks};
-    add({library, scenario.placement, scenario.workload, variation, around.any() ? stop_the_engine : rest});
+                                           scenario.seed};
+    add({library, scenario.placement, scenario.workload, variation, around.any() ? stop_the_engine : rest,
+         traced_ranks});
     for (const Neighbour& job : around.neighbours)
       add({scenario.library, job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
     if (around.background_load > 0)

@@ -13,7 +13,7 @@ void estimate_pairs(const std::vector<PooledShare>& row, CollectiveCall& call) {
   std::vector<double> before(row.size() + 1);
   for (std::size_t i = 0; i < row.size(); ++i) before[i + 1] = before[i] + row[i].received.real();
   const auto between = [&](std::uint32_t from, std::uint32_t to) {
-    const Side receivers = peer_side(call.size, call.split, from);
+    const PositionRange receivers = peer_group(call.size, call.split, from);
     const double total = before[receivers.first + receivers.size] - before[receivers.first];
     if (!receivers.holds(to) || total <= 0) return Bytes();
     const double start = pick_below(hash_of(from), 1024) / 1024.0;

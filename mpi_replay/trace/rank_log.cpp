@@ -60,7 +60,7 @@ RequestId RankLog::new_request() {
 
 std::uint32_t RankLog::peer_position(CommunicatorId id, std::int64_t peer) const {
   const Communicator& members = builder_.communicator(id);
-  const Side side = peer_side(members.size(), members.split(), builder_.position_in(id, rank_));
+  const PositionRange side = peer_group(members.size(), members.split(), builder_.position_in(id, rank_));
   if (peer < 0 || peer >= side.size)
     throw InputError("there is no rank {}; ranks run from 0 to {}", peer, side.size - 1);
   return side.first + static_cast<std::uint32_t>(peer);
@@ -97,7 +97,7 @@ Operation RankLog::collective(Collective kind, CommunicatorId id, Bytes bytes, s
 
 void RankLog::list_sizes(Operation& operation, std::span<const Bytes> sizes, std::span<const Bytes> receive_sizes) {
   const Communicator& members = builder_.communicator(operation.communicator);
-  const Side peers = peer_side(members.size(), members.split(), operation.position);
+  const PositionRange peers = peer_group(members.size(), members.split(), operation.position);
   const bool by_pair = has_sizes_by_pair(operation.collective);
   if (sizes.size() != peers.size || (by_pair && receive_sizes.size() != peers.size)) {
     throw InputError("a collective on {} ranks lists {} sizes", peers.size, sizes.size());

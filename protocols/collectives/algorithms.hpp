@@ -8,7 +8,11 @@
 
 namespace fabrisim {
 
-/// The call must outlive the schedule.
+/// A collective algorithm: it gives one rank's steps for its call, which must outlive the schedule. Each file of
+/// algorithms names its sources.
+///
+/// Limits of all: they model which bytes go between which ranks, and in which order. They leave out copies within a
+/// rank's own buffers, and MPI_IN_PLACE changes nothing.
 using Algorithm = Schedule(const CollectiveCall&);
 
 Algorithm barrier_dissemination, barrier_linear, barrier_double_ring;
@@ -34,20 +38,24 @@ Algorithm through_leaders, through_switches, through_shared_memory, blocks_throu
 /// What a call must have for an algorithm to serve it.
 enum class Needs : std::uint8_t {
   nothing,
+  /// To know which ranks share a node.
   nodes,
   /// Several nodes, and several ranks on one of them.
   levels,
+  /// And each node's ranks consecutive.
   levels_in_blocks,
-  /// And as many ranks on every node.
+  /// Levels, with as many ranks on every node.
   balanced_levels,
   /// Several ranks on some node, with their buffers in its memory.
   shared_nodes,
+  /// Switches that can reduce and multicast for this communicator.
   switches,
 };
 
-/// What a rule may give an algorithm.
+/// Which of the options `segment` and `width` a rule may give an algorithm.
 enum class Takes : std::uint8_t { no_options, segment, width, both };
 
+/// An algorithm under the name that rules and `fabrisim list` know it by.
 struct NamedAlgorithm {
   std::string_view name;
   Algorithm* make;
@@ -60,7 +68,7 @@ struct NamedAlgorithm {
   [[nodiscard]] bool goes_by_node() const { return needs >= Needs::levels; }
 };
 
-/// Each works for any number of ranks and any root.
+/// The algorithms of a collective. Each works for any number of ranks and any root.
 std::span<const NamedAlgorithm> algorithms_for(Collective kind);
 
 }  // namespace fabrisim

@@ -2,6 +2,13 @@
 #include "protocols/collectives/patterns.hpp"
 #include "protocols/collectives/subgroup.hpp"
 
+// MPI_Allgather and MPI_Allgatherv. Recursive doubling, Bruck's algorithm and the ring are in Thakur, Rabenseifner and
+// Gropp, "Optimization of Collective Communication Operations in MPICH" (2005). The neighbour exchange, and a gather
+// followed by a broadcast, follow Open MPI.
+//
+// Limits: Bruck's last rotation of the buffer takes no time. Where the rank count is no power of two, recursive
+// doubling folds the extra ranks onto their neighbours, which is simpler than MPICH's way.
+
 namespace fabrisim {
 
 Schedule allgather_recursive_doubling(const CollectiveCall& call) {

@@ -4,6 +4,14 @@
 #include "protocols/collectives/selection.hpp"
 #include "protocols/collectives/subgroup.hpp"
 
+// MPI_Allreduce. Recursive doubling and Rabenseifner's reduce-scatter and allgather are in Thakur, Rabenseifner and
+// Gropp, "Optimization of Collective Communication Operations in MPICH" (2005), and the ring in Patarasuk and Yuan,
+// "Bandwidth Optimal All-reduce Algorithms for Clusters of Workstations" (2009). The segmented ring and the pairs of a
+// reduce and a broadcast follow Open MPI.
+//
+// Limits: buffers are cut at bytes, and not at whole elements. The rings of `multi_ring` advance in step, unlike
+// NCCL's.
+
 namespace fabrisim {
 
 Schedule allreduce_recursive_doubling(const CollectiveCall& call) {
@@ -67,7 +75,7 @@ Schedule several_rings(const CollectiveCall& call) {
   const NodeMap& map = *call.nodes;
   const std::uint32_t rings = std::min(call.selection->rings(), map.most_on_a_node);
   const auto turned = [&](std::uint32_t place, std::uint32_t ring, bool back) {
-    const Side node = map.places_of(map.node_at(place));
+    const PositionRange node = map.places_of(map.node_at(place));
     const std::uint32_t turn = ring * node.size / rings;
     return node.first + (place - node.first + (back ? node.size - turn : turn)) % node.size;
   };

@@ -1,6 +1,13 @@
 #include "protocols/collectives/algorithms.hpp"
 #include "protocols/collectives/layout.hpp"
 
+// MPI_Alltoall and its v- and w-forms. Bruck's algorithm, the scattered non-blocking sends and the pairwise exchange
+// are in Thakur, Rabenseifner and Gropp, "Optimization of Collective Communication Operations in MPICH" (2005). The
+// linear one follows Open MPI.
+//
+// Limits: Bruck's rotations before and after take no time, though each step's packing does. An exchange of limited
+// width waits for a whole batch before it starts the next.
+
 namespace fabrisim {
 
 namespace {

@@ -1,5 +1,10 @@
 #include "protocols/collectives/algorithms.hpp"
 
+// MPI_Barrier, by empty messages. Dissemination is from Hensgen, Finkel and Manber, "Two Algorithms for Barrier
+// Synchronization" (1988), and is what MPICH uses. The linear barrier and the double ring follow Open MPI.
+//
+// Limits: ranks of one node signal by messages here too, and not by flags in shared memory.
+
 namespace fabrisim {
 
 Schedule barrier_dissemination(const CollectiveCall& call) {

@@ -3,6 +3,13 @@
 #include "protocols/collectives/selection.hpp"
 #include "protocols/collectives/subgroup.hpp"
 
+// MPI_Bcast. The binomial tree, and van de Geijn's scatter followed by an allgather, are in Thakur, Rabenseifner and
+// Gropp, "Optimization of Collective Communication Operations in MPICH" (2005). The chain, pipeline, binary, split-
+// binary and k-nomial trees follow Open MPI's coll/tuned.
+//
+// Limits: segments are cut at bytes, and not at whole elements. The allgather also sends ranks the blocks that they
+// kept from the scatter.
+
 namespace fabrisim {
 
 Schedule bcast_binomial(const CollectiveCall& call) {

@@ -10,7 +10,9 @@ namespace {
 class Groups {
  public:
   explicit Groups(const CollectiveCall& call)
-      : call_(call), own_(own_side(call.size, call.split, call.me)), far_(peer_side(call.size, call.split, call.me)) {}
+      : call_(call),
+        own_(local_group(call.size, call.split, call.me)),
+        far_(peer_group(call.size, call.split, call.me)) {}
 
   [[nodiscard]] Schedule schedule() const {
     using enum Collective;
@@ -36,7 +38,7 @@ class Groups {
  private:
   [[nodiscard]] bool leads() const { return call_.me == own_.first; }
 
-  [[nodiscard]] Bytes total(Side side) const {
+  [[nodiscard]] Bytes total(PositionRange side) const {
     Bytes sum;
     for (std::uint32_t i = 0; i < side.size; ++i) sum += call_.block(side.first + i);
     return sum;
@@ -107,8 +109,8 @@ class Groups {
   }
 
   const CollectiveCall& call_;
-  Side own_;
-  Side far_;
+  PositionRange own_;
+  PositionRange far_;
 };
 
 }  // namespace

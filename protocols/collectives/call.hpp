@@ -58,9 +58,11 @@ constexpr bool is_reduction(Collective kind) {
 class CollectiveSelection;
 struct NodeMap;
 
-/// One rank's part in a collective. Ranks are positions in the communicator.
+/// One rank's call of a collective, with all that an algorithm needs to know. Ranks are positions in the communicator.
+/// A block is the data that one rank contributes or gets.
 struct CollectiveCall {
   Collective kind = Collective::barrier;
+  /// Of the communicator, and the caller's own position in it.
   std::uint32_t size = 1;
   std::uint32_t me = 0;
   std::uint32_t root = 0;
@@ -68,6 +70,7 @@ struct CollectiveCall {
   std::uint32_t split = 0;
   /// The buffer of a broadcast, reduction or scan; otherwise this rank's block.
   Bytes bytes{};
+  /// The size of one element of the datatype.
   Bytes element{8};
   bool user_operator = false;
   bool commutes = true;
@@ -80,9 +83,13 @@ struct CollectiveCall {
   /// In an alltoallv, what comes from each rank.
   std::vector<Bytes> receive_sizes{};
   Buffer buffer{};
+
+  // The library fills these in.
+
   const CollectiveSelection* selection = nullptr;
-  /// Null in a call that is part of a node-aware one.
+  /// Which members share a node. Null in a call that a node-aware algorithm makes on one of its levels.
   const NodeMap* nodes = nullptr;
+  /// The switches can serve this communicator.
   bool may_offload = false;
 
   [[nodiscard]] Bytes block(std::uint32_t rank) const { return sizes.empty() ? bytes : sizes[rank]; }
@@ -91,11 +98,11 @@ struct CollectiveCall {
   }
   [[nodiscard]] Bytes total() const {
     Bytes sum = sizes.empty() ? bytes * size : Bytes();
-    for (const Bytes part : sizes) sum += part;
+    for (const Bytes each : sizes) sum += each;
     return sum;
   }
 
-  /// Round the ring of ranks; `steps` is at most `size`.
+  /// The rank so many after or before the caller, wrapping round. `steps` is at most `size`.
   [[nodiscard]] std::uint32_t ahead(std::uint32_t steps) const { return (me + steps) % size; }
   [[nodiscard]] std::uint32_t behind(std::uint32_t steps) const { return (me + size - steps) % size; }
 };

@@ -1,6 +1,12 @@
 #include "protocols/collectives/algorithms.hpp"
 #include "protocols/collectives/patterns.hpp"
 
+// MPI_Gather, MPI_Scatter and their v-forms. The binomial trees and the direct messages follow MPICH, and the
+// sequential and synchronised forms Open MPI.
+//
+// Limits: a tree's copies through temporary buffers take no time. The synchronised gather sends each block whole, where
+// Open MPI sends a first segment apart.
+
 namespace fabrisim {
 
 namespace {

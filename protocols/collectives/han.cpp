@@ -2,15 +2,18 @@
 #include "protocols/collectives/patterns.hpp"
 #include "protocols/collectives/selection.hpp"
 
-// Open MPI 5's component coll/han (Luo et al., IEEE Cluster 2020), with its default settings. The selection chooses the
-// algorithm of each level. The real one pairs the root with the ranks at its place on the other nodes, and ours with
-// their first.
+// Open MPI 5's hierarchical collectives, coll/han (Luo et al., IEEE Cluster 2020), with its default settings. Segments
+// flow through a pipeline of stages within and among the nodes. The selection chooses the algorithm of each level.
+//
+// Limits: the real one pairs the root with the ranks at its place on the other nodes, and ours with their first.
+
 namespace fabrisim {
 namespace han {
 namespace {
 
 using enum Collective;
 
+/// A collective on one of the two levels.
 struct Stage {
   Collective kind;
   bool among_leaders;

@@ -44,13 +44,14 @@ class Layout {
 };
 
 /// Folds any number of ranks onto a power of two. Among the first ranks, each even one hands its data to the next
-/// and sits out; those that stay are renumbered from 0.
+/// and sits out; those that stay are renumbered from 0. That new number is a rank's `inner`, and its own its `outer`.
 class Fold {
  public:
   explicit Fold(std::uint32_t ranks) : size_(std::bit_floor(ranks)), pairs_(ranks - size_) {}
 
   [[nodiscard]] std::uint32_t size() const { return size_; }
   [[nodiscard]] bool sits_out(std::uint32_t rank) const { return rank < 2 * pairs_ && rank % 2 == 0; }
+  /// Whether it also acts for the rank before it.
   [[nodiscard]] bool stands_in(std::uint32_t rank) const { return rank < 2 * pairs_ && rank % 2 == 1; }
   [[nodiscard]] std::uint32_t inner(std::uint32_t rank) const { return rank < 2 * pairs_ ? rank / 2 : rank - pairs_; }
   [[nodiscard]] std::uint32_t outer(std::uint32_t inner) const {

@@ -16,13 +16,15 @@ class Levels {
         root_node_(map_.node_at(call.root)),
         own_(map_.places_of(node_)) {}
 
-  [[nodiscard]] Side own() const { return own_; }
+  /// The ranks of the caller's node.
+  [[nodiscard]] PositionRange own() const { return own_; }
   [[nodiscard]] std::uint32_t leader_of(std::uint32_t node) const {
     return node == root_node_ ? call_.root : map_.starts[node];
   }
   [[nodiscard]] std::uint32_t leader() const { return leader_of(node_); }
   [[nodiscard]] bool leads() const { return call_.me == leader(); }
 
+  /// A collective of the caller's node, rooted at its leader. `algorithm` and `shift` are as for `run_within`.
   [[nodiscard]] Schedule in_node(Collective kind, Bytes bytes, Algorithm* algorithm = nullptr, Bytes shift = {}) const {
     CollectiveCall inner = call_within(call_, kind, own_.size, call_.me - own_.first, leader() - own_.first);
     inner.bytes = bytes;
@@ -33,7 +35,7 @@ class Levels {
   [[nodiscard]] CollectiveCall call_among_leaders(Collective kind) const {
     return call_within(call_, kind, map_.nodes(), node_, root_node_);
   }
-  /// Nothing on other ranks.
+  /// A collective of the leaders. Other ranks get an empty schedule.
   [[nodiscard]] Schedule among_leaders(CollectiveCall inner, Algorithm* algorithm = nullptr, Bytes shift = {}) const {
     if (!leads()) return {};
     return run_within(
@@ -67,7 +69,7 @@ class Levels {
   const NodeMap& map_;
   std::uint32_t node_;
   std::uint32_t root_node_;
-  Side own_;
+  PositionRange own_;
 };
 
 }  // namespace fabrisim

@@ -1,21 +1,27 @@
 #include "protocols/collectives/levels.hpp"
 #include "protocols/collectives/patterns.hpp"
 
+// Collectives in two levels: within each node, and among one leader for each node. They follow the `smp` algorithms of
+// MPICH. The leaders may use the switches in place of messages, and a node's ranks may read shared memory.
+//
+// Limits: there is no level for sockets or NUMA domains, and one level ends before the next begins (han.cpp overlaps
+// them).
+
 namespace fabrisim {
 namespace {
 
 using enum Collective;
 
-/// The word goes down a tree, and then each rank reads the leader's buffer itself.
+/// A notification goes down a tree, and then each rank reads the leader's buffer itself.
 Schedule bcast_by_reading(const CollectiveCall& call) {
   Schedule tree = bcast_k_nomial(call);
   while (const Step* next = tree.next()) {
     Step step = *next;
-    step.notices = true;
+    step.notifies_only = true;
     co_yield step;
   }
   co_yield Step{};
-  if (call.me != call.root) co_yield Step{.reads = call.bytes};
+  if (call.me != call.root) co_yield Step{.shared_read = call.bytes};
 }
 
 Schedule with_switches(const CollectiveCall& call) {
@@ -84,7 +90,7 @@ Schedule blocks_through_leaders(const CollectiveCall& call) { return in_node_ord
 Schedule scan_node_aware(const CollectiveCall& call) {
   const NodeMap& map = *call.nodes;
   const std::uint32_t node = map.node_at(call.me);
-  const Side own = map.places_of(node);
+  const PositionRange own = map.places_of(node);
   const Renumbering in_node = [own](std::uint32_t rank) { return own.first + rank; };
   const Renumbering last_of = [&map](std::uint32_t other) { return map.starts[other + 1] - 1; };
   co_yield run_within(call_within(call, call.kind, own.size, call.me - own.first), scan_recursive_doubling, in_node);

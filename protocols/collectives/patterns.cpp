@@ -122,12 +122,12 @@ Tree Tree::binary(const CollectiveCall& call) {
 
 Tree Tree::in_order(const CollectiveCall& call) {
   Tree tree;
-  for (Side ranks{0, call.size};;) {
+  for (PositionRange ranks{0, call.size};;) {
     const std::uint32_t top = ranks.first + ranks.size - 1;
-    const Side lower{ranks.first, ranks.size / 2};
-    const Side upper{lower.first + lower.size, ranks.size - lower.size - 1};
+    const PositionRange lower{ranks.first, ranks.size / 2};
+    const PositionRange upper{lower.first + lower.size, ranks.size - lower.size - 1};
     if (call.me == top) {
-      for (const Side half : {upper, lower}) {
+      for (const PositionRange half : {upper, lower}) {
         if (half.size > 0) tree.children.push_back(half.first + half.size - 1);
       }
       return tree;

@@ -2,7 +2,8 @@
 
 #include "protocols/collectives/layout.hpp"
 
-/// Exchanges that several collectives are built from. A `call` must outlive its schedule.
+/// The trees, rings and exchanges that several collective algorithms are built from; those name the sources. Each
+/// function gives the steps of the rank `call.me`, and the call must outlive them.
 namespace fabrisim {
 
 /// A binomial tree from the root, farthest child first. Each link carries the blocks of the ranks below it.

@@ -3,6 +3,12 @@
 #include "protocols/collectives/selection.hpp"
 #include "protocols/collectives/subgroup.hpp"
 
+// MPI_Reduce. The binomial tree and Rabenseifner's reduce-scatter and gather are in Thakur, Rabenseifner and Gropp,
+// "Optimization of Collective Communication Operations in MPICH" (2005). The other trees follow Open MPI's coll/tuned.
+//
+// Limits: segments are cut at bytes, and not at whole elements. A rank asks for the next segment only once it has
+// reduced the last.
+
 namespace fabrisim {
 
 Schedule reduce_binomial(const CollectiveCall& call) {

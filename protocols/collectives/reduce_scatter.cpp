@@ -2,6 +2,13 @@
 #include "protocols/collectives/patterns.hpp"
 #include "protocols/collectives/subgroup.hpp"
 
+// MPI_Reduce_scatter and MPI_Reduce_scatter_block. Recursive halving, recursive doubling and the pairwise exchange are
+// in Thakur, Rabenseifner and Gropp, "Optimization of Collective Communication Operations in MPICH" (2005). The ring,
+// the butterfly, and a reduce followed by a scatter follow Open MPI.
+//
+// Limits: where the rank count is no power of two, halving, doubling and the butterfly all fold the extra ranks onto
+// their neighbours.
+
 namespace fabrisim {
 
 namespace {

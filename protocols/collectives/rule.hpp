@@ -17,7 +17,7 @@ struct AlgorithmChoice {
 /// One line of a selection table: "ring segment 8KiB if ranks >= 8 and total < 512KiB and not power-of-two".
 class Rule {
  public:
-  /// Throws InputError without a place.
+  /// Throws InputError, to which the caller adds the file and line.
   Rule(Collective kind, std::string_view text);
 
   [[nodiscard]] const AlgorithmChoice& choice() const { return choice_; }
@@ -42,7 +42,7 @@ struct Handover {
   const NamedAlgorithm* from;
   Rule rule;
 
-  /// Throws InputError without a place.
+  /// Throws InputError, to which the caller adds the file and line.
   static Handover parse(Collective kind, std::string_view text);
 };
 

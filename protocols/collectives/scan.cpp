@@ -1,5 +1,11 @@
 #include "protocols/collectives/algorithms.hpp"
 
+// MPI_Scan and MPI_Exscan, which send the same messages. Recursive doubling follows MPICH, and the linear chain Open
+// MPI.
+//
+// Limits: each received buffer is reduced once, though the real recursive doubling may reduce it into both the running
+// total and the result.
+
 namespace fabrisim {
 
 // Each rank sends its running total, and adds to its own result only what comes from lower ranks.

@@ -14,9 +14,10 @@ struct Slice {
   Bytes bytes;
 };
 
+/// The send or the receive of a Step. Its peer is a position in the communicator.
 struct StepMessage {
   static constexpr std::uint32_t nobody = ~std::uint32_t{0};
-  /// The network itself, which each node's leader names in the same step.
+  /// As a peer: a reduction or multicast in the switches, which each node's leader names in the same step.
   static constexpr std::uint32_t switches = nobody - 1;
   std::uint32_t peer = nobody;
   Slice slice{};
@@ -25,7 +26,7 @@ struct StepMessage {
   [[nodiscard]] StepMessage unless_empty() const { return slice.bytes.zero() ? StepMessage{} : *this; }
 };
 
-/// At most one receive and one send, posted in that order.
+/// One step of a collective algorithm on one rank: at most one receive and one send, posted in that order.
 struct Step {
   StepMessage send{};
   StepMessage receive{};
@@ -33,18 +34,19 @@ struct Step {
   bool combines = false;
   /// The next step starts only when everything posted so far has completed. The schedule's end always waits.
   bool waits = true;
-  /// The messages only say that the data is ready to be read.
-  bool notices = false;
+  /// The messages are empty, and only say that the data is ready to be read from shared memory.
+  bool notifies_only = false;
   /// From 1 on: in place of messages, the schedule that `take_fork` gives starts beside this one.
   std::uint8_t lane = 0;
   /// The data is so many blocks, which are packed for the message and unpacked from it.
   std::uint32_t blocks = 0;
-  /// In place of messages: the rank copies so much from its node's leader.
-  Bytes reads{};
+  /// In place of messages: the rank copies so much from the buffer of its node's leader.
+  Bytes shared_read{};
 };
 
-/// A rank's steps in a collective, made one at a time as they are reached. An algorithm is a coroutine that yields
-/// steps, or whole schedules.
+/// A rank's steps in a collective, like the schedule of a non-blocking collective in MPICH or LibNBC. But steps are
+/// made one at a time as they are reached, so memory follows what is in flight: an algorithm is a coroutine that yields
+/// steps, or whole schedules. A schedule knows nothing of time; CollectiveRunner runs it.
 class Schedule {
  public:
   struct promise_type;  // NOLINT(readability-identifier-naming): the language fixes this name
@@ -72,7 +74,7 @@ class Schedule {
   Handle handle_;
 };
 
-/// A schedule that runs beside the one that yields it, and counts as one of its transfers. Messages match only within
+/// A schedule that runs beside the one that yields it, and counts as one of its messages. Messages match only within
 /// a lane, which is from 1 to `most_lanes`. A fork does not fork again.
 struct Fork {
   static constexpr std::uint8_t most_lanes = 8;

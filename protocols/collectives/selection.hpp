@@ -7,6 +7,7 @@
 
 namespace fabrisim {
 
+/// Whether the call has what the algorithm `needs`.
 bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call);
 
 /// Which algorithm runs a collective, and what the algorithms are tuned by. The first rule that holds, and whose
@@ -31,12 +32,15 @@ class CollectiveSelection {
   void set_han_aside();
   void set_tunes_within_levels(bool within) { tunes_within_levels_ = within; }
 
+  /// Whether an algorithm is forced for this collective, and cannot serve this call.
   [[nodiscard]] bool passes_over_forced(const CollectiveCall& call) const;
 
+  /// Whether any rule names the switches, or `han`.
   [[nodiscard]] bool ever_offloads() const;
   [[nodiscard]] bool uses_han() const;
   /// The tables' rules that go by node come before those of a tuning file.
   [[nodiscard]] bool tunes_within_levels() const { return tunes_within_levels_; }
+  /// Of k-nomial trees; the segment where a rule gives none; and the most rings that run side by side.
   [[nodiscard]] std::uint32_t radix() const { return radix_; }
   [[nodiscard]] Bytes segment() const { return segment_; }
   [[nodiscard]] std::uint32_t rings() const { return rings_; }

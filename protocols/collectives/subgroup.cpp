@@ -23,9 +23,9 @@ CollectiveCall call_within(const CollectiveCall& whole, Collective kind, std::ui
 namespace {
 
 void renumber_step(Step& step, std::uint32_t ranks, const Renumbering& renumber, Bytes shift) {
-  for (StepMessage* transfer : {&step.send, &step.receive}) {
-    if (transfer->peer < ranks) transfer->peer = renumber(transfer->peer);
-    transfer->part.offset += shift;
+  for (StepMessage* message : {&step.send, &step.receive}) {
+    if (message->peer < ranks) message->peer = renumber(message->peer);
+    message->slice.offset += shift;
   }
 }
 

@@ -4,12 +4,14 @@
 
 #include "protocols/collectives/algorithms.hpp"
 
+// How one algorithm runs another on some of its ranks, in another order, or on a stretch of its buffer.
+
 namespace fabrisim {
 
 /// Maps a rank of a smaller or reordered call to its position in the whole.
 using Renumbering = std::function<std::uint32_t(std::uint32_t)>;
 
-/// A flat call like `whole`, on `size` of its ranks.
+/// A call like `whole` on `size` of its ranks. It has no NodeMap, so no node-aware algorithm is chosen for it.
 CollectiveCall call_within(const CollectiveCall& whole, Collective kind, std::uint32_t size, std::uint32_t me,
                            std::uint32_t root = 0);
 

@@ -87,12 +87,12 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
   }
   const Callback completed = Callback::to<&CollectiveRunner::on_completion>(this, slot);
   const Library& library = job_.library;
-  if (!step.reads.zero()) {
+  if (!step.shared_read.zero()) {
     ++run.outstanding;
-    job_.cores.run(run.rank,
-                   {completed,
-                    {},
-                    {.bytes = step.reads * (step.reads <= library.shared_buffer ? 2 : 1), .from_one_domain = true}});
+    job_.cores.run(run.rank, {completed,
+                              {},
+                              {.bytes = step.shared_read * (step.shared_read <= library.shared_buffer ? 2 : 1),
+                               .from_one_domain = true}});
   }
   if (step.blocks > 1) {
     const Time packing = library.pack_block * step.blocks +
@@ -100,7 +100,7 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
     if (!packing.zero()) job_.cores.run(run.rank, {{}, packing});
     run.work += packing;
   }
-  const bool compresses = !step.notices && is_reduction(run.call.kind);
+  const bool compresses = !step.notifies_only && is_reduction(run.call.kind);
   const Buffer buffer{.on_gpu = run.call.buffer.on_gpu};
   // Libraries make a lone exchange by a blocking send, but start a broadcast's sends side by side.
   const bool blocks = step.waits && run.outstanding == 0 && !run.call.non_blocking && !run.is_fork &&
@@ -115,7 +115,7 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
   }
   if (step.send.happens()) {
     ++run.outstanding;
-    const Bytes bytes = step.notices ? Bytes() : step.send.slice.bytes;
+    const Bytes bytes = step.notifies_only ? Bytes() : step.send.slice.bytes;
     if (const Time time = compresses ? selection_.compression_time(bytes) : Time(); !time.zero())
       job_.cores.run(run.rank, {{}, time});
     const MatchKey key{run.communicator.member(step.send.peer), run.rank, run.context_id, run.tag};
@@ -145,7 +145,8 @@ double CollectiveRunner::share_done() const {
     completed += run.completed;
     Schedule again = selection_.schedule(run.call);
     while (const Step* step = again.next()) {
-      for (const bool counts : {step->send.happens(), step->receive.happens(), step->lane != 0, !step->reads.zero()})
+      for (const bool counts :
+           {step->send.happens(), step->receive.happens(), step->lane != 0, !step->shared_read.zero()})
         all += counts ? 1 : 0;
     }
   }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/node/nodes.hpp"
-#include "protocols/message_statistics.hpp"
 #include "protocols/mpi/library.hpp"
+#include "protocols/mpi/message_counter.hpp"
 
 namespace fabrisim {
 

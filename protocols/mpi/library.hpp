@@ -40,21 +40,23 @@ struct PathCosts {
   Bytes eager_piece = size_limit;
 };
 
+/// How large messages are sent, after a request to send (RTS) has been matched.
 struct RendezvousSpec {
   enum class Kind : std::uint8_t {
-    /// Request, reply, data.
+    /// RTS, clear to send (CTS), and the data as a message.
     send,
-    /// Request, reply, a remote write, and a finish to the receiver.
+    /// RTS, CTS, an RDMA write, and a FIN to the receiver.
     put,
-    /// Request, a remote read, and a finish to the sender.
+    /// RTS, an RDMA read by the receiver, and a FIN to the sender.
     get,
   };
   Kind kind = Kind::send;
-  /// Goes with the request.
+  /// So much data goes with the RTS; the key is `first_part`.
   Bytes first_part;
+  /// To register a buffer with the NIC, on each side: a fixed time, and perhaps one by size.
   Time registration;
   std::optional<Bandwidth> registration_bandwidth;
-  /// Larger data may adapt its route, and is spread over NICs.
+  /// Data larger than these may be routed adaptively, and is striped over NICs.
   Bytes adaptive_above{-1};
   Bytes stripe_above = size_limit;
   /// Striped data takes at most so many NICs, and gives none less than `least_stripe`.
@@ -64,7 +66,9 @@ struct RendezvousSpec {
   bool local_single_copy = false;
 };
 
+/// Who matches messages to receives, and what becomes of those that come first.
 struct MatchingSpec {
+  /// The NIC, a core, or the NIC until its room for unexpected messages is full.
   enum class Place : std::uint8_t { hardware, software, hybrid };
   Place place = Place::hardware;
   /// For each entry that a search in software passes over.
@@ -79,25 +83,30 @@ struct MatchingSpec {
 };
 
 struct OneSidedSpec {
+  /// Of the origin's core, to start a call.
   Time overhead;
   /// The target's core must act, in place of its NIC.
   bool active_messages = false;
   bool accumulate_in_software = false;
 };
 
+/// Which ways between GPU buffers the library may take; see GpuPath.
 struct GpuPaths {
   bool ipc = true;
   Bytes ipc_threshold;
   bool rdma = true;
 };
 
-/// An MPI library's thresholds and software costs: the `mpi` section, with its profile's values beneath.
+/// The description of an MPI library: its thresholds and software costs. They come from the `mpi` section, and where
+/// that is silent from the profile in configs/mpi. `make_mpi_library` makes the library that acts on them.
 struct Library {
   std::string name;
+  /// Between nodes, and within one.
   PathCosts remote;
   PathCosts local;
   /// For a rank's messages to itself, in place of the local limits.
   std::optional<Bytes> self_eager;
+  /// What the library adds to each message on the wire.
   Bytes header;
   /// Added to the send overhead of the short, and of the eager and segmented, protocols.
   Time short_overhead;
@@ -106,15 +115,19 @@ struct Library {
   Time control_overhead;
   /// For making and freeing the request of each non-blocking send of the program.
   Time request_overhead;
+  /// Added to the first message from a rank to each rank of another node.
   Time connection_time;
+  /// Added to each call of a program with threads, or of any if `thread_multiple` is set.
   Time lock_overhead;
   bool thread_multiple = false;
+  /// To pack data that is not contiguous: by its size, and for each block of a collective algorithm.
   std::optional<Bandwidth> pack_bandwidth;
   Time pack_block;
   /// A shared-memory broadcast up to this goes through a buffer, and so is copied twice.
   Bytes shared_buffer;
   /// Whether the library acts while the program computes.
   bool asynchronous = true;
+  /// Whether messages other than rendezvous data may be routed adaptively.
   bool ordered_adapts = true;
   RendezvousSpec rendezvous;
   MatchingSpec matching;

@@ -11,7 +11,7 @@ namespace {
 class MpiLibrary final : public CommunicationLibrary {
  public:
   MpiLibrary(Context& context, Nodes& nodes, const Library& profile, MpiUsage usage)
-      : counter_(context.detailed() && nodes.is_main_job()),
+      : counter_(nodes.observers()),
         job_{context,
              profile,
              nodes.placement(),

@@ -21,6 +21,7 @@ using Winners = std::map<Collective, std::map<std::uint32_t, std::map<Bytes, std
 /// What a program must keep to, or the library computes wrong data with an algorithm.
 enum class Promise : std::uint8_t { none, operators_commute, operators_predefined, same_datatypes };
 
+/// One of our algorithms, and what a real library calls it.
 struct RealAlgorithm {
   Collective kind;
   std::string_view ours;
@@ -31,6 +32,7 @@ struct RealAlgorithm {
   Promise needs = Promise::none;
 };
 
+/// How to read and write one library's tuning file.
 struct TuningFormat {
   std::string_view name;
   /// A profile of a library that reads it.

@@ -69,9 +69,9 @@ class Player {
       threads_.push_back({thread.schedule.take_fork(), thread.rank, step.lane, &thread});
     }
     // The data is followed along with its notice, so the rank must later read just as much.
-    if (step.notices && step.receive.happens()) thread.unread += step.receive.slice.bytes;
-    if (step.reads > thread.unread) throw std::runtime_error("a rank reads data of which it has no notice");
-    thread.unread -= step.reads;
+    if (step.notifies_only && step.receive.happens()) thread.unread += step.receive.slice.bytes;
+    if (step.shared_read > thread.unread) throw std::runtime_error("a rank reads data of which it has no notice");
+    thread.unread -= step.shared_read;
     // The send's data is taken first, as from a buffer of its own.
     if (step.send.happens()) {
       pairs_[{thread.rank, step.send.peer, thread.lane}].sends.emplace_back(&thread, step.send.slice,

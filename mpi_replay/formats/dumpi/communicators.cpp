@@ -129,7 +129,8 @@ class Resolver {
 
   SharedGroup group_of(CommunicatorId id, RankId rank, bool remote) {
     const Communicator& members = builder_.communicator(id);
-    const Side side = (remote ? peer_side : own_side)(members.size(), members.split(), builder_.position_in(id, rank));
+    const PositionRange side =
+        (remote ? peer_group : local_group)(members.size(), members.split(), builder_.position_in(id, rank));
     SharedGroup& shared = whole_groups_[{id, side.first}];
     if (!shared) {
       Group group;

@@ -87,7 +87,7 @@ void Translator::learn(const Record& record) {
   } else if (const auto id = record.is("MPI_Comm_rank") ? handles_.find(record.get("comm")) : std::nullopt) {
     const Communicator& members = builder_.communicator(*id);
     const std::uint32_t position = builder_.position_in(*id, log_.rank());
-    if (record.get("rank") != position - own_side(members.size(), members.split(), position).first) {
+    if (record.get("rank") != position - local_group(members.size(), members.split(), position).first) {
       builder_.approximate("The library reordered a communicator's ranks; replay keeps the parent's order.");
     }
   }
@@ -220,7 +220,7 @@ void Translator::size_v_form(const Record& record, Operation& operation) {
   } else {
     const std::vector<Bytes> sizes = sizes_of(record, "recv");
     const std::uint32_t index =
-        operation.position - own_side(members.size(), members.split(), operation.position).first;
+        operation.position - local_group(members.size(), members.split(), operation.position).first;
     if (index >= sizes.size()) throw Undescribed("the trace lacks this rank's block");
     operation.bytes = sizes[index];
   }

@@ -69,7 +69,7 @@ std::int64_t Context::peer_of(const Record& record, RankId rank) {
   if (!definitions_.communicators.at(record.subject).front()->global_peers) return record.peer;
   const Communicator& members = builder_.communicator(id);
   const std::uint32_t position = builder_.position_in(id, record.peer);
-  return position - own_side(members.size(), members.split(), position).first;
+  return position - local_group(members.size(), members.split(), position).first;
 }
 
 void Context::lose_undescribed_functions() {

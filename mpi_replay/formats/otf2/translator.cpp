@@ -318,7 +318,7 @@ Operation Translator::collective_of(const Record& record, Collective kind) {
   }
   const Communicator& members = builder.communicator(id);
   const CollectiveTotals totals{kind, signed_size(record.sent), signed_size(record.received),
-                                peer_side(members.size(), members.split(), operation.position).size,
+                                peer_group(members.size(), members.split(), operation.position).size,
                                 is_rooted(kind) && operation.peer == operation.position};
   const Block block = context_.by_eztrace() ? block_from_eztrace(totals) : block_from_score_p(totals);
   operation.bytes = message_size(block.bytes.count(), Bytes(1));

@@ -37,8 +37,8 @@ struct Constraint {
 
   /// The least that `within` may be.
   [[nodiscard]] std::int64_t needed(const VariableSizes& sizes) const;
-  /// If the rule is broken, changes `sizes` as the library would and says what happened, or throws InputError without a
-  /// place. Empty if the rule holds.
+  /// If the rule is broken, changes `sizes` as the library would and says what happened, or throws InputError, to
+  /// which the caller adds the file and line. Empty if the rule holds.
   std::string enforce(VariableSizes& sizes, const VariableSizes& defaults) const;
 };
 

@@ -4,6 +4,7 @@
 
 namespace fabrisim {
 
+/// The environment that a batch script gives its MPI ranks.
 struct JobScript {
   /// Something to tell the user about a variable, if the library reads it.
   struct Remark {

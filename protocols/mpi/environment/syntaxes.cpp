@@ -68,13 +68,13 @@ std::string limit_text(std::int64_t bytes) {
   return bytes < 0 ? "none" : std::to_string(std::min(bytes, size_limit.count()));
 }
 
-Meaning all_keys(const Variable& variable, const std::string& value) {
-  Meaning meaning;
-  for (const std::string& key : variable.keys) meaning[key] = value;
-  return meaning;
+KeyValues all_keys(const Variable& variable, const std::string& value) {
+  KeyValues values;
+  for (const std::string& key : variable.keys) values[key] = value;
+  return values;
 }
 
-Meaning choice(const Variable& variable, std::string_view text) {
+KeyValues choice(const Variable& variable, std::string_view text) {
   std::vector<std::string> words;
   words.reserve(variable.values.size());
   for (const std::string& entry : variable.values) words.push_back(entry.substr(0, entry.find('=')));
@@ -87,12 +87,12 @@ bool is_among(std::string_view word, std::string_view list) {
   return std::find(words.begin(), words.end(), word) != words.end();
 }
 
-Meaning flag(const Variable& variable, bool on) {
+KeyValues flag(const Variable& variable, bool on) {
   const std::string word = on ? "true" : "false";
   return variable.values.empty() ? all_keys(variable, word) : choice(variable, word);
 }
 
-Meaning mpich_flag(const Variable& variable, std::string_view text) {
+KeyValues mpich_flag(const Variable& variable, std::string_view text) {
   const bool on = is_among(text, "1 yes true on YES TRUE ON");
   if (!on && !is_among(text, "0 no false off NO FALSE OFF")) {
     throw InputError("MPI_Init fails on '{}'; write 1, yes, true or on, or 0, no, false or off, in one letter case",
@@ -101,14 +101,14 @@ Meaning mpich_flag(const Variable& variable, std::string_view text) {
   return flag(variable, on);
 }
 
-Meaning c_flag(const Variable& variable, std::string_view text, std::string& remark) {
+KeyValues c_flag(const Variable& variable, std::string_view text, std::string& remark) {
   const LeadingNumber digits(text, 10);
   if (!digits.is_plain(""))
     remark = fmt::format("the library takes a number, and reads '{}' as {}", text, digits.number);
   return flag(variable, digits.number != 0);
 }
 
-Meaning openmpi_flag(const Variable& variable, std::string_view text, std::string& remark) {
+KeyValues openmpi_flag(const Variable& variable, std::string_view text, std::string& remark) {
   const std::string word = lower(text.substr(std::min(text.find_first_not_of(" \t"), text.size())));
   char* end = nullptr;
   const bool nonzero = std::strtoll(word.c_str(), &end, 10) != 0;
@@ -120,8 +120,8 @@ Meaning openmpi_flag(const Variable& variable, std::string_view text, std::strin
 }
 
 /// "8k", "inf", "auto", or "intra:4k,inter:16k". The keys are the one between nodes, then the one within.
-Meaning ucx_threshold(const Variable& variable, std::string_view text) {
-  Meaning meaning;
+KeyValues ucx_threshold(const Variable& variable, std::string_view text) {
+  KeyValues values;
   for (const std::string_view item : split(text, ",")) {
     const std::string scope = lower(item.substr(0, item.find(':') + 1));
     const std::string value = lower(item.substr(scope.size()));
@@ -129,31 +129,31 @@ Meaning ucx_threshold(const Variable& variable, std::string_view text) {
     if ((!size && value != "auto") || (!scope.empty() && scope != "intra:" && scope != "inter:")) {
       throw InputError("'{}' is not a size, inf, auto, or intra:SIZE,inter:SIZE", item);
     }
-    if (size && scope != "intra:") meaning[variable.keys.front()] = limit_text(*size + variable.offset);
-    if (size && scope != "inter:") meaning[variable.keys.back()] = limit_text(*size + variable.offset);
+    if (size && scope != "intra:") values[variable.keys.front()] = limit_text(*size + variable.offset);
+    if (size && scope != "inter:") values[variable.keys.back()] = limit_text(*size + variable.offset);
   }
-  return meaning;
+  return values;
 }
 
 /// [size][,[small][,[low:high][,[in][,out]]]], where a routing is a zone from 0 to 3, or 4 for deterministic.
-Meaning pami_routing(std::string_view text, std::string& remark) {
+KeyValues pami_routing(std::string_view text, std::string& remark) {
   std::vector<std::string> fields(1);
   for (const char letter : text)
     letter == ',' ? static_cast<void>(fields.emplace_back()) : fields.back().push_back(letter);
   if (fields.size() > 5) throw InputError("expected [size][,[small][,[low:high][,[in][,out]]]]");
   fields.resize(5);
-  Meaning meaning;
+  KeyValues values;
   if (const auto size = fields[0].empty() ? std::nullopt : read_size("size-km", fields[0], remark)) {
-    meaning["mpi.rendezvous.adaptive_above"] = limit_text(*size);
+    values["mpi.rendezvous.adaptive_above"] = limit_text(*size);
   }
   if (!fields[1].empty() && fields[1] != "4") {
-    meaning["mpi.rendezvous.adaptive_above"] = "none";
+    values["mpi.rendezvous.adaptive_above"] = "none";
     remark = "small messages are routed dynamically, but in the same zones as large ones";
   }
   for (const auto& [index, key] : {std::pair(2U, "routing.band"), {3U, "routing.zone_in_band"}, {4U, "routing.zone"}}) {
-    if (!fields[index].empty()) meaning[key] = fields[index];
+    if (!fields[index].empty()) values[key] = fields[index];
   }
-  return meaning;
+  return values;
 }
 
 }  // namespace
@@ -184,12 +184,12 @@ std::optional<std::int64_t> taken_size(const Variable& variable, std::string_vie
   return taken;
 }
 
-Meaning meaning_of(const Variable& variable, const VariableSizes& sizes) {
+KeyValues keys_set_by(const Variable& variable, const VariableSizes& sizes) {
   const std::int64_t added = sizes.contains(variable.plus) ? sizes.at(variable.plus) : 0;
   return all_keys(variable, limit_text(sizes.at(variable.name) * variable.times + added + variable.offset));
 }
 
-Meaning meaning_of(const Variable& variable, std::string_view text, std::string& remark) {
+KeyValues keys_set_by(const Variable& variable, std::string_view text, std::string& remark) {
   if (variable.syntax == "text") return all_keys(variable, std::string(text));
   if (variable.syntax == "c-flag") return c_flag(variable, text, remark);
   if (variable.syntax == "mpich-flag") return mpich_flag(variable, text);

@@ -88,7 +88,7 @@ Variables::Variables(Settings& profile) {
   constraints_ = read_constraints(profile, sizes);
 }
 
-Variables::Given Variables::sift(const std::vector<Assignment>& assignments, Settings& settings) const {
+Variables::Given Variables::known_among(const std::vector<Assignment>& assignments, Settings& settings) const {
   const std::string library = join(settings.values().at("mpi.library").words);
   std::vector<std::string> names;
   names.reserve(names_.size());
@@ -170,7 +170,7 @@ VariableSizes Variables::settle_sizes(Given& given, Settings& settings) const {
 }
 
 Environment Variables::apply(const std::vector<Assignment>& assignments, Settings& settings) const {
-  Given given = sift(assignments, settings);
+  Given given = known_among(assignments, settings);
   for (const auto& [name, assignment] : Given(given)) {
     const std::string& winner = variables_.at(name).yields_to;
     if (!given.contains(winner)) continue;
@@ -181,13 +181,13 @@ Environment Variables::apply(const std::vector<Assignment>& assignments, Setting
   Environment environment{{}, settle_sizes(given, settings)};
   for (const auto& [name, assignment] : given) {
     const Variable& variable = variables_.at(name);
-    const Meaning meaning = is_size(variable, assignment.value)
-                                ? meaning_of(variable, environment.sizes)
-                                : remarking(assignment, settings, [&, &text = assignment.value](std::string& remark) {
-                                    return meaning_of(variable, text, remark);
-                                  });
+    const KeyValues values = is_size(variable, assignment.value)
+                                 ? keys_set_by(variable, environment.sizes)
+                                 : remarking(assignment, settings, [&, &text = assignment.value](std::string& remark) {
+                                     return keys_set_by(variable, text, remark);
+                                   });
     UsedVariable used{assignment.name, assignment.place, {}, variable.needs};
-    for (const auto& [key, value] : meaning) {
+    for (const auto& [key, value] : values) {
       if (settings.values().contains(key) && settings.values().at(key).source == Source::command_line) {
         if (set.contains(name))
           settings.warn(fmt::format("{} has no effect on {}, because --set gives that", place_of(assignment), key));

@@ -16,7 +16,7 @@ struct Assignment {
   std::string place;
   /// Why a script's value cannot be known without running it; empty if it can.
   std::string doubt{};
-  /// From a script, which sets many things that are none of our business.
+  /// From a job script, which also sets many variables that have nothing to do with MPI.
   bool from_script = false;
 };
 
@@ -53,7 +53,7 @@ struct Variable {
   std::vector<std::string> needs;
 };
 
-/// A variable that took hold.
+/// A variable that had an effect on the settings.
 struct UsedVariable {
   std::string name;
   std::string place;
@@ -61,14 +61,15 @@ struct UsedVariable {
   std::vector<std::string> needs;
 };
 
-/// What a job's variables came to.
+/// The outcome of applying a job's variables.
 struct Environment {
   std::vector<UsedVariable> used;
   /// Of every variable that is a size, set or not, as the library takes it. One with no known default may be missing.
   VariableSizes sizes;
 };
 
-/// A profile's `variables` and `constraints` sections.
+/// The environment variables that a real library reads, and the rules that tie them together: a profile's `variables`
+/// and `constraints` sections. It translates a user's variables into keys of the `mpi` section.
 class Variables {
  public:
   /// Takes those sections out of the profile.
@@ -86,9 +87,9 @@ class Variables {
   /// By the variable's name.
   using Given = std::map<std::string, Assignment>;
 
-  [[nodiscard]] Given sift(const std::vector<Assignment>& assignments, Settings& settings) const;
+  [[nodiscard]] Given known_among(const std::vector<Assignment>& assignments, Settings& settings) const;
   [[nodiscard]] VariableSizes default_sizes(const Settings& settings) const;
-  /// Adds to `given` the variables that take hold though they were not set.
+  /// Adds to `given` the variables that have an effect though they were not set.
   VariableSizes settle_sizes(Given& given, Settings& settings) const;
 
   std::vector<std::string> families_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mpi_replay/trace/collective_uses.hpp"
+#include "protocols/collectives/node_map.hpp"
 #include "tools/studies/trials.hpp"
 
 namespace fabrisim {
