@@ -48,7 +48,7 @@ template <class Routed, class Undecided>
 
 [[gnu::always_inline]] inline bool Switches::add_load(const Event& arrival, const Hop& hop) {
   const auto& packet = arrival.payload.view<Packet>();
-  crossings_ += packet.foreign ? 0 : 1;
+  crossings_ += packet.cross_traffic ? 0 : 1;
   Output& output = links_.output(hop.port);
   output.load += size_of(packet);
   return all_of(output.busy_until <= arrival.time, output.waiting == 0,

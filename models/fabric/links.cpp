@@ -16,7 +16,7 @@ Links::Links(Context& context, const Sharing& sharing)
       outputs_(context.by_port<Output>()),
       channels_(engine_, first_channel(context.wiring.ports()),
                 [&](std::uint32_t id) { return context.wiring.unit_at(port_of_channel(std::max(id, 1U))); }),
-      foreign_(context.by_port<Bytes>(sharing.neighbours)) {
+      cross_traffic_bytes_(context.by_port<Bytes>(sharing.neighbours)) {
   const Machine& machine = context.machine;
   for (const LinkSpec& link : machine.links) {
     const double round_trip = link.bytes_in_round_trip(machine.switches.latency);
@@ -66,10 +66,11 @@ bool Links::at_rest() const {
 
 void Links::count_into(NetworkCounters& counters) const {
   counters.link_bytes.resize(outputs_.size());
-  counters.neighbours_link_bytes.resize(foreign_.size());
+  counters.neighbours_link_bytes.resize(cross_traffic_bytes_.size());
   outputs_.each([&](PortId port) { counters.link_bytes[port] = outputs_[port].carried; });
-  foreign_.each(
-      [&](PortId port) { counters.link_bytes[port] -= counters.neighbours_link_bytes[port] = foreign_[port]; });
+  cross_traffic_bytes_.each([&](PortId port) {
+    counters.link_bytes[port] -= counters.neighbours_link_bytes[port] = cross_traffic_bytes_[port];
+  });
 }
 
 }  // namespace fabrisim

@@ -128,7 +128,7 @@ class Links {
     output.busy_until = now + timing.wire_time(size);
     output.carried += size;
     const Time tail = std::max(output.busy_until, tail_here);
-    if (packet.foreign) foreign_[port_of(output)] += size;
+    if (packet.cross_traffic) cross_traffic_bytes_[port_of(output)] += size;
     if (output.to_nic) {
       output.load -= size;
     } else if (is_bubble(output, index)) {
@@ -236,7 +236,7 @@ class Links {
   std::vector<Timing> timings_;
   PartitionArray<Output> outputs_;
   PartitionArray<VirtualChannel> channels_;
-  PartitionArray<Bytes> foreign_;
+  PartitionArray<Bytes> cross_traffic_bytes_;
 };
 
 }  // namespace fabrisim

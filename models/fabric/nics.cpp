@@ -146,8 +146,8 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
   output.load += size;
   links_.transmit(output, header, size, queue, Time());
   nic.worked += output.busy_until - engine_.now();
-  packets_ += header.foreign ? 0 : 1;
-  adaptive_packets_ += header.adaptive && !header.foreign ? 1 : 0;
+  packets_ += header.cross_traffic ? 0 : 1;
+  adaptive_packets_ += header.adaptive && !header.cross_traffic ? 1 : 0;
   header.opens_message = false;
   header.odd = !header.odd;
   injection.bytes -= std::min(injection.bytes, packet_.payload);

@@ -71,7 +71,7 @@ class Switches : public Pinned {
 
   /// Of the packet's traffic class.
   [[nodiscard]] std::uint32_t first_channel_of(const Packet& packet) const {
-    return arbiter_ && packet.foreign ? links_.channels_in_class() : 0;
+    return arbiter_ && packet.cross_traffic ? links_.channels_in_class() : 0;
   }
   Crossing crossing_of(const Event& arrival);
   [[nodiscard]] Hop hop_by(const Event& arrival, const Candidate& way) const;

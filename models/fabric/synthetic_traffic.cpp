@@ -79,7 +79,7 @@ bool SyntheticTraffic::make_packet(const Event& turn) {
                            .message = label,
                            .adaptive = true,
                            .odd = is_odd(label),
-                           .foreign = load_.foreign,
+                           .cross_traffic = load_.cross_traffic,
                            .datagram = true},
                 .bulk = !load_.ordered,
                 .bytes = payload_});

@@ -16,7 +16,7 @@ struct OfferedLoad {
   Time end;
   /// The NICs that send, in order; all if this is empty.
   std::vector<NicId> sources{};
-  bool foreign = false;
+  bool cross_traffic = false;
   /// Its packets adapt only as `routing.ordered` allows, like small messages.
   bool ordered = false;
 };

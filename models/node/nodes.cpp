@@ -11,7 +11,7 @@ Nodes::Nodes(Context& context, Transport& transport, const Placement& placement,
       cores_(context, placement, resources_, observers(), options.asynchronous_progress),
       gpu_streams_(context.machine.gpu, cores_) {}
 
-Nodes::ClientState::ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Warmer warmer)
+Nodes::ClientState::ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Prefetcher prefetcher)
     : nodes(its_nodes),
       receiver(std::move(its_receiver)),
       in_transport(nodes.transport_.add_client(
@@ -19,12 +19,12 @@ Nodes::ClientState::ClientState(Nodes& its_nodes, Transport::Receiver its_receiv
             --nodes.in_flight_;
             receiver(envelope, switches);
           },
-          std::move(warmer))),
+          std::move(prefetcher))),
       local_arrival(nodes.context_.engine.add_handler<&ClientState::on_local_arrival>(this)),
       sequence(nodes.cores_.by_rank<std::uint32_t>()) {}
 
-Nodes::Client Nodes::add_client(Transport::Receiver receiver, Transport::Warmer warmer) {
-  clients_.push_back(std::make_unique<ClientState>(*this, std::move(receiver), std::move(warmer)));
+Nodes::Client Nodes::add_client(Transport::Receiver receiver, Transport::Prefetcher prefetcher) {
+  clients_.push_back(std::make_unique<ClientState>(*this, std::move(receiver), std::move(prefetcher)));
   return static_cast<Client>(clients_.size() - 1);
 }
 
@@ -48,7 +48,7 @@ void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelo
                    .adaptive = transfer.adaptive,
                    .envelope = envelope,
                    .client = in_transport,
-                   .foreign = !main_job_,
+                   .cross_traffic = !main_job_,
                    .control = transfer.control},
                   departed);
 }

@@ -61,7 +61,7 @@ class Nodes : public Pinned {
   // Transfers. Add all clients before the run. What arrives at one instant is delivered in the order of their adding.
 
   /// `receiver` is called with the envelope of each of the client's transfers, when its last byte has arrived.
-  Client add_client(Transport::Receiver receiver, Transport::Warmer warmer = {});
+  Client add_client(Transport::Receiver receiver, Transport::Prefetcher prefetcher = {});
   [[nodiscard]] Endpoint endpoint(RankId rank, Device device = Device::core) const {
     return {placement_[rank].node, rank, device, placement_[rank].nic};
   }
@@ -89,7 +89,7 @@ class Nodes : public Pinned {
  private:
   /// One client's way to the transport, and its events for what arrives from within the node.
   struct ClientState : Pinned {
-    ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Warmer warmer);
+    ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Prefetcher prefetcher);
     void on_local_arrival(const Event& event);
 
     Nodes& nodes;

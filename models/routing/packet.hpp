@@ -31,7 +31,7 @@ struct Packet {
   /// Alternates along a message, so that a routing can split its packets between two equal ways.
   bool odd : 1 = false;
   /// It belongs to a neighbouring job or to background traffic, not to the main job.
-  bool foreign : 1 = false;
+  bool cross_traffic : 1 = false;
   /// It is its message's first packet.
   bool opens_message : 1 = false;
   /// It is synthetic traffic, and belongs to no message.

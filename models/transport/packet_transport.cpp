@@ -80,7 +80,7 @@ void PacketTransport::inject(Slot slot) {
                                     .message = transit.leaves_partition ? transit.number : slot,
                                     .adaptive = message.adaptive,
                                     .odd = is_odd(transit.number),
-                                    .foreign = message.foreign,
+                                    .cross_traffic = message.cross_traffic,
                                     .leaves_partition = transit.leaves_partition},
                          .bulk = !message.ordered,
                          .awaited = static_cast<bool>(transit.departed),

@@ -12,7 +12,7 @@ void PacketTransport::prefetch_wakes(Events events) const {
   prefetched_.clear();
   fabric_.batches().prefetch_nic_wakes(events, prefetched_);
   for (const Slot slot : prefetched_) prefetch(transits_[slot]);
-  for (const Slot slot : prefetched_) warm_client(transits_[slot].message, transits_[slot].departed);
+  for (const Slot slot : prefetched_) prefetch_client(transits_[slot].message, transits_[slot].departed);
 }
 
 void PacketTransport::prefetch_arrivals(Events events) const {
@@ -35,7 +35,7 @@ void PacketTransport::prefetch_arrivals(Events events) const {
   for (const Slot slot : prefetched_) {
     const Message& message = transits_[slot].message;
     if (message.ordered) prefetch_bucket(last_of_stream_, message.stream);
-    warm_client(message, {});
+    prefetch_client(message, {});
   }
 }
 
@@ -45,7 +45,7 @@ void WholeMessageTransport::prefetch_departures(Events events) const {
 
 void WholeMessageTransport::prefetch_transits(Events events) const {
   for (const Event* const event : events) prefetch(transits[event->payload.as<Slot>()]);
-  for (const Event* const event : events) warm_client(transits[event->payload.as<Slot>()].message, {});
+  for (const Event* const event : events) prefetch_client(transits[event->payload.as<Slot>()].message, {});
 }
 
 }  // namespace fabrisim

@@ -30,7 +30,7 @@ struct Message {
   /// Whose receiver gets the envelope; from `Transport::add_client`.
   std::uint8_t client = 0;
   /// It belongs to another job than the one under study, or to background traffic.
-  bool foreign = false;
+  bool cross_traffic = false;
   /// It carries no data, so the critical path counts its time as a handshake.
   bool control = false;
 };
@@ -73,12 +73,13 @@ class Transport : public Pinned {
   /// packet crossed.
   using Receiver = std::function<void(const Envelope&, std::uint32_t switches)>;
 
-  /// Starts to bring into the cache what the receiver will need or, given its callback, what the departure will.
-  using Warmer = std::function<void(const Envelope&, Callback departed)>;
+  /// Only for the simulator's own speed, and must change nothing. It starts to load into the cache the state that the
+  /// receiver will need or, if `departed` is set, that this callback will.
+  using Prefetcher = std::function<void(const Envelope&, Callback departed)>;
 
   /// Before the run, and in the same order in every partition. Returns the number for `Message::client`.
-  std::uint8_t add_client(Receiver receiver, Warmer warmer = {}) {
-    clients_.push_back({std::move(receiver), std::move(warmer)});
+  std::uint8_t add_client(Receiver receiver, Prefetcher prefetcher = {}) {
+    clients_.push_back({std::move(receiver), std::move(prefetcher)});
     return static_cast<std::uint8_t>(clients_.size() - 1);
   }
 
@@ -91,14 +92,14 @@ class Transport : public Pinned {
   void deliver(const Message& message, std::uint32_t switches) const {
     clients_[message.client].receive(message.envelope, switches);
   }
-  void warm_client(const Message& message, Callback departed) const {
-    if (const Warmer& warm = clients_[message.client].warm) warm(message.envelope, departed);
+  void prefetch_client(const Message& message, Callback departed) const {
+    if (const Prefetcher& prefetcher = clients_[message.client].prefetcher) prefetcher(message.envelope, departed);
   }
 
  private:
   struct Client {
     Receiver receive;
-    Warmer warm;
+    Prefetcher prefetcher;
   };
 
   std::vector<Client> clients_;

@@ -41,7 +41,7 @@ Slot WholeMessageTransport::begin(const Message& wanted) {
     slowest.bytes_per_s = std::min(slowest.bytes_per_s, link.bandwidth.bytes_per_s);
   }
   transit.duration = transit.wire_bytes / slowest;
-  if (!wanted.foreign) {
+  if (!wanted.cross_traffic) {
     count_on_route(counters_.link_bytes, transit.wire_bytes);
     const std::int64_t packets = machine.packet.packets_in(wanted.bytes);
     counters_.packets += packets;
@@ -93,7 +93,7 @@ void WholeMessageTransport::on_arrival(const Event& event) {
   const auto slot = event.payload.as<Slot>();
   Transit& transit = transits[slot];
   // The run may end long before a neighbour's message does.
-  if (transit.message.foreign) {
+  if (transit.message.cross_traffic) {
     route.find(transit.message.from, transit.message.to);
     count_on_route(counters_.neighbours_link_bytes, transit.wire_bytes);
   }

@@ -26,8 +26,8 @@ struct ChannelMessage {
 /// any plain value that fits an Envelope, and is handed to its `receiver` on arrival.
 class Channel : public Pinned {
  public:
-  Channel(const JobContext& job, Transport::Receiver receiver, Transport::Warmer warmer = {})
-      : job_(job), client_(job.nodes.add_client(std::move(receiver), std::move(warmer))) {}
+  Channel(const JobContext& job, Transport::Receiver receiver, Transport::Prefetcher prefetcher = {})
+      : job_(job), client_(job.nodes.add_client(std::move(receiver), std::move(prefetcher))) {}
 
   /// `departed` is called once the message has left the node, or at once if it stays there.
   template <class Header>

@@ -24,7 +24,9 @@ class Matching {
   /// Removes the oldest receive that fits a message, if any.
   Slot take_receive(const MatchKey& key);
 
-  void warm(const MatchKey& key) const { prefetch_bucket(posted_by_key_, key); }
+  /// Starts to load into the cache what `take_receive` will look at.
+  void prefetch_receive(const MatchKey& key) const { prefetch_bucket(posted_by_key_, key); }
+
   /// Adds a message that found no receive.
   void add_unexpected(const MatchKey& key, Slot message);
   /// The oldest unexpected message that fits a receive, if any.

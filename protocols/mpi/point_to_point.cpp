@@ -8,7 +8,7 @@ PointToPoint::PointToPoint(const JobContext& job, bool wildcards)
       channel_(
           job,
           [this](const Envelope& envelope, std::uint32_t switches) { on_arrival(envelope.as<Header>(), switches); },
-          [this](const Envelope& envelope, Callback departed) { warm(envelope.as<Header>(), departed); }),
+          [this](const Envelope& envelope, Callback departed) { prefetch_for(envelope.as<Header>(), departed); }),
       matching_(wildcards),
       queues_(job.cores.by_rank<Queues>()) {}
 
@@ -124,18 +124,18 @@ void PointToPoint::on_arrival(Header header, std::uint32_t switches) {
   }
 }
 
-void PointToPoint::warm(const Header& header, Callback departed) const {
+void PointToPoint::prefetch_for(const Header& header, Callback departed) const {
   if (departed || header.type >= Type::clear_to_send) {
     if (!departed && header.send == no_slot) return;
     prefetch(sends_[departed ? static_cast<Slot>(departed.token()) : header.send]);
-    job_.cores.warm(header.key.source);
+    job_.cores.prefetch_core(header.key.source);
   } else if (header.type == Type::eager || header.type == Type::request_to_send) {
-    matching_.warm(header.key);
+    matching_.prefetch_receive(header.key);
     prefetch(queues_[header.key.receiver]);
-    job_.cores.warm(header.key.receiver);
+    job_.cores.prefetch_core(header.key.receiver);
   } else if (header.type == Type::data || header.type == Type::finish) {
     prefetch(receives_[header.receive]);
-    job_.cores.warm(header.key.receiver);
+    job_.cores.prefetch_core(header.key.receiver);
   }
 }
 

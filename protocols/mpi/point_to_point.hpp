@@ -173,7 +173,8 @@ class PointToPoint : public Pinned {
   void to_receiver(Header header, Type type, Bytes bytes = {}, Callback departed = {});
   void to_sender(Header header, Type type);
   void on_arrival(Header header, std::uint32_t switches);
-  void warm(const Header& header, Callback departed) const;
+  /// The Transport::Prefetcher.
+  void prefetch_for(const Header& header, Callback departed) const;
   void count_arrival(const Header& header);
 
   // The sender's steps, in order.

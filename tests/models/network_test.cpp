@@ -30,7 +30,7 @@ void expect_burst_to_drain(const Machine& machine, Random& random) {
       const NicId to = i % 2 == 0 ? (from + shift) % wiring.nics() : random.below(wiring.nics());
       const Bytes bytes(random.below(4) == 0 ? random.below(100) : random.below(4000));
       Message message{from, to, bytes, pack(from, to), true, random.below(5) != 0, {}};
-      message.foreign = two_classes && from % 2 == 0;
+      message.cross_traffic = two_classes && from % 2 == 0;
       message.envelope.put(Label{from, to, static_cast<std::uint32_t>(sent[pack(from, to)]++)});
       transport.send(message, {});
       const Bytes on_wire = bytes + machine.packet.overhead * machine.packet.packets_in(bytes);
@@ -42,9 +42,9 @@ void expect_burst_to_drain(const Machine& machine, Random& random) {
   EXPECT_EQ(arrived, sent);
   EXPECT_TRUE(transport.fabric().links().at_rest());
   std::vector<Bytes> carried = transport.counters().link_bytes;
-  const std::vector<Bytes> foreign = transport.counters().neighbours_link_bytes;
+  const std::vector<Bytes> cross_traffic = transport.counters().neighbours_link_bytes;
   for (PortId port = 0; port < wiring.ports(); ++port) {
-    carried[port] += foreign[port];
+    carried[port] += cross_traffic[port];
     EXPECT_TRUE(machine.failed.empty() || !machine.failed[port] || carried[port].zero());
   }
   std::vector<Bytes> balance(wiring.switches());
