@@ -59,7 +59,7 @@ add_layer(models PUBLIC fabrisim_sim PRIVATE Boost::headers)
 add_layer(protocols PUBLIC fabrisim_models PRIVATE ${json})
 add_layer(mpi_replay PUBLIC fabrisim_protocols PRIVATE PkgConfig::otf2)
 add_layer(tools PUBLIC fabrisim_mpi_replay
-          PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> ${json} PkgConfig::hdf5 PkgConfig::otf2 NLopt::nlopt ${FABRISIM_METIS})
+          PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> Boost::headers ${json} PkgConfig::hdf5 PkgConfig::otf2 NLopt::nlopt ${FABRISIM_METIS})
 target_compile_features(fabrisim_sim PUBLIC cxx_std_20)
 # Fused multiply-adds would make results differ between processors.
 target_compile_options(fabrisim_sim PUBLIC -ffp-contract=off)

@@ -1,9 +1,22 @@
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <boost/version.hpp>
 #include <csignal>
-#include <cstring>
+#include <cstdio>
+// Boost 1.86 moved this interface.
+#if BOOST_VERSION >= 108600
+#include <boost/process/v1.hpp>
+#include <boost/process/v1/extend.hpp>
+namespace process = boost::process::v1;
+#else
+#include <boost/process/args.hpp>
+#include <boost/process/child.hpp>
+#include <boost/process/exe.hpp>
+#include <boost/process/extend.hpp>
+#include <boost/process/io.hpp>
+namespace process = boost::process;
+#endif
 
 #include "mpi_replay/formats/recording/finish.hpp"
 #include "mpi_replay/trace/workload.hpp"
@@ -19,7 +32,8 @@ fs::path find_program(const std::string& name) {
   const char* const path = std::getenv("PATH");
   for (const std::string_view folder :
        split(name.find('/') == std::string::npos && path != nullptr ? path : ".", ":")) {
-    if (const fs::path file = fs::path(folder) / name; access(file.c_str(), X_OK) == 0) return fs::canonical(file);
+    if (const fs::path file = fs::path(folder) / name; access(file.c_str(), X_OK) == 0 && !is_directory(file))
+      return file;
   }
   throw InputError("there is no program {}", name);
 }
@@ -27,7 +41,7 @@ fs::path find_program(const std::string& name) {
 enum class Launcher : std::uint8_t { open_mpi, hydra, other };
 
 Launcher launcher_of(const std::string& command) {
-  const fs::path program = find_program(command);
+  const fs::path program = fs::canonical(find_program(command));
   const std::string name = program.filename();
   if (name.find("hydra") != std::string::npos) return Launcher::hydra;
   // From Open MPI 5 on, mpirun is a program of its own, which starts prterun.
@@ -67,21 +81,19 @@ fs::path recorder_for(const Arguments& arguments, const std::string& launcher) {
 }
 
 /// Returns its exit status, as a shell gives it.
-int run_to_end(std::vector<std::string> command, bool output_aside) {
-  std::vector<char*> words(command.size() + 1);
-  std::transform(command.begin(), command.end(), words.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  if (output_aside) posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw InputError("cannot run {}: {}", command[0], std::strerror(error));
+int run_to_end(const std::vector<std::string>& command, bool output_aside) {
+  // The program must see its name as the user typed it: Open MPI takes an absolute one for `--prefix`.
+  const fs::path file = find_program(command[0]);
+  const auto use_file = process::extend::on_exec_setup = [&](auto& executor) { executor.exe = file.c_str(); };
+  std::error_code error;
+  process::child child(process::exe = command[0], process::args = std::vector(command.begin() + 1, command.end()),
+                       process::std_out > (output_aside ? stderr : stdout), use_file, error);
+  if (error) throw InputError("cannot run {}: {}", command[0], error.message());
   // An interrupt reaches the launcher too, and we still have to say what it left.
   const auto before = std::signal(SIGINT, SIG_IGN);
-  int status = 0;
-  waitpid(child, &status, 0);
+  child.wait(error);
   static_cast<void>(std::signal(SIGINT, before));
+  const int status = error ? 0 : child.native_exit_code();
   return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
