@@ -30,7 +30,7 @@ std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const st
   std::vector<std::string> files;
   if (std::filesystem::is_directory(path)) {
     for (const auto& entry : std::filesystem::directory_iterator(path)) {
-      // Archives made on a Mac hold a hidden twin of each file.
+      // Archives made on a Mac hold a hidden "._" file beside each real one.
       if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) files.push_back(entry.path());
     }
     std::sort(files.begin(), files.end());

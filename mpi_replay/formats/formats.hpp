@@ -8,19 +8,22 @@
 
 namespace fabrisim {
 
+/// An entry in the registry of trace readers. Each format has a folder here, whose reader.cpp says what it reads and
+/// what it cannot.
 struct TraceFormat {
   std::string_view name;
   std::string_view help;
-  /// Whether a file is the one that a trace of this format is opened by.
+  /// Whether a file is a trace's "anchor": the one that it is opened by, and that leads to its other files.
   bool (*is_anchor)(const std::filesystem::path&);
   std::unique_ptr<Workload> (*read)(const std::filesystem::path& anchor);
-  /// Null if the format has no regions.
+  /// Reads only the calls within a named region of the program. Null if the format has no regions.
   std::unique_ptr<Workload> (*read_region)(const std::filesystem::path& anchor, const std::string& region) = nullptr;
 };
 
 std::span<const TraceFormat> trace_formats();
 
-/// Prepares a trace, given its anchor file or the folder that holds it. With a `region`, only what happens within that.
+/// Finds a trace's format and reads it, given its anchor file or the folder that holds it. With a `region`, only the
+/// calls within that are kept. A recording whose journals are not yet converted is converted first.
 std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const std::string& region = "");
 
 }  // namespace fabrisim

@@ -6,11 +6,12 @@ namespace fabrisim {
 
 /// A workload's calls of one collective, of one size, on communicators of one size.
 struct CollectiveUse {
-  /// Of the largest. Its `bytes` are the mean block of a v-form, and only its kind, sizes and operator are set.
+  /// The largest of these calls. Only its kind, sizes and operator are set, and for a form such as MPI_Gatherv its
+  /// `bytes` are the mean block.
   CollectiveCall call;
-  /// Of the smallest. A collective with many sizes has a use for each power of two.
+  /// The size of the smallest. A collective that is called with many sizes has one use for each power of two.
   Bytes least;
-  /// A call counts once, however many ranks make it.
+  /// How many calls there are on each communicator. A call counts once, however many ranks make it.
   std::map<CommunicatorId, std::int64_t> calls;
 
   [[nodiscard]] std::int64_t all_calls() const;
@@ -26,6 +27,7 @@ struct CollectiveUses {
   bool same_datatypes = false;
 };
 
+/// Reads through the whole workload to list its collectives, for `inspect` and `tune collectives`.
 CollectiveUses collective_uses(const Workload& workload);
 
 }  // namespace fabrisim

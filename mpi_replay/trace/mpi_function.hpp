@@ -8,6 +8,7 @@
 
 namespace fabrisim {
 
+/// The classes of MPI function that trace readers treat differently.
 enum class FunctionKind : std::uint8_t {
   /// Sends nothing, and takes no simulated time.
   local,
@@ -18,6 +19,7 @@ enum class FunctionKind : std::uint8_t {
   send,
   receive,
   send_receive,
+  /// MPI_Start and MPI_Startall, which start persistent requests.
   start,
   wait,
   test,
@@ -25,10 +27,11 @@ enum class FunctionKind : std::uint8_t {
   collective,
   /// Makes a communicator.
   constructor,
+  /// MPI-IO.
   file,
   /// An access to a window, or a call that makes, synchronises or frees one.
   one_sided,
-  /// Communicates in a way that replay lacks. Any name that is not known is taken to.
+  /// Communicates in a way that cannot be replayed. An unknown name is put here, so that it is reported.
   other,
 };
 
@@ -46,10 +49,10 @@ struct MpiFunction {
   std::string_view why_not{};
 };
 
-/// "allreduce" as "MPI_Allreduce".
+/// Turns "allreduce" into "MPI_Allreduce".
 std::string mpi_name(std::string_view bare);
 
-/// Nothing if the name is not of an MPI function.
+/// Classifies a name from a trace. Returns nothing if it is not that of an MPI function.
 std::optional<MpiFunction> mpi_function(std::string_view name);
 
 }  // namespace fabrisim

@@ -10,13 +10,16 @@
 
 namespace fabrisim {
 
-/// A rank's own number for a non-blocking operation. Waiting for one that has completed is harmless.
+/// A rank's own number for a non-blocking operation, like an MPI_Request. Waiting for one that has completed already is
+/// harmless.
 using RequestId = std::uint32_t;
+/// In place of a request: the rank waits until the operation is complete.
 inline constexpr RequestId blocking = 0;
 
-/// An index into the workload's names of MPI functions.
+/// Which MPI function an operation came from, for reports: an index into `WorkloadInfo::call_names`.
 using CallId = std::uint16_t;
 
+/// Larger datatypes are stored as this size.
 inline constexpr std::uint16_t element_limit = 65535;
 
 /// A datatype's size as an operation keeps it.
@@ -24,19 +27,21 @@ constexpr std::uint16_t element_size(std::int64_t bytes) {
   return static_cast<std::uint16_t>(std::clamp<std::int64_t>(bytes, 1, element_limit));
 }
 
+/// What an Operation does after its compute time.
 enum class OpKind : std::uint8_t {
+  /// Only the compute time.
   nothing,
-  /// Computing that is given as an operation count.
+  /// Computing that is given as a count of floating-point operations, which the node's speed turns into time.
   flops,
-  /// A call that keeps its recorded time, such as file I/O.
+  /// A call that is not simulated and takes as long as it did when recorded, such as file I/O.
   recorded,
-  /// Notes the time, for a benchmark.
+  /// Notes the present time in the rank's results. Benchmarks use it as they would MPI_Wtime.
   mark,
   send,
   receive,
   probe,
   wait,
-  /// Until any request of the rank completes.
+  /// Waits until any request of the rank completes.
   wait_for_any,
   collective,
   one_sided,
@@ -44,42 +49,47 @@ enum class OpKind : std::uint8_t {
   gpu,
 };
 
-/// Where a collective's sizes by rank are.
+/// Where to find the block sizes of a collective, which may differ by rank in forms such as MPI_Gatherv.
 enum class Sizes : std::uint8_t {
+  /// All blocks have the size `Operation::bytes`.
   uniform,
-  /// In a list of this rank's own.
+  /// The rank recorded a list of sizes, which is in the trace's scratch file.
   listed,
-  /// Each member knew only its own, and they were put together afterwards.
+  /// Each member recorded only its own size. `survey` has gathered those of all members in the scratch file.
   pooled,
 };
 
-/// What a reader could not settle about an operation from its own rank's records.
-enum class Doubt : std::uint8_t {
+/// What a trace reader could not tell about an operation from its own rank's records. `survey` decides it later, by
+/// comparing the sends and receives of all ranks.
+enum class Ambiguity : std::uint8_t {
   none,
   /// A receive from either any source or MPI_PROC_NULL.
   wildcard_or_null,
-  /// A call with no details, which may or may not have moved a message.
+  /// A "bare" call, of which the trace has the name but no arguments. It may or may not have moved a message.
   bare_receive,
   bare_send,
-  /// A wait with no details, which keeps its recorded time only if the trace lacks some traffic.
+  /// A bare wait. It keeps its recorded time only if the trace turns out to lack some traffic.
   bare_wait,
 };
 
-/// One step of a rank: compute, then do one thing. Traces and generators both come down to these.
+/// One step of a rank's program: compute for a while, then make one call. Every trace format and every generator is
+/// translated into these, and the interpreter runs nothing else. `kind` says which fields matter.
 struct Operation {
   Time compute{};
   Bytes bytes{};
-  /// By kind: `duration` of a recorded call, `flops`, a GpuStep, or where a collective's sizes are.
+  /// Depends on `kind`: the picoseconds of a `recorded` call, the bits of the double that counts `flops`, a GpuStep, or
+  /// the offset of a collective's sizes in the scratch file.
   std::int64_t amount = 0;
   CommunicatorId communicator = world_communicator;
   RequestId request = blocking;
-  /// A world rank, or for a collective the root's position.
+  /// The destination, source or target as a world rank. For a collective, the root's rank within the communicator.
   std::uint32_t peer = 0;
-  /// For a one-sided call, its window.
+  /// The message's tag. For a one-sided call, the number of its window.
   std::int32_t tag = 0;
-  /// The rank's own position, for a collective.
+  /// For a collective: the caller's own rank within the communicator.
   std::uint32_t position = 0;
-  /// Polls that find nothing, evenly spread through `compute`. The library makes progress in each.
+  /// How many calls such as MPI_Test found nothing during `compute`. They are taken to be evenly spread, and the
+  /// library makes progress in each.
   std::uint32_t polls = 0;
   /// Of a reduction or a broadcast: the size of the rank's own datatype, or `element_limit` if it is no smaller.
   std::uint16_t element_bytes = 8;
@@ -88,7 +98,7 @@ struct Operation {
   SendMode mode = SendMode::standard;
   Collective collective = Collective::barrier;
   Sizes sizes = Sizes::uniform;
-  Doubt doubt = Doubt::none;
+  Ambiguity ambiguity = Ambiguity::none;
   bool user_operator = false;
   /// False for a user's operator that is known not to commute.
   bool commutes = true;
@@ -104,7 +114,7 @@ struct Operation {
   [[nodiscard]] bool is_non_blocking() const { return request != blocking && !overlapped; }
   [[nodiscard]] std::uint64_t fingerprint() const {
     return hash_of(compute.count(), bytes.count(), amount, communicator, request, peer, tag, position, polls,
-                   element_bytes, call, kind, mode, collective, sizes, doubt, user_operator, commutes, internal,
+                   element_bytes, call, kind, mode, collective, sizes, ambiguity, user_operator, commutes, internal,
                    overlapped, rma, buffer.contiguous, buffer.on_gpu, buffer.triggered);
   }
 };

@@ -5,14 +5,16 @@
 
 namespace fabrisim {
 
-/// Failed polls at about even intervals, which a trace keeps as their number and the computing between them.
-/// The recorder uses it too, so times are plain nanoseconds.
+/// Run-length encoding of polls that found nothing, such as MPI_Test in a loop. A program may make millions, so polls
+/// at about even intervals are kept as only their number and the compute time between them. The recorder uses this
+/// class too, and builds without the rest of fabrisim, so times are plain nanoseconds.
 class PollRun {
  public:
   /// Polls that lie closer than this count as one.
   static constexpr std::int64_t resolution_ns = 1000;
 
-  /// Adds a poll that comes `gap_ns` after the last. False if that is out of step, and so starts another run.
+  /// Adds a poll that comes `gap_ns` after the last. Returns false, and adds nothing, if that interval is far from the
+  /// run's mean: the caller then starts another run.
   bool extend(std::int64_t gap_ns) {
     const std::int64_t interval = uncounted_ns_ + gap_ns;
     if (interval < resolution_ns) {
@@ -35,7 +37,7 @@ class PollRun {
   [[nodiscard]] std::int64_t length_ns() const { return counted_ns_ + uncounted_ns_; }
 
  private:
-  /// An interrupt should not end a run.
+  /// How much longer an interval may be on top of that, so that an interrupt does not end a run.
   static constexpr std::int64_t noise_ns = 20'000;
   static constexpr std::int64_t most_polls = 1 << 30;
 

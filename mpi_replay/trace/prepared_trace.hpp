@@ -5,15 +5,18 @@
 
 namespace fabrisim {
 
-/// What one member knew of a collective whose sizes are pooled. A call's row has one for each position.
+/// What one member recorded of a collective with `Sizes::pooled`. For each such call, the scratch file has a row of
+/// these with one for each member.
 struct PooledShare {
   Bytes own;
   Bytes received;
-  /// The root's position plus one, or 0 if this member was not told.
+  /// The root's rank within the communicator plus one, or 0 if this member's record does not name it.
   std::int64_t root = 0;
 };
 inline constexpr std::uint32_t root_unknown = ~std::uint32_t{0};
 
+/// The workload that replays a trace once it has been translated into operations. Ranks read them from the store
+/// through small buffers.
 std::unique_ptr<Workload> make_prepared_trace(WorkloadInfo info, OperationStore store);
 
 }  // namespace fabrisim

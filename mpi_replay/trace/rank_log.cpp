@@ -116,7 +116,7 @@ void RankLog::pool_sizes(Operation& operation, Bytes received) {
   operation.amount = received.count();
 }
 
-Mark RankLog::add(Operation operation, RequestId request) {
+LogIndex RankLog::add(Operation operation, RequestId request) {
   if (buffer_.size() == buffer_size_) flush();
   poll_run_.reset();
   all_compute_ = within_limit(all_compute_ + compute_);
@@ -127,8 +127,8 @@ Mark RankLog::add(Operation operation, RequestId request) {
   return flushed_ + std::ssize(buffer_) - 1;
 }
 
-Mark RankLog::keep_recorded(Time duration, Doubt doubt) {
-  return add({.amount = within_limit(duration).count(), .kind = OpKind::recorded, .doubt = doubt});
+LogIndex RankLog::keep_recorded(Time duration, Ambiguity ambiguity) {
+  return add({.amount = within_limit(duration).count(), .kind = OpKind::recorded, .ambiguity = ambiguity});
 }
 
 void RankLog::lose(std::string_view reason, Time duration) {
@@ -162,15 +162,15 @@ void RankLog::agree_on_communicator(CommunicatorId parent, bool is_split) {
   add(context_agreement(parent));
 }
 
-void RankLog::replace(Mark mark, Operation operation, RequestId request) {
+void RankLog::replace(LogIndex log_index, Operation operation, RequestId request) {
   std::vector<Operation> stored;
-  if (mark < flushed_) builder_.store().read(rank_, mark, 1, stored);
-  Operation& old = stored.empty() ? buffer_[static_cast<std::size_t>(mark - flushed_)] : stored.front();
+  if (log_index < flushed_) builder_.store().read(rank_, log_index, 1, stored);
+  Operation& old = stored.empty() ? buffer_[static_cast<std::size_t>(log_index - flushed_)] : stored.front();
   operation.compute = old.compute;
   operation.call = old.call;
   operation.request = request;
   old = operation;
-  if (!stored.empty()) builder_.store().write(rank_, mark, stored);
+  if (!stored.empty()) builder_.store().write(rank_, log_index, stored);
 }
 
 void RankLog::flush() {

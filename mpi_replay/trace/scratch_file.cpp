@@ -50,21 +50,21 @@ void ScratchFile::read(std::int64_t offset, std::span<std::byte> bytes) const {
   std::fill(bytes.begin(), bytes.end(), std::byte{0});
 }
 
-std::size_t Shelf::extent_of(std::int64_t index) const {
+std::size_t FileArray::extent_of(std::int64_t index) const {
   return static_cast<std::size_t>(63 - std::countl_zero(static_cast<std::uint64_t>(index / first_ + 1)));
 }
 
-void Shelf::grow_to(ScratchFile& file, std::int64_t end) {
+void FileArray::grow_to(ScratchFile& file, std::int64_t end) {
   while (start_of(extents_.size()) < end) extents_.push_back(file.reserve((first_ << extents_.size()) * record_bytes_));
 }
 
-std::int64_t Shelf::offset_of(std::int64_t index) const {
+std::int64_t FileArray::offset_of(std::int64_t index) const {
   const std::size_t extent = extent_of(index);
   return extents_[extent] + (index - start_of(extent)) * record_bytes_;
 }
 
 template <class Byte, class Move>
-void Shelf::by_extent(std::int64_t index, std::span<Byte> records, Move move) const {
+void FileArray::by_extent(std::int64_t index, std::span<Byte> records, Move move) const {
   while (!records.empty()) {
     const std::int64_t room = start_of(extent_of(index) + 1) - index;
     const std::size_t bytes = std::min(records.size(), static_cast<std::size_t>(room * record_bytes_));
@@ -74,12 +74,12 @@ void Shelf::by_extent(std::int64_t index, std::span<Byte> records, Move move) co
   }
 }
 
-void Shelf::write(ScratchFile& file, std::int64_t index, std::span<const std::byte> records) {
+void FileArray::write(ScratchFile& file, std::int64_t index, std::span<const std::byte> records) {
   grow_to(file, index + std::ssize(records) / record_bytes_);
   by_extent(index, records, [&](std::int64_t offset, auto bytes) { file.write(offset, bytes); });
 }
 
-void Shelf::read(const ScratchFile& file, std::int64_t index, std::span<std::byte> records) const {
+void FileArray::read(const ScratchFile& file, std::int64_t index, std::span<std::byte> records) const {
   by_extent(index, records, [&](std::int64_t offset, auto bytes) { file.read(offset, bytes); });
 }
 

@@ -2,9 +2,10 @@
 
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "sim/engine/engine.hpp"
+#include "sim/pinned.hpp"
 
 namespace fabrisim {
 
@@ -18,7 +19,7 @@ class ScratchFile : public Pinned {
   ScratchFile& operator=(ScratchFile&&) = delete;
   ~ScratchFile() override;
 
-  /// Returns the offset of that much room.
+  /// Sets aside `bytes` at the end of the file, and returns their offset.
   std::int64_t reserve(std::int64_t bytes) { return std::exchange(end_, end_ + bytes); }
   void write(std::int64_t offset, std::span<const std::byte> bytes) const;
   void read(std::int64_t offset, std::span<std::byte> bytes) const;
@@ -28,10 +29,11 @@ class ScratchFile : public Pinned {
   std::int64_t end_ = 0;
 };
 
-/// An array in a scratch file that grows beside others. Each extent doubles the last, so its index stays tiny.
-class Shelf {
+/// A growing array of fixed-size records in a scratch file, which many such arrays share. It is stored in extents that
+/// each double the last, so only a few offsets are kept in memory.
+class FileArray {
  public:
-  Shelf(std::int64_t record_bytes, std::int64_t first_extent) : record_bytes_(record_bytes), first_(first_extent) {}
+  FileArray(std::int64_t record_bytes, std::int64_t first_extent) : record_bytes_(record_bytes), first_(first_extent) {}
 
   /// Makes room for the records before `end`.
   void grow_to(ScratchFile& file, std::int64_t end);

@@ -27,22 +27,24 @@ class Survey {
       const FirstMember& first = first_members_[id];
       if (first.agreeing > 0 && first.agreeing < info_.communicators[id].size()) disagree(first.rank);
     }
-    if (!doubted_) return;
+    if (!has_ambiguities_) return;
     if (wildcards_ > 0) settle_wildcards();
     settle_bare_calls();
   }
 
  private:
-  /// One rank's collectives on one communicator.
+  /// A summary of one rank's collectives on one communicator, which must be the same for all members.
   struct Sequence {
     std::uint64_t hash = 0;
     std::int64_t pooled = 0;
   };
+  /// The first member of a communicator that was read, and how many members have the same sequence.
   struct FirstMember {
     RankId rank = 0;
     std::uint64_t hash = 0;
     std::uint32_t agreeing = 0;
   };
+  /// A receiver, a communicator and a tag.
   using Channel = std::tuple<RankId, CommunicatorId, std::int32_t>;
 
   /// MPI_Start runs persistent collectives, which go by the names of the calls that made them.
@@ -60,8 +62,8 @@ class Survey {
   void count_rank(RankId rank) {
     std::map<CommunicatorId, Sequence> sequences;
     store_.revise(rank, [&](Operation& operation) {
-      doubted_ = doubted_ || operation.doubt != Doubt::none;
-      wildcards_ += operation.doubt == Doubt::wildcard_or_null ? 1 : 0;
+      has_ambiguities_ = has_ambiguities_ || operation.ambiguity != Ambiguity::none;
+      wildcards_ += operation.ambiguity == Ambiguity::wildcard_or_null ? 1 : 0;
       if (operation.internal && operation.kind != OpKind::collective) return false;
       if (operation.kind == OpKind::send) {
         info_.count_send(operation.bytes);
@@ -87,7 +89,7 @@ class Survey {
     sequence.hash += same_for_all ? static_cast<std::uint64_t>(operation.bytes.count()) : 0;
     if (operation.sizes != Sizes::pooled) return false;
     constexpr auto cell = static_cast<std::int64_t>(sizeof(PooledShare));
-    Shelf& rows = pooled_rows_.try_emplace(operation.communicator, cell * members.size(), 1).first->second;
+    FileArray& rows = pooled_rows_.try_emplace(operation.communicator, cell * members.size(), 1).first->second;
     rows.grow_to(store_.file(), sequence.pooled + 1);
     const bool knows_root = is_rooted(operation.collective) && operation.peer != root_unknown;
     const PooledShare share{operation.bytes, Bytes(operation.amount),
@@ -115,17 +117,17 @@ class Survey {
     }
   }
 
-  /// The messages of each communicator and tag that no certain receive takes, where a doubtful one could.
+  /// For each channel that has an ambiguous receive: its messages, less those that unambiguous receives take.
   std::map<Channel, std::int64_t> count_spare_messages() {
     std::map<Channel, std::int64_t> spare;
     for_each_rank([&](RankId rank, Operation& operation) {
-      if (operation.doubt == Doubt::wildcard_or_null) spare[{rank, operation.communicator, operation.tag}];
+      if (operation.ambiguity == Ambiguity::wildcard_or_null) spare[{rank, operation.communicator, operation.tag}];
       return false;
     });
     for_each_rank([&](RankId rank, Operation& operation) {
       const bool sends = operation.kind == OpKind::send;
       if (operation.internal) return false;
-      if (!sends && (operation.kind != OpKind::receive || operation.doubt != Doubt::none)) return false;
+      if (!sends && (operation.kind != OpKind::receive || operation.ambiguity != Ambiguity::none)) return false;
       const RankId receiver = sends ? operation.peer : rank;
       auto found = spare.find({receiver, operation.communicator, operation.tag});
       if (found == spare.end()) found = spare.find({receiver, operation.communicator, any_tag});
@@ -135,14 +137,15 @@ class Survey {
     return spare;
   }
 
-  /// A doubtful receive is real only while there is a message left for it.
+  /// Decides whether each ambiguous receive is from MPI_ANY_SOURCE or MPI_PROC_NULL. It is a real receive only while a
+  /// message is left for it.
   void settle_wildcards() {
     std::map<Channel, std::int64_t> spare = count_spare_messages();
     std::int64_t nulls = 0;
     // First those with no message of their tag, then as many more as the rank has receives too many.
     for (const bool by_tag : {true, false}) {
       for_each_rank([&](RankId rank, Operation& operation) {
-        if (operation.doubt != Doubt::wildcard_or_null || operation.kind != OpKind::receive) return false;
+        if (operation.ambiguity != Ambiguity::wildcard_or_null || operation.kind != OpKind::receive) return false;
         const bool real = by_tag
                               ? operation.tag == any_tag || spare[{rank, operation.communicator, operation.tag}]-- > 0
                               : surplus_[rank] >= 0;
@@ -167,12 +170,14 @@ class Survey {
     }
   }
 
+  /// If sends and receives do not balance, the calls without arguments moved messages, and are listed as incomplete. If
+  /// no call is incomplete, the bare ones did nothing, and lose their recorded time.
   void settle_bare_calls() {
     const bool sends_missing = lacks_sends();
-    const std::map<std::string, Lost> listed = info_.incomplete;
+    const std::map<std::string, IncompleteCalls> listed = info_.incomplete;
     for_each_rank([&](RankId rank, Operation& operation) {
-      const bool lost_receive = operation.doubt == Doubt::bare_receive && surplus_[rank] > 0;
-      if (!lost_receive && (operation.doubt != Doubt::bare_send || !sends_missing)) return false;
+      const bool lost_receive = operation.ambiguity == Ambiguity::bare_receive && surplus_[rank] > 0;
+      if (!lost_receive && (operation.ambiguity != Ambiguity::bare_send || !sends_missing)) return false;
       info_.lacks_receives = info_.lacks_receives || lost_receive;
       if (const std::string& name = info_.call_names[operation.call]; !listed.contains(name)) {
         ++info_.incomplete[name].calls;
@@ -182,7 +187,7 @@ class Survey {
     });
     if (!info_.incomplete.empty()) return;
     for_each_rank([&](RankId /*rank*/, Operation& operation) {
-      if (operation.kind != OpKind::recorded || operation.doubt == Doubt::none) return false;
+      if (operation.kind != OpKind::recorded || operation.ambiguity == Ambiguity::none) return false;
       operation.kind = OpKind::nothing;
       return true;
     });
@@ -193,8 +198,8 @@ class Survey {
   std::vector<std::int64_t> surplus_;  // by rank: messages sent to it, less its receives
   std::vector<std::array<std::int64_t, collective_names.size()>> collective_calls_;  // by function, then by kind
   std::vector<FirstMember> first_members_;
-  std::map<CommunicatorId, Shelf> pooled_rows_;
-  bool doubted_ = false;
+  std::map<CommunicatorId, FileArray> pooled_rows_;
+  bool has_ambiguities_ = false;
   std::int64_t wildcards_ = 0;
 };
 

@@ -4,8 +4,9 @@
 
 namespace fabrisim {
 
-/// Goes over a whole trace once it is written: counts its traffic, pools collectives' sizes, checks that ranks agree
-/// on their collectives, and settles each Doubt by comparing sends with receives.
+/// The last pass over a trace, once all ranks are translated. It does what needs more than one rank's records: it
+/// counts the traffic, gathers the sizes of pooled collectives, checks that members agree on their collectives, and
+/// decides each Ambiguity by comparing sends with receives.
 void survey(WorkloadInfo& info, OperationStore& store);
 
 }  // namespace fabrisim

@@ -64,7 +64,7 @@ void TraceBuilder::count_failed_poll(Time since_last) {
 }
 
 void TraceBuilder::lose(CallId call, std::string_view reason, std::int64_t calls) {
-  Lost& lost = info_.incomplete[info_.call_names[call]];
+  IncompleteCalls& lost = info_.incomplete[info_.call_names[call]];
   lost.calls += calls;
   info_.lacks_receives = info_.lacks_receives || lower(info_.call_names[call]).find("recv") != std::string::npos;
   if (lost.reason.empty()) lost.reason = reason;

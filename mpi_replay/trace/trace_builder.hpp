@@ -8,9 +8,8 @@
 
 namespace fabrisim {
 
-/// The most ranks in a trace or a generator.
-
-/// What a reader fills to prepare a trace. Each rank's operations go through a RankLog.
+/// What every trace reader fills in, whatever its format. The reader defines communicators here, writes each rank's
+/// operations through a RankLog, and calls `finish` to get the Workload.
 class TraceBuilder {
  public:
   TraceBuilder(const std::string& path, std::string format, std::int64_t ranks);
@@ -19,18 +18,20 @@ class TraceBuilder {
   OperationStore& store() { return store_; }
 
   CommunicatorId add_communicator(Communicator communicator);
+  /// The rank's MPI_COMM_SELF.
   CommunicatorId self_communicator(RankId rank);
   [[nodiscard]] const Communicator& communicator(CommunicatorId id) const { return info_.communicators[id]; }
-  /// Throws InputError if the rank is not a member.
+  /// A world rank's rank within a communicator. Throws InputError if it is not a member.
   [[nodiscard]] std::uint32_t position_in(CommunicatorId id, RankId rank) const;
 
   /// `name` is spelt as in "MPI_Send".
   CallId call_id(std::string_view name);
   void count_call(CallId call) { ++calls_[call]; }
-  /// `since_last` is 0 unless the rank's previous call was one too.
+  /// `since_last` is the time since the rank's previous call if that was a failed poll too, and otherwise 0.
   void count_failed_poll(Time since_last);
   /// Lists calls whose traffic cannot be replayed.
   void lose(CallId call, std::string_view reason, std::int64_t calls = 1);
+  /// Adds a sentence to the result's list of approximations.
   void approximate(std::string_view sentence);
   /// Call it once for each rank, if the trace has times.
   void add_recorded_time(Time compute, Time in_mpi);
@@ -41,7 +42,7 @@ class TraceBuilder {
   /// Call it for each rank in order, if the trace names hosts.
   void add_host(const std::string& host);
 
-  /// Settles what needs every rank's operations. All logs must be closed.
+  /// Runs `survey`, and returns the workload. All logs must be closed.
   std::unique_ptr<Workload> finish();
 
  private:

@@ -2,7 +2,7 @@
 
 namespace fabrisim {
 
-Operation Window::meeting(const RankLog& log, CommunicatorId communicator, bool creates) {
+Operation Window::collective_for(const RankLog& log, CommunicatorId communicator, bool creates) {
   constexpr Bytes address_size_unit_and_key{32};
   Operation operation = creates ? log.collective(Collective::allgather, communicator, address_size_unit_and_key)
                                 : log.collective(Collective::barrier, communicator, {});
@@ -10,11 +10,11 @@ Operation Window::meeting(const RankLog& log, CommunicatorId communicator, bool 
   return operation;
 }
 
-void Window::create() { log_->add(meeting(*log_, communicator_, true)); }
+void Window::create() { log_->add(collective_for(*log_, communicator_, true)); }
 
 void Window::fence() {
   call(RmaCall::flush, all_targets);
-  log_->add(meeting(*log_, communicator_, false));
+  log_->add(collective_for(*log_, communicator_, false));
 }
 
 Operation Window::access(RmaCall call, RankId target, Bytes bytes) const {
@@ -47,7 +47,7 @@ void Window::unlock(RankId target) {
   call(RmaCall::unlock, target);
 }
 
-Operation Window::notice(OpKind kind, RankId peer, Notice about) const {
+Operation Window::epoch_message(OpKind kind, RankId peer, EpochMessage about) const {
   return {.communicator = communicator_,
           .peer = peer,
           .tag = internal_tag(2 * number_ + static_cast<std::uint32_t>(about)),
@@ -56,24 +56,24 @@ Operation Window::notice(OpKind kind, RankId peer, Notice about) const {
           .internal = true};
 }
 
-void Window::notify(OpKind kind, const std::vector<RankId>& peers, Notice about) {
-  for (const RankId peer : peers) log_->add(notice(kind, peer, about));
+void Window::notify(OpKind kind, const std::vector<RankId>& peers, EpochMessage about) {
+  for (const RankId peer : peers) log_->add(epoch_message(kind, peer, about));
 }
 
 void Window::post(std::vector<RankId> origins) {
   origins_ = std::move(origins);
-  notify(OpKind::send, origins_, Notice::posted);
+  notify(OpKind::send, origins_, EpochMessage::posted);
 }
 
 void Window::start(std::vector<RankId> targets) {
   targets_ = std::move(targets);
-  first_post_ = log_->next_mark();
-  notify(OpKind::receive, targets_, Notice::posted);
+  first_post_ = log_->next_index();
+  notify(OpKind::receive, targets_, EpochMessage::posted);
 }
 
 void Window::start_without_waiting() {
-  for (Mark mark = first_post_; const RankId target : targets_)
-    log_->replace(mark++, notice(OpKind::receive, target, Notice::posted),
+  for (LogIndex log_index = first_post_; const RankId target : targets_)
+    log_->replace(log_index++, epoch_message(OpKind::receive, target, EpochMessage::posted),
                   awaited_posts_.emplace_back(log_->new_request()));
 }
 
@@ -83,9 +83,9 @@ void Window::await_posts() {
 
 void Window::complete() {
   call(RmaCall::flush, all_targets);
-  notify(OpKind::send, std::exchange(targets_, {}), Notice::completed);
+  notify(OpKind::send, std::exchange(targets_, {}), EpochMessage::completed);
 }
 
-void Window::wait() { notify(OpKind::receive, std::exchange(origins_, {}), Notice::completed); }
+void Window::wait() { notify(OpKind::receive, std::exchange(origins_, {}), EpochMessage::completed); }
 
 }  // namespace fabrisim

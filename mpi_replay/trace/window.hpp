@@ -6,7 +6,9 @@
 
 namespace fabrisim {
 
-/// One rank's calls on one window, as operations. Targets and groups are world ranks.
+/// Translates one rank's calls on one MPI window into operations. Transfers, flushes and locks become one-sided
+/// operations; creation and fences become collectives; and post, start, complete and wait become empty messages between
+/// the origins and the targets. Targets and groups are world ranks.
 class Window {
  public:
   /// All members must give the same `number`, and no other window of theirs may have it.
@@ -15,32 +17,34 @@ class Window {
 
   [[nodiscard]] RankId target(std::int64_t position) const { return log_->peer_rank(communicator_, position); }
 
-  /// The collective in which a window is made, or else fenced or freed.
-  static Operation meeting(const RankLog& log, CommunicatorId communicator, bool creates);
-  /// The members exchange addresses and keys.
+  /// The collective that a window's members run: an allgather if the call `creates` it, and otherwise a barrier.
+  static Operation collective_for(const RankLog& log, CommunicatorId communicator, bool creates);
+  /// MPI_Win_create and its relatives: the members exchange addresses and keys.
   void create();
-  /// Also how a window is freed.
+  /// MPI_Win_fence, and also MPI_Win_free.
   void fence();
-  /// A transfer returns at once, and any other call waits.
+  /// A transfer such as a put returns at once. Any other call waits until it is complete.
   void call(RmaCall call, RankId target, Bytes bytes = {});
   void lock(RankId target, bool exclusive);
-  /// Another thread's calls came within the epoch, and might wait for a rank that wants the lock. So the lock is taken
-  /// only now, as MPI allows.
+  /// Moves the lock from the start of the epoch to this point, as MPI allows. It is for an epoch within which another
+  /// thread made calls: in replay those could wait for a rank that wants the lock, and deadlock.
   void take_lock_late(RankId target);
   void unlock(RankId target);
 
+  /// With `start`, `complete` and `wait`: active-target synchronisation, as the MPI_Win_ calls of these names.
   void post(std::vector<RankId> origins);
   void start(std::vector<RankId> targets);
-  /// Likewise, the epoch's start waits for no post. `await_posts` does.
+  /// For the same reason as `take_lock_late`: the earlier `start` no longer waits for the targets' posts, and
+  /// `await_posts` does so instead.
   void start_without_waiting();
   void await_posts();
   void complete();
   void wait();
 
  private:
-  enum class Notice : std::uint8_t { posted, completed };
-  [[nodiscard]] Operation notice(OpKind kind, RankId peer, Notice about) const;
-  void notify(OpKind kind, const std::vector<RankId>& peers, Notice about);
+  enum class EpochMessage : std::uint8_t { posted, completed };
+  [[nodiscard]] Operation epoch_message(OpKind kind, RankId peer, EpochMessage about) const;
+  void notify(OpKind kind, const std::vector<RankId>& peers, EpochMessage about);
   [[nodiscard]] Operation access(RmaCall call, RankId target, Bytes bytes = {}) const;
 
   RankLog* log_;
@@ -48,10 +52,10 @@ class Window {
   std::uint32_t number_;
   std::vector<RankId> origins_;
   std::vector<RankId> targets_;
-  /// Where the receives of the targets' posts begin.
-  Mark first_post_ = 0;
+  /// The first of the receives that `start` added, one for each target's post.
+  LogIndex first_post_ = 0;
   std::vector<RequestId> awaited_posts_;
-  std::map<RankId, std::pair<Mark, RmaCall>> locks_;
+  std::map<RankId, std::pair<LogIndex, RmaCall>> locks_;
 };
 
 }  // namespace fabrisim

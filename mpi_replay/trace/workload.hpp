@@ -18,27 +18,29 @@ struct MessageCount {
   Bytes bytes;
 };
 
-/// Calls of one MPI function whose traffic cannot be replayed.
-struct Lost {
+/// The calls of one MPI function whose traffic cannot be replayed, and why not.
+struct IncompleteCalls {
   std::int64_t calls = 0;
   std::string reason;
 };
 
-/// From the end of MPI_Init to the start of MPI_Finalize.
+/// How long the traced program took on the real machine, from the end of MPI_Init to the start of MPI_Finalize.
 struct RecordedTime {
+  /// That of the slowest rank.
   Time longest;
-  /// Summed over ranks.
+  /// This and the next two are summed over all ranks.
   double total_s = 0;
   double in_mpi_s = 0;
   /// Compute between two polls that found nothing.
   double between_polls_s = 0;
 
-  /// Of all compute.
+  /// The share of all compute time that may be only a loop that waits.
   [[nodiscard]] double share_between_polls() const {
     return total_s > in_mpi_s ? between_polls_s / (total_s - in_mpi_s) : 0;
   }
 };
 
+/// What is known of a workload without running it. `fabrisim inspect` prints most of it.
 struct WorkloadInfo {
   std::string name;
   std::string format;
@@ -47,12 +49,15 @@ struct WorkloadInfo {
   std::uint32_t recorded_ranks_per_node = 0;
   /// By rank, if the trace has them.
   std::vector<std::string> recorded_hosts;
+  /// By CommunicatorId; the first is MPI_COMM_WORLD.
   std::vector<Communicator> communicators;
+  /// By CallId.
   std::vector<std::string> call_names;
+  /// Some receive uses MPI_ANY_SOURCE or MPI_ANY_TAG.
   bool has_wildcards = false;
   /// Several threads of a rank call MPI.
   bool has_threads = false;
-  /// It names GPU buffers itself.
+  /// Its operations use GPUs, so it cannot run on a machine without any.
   bool needs_gpus = false;
 
   // These are filled for traces only.
@@ -60,33 +65,38 @@ struct WorkloadInfo {
   bool records_operators = false;
   /// `Operation::element_bytes` was recorded for every broadcast.
   bool records_datatypes = false;
+  /// The program's own point-to-point sends.
   MessageCount p2p;
   /// Those sends, by the least power of two that holds them, or 0.
   std::map<Bytes, MessageCount> sizes;
   /// Zero where the format has no times.
   RecordedTime recorded;
+  /// These three are by the name of the call.
   std::map<std::string, std::int64_t> collectives;
   std::map<std::string, std::int64_t> calls;
-  std::map<std::string, Lost> incomplete;
+  std::map<std::string, IncompleteCalls> incomplete;
   /// Some messages have no receive in the trace, so their sends must not wait for one.
   bool lacks_receives = false;
   /// A sentence, if the members of some communicator do not make the same collective calls.
   std::string disagreement;
+  /// Sentences for the user on where the replay departs from the recorded program.
   std::vector<std::string> approximations;
 
   void count_send(Bytes bytes);
 };
 
-/// One run's place in each rank's operations.
+/// Hands out each rank's operations in order, during one run. Ranks advance independently of each other.
 class OperationStream : public Pinned {
  public:
-  /// False once the rank has ended.
+  /// Fills in the rank's next operation. Returns false once the rank has ended.
   virtual bool next(RankId rank, Operation& operation) = 0;
+  /// Starts the rank's program again, as a neighbouring job does when it has finished.
   virtual void rewind(RankId rank) = 0;
-  /// Of the rank's operations, if so much of the last one that it was given is done.
+  /// The rank's progress from 0 to 1, for the progress meter. `of_last` is how much of its latest operation is done.
   [[nodiscard]] virtual double share_done(RankId rank, double of_last) const = 0;
-  /// For a stream whose order depends on it.
+  /// Tells the stream that a request has completed. Only a dependency graph, as in GOAL, needs to know.
   virtual void complete(RankId /*rank*/, RequestId /*request*/) {}
+  /// The arguments of a collective operation, including every member's block size.
   CollectiveCall collective_call(const Operation& operation, const Communicator& communicator);
 
  private:
@@ -99,11 +109,11 @@ class Workload : public Pinned {
  public:
   explicit Workload(WorkloadInfo info) : info_(std::move(info)) {}
   [[nodiscard]] const WorkloadInfo& info() const { return info_; }
-  /// The workload must outlive the stream.
+  /// Starts a run. The workload must outlive the stream.
   [[nodiscard]] virtual std::unique_ptr<OperationStream> open() const = 0;
-  /// For one of several copies that run together, and so should share the room for buffers.
+  /// Like `open`, for one of several copies that run together. They share the memory for read buffers.
   [[nodiscard]] virtual std::unique_ptr<OperationStream> open_one_of(std::uint32_t /*copies*/) const { return open(); }
-  /// A hash of all that decides how it runs.
+  /// A hash of everything that decides how it runs. A sweep recognises its stored points by it.
   [[nodiscard]] virtual std::uint64_t fingerprint() const = 0;
 
  private:

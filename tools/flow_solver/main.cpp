@@ -1,5 +1,9 @@
-// Shares links among flows for `fabrisim --model flow`, by SimGrid's solver. Its seconds are our nanoseconds.
+// The helper process of `fabrisim --model flow`. The simulator sends it flows and their links over a pipe (see
+// flow_wire.hpp), and it answers when flows end, by SimGrid's max-min fair sharing. It is a program of its own because
+// SimGrid exports MPI's symbols and has one engine for each process. SimGrid's seconds are our nanoseconds.
+//
 // NetZoneImpl and Timer are installed but are not SimGrid's public interface, so they stay in this file.
+
 #include <iostream>
 #include <map>
 #include <simgrid/kernel/Timer.hpp>
@@ -15,7 +19,7 @@ namespace s4u = simgrid::s4u;
 namespace routing = simgrid::kernel::routing;
 using simgrid::kernel::timer::Timer;
 
-/// All flows join the same two hosts; the route is whichever was set last.
+/// A SimGrid network zone that does no routing. All flows join the same two hosts, over the links in `next_route`.
 class GivenRoutes final : public routing::NetZoneImpl {
  public:
   GivenRoutes() : NetZoneImpl("fabric") {}
@@ -31,6 +35,7 @@ class GivenRoutes final : public routing::NetZoneImpl {
                  std::map<std::string, xbt_edge_t, std::less<>>* /*edges*/) override {}
 };
 
+/// Starts the flows of each request, lets SimGrid run until one ends or the request's time is up, and answers.
 class Server {
  public:
   explicit Server(const flow_wire::Numbers& bandwidths) : zone_(new GivenRoutes), links_(bandwidths.size()) {

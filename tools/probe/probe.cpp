@@ -1,5 +1,7 @@
-// Times a few patterns, and prints them as IMB does, for `fabrisim calibrate`. Unlike most benchmarks it sends data
-// that has just been written, as programs do, so caches cannot hide the copies.
+// fabrisim-probe: an MPI benchmark that users run on their own machine, as input for `fabrisim calibrate`. It times a
+// ping-pong, a ring exchange and an allreduce, and prints them in the format of the Intel MPI Benchmarks. Unlike most
+// benchmarks it sends data that has just been written, as programs do, so caches cannot hide the copies.
+
 #include <mpi.h>
 
 #include <algorithm>

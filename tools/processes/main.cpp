@@ -18,13 +18,15 @@ namespace {
 
 namespace mpi = boost::mpi;
 
-/// A reduction takes the least of the first numbers, and the sum of the second.
+/// One element of the allreduce that starts each step. The reduction takes the minimum of the first numbers, and the
+/// sum of the second.
 using Tally = std::pair<std::int64_t, std::int64_t>;
 struct MergeTallies {
   Tally operator()(const Tally& a, const Tally& b) const { return {std::min(a.first, b.first), a.second + b.second}; }
 };
 
-/// Each step begins with the same reduction. A process that has ended joins the next one, and so stops the others.
+/// The ProcessGroup over MPI_COMM_WORLD. Every step begins with the same allreduce. A process that has ended, as after
+/// an error, joins the next one with a flag set, so the others stop instead of waiting for ever.
 class Processes final : public ProcessGroup {
  public:
   [[nodiscard]] PartitionId count() const override { return static_cast<PartitionId>(world_.size()); }
@@ -36,7 +38,7 @@ class Processes final : public ProcessGroup {
     tallies[windows] = {own.next_window, static_cast<std::int64_t>(own.events)};
     tallies[holds] = {own.last_release ? -own.last_release->count() : 1, own.holds};
     for (std::size_t to = 0; to < buffers.size(); ++to) tallies[first_buffer + to].second = buffers[to].empty() ? 0 : 1;
-    const std::vector<Tally> all = meet(tallies);
+    const std::vector<Tally> all = reduce_or_stop(tallies);
 
     std::vector<mpi::request> sends;
     for (std::size_t to = 0; to < buffers.size(); ++to) {
@@ -53,13 +55,13 @@ class Processes final : public ProcessGroup {
   }
 
   std::string broadcast(PartitionId from, const std::string& bytes) override {
-    meet(blank());
+    reduce_or_stop(blank());
     std::string shared = from == self() ? bytes : "";
     mpi::broadcast(world_, shared, static_cast<int>(from));
     return shared;
   }
 
-  /// Returns the ending of the first process that failed by itself, or else the first process's.
+  /// Returns the exit status and message of the first process that failed by itself, or else those of process 0.
   Ending agree_on(Ending ending) {
     if (!stopped_) {
       std::vector<Tally> tallies = blank();
@@ -70,15 +72,16 @@ class Processes final : public ProcessGroup {
     const int turn = stopped_ && ending.status != 0 ? last : ending.status != 0 ? world_.rank() : last + 1;
     const int first = mpi::all_reduce(world_, turn, mpi::minimum<int>());
     if (first == last) return {1, "", "fabrisim: the processes differ in their arguments or files\n"};
-    const int speaker = first > last ? 0 : first;
-    mpi::broadcast(world_, ending.status, speaker);
-    mpi::broadcast(world_, ending.error, speaker);
-    if (speaker != 0) ending.out.clear();
+    const int reporter = first > last ? 0 : first;
+    mpi::broadcast(world_, ending.status, reporter);
+    mpi::broadcast(world_, ending.error, reporter);
+    if (reporter != 0) ending.out.clear();
     return ending;
   }
 
  private:
-  enum Place : std::uint8_t { ended, windows, holds, first_buffer };
+  /// What each element of the allreduce is for. From `first_buffer` on, they count the buffers that go to each process.
+  enum TallyIndex : std::uint8_t { ended, windows, holds, first_buffer };
   static constexpr int events_tag = 0;
   static constexpr int records_tag = 1;
 
@@ -90,7 +93,7 @@ class Processes final : public ProcessGroup {
     return all;
   }
 
-  std::vector<Tally> meet(const std::vector<Tally>& own) {
+  std::vector<Tally> reduce_or_stop(const std::vector<Tally>& own) {
     std::vector<Tally> all;
     if (!stopped_) all = reduce(own);
     stopped_ = stopped_ || all[ended].second > 0;

@@ -7,6 +7,9 @@
 
 #include "journal.hpp"
 
+/// The recorder is a shared library that `fabrisim record` preloads into an MPI program. It defines MPI's functions
+/// itself, passes each call on to the real library, and writes what the call did to the rank's journal. This header is
+/// the interception; each .cpp file named after a group of MPI calls has their handlers.
 namespace fabrisim::recorder {
 
 /// Every argument of MPI's is an integer or a pointer, and on Linux each takes one word. So one signature passes any
@@ -15,14 +18,14 @@ namespace fabrisim::recorder {
 using Word = std::intptr_t;
 using Words = std::array<Word, 13>;
 
-/// One of the library's functions.
+/// A function of the real MPI library.
 class Wrapped {
  public:
   explicit constexpr Wrapped(std::string_view name) : name_(name) {}
 
   [[nodiscard]] const char* name() const { return name_.data(); }
   [[nodiscard]] bool has_large_counts() const { return name_.substr(name_.size() - 2) == "_c"; }
-  /// The first call looks it up, which so does not pass for the program's computing.
+  /// Calls it. The first call looks the symbol up, so that this time is not taken for the program's compute time.
   int operator()(const Words& words) const;
 
  private:
@@ -57,26 +60,27 @@ class Call {
   [[nodiscard]] std::uint64_t bytes(std::size_t index) const {
     return bytes_of(count(index), get<MPI_Datatype>(index + 1));
   }
-  /// The statuses at `index`, which become our own if the program ignores them.
+  /// The statuses at argument `index`. If the program passed MPI_STATUS_IGNORE, ours are put in their place.
   MPI_Status* statuses(std::size_t index, int count = 1);
 
-  /// Makes the real call, then holds the journal and opens the call's record. Returns whether there is more to write.
-  /// A poll gives its flag, and is folded if that is 0.
+  /// Makes the real call, then locks the journal and opens the call's record. Returns whether the handler should write
+  /// more. A poll passes its `flag`; if that comes back 0, the call only joins the present run of failed polls.
   bool run(const int* flag = nullptr);
-  /// For a call that starts a request. No other thread's record can come between its effect and its own record.
+  /// Like `run`, for a call that starts a request. No other thread's record can come between the call's effect and its
+  /// own record.
   bool run_in_order();
   /// For a call that waits for other ranks. If another thread writes a record meanwhile, this call is written as the
   /// requests that `starts` gives and a later wait, and the handler has nothing left to write. Then `amend` may fill in
   /// what was not known at the start.
   bool run_blocking(const std::function<Entries()>& starts, const MPI_Status* status = nullptr,
                     const std::function<void(Entry&)>& amend = {});
-  /// For a call in which attributes' callbacks make MPI calls of the program's own.
+  /// Like `run`, for a call during which attribute callbacks may make MPI calls of the program's own.
   bool run_with_callbacks();
   /// For a local call on which programs spin. Only the first of a run is recorded, and the rest counts as computing.
   void run_unless_repeated();
   /// For a local call that we only need to know of.
   void run_unrecorded();
-  /// Closes the record.
+  /// Writes the end of the call's record, if one is open.
   void close_record();
   [[nodiscard]] int result() const { return result_; }
   [[nodiscard]] std::uint64_t start() const { return start_; }
@@ -98,8 +102,10 @@ class Call {
   bool is_skipped_ = false;
 };
 
+/// Records one MPI function.
 using Handler = void (*)(Call&);
 
+/// The body of every wrapper. Returns what the real call returned.
 int intercept(const Wrapped& function, const Words& words, Handler handler);
 
 }  // namespace fabrisim::recorder

@@ -19,14 +19,15 @@ class Clock {
 
   /// The first thing that a wrapper does. Returns `now`.
   [[nodiscard]] std::uint64_t enter() const;
-  /// The last. The time of a call that is not recorded stays part of the computing.
+  /// The last thing that a wrapper does. The time of a call that is not recorded stays part of the compute time.
   void leave(bool recorded);
 
   // Use these under the journal's mutex.
   /// The computing that came before a call, and is not yet counted.
   std::uint64_t take_compute(std::uint64_t entered);
   [[nodiscard]] std::uint64_t duration(std::uint64_t entered, std::uint64_t end) const;
-  /// What other threads computed since this was last asked, where `take_compute` does not see it.
+  /// What other threads have computed since this was last asked. With the CPU clock it is 0, since `take_compute`
+  /// includes it.
   [[nodiscard]] std::uint64_t take_work_beside_polls() const { return by_cpu_time_ ? 0 : threads().take_work(); }
 
  private:
@@ -35,7 +36,7 @@ class Clock {
 
   bool by_cpu_time_;
   std::uint64_t reading_cost_ = 0;
-  /// By the wall clock.
+  /// With the wall clock: the time up to which compute has been counted.
   std::atomic<std::uint64_t> counted_ = 0;
 };
 

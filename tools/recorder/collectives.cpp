@@ -1,3 +1,6 @@
+// The handlers of collectives, including neighbourhood collectives, in their blocking, non-blocking and persistent
+// forms.
+
 #include <algorithm>
 
 #include "call.hpp"
@@ -69,7 +72,8 @@ class CollectiveCall {
   [[nodiscard]] bool is_rooted() const { return (code_ >= bcast && code_ <= scatterv) || code_ == reduce; }
   [[nodiscard]] int root() const { return is_rooted() ? call_.get<int>(communicator_at[code_] - 1) : -1; }
   [[nodiscard]] bool at_root() const { return root() == (between_groups_ != 0 ? MPI_ROOT : me_); }
-  /// Beside the root on an inter-communicator, whose other arguments mean nothing.
+  /// Whether this rank is in the root's group of an inter-communicator without being the root. Its other arguments then
+  /// mean nothing.
   [[nodiscard]] bool stands_by() const { return is_rooted() && root() < 0 && !at_root(); }
   [[nodiscard]] bool in_place(std::size_t buffer) const {
     return call_.get<void*>(buffer) == MPI_IN_PLACE;  // NOLINT(performance-no-int-to-ptr): MPI's own constant

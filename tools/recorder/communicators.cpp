@@ -1,3 +1,5 @@
+// The handlers of the calls that make and free communicators.
+
 #include "call.hpp"
 
 namespace fabrisim::recorder {

@@ -1,3 +1,5 @@
+// Finds the size of a datatype, and whether its data needs packing, by asking the MPI library.
+
 #include <mutex>
 #include <unordered_map>
 

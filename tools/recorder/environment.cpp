@@ -1,3 +1,5 @@
+// The handlers of the calls that concern the whole rank, such as MPI_Init and MPI_Finalize.
+
 #include "call.hpp"
 
 namespace fabrisim::recorder {

@@ -1,3 +1,5 @@
+// The handlers of MPI-IO. Replay does not simulate these calls, and keeps their recorded time.
+
 #include "call.hpp"
 
 namespace fabrisim::recorder {

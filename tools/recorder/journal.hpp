@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "../../mpi_replay/formats/recording/entry.hpp"
-#include "../../mpi_replay/prepared/poll_run.hpp"
+#include "../../mpi_replay/trace/poll_run.hpp"
 #include "journal_file.hpp"
 #include "library.hpp"
 
@@ -20,7 +20,8 @@ namespace fabrisim::recorder {
 
 using Entries = std::vector<Entry>;
 
-/// One rank's file, and what it must remember of MPI's handles. Use it under `mutex`.
+/// Writes this rank's journal (see entry.hpp), and tracks the requests, communicators and windows behind MPI's handles.
+/// Hold `mutex` while using it.
 class Journal {
  public:
   struct Window {
@@ -33,11 +34,12 @@ class Journal {
     std::map<std::uint32_t, std::uint64_t> epochs{};
   };
 
-  /// A call that some thread waits in.
+  /// A blocking call that some thread is in. If another thread writes a record meanwhile, it is rewritten as requests
+  /// and a later wait.
   struct Blocked {
     const char* function;
     std::uint64_t start;
-    /// Its requests' starts or, once they are begun, their endings.
+    /// The entries that start its requests or, once `begun`, those that complete them.
     Entries entries{};
     bool begun = false;
   };
@@ -48,7 +50,7 @@ class Journal {
     std::uint64_t tag;
   };
 
-  /// After MPI_Session_init, or with no session after MPI_Init, which began at `start`.
+  /// Call it after MPI_Session_init, or with no session after MPI_Init. `start` is when that call began.
   void open(std::optional<Session> session, std::uint64_t start);
   void close(std::optional<Session> session);
   [[nodiscard]] bool is_open() const { return file_.exists() && !sessions_.empty(); }
@@ -61,11 +63,12 @@ class Journal {
   void fold_poll(const char* function, std::uint64_t compute_before, std::uint64_t duration);
 
   [[nodiscard]] std::optional<std::uint32_t> find(MPI_Comm handle) const;
-  /// Defines it if it is new.
+  /// The journal's id of a communicator, which is defined first if it is new.
   std::uint32_t communicator(MPI_Comm handle);
   /// `like` has the same members, and unlike the result of MPI_Comm_idup can be asked for them already.
   std::uint32_t define_communicator(MPI_Comm handle, MPI_Comm like, Lineage lineage);
-  /// For collectives that keep no order with their communicator's others: a window's, and persistent ones.
+  /// Defines a duplicate, for collectives that keep no order with their communicator's others: a window's, and
+  /// persistent ones.
   std::uint32_t define_copy(MPI_Comm original) { return define_members(original, {communicator(original), 0}); }
   void forget(MPI_Comm handle) { communicators_.erase(handle); }
   std::uint32_t define_group(MPI_Group group);
@@ -77,12 +80,13 @@ class Journal {
   void begin(MPI_Request handle, const Entries& starts) { pending[handle].push_back(begin(starts)); }
   /// The status describes a receive whose sender was `nobody`.
   void end(const Entries& endings, const MPI_Status* status);
-  /// Replay plays a rank's calls in one order, so none may wait ahead of a call that had begun by then.
+  /// Writes the starts of the calls in `blocked`. Replay runs a rank's calls in one order, so no call may wait ahead of
+  /// one that had begun by then.
   void begin_blocked_calls();
   [[nodiscard]] bool threads_may_overlap() const { return threads_may_overlap_; }
   /// How often a record came from another thread than the one before.
   [[nodiscard]] std::uint64_t thread_switches() const { return thread_switches_; }
-  /// Needs no lock.
+  /// How many receives have been posted. It may be read without the lock.
   [[nodiscard]] std::uint64_t receives() const { return receives_; }
 
   std::mutex mutex;
@@ -91,6 +95,7 @@ class Journal {
   std::unordered_map<MPI_Request, std::deque<Entries>> pending;
   /// What each start of a persistent request does.
   std::unordered_map<MPI_Request, Entries> persistent;
+  /// The receives of messages that MPI_Mprobe or MPI_Improbe has matched.
   std::unordered_map<MPI_Message, std::pair<MPI_Comm, Entries>> probed;
   std::unordered_map<MPI_Win, Window> windows;
   std::uint32_t partitioned_requests = 0;

@@ -7,7 +7,7 @@ namespace fabrisim::recorder {
 /// A buffered file that keeps what it could not write, and tries again later.
 class JournalFile {
  public:
-  /// Each says on stderr why it failed.
+  /// This and `save` say on stderr why they failed.
   bool create(const std::string& path);
   void save();
 

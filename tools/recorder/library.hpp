@@ -10,28 +10,29 @@
 /// than our headers, and may come with dlopen, as Python's does.
 namespace fabrisim::recorder {
 
-/// Their paths.
+/// The paths of the shared libraries that the process has loaded.
 std::vector<std::string> loaded_libraries();
 /// A function of the library, and never our wrapper of it. Null if there is none.
 void* find_function(const char* name);
 /// Ends the program if there is none.
 void* require_function(const char* name);
 void* require_variable(const char* name);
-/// Ends the program if we would crash it, or lose its calls.
+/// Ends the program with a message if this recorder was built for another MPI, and so would crash it or lose its calls.
 void require_fitting_library();
 
 /// MPI_Session, which older headers lack. Each library has one representation for all its handles.
 using Session = MPI_Comm;
 
-/// Of `count` elements.
+/// The size of `count` elements of a datatype.
 std::uint64_t bytes_of(MPI_Count count, MPI_Datatype type);
-/// Whether they are anything but one run of bytes, in order. The communicator is any that is valid.
+/// Whether `count` elements are anything but one run of bytes, in order. `communicator` may be any valid one.
 bool needs_packing(MPI_Count count, MPI_Datatype type, MPI_Comm communicator);
-/// The handle may come to mean another type.
+/// Call it when a datatype is freed, since its handle may be reused for another.
 void forget_type(MPI_Datatype type);
 
 }  // namespace fabrisim::recorder
 
+/// Evaluates an expression on first use, and remembers the result.
 #define FABRISIM_ONCE(...)                  \
   [] {                                      \
     static const auto cached = __VA_ARGS__; \

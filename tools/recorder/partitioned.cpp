@@ -1,3 +1,5 @@
+// The handlers of MPI 4's partitioned communication.
+
 #include "call.hpp"
 
 namespace fabrisim::recorder {

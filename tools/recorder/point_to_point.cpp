@@ -1,17 +1,19 @@
+// The handlers of sends, receives and probes.
+
 #include "call.hpp"
 
 namespace fabrisim::recorder {
 namespace {
 
 /// Where a message's arguments are: a count and its type, a peer and its tag, and the communicator.
-struct Places {
+struct ArgumentIndices {
   std::size_t count = 1;
   std::size_t peer = 3;
   std::size_t communicator = 5;
 };
 
 /// Appends a message and its details, unless the peer is MPI_PROC_NULL. A receive's status will tell its sender.
-void add_message(Entries& to, const Call& call, Kind kind, Places at = {}) {
+void add_message(Entries& to, const Call& call, Kind kind, ArgumentIndices at = {}) {
   if (call.get<int>(at.peer) == MPI_PROC_NULL) return;
   MPI_Comm communicator = call.get<MPI_Comm>(at.communicator);
   if (needs_packing(call.count(at.count), call.get<MPI_Datatype>(at.count + 1), communicator))
@@ -37,8 +39,10 @@ void receive(Call& call) {
     journal().end(message(call, Kind::receive), status);
 }
 
-constexpr Places sent_in_exchange(bool replaces) { return {1, 3, replaces ? 7U : 10U}; }
-constexpr Places received_in_exchange(bool replaces) { return replaces ? Places{1, 5, 7} : Places{6, 8, 10}; }
+constexpr ArgumentIndices sent_in_exchange(bool replaces) { return {1, 3, replaces ? 7U : 10U}; }
+constexpr ArgumentIndices received_in_exchange(bool replaces) {
+  return replaces ? ArgumentIndices{1, 5, 7} : ArgumentIndices{6, 8, 10};
+}
 
 template <bool Replaces>
 void exchange(Call& call) {
@@ -59,7 +63,7 @@ void exchange(Call& call) {
 template <bool Replaces>
 void start_exchange(Call& call) {
   if (!call.run_in_order()) return;
-  constexpr Places at = received_in_exchange(Replaces);
+  constexpr ArgumentIndices at = received_in_exchange(Replaces);
   Entries both;
   add_message(both, call, Kind::irecv_request, at);
 #ifndef OPEN_MPI

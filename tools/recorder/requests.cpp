@@ -1,3 +1,5 @@
+// The handlers of the calls that start, test, wait for and free requests.
+
 #include "call.hpp"
 
 namespace fabrisim::recorder {

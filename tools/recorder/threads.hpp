@@ -31,9 +31,9 @@ class Threads {
     std::atomic<std::uint64_t> counted = 0;
     std::atomic<std::uint64_t> entered = 0;
     std::atomic<bool> in_call = false;
-    /// The work of others that came before its own.
+    /// Work of other threads that this one had to wait for, at its creation, a join or a barrier.
     std::uint64_t ahead = 0;
-    /// The one that it waits at.
+    /// The pthread barrier that it is waiting at, if any.
     const void* barrier = nullptr;
     std::uint64_t runnable_before = 0;
   };
@@ -44,13 +44,14 @@ class Threads {
   };
 
   Thread& current();
-  /// Counts from now on.
+  /// Starts counting CPU time.
   void start(bool by_cpu_time);
-  /// A reading of a CPU clock takes `reading_cost`.
+  /// Stops counting the time of threads that are `in_pool`, for an MPI call. One reading of a CPU clock takes
+  /// `reading_cost`.
   void pause_pools(std::uint64_t reading_cost);
   void resume_pools();
-  /// Returns the busiest thread's work, and counts everyone's. By the wall clock, only of threads outside MPI and
-  /// pools.
+  /// Returns the most CPU time that any thread has used since the last call, and starts anew for all. With the wall
+  /// clock, only threads outside MPI and outside pools are considered.
   std::uint64_t take_work();
   /// Whether a thread outside MPI ever did a notable share of the work.
   [[nodiscard]] bool had_workers() const { return had_workers_; }
@@ -75,7 +76,7 @@ class Threads {
   bool had_workers_ = false;
   std::uint64_t started_ = 0;
   std::uint64_t busiest_ended_ = 0;
-  /// With `threads` in nanoseconds.
+  /// The demand of threads that have ended, with `threads` as nanoseconds of runnable time.
   Demand of_ended_;
 };
 

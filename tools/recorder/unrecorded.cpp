@@ -1,3 +1,5 @@
+// Calls of which only the name and the time are recorded, so that replay can report those that it lacks.
+
 #include "call.hpp"
 
 namespace fabrisim::recorder {

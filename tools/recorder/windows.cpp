@@ -1,3 +1,5 @@
+// The handlers of one-sided communication: windows, their transfers, and their synchronisation.
+
 #include <algorithm>
 
 #include "call.hpp"
@@ -78,7 +80,7 @@ void add_any_overlap(Window& window, std::uint32_t epoch) {
 }
 
 /// Where a transfer's arguments are. `size` is a count and its type, or for a single element only the type.
-struct Places {
+struct ArgumentIndices {
   std::size_t size;
   std::size_t target;
   std::size_t window;
@@ -86,7 +88,7 @@ struct Places {
   bool fetches = false;
 };
 
-void transfer(Call& call, Kind kind, Places at, bool has_request = false) {
+void transfer(Call& call, Kind kind, ArgumentIndices at, bool has_request = false) {
   Window* const window = run_on(call, call.get<MPI_Win>(at.window));
   if (window == nullptr || call.get<int>(at.target) == MPI_PROC_NULL) return;
   const auto target = call.get<std::uint32_t>(at.target);

@@ -4,7 +4,7 @@
 
 #include "tools/report/stored.hpp"
 
-/// How two stored results were asked for differently.
+/// Finds what differs between the settings and options of two stored results, to explain and label a comparison.
 namespace fabrisim {
 
 struct ChangedSetting {
@@ -14,12 +14,14 @@ struct ChangedSetting {
   std::array<std::string, 2> values;
 };
 
-/// What the command was given, by option, but for where its output goes. A run's placement is the one that it used.
+/// The options that a result's command was given, except those that only say where its output goes. A run's placement
+/// is the one that it used.
 std::map<std::string, std::vector<std::string>> options_of(const Stored& result);
 
 std::vector<ChangedSetting> changed_settings(const Stored& first, const Stored& second);
 
-/// A short name for each from what differs, such as "allocation first" and "allocation random". They are never equal.
+/// A short name for each result, made from what differs, such as "allocation first" and "allocation random". The two
+/// are never equal.
 std::array<std::string, 2> names_by_difference(const Stored& first, const Stored& second);
 
 }  // namespace fabrisim

@@ -5,7 +5,8 @@
 
 namespace fabrisim {
 
-/// Why the second of two runs takes another time than the first.
+/// For `explain A B`: why two stored runs take different times, by the causes on their critical paths, their slow hosts
+/// and their changed settings.
 Report difference(const Stored& first, const Stored& second);
 
 }  // namespace fabrisim

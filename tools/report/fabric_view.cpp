@@ -62,7 +62,7 @@ class FabricMarks {
     std::int64_t links = 0;
   };
 
-  /// Of the run, to six digits however small it is: a link that was used must not read 0.
+  /// A time as a share of the run, to six significant digits: a link that was used must not read 0.
   [[nodiscard]] double share(double seconds) const {
     const double exact = time_s_ > 0 ? std::min(1.0, seconds / time_s_) : 0;
     return exact > 0 ? rounded(exact, std::pow(10, 5 - std::floor(std::log10(exact)))) : 0;

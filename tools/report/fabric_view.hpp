@@ -4,8 +4,9 @@
 
 namespace fabrisim {
 
-/// A stored run's map: strokes and dots, each with the busiest and the most stalled of the links that it stands for,
-/// and the links that lead the whole fabric in either, with their places and timelines.
+/// The data of the report page's map of the fabric. Links that would be drawn in the same place are merged into one
+/// mark, which shows the busiest and the most stalled of them. The busiest and most stalled links of the whole fabric
+/// are also listed singly, with their timelines.
 Json fabric_view(const Stored& run);
 
 }  // namespace fabrisim

@@ -8,6 +8,7 @@
 
 namespace fabrisim {
 
+/// A named column of a Sheet. All its values have one type.
 struct Column {
   using Integers = std::vector<std::int64_t>;
   using Counts = std::vector<std::uint64_t>;
@@ -20,11 +21,12 @@ struct Column {
 
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] Json cell(std::size_t row) const;
-  /// From the name's ending; empty for a name or a pure number.
+  /// The unit that the name's ending implies, such as "s" for `time_s`. It is "1" for a pure number, and empty for
+  /// text.
   [[nodiscard]] std::string unit() const;
 };
 
-/// A table by columns: a group of a stored result, or a CSV file.
+/// A table of data, stored by columns. It becomes a group of result.h5, or a CSV file.
 struct Sheet {
   std::string name;
   std::vector<Column> columns{};
@@ -52,9 +54,11 @@ struct Sheet {
   static std::string plain(std::string_view text) { return std::string(text); }
 };
 
+/// Throws InputError if there is none of that name.
 const Sheet& sheet_named(const std::vector<Sheet>& sheets, std::string_view name);
 
-/// Each list of objects, by its dotted name, and then `summary` with every other value.
+/// Turns a command's JSON into tables: one for each list of objects, named by its dotted path, and last `summary` with
+/// every other value.
 std::vector<Sheet> sheets_of(const Json& data);
 
 /// RFC 4180. A text that a spreadsheet would take for a formula gets an apostrophe in front.

@@ -9,13 +9,15 @@ struct Point {
   double y = 0;
 };
 
-/// A fabric on paper, in its own shape: a torus's planes, a dragonfly's ring of groups, or levels.
+/// Where to draw each switch and link on the report page's map of the fabric. The layout follows the topology: a
+/// torus's planes, a dragonfly's ring of groups, or a tree's levels.
 struct Sketch {
   /// By switch.
   std::vector<Point> switches;
-  /// By port that joins switches: its direction is a stroke from its switch to here, mostly half-way to the other.
+  /// By PortId, for ports that join switches. The link that leaves the port is drawn from its switch to this point,
+  /// which is mostly half-way to the other switch.
   std::vector<Point> strokes;
-  /// How to read it.
+  /// A sentence on how to read the map.
   std::string legend;
 };
 

@@ -9,12 +9,12 @@ namespace fabrisim {
 /// Rows of text in aligned columns.
 class Table {
  public:
-  /// One letter for each column: `l` or `r`.
+  /// `alignment` has one letter for each column: `l` for left or `r` for right.
   explicit Table(std::string_view alignment) : alignment_(alignment) {}
 
   Table& row(std::vector<std::string> cells);
   [[nodiscard]] std::string text() const;
-  /// After a blank line and a title; nothing if there are no rows.
+  /// The table after a blank line and a title, or nothing if it has no rows.
   [[nodiscard]] std::string section(std::string_view title) const;
 
  private:
@@ -24,7 +24,7 @@ class Table {
 
 /// A section of sentences, wrapped to a terminal's width.
 std::string bullets(std::string_view title, const std::vector<std::string>& sentences);
-/// The same without a title or marks.
+/// Like `bullets`, without a title or bullet marks.
 std::string paragraphs(const std::vector<std::string>& sentences);
 
 std::string percent(double share);

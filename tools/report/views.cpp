@@ -11,7 +11,8 @@ namespace {
 using Reals = Column::Reals;
 constexpr std::size_t most_bins = 128;
 
-/// Ranks, by runs of the things that hold them.
+/// Sorts ranks into at most `most_bins` bins by what holds them, such as their node. Each bin has `each` consecutive
+/// holders.
 struct Bins {
   std::vector<std::size_t> of_rank;
   std::vector<std::string> labels;

@@ -5,10 +5,11 @@
 #include "sim/error.hpp"
 #include "tools/report/stored.hpp"
 
-/// A stored run's large tables, merged to what a page can show.
+/// Condenses a stored run's large tables to what the report page can show: at most 128 bins of ranks, nodes or
+/// switches.
 namespace fabrisim {
 
-/// A number from the file, as an index.
+/// Indexes `items` by a number from a stored file. Throws InputError if that is out of range.
 template <class Items>
 const auto& at(const Items& items, double index) {
   const bool is_within = index >= 0 && index < static_cast<double>(items.size());  // false for NaN too
@@ -18,9 +19,10 @@ const auto& at(const Items& items, double index) {
 
 inline double rounded(double number, double scale) { return std::round(number * scale) / scale; }
 
-/// For ranks, nodes, switches and groups: hops by sender, and traffic by pair.
+/// The data of the traffic charts, at each level of ranks, nodes, switches and groups: hops by sender, and traffic by
+/// pair.
 Json traffic_views(const Stored& run);
-/// Where runs of ranks spent their time.
+/// For each bin of ranks, their mean time in compute, in MPI and waiting.
 Json ranks_view(const Stored& run);
 
 }  // namespace fabrisim

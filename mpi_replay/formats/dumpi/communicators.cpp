@@ -52,7 +52,8 @@ class Resolver {
     std::map<std::int64_t, MaybeCommunicator> windows{};
     std::size_t next = 0;
   };
-  /// Every constructor is a split: members of one colour, in the order of their keys.
+  /// A rank's arguments to a constructor. Every constructor is treated as MPI_Comm_split: it joins the members of one
+  /// colour, in the order of their keys.
   struct Choice {
     std::int64_t colour;
     bool second_group;
@@ -63,7 +64,7 @@ class Resolver {
              std::tie(other.colour, other.second_group, other.key, other.position);
     }
   };
-  /// Two leaders and their tag.
+  /// What matches the two sides of an MPI_Intercomm_create: their leaders and the tag.
   using Bridge = std::tuple<RankId, RankId, std::int64_t>;
 
   [[nodiscard]] const Record& current(RankId rank) const { return calls_[rank][ranks_[rank].next]; }

@@ -24,11 +24,12 @@ class Handles {
   std::map<std::int64_t, MaybeCommunicator> bound_;
 };
 
-/// Whether `resolve_communicators` needs this call.
+/// Whether the call bears on communicators or groups, so that `resolve_communicators` needs it.
 bool shapes_communicators(const Record& record);
 
-/// Handles are private to a rank, so membership is rebuilt by playing every rank's constructors against each other.
-/// Takes each rank's calls that shape communicators; returns in order what each of its constructors made, and the
+/// Works out the members of every communicator. The trace has only each rank's private handles, so the constructor
+/// calls of all ranks are matched with each other, as MPI would. `calls` has each rank's records that
+/// `shapes_communicators`. The result has, for each rank and in order, what each of its constructors made, and the
 /// group of each MPI_Win_post and MPI_Win_start.
 std::vector<std::vector<MaybeCommunicator>> resolve_communicators(TraceBuilder& builder,
                                                                   const std::vector<std::vector<Record>>& calls);

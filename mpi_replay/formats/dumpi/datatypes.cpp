@@ -5,7 +5,7 @@
 namespace fabrisim::dumpi {
 namespace {
 
-/// On 64-bit machines, for files whose table lacks them.
+/// The sizes of MPI's predefined types on 64-bit machines, for files whose table lacks them.
 constexpr auto built_in_sizes =
     std::to_array({0, 0, 1, 1, 1, 1, 4, 2, 2, 4, 4, 8, 8, 4, 8, 16, 8, 8, 8, 1, 0, 0, 8, 12, 12, 6, 8, 20});
 

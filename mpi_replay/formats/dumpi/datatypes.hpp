@@ -14,9 +14,11 @@ class Datatypes {
  public:
   explicit Datatypes(const std::vector<std::int64_t>& table) : table_(table) {}
 
+  /// Show it each record, so that it sees the calls that define datatypes.
   void learn(const Record& record);
   [[nodiscard]] std::optional<Bytes> size_of(std::int64_t handle) const;
-  /// Only plain runs and vectors without gaps count as contiguous, of the derived types.
+  /// Whether data of this type needs packing. Of the derived types, only plain runs and vectors without gaps count as
+  /// contiguous.
   [[nodiscard]] Buffer buffer_of(std::int64_t handle) const { return {.contiguous = !scattered_.contains(handle)}; }
 
  private:
@@ -26,7 +28,7 @@ class Datatypes {
   std::map<std::int64_t, Bytes> known_;
   std::set<std::int64_t> constructed_;
   std::set<std::int64_t> scattered_;
-  /// The table's entries for these are of an earlier type.
+  /// Handles that have been reused, so that their entries in the file's table are of an earlier type.
   std::set<std::int64_t> rebound_;
 };
 

@@ -307,7 +307,7 @@ struct OldForm {
   std::string_view layout;
 };
 
-/// The newest first.
+/// The records that earlier versions of DUMPI wrote differently, the newest first.
 constexpr auto old_forms = std::to_array<OldForm>({
     {{0, 6, 9}, "Type_struct count:i lengths:i[] i oldtypes:h[] newtype:h"},
     {{0, 6, 8}, "Cart_get i h i i[] i[] i"},

@@ -31,7 +31,7 @@ class Record {
     return index < statuses_.size() ? &statuses_[index] : nullptr;
   }
 
-  /// Since the previous call returned.
+  /// The time since the previous call returned.
   [[nodiscard]] Time gap() const { return gap_; }
   [[nodiscard]] Time duration() const { return duration_; }
 
@@ -46,7 +46,7 @@ class Record {
   std::vector<Status> statuses_;
 };
 
-/// Decodes one rank's binary file. Faults are InputErrors without a place; the caller adds it.
+/// Decodes one rank's binary file. Bad input throws an InputError without the file's name, which the caller adds.
 class RankFile {
  public:
   explicit RankFile(const std::filesystem::path& path);

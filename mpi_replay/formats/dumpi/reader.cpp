@@ -1,3 +1,10 @@
+// Reads the binary traces of SST DUMPI (Sandia's MPI tracer): NAME.meta, and one file for each rank with the arguments
+// and times of every call. The record layouts are those of DUMPI 13 and its predecessors.
+//
+// Handles in a trace are private to a rank, so communicators and datatypes are rebuilt from the calls that made them.
+// DUMPI predates MPI-3: calls on a communicator, window or request that an MPI-3 call made are reported as incomplete.
+// MPI_IN_PLACE is not recorded, and traces of MPICH spell MPI_ANY_SOURCE and MPI_PROC_NULL alike.
+
 #include <algorithm>
 
 #include "mpi_replay/formats/dumpi/translator.hpp"

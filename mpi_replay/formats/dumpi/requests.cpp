@@ -22,7 +22,7 @@ Operation Transfer::resolved(const RankLog& log, const Status* status) const {
 void Requests::activate(Handle& handle, const Transfer& transfer) {
   const Operation& operation = transfer.operation;
   // A receive that is really waiting has a handle to itself, so whatever else is listed there is stale.
-  if (operation.kind == OpKind::receive && operation.doubt == Doubt::none) handle = {{}, 0, handle.persistent};
+  if (operation.kind == OpKind::receive && operation.ambiguity == Ambiguity::none) handle = {{}, 0, handle.persistent};
   const RequestId id = log_.new_request();
   handle.active.push_back({transfer, id, log_.add(operation, id)});
 }
@@ -74,7 +74,7 @@ bool Requests::drop_if_cancelled(const Active& active, const Status* status) {
         "and a send to have gone through.");
   }
   const bool cancelled = status != nullptr ? status->cancelled : active.transfer.operation.kind == OpKind::receive;
-  if (cancelled) log_.drop(active.mark);
+  if (cancelled) log_.drop(active.log_index);
   return cancelled;
 }
 
@@ -89,7 +89,7 @@ Requests::Outcome Requests::complete_one(std::int64_t handle, const Status* stat
   if (drop_if_cancelled(active, status)) return Outcome::simulated;
   const Operation& posted = active.transfer.operation;
   if (posted.kind == OpKind::receive && (posted.peer == any_source || posted.tag == any_tag)) {
-    log_.replace(active.mark, active.transfer.resolved(log_, status), active.id);
+    log_.replace(active.log_index, active.transfer.resolved(log_, status), active.id);
   }
   log_.wait(active.id);
   return Outcome::simulated;

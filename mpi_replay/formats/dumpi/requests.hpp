@@ -10,10 +10,10 @@ namespace fabrisim::dumpi {
 /// A send or receive as it was called. Its operation is `nothing` if the peer is MPI_PROC_NULL.
 struct Transfer {
   Operation operation{};
-  /// File I/O or a lost call: the wait for it keeps its recorded time.
+  /// It stands for file I/O or a call that cannot be replayed, so the wait for it keeps its recorded time.
   bool opaque = false;
 
-  /// With the source and tag that the status shows a wildcard to have matched.
+  /// The operation with its wildcards replaced by the source and tag that the status shows it to have matched.
   [[nodiscard]] Operation resolved(const RankLog& log, const Status* status) const;
 };
 
@@ -34,11 +34,12 @@ class Requests {
   struct Active {
     Transfer transfer;
     RequestId id;
-    Mark mark;
+    LogIndex log_index;
     bool cancel_asked = false;
   };
   struct Handle {
-    /// Oldest first. A library may give one handle to all the sends that finish at once.
+    /// The requests that have this handle, oldest first. There can be several, since a library may give one handle to
+    /// all the sends that finish at once.
     std::vector<Active> active;
     std::size_t oldest = 0;
     std::optional<Transfer> persistent;

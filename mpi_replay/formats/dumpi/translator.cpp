@@ -122,7 +122,7 @@ std::vector<Bytes> Translator::sizes_of(const Record& record, const std::string&
 Transfer Translator::send_of(const Record& record) {
   if (record.get("dest") < 0) return {};
   const CommunicatorId id = communicator_of(record);
-  // With its size unknown it still goes, empty, or its receive would wait for ever.
+  // A message of unknown size is still sent, empty, or its receive would wait for ever.
   const bool sized = record.get("count") == 0 || datatypes_.size_of(record.get("type"));
   if (!sized) log_.lose(no_size, record.duration());
   Operation operation = log_.send(id, record.get("dest"), record.get("tag"), sized ? bytes_of(record, "") : Bytes(),
@@ -136,7 +136,7 @@ Transfer Translator::receive_of(const Record& record) {
   if (source < -1) return {};
   Operation operation = log_.receive(communicator_of(record), source, record.get("recvtag"));
   if (record.has("type")) operation.buffer = datatypes_.buffer_of(record.get("type"));
-  if (source == -1) operation.doubt = Doubt::wildcard_or_null;
+  if (source == -1) operation.ambiguity = Ambiguity::wildcard_or_null;
   return {operation};
 }
 
@@ -156,9 +156,9 @@ void Translator::probe(const Record& record) {
     return;
   }
   Operation operation = receive_of(record).resolved(log_, record.status());
-  if (operation.doubt != Doubt::none)
+  if (operation.ambiguity != Ambiguity::none)
     builder_.approximate("A wildcard probe with no status is left out; the receive that follows does the waiting.");
-  if (operation.kind == OpKind::nothing || operation.doubt != Doubt::none) return;
+  if (operation.kind == OpKind::nothing || operation.ambiguity != Ambiguity::none) return;
   operation.kind = OpKind::probe;
   log_.add(operation);
 }

@@ -1,3 +1,9 @@
+// Reads GOAL, the text schedules of the simulator LogGOPSim. For each rank, a schedule lists sends, receives and
+// computations ("calc", in nanoseconds), and which must wait for which. Only those dependencies order a rank's tasks.
+//
+// The format has no collectives or communicators. Its `cpu` and `nic` fields are not honoured, which the result
+// reports. The whole schedule is held in memory.
+
 #include <algorithm>
 #include <cctype>
 #include <optional>
@@ -53,7 +59,7 @@ class Reader {
   }
 
  private:
-  /// Into numbers, names and single marks, without comments.
+  /// Splits the line into numbers, names and single punctuation marks, and drops its comments.
   void split_line() {
     words_.clear();
     next_ = 0;

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "models/topology/ids.hpp"
-#include "sim/engine/engine.hpp"
+#include "sim/pinned.hpp"
 
 struct OTF2_Reader_struct;
 
 namespace fabrisim::otf2 {
 
-/// The records that replay reads, as plain values.
+/// One event of an OTF2 trace, as plain values. Only the kinds that replay needs are read.
 struct Record {
   enum class Kind : std::uint8_t {
     enter,
@@ -46,9 +46,10 @@ struct Record {
     unlock,
   };
   Kind kind = Kind::enter;
+  /// OTF2's id of the thread that wrote it.
   std::uint64_t location = 0;
   std::uint64_t time = 0;
-  /// The region, or the communicator.
+  /// The id of the region, the communicator or the window, depending on `kind`.
   std::uint32_t subject = 0;
   /// The sender, receiver, root, target or group.
   std::uint32_t peer = 0;
@@ -62,11 +63,12 @@ struct Record {
 };
 using Kind = Record::Kind;
 
+/// The archive's global definitions, by OTF2's ids.
 struct Definitions {
   struct Group {
     std::vector<RankId> members;
     bool is_self = false;
-    /// ProcessGroup in records are world ranks already.
+    /// The peers in records are world ranks already, and not ranks within this group.
     bool global_peers = false;
   };
   struct Process {
@@ -84,10 +86,12 @@ struct Definitions {
   std::map<std::uint32_t, std::shared_ptr<const Group>> groups;
   /// The communicator of each of MPI's windows.
   std::map<std::uint32_t, std::uint32_t> windows;
+  /// By location: how many events the archive says that it has.
   std::map<std::uint64_t, std::uint64_t> declared_events;
 };
 
-/// An OTF2 archive, through its library. Faults are InputErrors without a place; the caller adds it.
+/// An OTF2 archive, read through the OTF2 library. Bad input throws an InputError without the archive's name, which the
+/// caller adds.
 class Archive {
  public:
   explicit Archive(const std::filesystem::path& anchor);

@@ -6,10 +6,11 @@
 
 namespace fabrisim::otf2 {
 
-/// Nothing for the codes that create and free handles.
+/// The collective that one of OTF2's operation codes stands for. Nothing for the codes that create and free handles.
 std::optional<Collective> collective_of(std::uint8_t code);
 bool creates_handle(std::uint8_t code);
 
+/// What OTF2 records of one rank's part in a collective: only the bytes that it sent and received in all.
 struct CollectiveTotals {
   Collective kind;
   std::int64_t sent;
@@ -19,6 +20,7 @@ struct CollectiveTotals {
   bool at_root;
 };
 
+/// The size argument of the call, as recovered from the totals.
 struct Block {
   Bytes bytes;
   /// The totals fit a call with MPI_IN_PLACE, which no flag records, so the size is a guess.

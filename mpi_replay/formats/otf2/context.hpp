@@ -7,7 +7,8 @@
 
 namespace fabrisim::otf2 {
 
-/// An MPI function, and how often its calls did and did not hold records.
+/// An MPI function, with the counts of its calls that are "described" by records of what they did, and of those that
+/// are "bare", with only an Enter and a Leave.
 struct Function {
   MpiFunction traits;
   CallId id = 0;
@@ -15,7 +16,7 @@ struct Function {
   std::int64_t bare = 0;
 };
 
-/// What the translators of all ranks share.
+/// What the translators of all ranks share: the archive's functions and communicators, and which tracer wrote it.
 class Context {
  public:
   Context(const Definitions& definitions, TraceBuilder& builder);
@@ -29,13 +30,15 @@ class Context {
   /// A record's peer or root as MPI numbers it.
   std::int64_t peer_of(const Record& record, RankId rank);
 
-  /// If so, a bare transfer went to or from MPI_PROC_NULL.
+  /// Whether this tracer writes a record for every message. If so, a bare send or receive had MPI_PROC_NULL as its
+  /// peer.
   [[nodiscard]] bool describes_every_transfer() const { return by_us() || definitions_.creator.starts_with("Score-P"); }
+  /// Whether `fabrisim record` wrote the archive.
   [[nodiscard]] bool by_us() const { return our_format_ != 0; }
-  /// 0 for another tracer's.
+  /// The version of our recording format, or 0 for another tracer's archive.
   [[nodiscard]] int our_format() const { return our_format_; }
   [[nodiscard]] bool by_eztrace() const { return by_eztrace_; }
-  /// Lists the transfers that the tracer never described at all.
+  /// Lists as incomplete the calls of each send or receive function that the tracer never described at all.
   void lose_undescribed_functions();
 
  private:

@@ -7,6 +7,7 @@
 
 namespace fabrisim::otf2 {
 
+/// Turns an error code of the OTF2 library into an InputError.
 inline void check(OTF2_ErrorCode code, std::string_view doing) {
   if (code != OTF2_SUCCESS) throw InputError("cannot read {}: {}", doing, OTF2_Error_GetDescription(code));
 }

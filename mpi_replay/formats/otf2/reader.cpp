@@ -1,3 +1,11 @@
+// Reads OTF2 (Open Trace Format 2) archives through the OTF2 library: those of Score-P, of EZTrace, and of `fabrisim
+// record`. An MPI call is an Enter and a Leave of a region, with records of its messages between them.
+//
+// Tracers differ in what they leave out. Score-P gives only a collective's total bytes, so block sizes are recovered
+// and the sizes by pair of an MPI_Alltoallv are estimated. Its probes do not say what they found, and its neighbourhood
+// collectives are incomplete. EZTrace 2.0 omits non-blocking receives and MPI_Sendrecv. Our own recorder adds such
+// details as parameters. docs/workloads.md has the full list.
+
 #include <algorithm>
 #include <set>
 

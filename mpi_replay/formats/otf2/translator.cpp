@@ -38,7 +38,7 @@ bool is_partitioned(const MpiFunction& function) {
          function.name == "MPI_Precv_init";
 }
 
-/// Of a call that holds the start of a request.
+/// Whether a call that holds the start of a request is really a blocking one, which another thread's call overlapped.
 bool is_overlapped(const MpiFunction& function) {
   return !function.nonblocking && function.kind != FunctionKind::start && !is_partitioned(function) &&
          !function.name.starts_with("MPI_Comm_idup");
@@ -131,7 +131,7 @@ void Translator::translate_bare(const Call& call) {
     case FunctionKind::work: log_.compute(call.duration); break;
     case FunctionKind::file: log_.keep_recorded(call.duration); break;
     case FunctionKind::test: fail_poll(call); break;
-    case FunctionKind::wait: log_.keep_recorded(call.duration, Doubt::bare_wait); break;
+    case FunctionKind::wait: log_.keep_recorded(call.duration, Ambiguity::bare_wait); break;
     case FunctionKind::probe: bare_probe(call); break;
     case FunctionKind::constructor:
       builder.approximate("The trace does not say which ranks make each communicator, so that takes no time.");
@@ -156,7 +156,7 @@ void Translator::translate_bare(const Call& call) {
       } else if (!traits.persistent && !context_.describes_every_transfer()) {
         ++call.function->bare;
         log_.keep_recorded(call.duration,
-                           traits.kind == FunctionKind::receive ? Doubt::bare_receive : Doubt::bare_send);
+                           traits.kind == FunctionKind::receive ? Ambiguity::bare_receive : Ambiguity::bare_send);
       }
   }
 }
@@ -189,7 +189,8 @@ void Translator::translate_record(const Call& call, const Record& record) {
   if (record.kind != Kind::parameter) next_ = {};
 }
 
-/// It has to be posted here, but its details come only with its completion.
+/// Keeps a request's place in the rank's order. It has to be posted here, but its details come only with its
+/// completion.
 void Translator::open_request(const Call& call, const Record& record) {
   const bool collective = record.kind == Kind::icollective_request;
   RequestId colours = blocking;
@@ -197,8 +198,8 @@ void Translator::open_request(const Call& call, const Record& record) {
     colours = log_.new_request();
     log_.add({});
   }
-  const Mark mark = log_.keep_recorded(call.duration, collective ? Doubt::none : Doubt::bare_receive);
-  open_[record.request] = {log_.new_request(), mark, call.function, collective, in_neighbourhood_, colours};
+  const LogIndex log_index = log_.keep_recorded(call.duration, collective ? Ambiguity::none : Ambiguity::bare_receive);
+  open_[record.request] = {log_.new_request(), log_index, call.function, collective, in_neighbourhood_, colours};
 }
 
 void Translator::note_parameter(const Call& call, const Record& record) {
@@ -245,30 +246,31 @@ void Translator::complete(const Record& record) {
   const Open open = found->second;
   open_.erase(found);
   if (record.kind == Kind::cancelled) {
-    log_.drop(open.mark);
+    log_.drop(open.log_index);
     return;
   }
   if (record.kind == Kind::irecv)
-    log_.replace(open.mark, in_context(receive_of(record), open.in_neighbourhood || next_.in_neighbourhood), open.id);
+    log_.replace(open.log_index, in_context(receive_of(record), open.in_neighbourhood || next_.in_neighbourhood),
+                 open.id);
   if (record.kind == Kind::icollective) complete_collective(open, record);
   log_.wait(open.id);
 }
 
 void Translator::complete_collective(const Open& open, const Record& record) {
   const CommunicatorId id = context_.communicator(record.subject, log_.rank());
-  const auto post = [&](Mark mark, Operation operation, RequestId request) {
+  const auto post = [&](LogIndex log_index, Operation operation, RequestId request) {
     operation.overlapped = context_.by_us() && is_overlapped(open.function->traits);
-    log_.replace(mark, operation, request);
+    log_.replace(log_index, operation, request);
   };
   if (open.function->traits.kind == FunctionKind::one_sided) {
-    post(open.mark, Window::meeting(log_, id, creates_handle(record.operation)), open.id);
+    post(open.log_index, Window::collective_for(log_, id, creates_handle(record.operation)), open.id);
   } else if (const auto kind = otf2::collective_of(record.operation)) {
-    post(open.mark, collective_of(record, *kind), open.id);
+    post(open.log_index, collective_of(record, *kind), open.id);
   } else {
-    post(open.mark, log_.context_agreement(id), open.id);
+    post(open.log_index, log_.context_agreement(id), open.id);
   }
   if (open.colours == blocking) return;
-  post(open.mark - 1, log_.colour_exchange(id), open.colours);
+  post(open.log_index - 1, log_.colour_exchange(id), open.colours);
   log_.wait(open.colours);
 }
 

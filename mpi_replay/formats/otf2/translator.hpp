@@ -8,6 +8,7 @@ namespace fabrisim::otf2 {
 /// One MPI call with the records between its Enter and its Leave.
 struct Call {
   Function* function = nullptr;
+  /// The compute time since the previous call.
   Time gap;
   Time duration;
   std::vector<Record> records;
@@ -22,13 +23,14 @@ class Translator {
   void close();
 
  private:
+  /// A request that has been started and has not completed yet.
   struct Open {
     RequestId id;
-    Mark mark;
+    LogIndex log_index;
     const Function* function;
     bool collective;
     bool in_neighbourhood = false;
-    /// Of a split's exchange of colours, which is the operation before `mark`.
+    /// For a communicator's split: the request of its exchange of colours, which is the operation before `log_index`.
     RequestId colours = blocking;
   };
   /// What our recorder's parameters say about the record that follows them.

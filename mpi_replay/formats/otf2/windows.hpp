@@ -11,7 +11,8 @@ class Windows {
  public:
   Windows(Context& context, RankLog& log) : context_(context), log_(log) {}
 
-  /// `function` is the MPI call that holds the record. `overlap` is of the epoch that it ends.
+  /// `function` is the MPI call that holds the record. If that ends an epoch, `overlap` says whether another thread's
+  /// calls came within it.
   void translate(const std::string& function, const Record& record, recorder::Overlap overlap);
 
  private:
@@ -23,7 +24,7 @@ class Windows {
   Context& context_;
   RankLog& log_;
   std::map<std::uint32_t, Window> windows_;
-  /// By window and matching id, of transfers that may not be complete.
+  /// The target of each transfer that may not be complete yet, by its window and OTF2's matching id.
   std::map<std::pair<std::uint32_t, std::uint64_t>, RankId> targets_;
 };
 

@@ -23,10 +23,12 @@ struct Numbering {
   }
 };
 
-/// What all the ranks of a recording share. Members make the children of a communicator in the same order, whatever
-/// their threads do, so each is known by what it was made from and by how many like it came before.
+/// The global definitions of the OTF2 archive, collected from the journals of all ranks. Ranks have no common id for a
+/// communicator. But its members make the children of a communicator in the same order, whatever their threads do, so
+/// each is identified by what it was made from and by how many like it came before.
 struct SharedDefinitions {
-  /// A communicator's two groups, its parent, its constructor's tag, and that count.
+  /// What identifies a communicator: its two groups, its parent, its constructor's tag, and how many like it came
+  /// before.
   using Origin = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, std::uint64_t, std::uint32_t>;
   struct Rank {
     std::uint32_t host = 0;
@@ -37,7 +39,7 @@ struct SharedDefinitions {
   Numbering<std::string> hosts;
   Numbering<std::vector<std::uint64_t>> groups;
   Numbering<Origin> communicators;
-  /// By communicator, and count.
+  /// A window is identified by its communicator, and by how many windows were made on that before.
   Numbering<std::pair<std::uint32_t, std::uint32_t>> windows;
   std::vector<Rank> ranks;
   std::uint64_t last_time = 0;

@@ -3,12 +3,14 @@
 #include <array>
 #include <cstdint>
 
-/// A rank's journal, which `fabrisim record` turns into OTF2, is a run of these. Ids are the rank's own.
-/// Sites keep recorders that they built for an earlier release, so new kinds and details go at the end.
+/// The format of a journal: the file that the recorder writes for each rank while a program runs, and that `fabrisim
+/// record` turns into OTF2 afterwards. It is a sequence of Entry. Ids in it are private to the rank. Sites keep
+/// recorders that they built for an earlier release, so new kinds and details must go at the end.
 namespace fabrisim::recorder {
 
 inline constexpr std::uint32_t journal_format = 2;
 
+/// One record of a journal. What its fields mean depends on its kind. Unless that says otherwise, they are as in MPI.
 struct Entry {
   enum class Kind : std::uint32_t {
     // Definitions. `bytes` of text, or of 32-bit world ranks, follow the entry.
@@ -81,13 +83,14 @@ struct Entry {
 };
 using Kind = Entry::Kind;
 
+/// In a field for a rank or an id: there is none, or it is not known yet.
 inline constexpr std::uint32_t nobody = ~std::uint32_t{0};
 /// A receive's source or tag that the library never told.
 inline constexpr std::uint32_t wildcard = nobody - 1;
 
-/// Their numbers are those of the archive's parameters.
+/// Facts about a call that OTF2 has no field for. They are stored as OTF2 parameters with these numbers.
 enum class Detail : std::uint8_t {
-  /// One of a list each.
+  /// One element each of a collective's list of sizes.
   bytes_to_peer,
   bytes_from_peer,
   /// The call's traffic is missing.
@@ -122,7 +125,7 @@ inline constexpr std::array detail_names{
     "needs packing", "neighbourhood",   "failed polls",         "found on communicator",
     "found source",  "found tag",       "found but contested",  "overlap"};
 
-/// Another thread's calls came within a window's epoch, or even within the call that ends it.
+/// Whether another thread's calls came within a window's epoch, or even within the call that ends it.
 enum class Overlap : std::uint8_t { none, epoch, call };
 
 constexpr Entry detail(Detail which, std::uint64_t value = 0) {

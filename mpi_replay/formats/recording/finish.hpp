@@ -8,10 +8,12 @@
 
 namespace fabrisim {
 
+/// What `fabrisim record` tells the user about a finished recording.
 struct Recording {
   std::uint32_t ranks = 0;
-  /// By the wall clock, some host ran more ranks than it has cores, or else more busy threads.
+  /// With the wall clock, some host ran more ranks than it has cores, which stretches the compute times.
   bool oversubscribed = false;
+  /// The same for busy threads.
   bool crowded = false;
 };
 
@@ -24,7 +26,7 @@ class CutShort : public InputError {
             rank) {}
 };
 
-/// Where the ranks write. It exists until the trace is whole.
+/// The folder in which the ranks write their journals. It exists until the trace is whole.
 inline std::filesystem::path journals_in(const std::filesystem::path& folder) { return folder / "unfinished"; }
 
 /// Turns a folder's journals into its trace, and only then deletes them, so it can be tried again after any failure.

@@ -84,13 +84,13 @@ std::uint32_t RankIds::world_rank(std::uint32_t own, std::uint32_t peer, std::ui
   return static_cast<std::uint32_t>((*peers)[peer]);
 }
 
-std::uint32_t RankIds::twin_of(std::uint32_t own) {
-  Definition twin = find(definitions_, own);
-  twin.origin = {std::get<0>(twin.origin), std::get<1>(twin.origin), twin.id, 0, nobody};
-  twin.id = shared_.communicators(twin.origin);
+std::uint32_t RankIds::private_copy_of(std::uint32_t own) {
+  Definition copy = find(definitions_, own);
+  copy.origin = {std::get<0>(copy.origin), std::get<1>(copy.origin), copy.id, 0, nobody};
+  copy.id = shared_.communicators(copy.origin);
   // The recorder counts its ids up from 0.
   const std::uint32_t id = nobody - 1 - own;
-  definitions_[id] = twin;
+  definitions_[id] = copy;
   return id;
 }
 

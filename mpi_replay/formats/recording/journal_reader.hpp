@@ -13,22 +13,22 @@ namespace fabrisim::recorder {
 void read_journal(const std::filesystem::path& journals, std::uint32_t rank,
                   const std::function<void(const Entry&, std::string_view)>& visit);
 
-/// Turns a rank's own ids into the archive's.
+/// Maps the private ids of one rank's journal to the global ids of the archive.
 class RankIds {
  public:
   explicit RankIds(SharedDefinitions& shared) : shared_(shared) {}
 
-  /// Passes over entries that define nothing.
+  /// Show it every entry. It ignores those that define nothing.
   void define(const Entry& entry, std::string_view data);
-  /// Of a communicator, a group or a window.
+  /// The archive's id of a communicator, a group or a window.
   [[nodiscard]] std::uint32_t at(std::uint32_t own) const { return find(definitions_, own).id; }
   [[nodiscard]] std::uint32_t region(std::uint32_t own) const { return find(regions_, own).id; }
   /// The archive's id of a communicator, or of a window's, if it holds every rank. Else `nobody`.
   [[nodiscard]] std::uint32_t spanning_world(std::uint32_t own) const;
   /// The world rank of a peer on a communicator.
   [[nodiscard]] std::uint32_t world_rank(std::uint32_t own, std::uint32_t peer, std::uint32_t rank) const;
-  /// An own id for a copy of a communicator, on which nothing else is sent.
-  std::uint32_t twin_of(std::uint32_t own);
+  /// Defines a duplicate of a communicator on which the program sends nothing, and returns its private id.
+  std::uint32_t private_copy_of(std::uint32_t own);
 
  private:
   using Members = std::vector<std::uint64_t>;

@@ -15,19 +15,19 @@ void PartitionedSends::add(const RankIds& ids, std::uint32_t rank, const Entry& 
   const Envelope envelope = envelope_of(ids, rank, definition);
   const auto partitions = static_cast<std::uint32_t>(definition.request);
   std::uint32_t& used = tags_used_[{envelope[1], envelope[2]}];
-  cuts_[envelope].push_back({partitions, definition.bytes, used});
+  partitionings_[envelope].push_back({partitions, definition.bytes, used});
   used += partitions;
 }
 
-PartitionedSends::Cut PartitionedSends::cut_of(const Envelope& envelope, std::size_t earlier) const {
-  const auto found = cuts_.find(envelope);
-  return found != cuts_.end() && earlier < found->second.size() ? found->second[earlier] : Cut{};
+PartitionedSends::Partitioning PartitionedSends::partitioning_of(const Envelope& envelope, std::size_t earlier) const {
+  const auto found = partitionings_.find(envelope);
+  return found != partitionings_.end() && earlier < found->second.size() ? found->second[earlier] : Partitioning{};
 }
 
 void Partitions::define(const Entry& entry) {
   const auto envelope = PartitionedSends::envelope_of(ids_, rank_, entry);
-  requests_.push_back({entry, sends_.cut_of(envelope, made_[{entry.kind, envelope}]++)});
-  requests_.back().definition.subject = ids_.twin_of(entry.subject);
+  requests_.push_back({entry, sends_.partitioning_of(envelope, made_[{entry.kind, envelope}]++)});
+  requests_.back().definition.subject = ids_.private_copy_of(entry.subject);
 }
 
 void Partitions::start(Request& request, std::uint32_t partition, std::vector<Entry>& messages) {
@@ -35,7 +35,7 @@ void Partitions::start(Request& request, std::uint32_t partition, std::vector<En
   if (sends && request.packed) messages.push_back(detail(Detail::packed));
   request.open[partition] = ++last_id_;
   messages.push_back({sends ? Kind::isend : Kind::irecv_request, request.definition.subject, request.definition.peer,
-                      request.cut.first_tag + partition, request.cut.bytes_each, last_id_});
+                      request.partitioning.first_tag + partition, request.partitioning.bytes_each, last_id_});
 }
 
 void Partitions::end(Request& request, std::uint32_t first, std::uint32_t last, std::vector<Entry>& messages) {
@@ -44,7 +44,7 @@ void Partitions::end(Request& request, std::uint32_t first, std::uint32_t last, 
        open = request.open.erase(open)) {
     if (!sends && request.packed) messages.push_back(detail(Detail::packed));
     messages.push_back({sends ? Kind::isend_complete : Kind::irecv, request.definition.subject, request.definition.peer,
-                        request.cut.first_tag + open->first, request.cut.bytes_each, open->second});
+                        request.partitioning.first_tag + open->first, request.partitioning.bytes_each, open->second});
   }
 }
 
@@ -57,13 +57,13 @@ std::vector<Entry> Partitions::messages_of(const Entry& entry) {
   if (entry.kind == Kind::partitions_started) {
     request.packed = entry.tag == 1;
     const bool receives = request.definition.kind == Kind::partitioned_receive;
-    for (std::uint32_t partition = 0; receives && partition < request.cut.partitions; ++partition)
+    for (std::uint32_t partition = 0; receives && partition < request.partitioning.partitions; ++partition)
       start(request, partition, messages);
   } else if (entry.kind == Kind::partition_ready) {
     start(request, entry.peer, messages);
   } else if (entry.kind == Kind::partitions_complete) {
     end(request, 0, nobody, messages);
-  } else if (const std::uint64_t own = request.definition.bytes, theirs = request.cut.bytes_each;
+  } else if (const std::uint64_t own = request.definition.bytes, theirs = request.partitioning.bytes_each;
              own > 0 && theirs > 0) {
     end(request, static_cast<std::uint32_t>(entry.peer * own / theirs),
         static_cast<std::uint32_t>((entry.peer * own + own - 1) / theirs), messages);

@@ -5,10 +5,10 @@
 /// What `fabrisim record` adds to OTF2, beside the parameters of entry.hpp; docs/recording.md has the format.
 namespace fabrisim::recorder {
 
-/// By format, from 1.
+/// The archive's "creator" in each version of the format, from 1.
 inline constexpr std::array our_creators{"fabrisim recording 1", "fabrisim recording 2"};
 
-/// Regions that are defined, but never entered.
+/// Facts about the whole recording. Each is stored as the name of a region that is defined, but never entered.
 inline constexpr const char* threads_remark = "fabrisim: several threads";
 inline constexpr const char* workers_remark = "fabrisim: busiest thread";
 inline constexpr const char* cpu_clock_remark = "fabrisim: CPU clock";

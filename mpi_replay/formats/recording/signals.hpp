@@ -15,9 +15,9 @@ class WorldCollectives {
  public:
   explicit WorldCollectives(const RankIds& ids) : ids_(ids) {}
 
-  /// Returns the one that the entry ends, if any.
+  /// Show it every entry of the rank. Returns the collective that the entry ends, if any.
   std::optional<WorldCollective> see(const Entry& entry);
-  /// By communicator.
+  /// How many have started, by communicator.
   [[nodiscard]] const std::map<std::uint32_t, std::uint64_t>& started() const { return started_; }
 
  private:
@@ -26,8 +26,9 @@ class WorldCollectives {
   std::map<std::uint64_t, WorldCollective> by_request_;
 };
 
-/// A signal reaches the ranks at different points. It takes effect after the first collective of all ranks that each
-/// of them enters later.
+/// Decides where SIGUSR2 starts or stops the marked part of a recording. A signal reaches the ranks at different points
+/// of their programs, and a cut there would separate sends from their receives. So it takes effect after the first
+/// collective of all ranks that each of them enters later.
 class Signals {
  public:
   /// Show it every entry, rank by rank, and then call `place`.

@@ -8,7 +8,8 @@
 
 namespace fabrisim::simgrid {
 
-/// The words after an action's name, by position. Faults are InputErrors without a place; the caller adds it.
+/// The words after an action's name on its line, by index. Bad input throws an InputError without a file or line, which
+/// the caller adds.
 class Arguments {
  public:
   /// `default_type` is the size of an element where a line names no datatype, and `derived_type` where it gives -1.
@@ -23,7 +24,8 @@ class Arguments {
     return index < size() ? integer(index) : otherwise;
   }
 
-  /// The size of the datatype whose code is at `index`. A derived type whose size is 0 is noted.
+  /// The size of the datatype whose code is at `index`. If it is a derived type of unknown size, `met_derived_type`
+  /// becomes true.
   Bytes element(std::size_t index);
   Bytes bytes(std::size_t count_index, std::size_t type_index);
   std::vector<Bytes> sizes(std::size_t first_index, std::size_t count, std::size_t type_index);

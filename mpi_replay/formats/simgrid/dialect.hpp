@@ -9,8 +9,9 @@
 
 namespace fabrisim::simgrid {
 
-/// Before SimGrid 3.20 a message had no tag, so `send 1 250 1` was 250 integers, where it now is one byte. A trace
-/// does not name its version, and the first line that fits only one of the two decides.
+/// Tells which of the format's two versions a trace is in. Before SimGrid 3.20 a message had no tag, so `send 1 250 1`
+/// was 250 integers, where it now is one byte. A trace does not name its version, so the first line that fits only one
+/// of the two decides.
 class Dialect {
  public:
   Dialect(std::span<const std::filesystem::path> files, TraceBuilder& builder) : files_(files), builder_(builder) {}
@@ -27,7 +28,7 @@ class Dialect {
   TraceBuilder& builder_;
   std::optional<bool> has_tags_;
   bool has_old_names_ = false;
-  /// Of the numbers that are either a tag or a count.
+  /// The largest of the numbers that could be either a tag or a count.
   double largest_ = 0;
 };
 

@@ -1,3 +1,11 @@
+// Reads SimGrid's time-independent (TI) traces: text with one action on each line, either in one file or in a listed
+// file for each rank. Both the present syntax and that before SimGrid 3.20 are read. Compute is a count of
+// floating-point operations, and there are no times.
+//
+// The format has no communicators, so every collective involves all ranks. It has no request ids either, so waits are
+// matched by sender, receiver and tag. Derived datatypes, `waitAny` and non-blocking collectives are reported as
+// incomplete.
+
 #include <algorithm>
 #include <cctype>
 #include <climits>

@@ -44,7 +44,7 @@ void Requests::wait(const Key& key) {
 void Requests::test(const Key& key) {
   const auto found = by_key_.find(key);
   if (found == by_key_.end()) return;
-  std::vector<Mark>& tests = found->second.last_tests;
+  std::vector<LogIndex>& tests = found->second.last_tests;
   tests.push_back(log_.add({}));
   if (tests.size() > found->second.open.size()) tests.erase(tests.begin());
 }

@@ -8,9 +8,9 @@
 
 namespace fabrisim::simgrid {
 
-/// One rank's open requests. The format has no request numbers: a wait takes the oldest with its key. Nor does it say
-/// which test succeeded, except that no wait follows. So requests that the waits leave over end in their key's last
-/// tests.
+/// Matches one rank's waits and tests with its open requests. The format has no request ids, so a wait takes the oldest
+/// request with the same sender, receiver and tag. Nor does it say which test succeeded, except that no wait follows.
+/// So requests that no wait accounts for are completed by the last tests with their key.
 class Requests {
  public:
   /// Sender, receiver and tag, as written.
@@ -27,17 +27,17 @@ class Requests {
  private:
   struct Tested {
     RequestId id;
-    Mark test;
+    LogIndex test;
   };
   struct OfKey {
     /// Oldest first, as are the others.
     std::vector<RequestId> open;
-    /// No more than there are open requests.
-    std::vector<Mark> last_tests;
+    /// The latest tests with this key, at most one for each open request.
+    std::vector<LogIndex> last_tests;
     /// Taken to have ended in a test because their key was used again, unless a wait turns out to be left for them.
     std::vector<Tested> presumed;
     /// The wait since then, which went to a later request.
-    std::optional<std::pair<Mark, RequestId>> later_wait;
+    std::optional<std::pair<LogIndex, RequestId>> later_wait;
   };
 
   static void presume_tests_succeeded(OfKey& requests);

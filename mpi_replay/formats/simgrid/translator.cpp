@@ -89,7 +89,7 @@ std::optional<Operation> Translator::send_of(std::int64_t to, std::int64_t tag, 
 Operation Translator::receive_of(std::int64_t from, std::int64_t tag) const {
   if (from < -1 && from != no_rank) throw InputError("there is no rank {}; any source is written {}", from, no_rank);
   Operation operation = log_.receive(world_communicator, from, tag);
-  if (from == no_rank) operation.doubt = Doubt::wildcard_or_null;
+  if (from == no_rank) operation.ambiguity = Ambiguity::wildcard_or_null;
   return operation;
 }
 

@@ -6,6 +6,8 @@
 #include "models/placement/slots.hpp"
 #include "mpi_replay/trace/workload.hpp"
 
+/// For `fabrisim export`: writes a workload and a machine in SimGrid's formats, so that SimGrid can replay the same
+/// run.
 namespace fabrisim::simgrid {
 
 /// Writes `trace.txt`, which lists a file for each rank. Throws InputError for what the format cannot hold.
