@@ -95,8 +95,8 @@ class Crowd {
   }
   void on_batch(Events batch) {
     batched_ += batch.size();
-    for (const Event* const event : batch) see(engine_.turn_to(*event));
-    for (std::size_t left = batch.size(); left > 0; --left) answer(engine_.turn_to(*batch[left - 1]));
+    for (const Event* const event : batch) see(engine_.set_current(*event));
+    for (std::size_t left = batch.size(); left > 0; --left) answer(engine_.set_current(*batch[left - 1]));
   }
 
   Engine& engine_;
