@@ -1,30 +1,25 @@
 #pragma once
 
-#include <optional>
+#include <utility>
 
 #include "models/critical_path.hpp"
 #include "models/machine/machine.hpp"
 #include "models/observer.hpp"
 #include "sim/parallel/partition_array.hpp"
-#include "sim/statistics/timeline.hpp"
 
 namespace fabrisim {
-
-/// The series of a run's timeline. The first four are in picoseconds, summed over ranks, packets or links.
-enum Series : std::uint8_t { computing_series, library_series, queued_series, stalled_series, first_link_class_series };
 
 /// What all the models of one partition share: the machine, the engine, the observers, and the critical path that leads
 /// up to the event being handled.
 class Context : public Pinned {
  public:
-  /// A `detailed` run also keeps a timeline, each link's queues, and who contributes to a path.
+  /// In a `detailed` run, critical paths keep their contributors, and whoever builds the models adds the observers
+  /// behind a stored result.
   Context(const Machine& its_machine, Engine& its_engine, bool detailed = false)
       : machine(its_machine),
         wiring(machine.wiring()),
         engine(its_engine),
-        start_(detailed ? Path::detailed() : Path()) {
-    if (detailed) timeline.emplace(first_link_class_series + machine.links.size());
-  }
+        start_(detailed ? Path::detailed() : Path()) {}
 
   /// Sets the context's `path()` while it lives. Whatever is started in that time was caused by this path, which ends
   /// now.
@@ -43,7 +38,7 @@ class Context : public Pinned {
   };
 
   [[nodiscard]] const Path& path() const { return *path_; }
-  [[nodiscard]] bool detailed() const { return timeline.has_value(); }
+  [[nodiscard]] bool detailed() const { return start_.keeps_contributors(); }
   [[nodiscard]] UnitId unit_of_nic(NicId nic) const { return wiring.unit_of_node(wiring.node_of(nic)); }
 
   /// State for each port of this partition; none if it is not `needed`. The next two do the same by NIC and by node.
@@ -64,7 +59,6 @@ class Context : public Pinned {
   const Wiring& wiring;
   Engine& engine;
   Observers observers;
-  std::optional<Timeline> timeline;
 
  private:
   Path start_;

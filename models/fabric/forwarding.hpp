@@ -66,7 +66,7 @@ template <class Routed, class Undecided>
   queues_.push(channel.queue, output.first_channel + hop.channel, packet, arrival.tie.port(), arrival.time).route =
       hop.route;
   channel.queued += size_of(packet);
-  observers_.notify<&Observer::on_enqueue>(hop.port, size_of(packet));
+  observers_.notify<&PacketObserver::on_enqueue>(hop.port, size_of(packet));
   output.waiting |= 1U << hop.channel;
   if (output.busy_until > arrival.time) {
     links_.wake_when_free(output, arrival.unit, events_.wake);
@@ -79,7 +79,7 @@ template <class Routed, class Undecided>
   const Packet& packet = leaving.packet;
   const Bytes size = size_of(packet);
   const Time tail_here = leaving.ready + picoseconds(packet.tail_lag);
-  observers_.notify<&Observer::on_forward>(leaving.input, packet, leaving.ready);
+  observers_.notify<&PacketObserver::on_forward>(leaving.input, packet, leaving.ready);
   Packet& sent = links_.transmit(output, packet, size, channel, tail_here);
   sent.route = leaving.route;
   sent.longest_wait = leaving.longest_wait;

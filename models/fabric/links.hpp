@@ -147,7 +147,7 @@ class Links {
     sent.distance = distance;
     sent.hops = hops;
     sent.channel = index;
-    observers_.notify<&Observer::on_transmit>(port_of(output), sent, output.busy_until);
+    observers_.notify<&PacketObserver::on_transmit>(port_of(output), sent, output.busy_until);
     return sent;
   }
 
@@ -182,7 +182,7 @@ class Links {
     if (output.busy_until > engine_.now()) {
       wake_when_free(output, unit, wake);
     } else {
-      observers_.notify<&Observer::on_stall>(port_of(output));
+      observers_.notify<&PacketObserver::on_stall>(port_of(output));
     }
   }
 

@@ -68,7 +68,7 @@ void Nics::inject(Injection&& injection) {
   flows_[found->second].messages.push(waiting_, waiting_.emplace(injection));
   ++nics_[id].backlog;
   if (observers_.any())
-    observers_.notify<&Observer::on_enqueue>(links_.port_of(output), packet_.all_on_wire(injection.bytes));
+    observers_.notify<&PacketObserver::on_enqueue>(links_.port_of(output), packet_.all_on_wire(injection.bytes));
   serve(id, output);
 }
 
@@ -100,6 +100,7 @@ void Nics::on_wake(const Event& event) {
 
 void Nics::on_arrival(const Event& event) {
   const auto& packet = event.payload.view<Packet>();
+  observers_.notify<&PacketObserver::on_receive>(packet);
   (packet.datagram ? datagram_receiver_ : message_receiver_)(packet);
 }
 
@@ -123,7 +124,7 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
     const Slot turn = turns.pop(flows_);
     flow.held = !admit(injection);
     if (flow.held) continue;
-    observers_.notify<&Observer::on_dequeue>(links_.port_of(output), next_size(injection));
+    observers_.notify<&PacketObserver::on_dequeue>(links_.port_of(output), next_size(injection));
     if (send_packet(nics_[id], output, injection, queue)) {
       waiting_.remove(flow.messages.pop(waiting_));
       --nics_[id].backlog;
@@ -144,7 +145,7 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
   Packet& header = injection.header;
   const Bytes size = next_size(injection);
   output.load += size;
-  links_.transmit(output, header, size, queue, Time());
+  Packet& sent = links_.transmit(output, header, size, queue, Time());
   nic.worked += output.busy_until - engine_.now();
   packets_ += header.cross_traffic ? 0 : 1;
   adaptive_packets_ += header.adaptive && !header.cross_traffic ? 1 : 0;
@@ -152,6 +153,7 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
   header.odd = !header.odd;
   injection.bytes -= std::min(injection.bytes, packet_.payload);
   if (!injection.bytes.zero()) return false;
+  sent.closes_message = true;
   if (injection.handle != no_slot) last_packet_(injection.handle, output.busy_until);
   if (!injection.awaited) return true;
   nic.departing = injection.handle;

@@ -61,7 +61,7 @@ const Candidate& Switches::way_of_flow(const Crossing& crossing, Candidates& can
     channel.queued -= size;
     const Buffered& item = queues_.pop(channel.queue, output.first_channel + index);
     std::uint32_t longest_wait = item.packet.longest_wait;
-    observers_.notify<&Observer::on_dequeue>(links_.port_of(output), size);
+    observers_.notify<&PacketObserver::on_dequeue>(links_.port_of(output), size);
     if (tracks_waits_ && item.ready < engine_.now())
       longest_wait = std::max(longest_wait, wait_at(links_.port_of(output), engine_.now() - item.ready));
     forward(output, {item.packet, item.input, item.ready, item.route, longest_wait}, index);

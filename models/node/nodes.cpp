@@ -34,6 +34,7 @@ void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelo
   if (from.node == to.node) {
     NodeResources::Arrival arrival = resources_.start_transfer(from, to, transfer.bytes);
     if (transfer.control) arrival.cause = Cause::handshakes;
+    observers().notify<&Observer::on_local_transfer>(from.device);
     deliver_at(client, to.rank, envelope, arrival);
     departed();
     return;

@@ -11,7 +11,8 @@ namespace fabrisim {
 /// stalls and history. There is one of these for each partition, and it adds its observers to the context.
 class DetailObservers : public Pinned {
  public:
-  explicit DetailObservers(Context& context) : timeline_(context.timeline.value()), sums_(context, timeline_) {
+  explicit DetailObservers(Context& context)
+      : timeline_(first_link_class_series + context.machine.links.size()), sums_(context, timeline_) {
     context.observers.add(sums_);
     if (context.machine.model == NetworkModel::packet) context.observers.add(links_.emplace(context, timeline_));
   }
@@ -22,7 +23,7 @@ class DetailObservers : public Pinned {
   }
 
  private:
-  Timeline& timeline_;
+  Timeline timeline_;
   TimelineObserver sums_;
   std::optional<LinkObserver> links_;
 };

@@ -1,5 +1,6 @@
 #include "models/observers/link_observer.hpp"
 
+#include "models/observers/timeline_series.hpp"
 #include "models/routing/packet.hpp"
 
 namespace fabrisim {
@@ -9,7 +10,9 @@ LinkObserver::LinkObserver(const Context& context, Timeline& timeline)
       engine_(context.engine),
       timeline_(timeline),
       links_(context.by_port<Link>()),
-      bins_(links_.size() > 32'768 ? 64 : Timeline::usual_bins) {}
+      bins_(links_.size() > 32'768 ? 64 : Timeline::usual_bins) {
+  links_.each([&](PortId port) { links_[port].link_class = machine_.class_at(port); });
+}
 
 void LinkObserver::on_enqueue(PortId port, Bytes bytes) {
   Link& link = links_[port];
@@ -21,6 +24,10 @@ void LinkObserver::on_stall(PortId port) {
   links_[port].stalled_since = std::min(links_[port].stalled_since, engine_.now());
 }
 
+void LinkObserver::on_forward(PortId /*input*/, const Packet& /*packet*/, Time ready) {
+  if (ready < engine_.now()) timeline_.cover(queued_series, ready, engine_.now());
+}
+
 void LinkObserver::on_transmit(PortId port, const Packet& packet, Time end) {
   const auto cover = [&](std::unique_ptr<NarrowTimeline>& own, Time from, Time to) {
     if (!own) own = std::make_unique<NarrowTimeline>(1, bins_);
@@ -28,6 +35,7 @@ void LinkObserver::on_transmit(PortId port, const Packet& packet, Time end) {
   };
   const Time now = engine_.now();
   Link& link = links_[port];
+  timeline_.add(first_link_class_series + link.link_class, now, packet.wire_bytes);
   link.sent += size_of(packet);
   cover(link.sending, now, end);
   if (link.stalled_since == time_limit) return;

@@ -9,14 +9,15 @@
 namespace fabrisim {
 
 /// Keeps for each link, of all jobs together: the most bytes that waited for it, how long it lacked credits, and when
-/// it sent and stalled. It adds the stalls to the machine's timeline too.
-class LinkObserver final : public Observer {
+/// it sent and stalled. It also adds the packets' bytes, waits and stalls to the machine's timeline.
+class LinkObserver final : public PacketObserver {
  public:
   LinkObserver(const Context& context, Timeline& timeline);
 
   void on_enqueue(PortId port, Bytes bytes) override;
   void on_dequeue(PortId port, Bytes bytes) override { links_[port].queued -= bytes; }
   void on_stall(PortId port) override;
+  void on_forward(PortId input, const Packet& packet, Time ready) override;
   void on_transmit(PortId port, const Packet& packet, Time end) override;
 
   void count_into(NetworkCounters& counters) const;
@@ -31,6 +32,7 @@ class LinkObserver final : public Observer {
     /// Only the end shows which links lead, so each gets these at its first packet, and at its first stall.
     std::unique_ptr<NarrowTimeline> sending;
     std::unique_ptr<NarrowTimeline> stalls;
+    LinkClass link_class = host_links;
   };
 
   const Machine& machine_;

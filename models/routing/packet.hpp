@@ -32,8 +32,9 @@ struct Packet {
   bool odd : 1 = false;
   /// It belongs to a neighbouring job or to background traffic, not to the main job.
   bool cross_traffic : 1 = false;
-  /// It is its message's first packet.
+  /// It is the first, or the last, that its message sent.
   bool opens_message : 1 = false;
+  bool closes_message : 1 = false;
   /// It is synthetic traffic, and belongs to no message.
   bool datagram : 1 = false;
   /// Its receiver is in another partition of the run.

@@ -37,6 +37,16 @@ process::pipe pipe_closed_on_exec() {
 struct FlowSolver::Process {
   explicit Process(const std::string& program)
       : child(process::exe = program, (process::std_in < requests), (process::std_out > answers)) {}
+  Process(const Process&) = delete;
+  Process(Process&&) = delete;
+  Process& operator=(const Process&) = delete;
+  Process& operator=(Process&&) = delete;
+  /// The solver ends when its input does.
+  ~Process() {
+    requests.pipe().close();
+    std::error_code ignored;
+    child.wait(ignored);
+  }
 
   process::opstream requests{pipe_closed_on_exec()};
   process::ipstream answers{pipe_closed_on_exec()};
@@ -55,11 +65,7 @@ FlowSolver::FlowSolver(const std::string& program, const flow_wire::Numbers& ban
   flow_wire::write(process_->requests, bandwidths);
 }
 
-FlowSolver::~FlowSolver() {
-  process_->requests.pipe().close();
-  std::error_code ignored;
-  process_->child.wait(ignored);
-}
+FlowSolver::~FlowSolver() = default;
 
 flow_wire::Numbers FlowSolver::ask(const flow_wire::Numbers& request) {
   flow_wire::write(process_->requests, request);

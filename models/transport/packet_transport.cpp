@@ -43,6 +43,7 @@ void PacketTransport::send(const Message& wanted, Callback departed) {
   transit.message = wanted;
   transit.message.from = from;
   transit.message.to = to;
+  context_.observers.notify<&Observer::on_network_send>(slot, transit.message);
   transit.departed = departed;
   transit.departure.path = context_.path();
   transit.leaves_partition = engine.partitions() > 1 && !engine.owns(context_.unit_of_nic(to));
@@ -170,6 +171,7 @@ void PacketTransport::complete(Slot slot) {
     }
     done.departure.path.extend_to(context_.engine.now(), Cause::fabric);
     const Context::PathScope because(context_, done.departure.path);
+    context_.observers.notify<&Observer::on_network_delivery>(slot);
     deliver(done.message, done.switches);
     transits_.remove(std::exchange(slot, done.follower));
   }

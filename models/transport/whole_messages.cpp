@@ -28,6 +28,7 @@ Slot WholeMessageTransport::begin(const Message& wanted) {
   transit.message = wanted;
   transit.message.from = from;
   transit.message.to = to;
+  context.observers.notify<&Observer::on_network_send>(slot, transit.message);
   transit.node = context.wiring.node_of(from);
   transit.number = messages_sent_[transit.node]++;
   transit.switches = static_cast<std::uint32_t>(route.find(from, to).size() - 1);
@@ -72,6 +73,7 @@ void WholeMessageTransport::extend(Path& path, const Transit& transit, Time unti
 }
 
 void WholeMessageTransport::depart_at(Time time, Slot slot, Callback departed) {
+  context.observers.notify<&Observer::on_whole_departure>(slot, time);
   if (!departed) return;
   const Transit& transit = transits[slot];
   const Slot departing = departing_.emplace(departed, transit.path);
@@ -92,6 +94,7 @@ void WholeMessageTransport::arrive_at(Time time, Slot slot) { post(time, transit
 void WholeMessageTransport::on_arrival(const Event& event) {
   const auto slot = event.payload.as<Slot>();
   Transit& transit = transits[slot];
+  context.observers.notify<&Observer::on_whole_arrival>(slot);
   // The run may end long before a neighbour's message does.
   if (transit.message.cross_traffic) {
     route.find(transit.message.from, transit.message.to);
@@ -113,6 +116,7 @@ void WholeMessageTransport::on_receive_turn(const Event& event) {
   const auto slot = event.payload.as<Slot>();
   const Transit& transit = transits[slot];
   const Context::PathScope because(context, transit.path);
+  context.observers.notify<&Observer::on_network_delivery>(slot);
   deliver(transit.message, transit.switches);
   transits.remove(slot);
 }

@@ -85,22 +85,23 @@ void PointToPoint::resume(Slot continuation) {
 void PointToPoint::to_receiver(Header header, Type type, Bytes bytes, Callback departed) {
   header.type = type;
   const bool control = type == Type::request_to_send || type == Type::finish;
-  channel_.send({.from = header.key.source,
-                 .to = header.key.receiver,
-                 .bytes = bytes,
-                 .control = control,
-                 .device = control ? Device::core : device_of(header.gpu)},
-                header, departed);
+  transmit({.from = header.key.source,
+            .to = header.key.receiver,
+            .bytes = bytes,
+            .control = control,
+            .device = control ? Device::core : device_of(header.gpu)},
+           header, departed);
 }
 
 void PointToPoint::to_sender(Header header, Type type) {
   header.type = type;
-  channel_.send({.from = header.key.receiver, .to = header.key.source, .control = true}, header);
+  transmit({.from = header.key.receiver, .to = header.key.source, .control = true}, header);
 }
 
 void PointToPoint::on_arrival(Header header, std::uint32_t switches) {
   const RankId receiver = header.key.receiver;
   header.switches = static_cast<std::uint16_t>(switches);
+  if (header.followed) report_transfer(header, TraceStep::Kind::transfer_end);
   switch (header.type) {
     case Type::segment:
       job_.cores.run(

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "protocols/communication_library.hpp"
+#include "protocols/message_trace.hpp"
 #include "protocols/mpi/channel.hpp"
 #include "protocols/mpi/gpu_path.hpp"
 #include "protocols/mpi/match_queue_order.hpp"
@@ -85,6 +86,8 @@ class PointToPoint : public Pinned {
     bool triggered = false;
     /// It came unexpected, and the receiver had no room for its data.
     bool dropped = false;
+    /// An observer follows it, and is told of each step.
+    bool followed = false;
   };
   struct SendRequest {
     Header header;
@@ -118,6 +121,10 @@ class PointToPoint : public Pinned {
     Bytes bytes;
     std::int64_t buffers = 0;
     QueuePeaks peaks;
+  };
+  struct ReportedCompletion {
+    LibraryStep step;
+    Callback done;
   };
   using Action = void (PointToPoint::*)(const Header&);
   /// A protocol's next step, which waits for a task to end.
@@ -170,12 +177,32 @@ class PointToPoint : public Pinned {
   /// Takes the protocol's next step once `work` is done: on the rank's core, or on its NIC where that can do it.
   void schedule(RankId rank, Task work, const Header& header, Action action);
   void resume(Slot continuation);
+  /// Every transfer starts here.
+  void transmit(const ChannelMessage& message, const Header& header, Callback departed = {}) {
+    if (header.followed) report_transfer(header, TraceStep::Kind::transfer_start, message.bytes);
+    channel_.send(message, header, departed);
+  }
   void to_receiver(Header header, Type type, Bytes bytes = {}, Callback departed = {});
   void to_sender(Header header, Type type);
   void on_arrival(Header header, std::uint32_t switches);
   /// The Transport::Prefetcher.
   void prefetch_for(const Header& header, Callback departed) const;
   void count_arrival(const Header& header);
+
+  // Telling observers of a message that they follow, in reporting.cpp. For other messages these do nothing.
+
+  void report(const Header& header, TraceStep::Kind kind, RankId rank) const {
+    if (header.followed) job_.nodes.observers().notify<&Observer::on_library_step>(LibraryStep{kind, rank});
+  }
+  /// Returns a callback that reports the step, and then calls `done`.
+  Callback reporting(const Header& header, TraceStep::Kind kind, RankId rank, Callback done) {
+    return header.followed
+               ? Callback::to<&PointToPoint::report_completion>(this, completions_.add({{kind, rank}, done}))
+               : done;
+  }
+  void report_completion(Slot slot);
+  /// For a followed message only: its transfer of the header's type starts or ends.
+  void report_transfer(const Header& header, TraceStep::Kind kind, Bytes bytes = {}) const;
 
   // The sender's steps, in order.
 
@@ -203,6 +230,7 @@ class PointToPoint : public Pinned {
   Pool<ReceiveRequest> receives_;
   Pool<UnexpectedMessage> unexpected_;
   Pool<Continuation> continuations_;
+  Pool<ReportedCompletion> completions_;
   PartitionArray<Queues> queues_;  // by rank
 };
 

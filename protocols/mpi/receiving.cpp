@@ -23,6 +23,7 @@ void PointToPoint::receive(const MatchKey& key, Buffer buffer, Callback done) {
     queues.buffers -= segment_count(header);
     if (spec.copies_unexpected && !header.triggered) work.copy = buffer_copy(header, held);
   }
+  report(header, TraceStep::Kind::matched, key.receiver);
   on_match(header, slot, work);
 }
 
@@ -55,6 +56,7 @@ void PointToPoint::match(const Header& header) {
   const bool copies = header.type == Type::eager && is_buffered(header);
   const MemoryCopy copy = buffer_copy(header, copies ? last_segment_size(header) : Bytes());
   if (receive != no_slot) {
+    report(header, TraceStep::Kind::matched, header.key.receiver);
     on_match(header, receive, {{}, search_cost(header, queues.posted.remove(receives_[receive].ticket)), copy});
   } else {
     add_unexpected(header, {{}, search_cost(header, queues.posted.size()), copy});
@@ -76,6 +78,7 @@ void PointToPoint::add_unexpected(Header header, const Task& work) {
     queues.bytes += header.dropped ? Bytes() : held;
     queues.buffers += header.dropped ? 0 : segment_count(header);
   }
+  report(header, header.dropped ? TraceStep::Kind::dropped : TraceStep::Kind::unexpected, header.key.receiver);
   matching_.add_unexpected(header.key, unexpected_.add({header, queues.unexpected.add(!spec.entry_cost.zero())}));
   queues.peaks.unexpected_bytes = std::max(queues.peaks.unexpected_bytes, queues.bytes);
   queues.peaks.unexpected = std::max(queues.peaks.unexpected, queues.unexpected.size());
@@ -111,8 +114,8 @@ void PointToPoint::answer_request_to_send(const Header& header) {
   if (header.gpu == GpuPath::ipc) {
     Header copied = header;
     copied.type = Type::gpu_copy;
-    channel_.send({.from = header.key.source, .to = header.key.receiver, .bytes = header.bytes, .device = Device::gpu},
-                  copied);
+    transmit({.from = header.key.source, .to = header.key.receiver, .bytes = header.bytes, .device = Device::gpu},
+             copied);
   } else if (kind == RendezvousSpec::Kind::get && is_local(header)) {
     // A single copy, by the receiver, as with CMA or XPMEM.
     schedule(header.key.receiver, {{}, {}, {header.bytes}}, header, &PointToPoint::count_receive_completion);
@@ -144,7 +147,7 @@ void PointToPoint::finish_rendezvous(const Header& header) {
 void PointToPoint::finish_receive(const Header& header, Task work) {
   const ReceiveRequest request = receives_.take(header.receive);
   const RankId rank = header.key.receiver;
-  work.then = request.done;
+  work.then = reporting(header, TraceStep::Kind::receive_complete, rank, request.done);
   if (!header.triggered) work.cost += costs(header).receive_overhead + job_.lock_overhead;
   work.cost += buffer_access_time(header, rank, request.buffer);
   caller(header).run(rank, work);

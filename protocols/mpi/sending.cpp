@@ -29,6 +29,8 @@ void PointToPoint::send(const Send& send, Callback done) {
   header.protocol = protocol_of(send, header);
   if (send.mode == SendMode::unanswered && header.protocol == Protocol::rendezvous) header.protocol = Protocol::eager;
   job_.counter.count_start(header.protocol);
+  header.followed = job_.nodes.observers().follow(
+      rank, send.key.receiver, {send.bytes, header.protocol, is_collective_context(send.key.context_id)});
 
   const bool copies = header.protocol != Protocol::rendezvous && (is_local(header) || is_buffered(header));
   const bool returns_at_once = send.mode == SendMode::buffered;
@@ -46,7 +48,7 @@ void PointToPoint::send(const Send& send, Callback done) {
   }
   executor->run(
       rank, {Callback::to<&PointToPoint::start_send>(this, slot), cost, buffer_copy(header, copies ? left : Bytes())});
-  if (returns_at_once) job_.cores.run(rank, {done});
+  if (returns_at_once) job_.cores.run(rank, {reporting(header, TraceStep::Kind::send_complete, rank, done)});
 }
 
 void PointToPoint::send_segment(Slot slot) {
@@ -93,9 +95,8 @@ void PointToPoint::send_data(const Header& header) {
                                  .bulk = true,
                                  .rail = rail,
                                  .device = device_of(header.gpu)};
-    channel_.send(
-        message, data,
-        ends_on_departure ? Callback::to<&PointToPoint::count_send_completion>(this, header.send) : Callback());
+    transmit(message, data,
+             ends_on_departure ? Callback::to<&PointToPoint::count_send_completion>(this, header.send) : Callback());
   }
   // Naming the receive asks for a `finish` once the data has left.
   if (kind == RendezvousSpec::Kind::put) sends_[header.send].header.receive = header.receive;
@@ -105,7 +106,9 @@ void PointToPoint::count_send_completion(Slot slot) {
   if (--sends_[slot].completions_left > 0) return;
   const SendRequest request = sends_.take(slot);
   if (request.header.receive != no_slot) to_receiver(request.header, Type::finish);
-  if (request.done) job_.cores.run(request.header.key.source, {request.done});
+  const RankId rank = request.header.key.source;
+  if (request.done)
+    job_.cores.run(rank, {reporting(request.header, TraceStep::Kind::send_complete, rank, request.done)});
 }
 
 }  // namespace fabrisim
