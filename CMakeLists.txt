@@ -43,7 +43,7 @@ endfunction()
 # So an include that runs up the layers does not compile.
 function(add_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${folder}/*.cpp)
-  list(FILTER sources EXCLUDE REGEX "/(main|probe|recorder/.*)\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|probe|example/.*|recorder/.*)\\.cpp$")
   add_library(fabrisim_${folder} STATIC ${sources})
   unite_by_folder(fabrisim_${folder} ${sources})
   set(view ${PROJECT_BINARY_DIR}/layers/${folder}_view)

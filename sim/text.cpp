@@ -117,4 +117,10 @@ std::string counted(std::int64_t number, std::string_view noun) {
   return text;
 }
 
+std::string printable(std::string text) {
+  const auto is_control = [](char letter) { return letter != '\n' && static_cast<unsigned char>(letter) < ' '; };
+  std::replace_if(text.begin(), text.end(), is_control, '?');
+  return text;
+}
+
 }  // namespace fabrisim

@@ -32,4 +32,7 @@ std::string with_commas(std::int64_t number);
 /// "1 rank", "2 ranks".
 std::string counted(std::int64_t number, std::string_view noun);
 
+/// Names from files may hold control characters, which a terminal would obey.
+std::string printable(std::string text);
+
 }  // namespace fabrisim

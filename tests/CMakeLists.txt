@@ -26,7 +26,7 @@ unite_by_folder(fabrisim_benchmarks ${benchmarks})
 target_link_libraries(fabrisim_benchmarks PRIVATE fabrisim_test_support benchmark::benchmark_main)
 
 # Declared here only so that its compile command is listed for the linter; a test builds it against an installed tree.
-add_library(fabrisim_example OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/tools/example/main.cpp)
+add_library(fabrisim_example OBJECT EXCLUDE_FROM_ALL ../tools/example/main.cpp ../tools/example/sweep.cpp)
 target_link_libraries(fabrisim_example PRIVATE fabrisim::fabrisim)
 set_target_properties(fabrisim_example PROPERTIES UNITY_BUILD OFF)
 

@@ -1,13 +1,17 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <memory>
+#include <string>
 
-#include "models/context.hpp"
-#include "sim/parallel/window_barrier.hpp"
+#include "sim/units/units.hpp"
 
 namespace fabrisim {
 
-struct Scenario;
+class Engine;
+class ProcessGroup;
+struct EngineShape;
 struct Result;
 
 struct Progress {
@@ -18,10 +22,14 @@ struct Progress {
   std::size_t runs = 0;
 };
 
+/// To standard error.
+void print_warning(const std::string& text);
+
 /// How a run is carried out, and how much it notes; none of this changes what happens in it.
 struct Execution {
-  /// For a run of one part.
-  EngineFactory engine = make_window_engine;
+  /// Makes the engine of a run that has one partition; by default the window engine.
+  std::function<std::unique_ptr<Engine>(EngineShape)> engine{};
+  /// The most that a run, or all the runs of a study together, may use.
   std::uint32_t threads = 1;
   /// If set, each of these processes runs one part.
   ProcessGroup* peers = nullptr;
@@ -34,59 +42,13 @@ struct Execution {
   /// Called now and then, and within a run at most once in `progress_interval`.
   std::function<void(Progress)> progress{};
   /// Called after each run that finishes.
-  std::function<void(const Scenario&, const Result&)> observe{};
+  std::function<void(const Result&)> observe{};
+  /// Told of each setting that has no effect, and of whatever else a user should hear beside the result.
+  std::function<void(const std::string&)> warn = print_warning;
   std::chrono::milliseconds progress_interval{500};
 
+  /// The same on one thread of this process.
   [[nodiscard]] Execution alone() const;
-};
-
-/// The parts of one run that this process holds, each with a context for its models.
-class PartitionedRun : public Pinned {
- public:
-  /// The `busy` nodes are in order.
-  PartitionedRun(const Machine& machine, std::span<const NodeId> busy, const Execution& execution);
-
-  [[nodiscard]] std::size_t size() const { return contexts_.size(); }
-  [[nodiscard]] bool is_split() const { return !owners_.empty(); }
-
-  /// Builds a part's models on each context, each on its own thread.
-  template <class Part, class... Arguments>
-  std::vector<std::unique_ptr<Part>> build(const Arguments&... arguments) {
-    std::vector<std::unique_ptr<Part>> parts(size());
-    thread_pool_.run(
-        [&](std::size_t index) { parts[index] = std::make_unique<Part>(*contexts_[index], arguments...); });
-    return parts;
-  }
-
-  /// What all the run's parts give, merged in their order, so every process gets the same.
-  template <class Part, class Give>
-  auto merged(const std::vector<std::unique_ptr<Part>>& parts, Give give) {
-    using Given = std::invoke_result_t<Give, const Part&>;
-    Given all;
-    if (peers_ != nullptr) {
-      peers_->share(std::invoke(give, *parts[0]), [&](const Given& value) { all.merge(value); });
-    } else {
-      for (const auto& part : parts) all.merge(std::invoke(give, *part));
-    }
-    return all;
-  }
-
-  void stop_at(Time time);
-  /// Runs for a while, and reports progress. Returns false once no event is left.
-  bool advance(const std::function<double()>& share_done);
-  [[nodiscard]] Time now() const { return engines_[0]->now(); }
-  /// Of the wall time in the engine, the share for which only one thread could work.
-  [[nodiscard]] double serial_share() const { return barrier_ ? barrier_->serial_share() : 1; }
-
- private:
-  const Execution& execution_;
-  ProcessGroup* peers_;
-  std::vector<PartitionId> owners_;
-  std::vector<std::unique_ptr<Engine>> engines_;
-  std::vector<std::unique_ptr<Context>> contexts_;
-  ThreadPool thread_pool_;
-  std::optional<WindowBarrier> barrier_;
-  std::chrono::steady_clock::time_point next_report_ = std::chrono::steady_clock::now() + execution_.progress_interval;
 };
 
 }  // namespace fabrisim

@@ -22,16 +22,16 @@ void refuse_if_incomplete(const WorkloadInfo& workload) {
       workload.name, list);
 }
 
-void refuse_without_gpus(const Scenario& scenario) {
-  if (scenario.workload.info().needs_gpus && scenario.buffers != Buffers::unstated)
+void refuse_without_gpus(const PlacedScenario& placed) {
+  if (placed.workload().info().needs_gpus && placed.scenario.buffers != Buffers::unstated)
     throw InputError("gpu= says where the buffers are; leave out --buffers");
-  const auto& neighbours = scenario.surroundings.neighbours;
-  const bool needed = scenario.buffers == Buffers::gpu || scenario.workload.info().needs_gpus ||
+  const auto& neighbours = placed.others.neighbours;
+  const bool needed = placed.scenario.buffers == Buffers::gpu || placed.workload().info().needs_gpus ||
                       std::any_of(neighbours.begin(), neighbours.end(),
-                                  [](const Neighbour& job) { return job.workload->info().needs_gpus; });
-  if (needed && scenario.machine.gpu.count == 0) {
+                                  [](const PlacedNeighbour& job) { return job.workload->info().needs_gpus; });
+  if (needed && placed.machine().gpu.count == 0) {
     throw InputError("{} has no GPUs for the buffers; choose another machine, or --set gpu.count=4",
-                     scenario.machine.name);
+                     placed.machine().name);
   }
 }
 
@@ -62,39 +62,38 @@ bool keeps_recorded_nodes(const WorkloadInfo& workload, const Placement& placeme
 
 }  // namespace
 
-void require_replayable(const Scenario& scenario) {
-  refuse_without_gpus(scenario);
-  if (scenario.machine.model != NetworkModel::packet &&
-      (scenario.surroundings.background_load > 0 || scenario.surroundings.classes))
+void require_replayable(const PlacedScenario& placed) {
+  refuse_without_gpus(placed);
+  if (placed.machine().model != NetworkModel::packet && (placed.others.background_load > 0 || placed.others.classes))
     throw InputError("--background and traffic classes need --model packet");
-  if (!scenario.allow_incomplete) {
-    refuse_if_incomplete(scenario.workload.info());
-    for (const Neighbour& neighbour : scenario.surroundings.neighbours)
-      refuse_if_incomplete(neighbour.workload->info());
+  if (!placed.scenario.allow_incomplete) {
+    refuse_if_incomplete(placed.workload().info());
+    for (const PlacedNeighbour& neighbour : placed.others.neighbours) refuse_if_incomplete(neighbour.workload->info());
   }
 }
 
-std::vector<std::string> approximations_of(const Scenario& scenario, const JobOutcome& job) {
-  std::vector<std::string> sentences = lacking_in(scenario.workload.info());
-  for (const std::string& sentence : left_out_by_model(scenario.machine)) sentences.push_back(sentence);
+std::vector<std::string> approximations_of(const PlacedScenario& placed, const JobOutcome& job) {
+  std::vector<std::string> sentences = lacking_in(placed.workload().info());
+  for (const std::string& sentence : left_out_by_model(placed.machine())) sentences.push_back(sentence);
   if (job.used_switches)
     sentences.emplace_back(
         "Collectives in the switches wait only for each other, at a NIC, and their bytes are not counted on links.");
-  if (scenario.buffers == Buffers::gpu && job.messages.by_protocol[static_cast<std::size_t>(Protocol::one_sided)] > 0)
+  if (placed.scenario.buffers == Buffers::gpu &&
+      job.messages.by_protocol[static_cast<std::size_t>(Protocol::one_sided)] > 0)
     sentences.emplace_back("One-sided calls take the host's path, although the buffers are on GPUs.");
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
     if (!job.not_as_forced[kind]) continue;
     sentences.push_back(fmt::format("The forced algorithm cannot serve some calls of {}, so the library chose another.",
                                     collective_names[kind]));
   }
-  if (scenario.machine.gpu.count > 0 && scenario.buffers == Buffers::unstated &&
-      scenario.workload.info().format != "generator") {
+  if (placed.machine().gpu.count > 0 && placed.scenario.buffers == Buffers::unstated &&
+      placed.workload().info().format != "generator") {
     sentences.emplace_back(
         "The trace does not say where its buffers are, and they are taken to be in host memory; see --buffers.");
   }
   for (const char* const call : {"MPI_Comm_split_type", "MPI_Win_allocate_shared"}) {
-    if (!scenario.workload.info().calls.contains(call) ||
-        keeps_recorded_nodes(scenario.workload.info(), scenario.placement))
+    if (!placed.workload().info().calls.contains(call) ||
+        keeps_recorded_nodes(placed.workload().info(), placed.placement()))
       continue;
     sentences.push_back(
         fmt::format("{} groups the ranks by their recorded hosts. Placed as here, the real program would group them "
@@ -102,17 +101,18 @@ std::vector<std::string> approximations_of(const Scenario& scenario, const JobOu
                     call));
     break;
   }
-  const std::vector<Neighbour>& neighbours = scenario.surroundings.neighbours;
+  const std::vector<PlacedNeighbour>& neighbours = placed.others.neighbours;
   for (std::size_t i = 0; i < neighbours.size(); ++i) {
     for (const std::string& sentence : lacking_in(neighbours[i].workload->info()))
-      sentences.push_back(fmt::format("Neighbour {}: {}", i + 1, sentence));
+      sentences.push_back(fmt::format("PlacedNeighbour {}: {}", i + 1, sentence));
   }
   return sentences;
 }
 
-std::vector<std::string> warnings_of(const Scenario& scenario, const Result& result) {
+std::vector<std::string> warnings_of(const Result& result) {
+  const PlacedScenario& placed = *result.placed;
   std::vector<std::string> warnings;
-  if (scenario.surroundings.classes && !scenario.surroundings.any())
+  if (placed.others.classes && !placed.others.any())
     warnings.emplace_back("traffic classes have no effect without --with or --background");
   if (const auto& [count, examples] = result.unreceived; count.messages > 0)
     warnings.push_back(fmt::format("{} {} never received, such as {}", counted(count.messages, "message"),
@@ -120,15 +120,15 @@ std::vector<std::string> warnings_of(const Scenario& scenario, const Result& res
   return warnings;
 }
 
-Unreceived summarise_unreceived(std::vector<Unfinished> messages, const Scenario& scenario) {
+Unreceived summarise_unreceived(std::vector<Unfinished> messages, const PlacedScenario& placed) {
   sort_by_key(messages);
   Unreceived unreceived;
   for (const Unfinished& message : messages) {
-    if (is_collective_context(message.key.context_id) && !scenario.allow_incomplete) {
+    if (is_collective_context(message.key.context_id) && !placed.scenario.allow_incomplete) {
       throw InputError(
           "{}: ranks {} and {} disagree on a collective's kind, root or sizes, so the result would be "
           "wrong; pass --allow-incomplete to go on regardless",
-          scenario.workload.info().name, message.key.source, message.key.receiver);
+          placed.workload().info().name, message.key.source, message.key.receiver);
     }
     ++unreceived.count.messages;
     unreceived.count.bytes += message.bytes;

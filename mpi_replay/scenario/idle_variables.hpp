@@ -9,7 +9,7 @@ namespace fabrisim {
 /// Finds the variables that cannot have changed any of a command's runs.
 class IdleVariables {
  public:
-  void observe(const Scenario& scenario, const Result& result);
+  void observe(const Result& result);
   [[nodiscard]] std::vector<std::string> warnings(const System& system) const;
 
  private:

@@ -40,6 +40,11 @@ std::vector<NodeId> allocate_nodes(const Machine& machine, const JobChoice& choi
                   [&] { return allocate(topology, choice.allocation, count, std::move(free), random); });
 }
 
+bool is_order_of(std::vector<RankId> order, std::uint32_t ranks) {
+  std::sort(order.begin(), order.end());
+  return order.size() == ranks && order.back() < ranks && std::adjacent_find(order.begin(), order.end()) == order.end();
+}
+
 }  // namespace
 
 std::vector<NodeId> free_nodes(const Machine& machine, std::span<const NodeId> taken) {
@@ -90,12 +95,38 @@ Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobCho
                                      Random(choice.seed, for_placement, 0));
   if (!allocated && lower(choice.allocation) != "first")
     throw InputError("a map file chooses its own nodes; leave out --allocation");
+  if (!choice.order.empty() && !is_order_of(choice.order, workload.ranks))
+    throw InputError("the order of ranks must name each of the job's {} once", counted(workload.ranks, "rank"));
   const std::vector<NodeId> in_turn = job.nodes;
   for (std::size_t slot = 0; slot < choice.order.size(); ++slot) job.nodes[choice.order[slot]] = in_turn[slot];
   job.placement = assign_slots(machine, job.nodes, choice.nics);
   std::sort(job.nodes.begin(), job.nodes.end());
   job.nodes.erase(std::unique(job.nodes.begin(), job.nodes.end()), job.nodes.end());
   if (mapped) job.reason = "at most; the nodes are the map file's";
+  require_joined(machine, job.nodes);
+  return job;
+}
+
+Job job_in_slots(const Machine& machine, const WorkloadInfo& workload, const Placement& slots,
+                 std::span<const NodeId> taken) {
+  const Wiring& wiring = machine.wiring();
+  if (slots.size() != workload.ranks)
+    throw InputError("there are {} for {}", counted(std::ssize(slots), "slot"), counted(workload.ranks, "rank"));
+  std::map<NodeId, std::uint32_t> ranks_by_node;
+  for (const RankSlot slot : slots) {
+    if (slot.nic >= wiring.nics() || wiring.node_of(slot.nic) != slot.node ||
+        slot.gpu >= std::max(machine.gpu.count, 1U))
+      throw InputError("{} has no node {} with NIC {} and GPU {}", machine.name, slot.node, slot.nic, slot.gpu);
+    ++ranks_by_node[slot.node];
+  }
+  for (const NodeId node : taken) {
+    if (ranks_by_node.contains(node)) throw InputError("node {} belongs to another job", node);
+  }
+  Job job{slots, {}, 0, "at most; each rank's slot is given"};
+  for (const auto& [node, ranks] : ranks_by_node) {
+    job.nodes.push_back(node);
+    job.ranks_per_node = std::max(job.ranks_per_node, ranks);
+  }
   require_joined(machine, job.nodes);
   return job;
 }

@@ -6,11 +6,10 @@
 
 namespace fabrisim {
 
-/// What the user said about where ranks go.
+/// How to place a job: a JobLayout with all that the rest of the scenario adds to it.
 struct JobChoice {
   /// 0 for the default.
   std::uint32_t ranks_per_node = 0;
-  /// `Setup` replaces an empty one with the library's.
   std::string placement = "block";
   std::string allocation = "first";
   std::uint64_t seed = 1;
@@ -41,6 +40,11 @@ std::uint32_t nodes_needed(const Machine& machine, const WorkloadInfo& workload,
 /// Places a job on nodes that are not `taken`.
 Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobChoice& choice,
               std::span<const NodeId> taken = {});
+
+/// A job whose ranks have been given their slots. Throws InputError for a slot that the machine lacks, or that is on a
+/// node that is `taken`.
+Job job_in_slots(const Machine& machine, const WorkloadInfo& workload, const Placement& slots,
+                 std::span<const NodeId> taken = {});
 
 /// The machine's nodes that are not `taken`, in order.
 std::vector<NodeId> free_nodes(const Machine& machine, std::span<const NodeId> taken);

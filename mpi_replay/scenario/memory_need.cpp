@@ -9,6 +9,7 @@
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
+#include "sim/parallel/process_group.hpp"
 
 namespace fabrisim {
 namespace {
@@ -32,13 +33,13 @@ Bytes control_group_limit() {
 
 }  // namespace
 
-Bytes memory_need(const Scenario& scenario, const Execution& execution) {
+Bytes memory_need(const PlacedScenario& placed, const Execution& execution) {
   constexpr Bytes for_rank{1200};
   constexpr Bytes for_port{160};
   constexpr Bytes for_channel{24};
-  const Machine& machine = scenario.machine;
-  std::int64_t ranks = std::ssize(scenario.placement);
-  for (const Neighbour& neighbour : scenario.surroundings.neighbours) ranks += std::ssize(neighbour.placement);
+  const Machine& machine = placed.machine();
+  std::int64_t ranks = std::ssize(placed.placement());
+  for (const PlacedNeighbour& neighbour : placed.others.neighbours) ranks += std::ssize(neighbour.placement);
   const Bytes ports =
       machine.model == NetworkModel::packet ? for_port + for_channel * machine.routing->traits().channels : Bytes(16);
   return mebibytes(8) + (for_rank * ranks + ports * machine.wiring().ports()) /
@@ -56,8 +57,8 @@ Bytes usable_memory() {
   return usable;
 }
 
-void require_memory(const Scenario& scenario, const Execution& execution) {
-  const Bytes needed = memory_need(scenario, execution);
+void require_memory(const PlacedScenario& placed, const Execution& execution) {
+  const Bytes needed = memory_need(placed, execution);
   if (needed <= usable_memory()) return;
   throw InputError(
       "this run needs at least about {} of memory, past the limit of {} here; use fewer ranks, more memory, or "

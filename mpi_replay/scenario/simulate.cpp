@@ -6,6 +6,7 @@
 #include "mpi_replay/replay/deadlock.hpp"
 #include "mpi_replay/scenario/fidelity.hpp"
 #include "mpi_replay/scenario/memory_need.hpp"
+#include "mpi_replay/scenario/partitioned_run.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
@@ -28,48 +29,48 @@ NeighbourResult as_neighbour(const JobOutcome& job) {
   return {slowest.passes, slowest.end / std::max<std::int64_t>(slowest.passes, 1), job.messages.latency};
 }
 
-std::vector<NodeId> busy_nodes(const Scenario& scenario) {
-  std::vector<NodeId> nodes = scenario.surroundings.background_nodes;
+std::vector<NodeId> busy_nodes(const PlacedScenario& placed) {
+  std::vector<NodeId> nodes = placed.others.background_nodes;
   const auto add = [&](const Placement& placement) {
     for (const RankSlot slot : placement) {
       if (nodes.empty() || nodes.back() != slot.node) nodes.push_back(slot.node);
     }
   };
-  add(scenario.placement);
-  for (const Neighbour& neighbour : scenario.surroundings.neighbours) add(neighbour.placement);
+  add(placed.placement());
+  for (const PlacedNeighbour& neighbour : placed.others.neighbours) add(neighbour.placement);
   std::sort(nodes.begin(), nodes.end());
   nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
   return nodes;
 }
 
-OfferedLoad background_load(const Wiring& wiring, const Surroundings& surroundings) {
+OfferedLoad background_load(const Wiring& wiring, const OtherTraffic& others) {
   std::vector<NicId> nics;
-  for (const NodeId node : surroundings.background_nodes) {
+  for (const NodeId node : others.background_nodes) {
     for (std::uint32_t i = 0; i < wiring.nics_of(node); ++i) nics.push_back(wiring.first_nic(node) + i);
   }
   const auto any_other = [nics](NicId from, Random& random) {
     const NicId other = nics[random.below(static_cast<std::uint32_t>(nics.size() - 1))];
     return other == from ? nics.back() : other;
   };
-  return {any_other, surroundings.background_load, Time(), time_limit, nics, true};
+  return {any_other, others.background_load, Time(), time_limit, nics, true};
 }
 
 /// All the models of one part of a run.
 struct RunPart {
-  RunPart(Context& its_context, const Scenario& scenario, const Library& library, std::uint32_t traced_ranks)
+  RunPart(Context& its_context, const PlacedScenario& placed, const Library& library, std::uint32_t traced_ranks)
       : context(its_context) {
     using enum Interpreter::AtEnd;
-    const Surroundings& around = scenario.surroundings;
+    const OtherTraffic& others = placed.others;
     if (context.detailed()) details.emplace(context);
-    network = make_network(context, scenario.seed, {around.any(), around.classes});
+    const Scenario& scenario = placed.scenario;
+    network = make_network(context, scenario.seed, {others.any(), others.classes});
     const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
                                            scenario.seed};
-    add({library, scenario.placement, scenario.workload, variation, around.any() ? stop_the_engine : rest,
-         traced_ranks});
-    for (const Neighbour& job : around.neighbours)
-      add({scenario.library, job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
-    if (around.background_load > 0)
-      background.emplace(context, network.fabric->nics(), background_load(context.wiring, around), scenario.seed);
+    add({library, placed.placement(), placed.workload(), variation, others.any() ? stop_the_engine : rest, traced_ranks});
+    for (const PlacedNeighbour& job : others.neighbours)
+      add({placed.library(), job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
+    if (others.background_load > 0)
+      background.emplace(context, network.fabric->nics(), background_load(context.wiring, others), scenario.seed);
   }
 
   void add(const RunningJob::Plan& plan) {
@@ -87,10 +88,10 @@ struct RunPart {
 /// Only a run of one part can say who waits for whom.
 struct StuckInParts {};
 
-Result run_in_parts(const Scenario& scenario, const Library& library, const Execution& execution) {
-  const Surroundings& around = scenario.surroundings;
-  PartitionedRun run(scenario.machine, busy_nodes(scenario), execution);
-  const auto parts = run.build<RunPart>(scenario, library, execution.traced_ranks);
+Result run_in_parts(const PlacedScenario& placed, const Library& library, const Execution& execution) {
+  const OtherTraffic& others = placed.others;
+  PartitionedRun run(placed.machine(), busy_nodes(placed), execution);
+  const auto parts = run.build<RunPart>(placed, library, execution.traced_ranks);
   const auto is_stuck = [&](std::size_t job) {
     return run.merged(parts, [&](const RunPart& part) { return part.jobs[job]->activity(); }).is_stuck();
   };
@@ -100,11 +101,11 @@ Result run_in_parts(const Scenario& scenario, const Library& library, const Exec
     const Deadlock deadlock = parts[0]->jobs[job]->deadlock();
     if (job == 0) throw Deadlock(deadlock);
     throw Deadlock(
-        fmt::format("the neighbour {}: {}", around.neighbours[job - 1].workload->info().name, deadlock.what()),
+        fmt::format("the neighbour {}: {}", others.neighbours[job - 1].workload->info().name, deadlock.what()),
         Bytes());
   };
   // Alone, a job that is stuck runs out of events.
-  while (run.advance([&] { return parts[0]->jobs[0]->share_done(); }) && !(around.any() && is_stuck(0))) continue;
+  while (run.advance([&] { return parts[0]->jobs[0]->share_done(); }) && !(others.any() && is_stuck(0))) continue;
   const double serial_share = run.serial_share();
 
   NetworkCounters counters = run.merged(parts, [](const RunPart& part) {
@@ -121,12 +122,12 @@ Result run_in_parts(const Scenario& scenario, const Library& library, const Exec
                 job.p2p,
                 std::move(job.messages),
                 std::move(counters),
-                summarise_unreceived(job.unreceived, scenario),
-                approximations_of(scenario, job)};
-  for (std::size_t i = 1; i <= around.neighbours.size(); ++i) result.neighbours.push_back(as_neighbour(outcome_of(i)));
-  if (around.background_load > 0) {
+                summarise_unreceived(job.unreceived, placed),
+                approximations_of(placed, job)};
+  for (std::size_t i = 1; i <= others.neighbours.size(); ++i) result.neighbours.push_back(as_neighbour(outcome_of(i)));
+  if (others.background_load > 0) {
     const TrafficCounts counts = run.merged(parts, [](const RunPart& part) { return part.background->counts(); });
-    result.background = {counts.accepted(scenario.machine, result.time + scenario.machine.engine_shape().lookahead),
+    result.background = {counts.accepted(placed.machine(), result.time + placed.machine().engine_shape().lookahead),
                          counts.latency};
   }
   if (execution.detailed) {
@@ -139,17 +140,17 @@ Result run_in_parts(const Scenario& scenario, const Library& library, const Exec
   return result;
 }
 
-Result run_once(const Scenario& scenario, const Library& library, const Execution& execution) {
+Result run_once(const PlacedScenario& placed, const Library& library, const Execution& execution) {
   try {
-    return run_in_parts(scenario, library, execution);
+    return run_in_parts(placed, library, execution);
   } catch (const StuckInParts&) {
-    return run_in_parts(scenario, library, execution.alone());
+    return run_in_parts(placed, library, execution.alone());
   }
 }
 
 /// Finds out by running again whether a larger eager limit hides a deadlock.
-std::string eager_advice(const Scenario& scenario, const Execution& execution, Bytes waiting) {
-  Library library = scenario.library;
+std::string eager_advice(const PlacedScenario& placed, const Execution& execution, Bytes waiting) {
+  Library library = placed.library();
   for (int attempt = 1; attempt <= 4 && !waiting.zero(); ++attempt) {
     const Bytes limit = attempt < 4 ? waiting : size_limit;
     for (PathCosts* path : {&library.remote, &library.local}) {
@@ -157,14 +158,14 @@ std::string eager_advice(const Scenario& scenario, const Execution& execution, B
       path->limits.blocking_eager.reset();
     }
     try {
-      run_once(scenario, library, execution);
+      run_once(placed, library, execution);
     } catch (const Deadlock& still) {
       waiting = still.largest_waiting();
       continue;
     }
-    const Bytes usual = scenario.library.remote.limits.eager;
+    const Bytes usual = placed.library().remote.limits.eager;
     const std::string local =
-        scenario.library.local.limits.eager == usual && !scenario.library.local.limits.blocking_eager
+        placed.library().local.limits.eager == usual && !placed.library().local.limits.blocking_eager
             ? ""
             : fmt::format(" --set mpi.local.eager_limit={}", library.local.limits.eager.count());
     return fmt::format(
@@ -177,21 +178,23 @@ std::string eager_advice(const Scenario& scenario, const Execution& execution, B
 
 }  // namespace
 
-Result simulate(const Scenario& scenario, const Execution& execution) {
-  const WorkloadInfo& workload = scenario.workload.info();
-  require_replayable(scenario);
-  require_memory(scenario, execution);
+Result simulate(PlacedScenario placed, const Execution& execution) {
+  const WorkloadInfo& workload = placed.workload().info();
+  require_replayable(placed);
+  require_memory(placed, execution);
+  Result result;
   try {
-    Result result = run_once(scenario, scenario.library, execution);
-    if (!workload.disagreement.empty() && !scenario.allow_incomplete) {
+    result = run_once(placed, placed.library(), execution);
+    if (!workload.disagreement.empty() && !placed.scenario.allow_incomplete) {
       throw InputError("{}: {} Pass --allow-incomplete to go on regardless.", workload.name, workload.disagreement);
     }
-    if (execution.observe) execution.observe(scenario, result);
-    return result;
   } catch (const Deadlock& deadlock) {
     const Bytes waiting = deadlock.largest_waiting();
-    throw Deadlock(deadlock.what() + eager_advice(scenario, execution, waiting), waiting);
+    throw Deadlock(deadlock.what() + eager_advice(placed, execution, waiting), waiting);
   }
+  result.placed = std::make_shared<const PlacedScenario>(std::move(placed));
+  if (execution.observe) execution.observe(result);
+  return result;
 }
 
 }  // namespace fabrisim

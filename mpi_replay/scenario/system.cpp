@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "models/topology/site/site_file.hpp"
-#include "protocols/mpi/environment/job_script.hpp"
 #include "sim/error.hpp"
 #include "sim/io/format_names.hpp"
 #include "sim/settings/settings_yaml.hpp"
@@ -70,14 +69,10 @@ Variables underlay_profile(Settings& settings, const Presets& libraries) {
   return variables;
 }
 
-std::vector<Assignment> environment_of(const SystemChoice& choice, const Variables& variables, Settings& settings) {
-  JobScript script = choice.job_script.empty() ? JobScript() : read_job_script(choice.job_script);
+std::vector<Assignment> environment_of(const SystemSources& sources, const Variables& variables, Settings& settings) {
+  JobScript script = sources.job_script;
   for (const std::string& warning : script.warnings) settings.warn(warning);
-  for (const std::string& text : choice.environment) {
-    const std::size_t equals = text.find('=');
-    if (equals == 0 || equals == std::string::npos) throw InputError("--env: '{}' is not NAME=VALUE", text);
-    script.exported.push_back({std::string(trim(text.substr(0, equals))), text.substr(equals + 1), "--env"});
-  }
+  script.exported.insert(script.exported.end(), sources.variables.begin(), sources.variables.end());
   for (const JobScript::Remark& remark : script.remarks) {
     const auto overrides = [&](const Assignment& given) { return !given.from_script && given.name == remark.name; };
     if (variables.reads(remark.name) && std::none_of(script.exported.begin(), script.exported.end(), overrides))
@@ -117,15 +112,20 @@ void warn_of_idle_hardware(const Machine& machine, const Library& library, Setti
 
 }  // namespace
 
-System load_system(const SystemChoice& choice, const Catalog& catalog) {
-  const std::filesystem::path path = catalog.machines.find(choice.machine);
+Settings read_machine_file(const std::string& name, const Catalog& catalog) {
+  const std::filesystem::path path = catalog.machines.find(name);
   Settings settings(path);
   overlay_file(settings, path, catalog.machines, Source::file);
-  if (!choice.library.empty()) replace_library(settings, choice.library);
-  for (const std::string& assignment : choice.assignments) settings.overlay(read_assignment(assignment, "--set"));
-  for (const std::string& assignment : choice.varied) settings.overlay(read_assignment(assignment, "--vary"));
+  return settings;
+}
+
+System build_system(const SystemSources& sources) {
+  const Catalog& catalog = sources.catalog;
+  Settings settings = *sources.machine_file;
+  if (!sources.library.empty()) replace_library(settings, sources.library);
+  for (const Settings::Values& values : sources.overrides) settings.overlay(values);
   const Variables variables = underlay_profile(settings, catalog.libraries);
-  auto [used, sizes] = variables.apply(environment_of(choice, variables, settings), settings);
+  auto [used, sizes] = variables.apply(environment_of(sources, variables, settings), settings);
   Machine machine = read_machine(settings);
   settings.has({"about", "", "a line of help for `fabrisim list`"});
   Library library = read_library(settings, machine);
@@ -134,14 +134,15 @@ System load_system(const SystemChoice& choice, const Catalog& catalog) {
     settings.refuse("node.nics", "the site's file gives each node's NICs; remove this key");
   settings.refuse_unknown_keys();
   warn_of_missing_hardware(used, settings);
-  machine.model = choice.model;
+  machine.model = sources.model;
   machine.flow_solver = catalog.root() / "bin/fabrisim-flow";
   warn_of_idle_hardware(machine, library, settings);
-  apply_damage(machine, choice.damage);
+  apply_damage(machine, sources.damage);
   System system{std::move(machine), std::move(library), std::move(settings), std::move(used)};
   for (const auto& [name, variable] : variables.all()) system.known_variables.push_back(variable);
   system.constraints = variables.constraints();
   system.variable_sizes = std::move(sizes);
+  system.job_folder = sources.job_folder;
   return system;
 }
 

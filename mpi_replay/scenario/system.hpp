@@ -1,29 +1,31 @@
 #pragma once
 
-#include "models/machine/damage.hpp"
 #include "mpi_replay/scenario/catalog.hpp"
-#include "protocols/mpi/environment/variables.hpp"
+#include "mpi_replay/scenario/machine_config.hpp"
+#include "protocols/mpi/environment/job_script.hpp"
 #include "protocols/mpi/library.hpp"
 
 namespace fabrisim {
 
-/// What the user said about the machine and its MPI library.
-struct SystemChoice {
-  std::string machine;
-  /// `KEY=VALUE`, applied in order.
-  std::vector<std::string> assignments{};
+/// What a MachineConfig holds.
+struct SystemSources {
+  Catalog catalog;
+  std::string machine{};
+  std::shared_ptr<const Settings> machine_file{};
   /// Empty for the machine's own.
   std::string library{};
+  /// Applied in order.
+  std::vector<Settings::Values> overrides{};
+  JobScript job_script{};
+  /// Where the job starts: the script's folder.
+  std::filesystem::path job_folder{};
+  /// These win over the job script's.
+  std::vector<Assignment> variables{};
   Damage damage{};
-  /// `NAME=VALUE`; these win over the job script's.
-  std::vector<std::string> environment{};
-  std::string job_script{};
   NetworkModel model = NetworkModel::packet;
-  /// A sweep's own `KEY=VALUE`, which win over `assignments`.
-  std::vector<std::string> varied{};
 };
 
-/// A machine with its MPI library.
+/// A machine with its MPI library, checked and ready to be simulated.
 struct System {
   Machine machine;
   Library library;
@@ -34,8 +36,15 @@ struct System {
   std::vector<Variable> known_variables{};
   std::vector<Constraint> constraints{};
   VariableSizes variable_sizes{};
+  /// Where the library looks for a file of ranks.
+  std::filesystem::path job_folder{};
+  /// What it was resolved from.
+  MachineConfig config{};
 };
 
-System load_system(const SystemChoice& choice, const Catalog& catalog);
+/// The values of a preset or a file, over those of the files that it extends.
+Settings read_machine_file(const std::string& name, const Catalog& catalog);
+
+System build_system(const SystemSources& sources);
 
 }  // namespace fabrisim

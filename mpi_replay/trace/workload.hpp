@@ -104,6 +104,12 @@ class OperationStream : public Pinned {
   virtual void read_sizes(const Operation& /*operation*/, CollectiveCall& /*call*/) {}
 };
 
+/// What `load_workload` needs to load a workload again, from any folder. It is empty for one that was made in C++.
+struct WorkloadSource {
+  std::string text;
+  std::string region;
+};
+
 /// A trace or a generator. It can be run any number of times.
 class Workload : public Pinned {
  public:
@@ -115,6 +121,8 @@ class Workload : public Pinned {
   [[nodiscard]] virtual std::unique_ptr<OperationStream> open_one_of(std::uint32_t /*copies*/) const { return open(); }
   /// A hash of everything that decides how it runs. A sweep recognises its stored points by it.
   [[nodiscard]] virtual std::uint64_t fingerprint() const = 0;
+
+  WorkloadSource source;
 
  private:
   WorkloadInfo info_;

@@ -4,7 +4,7 @@
 
 namespace fabrisim {
 
-/// A trace's file or folder, or a generator as `NAME:key=value,...`.
-std::unique_ptr<Workload> load_workload(const std::string& text);
+/// A trace's file or folder, or a generator as `NAME:key=value,...`. With a `region`, only that of an OTF2 trace.
+std::unique_ptr<Workload> load_workload(const std::string& text, const std::string& region = "");
 
 }  // namespace fabrisim

@@ -3,17 +3,17 @@
 
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/saturate/saturate.hpp"
+#include "tools/api/benchmarks.hpp"
 
 namespace fabrisim {
 namespace {
 
 void uniform_traffic(benchmark::State& state, const char* machine, const EngineFactory& engine) {
-  const System system = load_system({machine}, test_catalog());
+  const auto system = config_of({machine}).resolve();
   double crossings = 0;
   while (state.KeepRunning()) {
-    const SaturationPlan plan{traffic_patterns().front(), {0.5}, microseconds(200)};
-    crossings += static_cast<double>(saturate(system.machine, plan, {engine}).switch_crossings);
+    const SaturationPlan plan{"uniform", {0.5}, microseconds(200)};
+    crossings += static_cast<double>(saturate(system->config, plan, {engine}).switch_crossings);
   }
   state.counters["crossings"] = {crossings, benchmark::Counter::kIsRate};
 }

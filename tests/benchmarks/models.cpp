@@ -10,8 +10,7 @@ void halo(benchmark::State& state, NetworkModel model) {
   const System system = load_system({.machine = "example-torus",
                                      .assignments = {"topology.dims=[16, 16, 16]", "node.cores=1"},
                                      .library = "ideal",
-                                     .model = model},
-                                    test_catalog());
+                                     .model = model});
   double messages = 0;
   while (state.KeepRunning()) messages += static_cast<double>(run_on(system, "halo3d:ranks=4096").total_messages());
   state.counters["messages"] = {messages, benchmark::Counter::kIsRate};

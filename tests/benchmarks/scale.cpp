@@ -19,8 +19,8 @@ void count_crossings(benchmark::State& state, const Workload& workload, const Sy
 }
 
 void cube(benchmark::State& state, int side, int iterations, const Execution& execution) {
-  const System system = load_system(
-      {"example-torus", {fmt::format("topology.dims=[{0}, {0}, {0}]", side), "node.cores=1"}}, test_catalog());
+  const System system =
+      load_system({"example-torus", {fmt::format("topology.dims=[{0}, {0}, {0}]", side), "node.cores=1"}});
   const auto halo = load_workload(fmt::format("halo3d:ranks={},iterations={}", side * side * side, iterations));
   count_crossings(state, *halo, system, execution);
 }

@@ -27,13 +27,13 @@ std::map<std::string, double> sound() {
 TEST(Rules, AllTwelveAreCheckedAndOnlyBrokenOnesReported) {
   const Folder folder;
   auto times = sound();
-  const Verdict clean =
-      check_rules(read_mpibench(folder.write("a", output_of(times)), [](const std::string& text) { FAIL() << text; }));
+  const Verdict clean = check_timings(
+      read_mpibench(folder.write("a", output_of(times)), [](const std::string& text) { FAIL() << text; }));
   EXPECT_EQ(clean.comparisons, 12);
   EXPECT_TRUE(clean.violations.empty());
   times["Allgather"] = 8;
-  const Verdict broken =
-      check_rules(read_mpibench(folder.write("a", output_of(times)), [](const std::string& text) { FAIL() << text; }));
+  const Verdict broken = check_timings(
+      read_mpibench(folder.write("a", output_of(times)), [](const std::string& text) { FAIL() << text; }));
   ASSERT_EQ(broken.violations.size(), 2);
   EXPECT_EQ(broken.violations[0].rule, "Allgather < Alltoall");
   EXPECT_EQ(broken.violations[1].rule, "Allgather < Gather + Bcast");

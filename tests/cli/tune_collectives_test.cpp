@@ -131,9 +131,13 @@ TEST(CollectiveUses, OnlyWhatATraceRecordedIsAProof) {
 TEST(CollectiveUses, APromiseUnlocksTheAlgorithmsThatNeedIt) {
   const TuningFormat format = open_mpi_tuning();
   const auto rule_with = [&](const std::vector<Promise>& promises) {
-    CollectivePlan plan{{{.machine = "example-fat-tree", .library = "openmpi-ucx"}, {1}}, {}, &format, promises};
-    plan.points = {{{.kind = Collective::bcast, .size = 7, .bytes = mebibytes(8)}, mebibytes(8), 7, {}, 7}};
-    const std::string rule = tune_collectives(plan, {test_catalog(), Execution()}).points.at(0).rule;
+    CollectiveSearch search{
+        {.machine = config_of({.machine = "example-fat-tree", .library = "openmpi-ucx"}), .layout = {1}},
+        {},
+        &format,
+        promises};
+    search.points = {{{.kind = Collective::bcast, .size = 7, .bytes = mebibytes(8)}, mebibytes(8), 7, {}, 7}};
+    const std::string rule = best_collectives(search, {}).points.at(0).rule;
     return rule.empty() ? Promise::none : format.algorithm(Collective::bcast, rule).needs;
   };
   EXPECT_EQ(rule_with({Promise::operators_commute}), Promise::none);

@@ -2,7 +2,7 @@
 
 #include "models/routing/idle_route.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/saturate/saturate.hpp"
+#include "tools/api/benchmarks.hpp"
 
 namespace fabrisim {
 namespace {
@@ -47,9 +47,7 @@ TEST(Slingshot, OrderedTrafficKeepsToOnePathWhileBulkDataSpreads) {
 }
 
 LoadPoint group_shift(const std::string& topology, const std::string& routing, double load) {
-  const auto patterns = traffic_patterns();
-  const auto found = std::find_if(patterns.begin(), patterns.end(), [](auto& p) { return p.name == "group-shift"; });
-  return saturate(plain_system(topology, {"routing=" + routing}).machine, {*found, {load}, microseconds(2000)})
+  return saturate(plain_system(topology, {"routing=" + routing}).config, {"group-shift", {load}, microseconds(2000)})
       .points.at(0);
 }
 
@@ -90,7 +88,7 @@ TEST(CongestionControl, SparesABystanderAndKeepsTheHotLinkFull) {
 }
 
 TEST(BlueGene, GoesLongestDimensionFirstInChunksWithAQueueForEachDirection) {
-  const Machine mira = load_system({"mira"}, test_catalog()).machine;
+  const Machine mira = load_system({"mira"}).machine;
   std::vector<std::string> names;
   const NicId far = (((1 * 12 + 1) * 16 + 1) * 16 + 1) * 2 + 1;
   for (const PortId port : idle_route(mira.wiring(), *mira.routing, 0, far))
@@ -136,8 +134,8 @@ TEST(BlueGene, ZonesLimitTheDimensionsThatAPacketMayUse) {
 
 TEST(BlueGene, AJobGetsTheSmallestPartitionThatHoldsIt) {
   const auto shape = [](const std::string& machine, std::uint32_t ranks, std::vector<std::string> settings = {}) {
-    fabrisim::Setup setup({{machine, std::move(settings)}, {1}}, test_catalog());
-    return setup.arrange(*make_program("", ranks, {})).machine.topology->shape();
+    const Scenario scenario{config_of({machine, std::move(settings)}), make_program("", ranks, {}), {1}};
+    return place(scenario).machine().topology->shape();
   };
   EXPECT_EQ(shape("mira", 8), "4 x 4 x 4 x 4 x 2 torus");
   EXPECT_EQ(shape("mira", 2049), "4 x 4 x 8 x 16 x 2 torus");
@@ -180,7 +178,7 @@ TEST(Damage, NodesThatAreCutOffAreNamed) {
 
 TEST(Saturation, IsSetByTheWorstNicAndNotByTheMean) {
   const System system = plain_system("{kind: fat-tree, down: [64]}", {}, {"", {"node0 -> leaf0:0.1"}});
-  const double found = *saturate(system.machine, {traffic_patterns().front(), {}, microseconds(5000)}).saturates_at;
+  const double found = *saturate(system.config, {"uniform", {}, microseconds(5000)}).saturates_at;
   EXPECT_NEAR(found, 0.115, 0.02);
 }
 

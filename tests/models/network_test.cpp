@@ -3,7 +3,7 @@
 #include "models/transport/packet_transport.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/saturate/saturate.hpp"
+#include "tools/api/benchmarks.hpp"
 
 namespace fabrisim {
 namespace {
@@ -181,10 +181,8 @@ TEST(Network, ANicInterleavesDestinationsAndSpacesMessages) {
 
 double accepted(const std::string& topology, const std::string& routing, std::string_view pattern, double load,
                 const Execution& execution = {}) {
-  const auto patterns = traffic_patterns();
-  const auto found = std::find_if(patterns.begin(), patterns.end(), [&](auto& p) { return p.name == pattern; });
   const System system = plain_system(topology, {"routing.algorithm=" + routing});
-  return saturate(system.machine, {*found, {load}, microseconds(1500)}, execution).points.at(0).accepted;
+  return saturate(system.config, {std::string(pattern), {load}, microseconds(1500)}, execution).points.at(0).accepted;
 }
 
 TEST(Saturation, MeetsTheBoundsOfEachTopology) {

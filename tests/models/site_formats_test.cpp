@@ -16,7 +16,7 @@ namespace {
 class SiteFormat : public testing::Test {
  protected:
   System load(const std::string& text, std::vector<std::string> settings = {}, const Damage& damage = {}) {
-    return load_system({folder.write("site", text), std::move(settings), "", damage}, test_catalog());
+    return load_system({folder.write("site", text), std::move(settings), "", damage});
   }
   std::string error_in(const std::string& text) {
     return error_of([&] { load(text); });
@@ -145,7 +145,7 @@ TEST_F(SiteFormat, AFabricInPiecesHasNoBisection) {
   const std::string joined = islands + "SwitchName=top Switches=a,b\n";
   const auto figures = [](const System& system) {
     const Description description = describe(system);
-    return std::pair(static_cast<int>(description.parts), description.bisection.bytes_per_s / 25e9);
+    return std::pair(static_cast<int>(description.islands), description.bisection.bytes_per_s / 25e9);
   };
   EXPECT_EQ(figures(load(islands)), std::pair(2, 0.0));
   EXPECT_EQ(figures(load(joined)), std::pair(1, 4.0));

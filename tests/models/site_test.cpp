@@ -21,7 +21,7 @@ TEST(HostList, ExpandsAsSlurmDoes) {
 class SiteFile : public testing::Test {
  protected:
   System load(const std::string& text, std::vector<std::string> settings = {}) {
-    return load_system({folder.write("site.txt", text), std::move(settings)}, test_catalog());
+    return load_system({folder.write("site.txt", text), std::move(settings)});
   }
   std::string error_in(const std::string& text, const std::vector<std::string>& settings = {}) {
     return error_of([&] { load(text, settings); });
@@ -136,7 +136,7 @@ TEST_F(SiteFile, APresetsKeysForAnotherKindOfTopologyAreLeftBehind) {
     const std::string file =
         folder.write("site.yaml", "extends: " + base +
                                       "\ntopology: {kind: file, path: hosts.txt}\nrouting: {algorithm: adaptive}\n");
-    EXPECT_EQ(load_system({file}, test_catalog()).machine.wiring().nodes(), 2);
+    EXPECT_EQ(load_system({file}).machine.wiring().nodes(), 2);
   }
 }
 
@@ -148,7 +148,7 @@ TEST_F(SiteFile, SlurmLinesLoseNothingSilently) {
 
 TEST(Presets, EmptyGroupsAndMeshesNarrowTheBisection) {
   const auto bisection = [](const std::string& preset, const std::vector<std::string>& settings) {
-    return describe(load_system({preset, settings}, test_catalog())).bisection.bytes_per_s;
+    return describe(load_system({preset, settings})).bisection.bytes_per_s;
   };
   EXPECT_DOUBLE_EQ(bisection("frontier", {"topology.nodes=256"}), 76 * 4 * 25e9);
   EXPECT_DOUBLE_EQ(bisection("mira", {"topology.wrap=false", "topology.partition=512"}), 128 * 2e9);

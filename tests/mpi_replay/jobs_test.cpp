@@ -1,8 +1,10 @@
 #include <gtest/gtest.h>
 
+#include "mpi_replay/workloads/gpcnet.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
-#include "tools/studies/bench/congestion.hpp"
+#include "tools/api/benchmarks.hpp"
+#include "tools/report/stored_scenario.hpp"
 
 namespace fabrisim {
 namespace {
@@ -66,11 +68,16 @@ class Neighbours : public testing::Test {
                                             "traffic.default=usual",
                                             "traffic.classes={usual: {priority: 1, share: 20%}, urgent: {priority: 2}}",
                                             "traffic.classes={bulk: {share: 25%}, peer: {priority: 1, share: 20%}}"};
-    fabrisim::Setup setup(
-        {{"example-fat-tree", settings, "ideal"}, {0, "block", "node[0,4]"}, with, background, own_class},
-        test_catalog());
-    const auto workload = load_workload(folder.write("main.txt", main));
-    return simulate(setup.arrange(*workload), execution);
+    Scenario scenario{.machine = config_of({"example-fat-tree", settings, "ideal"}),
+                      .workload = load_workload(folder.write("main.txt", main)),
+                      .layout = {0, "block", "node[0,4]"},
+                      .background = background,
+                      .traffic_class = own_class};
+    for (const std::string& text : with) {
+      const auto [workload, allocation] = split_neighbour(text);
+      scenario.neighbours.push_back({load_workload(workload), allocation});
+    }
+    return simulate(scenario, execution);
   }
 
   Folder folder;
@@ -115,10 +122,11 @@ TEST_F(Neighbours, DeadlockIsJudgedByJob) {
 
 TEST(Gpcnet, CongestionControlShieldsTheCanaries) {
   const auto impact = [](const std::string& control) {
-    fabrisim::Setup setup(
-        {{"example-fat-tree", {"topology={down: [10, 4], up: [10]}", "routing.algorithm=adaptive", control}}, {1}},
-        test_catalog());
-    const Congestion result = measure_congestion(setup, 40, microseconds(200));
+    const Scenario scenario{
+        .machine = config_of(
+            {"example-fat-tree", {"topology={down: [10, 4], up: [10]}", "routing.algorithm=adaptive", control}}),
+        .layout = {1}};
+    const Congestion result = bench_congestion(scenario, 40, microseconds(200));
     EXPECT_EQ(result.loaded[0].count(), 8 * gpcnet::iterations[0]);
     return result.loaded[0].mean().real() / result.isolated[0].mean().real();
   };

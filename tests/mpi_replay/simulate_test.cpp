@@ -79,13 +79,12 @@ TEST(Simulate, WindowsThatRunInBatchesGiveTheHeapsDigest) {
 }
 
 TEST(Simulate, TheSeedMattersOnlyToAdaptiveRouting) {
-  const auto workload = load_workload("alltoall:ranks=16,size=3000");
+  const std::shared_ptr<const Workload> workload = load_workload("alltoall:ranks=16,size=3000");
   for (const bool adaptive : {false, true}) {
     const System system = plain_system("{kind: torus, dims: [4, 4]}",
                                        {adaptive ? "routing.algorithm=adaptive" : "routing.algorithm=deterministic"});
-    const Job job = place_job(system.machine, workload->info(), {});
-    const Result first = simulate({system.machine, system.library, *workload, job.placement, 1});
-    const Result second = simulate({system.machine, system.library, *workload, job.placement, 2});
+    const Result first = simulate(Scenario{.machine = system.config, .workload = workload, .seed = 1});
+    const Result second = simulate(Scenario{.machine = system.config, .workload = workload, .seed = 2});
     EXPECT_EQ(first.digest != second.digest, adaptive);
     EXPECT_EQ(first.network.adaptive_packets, adaptive ? first.network.packets : 0);
   }

@@ -9,7 +9,7 @@ namespace {
 
 System system_with(const std::string& machine, const std::vector<std::string>& environment,
                    const std::string& library = "") {
-  return load_system({machine, {}, library, {}, environment}, test_catalog());
+  return load_system({machine, {}, library, {}, environment});
 }
 
 std::string words_of(const System& system) { return join(system.settings.warnings()); }

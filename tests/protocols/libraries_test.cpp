@@ -4,7 +4,6 @@
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
 #include "tools/studies/bench/collective_time.hpp"
-#include "tools/studies/bench/stream.hpp"
 
 namespace fabrisim {
 namespace {
@@ -42,8 +41,8 @@ TEST(Rendezvous, StripingUsesEveryNic) {
 }
 
 TEST(Rendezvous, AnotherSchemeKeepsTheLibrarysOtherSettings) {
-  const System system = load_system(
-      {.machine = "example-torus", .library = "mvapich2", .environment = {"MV2_RNDV_PROTOCOL=RPUT"}}, test_catalog());
+  const System system =
+      load_system({.machine = "example-torus", .library = "mvapich2", .environment = {"MV2_RNDV_PROTOCOL=RPUT"}});
   EXPECT_EQ(system.library.rendezvous.kind, RendezvousSpec::Kind::put);
   EXPECT_EQ(system.library.rendezvous.stripe_above, kibibytes(16));
 }
@@ -128,8 +127,8 @@ TEST(Gpu, EachPathCostsItsCopies) {
 
 TEST(NicPolicies, AssignNicsAsCrayMpichDoes) {
   const auto nics = [](const std::vector<std::string>& environment) {
-    const System system = load_system(
-        {.machine = "frontier", .assignments = {"topology.nodes=2"}, .environment = environment}, test_catalog());
+    const System system =
+        load_system({.machine = "frontier", .assignments = {"topology.nodes=2"}, .environment = environment});
     std::string text;
     for (const RankSlot slot : assign_slots(system.machine, std::vector<NodeId>(8), system.library.nics))
       text += std::to_string(slot.nic);
@@ -145,7 +144,7 @@ TEST(NicPolicies, AssignNicsAsCrayMpichDoes) {
 TEST(Stream, NamesTheResourceThatIsFull) {
   const System system = plain_system(one_switch, {"node.cores=16", "nic.message_rate=4 M/s", "mpi.send_overhead=1us"});
   const auto point = [&](std::uint32_t ranks, std::int64_t bytes) {
-    return measure_stream(system, {{}, ranks, Bytes(bytes)});
+    return bench_message_rate(system.config, {{Bytes(bytes)}}, {ranks}).points.at(0);
   };
   EXPECT_EQ(point(1, 8).limit(), "host");
   EXPECT_EQ(point(16, 8).limit(), "nic");
@@ -156,8 +155,8 @@ TEST(Stream, NamesTheResourceThatIsFull) {
 
 TEST(Profiles, RunEveryGeneratorAlikeOnEveryEngine) {
   for (const std::string& library : test_catalog().libraries.names()) {
-    const System system = load_system(
-        {"example-fat-tree", {"node.cores=3", "gpu.count=2", "offload.kind=switch"}, library}, test_catalog());
+    const System system =
+        load_system({"example-fat-tree", {"node.cores=3", "gpu.count=2", "offload.kind=switch"}, library});
     for (const char* text : {"halo2d:ranks=12,iterations=2,gpu=stream-triggered",
                              "halo5d:ranks=12,size=100,iterations=1,exchange=neighbourhood,overlap=true,compute=5us",
                              "fft:ranks=12,iterations=1", "lbann:ranks=12,size=80KiB,layers=3,compute=20us",
@@ -200,12 +199,13 @@ TEST(Gpu, EachWayToDriveAHaloPaysForItsOwnLaunches) {
 }
 
 TEST(CollectiveBench, TimesOneCallWithoutItsBarrierUnlessAsked) {
-  fabrisim::Setup setup({{"example-fat-tree", {}, "ideal"}, {1}}, test_catalog());
+  const Scenario once{config_of({"example-fat-tree", {}, "ideal"}), load_workload("allreduce:ranks=2"), {1}};
   const auto time_of = [&](Collective kind, bool times_barrier) {
-    return time_collective(setup, {kind, 2, Bytes(8), times_barrier}).mean;
+    return time_collective(place_collective(once, {.kind = kind, .bytes = Bytes(8), .times_barrier = times_barrier}, 2),
+                           Bytes(8))
+        .mean;
   };
-  const auto once = load_workload("allreduce:ranks=2");
-  const Time alone = simulate(setup.arrange(*once)).time;
+  const Time alone = simulate(once).time;
   EXPECT_EQ(time_of(Collective::allreduce, false), alone);
   EXPECT_EQ(time_of(Collective::allreduce, true), alone + time_of(Collective::barrier, false));
 }

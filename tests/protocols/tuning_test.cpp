@@ -11,7 +11,7 @@ namespace {
 using enum Collective;
 
 System library(const std::string& name, const std::vector<std::string>& environment = {}) {
-  return load_system({.machine = "example-torus", .library = name, .environment = environment}, test_catalog());
+  return load_system({.machine = "example-torus", .library = name, .environment = environment});
 }
 
 System with_file(const Folder& folder, const TuningFormat& format, const std::string& text) {

@@ -10,8 +10,7 @@ namespace {
 System with(const std::string& library, const std::vector<std::string>& environment, const std::string& script = "") {
   const Folder folder;
   return load_system(
-      {"example-torus", {}, library, {}, environment, script.empty() ? "" : folder.write("job.sh", script)},
-      test_catalog());
+      {"example-torus", {}, library, {}, environment, script.empty() ? "" : folder.write("job.sh", script)});
 }
 
 std::int64_t eager_limit(const System& system) { return system.library.remote.limits.eager.count(); }
@@ -74,14 +73,15 @@ TEST(JobScript, AVariableIsTakenOrNamed) {
 }
 
 TEST(RankReorder, ChoosesThePlacementUnlessItIsGiven) {
-  ScenarioChoice choice{{.machine = "spock", .environment = {"MPICH_RANK_REORDER_METHOD=0"}}, {2, ""}};
-  const auto workload = load_workload("barrier:ranks=4");
-  fabrisim::Setup cyclic(choice, test_catalog());
-  EXPECT_EQ(cyclic.arrange(*workload).placement[1].node, 1);
-  choice.job.placement = "block";
-  fabrisim::Setup overruled(choice, test_catalog());
-  EXPECT_EQ(overruled.arrange(*workload).placement[1].node, 0);
-  EXPECT_EQ(lacks(join(overruled.warnings()), {"MPICH_RANK_REORDER_METHOD has no effect"}), "");
+  Scenario scenario{config_of({.machine = "spock", .environment = {"MPICH_RANK_REORDER_METHOD=0"}}),
+                    load_workload("barrier:ranks=4"),
+                    {2}};
+  EXPECT_EQ(place(scenario).placement()[1].node, 1);
+  scenario.layout.placement = "block";
+  EXPECT_EQ(place(scenario).placement()[1].node, 0);
+  EXPECT_EQ(
+      lacks(join(unused_settings(scenario, *scenario.machine.resolve())), {"MPICH_RANK_REORDER_METHOD has no effect"}),
+      "");
 }
 
 TEST(Manual, NamesEveryVariable) {

@@ -48,7 +48,7 @@ TEST(Histogram, PercentilesAreRealSamplesWithinOnePercent) {
 class MachineFile : public testing::Test {
  protected:
   System load(const std::string& text, std::vector<std::string> settings = {}, std::string library = "") {
-    return load_system({folder.write("m.yaml", text), std::move(settings), std::move(library)}, test_catalog());
+    return load_system({folder.write("m.yaml", text), std::move(settings), std::move(library)});
   }
   std::string error_in(const std::string& text, const std::vector<std::string>& settings = {}) {
     return error_of([&] { load(text, settings); });
@@ -101,7 +101,7 @@ TEST_F(MachineFile, TagsGiveEachValueItsBasis) {
 
 TEST_F(MachineFile, EveryValueOfAPresetHasASourceOrIsAssumed) {
   for (const std::string& name : test_catalog().machines.names()) {
-    const System preset = load_system({name}, test_catalog());
+    const System preset = load_system({name});
     EXPECT_EQ(preset.settings.warnings(), std::vector<std::string>()) << name;
     for (const auto& [key, setting] : preset.settings.values()) {
       EXPECT_TRUE(key == "name" || key == "about" || setting.source == Source::fallback || !setting.basis.empty())
@@ -112,7 +112,7 @@ TEST_F(MachineFile, EveryValueOfAPresetHasASourceOrIsAssumed) {
 
 TEST_F(MachineFile, EveryPresetLoadsAndItsResolvedFileRunsTheSame) {
   for (const std::string& name : test_catalog().machines.names()) {
-    const System preset = load_system({name}, test_catalog());
+    const System preset = load_system({name});
     const System again = load(write_yaml(preset.settings));
     const std::string workload = "halo3d:ranks=27,size=20KiB,iterations=1";
     EXPECT_EQ(run_on(again, workload).digest, run_on(preset, workload).digest) << name;

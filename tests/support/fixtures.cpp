@@ -21,6 +21,18 @@ const Catalog& test_catalog() {
   return catalog;
 }
 
+MachineConfig config_of(const MachineOptions& options) {
+  MachineConfig config(test_catalog().folder);
+  config.use_machine(options.machine).use_library(options.library).set_damage(options.damage).use_model(options.model);
+  for (const std::string& assignment : options.assignments) config.assign(assignment);
+  if (!options.job_script.empty()) config.read_job_script(options.job_script);
+  for (const std::string& text : options.environment)
+    config.set_variable(text.substr(0, text.find('=')), text.substr(text.find('=') + 1));
+  return config;
+}
+
+System load_system(const MachineOptions& options) { return *config_of(options).resolve(); }
+
 System plain_system(const std::string& topology, std::vector<std::string> settings, const Damage& damage) {
   const Folder folder;
   const std::string file = folder.write("plain.yaml", "topology: " + topology + R"(
@@ -31,7 +43,7 @@ node: {cores: 1, flops: 1 G/s, latency: 200 ns, copy_bandwidth: 1 GB/s, memory_b
 nic: {latency: 0 ns, message_rate: 1000 G/s}
 mpi: {library: ideal, eager_limit: 4000}
 )");
-  return load_system({file, std::move(settings), "", damage}, test_catalog());
+  return load_system({file, std::move(settings), "", damage});
 }
 
 Time plain_flight(std::int64_t bytes, std::int64_t switches) {
@@ -155,8 +167,12 @@ Operation after(Time compute, Operation operation) {
 }
 
 Result run_on(const System& system, const Workload& workload, const Execution& execution, bool allow_incomplete) {
-  const Job job = place_job(system.machine, workload.info(), {.nics = system.library.nics});
-  return simulate({system.machine, system.library, workload, job.placement, 1, 1, allow_incomplete}, execution);
+  // The caller keeps the workload.
+  const std::shared_ptr<const Workload> borrowed(std::shared_ptr<void>(), &workload);
+  return simulate({{.workload = borrowed, .allow_incomplete = allow_incomplete},
+                   std::make_shared<const System>(system),
+                   place_job(system.machine, workload.info(), {.nics = system.library.nics})},
+                  execution);
 }
 
 Result run_on(const System& system, Script script) { return run_on(system, *scripted(std::move(script))); }

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <functional>
 
-#include "mpi_replay/scenario/setup.hpp"
+#include "mpi_replay/scenario/simulate.hpp"
 #include "mpi_replay/workloads/load.hpp"
 #include "mpi_replay/workloads/program.hpp"
 #include "sim/io/files.hpp"
@@ -23,6 +23,21 @@ class Folder : public Pinned {
 };
 
 const Catalog& test_catalog();
+
+/// A machine as the command line's options give one.
+struct MachineOptions {
+  std::string machine;
+  std::vector<std::string> assignments{};
+  std::string library{};
+  Damage damage{};
+  /// Each is `NAME=VALUE`.
+  std::vector<std::string> environment{};
+  std::string job_script{};
+  NetworkModel model = NetworkModel::packet;
+};
+MachineConfig config_of(const MachineOptions& options);
+/// A copy, which a test may change.
+System load_system(const MachineOptions& options);
 
 /// Round figures for checks by hand: links of 1 GB/s (a nanosecond a byte) and 100 ns, switches of 50 ns, packets of
 /// 1,000 + 24 bytes, one core a node, and the library `ideal`.

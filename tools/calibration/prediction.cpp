@@ -55,21 +55,19 @@ void Predictor::prepare(const Curve& curve) {
   const auto [found, is_new] = prepared_.try_emplace(&curve);
   if (!is_new) return;
   Prepared& prepared = found->second;
+  prepared.system = system_;
   try {
     if (curve.group_size() < 2 && curve.pattern != Pattern::collective) throw InputError("it needs two ranks");
     const std::uint32_t last = *std::max_element(curve.places.begin(), curve.places.end());
     const std::uint32_t nodes = last / curve.ranks_per_node + 1;
     if (curve.switches && nodes == 2) {
       prepared.placement =
-          slots_in(place_pair(system_, pair_apart(system_.machine, *curve.switches), curve.ranks_per_node), curve);
+          slots_in(place_pair(*system_, pair_apart(system_->machine, *curve.switches), curve.ranks_per_node), curve);
       return;
     }
-    if (const std::string shape = partition_for_job(system_.settings, nodes); !shape.empty()) {
-      SystemChoice smaller = choice_;
-      smaller.assignments.push_back("topology.partition=" + shape);
-      prepared.partition = load_system(smaller, catalog_);
-    }
-    const System& system = prepared.partition ? *prepared.partition : system_;
+    if (const std::string shape = partition_for_job(system_->settings, nodes); !shape.empty())
+      prepared.system = MachineConfig(system_->config).assign("topology.partition=" + shape).resolve();
+    const System& system = *prepared.system;
     WorkloadInfo job;
     job.ranks = std::clamp(curve.ranks + curve.waiting, last + 1, nodes * curve.ranks_per_node);
     prepared.placement = slots_in(
@@ -83,10 +81,13 @@ void Predictor::prepare(const Curve& curve) {
 double Predictor::predict(const Reading& reading, const Execution& execution) const {
   const Curve& curve = *reading.curve;
   const Prepared& prepared = prepared_.at(&curve);
-  const System& system = prepared.partition ? *prepared.partition : system_;
+  const System& system = *prepared.system;
   const BenchmarkLoop loop = in_groups(loop_of(reading, system.library), curve.group_size(), curve.groups);
-  const auto program = make_program(curve.name, curve.ranks, loop.program, loop.communicators);
-  const Result result = simulate({system.machine, system.library, *program, prepared.placement, seed_}, execution);
+  const Scenario scenario{.machine = system.config,
+                          .workload = make_program(curve.name, curve.ranks, loop.program, loop.communicators),
+                          .layout = {.slots = prepared.placement},
+                          .seed = seed_};
+  const Result result = simulate(scenario, execution);
 
   // Point-to-point tools time the senders, and a stream until its slowest has ended. The others take the mean.
   const std::uint32_t size = curve.group_size();
@@ -103,12 +104,23 @@ double Predictor::predict(const Reading& reading, const Execution& execution) co
   return std::max((curve.is_stream() ? most_s : mean_s) / static_cast<double>(loop.rounds) / loop.parts, 1e-12);
 }
 
-std::vector<double> predict_all(const SystemChoice& choice, const std::vector<Reading>& readings, std::uint64_t seed,
-                                const TrialRunner& runner) {
-  Predictor predictor(choice, runner.catalog, seed);
+std::vector<CheckedCurve> check_curves(const MachineConfig& machine, const std::vector<Curve>& curves,
+                                       std::uint64_t seed, const Execution& execution) {
+  const std::vector<Reading> readings = readings_of(curves);
+  Predictor predictor(machine, seed);
   for (const Reading& reading : readings) predictor.prepare(*reading.curve);
-  return hand_out(readings.size(), runner.execution,
-                  [&](std::size_t index, const Execution& own) { return predictor.predict(readings[index], own); });
+  const std::vector<double> predicted_s =
+      hand_out(readings.size(), execution,
+               [&](std::size_t index, const Execution& own) { return predictor.predict(readings[index], own); });
+  std::vector<CheckedCurve> checked;
+  for (std::size_t i = 0; i < readings.size(); ++i) {
+    const auto& [curve, bytes, measured_s] = readings[i];
+    if (i == 0 || curve != readings[i - 1].curve)
+      checked.push_back({curve->file, curve->name, curve->nodes, curve->ranks_per_node, curve->is_stream()});
+    checked.back().points.push_back(
+        {bytes, curve->reported(bytes, measured_s), curve->reported(bytes, predicted_s[i])});
+  }
+  return checked;
 }
 
 }  // namespace fabrisim

@@ -4,6 +4,24 @@
 #include "sim/units/quantity.hpp"
 
 namespace fabrisim {
+namespace {
+
+NodePair pair_from(const Arguments& arguments, const Machine& machine) {
+  if (arguments.has("--pair") && arguments.has("--switches")) throw InputError("give --pair or --switches, not both");
+  if (arguments.has("--switches")) return pair_apart(machine, arguments.count("--switches", 0));
+  if (!arguments.has("--pair")) return {};
+  const auto nodes = arguments.list("--pair", [&](std::string_view word) {
+    for (NodeId node = 0; node < machine.wiring().nodes() && !to_integer(word); ++node) {
+      if (machine.topology->node_name(node) == word) return node;
+    }
+    if (!to_integer(word)) throw InputError("there is no node '{}'", word);
+    return parse_count(word);
+  });
+  if (nodes.size() != 2) throw InputError("--pair takes two nodes, as in 0,7");
+  return {nodes[0], nodes[1]};
+}
+
+}  // namespace
 
 Option sizes_option(std::string fallback) {
   return {"--sizes", "A,B,...", "Message sizes", Option::Kind::optional, std::move(fallback)};
@@ -24,19 +42,8 @@ std::vector<Option> with_pair_options(std::vector<Option> own) {
   return with_simulation_options(std::move(own));
 }
 
-NodePair pair_from(const Arguments& arguments, const Machine& machine) {
-  if (arguments.has("--pair") && arguments.has("--switches")) throw InputError("give --pair or --switches, not both");
-  if (arguments.has("--switches")) return pair_apart(machine, arguments.count("--switches", 0));
-  if (!arguments.has("--pair")) return {};
-  const auto nodes = arguments.list("--pair", [&](std::string_view word) {
-    for (NodeId node = 0; node < machine.wiring().nodes() && !to_integer(word); ++node) {
-      if (machine.topology->node_name(node) == word) return node;
-    }
-    if (!to_integer(word)) throw InputError("there is no node '{}'", word);
-    return parse_count(word);
-  });
-  if (nodes.size() != 2) throw InputError("--pair takes two nodes, as in 0,7");
-  return {nodes[0], nodes[1]};
+PairPlan pair_plan_from(const Arguments& arguments, const Machine& machine) {
+  return {sizes_from(arguments), pair_from(arguments, machine), buffers_from(arguments), seed_from(arguments)};
 }
 
 }  // namespace fabrisim

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "tools/api/benchmarks.hpp"
 #include "tools/cli/scenario_options.hpp"
-#include "tools/studies/bench/latency.hpp"
 
 namespace fabrisim {
 
@@ -10,6 +10,6 @@ std::vector<Bytes> sizes_from(const Arguments& arguments);
 
 /// The options of a simulation, and those that choose two nodes.
 std::vector<Option> with_pair_options(std::vector<Option> own);
-NodePair pair_from(const Arguments& arguments, const Machine& machine);
+PairPlan pair_plan_from(const Arguments& arguments, const Machine& machine);
 
 }  // namespace fabrisim

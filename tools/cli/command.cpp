@@ -1,11 +1,9 @@
 #include "tools/cli/command.hpp"
 
-#include <cstdio>
 #include <limits>
 
 #include "sim/settings/named.hpp"
 #include "sim/units/quantity.hpp"
-#include "tools/report/table.hpp"
 
 namespace fabrisim {
 
@@ -50,7 +48,5 @@ std::uint32_t parse_count(std::string_view text) {
   if (number < 0 || number > most) throw InputError("{} is outside the limits of 0 to {}", text, most);
   return static_cast<std::uint32_t>(number);
 }
-
-void warn(const std::string& text) { fmt::print(stderr, "fabrisim: warning: {}\n", printable(text)); }
 
 }  // namespace fabrisim

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mpi_replay/scenario/catalog.hpp"
+#include "mpi_replay/scenario/execution.hpp"
 #include "protocols/collectives/call.hpp"
 #include "sim/error.hpp"
 #include "sim/parallel/process_group.hpp"
@@ -46,13 +47,13 @@ class Arguments {
   /// Empty if it was not given and has no fallback.
   [[nodiscard]] std::string text(const std::string& name) const { return has(name) ? all(name).back() : ""; }
 
-  /// Parses a comma-separated list, naming the option in any error.
+  /// Parses a comma-separated list, naming the option in any error. It is empty if the option was not given.
   template <class Parse>
   [[nodiscard]] auto list(const std::string& name, Parse parse) const {
     std::vector<decltype(parse(""))> items;
     const std::string whole = text(name);
     for (const std::string_view word : split(whole, ",")) items.push_back(at_place(name, [&] { return parse(word); }));
-    if (items.empty()) throw InputError("{} needs at least one value", name);
+    if (items.empty() && has(name)) throw InputError("{} needs at least one value", name);
     return items;
   }
   template <class Parse>
@@ -120,6 +121,5 @@ std::vector<Option> without(std::vector<Option> options, std::initializer_list<s
 std::vector<Option> with_optional(std::vector<Option> options, std::string_view name);
 /// A whole number from 0 on.
 std::uint32_t parse_count(std::string_view text);
-void warn(const std::string& text);
 
 }  // namespace fabrisim

@@ -1,98 +1,28 @@
-#include "tools/cli/compare.hpp"
-
-#include <set>
-
-#include "models/placement/allocation.hpp"
 #include "sim/units/quantity.hpp"
-#include "tools/cli/run.hpp"
-#include "tools/cli/study_report.hpp"
-#include "tools/report/compare_report.hpp"
+#include "tools/cli/scenario_options.hpp"
+#include "tools/report/reports.hpp"
 
 namespace fabrisim {
 namespace {
-
-/// The last of an option's values that is for this workload and machine: `VALUE`, or `SCOPE=VALUE`, where a scope is a
-/// machine's name, a workload's number, or `NUMBER@MACHINE`. The narrowest scope wins.
-class ScopedValues {
- public:
-  ScopedValues(const Arguments& arguments, std::string option) : option_(std::move(option)) {
-    for (const std::string& text : arguments.all(option_)) {
-      const std::size_t equals = text.rfind('=');
-      values_[equals == std::string::npos ? "" : text.substr(0, equals)] = text.substr(equals + 1);
-    }
-  }
-
-  template <class Parse>
-  auto at(std::size_t workload, const std::string& machine, Parse parse) {
-    std::optional<decltype(parse(""))> found;
-    for (const std::string& scope :
-         {std::string(), std::to_string(workload + 1), machine, fmt::format("{}@{}", workload + 1, machine)}) {
-      met_.insert(scope);
-      if (values_.contains(scope)) found = at_place(option_, [&] { return parse(values_.at(scope)); });
-    }
-    return found;
-  }
-
-  void refuse_unused() const {
-    for (const auto& [scope, value] : values_) {
-      if (!met_.contains(scope))
-        throw InputError("{}: '{}' is not a machine's name, a workload's number from 1, or NUMBER@MACHINE", option_,
-                         scope);
-    }
-  }
-
- private:
-  std::string option_;
-  std::map<std::string, std::string> values_;
-  std::set<std::string> met_;
-};
 
 double parse_not_negative(std::string_view text) {
   if (parse_number(text) < 0) throw InputError("{} cannot be negative", text);
   return parse_number(text);
 }
 
-void add_contenders(ComparePlan& plan, const Arguments& arguments, const std::vector<std::string>& machines) {
-  Arguments common = arguments;
-  for (const char* const scoped : {"--ppn", "--compute-scale", "--allocation"}) common.set(scoped, {});
-  std::vector<std::pair<std::string, ScenarioChoice>> named;
-  std::map<std::string, std::uint32_t> on_gpus;
-  std::uint32_t cores = ~std::uint32_t{0};
-  for (const std::string& machine : machines) {
-    common.set("--on", {machine});
-    ScenarioChoice choice = scenario_from(common);
-    choice.job.allocation = "first";
-    const Machine loaded = load_system(choice.system, arguments.catalog()).machine;
-    if (std::any_of(named.begin(), named.end(), [&](const auto& other) { return other.first == loaded.name; }))
-      throw InputError("two machines are named {}; give each a `name` of its own", loaded.name);
-    if (loaded.wiring().nodes() > 2048 && !arguments.has("--idle") && !arguments.has("--copies"))
-      warn(fmt::format("filling the {} of {} with copies may take long; --copies or --idle is quicker",
-                       counted(loaded.wiring().nodes(), "node"), loaded.name));
-    named.emplace_back(loaded.name, choice);
-    on_gpus[loaded.name] = default_ranks_per_node(loaded, true);
-    cores = std::min(cores, loaded.node.cores);
+/// An option's values, each `VALUE` or `SCOPE=VALUE`.
+template <class Parse>
+auto scoped_from(const Arguments& arguments, const std::string& option, Parse parse) {
+  Scoped<decltype(parse(""))> values;
+  for (const std::string& text : arguments.all(option)) {
+    const std::size_t equals = text.rfind('=');
+    values[equals == std::string::npos ? "" : text.substr(0, equals)] =
+        at_place(option, [&] { return parse(text.substr(equals + 1)); });
   }
-  ScopedValues ppn(arguments, "--ppn");
-  ScopedValues scale(arguments, "--compute-scale");
-  for (const auto& [name, base] : named) {
-    Contender& contender = plan.contenders.emplace_back();
-    for (std::size_t i = 0; i < plan.mix.size(); ++i) {
-      ScenarioChoice& choice = contender.choices.emplace_back(base);
-      const WorkloadInfo& info = plan.mix[i].workload->info();
-      const std::uint32_t on_cores =
-          info.recorded_ranks_per_node == 0 ? cores : std::min(info.recorded_ranks_per_node, cores);
-      const bool has_gpus = choice.buffers == Buffers::gpu || info.needs_gpus;
-      choice.job.ranks_per_node = ppn.at(i, name, parse_count).value_or(has_gpus ? on_gpus.at(name) : on_cores);
-      if (choice.job.ranks_per_node == 0) throw InputError("--ppn must be at least 1");
-      choice.compute_scale = scale.at(i, name, parse_not_negative).value_or(1);
-    }
-  }
-  ppn.refuse_unused();
-  scale.refuse_unused();
+  return values;
 }
 
-}  // namespace
-
+/// Those of `compare` but for its machines, after `own`.
 std::vector<Option> with_compare_options(std::vector<Option> own, const std::string& seeds) {
   using enum Option::Kind;
   own.insert(own.begin(), {"WORKLOAD", "", "Traces or generators", repeated});
@@ -117,52 +47,85 @@ std::vector<Option> with_compare_options(std::vector<Option> own, const std::str
   return own;
 }
 
-Report compare_on(const Arguments& arguments, const std::vector<std::string>& machines, bool checks_robustness) {
-  ComparePlan plan;
-  std::vector<std::unique_ptr<Workload>> workloads;
-  for (const std::string& text : arguments.all("WORKLOAD"))
-    plan.mix.push_back({workloads.emplace_back(workload_from(arguments, text)).get()});
-  if (arguments.has("--weights")) {
-    const std::vector<double> weights = arguments.list("--weights", parse_not_negative);
-    if (weights.size() != workloads.size() || *std::max_element(weights.begin(), weights.end()) == 0)
-      throw InputError("--weights needs a value for each of the {}, and not all 0",
-                       counted(std::ssize(workloads), "workload"));
-    for (std::size_t i = 0; i < weights.size(); ++i) plan.mix[i].weight = weights[i];
-  }
-  plan.seeds = arguments.count("--seeds", 1);
-  if (plan.seeds > 1000) throw InputError("--seeds: past the limit of 1,000");
-  if (arguments.has("--allocation")) {
-    plan.busy_allocations = plan.idle_allocations = arguments.list("--allocation", [](std::string_view policy) {
-      if (!is_allocation_policy(policy)) throw InputError("'{}' is not one of: first, random, spread", policy);
-      return lower(policy);
-    });
-  }
+ComparePlan compare_plan_from(const Arguments& arguments) {
+  ComparePlan plan{.mix = {},
+                   .ranks_per_node = scoped_from(arguments, "--ppn", parse_count),
+                   .compute_scale = scoped_from(arguments, "--compute-scale", parse_not_negative),
+                   .buffers = buffers_from(arguments),
+                   .allow_incomplete = arguments.has("--allow-incomplete"),
+                   .seed = seed_from(arguments),
+                   .seeds = arguments.count("--seeds", 1)};
+  if (arguments.has("--allocation"))
+    plan.busy_allocations = plan.idle_allocations = arguments.list("--allocation", lower);
   if (arguments.has("--idle") && arguments.has("--copies")) throw InputError("give --idle or --copies, not both");
   if (arguments.has("--idle") || arguments.has("--copies"))
     plan.copies = arguments.has("--idle") ? 0 : arguments.count("--copies", 0);
-  plan.checks_robustness = checks_robustness;
-  add_contenders(plan, arguments, machines);
+  for (const std::string& text : arguments.all("WORKLOAD")) plan.mix.push_back({workload_from(arguments, text)});
+  return plan;
+}
 
-  const Session session(arguments);
-  const Comparison comparison = compare_machines(plan, {arguments.catalog(), session.execution()});
-  std::vector<std::string> verdict;
-  Report report = report_comparison(plan, comparison, verdict);
-  conclude(report, verdict, comparison.runs);
+void add_weights(ComparePlan& plan, const Arguments& arguments) {
+  if (!arguments.has("--weights")) return;
+  const std::vector<double> weights = arguments.list("--weights", parse_not_negative);
+  if (weights.size() != plan.mix.size())
+    throw InputError("--weights needs a value for each of the {}, and not all 0",
+                     counted(std::ssize(plan.mix), "workload"));
+  for (std::size_t i = 0; i < weights.size(); ++i) plan.mix[i].weight = weights[i];
+}
+
+Report run_compare(const Arguments& arguments) {
+  MachineConfig common = machine_from(arguments, "");
+  std::vector<MachineConfig> machines;
+  for (const std::string& name : arguments.all("--on")) machines.push_back(common.use_machine(name));
+  ComparePlan plan = compare_plan_from(arguments);
+  add_weights(plan, arguments);
+  return storable_report(compare(machines, plan, execution_from(arguments)));
+}
+
+Report run_design(const Arguments& arguments) {
+  DesignPlan plan{arguments.count("--nodes", 2),
+                  arguments.count("--radix", 4),
+                  {},
+                  arguments.text("--prices"),
+                  compare_plan_from(arguments)};
+  if (arguments.has("--budget")) plan.budget = arguments.value("--budget", parse_number);
+  if (plan.comparison.mix.empty()) use_usual_mix(plan);
+  add_weights(plan.comparison, arguments);
+  plan.comparison.checks_robustness = false;
+  const Designs designs = design(machine_from(arguments), plan, execution_from(arguments));
+  Report report = storable_report(designs);
+  for (const auto& [name, text] : designs.files) {
+    if (arguments.has("--out")) report.files[std::filesystem::path(arguments.text("--out")) / (name + ".yaml")] = text;
+  }
+  report.text += arguments.has("--out") ? "\nThe machine files are beside the result.\n"
+                                        : "\n--out DIR writes the machine files.\n";
   return report;
 }
 
+}  // namespace
+
 Command compare_command() {
-  const auto compare = [](const Arguments& arguments) {
-    if (!arguments.has("WORKLOAD") || !arguments.has("--on"))
-      throw InputError("give workloads and machines, as in: compare fft:ranks=64 --on a.yaml --on b.yaml");
-    return compare_on(arguments, arguments.all("--on"), true);
-  };
   return {"compare",
           "Rank machines on a mix of workloads, with their costs",
           "compare fft:ranks=64 halo3d:ranks=64 --on example-torus --on example-fat-tree --ppn 1",
           with_compare_options({{"--on", "MACHINE", "One of the machines", Option::Kind::repeated}}, "3"),
-          compare,
+          run_compare,
           Keeps::result};
+}
+
+Command design_command() {
+  using enum Option::Kind;
+  return {
+      "design",
+      "Propose fabrics of a size, and compare their cost and time",
+      "design --nodes 256 --radix 16 --out designs",
+      with_compare_options({{"--nodes", "N", "Nodes, with one NIC each", required},
+                            {"--radix", "R", "Ports on a switch", required},
+                            {"--budget", "B", "The most that the network may cost, in the currency of the prices"},
+                            {"--prices", "MODEL", "slim-fly, mudigonda, or a file like theirs", optional, "slim-fly"}},
+                           "2"),
+      run_design,
+      Keeps::result};
 }
 
 }  // namespace fabrisim

@@ -1,117 +1,16 @@
-#include "tools/studies/describe/describe.hpp"
-
-#include <cmath>
-
-#include "sim/settings/settings_yaml.hpp"
-#include "sim/units/quantity.hpp"
 #include "tools/cli/scenario_options.hpp"
-#include "tools/report/compare_report.hpp"
-#include "tools/report/run_report.hpp"
-#include "tools/report/table.hpp"
+#include "tools/report/reports.hpp"
 
 namespace fabrisim {
 namespace {
 
-void add_links(Report& report, const Machine& machine, const Description& description) {
-  Json classes = Json::object();
-  Table table("lrrr");
-  for (std::size_t i = 0; i < machine.links.size(); ++i) {
-    const LinkSpec& link = machine.links[i];
-    const std::int64_t cables = description.cables[i];
-    classes[link.name] = {{"cables", cables}, {"bytes_per_s", link.bandwidth}, {"latency_s", link.latency}};
-    table.row({link.name, with_commas(cables), show(link.bandwidth), show(link.latency)});
-  }
-  report.data["links"] = classes;
-  report.text += table.section("Cables by class");
-}
-
-void add_switches(Report& report, const Description& description) {
-  Json classes = Json::object();
-  Table table("lr");
-  for (const auto& [name, count] : description.switches_by_class) {
-    classes[name] = count;
-    table.row({name, with_commas(count)});
-  }
-  report.data["switches_by_class"] = classes;
-  if (classes.size() > 1) report.text += table.section("Switches");
-}
-
-void add_bases(Report& report, const Settings& settings, const Description& description) {
-  Json sources = Json::object();
-  std::map<std::string, std::vector<std::string>> by_source;
-  for (const std::string& key : description.sourced) {
-    sources[key] = settings.values().at(key).basis;
-    by_source[settings.values().at(key).basis].push_back(key);
-  }
-  report.data["values"] = {{"sourced", description.sourced.size()},
-                           {"assumed", description.assumed.size()},
-                           {"defaulted", description.defaulted.size()},
-                           {"unmarked", description.unmarked.size()},
-                           {"inherited", description.inherited.size()}};
-  report.data["sources"] = sources;
-  report.data["assumed"] = description.assumed;
-  report.data["defaulted"] = description.defaulted;
-  std::vector<std::string> lines;
-  lines.reserve(by_source.size() + 2);
-  for (const auto& [source, keys] : by_source) lines.push_back(fmt::format("{}: {}", join(keys), source));
-  if (!description.assumed.empty()) lines.push_back("Assumed: " + join(description.assumed));
-  if (!description.defaulted.empty()) lines.push_back("Defaulted, so assumed too: " + join(description.defaulted));
-  report.text +=
-      bullets(fmt::format("Values: {} with a source, {} assumed, {} defaulted, {} unmarked; {} of these inherited",
-                          description.sourced.size(), description.assumed.size(), description.defaulted.size(),
-                          description.unmarked.size(), description.inherited.size()),
-              lines);
-}
-
 Report run_describe(const Arguments& arguments) {
-  const System system = system_from(arguments, "MACHINE");
-  const Machine& machine = system.machine;
-  if (arguments.has("--yaml") && arguments.has("--fail-links"))
+  const MachineConfig machine = machine_from(arguments, "MACHINE");
+  if (!arguments.has("--yaml")) return report_of(describe(machine));
+  if (arguments.has("--fail-links"))
     throw InputError("--fail-links is no part of a machine file; leave it or --yaml out");
-  if (arguments.has("--yaml")) return {{{"yaml", write_yaml(system.settings)}}, write_yaml(system.settings)};
-  const Wiring& wiring = machine.wiring();
-  const Description description = describe(system);
-  const Distances& distances = description.distances;
-  Report report{{{"name", machine.name},
-                 {"topology", machine.topology->shape()},
-                 {"routing", machine.routing_name},
-                 {"library", system.library.name},
-                 {"nodes", wiring.nodes()},
-                 {"nics", wiring.nics()},
-                 {"switches", wiring.switches()},
-                 {"switch_links", description.switch_links},
-                 {"switch_ports", description.switch_ports},
-                 {"diameter_links", distances.longest},
-                 {"mean_distance_links", distances.mean},
-                 {"parts", description.parts},
-                 {"bisection_bytes_per_s", description.bisection},
-                 {"cost", description.cost},
-                 {"power_w", description.power}},
-                system_line(machine, system.library) + "\n\n"};
-  Table table("ll");
-  table.row({"Nodes", fmt::format("{}, with {} each and {} in all", with_commas(wiring.nodes()),
-                                  counted(machine.node.cores, "core"), counted(wiring.nics(), "NIC"))});
-  table.row({"Switches", fmt::format("{}, with up to {} in use", with_commas(wiring.switches()),
-                                     counted(description.switch_ports, "port"))});
-  table.row(
-      {"Cables", fmt::format("{}, of which {} join switches", with_commas(description.switch_links + wiring.nics()),
-                             with_commas(description.switch_links))});
-  table.row({"Distance", fmt::format("at most {} between switches, {:.2f} on average",
-                                     counted(distances.longest, "link"), distances.mean)});
-  if (description.parts > 1)
-    table.row(
-        {"Parts", fmt::format("{}, which no cable joins; distances are within them", with_commas(description.parts))});
-  table.row({"Bisection",
-             description.parts > 1 ? "0, as the fabric is in pieces" : show(description.bisection) + " each way"});
-  if (description.cost) table.row({"Cost", show_money(*description.cost, system.machine.prices.currency)});
-  if (!description.cost && !system.settings.names_in("cost").empty())
-    table.row({"Cost", "missing: it needs the prices of switches, NICs and cables"});
-  if (description.power) table.row({"Power", fmt::format("{:.1f} kW", *description.power / 1e3)});
-  report.text += table.text();
-  add_links(report, machine, description);
-  add_switches(report, description);
-  add_bases(report, system.settings, description);
-  return report;
+  const std::string yaml = machine_file(machine);
+  return {{{"yaml", yaml}}, yaml};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "mpi_replay/formats/simgrid/writer.hpp"
+#include "mpi_replay/scenario/placed_scenario.hpp"
 #include "sim/io/files.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/table.hpp"
@@ -21,21 +22,20 @@ std::vector<std::string> left_behind(const Machine& machine, const Library& libr
 }
 
 Report run_export(const Arguments& arguments) {
-  Setup setup(scenario_from(arguments), arguments.catalog());
-  const auto workload = load_workload(arguments.text("WORKLOAD"));
-  const Scenario scenario = setup.arrange(*workload);
-  print_warnings(setup);
+  const PlacedScenario placed = place(GivenScenario(arguments).scenario);
+  const Workload& workload = placed.workload();
+  for (const std::string& warning : unused_settings(placed.scenario, *placed.system)) print_warning(warning);
   const std::filesystem::path folder = arguments.text("--out");
   write_folder(folder, [&](const std::filesystem::path& partial) {
-    simgrid::write_trace(*workload, scenario.machine.node.flops, partial);
-    simgrid::write_platform(scenario.machine, scenario.placement, partial);
+    simgrid::write_trace(workload, placed.machine().node.flops, partial);
+    simgrid::write_platform(placed.machine(), placed.placement(), partial);
   });
   const std::string command =
       fmt::format("smpirun -np {} -platform platform.xml -hostfile hosts.txt -no-privatize -replay trace.txt",
-                  workload->info().ranks);
-  std::vector<std::string> approximations = left_behind(scenario.machine, scenario.library);
-  approximations.insert(approximations.end(), workload->info().approximations.begin(),
-                        workload->info().approximations.end());
+                  workload.info().ranks);
+  std::vector<std::string> approximations = left_behind(placed.machine(), placed.library());
+  approximations.insert(approximations.end(), workload.info().approximations.begin(),
+                        workload.info().approximations.end());
   return {{{"folder", folder.string()}, {"command", command}, {"approximations", approximations}},
           fmt::format("To replay it, run in {}:\n  {}\n{}", folder.string(), command,
                       bullets("Approximations", approximations))};

@@ -1,7 +1,7 @@
 #include "tools/cli/job_array.hpp"
 
 #include "sim/io/files.hpp"
-#include "tools/cli/study_report.hpp"
+#include "tools/report/conclusion.hpp"
 
 namespace fabrisim {
 
@@ -27,18 +27,6 @@ Report emit_job_array(const Arguments& arguments, const std::vector<Option>& swe
       tasks - 1, shell_word(std::filesystem::current_path()), command, tasks);
   report.is_partial = true;
   return report;
-}
-
-std::vector<SweepPoint> own_part(const Arguments& arguments, const std::vector<SweepPoint>& points) {
-  const auto [first, stride] = arguments.value("--part", [](std::string_view text) {
-    const auto numbers = split(text, "/");
-    if (numbers.size() != 2 || parse_count(numbers[0]) >= parse_count(numbers[1]))
-      throw InputError("'{}' is not I/N, with I from 0 to N - 1", text);
-    return std::pair(parse_count(numbers[0]), parse_count(numbers[1]));
-  });
-  std::vector<SweepPoint> own;
-  for (std::size_t index = first; index < points.size(); index += stride) own.push_back(points[index]);
-  return own;
 }
 
 }  // namespace fabrisim

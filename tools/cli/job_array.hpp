@@ -1,13 +1,10 @@
 #pragma once
 
 #include "tools/cli/command.hpp"
-#include "tools/studies/sweep/sweep.hpp"
 
 namespace fabrisim {
 
 /// A Slurm script whose tasks run this sweep again, each with its own `--part`.
 Report emit_job_array(const Arguments& arguments, const std::vector<Option>& sweep_options, std::size_t points);
-/// Those that `--part` names.
-std::vector<SweepPoint> own_part(const Arguments& arguments, const std::vector<SweepPoint>& points);
 
 }  // namespace fabrisim

@@ -37,15 +37,15 @@ std::map<std::string, DeclaredKey> declared_keys(const Catalog& catalog) {
   machines.push_back(site);
   std::map<std::string, DeclaredKey> keys;
   for (const std::string& machine : machines) {
-    const System system = load_system({machine}, catalog);
-    for (const auto& [key, fallback, help, choices] : system.settings.declared()) {
+    const std::shared_ptr<const System> system = MachineConfig(catalog.folder).use_machine(machine).resolve();
+    for (const auto& [key, fallback, help, choices] : system->settings.declared()) {
       if (help.empty()) continue;
       DeclaredKey& declared = keys[family_of(key)];
       if (!fallback.empty() && key != "name") declared.fallbacks.insert(fallback);
       for (const std::string& word : key == "traffic.default" ? std::vector<std::string>() : choices) {
         if (std::count(declared.choices.begin(), declared.choices.end(), word) == 0) declared.choices.push_back(word);
       }
-      declared.helps[help].emplace(system.machine.topology->family());
+      declared.helps[help].emplace(system->machine.topology->family());
     }
   }
   return keys;

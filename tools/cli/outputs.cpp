@@ -25,13 +25,9 @@ void require_writable(const std::string& option, const fs::path& path, bool is_f
     throw InputError("{} {}: cannot write in {}", option, path.string(), existing.string());
 }
 
-/// A study's tables are stored as groups too, so that h5py users need not parse its summary.
-Stored stored_from(const Command& command, const Arguments& arguments, const Report& report) {
-  Stored stored{command.name, FABRISIM_VERSION, report.data, report.scenario, report.sheets};
-  if (stored.sheets.empty()) {
-    stored.sheets = sheets_of(report.data);
-    stored.sheets.pop_back();
-  }
+/// With the options that the command was given, for the page.
+Stored stored_with_arguments(const Command& command, const Arguments& arguments, const Report& report) {
+  Stored stored = stored_from(command.name, report);
   Json given = Json::object();
   for (const Option& option : command.options) {
     if (arguments.has(option.name)) given[option.name] = arguments.all(option.name);
@@ -90,7 +86,7 @@ std::string deliver(const Command& command, const Arguments& arguments, Report r
   std::string page;
   if (command.keeps != Keeps::nothing && arguments.has("--out") && !report.is_partial) {
     const fs::path folder = arguments.text("--out");
-    const Stored stored = stored_from(command, arguments, report);
+    const Stored stored = stored_with_arguments(command, arguments, report);
     add(folder / "result.h5", hdf5 = to_hdf5(stored));
     add(folder / "report.html", page = make_page({&stored, 1}, arguments.catalog().folder));
     report.text +=
@@ -107,8 +103,7 @@ std::string deliver(const Command& command, const Arguments& arguments, Report r
     for (const auto& [path, content] : files) replacing.make_room(path, {content, summary});
   });
   if (!arguments.has("--csv")) return arguments.has("--json") ? dump_json(report.data) : printable(report.text);
-  for (Sheet& sheet : sheets_of(report.data)) report.sheets.push_back(std::move(sheet));
-  return to_csv(sheet_named(report.sheets, arguments.text("--csv")));
+  return csv_of(report.data, std::move(report.sheets), arguments.text("--csv"));
 }
 
 }  // namespace fabrisim

@@ -22,6 +22,7 @@ namespace process = boost::process;
 #include "mpi_replay/trace/workload.hpp"
 #include "sim/io/files.hpp"
 #include "tools/cli/command.hpp"
+#include "mpi_replay/workloads/load.hpp"
 
 namespace fabrisim {
 namespace {
@@ -162,18 +163,19 @@ Report run_record(const Arguments& arguments) {
     const std::optional<Recording> finished = finish_recording(folder);
     const Recording recording = finished ? *finished : Recording{load_workload(folder)->info().ranks};
     if (recording.oversubscribed || recording.crowded) {
-      warn(fmt::format("a host ran more {} than it has cores for them, which stretches compute times; use --clock cpu",
-                       recording.crowded ? "threads" : "ranks"));
+      print_warning(
+          fmt::format("a host ran more {} than it has cores for them, which stretches compute times; use --clock cpu",
+                      recording.crowded ? "threads" : "ranks"));
     }
     report.data["ranks"] = recording.ranks;
     report.text = fmt::format("Recorded {} in {}\n", counted(recording.ranks, "rank"), folder.string());
   } catch (const CutShort& fault) {
     if (status == 0) throw std::runtime_error(fault.what());
-    warn(fault.what());
+    print_warning(fault.what());
   } catch (const InputError& fault) {
     fs::remove(journals, error);  // only if it is empty
     if (status == 0) throw;
-    warn(fault.what());
+    print_warning(fault.what());
   }
   return report;
 }

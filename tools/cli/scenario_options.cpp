@@ -1,28 +1,12 @@
 #include "tools/cli/scenario_options.hpp"
 
-#include "models/transport/network.hpp"
+#include "mpi_replay/workloads/load.hpp"
+#include "sim/parallel/thread_pool.hpp"
 #include "sim/units/quantity.hpp"
+#include "tools/cli/progress_meter.hpp"
+#include "tools/report/stored_scenario.hpp"
 
 namespace fabrisim {
-namespace {
-
-SystemChoice system_choice(const Arguments& arguments, const std::string& name) {
-  return {arguments.text(name),
-          arguments.all("--set"),
-          arguments.text("--mpi"),
-          {arguments.text("--fail-links"), arguments.all("--slow-links"),
-           arguments.has("--seed") ? seed_from(arguments) : 1},
-          arguments.all("--env"),
-          arguments.text("--env-file"),
-          static_cast<NetworkModel>(arguments.choice("--model", names_of(network_model_names)))};
-}
-
-void print_warnings(const std::vector<std::string>& warnings, const Machine& machine) {
-  for (const std::string& warning : warnings) warn(warning);
-  for (const std::string& sentence : left_out_by_model(machine)) warn(sentence);
-}
-
-}  // namespace
 
 std::vector<Option> with_machine_options(std::vector<Option> own) {
   own.push_back(
@@ -64,20 +48,20 @@ std::vector<Option> with_job_options(std::vector<Option> own) {
   return own;
 }
 
-ScenarioChoice scenario_from(const Arguments& arguments) {
-  ScenarioChoice choice{system_choice(arguments, "--on"), {}, arguments.all("--with")};
-  choice.job = {arguments.has("--ppn") ? arguments.count("--ppn", 1) : 0, arguments.text("--placement"),
-                arguments.text("--allocation"), seed_from(arguments)};
-  if (arguments.has("--background")) choice.background = arguments.value("--background", parse_number);
-  if (choice.background < 0 || choice.background > 1)
-    throw InputError("--background is a share of a link, from 0 to 1");
-  choice.traffic_class = arguments.text("--traffic-class");
-  choice.neighbour_class = arguments.text("--neighbour-class");
-  if (arguments.has("--compute-scale")) choice.compute_scale = arguments.value("--compute-scale", parse_number);
-  if (choice.compute_scale < 0) throw InputError("--compute-scale cannot be negative");
-  choice.allow_incomplete = arguments.has("--allow-incomplete");
-  choice.buffers = buffers_from(arguments);
-  return choice;
+std::vector<Option> with_workload_options(std::vector<Option> own) {
+  own.insert(own.begin(), {
+                              {"WORKLOAD", "", "A trace's anchor file or folder, or a generator as NAME:key=value,...",
+                               Option::Kind::required},
+                              region_option(),
+                              {"--compute-scale", "F", "Multiplies compute times", Option::Kind::optional, "1"},
+                              {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time",
+                               Option::Kind::flag},
+                          });
+  return with_job_options(std::move(own));
+}
+
+Option region_option() {
+  return {"--region", "NAME", "Replay only this region of an OTF2 trace; our recorder calls its own `marked`"};
 }
 
 Option threads_option() { return {"--threads", "N", "The most threads to use; by default one for each core"}; }
@@ -89,16 +73,56 @@ Buffers buffers_from(const Arguments& arguments) {
   return arguments.choice("--buffers", {"host", "gpu"}) == 1 ? Buffers::gpu : Buffers::host;
 }
 
-void print_warnings(const Setup& setup) { print_warnings(setup.warnings(), setup.system().machine); }
-
-System system_from(const Arguments& arguments, const std::string& name) {
-  System system = load_system(system_choice(arguments, name), arguments.catalog());
-  print_warnings(system.settings.warnings(), system.machine);
-  if (const auto placement = system.settings.values().find("mpi.placement");
-      placement != system.settings.values().end() && name == "--on") {
-    warn(placement->second.place + " has no effect, because this command places its own traffic");
+MachineConfig machine_from(const Arguments& arguments, const std::string& name) {
+  MachineConfig machine(arguments.catalog().folder);
+  machine.use_model(static_cast<NetworkModel>(arguments.choice("--model", names_of(network_model_names))))
+      .set_damage({arguments.text("--fail-links"), arguments.all("--slow-links"),
+                   arguments.has("--seed") ? seed_from(arguments) : 1})
+      .use_library(arguments.text("--mpi"));
+  if (arguments.has(name)) machine.use_machine(arguments.text(name));
+  for (const std::string& assignment : arguments.all("--set")) machine.assign(assignment);
+  if (!arguments.text("--env-file").empty()) machine.read_job_script(arguments.text("--env-file"));
+  for (const std::string& text : arguments.all("--env")) {
+    const std::size_t equals = text.find('=');
+    if (equals == 0 || equals == std::string::npos) throw InputError("--env: '{}' is not NAME=VALUE", text);
+    machine.set_variable(std::string(trim(text.substr(0, equals))), text.substr(equals + 1));
   }
-  return system;
+  return machine;
+}
+
+Scenario scenario_from(const Arguments& arguments) {
+  Scenario scenario{.machine = machine_from(arguments),
+                    .layout = {arguments.has("--ppn") ? arguments.count("--ppn", 1) : 0, arguments.text("--placement"),
+                               arguments.text("--allocation")},
+                    .buffers = buffers_from(arguments),
+                    .seed = seed_from(arguments),
+                    .allow_incomplete = arguments.has("--allow-incomplete"),
+                    .traffic_class = arguments.text("--traffic-class"),
+                    .neighbour_class = arguments.text("--neighbour-class")};
+  if (arguments.has("--background")) scenario.background = arguments.value("--background", parse_number);
+  if (arguments.has("--compute-scale")) scenario.compute_scale = arguments.value("--compute-scale", parse_number);
+  for (const std::string& text : arguments.all("--with")) {
+    const auto [workload, allocation] = split_neighbour(text);
+    scenario.neighbours.push_back({load_workload(workload), allocation});
+  }
+  return scenario;
+}
+
+std::shared_ptr<const Workload> workload_from(const Arguments& arguments, const std::string& text) {
+  return load_workload(text, arguments.text("--region"));
+}
+
+GivenScenario::GivenScenario(const Arguments& arguments, const std::string& text)
+    : scenario(scenario_from(arguments)), resolved(scenario.machine.resolve()) {
+  if (arguments.has("WORKLOAD") || !text.empty()) scenario.workload = workload_from(arguments, text);
+}
+
+Execution execution_from(const Arguments& arguments) {
+  Execution execution{.threads = arguments.has("--threads") ? arguments.count("--threads", 1) : usable_cores(),
+                      .peers = arguments.peers()};
+  if (ProgressMeter* const meter = arguments.meter())
+    execution.progress = [meter](Progress progress) { meter->note(progress); };
+  return execution;
 }
 
 std::uint64_t seed_from(const Arguments& arguments) {

@@ -1,26 +1,38 @@
 #pragma once
 
-#include "mpi_replay/scenario/setup.hpp"
+#include "tools/api/study.hpp"
 #include "tools/cli/command.hpp"
-#include "tools/cli/session.hpp"
 
+/// The options that many commands share, and the interface's values that they stand for.
 namespace fabrisim {
 
-/// `--set`, `--mpi` and the library's variables, after `own`.
+// Each adds a set of options to a command's `own`, and includes the set above it.
 std::vector<Option> with_machine_options(std::vector<Option> own);
-/// Those, `--on`, damage, `--seed` and `--threads`.
 std::vector<Option> with_simulation_options(std::vector<Option> own);
-
-/// Those, and the options that place a job and surround it.
 std::vector<Option> with_job_options(std::vector<Option> own);
+std::vector<Option> with_workload_options(std::vector<Option> own);
 
-ScenarioChoice scenario_from(const Arguments& arguments);
 Option threads_option();
 Option buffers_option();
+Option region_option();
+
+/// The machine that the argument `name` gives, if it is given, with all that the options change in it.
+MachineConfig machine_from(const Arguments& arguments, const std::string& name = "--on");
+/// Without a workload.
+Scenario scenario_from(const Arguments& arguments);
+std::shared_ptr<const Workload> workload_from(const Arguments& arguments, const std::string& text);
+Execution execution_from(const Arguments& arguments);
 Buffers buffers_from(const Arguments& arguments);
-void print_warnings(const Setup& setup);
-/// Loads the machine that the option `name` gives, and prints its warnings.
-System system_from(const Arguments& arguments, const std::string& name = "--on");
 std::uint64_t seed_from(const Arguments& arguments);
+
+/// A scenario with the workload that `text` names, if there is one. Its machine is checked before a long trace is
+/// read, and stays resolved while this lives.
+struct GivenScenario {
+  GivenScenario(const Arguments& arguments, const std::string& text);
+  explicit GivenScenario(const Arguments& arguments) : GivenScenario(arguments, arguments.text("WORKLOAD")) {}
+
+  Scenario scenario;
+  std::shared_ptr<const System> resolved;
+};
 
 }  // namespace fabrisim

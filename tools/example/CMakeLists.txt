@@ -1,4 +1,4 @@
-# Another project, which adds a topology and its routing to fabrisim's commands.
+# Another project. One program adds a topology and its routing to fabrisim's commands, and the other runs a sweep.
 cmake_minimum_required(VERSION 3.25)
 project(fabrisim_example LANGUAGES CXX)
 
@@ -17,3 +17,6 @@ endif()
 
 add_executable(fabrisim-mesh main.cpp)
 target_link_libraries(fabrisim-mesh PRIVATE fabrisim::fabrisim)
+
+add_executable(fabrisim-sweep sweep.cpp)
+target_link_libraries(fabrisim-sweep PRIVATE fabrisim::fabrisim)

@@ -8,12 +8,45 @@
 #include "sim/settings/settings_yaml.hpp"
 #include "sim/statistics/random.hpp"
 #include "sim/text.hpp"
+#include "tools/report/stored_scenario.hpp"
 
 namespace fabrisim {
 namespace {
 
 std::string scenario_text(const Stored& result, const std::string& name) {
   return result.scenario.contains(name) ? result.scenario.at(name) : "{}";
+}
+
+/// A run is told by its scenario. So is a study that has no command line, since a program of the user's stored it.
+bool is_told_by_scenario(const Stored& result) { return is_run(result) || !result.scenario.contains("arguments"); }
+
+/// Gives the fields of a stored job the names of their options. One that is empty, 0 or false is not set.
+void add_job(const Json& job, std::map<std::string, std::vector<std::string>>& all) {
+  const auto set = [&](const std::string& option, const Json& value) {
+    all.erase(option);
+    if (value.is_array() && !value.empty()) all[option] = json_texts(value);
+    if (const std::string text = json_text(value); !text.empty() && text != "unstated") all[option] = {text};
+    if (value.is_number() && (value != 0 || option == "--seed" || option == "--compute-scale"))
+      all[option] = {value.is_number_float() ? fmt::format("{}", json_number(value)) : value.dump()};
+    if (json_flag(value)) all[option] = {"true"};
+  };
+  set("WORKLOAD", json_field(job, "workload", "source"));
+  set("--region", json_field(job, "workload", "region"));
+  set("--ppn", json_field(job, "ranks_per_node"));
+  set("--fail-links", json_field(job, "failed_links"));
+  for (const char* const field :
+       {"placement", "allocation", "buffers", "seed", "compute_scale", "jitter", "allow_incomplete", "background",
+        "copies", "traffic_class", "neighbour_class", "model", "slow_links"}) {
+    std::string option = std::string("--") + field;
+    std::replace(option.begin(), option.end(), '_', '-');
+    set(option, json_field(job, field));
+  }
+  Json::array_t neighbours;
+  for (const Json& other : json_list(job, "neighbours")) {
+    const std::string allocation = json_text(other, "allocation");
+    neighbours.emplace_back(json_text(other, "workload", "source") + (allocation == "first" ? "" : "@" + allocation));
+  }
+  set("--with", neighbours);
 }
 
 /// The keys and variables that its command line sets.
@@ -28,10 +61,10 @@ std::map<std::string, std::string> assignments_of(const Stored& result) {
 }
 
 std::map<std::string, std::string> settings_of(const Stored& result) {
-  // Only a run keeps its resolved machine, which has taken in the options that change it.
   std::map<std::string, std::string> all;
   std::set<std::string> taken_in{"--set", "--env"};
-  if (is_run(result)) {
+  if (is_told_by_scenario(result)) {
+    // The resolved machine has taken in the options that change it.
     taken_in.insert({"--on", "--mpi", "--env-file", "RESULT"});
     for (const auto& [key, setting] :
          read_assignment("machine=" + scenario_text(result, "machine"), "the stored machine")) {
@@ -97,10 +130,9 @@ std::vector<ChangedSetting> root_changes(const Stored& first, const Stored& seco
 
 std::map<std::string, std::vector<std::string>> options_of(const Stored& result) {
   std::map<std::string, std::vector<std::string>> all;
-  for (const char* const source : {"arguments", "options"}) {
-    const Json options = parse_json(scenario_text(result, source));
-    for (const auto& [name, values] : json_members(options)) all[name] = json_texts(values);
-  }
+  const Json arguments = parse_json(scenario_text(result, "arguments"));
+  for (const auto& [name, values] : json_members(arguments)) all[name] = json_texts(values);
+  if (is_told_by_scenario(result)) add_job(job_of(result), all);
   for (const char* const output :
        {"--out", "--force", "--json", "--csv", "-o", "--threads", "--perfetto", "--perfetto-ranks"})
     all.erase(output);

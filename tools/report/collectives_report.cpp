@@ -1,9 +1,10 @@
-#include "tools/report/collectives_report.hpp"
-
 #include <set>
 
+#include "mpi_replay/scenario/system.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
+#include "tools/report/conclusion.hpp"
+#include "tools/report/reports.hpp"
 #include "tools/report/table.hpp"
 
 namespace fabrisim {
@@ -25,11 +26,11 @@ std::string outcome_text(const PointAdvice& advice) {
   return fmt::format("{} {:.2f}x", name, advice.baseline.real() / advice.time.real());
 }
 
-std::string map_text(const CollectivePlan& plan, const CollectiveAdvice& advice) {
+std::string map_text(const CollectiveAdvice& advice) {
   std::map<Collective, std::map<Bytes, std::vector<std::string>>> maps;
   std::set<std::uint32_t> counts;
-  for (std::size_t index = 0; index < plan.points.size(); ++index) {
-    const CollectiveCall& call = plan.points[index].call;
+  for (std::size_t index = 0; index < advice.calls.size(); ++index) {
+    const CollectiveCall& call = advice.calls[index].call;
     counts.insert(call.size);
     maps[call.kind][call.bytes].push_back(outcome_text(advice.points[index]));
   }
@@ -48,11 +49,11 @@ std::string map_text(const CollectivePlan& plan, const CollectiveAdvice& advice)
   return text;
 }
 
-std::string list_text(const CollectivePlan& plan, const CollectiveAdvice& advice) {
+std::string list_text(const CollectiveAdvice& advice) {
   Table table("lrrrrrl");
   table.row({"", "size", "ranks", "nodes", "calls", "one call"});
-  for (std::size_t index = 0; index < plan.points.size(); ++index) {
-    const CollectivePoint& point = plan.points[index];
+  for (std::size_t index = 0; index < advice.calls.size(); ++index) {
+    const CollectivePoint& point = advice.calls[index];
     const Bytes bytes = point.call.bytes;
     table.row({collective_name(point.call), (point.least == bytes ? "" : show(point.least) + " to ") + show(bytes),
                with_commas(point.call.size), with_commas(point.nodes), with_commas(point.calls),
@@ -81,12 +82,11 @@ std::string on_the_workload(const CollectiveAdvice& advice) {
                      show(after), show(before), 100 * (after.real() / before.real() - 1));
 }
 
-}  // namespace
-
-Report collectives_report(const CollectivePlan& plan, const CollectiveAdvice& advice, const System& system) {
+Report collectives_table(const CollectiveAdvice& advice) {
+  const System& system = *advice.system;
   Json::array_t rows;
-  for (std::size_t index = 0; index < plan.points.size(); ++index) {
-    const CollectivePoint& point = plan.points[index];
+  for (std::size_t index = 0; index < advice.calls.size(); ++index) {
+    const CollectivePoint& point = advice.calls[index];
     const auto& [own, baseline, algorithm, time, rule] = advice.points[index];
     Json row{{"collective", collective_name(point.call)},
              {"nodes", point.nodes},
@@ -97,32 +97,32 @@ Report collectives_report(const CollectivePlan& plan, const CollectiveAdvice& ad
              {"baseline_algorithm", own},
              {"baseline_s", baseline},
              {"rule", rule}};
-    if (plan.workload != nullptr) row.update({{"least_bytes", point.least}, {"calls", point.calls}});
+    if (advice.scenario.workload) row.update({{"least_bytes", point.least}, {"calls", point.calls}});
     rows.emplace_back(row);
   }
-  const std::uint32_t ppn = plan.choice.job.ranks_per_node;
+  const std::uint32_t ppn = advice.scenario.layout.ranks_per_node;
   Report report{
       {{"machine", system.machine.name}, {"library", system.library.name}, {"ppn", ppn}, {"rows", rows}},
       fmt::format("The quickest algorithm, and its speed-up over the library's own choice, at {} a node on {}\n",
                   counted(ppn, "rank"), system.machine.name)};
-  report.text += plan.workload != nullptr ? list_text(plan, advice) : map_text(plan, advice);
-  if (plan.workload == nullptr) return report;
-  report.data = json_joined({{"workload", plan.workload->info().name}}, report.data);
+  report.text += advice.scenario.workload ? list_text(advice) : map_text(advice);
+  if (!advice.scenario.workload) return report;
+  report.data = json_joined({{"workload", advice.scenario.workload->info().name}}, report.data);
   report.data["baseline"] = {{"time_s", advice.baseline.time}};
-  report.data["best"] = {{"time_s", plan.format != nullptr ? Json(advice.tuned.time) : Json()}};
+  report.data["best"] = {{"time_s", advice.file ? Json(advice.tuned.time) : Json()}};
   return report;
 }
 
-std::vector<std::string> collectives_verdict(const CollectivePlan& plan, const CollectiveAdvice& advice) {
+std::vector<std::string> collectives_verdict(const CollectiveAdvice& advice) {
   const auto count_of = [&](auto holds) { return std::count_if(advice.points.begin(), advice.points.end(), holds); };
   std::vector<std::string> sentences;
-  if (plan.workload != nullptr && plan.format != nullptr) sentences.push_back(on_the_workload(advice));
+  if (advice.scenario.workload && advice.file) sentences.push_back(on_the_workload(advice));
   sentences.push_back(fmt::format(
       "The winners beat the library's own choice by over 5% at {} of {}. A time is that of one call, until its last "
       "rank ends.",
       count_of([](const PointAdvice& point) { return point.time.real() < 0.95 * point.baseline.real(); }),
       counted(std::ssize(advice.points), "point")));
-  if (plan.format == nullptr) return sentences;
+  if (!advice.file) return sentences;
   sentences.emplace_back(
       fmt::format("The file has rules only for the rank counts and sizes that were tried.{}",
                   std::any_of(advice.points.begin(), advice.points.end(), is_for_leaders)
@@ -145,6 +145,22 @@ std::vector<std::string> collectives_verdict(const CollectivePlan& plan, const C
                                     promise_text(promise)));
   }
   return sentences;
+}
+
+}  // namespace
+
+Report report_of(const CollectiveAdvice& advice) {
+  Report report = collectives_table(advice);
+  std::vector<std::string> lines;
+  lines.reserve(advice.environment.size());
+  for (const auto& [name, value] : advice.environment)
+    lines.push_back(fmt::format("export {}={}", name, shell_word(value)));
+  std::vector<std::string> verdict = collectives_verdict(advice);
+  if (!advice.left_out_above.zero())
+    verdict.push_back(fmt::format("Calls that move over {} in all were left out; name their --sizes to have them.",
+                                  show(advice.left_out_above)));
+  conclude(report, advice, verdict, lines);
+  return report;
 }
 
 }  // namespace fabrisim

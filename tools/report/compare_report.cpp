@@ -1,5 +1,3 @@
-#include "tools/report/compare_report.hpp"
-
 #include <fmt/format.h>
 
 #include <numeric>
@@ -7,22 +5,14 @@
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
 #include "tools/report/compare_verdict.hpp"
+#include "tools/report/conclusion.hpp"
+#include "tools/report/reports.hpp"
 #include "tools/report/table.hpp"
 
 namespace fabrisim {
 namespace {
 
 using Machines = std::vector<Contestant>;
-
-/// No other machine is both cheaper and quicker.
-bool is_on_frontier(const Contestant& machine, const Machines& all) {
-  const auto beats = [&](const Contestant& other) {
-    const std::pair theirs(other.mix[when_busy].mean(), other.comparable_cost.value_or(HUGE_VAL));
-    const std::pair ours(machine.mix[when_busy].mean(), machine.comparable_cost.value_or(HUGE_VAL));
-    return theirs != ours && theirs.first <= ours.first && theirs.second <= ours.second;
-  };
-  return machine.comparable_cost && std::none_of(all.begin(), all.end(), beats);
-}
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
@@ -68,11 +58,8 @@ void add_workloads(Report& report, const ComparePlan& plan, const Machines& mach
 
 }  // namespace
 
-std::string show_money(double amount, const std::string& currency) {
-  return with_commas(std::llround(amount)) + (currency.empty() ? "" : " " + currency);
-}
-
-Report report_comparison(const ComparePlan& plan, const Comparison& comparison, std::vector<std::string>& verdict) {
+Report report_of(const Comparison& comparison) {
+  const ComparePlan& plan = comparison.plan;
   const Machines& machines = comparison.machines;
   std::optional<double> best_value;
   for (const Contestant& machine : machines) best_value = std::max(best_value, speed_for_cost(machine));
@@ -83,9 +70,9 @@ Report report_comparison(const ComparePlan& plan, const Comparison& comparison, 
   table.row({"machine", "time", "spread", "idle", "switches", "NICs", "cables", "cost", "speed/cost", "power", ""});
   for (std::size_t i = 0; i < machines.size(); ++i) {
     const Contestant& machine = machines[i];
-    const Inventory& parts = machine.inventory;
+    const Inventory& inventory = machine.inventory;
     const Sampled& time = machine.mix[when_busy];
-    const std::int64_t cables = std::accumulate(parts.cables.begin(), parts.cables.end(), std::int64_t{0});
+    const std::int64_t cables = std::accumulate(inventory.cables.begin(), inventory.cables.end(), std::int64_t{0});
     const bool is_close = (i > 0 && too_close_to_call(machines[i - 1].mix[when_busy], time)) ||
                           (i + 1 < machines.size() && too_close_to_call(time, machines[i + 1].mix[when_busy]));
     const auto value = speed_for_cost(machine) ? std::optional(*speed_for_cost(machine) / *best_value) : std::nullopt;
@@ -98,18 +85,19 @@ Report report_comparison(const ComparePlan& plan, const Comparison& comparison, 
                     {"switches", machine.switches},
                     {"nics", machine.nics},
                     {"cables", cables},
-                    {"cost", parts.cost},
-                    {"power_w", parts.power},
+                    {"cost", inventory.cost},
+                    {"power_w", inventory.power},
                     {"performance_per_cost", value},
                     {"too_close_to_call", is_close},
-                    {"on_frontier", is_on_frontier(machine, machines)},
+                    {"on_frontier", machine.on_frontier},
                     {"currency", text_or_null(machine.currency)},
                     {"cost_source", text_or_null(machine.cost_source)}});
     table.row({machine.name, show_seconds(time.mean()), percent(time.spread()),
                show_seconds(machine.mix[when_idle].mean()), with_commas(machine.switches), with_commas(machine.nics),
-               with_commas(cables), parts.cost ? show_money(*parts.cost, machine.currency) : "missing",
+               with_commas(cables), inventory.cost ? show_money(*inventory.cost, machine.currency) : "missing",
                value ? fmt::format("{:.2f}", *value) : "",
-               parts.power ? fmt::format("{:.1f} kW", *parts.power / 1e3) : "", is_close ? "too close to call" : ""});
+               inventory.power ? fmt::format("{:.1f} kW", *inventory.power / 1e3) : "",
+               is_close ? "too close to call" : ""});
     for (const auto& [key, text] : machine.assumed)
       assumptions.push_back({{"machine", machine.name}, {"key", key}, {"value", text}});
     if (!plan.checks_robustness) continue;
@@ -120,17 +108,45 @@ Report report_comparison(const ComparePlan& plan, const Comparison& comparison, 
                         {"assumed_better_s", machine.mix[assumed_better].mean()}});
   }
   const std::vector<std::string> currencies = currencies_of(machines);
-  Report report{{{"busy", plan.copies > 0},
+  Report report{{{"busy", plan.is_busy()},
                  {"seeds", plan.seeds},
-                 {"allocations", plan.copies > 0 ? plan.busy_allocations : plan.idle_allocations},
+                 {"allocations", plan.is_busy() ? plan.busy_allocations : plan.idle_allocations},
                  {"currency", currencies.size() == 1 ? Json(currencies[0]) : Json()},
                  {"rows", rows}},
                 table.text() + sources_of_prices(machines)};
   add_workloads(report, plan, machines);
+  std::vector<std::string> verdict;
   judge_ranking(plan, machines, verdict);
   if (plan.checks_robustness && machines.size() > 1)
     report.data["ranking_survives"] = judge_robustness(machines, verdict);
   report.data.update({{"variants", variants}, {"assumed", assumptions}});
+  conclude(report, comparison, verdict);
+  return report;
+}
+
+Report report_of(const Designs& result) {
+  Report report = report_of(static_cast<const Comparison&>(result));
+  Json::array_t too_dear;
+  Json::array_t rejected;
+  Table reasons("ll");
+  for (const auto& [name, cost, why] : result.rejected) {
+    if (cost) too_dear.push_back({{"machine", name}, {"cost", cost}});
+    rejected.push_back({{"machine", name}, {"cost", cost}, {"why", why}});
+    reasons.row({name, why});
+  }
+  std::vector<std::string> frontier;
+  for (const Contestant& machine : result.machines) {
+    if (machine.on_frontier) frontier.push_back(machine.name);
+  }
+  report.data.update({{"frontier", frontier},
+                      {"budget", result.budget},
+                      {"over_budget", too_dear},
+                      {"rejected", rejected},
+                      {"files", result.files}});
+  const std::string& currency = result.machines.front().currency;
+  report.text += fmt::format("  No other design is both cheaper and quicker than: {}.\n", join(frontier)) +
+                 reasons.section(result.budget ? "Rejected, with a budget of " + show_money(*result.budget, currency)
+                                               : "Rejected");
   return report;
 }
 

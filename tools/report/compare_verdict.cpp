@@ -67,7 +67,7 @@ Json judge_robustness(const std::vector<Contestant>& machines, std::vector<std::
 void judge_ranking(const ComparePlan& plan, const std::vector<Contestant>& machines,
                    std::vector<std::string>& verdict) {
   const Contestant& first = machines.front();
-  const std::string when = plan.copies == 0 ? "idle" : "busy";
+  const std::string when = plan.is_busy() ? "busy" : "idle";
   std::vector<std::string> tied;
   for (const Contestant& machine : machines) {
     if (&machine == &first || too_close_to_call(first.mix[when_busy], machine.mix[when_busy]))

@@ -8,7 +8,7 @@
 
 namespace fabrisim {
 
-std::string to_perfetto(const Scenario& scenario, const Result& result, std::uint32_t traced_ranks) {
+std::string to_perfetto(const Result& result, std::uint32_t traced_ranks) {
   std::string text = "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n";
   const auto add = [&](const Json& event) { text.append(dump_json(event, JsonStyle::compact)).append(",\n"); };
   const auto name = [&](const char* what, std::int64_t process, std::int64_t thread, const std::string& value) {
@@ -18,12 +18,12 @@ std::string to_perfetto(const Scenario& scenario, const Result& result, std::uin
 
   std::set<NodeId> named;
   for (RankId rank = 0; rank < traced_ranks; ++rank) {
-    const NodeId node = scenario.placement[rank].node;
-    if (named.insert(node).second) name("process_name", node + 2, 0, scenario.machine.topology->node_name(node));
+    const NodeId node = result.placement()[rank].node;
+    if (named.insert(node).second) name("process_name", node + 2, 0, result.machine().topology->node_name(node));
     name("thread_name", node + 2, rank + 1, fmt::format("rank {}", rank));
     for (const Span& span : result.ranks[rank].spans) {
       add({{"ph", "X"},
-           {"name", scenario.workload.info().call_names[span.call]},
+           {"name", result.scenario().workload->info().call_names[span.call]},
            {"pid", node + 2},
            {"tid", rank + 1},
            {"ts", in_microseconds(span.start)},

@@ -1,5 +1,3 @@
-#include "tools/report/run_report.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -8,8 +6,10 @@
 #include <set>
 
 #include "models/topology/host_list.hpp"
+#include "mpi_replay/scenario/placed_scenario.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
+#include "tools/report/reports.hpp"
 #include "tools/report/table.hpp"
 #include "tools/report/verdict.hpp"
 
@@ -42,8 +42,8 @@ Json::array_t heaviest(std::vector<Contribution> found, const std::function<std:
 
 class RunReport {
  public:
-  RunReport(const Scenario& scenario, const Job& job, const Result& result)
-      : scenario_(scenario), machine_(scenario.machine), job_(job), result_(result) {}
+  explicit RunReport(const Result& result)
+      : placed_(*result.placed), machine_(result.machine()), job_(placed_.job), result_(result) {}
 
   Report make() {
     add_overview();
@@ -61,15 +61,11 @@ class RunReport {
  private:
   void add(const std::string& name, Json value) { report_.data[name] = std::move(value); }
 
-  template <class Part>
-  void add_rank_time(Table& table, const std::string& label, const std::string& key, Part part) {
-    double total = 0;
+  void add_rank_time(Table& table, const std::string& label, const std::string& key,
+                     Time (*time_of)(const RankTimes&)) {
     Time most;
-    for (const RankTimes& rank : result_.ranks) {
-      total += to_seconds(part(rank));
-      most = std::max(most, part(rank));
-    }
-    const Time mean = from_seconds(total / static_cast<double>(result_.ranks.size()));
+    for (const RankTimes& rank : result_.ranks) most = std::max(most, time_of(rank));
+    const Time mean = result_.mean_over_ranks(time_of);
     add(key, Json{{"mean", mean}, {"max", most}});
     if (most.zero() && key == "recorded_s") return;
     table.row({label, fmt::format("{} a rank on average ({} of the run), at most {}", show(mean),
@@ -94,7 +90,7 @@ class RunReport {
   }
 
   void add_surroundings() {
-    const Surroundings& around = scenario_.surroundings;
+    const OtherTraffic& others = placed_.others;
     Json::array_t jobs;
     Table table("ll");
     const auto delays = [](const TimeHistogram& latency) {
@@ -102,9 +98,9 @@ class RunReport {
     };
     for (std::size_t i = 0; i < result_.neighbours.size(); ++i) {
       const auto& [passes, pass_time, latency] = result_.neighbours[i];
-      const WorkloadInfo& info = around.neighbours[i].workload->info();
+      const WorkloadInfo& info = others.neighbours[i].workload->info();
       std::set<NodeId> nodes;
-      for (const RankSlot slot : around.neighbours[i].placement) nodes.insert(slot.node);
+      for (const RankSlot slot : others.neighbours[i].placement) nodes.insert(slot.node);
       jobs.push_back({{"workload", info.name},
                       {"ranks", info.ranks},
                       {"nodes", nodes.size()},
@@ -120,31 +116,31 @@ class RunReport {
     }
     add("neighbours", jobs);
     if (const auto& background = result_.background) {
-      add("background", Json{{"nodes", around.background_nodes.size()},
-                             {"offered", around.background_load},
+      add("background", Json{{"nodes", others.background_nodes.size()},
+                             {"offered", others.background_load},
                              {"accepted", background->accepted},
                              {"latency_s", latency_value(background->latency)}});
       table.row({"background",
-                 fmt::format("{}; {:.3f} accepted of {:.3f}; {}", counted(std::ssize(around.background_nodes), "node"),
-                             background->accepted, around.background_load, delays(background->latency))});
+                 fmt::format("{}; {:.3f} accepted of {:.3f}; {}", counted(std::ssize(others.background_nodes), "node"),
+                             background->accepted, others.background_load, delays(background->latency))});
     }
     report_.text += table.section("Other traffic, until the main job ended");
   }
 
   void add_overview() {
-    const WorkloadInfo& workload = scenario_.workload.info();
+    const WorkloadInfo& workload = placed_.workload().info();
     report_.data = {{"workload", workload.name},
                     {"machine", machine_.name},
                     {"topology", machine_.topology->shape()},
                     {"routing", machine_.routing_name},
-                    {"library", scenario_.library.name},
-                    {"seed", static_cast<std::int64_t>(scenario_.seed)},
+                    {"library", placed_.library().name},
+                    {"seed", static_cast<std::int64_t>(placed_.scenario.seed)},
                     {"ranks", workload.ranks},
                     {"nodes", job_.nodes.size()},
                     {"ppn", job_.ranks_per_node},
                     {"ppn_reason", job_.reason},
                     {"time_s", result_.time}};
-    report_.text = fmt::format("{}\non {}\n\n", workload.name, system_line(machine_, scenario_.library));
+    report_.text = fmt::format("{}\non {}\n\n", workload.name, system_line(*placed_.system));
     Table table("ll");
     table.row({"Ranks", fmt::format("{} on {} of {}, {} a node ({})", with_commas(workload.ranks),
                                     with_commas(std::ssize(job_.nodes)), counted(machine_.wiring().nodes(), "node"),
@@ -163,11 +159,11 @@ class RunReport {
     for (std::size_t i = 0; i < cause_names.size(); ++i)
       causes[std::string(cause_names[i])] = result_.last.path.spent(static_cast<Cause>(i));
     add("critical_path_s", causes);
-    add("compute_between_polls", scenario_.workload.info().recorded.share_between_polls());
+    add("compute_between_polls", placed_.workload().info().recorded.share_between_polls());
     add("last_rank", result_.last.rank);
     if (result_.timeline) {
       const Contributors found = result_.last.path.contributors();
-      const std::vector<std::string>& calls = scenario_.workload.info().call_names;
+      const std::vector<std::string>& calls = placed_.workload().info().call_names;
       add("contributors",
           Json{{"calls", heaviest(found.labels.all(), [&](std::uint32_t call) { return calls.at(call); })},
                {"calls_exact", found.labels.is_exact()},
@@ -312,7 +308,7 @@ class RunReport {
     report_.text += bullets("Approximations", result_.approximations);
   }
 
-  const Scenario& scenario_;
+  const PlacedScenario& placed_;
   const Machine& machine_;
   const Job& job_;
   const Result& result_;
@@ -321,13 +317,24 @@ class RunReport {
 
 }  // namespace
 
-std::string system_line(const Machine& machine, const Library& library) {
+std::string system_line(const System& system) {
+  const Machine& machine = system.machine;
   return fmt::format("{} ({}; {} routing; MPI library {})", machine.name, machine.topology->shape(),
-                     machine.routing_name, library.name);
+                     machine.routing_name, system.library.name);
 }
 
-Report report_run(const Scenario& scenario, const Job& job, const Result& result) {
-  return RunReport(scenario, job, result).make();
+Report report_of(const Result& result) {
+  Report report = RunReport(result).make();
+  const std::string& region = result.scenario().workload->source.region;
+  report.data["region"] = region.empty() ? Json() : Json(region);
+  return report;
+}
+
+Report storable_report(const Result& result) {
+  Report report = report_of(result);
+  report.sheets = run_sheets(result);
+  report.scenario = scenario_texts(result);
+  return report;
 }
 
 }  // namespace fabrisim

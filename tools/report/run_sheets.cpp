@@ -1,10 +1,9 @@
-#include "tools/report/run_sheets.hpp"
-
 #include <bit>
 #include <cmath>
 #include <map>
 #include <numeric>
 
+#include "tools/report/reports.hpp"
 #include "tools/report/sketch.hpp"
 
 namespace fabrisim {
@@ -16,12 +15,12 @@ std::vector<std::uint32_t> up_to(std::size_t count) {
   return numbers;
 }
 
-Sheet ranks_sheet(const Scenario& scenario, const Result& result) {
+Sheet ranks_sheet(const Result& result) {
   const auto& ranks = result.ranks;
   const auto& loads = result.loads;
   Sheet sheet{"ranks"};
-  sheet.add("node", scenario.placement, [](RankSlot slot) { return slot.node; })
-      .add("switch", scenario.placement, [&](RankSlot slot) { return scenario.machine.wiring().switch_of(slot.nic); })
+  sheet.add("node", result.placement(), [](RankSlot slot) { return slot.node; })
+      .add("switch", result.placement(), [&](RankSlot slot) { return result.machine().wiring().switch_of(slot.nic); })
       .add("end_s", ranks, [](auto& rank) { return rank.end; })
       .add("compute_s", ranks, [](auto& rank) { return rank.compute; })
       .add("recorded_s", ranks, [](auto& rank) { return rank.recorded; })
@@ -31,7 +30,7 @@ Sheet ranks_sheet(const Scenario& scenario, const Result& result) {
       .add("peak_unexpected_bytes", loads, [](auto& load) { return load.queues.unexpected_bytes; })
       .add("peak_unexpected", loads, [](auto& load) { return load.queues.unexpected; })
       .add("peak_posted", loads, [](auto& load) { return load.queues.posted; });
-  const std::vector<std::string>& hosts = scenario.workload.info().recorded_hosts;
+  const std::vector<std::string>& hosts = result.scenario().workload->info().recorded_hosts;
   if (hosts.size() == ranks.size()) sheet.columns.push_back({"recorded_host", hosts});
   return sheet;
 }
@@ -220,13 +219,13 @@ Sheet timeline_sheet(const Machine& machine, const Result& result) {
 
 }  // namespace
 
-std::vector<Sheet> run_sheets(const Scenario& scenario, const Result& result) {
-  std::vector<Sheet> sheets{ranks_sheet(scenario, result)};
-  add_fabric(sheets, scenario.machine, result.network);
+std::vector<Sheet> run_sheets(const Result& result) {
+  std::vector<Sheet> sheets{ranks_sheet(result)};
+  add_fabric(sheets, result.machine(), result.network);
   add_traffic(sheets, result.messages.traffic);
   sheets.push_back(latency_sheet(result.messages));
-  sheets.push_back(timeline_sheet(scenario.machine, result));
-  sheets.push_back(link_timeline_sheet(scenario.machine, result));
+  sheets.push_back(timeline_sheet(result.machine(), result));
+  sheets.push_back(link_timeline_sheet(result.machine(), result));
   return sheets;
 }
 

@@ -165,4 +165,9 @@ std::string to_csv(const Sheet& sheet) {
   return text;
 }
 
+std::string csv_of(const Json& data, std::vector<Sheet> sheets, std::string_view name) {
+  for (Sheet& sheet : sheets_of(data)) sheets.push_back(std::move(sheet));
+  return to_csv(sheet_named(sheets, name));
+}
+
 }  // namespace fabrisim

@@ -64,4 +64,7 @@ std::vector<Sheet> sheets_of(const Json& data);
 /// RFC 4180. A text that a spreadsheet would take for a formula gets an apostrophe in front.
 std::string to_csv(const Sheet& sheet);
 
+/// The table of that name, among the `sheets` and those of the JSON.
+std::string csv_of(const Json& data, std::vector<Sheet> sheets, std::string_view name);
+
 }  // namespace fabrisim

@@ -189,6 +189,15 @@ Stored read_file(const std::string& path) {
 
 }  // namespace
 
+Stored stored_from(const std::string& command, const Report& report) {
+  Stored stored{command, FABRISIM_VERSION, report.data, report.scenario, report.sheets};
+  if (stored.sheets.empty()) {
+    stored.sheets = sheets_of(report.data);
+    stored.sheets.pop_back();
+  }
+  return stored;
+}
+
 std::string to_hdf5(const Stored& stored) {
   const Id in_memory(H5Pcreate(H5P_FILE_ACCESS));
   H5Pset_fapl_core(in_memory, 1U << 20U, false);

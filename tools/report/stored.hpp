@@ -2,11 +2,11 @@
 
 #include <map>
 
-#include "tools/report/sheet.hpp"
+#include "tools/report/report.hpp"
 
 namespace fabrisim {
 
-inline constexpr std::int64_t stored_format_version = 1;
+inline constexpr std::int64_t stored_format_version = 2;
 
 /// What result.h5 holds; docs/results.md has its layout.
 struct Stored {
@@ -23,6 +23,9 @@ inline bool is_run(const Stored& result) { return result.command == "run" || res
 inline bool same_command(const Stored& a, const Stored& b) {
   return a.command == b.command || (is_run(a) && is_run(b));
 }
+
+/// A study's tables are stored as groups too, so that h5py users need not parse its summary.
+Stored stored_from(const std::string& command, const Report& report);
 
 /// The bytes of an HDF5 file.
 std::string to_hdf5(const Stored& stored);

@@ -1,8 +1,11 @@
-#include "tools/report/sweep_report.hpp"
+#include <set>
 
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
+#include "tools/report/conclusion.hpp"
+#include "tools/report/reports.hpp"
 #include "tools/report/table.hpp"
+#include "tools/studies/sweep/sweep.hpp"
 
 namespace fabrisim {
 namespace {
@@ -26,15 +29,14 @@ std::string why_no_change(const std::string& key, const std::vector<const TrialR
 }
 
 /// Nothing if two points that differ only in this axis take different times, or no two do.
-std::optional<std::string> idle_axis(std::size_t axis, const std::string& key, const std::vector<SweepPoint>& points,
-                                     const std::vector<SweepResult>& results) {
-  std::map<std::vector<std::string>, const TrialResult*> first_by_others;
+std::optional<std::string> idle_axis(std::size_t axis, const std::string& key, const std::vector<SweepPoint>& points) {
+  std::map<std::vector<std::size_t>, const TrialResult*> first_by_others;
   std::vector<const TrialResult*> runs;
   bool same_digests = true;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const TrialResult& run = results[i].result;
-    std::vector<std::string> others = points[i].values;
-    others[axis].clear();
+  for (const SweepPoint& point : points) {
+    const TrialResult& run = point.result;
+    std::vector<std::size_t> others = point.values;
+    others[axis] = 0;
     const TrialResult& first = *first_by_others.try_emplace(others, &run).first->second;
     if (first.status != run.status || first.time != run.time) return std::nullopt;
     same_digests = same_digests && first.digest == run.digest;
@@ -44,25 +46,22 @@ std::optional<std::string> idle_axis(std::size_t axis, const std::string& key, c
   return fmt::format("Varying {} changes no time: {}.", key, why_no_change(key, runs, same_digests));
 }
 
-}  // namespace
-
-Report sweep_report(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points,
-                    const std::vector<SweepResult>& results) {
+Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points) {
   Json::array_t rows;
   Table table(std::string(axes.size(), 'l') + "rrl");
   std::vector<std::string> cells;
-  std::transform(axes.begin(), axes.end(), std::back_inserter(cells), [](const SweepAxis& axis) { return axis.key; });
+  std::transform(axes.begin(), axes.end(), std::back_inserter(cells), [](const SweepAxis& axis) { return axis.name; });
   cells.insert(cells.end(), {"time", "unexpected"});
   table.row(cells);
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const auto& [result, cached] = results[i];
+  for (const auto& [indices, result, cached] : points) {
+    cells.clear();
     Json settings = Json::object();
     Json values = Json::object();
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      const std::string& text = points[i].values[axis];
-      const std::optional<double> number = quantity_in(text);
-      settings[axes[axis].key] = text;
-      values[axes[axis].key] = number ? Json(*number) : Json(text);
+      const auto& [text, number, apply] = axes[axis].values[indices[axis]];
+      cells.push_back(text);
+      settings[axes[axis].name] = text;
+      values[axes[axis].name] = number ? Json(*number) : Json(text);
     }
     const bool done = result.is_done();
     const std::string why = result.why.substr(0, result.why.find('\n'));
@@ -74,7 +73,6 @@ Report sweep_report(const std::vector<SweepAxis>& axes, const std::vector<SweepP
                     {"cached", cached},
                     {"why", why},
                     {"values", values}});
-    cells = points[i].values;
     cells.insert(cells.end(), {done ? show(result.time) : std::string(result.status_name()),
                                done ? show(result.unexpected) : "", cached && done ? "stored" : why});
     table.row(cells);
@@ -82,14 +80,13 @@ Report sweep_report(const std::vector<SweepAxis>& axes, const std::vector<SweepP
   return {{{"rows", rows}}, table.text()};
 }
 
-std::vector<std::string> sweep_verdict(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points,
-                                       const std::vector<SweepResult>& results) {
+std::vector<std::string> sweep_verdict(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points) {
   std::map<Time, std::string> by_time;
-  for (std::size_t i = 0; i < points.size(); ++i) {
+  for (const SweepPoint& point : points) {
     std::vector<std::string> named;
     for (std::size_t axis = 0; axis < axes.size(); ++axis)
-      named.push_back(axes[axis].key + "=" + points[i].values[axis]);
-    if (results[i].result.is_done()) by_time.emplace(results[i].result.time, join(named));
+      named.push_back(axes[axis].name + "=" + axes[axis].values[point.values[axis]].label);
+    if (point.result.is_done()) by_time.emplace(point.result.time, join(named));
   }
   if (by_time.empty()) return {};
   const auto& [quickest, settings] = *by_time.begin();
@@ -100,9 +97,23 @@ std::vector<std::string> sweep_verdict(const std::vector<SweepAxis>& axes, const
     verdict.push_back(
         fmt::format("The slowest takes {}: {}.", show(by_time.rbegin()->first), by_time.rbegin()->second));
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-    if (const auto sentence = idle_axis(axis, axes[axis].key, points, results)) verdict.push_back(*sentence);
+    if (const auto sentence = idle_axis(axis, axes[axis].name, points)) verdict.push_back(*sentence);
   }
   return verdict;
+}
+
+}  // namespace
+
+Report report_of(const Sweep& result) {
+  std::vector<std::string> verdict = sweep_verdict(result.axes, result.points);
+  if (const auto sentence = unfinished_points(result)) verdict.push_back(*sentence);
+  Report report = sweep_table(result.axes, result.points);
+  conclude(report, result, verdict);
+  std::set<std::string> machines;
+  for (const SweepPoint& point : result.points) machines.insert(point.result.machine);
+  machines.erase("");
+  name_subject(report, *result.scenario.workload, join({machines.begin(), machines.end()}));
+  return report;
 }
 
 }  // namespace fabrisim

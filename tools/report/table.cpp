@@ -62,10 +62,4 @@ std::string percent(double share) {
   return share > 0 && share < 0.0005 ? "<0.1%" : fmt::format("{:.1f}%", 100 * share);
 }
 
-std::string printable(std::string text) {
-  const auto is_control = [](char letter) { return letter != '\n' && static_cast<unsigned char>(letter) < ' '; };
-  std::replace_if(text.begin(), text.end(), is_control, '?');
-  return text;
-}
-
 }  // namespace fabrisim

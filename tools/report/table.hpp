@@ -28,7 +28,5 @@ std::string bullets(std::string_view title, const std::vector<std::string>& sent
 std::string paragraphs(const std::vector<std::string>& sentences);
 
 std::string percent(double share);
-/// Names from files may hold control characters, which a terminal would obey.
-std::string printable(std::string text);
 
 }  // namespace fabrisim

@@ -3,6 +3,8 @@
 #include <mutex>
 #include <numeric>
 
+#include "sim/parallel/thread_pool.hpp"
+
 namespace fabrisim {
 
 void for_own_share(std::size_t count, const Execution& execution, std::size_t most_at_once,
@@ -14,9 +16,9 @@ void for_own_share(std::size_t count, const Execution& execution, std::size_t mo
   Execution own = execution.alone();
   own.threads = static_cast<std::uint32_t>(execution.threads / workers);
   if (execution.observe) {
-    own.observe = [&](const Scenario& scenario, const Result& result) {
+    own.observe = [&](const Result& result) {
       const std::lock_guard lock(reporting);
-      execution.observe(scenario, result);
+      execution.observe(result);
     };
   }
   std::atomic<std::size_t> next = execution.peers != nullptr ? execution.peers->self() : 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "mpi_replay/scenario/execution.hpp"
+#include "sim/parallel/process_group.hpp"
 
 /// Many runs at once, over all cores or processes.
 namespace fabrisim {

@@ -6,6 +6,19 @@
 #include "sim/error.hpp"
 
 namespace fabrisim {
+namespace {
+
+std::vector<std::string> each_once(std::span<const TrialResult> runs, std::vector<std::string> TrialResult::*which) {
+  std::vector<std::string> sentences;
+  for (const TrialResult& run : runs) {
+    for (const std::string& sentence : run.*which) {
+      if (std::find(sentences.begin(), sentences.end(), sentence) == sentences.end()) sentences.push_back(sentence);
+    }
+  }
+  return sentences;
+}
+
+}  // namespace
 
 std::string_view TrialResult::status_name() const {
   return std::array{"done", "deadlock", "failed"}.at(static_cast<std::size_t>(status));
@@ -17,29 +30,27 @@ const TrialResult& TrialResult::required() const {
   return *this;
 }
 
-TrialResult TrialRunner::run(const Trial& trial, const Memory& is_known) const {
+TrialResult run_trial(const std::function<Scenario()>& make, const Execution& execution, const TrialCache& is_known) {
   TrialResult outcome;
   try {
-    Setup setup(trial.choice, catalog);
-    const Scenario scenario = setup.arrange(*trial.workload);
-    outcome.machine = scenario.machine.name;
-    outcome.nodes = static_cast<std::uint32_t>(setup.job().nodes.size());
-    outcome.ranks_per_node = setup.job().ranks_per_node;
-    outcome.warnings = setup.warnings();
-    const auto& neighbours = scenario.surroundings.neighbours;
-    if (trial.choice.copies > 0 && !neighbours.empty())
-      outcome.copies = static_cast<std::uint32_t>(neighbours.back().placement.size() / scenario.placement.size());
-    if (is_known && is_known(setup, scenario, outcome)) return outcome;
-    const Result result = simulate(scenario, execution);
+    PlacedScenario placed = place(make());
+    outcome.machine = placed.machine().name;
+    outcome.nodes = static_cast<std::uint32_t>(placed.job.nodes.size());
+    outcome.ranks_per_node = placed.job.ranks_per_node;
+    outcome.warnings = unused_settings(placed.scenario, *placed.system);
+    if (const auto& others = placed.others.neighbours; others.size() > placed.scenario.neighbours.size())
+      outcome.copies = static_cast<std::uint32_t>(others.back().placement.size() / placed.placement().size());
+    if (is_known && is_known(placed, outcome)) return outcome;
+    const Result result = simulate(std::move(placed), execution);
     outcome.time = result.time;
     outcome.computing = result.time.zero() ? 0 : result.last.path.spent(Cause::compute).real() / result.time.real();
     for (const RankLoad& load : result.loads)
       outcome.unexpected = std::max(outcome.unexpected, load.queues.unexpected_bytes);
     outcome.approximations = result.approximations;
-    for (const std::string& warning : warnings_of(scenario, result)) outcome.warnings.push_back(warning);
+    for (const std::string& warning : warnings_of(result)) outcome.warnings.push_back(warning);
     IdleVariables idle;
-    idle.observe(scenario, result);
-    outcome.idle_variables = idle.warnings(setup.system());
+    idle.observe(result);
+    outcome.idle_variables = idle.warnings(*result.placed->system);
     outcome.messages = result.total_messages();
     outcome.messages_between_nodes = result.messages_between_nodes();
     outcome.digest = result.digest;
@@ -53,25 +64,37 @@ TrialResult TrialRunner::run(const Trial& trial, const Memory& is_known) const {
   return outcome;
 }
 
-std::size_t TrialRunner::room_for(const Trial& trial) const {
+TrialResult run_trial(const Scenario& scenario, const Execution& execution) {
+  return run_trial([&] { return scenario; }, execution);
+}
+
+std::size_t room_for(const std::function<Scenario()>& make, const Execution& execution) {
   try {
-    Setup setup(trial.choice, catalog);
     // Messages in flight come on top of the estimate.
-    return static_cast<std::size_t>(usable_memory().count() /
-                                    memory_need(setup.arrange(*trial.workload), execution.alone()).count() / 3);
+    return static_cast<std::size_t>(usable_memory().count() / memory_need(place(make()), execution.alone()).count() /
+                                    3);
   } catch (const InputError&) {
     return execution.threads;  // the trial will say it again
   }
 }
 
-std::vector<TrialResult> TrialRunner::run(const std::vector<Trial>& trials) const {
-  if (trials.empty()) return {};
+std::vector<TrialResult> run_trials(const std::vector<Scenario>& scenarios, const Execution& execution) {
+  if (scenarios.empty()) return {};
   return hand_out(
-      trials.size(), execution,
-      [&](std::size_t index, const Execution& own) {
-        return TrialRunner{catalog, own}.run(trials[index]);
-      },
-      room_for(trials.front()));
+      scenarios.size(), execution,
+      [&](std::size_t index, const Execution& own) { return run_trial(scenarios[index], own); },
+      room_for([&] { return scenarios.front(); }, execution));
+}
+
+std::vector<std::string> sum_up(std::span<const TrialResult> trials, const Execution& execution) {
+  for (const std::string& warning : each_once(trials, &TrialResult::warnings)) execution.warn(warning);
+  for (const std::string& warning : each_once(trials, &TrialResult::idle_variables)) {
+    const auto agrees = [&](const TrialResult& run) {
+      return !run.is_done() || std::count(run.idle_variables.begin(), run.idle_variables.end(), warning) > 0;
+    };
+    if (std::all_of(trials.begin(), trials.end(), agrees)) execution.warn(warning);
+  }
+  return each_once(trials, &TrialResult::approximations);
 }
 
 }  // namespace fabrisim

@@ -3,33 +3,57 @@
 #include "mpi_replay/trace/trace_builder.hpp"
 #include "sim/error.hpp"
 #include "tools/studies/bench/benchmark_loops.hpp"
+#include "tools/studies/run_log.hpp"
 
 namespace fabrisim {
+namespace {
 
-CollectiveTime time_collective(Setup& setup, const CollectiveChoice& choice, const Execution& execution) {
-  const std::uint32_t asked = setup.choice().job.ranks_per_node;
+constexpr std::size_t timed_calls = 2;
+
+}  // namespace
+
+PlacedScenario place_collective(Scenario scenario, const TimedCollective& call, std::uint32_t nodes) {
+  if (nodes == 0) throw InputError("--nodes must be at least 1");
+  const std::shared_ptr<const Machine> machine = scenario.machine.hardware();
+  const std::uint32_t asked = scenario.layout.ranks_per_node;
   const std::int64_t ranks =
-      std::int64_t{choice.nodes} *
-      (asked != 0 ? asked : default_ranks_per_node(setup.system().machine, setup.choice().job.on_gpus));
+      std::int64_t{nodes} * (asked != 0 ? asked : default_ranks_per_node(*machine, scenario.buffers == Buffers::gpu));
   if (ranks > rank_limit) throw InputError("--nodes: {} ranks are past the limit of {}", ranks, rank_limit);
-  constexpr std::size_t calls = 2;
-  const auto program = make_program(
-      std::string(name_of(choice.kind)), static_cast<std::uint32_t>(ranks),
-      collective_loop({.kind = choice.kind, .bytes = choice.bytes, .times_barrier = choice.times_barrier}, 1, calls)
-          .program);
-  const Result result = simulate(setup.arrange(*program), execution);
-  CollectiveTime time{{}, time_limit, {}};
+  scenario.workload = make_program(std::string(name_of(call.kind)), static_cast<std::uint32_t>(ranks),
+                                   collective_loop(call, 1, timed_calls).program);
+  return place(scenario);
+}
+
+CollectiveTime time_collective(PlacedScenario placed, Bytes bytes, const Execution& execution) {
+  const Result result = simulate(std::move(placed), execution);
+  CollectiveTime time{bytes, {}, time_limit, {}};
   double total_s = 0;
   for (const RankTimes& rank : result.ranks) {
     Time own;
-    for (std::size_t call = 1; call <= calls; ++call)
-      own += (rank.marks[2 * call + 1] - rank.marks[2 * call]) / std::int64_t{calls};
+    for (std::size_t call = 1; call <= timed_calls; ++call)
+      own += (rank.marks[2 * call + 1] - rank.marks[2 * call]) / std::int64_t{timed_calls};
     total_s += to_seconds(own);
     time.least = std::min(time.least, own);
     time.most = std::max(time.most, own);
   }
-  time.mean = from_seconds(total_s / static_cast<double>(ranks));
+  time.mean = from_seconds(total_s / static_cast<double>(result.ranks.size()));
   return time;
+}
+
+CollectiveCurve bench_collective(const Scenario& scenario, Collective kind, std::uint32_t nodes,
+                                 const std::vector<Bytes>& sizes, const Execution& execution) {
+  CollectiveCurve curve{begin_study(scenario, execution), kind, nodes};
+  const std::shared_ptr<const System> whole = curve.system;  // held, so that no size resolves it again
+  const RunLog log(execution);
+  for (const Bytes bytes : kind == Collective::barrier ? std::vector{Bytes()} : sizes) {
+    PlacedScenario placed = place_collective(scenario, {kind, bytes}, nodes);
+    curve.system = placed.system;
+    curve.ranks_per_node = placed.job.ranks_per_node;
+    curve.reason = placed.job.reason;
+    curve.points.push_back(time_collective(std::move(placed), bytes, log.execution()));
+  }
+  log.finish(curve);
+  return curve;
 }
 
 }  // namespace fabrisim

@@ -1,25 +1,15 @@
 #pragma once
 
-#include "mpi_replay/scenario/setup.hpp"
+#include "mpi_replay/scenario/placed_scenario.hpp"
+#include "tools/api/benchmarks.hpp"
+#include "tools/studies/bench/benchmark_loops.hpp"
 
 namespace fabrisim {
 
-struct CollectiveChoice {
-  Collective kind;
-  std::uint32_t nodes;
-  Bytes bytes;
-  /// OSU keeps the barrier between calls out of its timing; mpiBench counts it.
-  bool times_barrier = false;
-};
+/// The scenario with a loop over one collective for its workload, placed on so many nodes.
+PlacedScenario place_collective(Scenario scenario, const TimedCollective& call, std::uint32_t nodes);
 
-struct CollectiveTime {
-  /// Of one call, over the ranks.
-  Time mean;
-  Time least;
-  Time most;
-};
-
-/// Times calls that barriers keep apart, after one to warm up.
-CollectiveTime time_collective(Setup& setup, const CollectiveChoice& choice, const Execution& execution = {});
+/// Runs what `place_collective` gave: calls that barriers keep apart, after one to warm up.
+CollectiveTime time_collective(PlacedScenario placed, Bytes bytes, const Execution& execution = {});
 
 }  // namespace fabrisim

@@ -1,9 +1,12 @@
-#include "tools/studies/bench/congestion.hpp"
-
+#include "mpi_replay/workloads/gpcnet.hpp"
 #include "sim/error.hpp"
+#include "tools/api/benchmarks.hpp"
+#include "tools/studies/run_log.hpp"
 
 namespace fabrisim {
 namespace {
+
+static_assert(std::tuple_size_v<CanaryTimes> == gpcnet::tests.size());
 
 CanaryTimes times_of(const Result& result) {
   CanaryTimes times;
@@ -20,37 +23,47 @@ CanaryTimes times_of(const Result& result) {
 
 }  // namespace
 
-Congestion measure_congestion(Setup& setup, std::uint32_t nodes, Time warm_up, const Execution& execution) {
+Congestion bench_congestion(const Scenario& scenario, std::uint32_t nodes, Time warm_up, const Execution& execution) {
+  if (!scenario.neighbours.empty() || scenario.background > 0 || scenario.copies > 0 ||
+      scenario.buffers == Buffers::gpu || !scenario.layout.placement.empty())
+    throw InputError("GPCNeT has its own traffic and placement, and host buffers; leave those out of the scenario");
+  Scenario whole = scenario;
+  whole.layout.placement = "block";
+  Congestion result{begin_study(whole, execution), nodes};
   if (nodes < 10) throw InputError("--nodes must be at least 10: two to measure, and two for each congestor");
-  const JobChoice& choice = setup.choice().job;
-  const std::uint32_t ppn = choice.ranks_per_node != 0 ? choice.ranks_per_node : setup.system().machine.node.cores;
-  if (nodes > setup.system().machine.wiring().nodes()) {
-    throw InputError("--nodes {} is more than the machine's {}", nodes, setup.system().machine.wiring().nodes());
-  }
-  const auto whole = make_program("GPCNeT", nodes * ppn, {});
-  const Scenario all = setup.arrange(*whole);
-  std::vector<NodeId> unused = setup.job().nodes;
-  Random(choice.seed, for_workload, nodes).shuffle(unused);
+  if (const std::uint32_t most = result.system->machine.wiring().nodes(); nodes > most)
+    throw InputError("--nodes {} is more than the machine's {}", nodes, most);
+  const std::uint32_t ppn = result.ranks_per_node =
+      whole.layout.ranks_per_node != 0 ? whole.layout.ranks_per_node : result.system->machine.node.cores;
+  whole.workload = make_program("GPCNeT", nodes * ppn, {});
+  const PlacedScenario all = place(whole);
+  result.system = all.system;
+  std::vector<NodeId> unused = all.job.nodes;
+  Random(scenario.seed, for_workload, nodes).shuffle(unused);
   const auto take = [&](std::uint32_t count) {
     std::vector<NodeId> node_of;
     for (; count > 0; --count, unused.pop_back()) node_of.insert(node_of.end(), ppn, unused.back());
-    return assign_slots(all.machine, node_of, all.library.nics);
+    return assign_slots(all.machine(), node_of, all.library().nics);
   };
 
-  const auto canary_nodes = static_cast<std::uint32_t>(divide_up(nodes, 5));
-  const auto canaries = gpcnet::make_canaries({canary_nodes, ppn}, warm_up, choice.seed);
-  const Placement placement = take(canary_nodes);
-  Scenario scenario{all.machine, all.library, *canaries, placement, choice.seed};
-  const CanaryTimes isolated = times_of(simulate(scenario, execution));
+  const RunLog log(execution);
+  result.canary_nodes = static_cast<std::uint32_t>(divide_up(nodes, 5));
+  Scenario canaries{.machine = all.system->config,
+                    .workload = gpcnet::make_canaries({result.canary_nodes, ppn}, warm_up, scenario.seed),
+                    .layout = {.slots = take(result.canary_nodes)},
+                    .seed = scenario.seed};
+  result.isolated = times_of(simulate(canaries, log.execution()));
 
-  std::vector<std::unique_ptr<Workload>> congestors;
   for (std::uint32_t kind = 0; kind < gpcnet::congestors; ++kind) {
     const auto count = static_cast<std::uint32_t>(unused.size() / (gpcnet::congestors - kind));
-    congestors.push_back(gpcnet::make_congestor(static_cast<gpcnet::Congestor>(kind), {count, ppn}));
-    scenario.surroundings.neighbours.push_back({congestors.back().get(), take(count)});
+    canaries.neighbours.push_back(
+        {.workload = gpcnet::make_congestor(static_cast<gpcnet::Congestor>(kind), {count, ppn}), .slots = take(count)});
   }
-  scenario.surroundings.classes = setup.traffic_classes();
-  return {canary_nodes, ppn, isolated, times_of(simulate(scenario, execution))};
+  canaries.traffic_class = scenario.traffic_class;
+  canaries.neighbour_class = scenario.neighbour_class;
+  result.loaded = times_of(simulate(canaries, log.execution()));
+  log.finish(result);
+  return result;
 }
 
 }  // namespace fabrisim

@@ -7,6 +7,7 @@
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "tools/studies/bench/benchmark_loops.hpp"
+#include "tools/studies/run_log.hpp"
 
 namespace fabrisim {
 namespace {
@@ -57,24 +58,28 @@ Protocol most_used_protocol(const Result& result) {
   return static_cast<Protocol>(std::max_element(used.begin(), used.end()) - used.begin());
 }
 
-LatencyCurve measure_latency(const System& system, NodePair pair, const std::vector<Bytes>& sizes, std::uint64_t seed,
-                             const Execution& execution, Buffers buffers) {
-  const Placement placement = place_pair(system, pair, 1);
-  LatencyCurve curve{pair, switches_between(system.machine, pair), {}};
-  for (const Bytes bytes : sizes) {
+StudyResult begin_pair_study(const MachineConfig& machine, const PairPlan& plan, const Execution& execution) {
+  StudyResult study = begin_study(machine, execution);
+  study.scenario.seed = plan.seed;
+  study.scenario.buffers = plan.buffers;
+  return study;
+}
+
+LatencyCurve bench_latency(const MachineConfig& machine, const PairPlan& plan, const Execution& execution) {
+  LatencyCurve curve{begin_pair_study(machine, plan, execution), plan.pair};
+  Scenario scenario = curve.scenario;
+  scenario.layout.slots = place_pair(*curve.system, plan.pair, 1);
+  curve.switches = switches_between(curve.system->machine, plan.pair);
+  const RunLog log(execution);
+  for (const Bytes bytes : plan.sizes) {
     const BenchmarkLoop loop = ping_pong_loop(bytes, 4);
-    const auto ping_pong = make_program("ping-pong", 2, loop.program);
-    const Result result = simulate({.machine = system.machine,
-                                    .library = system.library,
-                                    .workload = *ping_pong,
-                                    .placement = placement,
-                                    .seed = seed,
-                                    .buffers = buffers},
-                                   execution);
+    scenario.workload = make_program("ping-pong", 2, loop.program);
+    const Result result = simulate(scenario, log.execution());
     const RankTimes& first = result.ranks[0];
     curve.points.push_back(
         {bytes, (first.marks.back() - loop.start_of(first)) / (2 * loop.rounds), most_used_protocol(result)});
   }
+  log.finish(curve);
   return curve;
 }
 

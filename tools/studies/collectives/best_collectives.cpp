@@ -38,20 +38,20 @@ PointAdvice quickest_of_all(const CollectivePoint& point, const CollectiveTrial&
 
 class FileSearch {
  public:
-  FileSearch(const CollectivePlan& plan, const TrialRunner& runner)
-      : plan_(plan), format_(*plan.format), runner_(runner) {}
+  FileSearch(const CollectiveSearch& plan, const Execution& execution)
+      : plan_(plan), format_(*plan.format), execution_(execution) {}
 
   CollectiveAdvice run() {
-    contests_ = each_point(plan_.choice, [&](std::size_t index, auto& trial) { return contest(index, trial); });
+    contests_ = each_point(plan_.scenario, [&](std::size_t index, auto& trial) { return contest(index, trial); });
     pick_winners();
     decide_on_han();
-    if (plan_.workload != nullptr) advice_.baseline = runner_.run({plan_.choice, plan_.workload}).required();
+    if (plan_.scenario.workload) advice_.baseline = run_trial(plan_.scenario, execution_).required();
     Winners winners = exact_winners();
-    if (plan_.workload == nullptr) bridge_sizes(winners);
-    ScenarioChoice loaded = install(std::move(winners));
-    if (plan_.workload != nullptr) advice_.tuned = runner_.run({loaded, plan_.workload});
+    if (!plan_.scenario.workload) bridge_sizes(winners);
+    Scenario loaded = install(std::move(winners));
+    if (plan_.scenario.workload) advice_.tuned = run_trial(loaded, execution_);
     // An algorithm that wins when all ranks start together may lose when they do not.
-    if (plan_.workload != nullptr && !(advice_.tuned.is_done() && advice_.tuned.time < advice_.baseline.time)) {
+    if (plan_.scenario.workload && !(advice_.tuned.is_done() && advice_.tuned.time < advice_.baseline.time)) {
       for (PointTimes& contest : contests_) contest.advice.rule.clear();
       advice_.sets_han_aside = false;
       advice_.tuned = advice_.baseline;
@@ -68,11 +68,11 @@ class FileSearch {
 
  private:
   template <class Job>
-  auto each_point(const ScenarioChoice& choice, Job job) const
+  auto each_point(const Scenario& scenario, Job job) const
       -> std::vector<std::invoke_result_t<Job, std::size_t, const CollectiveTrial&>> {
-    return hand_out(plan_.points.size(), runner_.execution, [&](std::size_t index, const Execution& own) {
-      Setup setup(choice, runner_.catalog);
-      const CollectiveTrial trial(plan_.points[index], setup, own);
+    const auto resolved = scenario.machine.resolve();  // held, so that the points share it
+    return hand_out(plan_.points.size(), execution_, [&](std::size_t index, const Execution& own) {
+      const CollectiveTrial trial(plan_.points[index], scenario, own);
       return job(index, trial);
     });
   }
@@ -121,7 +121,7 @@ class FileSearch {
   /// How much a point's time counts: by its calls in a workload, and otherwise all points alike.
   [[nodiscard]] double weight_of(std::size_t index) const {
     const CollectivePoint& point = plan_.points[index];
-    if (plan_.workload == nullptr) return 1 / std::max(contests_[index].advice.baseline.real(), 1.0);
+    if (!plan_.scenario.workload) return 1 / std::max(contests_[index].advice.baseline.real(), 1.0);
     return static_cast<double>(point.calls) / static_cast<double>(point.communicators.size());
   }
 
@@ -202,10 +202,9 @@ class FileSearch {
     std::erase(rules, "");
     if (rules.empty()) return "";
     if (rules.front() == rules.back()) rules.resize(1);
-    Setup setup(plan_.choice, runner_.catalog);
     for (Bytes bytes = point.call.bytes; !rules.empty() && point.call.bytes + Bytes(1) < next.bytes; bytes += bytes) {
       point.call.bytes = std::clamp(bytes, point.least + Bytes(1), next.bytes - Bytes(1));
-      const CollectiveTrial trial(point, setup, execution);
+      const CollectiveTrial trial(point, plan_.scenario, execution);
       const Time plain = trial.time(without_han(trial));
       std::erase_if(rules, [&](const std::string& rule) {
         return time_with(trial, format_.algorithm(next.kind, rule), ranks).real() * gaining > plain.real();
@@ -215,9 +214,8 @@ class FileSearch {
   }
 
   void bridge_sizes(Winners& winners) const {
-    const std::vector<std::string> bridges =
-        hand_out(contests_.size(), runner_.execution,
-                 [&](std::size_t index, const Execution& own) { return bridge_from(index, own); });
+    const std::vector<std::string> bridges = hand_out(
+        contests_.size(), execution_, [&](std::size_t index, const Execution& own) { return bridge_from(index, own); });
     for (std::size_t index = 0; index < bridges.size(); ++index) {
       if (bridges[index].empty()) continue;
       const CollectiveCall& call = plan_.points[index].call;
@@ -228,25 +226,25 @@ class FileSearch {
   }
 
   /// Writes the file. Returns the scenario of a job that loads it, as the user's will.
-  ScenarioChoice install(Winners&& winners) {
+  Scenario install(Winners&& winners) {
     advice_.promises.clear();
     for (auto& [kind, by_ranks] : winners) {
       for (auto& [ranks, by_size] : by_ranks) tidy(kind, by_size);
     }
-    const System system = load_system(plan_.choice.system, runner_.catalog);
-    advice_.file = format_.write(winners, system.library.collectives.segment());
+    const std::shared_ptr<const System> system = plan_.scenario.machine.resolve();
+    advice_.file = format_.write(winners, system->library.collectives.segment());
     advice_.environment.clear();
-    if (!format_.enabler.empty()) advice_.environment.emplace_back(format_.enabler);
+    if (const std::size_t equals = format_.enabler.find('='); equals != std::string_view::npos)
+      advice_.environment.emplace_back(format_.enabler.substr(0, equals), format_.enabler.substr(equals + 1));
     // Where they are built, these components come before `tuned` too.
     if (format_.name == "openmpi" && (!winners.empty() || advice_.sets_han_aside))
-      advice_.environment.push_back(fmt::format("OMPI_MCA_coll=^{}hcoll,ucc", keeps_han(system) ? "" : "han,"));
+      advice_.environment.emplace_back("OMPI_MCA_coll", keeps_han(*system) ? "^hcoll,ucc" : "^han,hcoll,ucc");
     const std::filesystem::path path = folder_.path() / "rules";
-    write_whole(path, advice_.file);
-    ScenarioChoice choice = plan_.choice;
-    std::vector<std::string>& environment = choice.system.environment;
-    environment.insert(environment.end(), advice_.environment.begin(), advice_.environment.end());
-    environment.push_back(fmt::format("{}={}", format_.variable, path.string()));
-    return choice;
+    write_whole(path, *advice_.file);
+    Scenario loaded = plan_.scenario;
+    for (const auto& [name, value] : advice_.environment) loaded.machine.set_variable(name, value);
+    loaded.machine.set_variable(std::string(format_.variable), path);
+    return loaded;
   }
 
   [[nodiscard]] bool keeps_han(const System& system) const {
@@ -264,9 +262,9 @@ class FileSearch {
     }
   }
 
-  const CollectivePlan& plan_;
+  const CollectiveSearch& plan_;
   const TuningFormat& format_;
-  const TrialRunner& runner_;
+  const Execution& execution_;
   TemporaryFolder folder_;
   std::vector<PointTimes> contests_;
   CollectiveAdvice advice_;
@@ -274,13 +272,13 @@ class FileSearch {
 
 }  // namespace
 
-CollectiveAdvice tune_collectives(const CollectivePlan& plan, const TrialRunner& runner) {
-  if (plan.format != nullptr) return FileSearch(plan, runner).run();
-  CollectiveAdvice advice{hand_out(plan.points.size(), runner.execution, [&](std::size_t index, auto& own) {
-    Setup setup(plan.choice, runner.catalog);
-    return quickest_of_all(plan.points[index], CollectiveTrial(plan.points[index], setup, own));
-  })};
-  if (plan.workload != nullptr) advice.baseline = runner.run({plan.choice, plan.workload}).required();
+CollectiveAdvice best_collectives(const CollectiveSearch& search, const Execution& execution) {
+  if (search.format != nullptr) return FileSearch(search, execution).run();
+  CollectiveAdvice advice;
+  advice.points = hand_out(search.points.size(), execution, [&](std::size_t index, const Execution& own) {
+    return quickest_of_all(search.points[index], CollectiveTrial(search.points[index], search.scenario, own));
+  });
+  if (search.scenario.workload) advice.baseline = run_trial(search.scenario, execution).required();
   return advice;
 }
 

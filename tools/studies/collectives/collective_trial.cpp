@@ -20,7 +20,7 @@ bool take_members(const Communicator& communicator, std::vector<bool>& taken) {
   return true;
 }
 
-std::unique_ptr<Workload> one_call(const CollectivePoint& point) {
+PlacedScenario place_one_call(Scenario scenario, const CollectivePoint& point) {
   // By rank: its communicator, and its position there.
   std::map<RankId, std::pair<CommunicatorId, std::uint32_t>> places;
   for (std::uint32_t index = 0; index < point.communicators.size(); ++index) {
@@ -39,13 +39,15 @@ std::unique_ptr<Workload> one_call(const CollectivePoint& point) {
     operation.commutes = call.commutes;
     return operation;
   };
-  return make_program(std::string(name_of(point.call.kind)), point.job_ranks, program, point.communicators);
+  scenario.workload =
+      make_program(std::string(name_of(point.call.kind)), point.job_ranks, program, point.communicators);
+  return place(scenario);
 }
 
 }  // namespace
 
-std::vector<CollectivePoint> points_of(const std::vector<CollectiveUse>& uses, const Scenario& scenario) {
-  const WorkloadInfo& info = scenario.workload.info();
+std::vector<CollectivePoint> points_of(const std::vector<CollectiveUse>& uses, const PlacedScenario& placed) {
+  const WorkloadInfo& info = placed.workload().info();
   std::vector<CollectivePoint> points;
   for (const CollectiveUse& use : uses) {
     const CollectiveCall& call = use.call;
@@ -53,7 +55,7 @@ std::vector<CollectivePoint> points_of(const std::vector<CollectiveUse>& uses, c
     std::map<std::uint32_t, std::pair<CollectivePoint, std::vector<bool>>> by_nodes;
     for (const auto& [id, calls] : use.calls) {
       const Communicator& communicator = info.communicators[id];
-      const std::uint32_t nodes = nodes_of(communicator, scenario.placement).nodes();
+      const std::uint32_t nodes = nodes_of(communicator, placed.placement()).nodes();
       auto& [point, taken] =
           by_nodes.try_emplace(nodes, CollectivePoint{call, use.least, info.ranks, {}, nodes}, info.ranks)
               .first->second;
@@ -65,26 +67,24 @@ std::vector<CollectivePoint> points_of(const std::vector<CollectiveUse>& uses, c
   return points;
 }
 
-CollectiveTrial::CollectiveTrial(const CollectivePoint& point, Setup& setup, const Execution& execution)
+CollectiveTrial::CollectiveTrial(const CollectivePoint& point, const Scenario& scenario, const Execution& execution)
     : point_(point),
       execution_(execution),
-      program_(one_call(point)),
-      scenario_(setup.arrange(*program_)),
-      nodes_(nodes_of(program_->info().communicators.at(point.communicators.empty() ? 0 : 1), scenario_.placement)) {}
+      placed_(place_one_call(scenario, point)),
+      nodes_(nodes_of(placed_.workload().info().communicators.at(point.communicators.empty() ? 0 : 1),
+                      placed_.placement())) {}
 
 Time CollectiveTrial::time(const CollectiveSelection& selection) const {
-  Library library = scenario_.library;
-  library.collectives = selection;
-  const Scenario& like = scenario_;
-  return simulate({like.machine, library, like.workload, like.placement, like.seed, like.compute_scale,
-                   like.allow_incomplete, like.surroundings, like.buffers},
-                  execution_)
-      .time;
+  auto system = std::make_shared<System>(*placed_.system);
+  system->library.collectives = selection;
+  PlacedScenario changed = placed_;
+  changed.system = std::move(system);
+  return simulate(std::move(changed), execution_).time;
 }
 
 CollectiveCall CollectiveTrial::call_under(const CollectiveSelection& selection) const {
   CollectiveCall call = point_.call;
-  call.buffer.on_gpu = scenario_.buffers == Buffers::gpu;
+  call.buffer.on_gpu = placed_.scenario.buffers == Buffers::gpu;
   call.selection = &selection;
   call.nodes = &nodes_;
   call.may_offload = selection.may_offload(point_.communicators.empty() ? 0 : 1);

@@ -4,6 +4,8 @@
 
 #include "models/topology/min_cut.hpp"
 #include "models/topology/switch_graph.hpp"
+#include "sim/settings/settings_yaml.hpp"
+#include "tools/studies/run_log.hpp"
 
 namespace fabrisim {
 
@@ -58,8 +60,8 @@ Description describe(const System& system) {
   const Wiring& wiring = machine.wiring();
   const Distances distances =
       machine.failed.empty() ? machine.topology->distances() : search_distances(SwitchGraph(wiring, machine.failed));
-  Description description{inventory_of(system), distances, {}, count_islands(wiring, machine.failed)};
-  if (description.parts > 1) return description;
+  Description description{inventory_of(system), {}, distances, {}, count_islands(wiring, machine.failed)};
+  if (description.islands > 1) return description;
   Bandwidth injection;
   for (NicId nic = 0; nic < wiring.nics(); ++nic)
     injection.bytes_per_s += machine.link_at(wiring.port_of_nic(nic)).bandwidth.bytes_per_s;
@@ -75,6 +77,17 @@ Description describe(const System& system) {
   const auto group_of = [&](SwitchId id) { return machine.topology->group_of(id); };
   description.bisection = std::min(description.bisection, cut_between_halves(wiring, bandwidth_at, group_of));
   return description;
+}
+
+Description describe(const MachineConfig& machine, const Execution& execution) {
+  StudyResult study = begin_study(Scenario{machine}, execution);
+  Description description = describe(*study.system);
+  static_cast<StudyResult&>(description) = std::move(study);
+  return description;
+}
+
+std::string machine_file(const MachineConfig& machine, const Execution& execution) {
+  return write_yaml(begin_study(Scenario{machine}, execution).system->settings);
 }
 
 }  // namespace fabrisim

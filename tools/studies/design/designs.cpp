@@ -147,7 +147,7 @@ std::vector<Design> proposed_designs(std::uint32_t nodes, std::uint32_t radix) {
 }
 
 std::string machine_file_of(const Design& design, const std::filesystem::path& prices,
-                            const std::vector<std::string>& assignments) {
+                            const std::vector<Settings::Values>& overrides) {
   Settings model(prices);
   model.overlay(read_yaml_file(prices, Source::file));
   const auto price = [&](const std::string& key) {
@@ -171,7 +171,7 @@ std::string machine_file_of(const Design& design, const std::filesystem::path& p
     assume("power.nic", price("watts_a_port"), " W");
   }
   Settings own(design.name);
-  for (const std::string& assignment : assignments) own.overlay(read_assignment(assignment, "--set"));
+  for (const Settings::Values& values : overrides) own.overlay(values);
   // Without a price for the cable, a price for the metre stands only for the list's.
   const Parameter metre{"cost.metre", "", ""};
   const bool only_metre = own.has(metre) && !own.has({"cost.cable", "", ""});
@@ -197,8 +197,8 @@ std::string machine_file_of(const Design& design, const std::filesystem::path& p
   }
   // A general key replaces the floor plan's lines for each class, but not the user's.
   KeyLines given;
-  for (const std::string& assignment : assignments) {
-    for (const auto& [key, setting] : read_assignment(assignment, "--set")) {
+  for (const Settings::Values& values : overrides) {
+    for (const auto& [key, setting] : values) {
       if (only_metre && key == metre.key) continue;
       std::erase_if(lines, [&, &general = key](const auto& line) { return is_within(line.first, general); });
       std::erase_if(given, [&, &again = key](const auto& line) { return line.first == again; });

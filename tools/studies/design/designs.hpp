@@ -18,8 +18,8 @@ struct Design {
 std::vector<Design> proposed_designs(std::uint32_t nodes, std::uint32_t radix);
 
 /// A design's machine file, with its cables' latencies and its prices from the model in `prices`, and then
-/// `assignments`.
+/// `overrides`.
 std::string machine_file_of(const Design& design, const std::filesystem::path& prices,
-                            const std::vector<std::string>& assignments);
+                            const std::vector<Settings::Values>& overrides);
 
 }  // namespace fabrisim

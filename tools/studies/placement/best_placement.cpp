@@ -1,13 +1,15 @@
-#include "tools/studies/placement/best_placement.hpp"
-
 #include <fmt/format.h>
 
 #include <numeric>
 
 #include "models/placement/rank_order.hpp"
 #include "models/topology/torus.hpp"
+#include "sim/containers/hash_map.hpp"
 #include "sim/text.hpp"
+#include "tools/api/tuning.hpp"
 #include "tools/studies/placement/graph_mapping.hpp"
+#include "tools/studies/run_log.hpp"
+#include "tools/studies/trials.hpp"
 
 namespace fabrisim {
 namespace {
@@ -60,14 +62,14 @@ std::vector<NodeId> scatter_heaviest(const TrafficGraph& graph, const std::vecto
   return node_of;
 }
 
-std::vector<AllocationTime> rank_allocations(const Trial& best, const TrialRunner& runner) {
+std::vector<AllocationTime> rank_allocations(const Scenario& best, const Execution& execution) {
   constexpr std::array policies{"first", "spread", "random", "random", "random"};
-  std::vector<Trial> trials(policies.size(), best);
+  std::vector<Scenario> trials(policies.size(), best);
   for (std::size_t i = 0; i < trials.size(); ++i) {
-    trials[i].choice.job.allocation = policies.at(i);
-    trials[i].choice.job.seed += i > 2 ? i - 2 : 0;
+    trials[i].layout.allocation = policies.at(i);
+    trials[i].seed += i > 2 ? i - 2 : 0;
   }
-  const std::vector<TrialResult> results = runner.run(trials);
+  const std::vector<TrialResult> results = run_trials(trials, execution);
   std::map<std::string, std::vector<Time>> by_policy;
   for (std::size_t i = 0; i < trials.size(); ++i) {
     if (results[i].is_done()) by_policy[policies.at(i)].push_back(results[i].time);
@@ -81,26 +83,19 @@ std::vector<AllocationTime> rank_allocations(const Trial& best, const TrialRunne
   return ranked;
 }
 
-}  // namespace
+void check_format(RankFile format, const Topology& topology, const Execution& execution) {
+  if (format == RankFile::blue_gene && topology.family() != "torus") throw InputError("--emit bluegene needs a torus");
+  if (format >= RankFile::slurm && !topology.has_host_names())
+    execution.warn("the machine does not name its hosts, so the file has node0, node1 and so on; set topology.hosts");
+}
 
-PlacementAdvice tune_placement(const Trial& trial, std::optional<Setup>& setup, const TrialRunner& runner) {
-  Execution detailed = runner.execution;
-  detailed.detailed = true;
-  const Result baseline = simulate(setup.emplace(trial.choice, runner.catalog).arrange(*trial.workload), detailed);
-  const std::vector<NodeId> baseline_nodes = nodes_by_rank(setup->job().placement);
-
-  Trial in_blocks = trial;
-  in_blocks.choice.job.placement = "block";
-  const Machine& machine = setup.emplace(in_blocks.choice, runner.catalog).arrange(*trial.workload).machine;
-  PlacementAdvice advice{baseline.time, {}, nodes_by_rank(setup->job().placement), {}};
-  std::vector<NodeId>& nodes = advice.nodes;
-  nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
-  const JobSize size{trial.workload->info().ranks, setup->job().ranks_per_node};
-
+/// Each order once, the simpler first. `baseline` is a detailed run, and `nodes` are those that block placement fills.
+std::vector<PlacementCandidate> candidates_for(const Result& baseline, const Machine& machine,
+                                               const std::vector<NodeId>& nodes, JobSize size) {
+  std::vector<PlacementCandidate> candidates;
   const auto add = [&](const std::string& name, std::vector<RankId> order) {
     const auto is_same = [&](const PlacementCandidate& known) { return known.order == order; };
-    if (std::none_of(advice.candidates.begin(), advice.candidates.end(), is_same))
-      advice.candidates.push_back({name, std::move(order)});
+    if (std::none_of(candidates.begin(), candidates.end(), is_same)) candidates.push_back({name, std::move(order)});
   };
   // An order fills the nodes in turn, so it cannot say that other nodes than the last have room left.
   const auto add_arranged = [&](const std::string& name, const std::vector<NodeId>& node_of) {
@@ -110,7 +105,7 @@ PlacementAdvice tune_placement(const Trial& trial, std::optional<Setup>& setup, 
       is_kept = is_kept && node_of[order[slot]] == nodes[slot / size.ranks_per_node];
     add(is_kept ? name : name + ", refilled", order);
   };
-  add_arranged("as it is", baseline_nodes);
+  add_arranged("as it is", nodes_by_rank(baseline.placement()));
   for (const std::string& name : standard_orders(*machine.topology))
     add_arranged(name, arrange_ranks(*machine.topology, name, size, nodes, Random(0, for_placement, 0)));
   const TrafficGraph by_bytes = graph_of(baseline.messages.traffic, size.ranks, Bytes(256));
@@ -119,18 +114,51 @@ PlacementAdvice tune_placement(const Trial& trial, std::optional<Setup>& setup, 
   add("mapped by messages", map_graph(graph_of(baseline.messages.traffic, size.ranks, mebibytes(16)), machine, nodes,
                                       size.ranks_per_node, 1));
   add("heaviest ranks scattered", order_of(scatter_heaviest(by_bytes, nodes, size.ranks_per_node), nodes));
+  return candidates;
+}
 
-  std::vector<Trial> trials(advice.candidates.size(), in_blocks);
-  for (std::size_t i = 0; i < trials.size(); ++i) trials[i].choice.job.order = advice.candidates[i].order;
-  const std::vector<TrialResult> results = runner.run(trials);
+}  // namespace
+
+PlacementAdvice tune_placement(const Scenario& scenario, const PlacementPlan& plan, const Execution& execution) {
+  PlacementAdvice advice{begin_study(scenario, execution), plan};
+  if (!scenario.layout.slots.empty()) throw InputError("a scenario that gives each rank's slot has no order to tune");
+  check_format(plan.format, *advice.system->machine.topology, execution);
+  Execution detailed = execution;
+  detailed.detailed = true;
+  const Result baseline = simulate(scenario, detailed);
+  advice.baseline = baseline.time;
+
+  Scenario in_blocks = scenario;
+  in_blocks.layout.placement = "block";
+  in_blocks.layout.order.clear();
+  const PlacedScenario placed = place(in_blocks);
+  advice.ranks_per_node = placed.job.ranks_per_node;
+  advice.nodes = nodes_by_rank(placed.placement());
+  advice.nodes.erase(std::unique(advice.nodes.begin(), advice.nodes.end()), advice.nodes.end());
+  advice.candidates =
+      candidates_for(baseline, placed.machine(), advice.nodes, {placed.workload().info().ranks, advice.ranks_per_node});
+
+  std::vector<Scenario> trials(advice.candidates.size(), in_blocks);
+  for (std::size_t i = 0; i < trials.size(); ++i) trials[i].layout.order = advice.candidates[i].order;
+  const std::vector<TrialResult> results = run_trials(trials, execution);
   for (std::size_t i = 0; i < trials.size(); ++i) advice.candidates[i].result = results[i];
-  const auto standing = [](const PlacementCandidate& candidate) {
+  const auto merit = [](const PlacementCandidate& candidate) {
     return std::pair(candidate.result.status, candidate.result.time);
   };
   std::stable_sort(advice.candidates.begin(), advice.candidates.end(),
-                   [&](auto& a, auto& b) { return standing(a) < standing(b); });
-  in_blocks.choice.job.order = advice.candidates.front().order;
-  advice.allocations = rank_allocations(in_blocks, runner);
+                   [&](auto& a, auto& b) { return merit(a) < merit(b); });
+  in_blocks.layout.order = advice.candidates.front().order;
+  advice.allocations = rank_allocations(in_blocks, execution);
+  advice.approximations = advice.candidates.front().result.approximations;
+  if (plan.file.empty()) return advice;
+  if (advice.has_order()) {
+    advice.file = rank_file_text(plan.format, *placed.machine().topology, advice.candidates.front().order, advice.nodes,
+                                 advice.ranks_per_node);
+  } else {
+    execution.warn(
+        fmt::format("{} is not written: every order of ranks on these nodes is slower than your own placement",
+                    plan.file.string()));
+  }
   return advice;
 }
 

@@ -39,7 +39,7 @@ void check_rule(const char* rule, const Circumstance& circumstance, const Curves
 
 }  // namespace
 
-Verdict check_rules(const Timings& timings) {
+Verdict check_timings(const Timings& timings) {
   Verdict verdict;
   for (const char* const rule : rules) {
     const std::int64_t before = verdict.comparisons;

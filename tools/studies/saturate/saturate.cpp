@@ -1,11 +1,14 @@
-#include "tools/studies/saturate/saturate.hpp"
-
 #include "models/fabric/fabric.hpp"
 #include "models/fabric/synthetic_traffic.hpp"
+#include "models/fabric/traffic_pattern.hpp"
 #include "models/machine/reach.hpp"
 #include "mpi_replay/scenario/job.hpp"
+#include "mpi_replay/scenario/partitioned_run.hpp"
 #include "sim/error.hpp"
+#include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
+#include "tools/api/benchmarks.hpp"
+#include "tools/studies/run_log.hpp"
 
 namespace fabrisim {
 namespace {
@@ -28,18 +31,18 @@ Time warm_up_for(const Machine& machine, Time duration) {
   return std::max(duration / 4, hop * 200 + machine.nic.latency * 2);
 }
 
-}  // namespace
-
-Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Execution& execution) {
+void measure(Saturation& result, const TrafficPattern& pattern, const Execution& execution) {
+  const Machine& machine = result.system->machine;
+  const SaturationPlan& plan = result.plan;
   if (machine.model != NetworkModel::packet)
     throw InputError("saturate offers single packets, so it needs --model packet");
-  Saturation result{warm_up_for(machine, plan.duration), {}, 0};
+  result.warm_up = warm_up_for(machine, plan.duration);
   const Time end = result.warm_up + plan.duration;
   if (plan.duration.zero() || end > SyntheticTraffic::longest) {
     throw InputError("--duration must be above 0, and with its warm-up of {} within the limit of {}",
                      show(result.warm_up), show(SyntheticTraffic::longest));
   }
-  const Destinations destinations = plan.pattern.make(*machine.topology, plan.seed);
+  const Destinations destinations = pattern.make(*machine.topology, plan.seed);
   const std::vector<NodeId> nodes = free_nodes(machine, {});
   require_joined(machine, nodes);
   const auto keeps_up_with = [&](double load) {
@@ -53,7 +56,7 @@ Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Ex
     while (run.advance([&] { return (done + run.now().real() / end.real()) / runs; })) continue;
     const TrafficCounts counts = run.merged(parts, [](const LoadedFabric& part) { return part.traffic.counts(); });
     if (counts.sending_capacity.bytes_per_s == 0)
-      throw InputError("on this machine, no NIC has a partner in --pattern {}", plan.pattern.name);
+      throw InputError("on this machine, no NIC has a partner in --pattern {}", pattern.name);
     result.points.push_back({load, counts.accepted(machine, plan.duration), counts.latency});
     result.switch_crossings +=
         run.merged(parts,
@@ -67,7 +70,7 @@ Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Ex
            !counts.some_nic_lags();
   };
   for (const double load : plan.loads) keeps_up_with(load);
-  if (!plan.loads.empty()) return result;
+  if (!plan.loads.empty()) return;
 
   double below = 0;
   double above = 1;
@@ -77,6 +80,34 @@ Saturation saturate(const Machine& machine, const SaturationPlan& plan, const Ex
   }
   result.saturates_at = below;
   std::sort(result.points.begin(), result.points.end(), [](auto& a, auto& b) { return a.offered < b.offered; });
+}
+
+}  // namespace
+
+Saturation saturate(const MachineConfig& machine, const SaturationPlan& plan, const Execution& execution) {
+  Saturation result{begin_study(machine, execution), plan};
+  result.scenario.seed = plan.seed;
+  const auto is_of_messages = [](const Settings::Values& values) {
+    return std::any_of(values.begin(), values.end(), [](const auto& entry) {
+      return entry.first.starts_with("mpi") || entry.first == "nic.message_rate";
+    });
+  };
+  if (!machine.library_name().empty() ||
+      std::any_of(machine.overrides().begin(), machine.overrides().end(), is_of_messages))
+    execution.warn("saturate sends packets, not messages, so MPI's settings and nic.message_rate have no effect");
+  const TrafficPattern& pattern = traffic_patterns()[at_place(
+      "--pattern", [&] { return index_among(names_of(traffic_patterns()), plan.pattern); })];
+  result.plan.pattern = pattern.name;
+  for (const double load : plan.loads) {
+    if (std::isnan(load) || load <= 0 || load > 1)
+      throw InputError("--loads: {} is not a share of a link; give loads above 0 and up to 1", load);
+  }
+  measure(result, pattern, execution);
+  for (const auto& [offered, accepted, latency] : result.points) {
+    if (latency.count() < 1000)
+      execution.warn(
+          fmt::format("only {} arrived at load {}; lengthen --duration", counted(latency.count(), "packet"), offered));
+  }
   return result;
 }
 

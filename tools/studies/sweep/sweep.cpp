@@ -1,115 +1,90 @@
 #include "tools/studies/sweep/sweep.hpp"
-
-#include <fmt/format.h>
-
-#include <cmath>
-#include <nlohmann/json.hpp>
-
-#include "sim/error.hpp"
-#include "sim/io/files.hpp"
-#include "sim/settings/settings_yaml.hpp"
+#include "sim/text.hpp"
+#include "tools/studies/sweep/point_cache.hpp"
 
 namespace fabrisim {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// Of a file, or of a folder's files.
-std::uint64_t hash_of_content(const fs::path& path) {
-  if (!is_directory(path)) return hash_of_text(read_bytes(path));
-  std::uint64_t sum = 0;
-  for (const auto& entry : fs::directory_iterator(path)) {
-    if (entry.is_regular_file()) sum += hash_of(hash_of_text(entry.path().filename().string()), hash_of_content(entry));
+std::size_t count_points(const Scenario& scenario, const SweepPlan& plan) {
+  if (plan.axes.empty()) throw InputError("say what to vary, as in --vary links.latency=50ns,100ns");
+  if (plan.first >= plan.stride) throw InputError("a sweep's first point must be below its stride");
+  if (!scenario.workload) throw InputError("a sweep needs a workload; give the scenario one from load_workload");
+  std::size_t count = 1;
+  for (const SweepAxis& axis : plan.axes) {
+    if (axis.values.empty()) throw InputError("--vary: {} has no values", axis.name);
+    if ((count *= axis.values.size()) > most_points)
+      throw InputError("--vary: past the limit of {} points", with_commas(most_points));
+    const auto is_same = [&](const SweepAxis& other) { return lower(other.name) == lower(axis.name); };
+    if (std::count_if(plan.axes.begin(), plan.axes.end(), is_same) > 1)
+      throw InputError("--vary: {} is varied twice", axis.name);
   }
-  return sum;
+  return count;
 }
 
-/// `start` stands for the program and the workload.
-std::uint64_t hash_of_point(std::uint64_t start, const Setup& setup, const Scenario& scenario) {
-  const Settings& settings = setup.system().settings;
-  const Machine& machine = scenario.machine;
-  const Surroundings& around = scenario.surroundings;
-  std::uint64_t hash = hash_of_text(fmt::format(
-      "{} {} {} {} {} {} {} {} {}", start, write_yaml(settings), static_cast<int>(machine.model), scenario.seed,
-      scenario.compute_scale, scenario.allow_incomplete, static_cast<int>(scenario.buffers), around.background_load,
-      around.classes ? (*around.classes)[0].name + " " + (*around.classes)[1].name : ""));
-  for (const auto& [key, setting] : settings.values()) {
-    if (setting.is_path) hash = hash_of(hash, hash_of_content(setting.words.front()));
+/// By axis, the index of a point's value.
+std::vector<std::size_t> values_at(std::size_t point, const std::vector<SweepAxis>& axes) {
+  std::vector<std::size_t> values(axes.size());
+  for (std::size_t axis = axes.size(); axis-- > 0;) {
+    values[axis] = point % axes[axis].values.size();
+    point /= axes[axis].values.size();
   }
-  // A site's file may include others.
-  for (PortId port = 0; machine.topology->family() == "file" && port < machine.wiring().ports(); ++port)
-    hash = hash_of(hash, machine.wiring().peer(port));
-  for (const LinkSpec& link : machine.links) hash = hash_of(hash, link.bandwidth.bytes_per_s);
-  for (const bool failed : machine.failed) hash = hash_of(hash, failed);
-  for (const LinkClass link_class : machine.damaged_classes) hash = hash_of(hash, link_class);
-  for (const RankSlot slot : scenario.placement) hash = hash_of(hash, slot.nic);
-  for (const Neighbour& neighbour : around.neighbours) {
-    hash = hash_of(hash, neighbour.workload->fingerprint());
-    for (const RankSlot slot : neighbour.placement) hash = hash_of(hash, slot.nic);
-  }
-  return hash;
+  return values;
 }
 
-std::string point_text(const TrialResult& result) {
-  const nlohmann::ordered_json point{{"status", result.status_name()},
-                                     {"why", result.why},
-                                     {"time_ps", result.time.count()},
-                                     {"unexpected_bytes", result.unexpected.count()},
-                                     {"computing", result.computing},
-                                     {"approximations", result.approximations},
-                                     {"warnings", result.warnings},
-                                     {"idle_variables", result.idle_variables},
-                                     {"messages", result.messages},
-                                     {"messages_between_nodes", result.messages_between_nodes},
-                                     {"digest", std::to_string(result.digest)}};
-  return point.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n";
-}
-
-/// A file that is missing or damaged only means that the point is run again.
-bool read_point(const fs::path& path, TrialResult& result) {
-  try {
-    const auto point = nlohmann::ordered_json::parse(read_bytes(path));
-    if (!point.at("time_ps").is_number_integer()) return false;
-    TrialResult read = result;
-    read.status = point.at("status") == "done" ? TrialResult::Status::done : TrialResult::Status::deadlock;
-    point.at("why").get_to(read.why);
-    read.time = Time(point.at("time_ps").get<std::int64_t>());
-    read.unexpected = Bytes(point.at("unexpected_bytes").get<std::int64_t>());
-    read.computing = point.at("computing").is_null() ? std::nan("") : point.at("computing").get<double>();
-    point.at("approximations").get_to(read.approximations);
-    point.at("warnings").get_to(read.warnings);
-    point.at("idle_variables").get_to(read.idle_variables);
-    point.at("messages").get_to(read.messages);
-    point.at("messages_between_nodes").get_to(read.messages_between_nodes);
-    read.digest = std::strtoull(point.at("digest").get<std::string>().c_str(), nullptr, 10);
-    result = std::move(read);
-    return true;
-  } catch (const InputError&) {
-    return false;
-  } catch (const nlohmann::ordered_json::exception&) {
-    return false;
-  }
+Scenario scenario_at(Scenario scenario, const std::vector<SweepAxis>& axes, const std::vector<std::size_t>& values) {
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) axes[axis].values[values[axis]].apply(scenario);
+  return scenario;
 }
 
 }  // namespace
 
-std::vector<SweepResult> run_sweep(const std::vector<SweepPoint>& points, const Workload& workload,
-                                   const fs::path& folder, const TrialRunner& runner) {
-  if (points.empty()) return {};
-  const std::uint64_t start = folder.empty() ? 0 : hash_of(hash_of_content(this_program()), workload.fingerprint());
+std::optional<std::string> unfinished_points(const Sweep& sweep) {
+  const auto left = std::count_if(sweep.points.begin(), sweep.points.end(),
+                                  [](const SweepPoint& point) { return !point.result.is_done(); });
+  if (left == 0) return std::nullopt;
+  return fmt::format("{} of {} failed or deadlocked; see the table.", left, counted(std::ssize(sweep.points), "point"));
+}
+
+std::size_t check_sweep(const Scenario& scenario, const SweepPlan& plan) {
+  const std::size_t count = count_points(scenario, plan);
+  place(scenario_at(scenario, plan.axes, values_at(0, plan.axes)));
+  return count;
+}
+
+Sweep sweep(const Scenario& scenario, const SweepPlan& plan, const Execution& execution) {
+  const std::size_t count = (count_points(scenario, plan) + plan.stride - 1 - plan.first) / plan.stride;
+  Sweep result{{scenario}, plan.axes};
+  if (count == 0) return result;
+  try {
+    result.system = scenario.machine.resolve();
+  } catch (const InputError&) {
+    // The axes may give the machine, or a key that it lacks. If they do not, the points will say so.
+  }
+  std::optional<PointCache> cache;
+  if (!plan.cache.empty()) cache.emplace(plan.cache, *scenario.workload);
   const auto run_point = [&](std::size_t index, const Execution& own) {
-    SweepResult point;
-    fs::path path;
-    const auto is_known = [&](const Setup& setup, const Scenario& scenario, TrialResult& result) {
-      if (!folder.empty()) path = folder / fmt::format("{:016x}.json", hash_of_point(start, setup, scenario));
-      return point.cached = !path.empty() && read_point(path, result);
+    SweepPoint point{values_at(plan.first + index * plan.stride, plan.axes)};
+    std::filesystem::path path;
+    const auto is_known = [&](const PlacedScenario& placed, TrialResult& known) {
+      if (cache) path = cache->path_of(placed);
+      return point.cached = cache && PointCache::read(path, known);
     };
-    point.result = TrialRunner{runner.catalog, own}.run({points[index].choice, &workload}, is_known);
+    point.result = run_trial([&] { return scenario_at(scenario, plan.axes, point.values); }, own, is_known);
     if (!path.empty() && !point.cached && point.result.status != TrialResult::Status::failed)
-      write_whole(path, point_text(point.result));
+      PointCache::write(path, point.result);
     return point;
   };
-  return hand_out(points.size(), runner.execution, run_point, runner.room_for({points.front().choice, &workload}));
+  const auto first = [&] { return scenario_at(scenario, plan.axes, values_at(plan.first, plan.axes)); };
+  result.points = hand_out(count, execution, run_point, room_for(first, execution));
+
+  std::vector<TrialResult> trials;
+  trials.reserve(count);
+  for (const SweepPoint& point : result.points) trials.push_back(point.result);
+  const auto has_failed = [](const TrialResult& trial) { return trial.status == TrialResult::Status::failed; };
+  if (std::all_of(trials.begin(), trials.end(), has_failed)) trials.front().required();
+  if (const auto sentence = unfinished_points(result)) execution.warn(*sentence);
+  result.approximations = sum_up(trials, execution);
+  return result;
 }
 
 }  // namespace fabrisim

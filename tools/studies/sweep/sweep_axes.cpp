@@ -10,8 +10,6 @@
 namespace fabrisim {
 namespace {
 
-constexpr std::size_t most_points = 100'000;
-
 struct RangeKind {
   double (*parse)(std::string_view);
   std::string (*brief)(double);
@@ -58,39 +56,7 @@ void add_range(std::string_view text, bool plain, std::vector<std::string>& valu
   throw InputError("the ends and the step of the range '{}' are not quantities of one kind", text);
 }
 
-void apply(ScenarioChoice& choice, const std::string& key, const std::string& value) {
-  const std::string name = lower(key);
-  const auto number = [&](double least, double most) {
-    const double given = parse_number(value);
-    if (given < least || given > most) throw InputError("{} is outside the limits of {} to {}", value, least, most);
-    return given;
-  };
-  if (name == "seed") {
-    choice.job.seed = choice.system.damage.seed = static_cast<std::uint64_t>(parse_integer(value));
-  } else if (name == "ppn") {
-    number(1, 65536);
-    choice.job.ranks_per_node = static_cast<std::uint32_t>(parse_integer(value));
-  } else if (name == "compute-scale") {
-    choice.compute_scale = number(0, 1e9);
-  } else if (name == "background") {
-    choice.background = number(0, 1);
-  } else if (name == "placement" || name == "allocation") {
-    (name == "placement" ? choice.job.placement : choice.job.allocation) = value;
-  } else if (name == "on" || name == "mpi") {
-    (name == "on" ? choice.system.machine : choice.system.library) = value;
-  } else if (name == "model") {
-    choice.system.model = static_cast<NetworkModel>(index_among(names_of(network_model_names), value));
-  } else if (key.find_first_of("._") != std::string::npos || value.starts_with('{') || name == "name") {
-    (is_variable(key) ? choice.system.environment : choice.system.varied).push_back(fmt::format("{}={}", key, value));
-  } else {
-    throw InputError(
-        "this is no machine key, no library's variable, and not one of: {}. A workload's own options cannot be varied",
-        options_to_vary);
-  }
-}
-
-}  // namespace
-
+/// In seconds, bytes or their rates.
 std::optional<double> quantity_in(const std::string& value) {
   for (const RangeKind& kind : range_kinds) {
     try {
@@ -102,14 +68,52 @@ std::optional<double> quantity_in(const std::string& value) {
   return std::nullopt;
 }
 
-bool is_variable(const std::string& key) {
-  return key.find('.') == std::string::npos && key.find('_') != std::string::npos;
+using Change = std::function<void(Scenario&)>;
+
+Change seed_change(std::uint64_t seed) {
+  return [seed](Scenario& scenario) {
+    Damage damage = scenario.machine.damage();
+    scenario.seed = damage.seed = seed;
+    if (damage.any()) scenario.machine.set_damage(damage);
+  };
 }
 
-SweepAxis parse_axis(const std::string& text) {
-  const std::size_t equals = text.find('=');
-  SweepAxis axis{std::string(trim(text.substr(0, equals))), {}};
-  if (equals == std::string::npos || axis.key.empty()) throw InputError("'{}' is not KEY=A,B,C", text);
+/// Checks a value at once, unless that takes a machine.
+Change change_for(const std::string& key, const std::string& value) {
+  const std::string name = lower(key);
+  const auto number = [&](double least, double most) {
+    const double given = parse_number(value);
+    if (given < least || given > most) throw InputError("{} is outside the limits of {} to {}", value, least, most);
+    return given;
+  };
+  if (name == "seed") return seed_change(static_cast<std::uint64_t>(parse_integer(value)));
+  if (name == "ppn") {
+    number(1, 65536);
+    return [count = static_cast<std::uint32_t>(parse_integer(value))](Scenario& scenario) {
+      scenario.layout.ranks_per_node = count;
+    };
+  }
+  if (name == "compute-scale") return [scale = number(0, 1e9)](Scenario& scenario) { scenario.compute_scale = scale; };
+  if (name == "background") return [load = number(0, 1)](Scenario& scenario) { scenario.background = load; };
+  if (name == "placement") return [value](Scenario& scenario) { scenario.layout.placement = value; };
+  if (name == "allocation") return [value](Scenario& scenario) { scenario.layout.allocation = value; };
+  if (name == "on") return [value](Scenario& scenario) { scenario.machine.use_machine(value); };
+  if (name == "mpi") return [value](Scenario& scenario) { scenario.machine.use_library(value); };
+  if (name == "model") {
+    return [model = static_cast<NetworkModel>(index_among(names_of(network_model_names), value))](Scenario& scenario) {
+      scenario.machine.use_model(model);
+    };
+  }
+  if (is_variable(key)) return [key, value](Scenario& scenario) { scenario.machine.set_variable(key, value); };
+  if (key.find('.') != std::string::npos || value.starts_with('{') || name == "name")
+    return [text = key + "=" + value](Scenario& scenario) { scenario.machine.assign(text, "--vary"); };
+  throw InputError(
+      "this is no machine key, no library's variable, and not one of: {}. A workload's own options cannot be varied",
+      options_to_vary);
+}
+
+std::vector<std::string> values_in(const std::string& text, std::size_t equals, const std::string& key) {
+  std::vector<std::string> values;
   int depth = 0;
   for (std::size_t start = equals + 1, at = start; at <= text.size(); ++at) {
     depth += text[at] == '[' || text[at] == '{' ? 1 : text[at] == ']' || text[at] == '}' ? -1 : 0;
@@ -118,36 +122,67 @@ SweepAxis parse_axis(const std::string& text) {
     if (item.empty()) throw InputError("'{}' has an empty value", text);
     const bool is_range = item.find("..") != std::string_view::npos && item.find_first_of("0123456789") == 0;
     if (is_range) {
-      add_range(item, is_variable(axis.key), axis.values);
+      add_range(item, is_variable(key), values);
     } else {
       const bool is_size = item.find_first_of("0123456789") == 0 && lower(item).ends_with("ib");
-      axis.values.push_back(is_size && is_variable(axis.key) ? std::to_string(parse_bytes(item).count())
-                                                             : std::string(item));
+      values.push_back(is_size && is_variable(key) ? std::to_string(parse_bytes(item).count()) : std::string(item));
     }
     start = at + 1;
   }
+  return values;
+}
+
+template <class Value, class Label, class Quantity>
+SweepAxis axis_over(const std::string& key, const std::vector<Value>& values, Label label, Quantity quantity) {
+  SweepAxis axis{key, {}};
+  for (const Value value : values)
+    axis.values.push_back(
+        {label(value), quantity(value), [=](Scenario& scenario) { scenario.machine.set(key, value); }});
   return axis;
 }
 
-std::vector<SweepPoint> sweep_points(const ScenarioChoice& base, const std::vector<SweepAxis>& axes) {
-  std::vector<SweepPoint> points{{{}, base}};
-  for (const SweepAxis& axis : axes) {
-    if (points.size() * axis.values.size() > most_points)
-      throw InputError("--vary: past the limit of {} points", with_commas(most_points));
-    if (std::count_if(axes.begin(), axes.end(),
-                      [&](const SweepAxis& other) { return lower(other.key) == lower(axis.key); }) > 1)
-      throw InputError("--vary: {} is varied twice", axis.key);
-    std::vector<SweepPoint> longer;
-    for (const SweepPoint& point : points) {
-      for (const std::string& value : axis.values) {
-        longer.push_back(point);
-        longer.back().values.push_back(value);
-        at_place("--vary " + axis.key, [&] { apply(longer.back().choice, axis.key, value); });
-      }
-    }
-    points = std::move(longer);
+constexpr auto shown = [](auto value) { return show(value); };
+
+}  // namespace
+
+bool is_variable(const std::string& key) {
+  return key.find('.') == std::string::npos && key.find('_') != std::string::npos;
+}
+
+SweepAxis vary(const std::string& key, const std::vector<Time>& values) {
+  return axis_over(key, values, shown, [](Time time) { return to_seconds(time); });
+}
+
+SweepAxis vary(const std::string& key, const std::vector<Bytes>& values) {
+  return axis_over(key, values, shown, [](Bytes bytes) { return bytes.real(); });
+}
+
+SweepAxis vary(const std::string& key, const std::vector<Bandwidth>& values) {
+  return axis_over(key, values, shown, [](Bandwidth bandwidth) { return bandwidth.bytes_per_s; });
+}
+
+SweepAxis vary(const std::string& key, const std::vector<double>& values) {
+  return axis_over(
+      key, values, [](double number) { return fmt::format("{}", number); }, [](double number) { return number; });
+}
+
+SweepAxis vary_seed(std::uint64_t first, std::uint32_t count) {
+  SweepAxis axis{"seed", {}};
+  // One past the limit is enough for the sweep to refuse it.
+  for (std::uint64_t seed = first; axis.values.size() < std::min<std::size_t>(count, most_points + 1); ++seed)
+    axis.values.push_back({std::to_string(seed), static_cast<double>(seed), seed_change(seed)});
+  return axis;
+}
+
+SweepAxis parse_axis(const std::string& text) {
+  const std::size_t equals = text.find('=');
+  SweepAxis axis{std::string(trim(text.substr(0, equals))), {}};
+  if (equals == std::string::npos || axis.name.empty()) throw InputError("--vary: '{}' is not KEY=A,B,C", text);
+  for (const std::string& value : at_place("--vary", [&] { return values_in(text, equals, axis.name); })) {
+    axis.values.push_back(
+        {value, quantity_in(value), at_place("--vary " + axis.name, [&] { return change_for(axis.name, value); })});
   }
-  return points;
+  return axis;
 }
 
 }  // namespace fabrisim

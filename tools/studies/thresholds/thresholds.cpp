@@ -1,11 +1,11 @@
-#include "tools/studies/thresholds/thresholds.hpp"
-
 #include <fmt/format.h>
 
 #include <numeric>
 
 #include "models/placement/allocation.hpp"
 #include "sim/text.hpp"
+#include "tools/api/tuning.hpp"
+#include "tools/studies/trials.hpp"
 
 namespace fabrisim {
 namespace {
@@ -29,15 +29,14 @@ constexpr auto thresholds = std::to_array<Threshold>({
     {"mpi.local.eager_limit", [](const Library& library) { return library.local.limits.eager; }, true},
 });
 
-ScenarioChoice with_value(ScenarioChoice choice, const Knob& knob, std::int64_t value) {
-  (knob.is_variable ? choice.system.environment : choice.system.assignments)
-      .push_back(fmt::format("{}={}", knob.name, value));
-  return choice;
-}
-
-ScenarioChoice with_point(ScenarioChoice choice, const ThresholdPoint& point) {
-  for (const auto& [name, value] : point.companions) choice = with_value(std::move(choice), {name}, value);
-  return with_value(std::move(choice), point.knob, point.value);
+Scenario with_point(Scenario scenario, const ThresholdPoint& point) {
+  for (const auto& [name, value] : point.companions) scenario.machine.set_variable(name, std::to_string(value));
+  if (point.knob.is_variable) {
+    scenario.machine.set_variable(point.knob.name, std::to_string(point.value));
+  } else {
+    scenario.machine.set(point.knob.name, point.value);
+  }
+  return scenario;
 }
 
 std::int64_t in_whole_kibibytes(std::int64_t bytes) { return divide_up(bytes, 1024) * 1024; }
@@ -97,16 +96,14 @@ const Variable* variable_for(const Threshold& threshold, const System& system) {
 }
 
 /// Unlimited eager sends give the same messages, and cannot deadlock where any other threshold runs.
-std::vector<SizeCount> sizes_in(Trial trial, const TrialRunner& runner) {
+std::vector<SizeCount> sizes_in(Scenario scenario, Execution execution) {
   for (const char* const key :
        {"mpi.eager_limit", "mpi.local.eager_limit", "mpi.blocking_eager_limit", "mpi.local.blocking_eager_limit",
         "mpi.self_eager_limit", "mpi.eager_piece", "mpi.local.eager_piece"})
-    trial.choice = with_value(trial.choice, {key, false}, size_limit.count());
-  Setup setup(trial.choice, runner.catalog);
-  Execution execution = runner.execution;
+    scenario.machine.set(key, size_limit);
   execution.detailed = true;
   execution.observe = {};
-  return simulate(setup.arrange(*trial.workload), execution).messages.sizes;
+  return simulate(scenario, execution).messages.sizes;
 }
 
 /// Limits that each put other messages below the threshold than it does now, which is `now` for some sends and `also`
@@ -135,13 +132,16 @@ std::vector<Bytes> limits_to_try(const std::map<Bytes, std::int64_t>& counts, By
 
 class ThresholdSearch {
  public:
-  ThresholdSearch(const Trial& trial, std::optional<Bytes> memory_limit, const TrialRunner& runner)
-      : runner_(runner), best_(trial), sizes_(sizes_in(trial, runner)) {
-    advice_.best = advice_.baseline = runner.run(trial);
+  ThresholdSearch(const Scenario& scenario, std::optional<Bytes> memory_limit, const Execution& execution)
+      : execution_(execution), best_(scenario) {
+    advice_.scenario = scenario;
+    advice_.system = scenario.machine.resolve();
+    sizes_ = sizes_in(scenario, execution);
+    advice_.best = advice_.baseline = run_trial(scenario, execution);
     if (advice_.baseline.status == TrialResult::Status::failed) advice_.baseline.required();
-    const System system = system_of(trial.choice);
+    const System& system = *advice_.system;
     advice_.memory_limit = memory_limit.value_or(system.machine.node.memory / 10 / advice_.baseline.ranks_per_node);
-    peers_ = std::min(advice_.baseline.ranks_per_node, trial.workload->info().ranks) - 1;
+    peers_ = std::min(advice_.baseline.ranks_per_node, scenario.workload->info().ranks) - 1;
     usual_buffers_ = buffer_memory(system, peers_);
   }
 
@@ -151,13 +151,12 @@ class ThresholdSearch {
     if (!advice_.best.is_done()) {
       for (const Threshold& threshold : thresholds) search(threshold, true);
     }
+    advice_.best.required();
+    advice_.approximations = sum_up(std::array{advice_.baseline, advice_.best}, execution_);
     return advice_;
   }
 
  private:
-  [[nodiscard]] System system_of(const ScenarioChoice& choice) const {
-    return load_system(choice.system, runner_.catalog);
-  }
   [[nodiscard]] bool is_allowed(const TrialResult& result, Bytes more_buffers) const {
     return result.is_done() && result.unexpected + more_buffers <= advice_.memory_limit;
   }
@@ -182,15 +181,16 @@ class ThresholdSearch {
       const auto low = with_companions({knob, value - 1, {}}, system);
       const auto high = with_companions({knob, value, {}}, system);
       if (!low || !high) continue;
-      const Bytes limit = threshold.limit(system_of(with_point(best_.choice, *high)).library);
-      if (limit != threshold.limit(system_of(with_point(best_.choice, *low)).library)) return limit.count() - value;
+      const Bytes limit = threshold.limit(with_point(best_, *high).machine.resolve()->library);
+      if (limit != threshold.limit(with_point(best_, *low).machine.resolve()->library)) return limit.count() - value;
     }
     return std::nullopt;
   }
 
   /// The default first.
   [[nodiscard]] std::vector<ThresholdPoint> points_for(const Threshold& threshold) const {
-    const System system = system_of(best_.choice);
+    const std::shared_ptr<const System> resolved = best_.machine.resolve();
+    const System& system = *resolved;
     const Variable* const variable = variable_for(threshold, system);
     const bool has_own = std::any_of(thresholds.begin(), thresholds.end(),
                                      [&](const Threshold& other) { return variable_for(other, system) != nullptr; });
@@ -221,23 +221,23 @@ class ThresholdSearch {
   }
 
   [[nodiscard]] bool is_robust(const ThresholdPoint& point) const {
-    const ScenarioChoice candidate = with_point(best_.choice, point);
-    std::vector<Trial> trials;
+    const Scenario candidate = with_point(best_, point);
+    std::vector<Scenario> trials;
     for (std::uint64_t variant = 1; variant <= 3; ++variant) {
-      for (ScenarioChoice choice : {best_.choice, candidate}) {
-        choice.jitter = 0.02;
-        choice.job.seed += variant;
+      for (Scenario varied : {best_, candidate}) {
+        varied.jitter = 0.02;
+        varied.seed += variant;
         // A file of hosts or coordinates chooses its own nodes.
         const bool is_free =
-            is_allocation_policy(choice.job.allocation) && !std::filesystem::exists(choice.job.placement);
-        choice.keeps_partitions =
-            lower(choice.job.allocation) == "first" && choice.neighbours.empty() && choice.background == 0;
+            is_allocation_policy(varied.layout.allocation) && !std::filesystem::exists(varied.layout.placement);
+        varied.keeps_partitions =
+            lower(varied.layout.allocation) == "first" && varied.neighbours.empty() && varied.background == 0;
         if (variant == 3 && is_free)
-          choice.job.allocation = lower(choice.job.allocation) == "random" ? "first" : "random";
-        trials.push_back({choice, best_.workload});
+          varied.layout.allocation = lower(varied.layout.allocation) == "random" ? "first" : "random";
+        trials.push_back(varied);
       }
     }
-    const std::vector<TrialResult> results = runner_.run(trials);
+    const std::vector<TrialResult> results = run_trials(trials, execution_);
     for (std::size_t i = 0; i < results.size(); i += 2) {
       if (results[i].status == TrialResult::Status::failed) continue;
       if (!is_allowed(results[i + 1], point.more_buffers)) return false;
@@ -250,7 +250,7 @@ class ThresholdSearch {
 
   void choose(ThresholdPoint& point) {
     point.remark = "chosen";
-    best_.choice = with_point(best_.choice, point);
+    best_ = with_point(best_, point);
     advice_.best = point.result;
     advice_.more_buffers = point.more_buffers;
     advice_.chosen.push_back(point);
@@ -260,12 +260,12 @@ class ThresholdSearch {
   void search(const Threshold& threshold, bool raise) {
     std::vector<ThresholdPoint> points = points_for(threshold);
     if (points.empty() || (raise && advice_.best.is_done())) return;
-    std::vector<Trial> trials;
+    std::vector<Scenario> trials;
     for (ThresholdPoint& point : std::span(points).subspan(1)) {
-      trials.push_back({with_point(best_.choice, point), best_.workload});
-      point.more_buffers = std::max(buffer_memory(system_of(trials.back().choice), peers_) - usual_buffers_, Bytes());
+      trials.push_back(with_point(best_, point));
+      point.more_buffers = std::max(buffer_memory(*trials.back().machine.resolve(), peers_) - usual_buffers_, Bytes());
     }
-    const std::vector<TrialResult> results = runner_.run(trials);
+    const std::vector<TrialResult> results = run_trials(trials, execution_);
     std::vector<ThresholdPoint*> better;
     for (std::size_t i = 0; i < results.size(); ++i) {
       ThresholdPoint& point = points[i + 1];
@@ -290,8 +290,8 @@ class ThresholdSearch {
     advice_.points.insert(advice_.points.end(), points.begin(), points.end());
   }
 
-  const TrialRunner& runner_;
-  Trial best_;
+  const Execution& execution_;
+  Scenario best_;
   std::vector<SizeCount> sizes_;
   ThresholdAdvice advice_;
   /// A rank's, on its node.
@@ -301,8 +301,9 @@ class ThresholdSearch {
 
 }  // namespace
 
-ThresholdAdvice tune_thresholds(const Trial& trial, std::optional<Bytes> memory_limit, const TrialRunner& runner) {
-  return ThresholdSearch(trial, memory_limit, runner).run();
+ThresholdAdvice tune_thresholds(const Scenario& scenario, std::optional<Bytes> memory_limit,
+                                const Execution& execution) {
+  return ThresholdSearch(scenario, memory_limit, execution).run();
 }
 
 }  // namespace fabrisim

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "mpi_replay/replay/running_job.hpp"
+#include "mpi_replay/scenario/scenario.hpp"
+
+namespace fabrisim {
+
+struct PlacedScenario;
+
+struct Unreceived {
+  MessageCount count;
+  /// The first few, in words.
+  std::vector<std::string> examples;
+};
+
+/// Up to the end of the main job.
+struct NeighbourResult {
+  /// Times that all its ranks got through their program.
+  std::int64_t passes = 0;
+  /// The mean time of those; 0 if there was none.
+  Time pass_time;
+  TimeHistogram latency;
+};
+
+struct BackgroundResult {
+  double accepted = 0;
+  TimeHistogram latency;
+};
+
+/// What a run came to. It is the main job's, unless a name says otherwise.
+struct Result {
+  /// Until the last rank ends.
+  Time time;
+  std::vector<RankTimes> ranks;
+  std::vector<RankLoad> loads;
+  MessageCount p2p;
+  MessageStatistics messages;
+  NetworkCounters network;
+  Unreceived unreceived;
+  std::vector<std::string> approximations;
+  std::vector<NeighbourResult> neighbours{};
+  std::optional<BackgroundResult> background{};
+  std::uint64_t digest = 0;
+  /// The critical path.
+  Finish last{};
+  /// Of a detailed run.
+  std::optional<Timeline> timeline{};
+  /// Of the wall time in the engine, the share for which only one thread could work.
+  double serial_share = 1;
+  /// What was run.
+  std::shared_ptr<const PlacedScenario> placed{};
+
+  [[nodiscard]] const Scenario& scenario() const;
+  /// The hardware that it ran on: on a machine that gives each job a partition, that partition.
+  [[nodiscard]] const Machine& machine() const;
+  /// Each rank's node and NIC.
+  [[nodiscard]] const Placement& placement() const;
+  [[nodiscard]] Time mean_over_ranks(const std::function<Time(const RankTimes&)>& time_of) const;
+  [[nodiscard]] std::int64_t total_messages() const { return messages.latency.count(); }
+  [[nodiscard]] std::int64_t messages_between_nodes() const {
+    return total_messages() - (messages.hops.counts().empty() ? 0 : messages.hops.counts()[0]);
+  }
+};
+
+}  // namespace fabrisim

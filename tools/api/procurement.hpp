@@ -1,0 +1,160 @@
+#pragma once
+
+#include "tools/api/study.hpp"
+
+/// What a machine is made of, and which to buy.
+namespace fabrisim {
+
+/// What a machine is made of.
+struct Inventory {
+  /// By LinkClass.
+  std::vector<std::int64_t> cables;
+  std::int64_t switch_links = 0;
+  /// The most that one switch has cabled.
+  std::uint32_t switch_ports = 0;
+  /// Missing unless every component has its figure.
+  std::optional<double> cost;
+  std::optional<double> power;
+  std::map<std::string, std::int64_t> switches_by_class;
+  /// Keys, by what their values rest on. An inherited or library value is also one of the first three.
+  std::vector<std::string> sourced, assumed, unmarked, defaulted, inherited;
+};
+
+/// With the figures that need a search of the wiring, which takes long on a large machine.
+struct Description : Inventory, StudyResult {
+  Distances distances{};
+  /// One way.
+  Bandwidth bisection{};
+  /// The pieces with nodes that no working cable joins.
+  std::uint32_t islands = 1;
+};
+
+Description describe(const MachineConfig& machine, const Execution& execution = {});
+/// Every key with its value, as a machine file that needs no other.
+std::string machine_file(const MachineConfig& machine, const Execution& execution = {});
+
+struct MixEntry {
+  std::shared_ptr<const Workload> workload;
+  /// How often it runs, against the others.
+  double weight = 1;
+};
+
+/// Values by their scope, which is "" for all runs, a workload's number from 1, a machine's name, or `NUMBER@MACHINE`.
+/// The narrowest scope wins.
+template <class Value>
+using Scoped = std::map<std::string, Value>;
+
+struct ComparePlan {
+  std::vector<MixEntry> mix;
+  /// By default the same on all machines, or one for each GPU.
+  Scoped<std::uint32_t> ranks_per_node{};
+  Scoped<double> compute_scale{};
+  Buffers buffers = Buffers::unstated;
+  bool allow_incomplete = false;
+  /// Each allocation is run with so many seeds, from `seed` on.
+  std::uint64_t seed = 1;
+  std::uint32_t seeds = 3;
+  std::vector<std::string> idle_allocations{"first", "random"};
+  std::vector<std::string> busy_allocations{"random"};
+  /// The most copies of a job that fill a busy machine: 0 leaves it idle, and by default there are all that fit.
+  std::optional<std::uint32_t> copies{};
+  /// Also runs with faster compute, and with the values that rest on no source made worse and better.
+  bool checks_robustness = true;
+
+  [[nodiscard]] bool is_busy() const { return copies != 0U; }
+  /// Of all the weights.
+  [[nodiscard]] double share_of(std::size_t workload) const;
+};
+
+/// Over seeds and allocations.
+struct Sampled {
+  std::vector<double> times_s;
+
+  [[nodiscard]] double mean() const;
+  [[nodiscard]] double least() const;
+  [[nodiscard]] double most() const;
+  /// From the least to the most, as a share of the mean.
+  [[nodiscard]] double spread() const { return mean() > 0 ? (most() - least()) / mean() : 0; }
+};
+
+/// What a contestant is run under. The last is their number.
+enum Circumstances : std::uint8_t { when_busy, when_idle, faster_compute, assumed_worse, assumed_better, conditions };
+
+inline constexpr double faster_compute_scale = 0.25;
+inline constexpr double assumed_change = 0.2;
+/// A smaller ratio of two times is no lead.
+inline constexpr double least_lead = 1.02;
+
+struct Contestant {
+  std::string name;
+  std::string topology;
+  std::uint32_t nodes = 0;
+  std::uint32_t switches = 0;
+  std::uint32_t nics = 0;
+  Inventory inventory;
+  /// Keys and values that rest on no source.
+  std::vector<std::pair<std::string, std::string>> assumed;
+  /// By workload.
+  std::vector<std::array<Sampled, conditions>> workloads;
+  std::vector<TrialResult> samples;
+  /// The weighted mean of the workloads.
+  std::array<Sampled, conditions> mix;
+  /// Of its prices; empty if it names none.
+  std::string currency{};
+  /// What its prices rest on, in words.
+  std::string cost_source{};
+  /// Its cost, unless the machines are priced in different currencies.
+  std::optional<double> comparable_cost{};
+  /// It has such a cost, and no other machine is both cheaper and quicker.
+  bool on_frontier = false;
+  /// By workload: the scenario that its runs vary.
+  std::vector<Scenario> scenarios{};
+  /// The machine, resolved, as the text of a machine file.
+  std::string file{};
+};
+
+struct Comparison : StudyResult {
+  ComparePlan plan{};
+  /// Quickest first.
+  std::vector<Contestant> machines{};
+};
+
+/// Ranks machines on a mix of workloads.
+Comparison compare(const std::vector<MachineConfig>& machines, const ComparePlan& plan,
+                   const Execution& execution = {});
+
+struct DesignPlan {
+  /// With one NIC each.
+  std::uint32_t nodes = 0;
+  /// Ports on a switch.
+  std::uint32_t radix = 0;
+  /// The most that the network may cost, in the currency of the prices.
+  std::optional<double> budget{};
+  /// slim-fly, mudigonda, or a file like theirs.
+  std::string prices = "slim-fly";
+  /// Without a mix, it gets the usual one.
+  ComparePlan comparison{.mix = {}, .seeds = 2, .checks_robustness = false};
+};
+
+/// Gives the plan a halo, an alltoall and an allreduce, each on a quarter of its nodes, and by default one rank a node.
+void use_usual_mix(DesignPlan& plan);
+
+struct RejectedDesign {
+  std::string name;
+  /// Only if it could be built, and is over the budget.
+  std::optional<double> cost;
+  std::string why;
+};
+
+struct Designs : Comparison {
+  std::optional<double> budget{};
+  /// The machine file of each design that was compared, by name.
+  std::map<std::string, std::string> files{};
+  std::vector<RejectedDesign> rejected{};
+};
+
+/// Proposes tori, fat-trees and dragonflies of a size, and compares them. Each gets the changes that have been made to
+/// `common`, which needs no machine of its own.
+Designs design(const MachineConfig& common, const DesignPlan& plan, const Execution& execution = {});
+
+}  // namespace fabrisim

@@ -1,0 +1,107 @@
+#include <set>
+
+#include "sim/settings/settings_yaml.hpp"
+#include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
+#include "tools/calibration/fit.hpp"
+#include "tools/studies/run_log.hpp"
+
+namespace fabrisim {
+namespace {
+
+namespace fs = std::filesystem;
+using Support = FittedValue::Support;
+
+std::string quoted_for_yaml(const std::string& text) { return yaml_value({{text}, false, Source::file, "", ""}); }
+
+/// By Support.
+constexpr std::array<std::string_view, 3> support_tags{"fitted", "loose", "kept"};
+
+/// The machine's own keys that `--mpi` dropped. The fitted file must override each, or `extends` would bring it back.
+std::set<std::string> dropped_keys(const System& base) {
+  std::set<std::string> keys;
+  if (base.config.library_name().empty()) return keys;
+  const std::shared_ptr<const System> own =
+      MachineConfig(base.config.data()).use_machine(base.config.machine_name()).resolve();
+  for (const auto& [key, setting] : own->settings.values()) {
+    if (setting.source != Source::file || !key.starts_with("mpi.")) continue;
+    if (!base.settings.values().contains(key))
+      throw InputError(
+          "--mpi: the machine sets {} for its own library, and a fitted file cannot take that back; copy the "
+          "machine's file, and name the library in its `mpi` section",
+          key);
+    keys.insert(key);
+  }
+  return keys;
+}
+
+/// It extends the base, and holds what the caller changed in that too.
+std::string fitted_file(const CalibrationPlan& plan, const System& base, const std::set<std::string>& dropped,
+                        const std::vector<FittedValue>& values) {
+  const std::string& on = base.config.machine_name();
+  const fs::path folder = fs::absolute(plan.file).parent_path();
+  std::vector<std::string> names;
+  for (const std::string& path : plan.measurements) names.push_back(fs::path(path).filename());
+  std::string text = fmt::format(
+      "name: {}\nextends: {}\nsources:\n  fitted: {}\n  loose: fitted too, but the measurements could not determine it "
+      "on its own\n  kept: as in the base, where it follows a value that was fitted\n",
+      quoted_for_yaml(base.machine.name + "-fitted"),
+      quoted_for_yaml(fs::is_regular_file(on) ? fs::proximate(on, folder).string() : on),
+      quoted_for_yaml("fitted to " + join(names)));
+  std::map<std::string, std::string> lines;
+  for (const auto& [key, setting] : base.settings.values()) {
+    if ((setting.source >= Source::environment || dropped.contains(key)) && key != "name" &&
+        base.settings.is_declared(key))
+      lines[key] = setting.is_path
+                       ? quoted_for_yaml(fs::proximate(fs::path(setting.folder) / join(setting.words), folder))
+                       : yaml_value(setting);
+  }
+  if (lines.contains("mpi.library") && fs::is_regular_file(base.library.name))
+    lines["mpi.library"] = quoted_for_yaml(fs::proximate(base.library.name, folder));
+  for (const FittedValue& fitted : values) {
+    if (fitted.is_written())
+      lines[fitted.key] =
+          fmt::format("!{} {}", support_tags.at(static_cast<std::size_t>(fitted.support)), fitted.value);
+  }
+  for (const auto& [key, value] : lines) text += fmt::format("{}: {}\n", key, value);
+  return text;
+}
+
+void warn_if_links_are_too_slow(const std::vector<Reading>& readings, const Machine& machine,
+                                const Execution& execution) {
+  const double node_bytes_per_s = machine.links[host_links].bandwidth.bytes_per_s * machine.wiring().nics_of(0);
+  for (const auto& [curve, bytes, seconds] : readings) {
+    if (curve->nodes != 2 || curve->within_nodes ||
+        (curve->pattern != Pattern::stream && curve->pattern != Pattern::ping_pong) ||
+        bytes.real() / seconds <= 1.02 * node_bytes_per_s)
+      continue;
+    execution.warn(fmt::format("{}: {} is more than a node of {} can send; correct links.bandwidth or node.nics",
+                               curve->file, show(Bandwidth{bytes.real() / seconds}), machine.name));
+    return;
+  }
+}
+
+}  // namespace
+
+Calibration calibrate(const MachineConfig& base, const CalibrationPlan& plan, const Execution& execution) {
+  if (plan.measurements.empty()) throw InputError("give a manifest, or outputs of two-node benchmarks");
+  if (plan.file.empty()) throw InputError("-o needs a name");
+  if (base.damage().any() || base.model() != NetworkModel::packet)
+    throw InputError("a machine file holds no damage and no network model, so the base of a fit must have neither");
+  const std::vector<Curve> curves = read_measurements(plan.measurements, execution.warn);
+  Calibration result{{begin_study(base, execution)}, plan};
+  result.scenario.seed = plan.seed;
+  const std::set<std::string> dropped = dropped_keys(*result.system);
+  warn_if_links_are_too_slow(readings_of(curves), result.system->machine, execution);
+  result.values = fit_values(base, curves, plan.seed, execution);
+  result.fitted = base;
+  result.fitted.set("name", result.system->machine.name + "-fitted");
+  for (const FittedValue& fitted : result.values) {
+    if (fitted.is_written()) result.fitted.assign(fmt::format("{}={}", fitted.key, fitted.value));
+  }
+  result.curves = check_curves(result.fitted, curves, plan.seed, execution);
+  result.file = fitted_file(plan, *result.system, dropped, result.values);
+  return result;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,121 @@
+#include "mpi_replay/scenario/system.hpp"
+#include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
+#include "tools/report/conclusion.hpp"
+#include "tools/report/reports.hpp"
+#include "tools/report/table.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::vector<std::string> thresholds_verdict(const ThresholdAdvice& advice) {
+  const TrialResult& baseline = advice.baseline;
+  const TrialResult& best = advice.best;
+  std::vector<std::string> sentences;
+  if (advice.points.empty()) {
+    sentences.emplace_back(
+        "Keep the defaults: no threshold of this library can move any of the workload's messages, or --set holds it "
+        "fixed.");
+  } else if (advice.chosen.empty()) {
+    sentences.push_back(
+        fmt::format("Keep the defaults, which take {}: no other value gains 1% within the memory limit, and keeps a "
+                    "gain under jitter and on other nodes.",
+                    show(baseline.time)));
+  } else if (!baseline.is_done()) {
+    sentences.push_back(
+        fmt::format("With the defaults the program deadlocks. With the values below it takes {}, but it still relies "
+                    "on buffering that MPI does not promise.",
+                    show(best.time)));
+  } else {
+    sentences.push_back(fmt::format("With the values below the run takes {}, against {} with the defaults ({:+.1f}%).",
+                                    show(best.time), show(baseline.time),
+                                    100 * (best.time.real() / baseline.time.real() - 1)));
+  }
+  for (const ThresholdPoint& point : advice.points) {
+    if (point.remark != "not robust" || !best.is_done() || point.result.time >= best.time) continue;
+    sentences.push_back(fmt::format("{}={} takes only {}, but not with 2% of compute jitter, or not on other nodes.",
+                                    point.knob.name, point.value, show(point.result.time)));
+  }
+  const std::string buffers =
+      advice.more_buffers.zero() ? "" : fmt::format(" and {} more in the library's buffers", show(advice.more_buffers));
+  sentences.push_back(fmt::format(
+      "A rank then holds up to {} of unexpected data{}, which is {} the limit of {}.", show(best.unexpected), buffers,
+      best.unexpected + advice.more_buffers > advice.memory_limit ? "over" : "within", show(advice.memory_limit)));
+  for (const ThresholdPoint& point : advice.chosen) {
+    std::vector<std::string> names;
+    for (const auto& [name, value] : point.companions) names.push_back(name);
+    if (!names.empty())
+      sentences.push_back(fmt::format("{} must not be set without {}.", point.knob.name, join(names, " and ")));
+  }
+  if (std::any_of(advice.points.begin(), advice.points.end(),
+                  [](const ThresholdPoint& point) { return point.result.status == TrialResult::Status::deadlock; }) &&
+      baseline.is_done())
+    sentences.emplace_back("The program deadlocks at some values, so it relies on eager sends.");
+  return sentences;
+}
+
+/// A chosen knob comes before the variables that go with it.
+std::vector<std::pair<Knob, std::int64_t>> chosen_settings(const ThresholdAdvice& advice) {
+  std::vector<std::pair<Knob, std::int64_t>> all;
+  const auto set = [&](const Knob& knob, std::int64_t value) {
+    std::erase_if(all, [&](const auto& earlier) { return earlier.first.name == knob.name; });
+    all.emplace_back(knob, value);
+  };
+  for (const ThresholdPoint& point : advice.chosen) {
+    set(point.knob, point.value);
+    for (const auto& [name, value] : point.companions) set({name}, value);
+  }
+  return all;
+}
+
+Json trial_figures(const TrialResult& result) {
+  return {{"time_s", result.is_done() ? Json(result.time) : Json()},
+          {"unexpected_bytes", result.is_done() ? Json(result.unexpected) : Json()},
+          {"status", result.status_name()}};
+}
+
+}  // namespace
+
+Report report_of(const ThresholdAdvice& advice) {
+  const System& system = *advice.system;
+  Json::array_t rows;
+  Table table("lrrrrrl");
+  table.row({"", "value", "up to", "time", "unexpected", "more buffers"});
+  for (const auto& [knob, value, limit, result, remark, companions, more_buffers] : advice.points) {
+    Json row = json_joined({{"variable", knob.name}, {"value", value}, {"limit_bytes", limit}}, trial_figures(result));
+    Json with = Json::object();
+    for (const auto& [name, size] : companions) with[name] = size;
+    row.update({{"remark", remark}, {"with", with}, {"more_buffers_bytes", more_buffers}});
+    rows.emplace_back(row);
+    table.row({knob.name, std::to_string(value), show(std::max(limit, Bytes())),
+               result.is_done() ? show(result.time) : std::string(result.status_name()),
+               result.is_done() ? show(result.unexpected) : "", more_buffers.zero() ? "" : show(more_buffers), remark});
+  }
+  std::array<Json, 2> by_kind{Json::object(), Json::object()};
+  std::vector<std::string> lines;
+  std::vector<std::string> verdict = thresholds_verdict(advice);
+  for (const auto& [knob, value] : chosen_settings(advice)) {
+    by_kind.at(knob.is_variable ? 0 : 1)[knob.name] = std::to_string(value);
+    lines.push_back(fmt::format("{} {}={}", knob.is_variable ? "export" : "--set", knob.name, value));
+    // An option of the launcher would win over the line.
+    for (const UsedVariable& used : system.variables) {
+      if (used.name == knob.name && used.place != "--env")
+        verdict.push_back(fmt::format("Take the old {} out of {}.", used.name, used.place));
+    }
+  }
+  Json best = trial_figures(advice.best);
+  best.update({{"env", by_kind[0]}, {"set", by_kind[1]}, {"more_buffers_bytes", advice.more_buffers}});
+  Report report{{{"library", system.library.name},
+                 {"nodes", advice.best.nodes},
+                 {"ppn", advice.best.ranks_per_node},
+                 {"baseline", trial_figures(advice.baseline)},
+                 {"best", best},
+                 {"memory_limit_bytes", advice.memory_limit},
+                 {"rows", rows}},
+                rows.empty() ? "" : table.text()};
+  name_subject(report, *advice.scenario.workload, system.machine.name, &advice.best);
+  conclude(report, advice, verdict, lines);
+  return report;
+}
+
+}  // namespace fabrisim

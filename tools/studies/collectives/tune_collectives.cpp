@@ -1,0 +1,134 @@
+#include <set>
+
+#include "mpi_replay/trace/trace_builder.hpp"
+#include "sim/units/quantity.hpp"
+#include "tools/studies/collectives/best_collectives.hpp"
+#include "tools/studies/run_log.hpp"
+
+namespace fabrisim {
+namespace {
+
+/// In order, and each once.
+template <class Item>
+std::set<Item> given_or(const std::vector<Item>& given, std::set<Item> usual) {
+  return given.empty() ? usual : std::set<Item>(given.begin(), given.end());
+}
+
+/// Points that would move more are left out unless their size was asked for.
+constexpr Bytes most_moved = mebibytes(256);
+
+void require_tunable(Collective kind, const TuningFormat& format) {
+  const auto is_of_kind = [&](const RealAlgorithm& algorithm) { return algorithm.kind == kind; };
+  if (std::none_of(format.algorithms.begin(), format.algorithms.end(), is_of_kind))
+    throw InputError("--collectives: {} cannot be tuned for {}; leave it out, or --emit", name_of(kind), format.name);
+  if (!format.may_step_with_size(kind))
+    throw InputError(
+        "--collectives: a rule for {} is safe in {} only if it holds for every size; give a WORKLOAD, whose sizes are "
+        "known, or leave it out",
+        name_of(kind), format.name);
+}
+
+/// Returns whether some points were left out for their size.
+bool add_grid(CollectiveSearch& search, const CollectivesPlan& plan) {
+  using enum Collective;
+  const std::set<std::uint32_t> node_counts = given_or(plan.nodes, {2, 3, 4, 7, 8});
+  const std::set<Bytes> sizes = given_or(
+      plan.sizes, {Bytes(8), Bytes(64), Bytes(512), kibibytes(4), kibibytes(32), kibibytes(256), mebibytes(1)});
+  if (node_counts.contains(0)) throw InputError("--nodes must be at least 1");
+  const std::int64_t ppn = search.scenario.layout.ranks_per_node;
+  if (*node_counts.rbegin() * ppn > rank_limit)
+    throw InputError("--nodes: {} ranks are past the limit of {}", *node_counts.rbegin() * ppn, rank_limit);
+  bool left_out = false;
+  for (const Collective kind :
+       given_or(plan.collectives, {barrier, bcast, reduce, allreduce, allgather, alltoall, reduce_scatter})) {
+    if (search.format != nullptr) require_tunable(kind, *search.format);
+    for (const std::uint32_t nodes : node_counts) {
+      const auto ranks = static_cast<std::uint32_t>(nodes * ppn);
+      for (const Bytes bytes : kind == barrier ? std::set{Bytes()} : sizes) {
+        const bool is_kept = !plan.sizes.empty() || bytes <= Bytes(8) ||
+                             bytes.real() * ranks * (kind >= allgather ? ranks : 1) <= most_moved.real();
+        if (is_kept) search.points.push_back({{.kind = kind, .size = ranks, .bytes = bytes}, bytes, ranks, {}, nodes});
+        left_out = left_out || !is_kept;
+      }
+    }
+  }
+  return left_out;
+}
+
+void add_workloads_calls(CollectiveSearch& search, const CollectivesPlan& plan) {
+  if (!plan.nodes.empty() || !plan.sizes.empty())
+    throw InputError("{} is for tuning without a WORKLOAD, which has its own",
+                     plan.nodes.empty() ? "--sizes" : "--nodes");
+  const Workload& workload = *search.scenario.workload;
+  const CollectiveUses found = collective_uses(workload);
+  const PlacedScenario placed = place(search.scenario);
+  search.points = points_of(found.uses, placed);
+  search.scenario.layout.ranks_per_node = placed.job.ranks_per_node;
+  const std::vector<Collective>& kinds = plan.collectives;
+  std::erase_if(search.points, [&](const CollectivePoint& point) {
+    return !kinds.empty() && std::find(kinds.begin(), kinds.end(), point.call.kind) == kinds.end();
+  });
+  if (search.points.empty())
+    throw InputError("{} has no {}collective that sends anything within a group, so there is nothing to tune",
+                     workload.info().name, kinds.empty() ? "" : "such ");
+  // A region says nothing of the rest of the program.
+  if (!workload.source.region.empty()) return;
+  if (found.operators_commute) search.promises.push_back(Promise::operators_commute);
+  if (found.operators_predefined) search.promises.push_back(Promise::operators_predefined);
+  if (found.same_datatypes) search.promises.push_back(Promise::same_datatypes);
+}
+
+/// A file keeps the library's own choices where it has none, so it must be tuned against the library that reads it.
+void choose_library(MachineConfig& machine, const TuningFormat& format, const Execution& execution) {
+  const std::shared_ptr<const System> system = machine.resolve();
+  const auto& known = system->known_variables;
+  if (std::any_of(known.begin(), known.end(), [&](const Variable& one) { return one.name == format.variable; })) return;
+  if (!known.empty())
+    throw InputError("--emit {}: the library {} does not read such a file; add --mpi {} to tune for one that does",
+                     format.name, system->library.name, format.profile);
+  execution.warn(fmt::format("the profile {} stands for no real library, so this tunes for {}; see --mpi",
+                             system->library.name, format.profile));
+  machine.use_library(std::string(format.profile));
+}
+
+void refuse_earlier_choices(const Settings& settings, const CollectiveSearch& search) {
+  for (const CollectivePoint& point : search.points) {
+    if (const std::string key = fmt::format("mpi.collectives.{}", name_of(point.call.kind));
+        settings.values().contains(key))
+      settings.refuse(key, "it forces the algorithm that is to be tuned; remove it");
+  }
+  if (search.format != nullptr && settings.values().contains("mpi.tuning.file"))
+    settings.refuse("mpi.tuning.file", "the new file would take the place of this one; tune without it");
+}
+
+}  // namespace
+
+CollectiveAdvice tune_collectives(const Scenario& scenario, const CollectivesPlan& plan, const Execution& execution) {
+  if (plan.format.has_value() == plan.file.empty())
+    throw InputError("--emit and -o go together, as in --emit openmpi -o rules.conf");
+  CollectiveSearch search{scenario, {}, plan.format ? &*plan.format : nullptr};
+  if (plan.format) choose_library(search.scenario.machine, *plan.format, execution);
+  const std::shared_ptr<const System> system = search.scenario.machine.resolve();
+  bool left_out = false;
+  if (scenario.workload) {
+    add_workloads_calls(search, plan);
+  } else {
+    warn_of_settings(search.scenario, *system, execution);
+    std::uint32_t& ppn = search.scenario.layout.ranks_per_node;
+    if (ppn == 0) ppn = default_ranks_per_node(system->machine, scenario.buffers == Buffers::gpu, 8);
+    left_out = add_grid(search, plan);
+  }
+  refuse_earlier_choices(system->settings, search);
+
+  const RunLog log(execution);
+  CollectiveAdvice advice = best_collectives(search, log.execution());
+  advice.scenario = search.scenario;
+  advice.system = system;
+  advice.approximations = scenario.workload ? sum_up({&advice.baseline, 1}, execution) : log.approximations();
+  advice.calls = std::move(search.points);
+  if (left_out) advice.left_out_above = most_moved;
+  if (plan.format) advice.environment.emplace_back(plan.format->variable, std::filesystem::absolute(plan.file));
+  return advice;
+}
+
+}  // namespace fabrisim

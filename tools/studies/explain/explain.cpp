@@ -1,0 +1,78 @@
+#include <fmt/format.h>
+#include <cmath>
+
+#include "sim/text.hpp"
+#include "tools/api/run.hpp"
+#include "tools/studies/trials.hpp"
+
+namespace fabrisim {
+namespace {
+
+/// Those of the topology, without the entries for slowed links.
+std::span<const LinkSpec> link_classes_of(const Machine& machine) {
+  return std::span(machine.links).first(machine.topology->link_classes().size());
+}
+
+void scale_bandwidth(MachineConfig& config, const Machine& machine, double factor) {
+  const auto scaled = [&](Bandwidth bandwidth) { return Bandwidth{std::min(bandwidth.bytes_per_s * factor, 1e18)}; };
+  config.set("links.efficiency", 1);  // the machine's bandwidths have it already
+  if (machine.nic.dma_bandwidth) config.set("nic.dma_bandwidth", scaled(*machine.nic.dma_bandwidth));
+  for (const LinkSpec& link : link_classes_of(machine))
+    config.set(fmt::format("links.{}.bandwidth", link.name), scaled(link.bandwidth));
+}
+
+void scale_latency(MachineConfig& config, const Machine& machine, double factor) {
+  const auto scaled = [&](Time time) { return Time(std::llrint(time.real() * factor)); };
+  for (const LinkSpec& link : link_classes_of(machine))
+    config.set(fmt::format("links.{}.latency", link.name), std::max(scaled(link.latency), nanoseconds(1)));
+  config.set("switch.latency", scaled(machine.switches.latency))
+      .set("nic.latency", scaled(machine.nic.latency))
+      .set("nic.fetch_latency", scaled(machine.nic.fetch_latency));
+  if (machine.offload) config.set("offload.hop_latency", scaled(machine.offload->hop_latency));
+}
+
+std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Machine& machine, const Execution& execution) {
+  std::vector<WhatIf> all;
+  std::vector<Scenario> changed;
+  const auto add = [&](const std::string& name, const std::string& words) -> Scenario& {
+    all.push_back({name, words});
+    return changed.emplace_back(scenario);
+  };
+
+  Scenario& ideal = add("ideal-network", "an ideal network");
+  scale_bandwidth(ideal.machine, machine, 1e9);
+  scale_latency(ideal.machine, machine, 0);
+  ideal.machine.set("nic.message_rate", Rate{1e12}).set("nic.dma_overhead", Time()).use_model(NetworkModel::analytic);
+  ideal.neighbours.clear();
+  ideal.background = 0;
+  ideal.copies = 0;
+  ideal.traffic_class = ideal.neighbour_class = "";
+
+  scale_bandwidth(add("double-bandwidth", "twice the bandwidth").machine, machine, 2);
+  scale_latency(add("half-latency", "half the latency").machine, machine, 0.5);
+  if (machine.model == NetworkModel::packet) {
+    const std::string other = machine.routing->traits().adapts ? "deterministic" : "adaptive";
+    add(other + "-routing", other + " routing").machine.set("routing.algorithm", other);
+  }
+  if (lower(scenario.layout.allocation) != "first")
+    add("compact-allocation", "a compact allocation").layout.allocation = "first";
+
+  const std::vector<TrialResult> results = run_trials(changed, execution);
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    all[i].result = results[i];
+    if (!results[i].is_done()) execution.warn(fmt::format("with {}: {}", all[i].words, results[i].why));
+  }
+  return all;
+}
+
+}  // namespace
+
+Explanation explain(const Scenario& scenario, const Execution& execution) {
+  Execution detailed = execution;
+  detailed.detailed = true;
+  Explanation explanation{run(scenario, detailed), {}};
+  explanation.what_ifs = run_what_ifs(scenario, explanation.run.machine(), execution);
+  return explanation;
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,108 @@
+#include "tools/studies/sweep/point_cache.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "sim/error.hpp"
+#include "sim/io/files.hpp"
+#include "sim/settings/settings_yaml.hpp"
+
+namespace fabrisim {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Of a file, or of a folder's files.
+std::uint64_t hash_of_content(const fs::path& path) {
+  if (!is_directory(path)) return hash_of_text(read_bytes(path));
+  std::uint64_t sum = 0;
+  for (const auto& entry : fs::directory_iterator(path)) {
+    if (entry.is_regular_file()) sum += hash_of(hash_of_text(entry.path().filename().string()), hash_of_content(entry));
+  }
+  return sum;
+}
+
+/// `start` stands for the program and the workload.
+std::uint64_t hash_of_point(std::uint64_t start, const PlacedScenario& placed) {
+  const Scenario& scenario = placed.scenario;
+  const Settings& settings = placed.system->settings;
+  const Machine& machine = placed.machine();
+  const OtherTraffic& others = placed.others;
+  std::uint64_t hash = hash_of_text(fmt::format(
+      "{} {} {} {} {} {} {} {} {} {}", start, scenario.jitter, write_yaml(settings), static_cast<int>(machine.model),
+      scenario.seed, scenario.compute_scale, scenario.allow_incomplete, static_cast<int>(scenario.buffers),
+      others.background_load, others.classes ? (*others.classes)[0].name + " " + (*others.classes)[1].name : ""));
+  for (const auto& [key, setting] : settings.values()) {
+    if (setting.is_path) hash = hash_of(hash, hash_of_content(setting.words.front()));
+  }
+  // A site's file may include others.
+  for (PortId port = 0; machine.topology->family() == "file" && port < machine.wiring().ports(); ++port)
+    hash = hash_of(hash, machine.wiring().peer(port));
+  for (const LinkSpec& link : machine.links) hash = hash_of(hash, link.bandwidth.bytes_per_s);
+  for (const bool failed : machine.failed) hash = hash_of(hash, failed);
+  for (const LinkClass link_class : machine.damaged_classes) hash = hash_of(hash, link_class);
+  for (const RankSlot slot : placed.placement()) hash = hash_of(hash, slot.nic);
+  for (const PlacedNeighbour& neighbour : others.neighbours) {
+    hash = hash_of(hash, neighbour.workload->fingerprint());
+    for (const RankSlot slot : neighbour.placement) hash = hash_of(hash, slot.nic);
+  }
+  return hash;
+}
+
+}  // namespace
+
+PointCache::PointCache(fs::path folder, const Workload& workload)
+    : folder_(std::move(folder)),
+      workload_(workload),
+      program_(hash_of_content(this_program())),
+      fingerprint_(workload.fingerprint()) {}
+
+fs::path PointCache::path_of(const PlacedScenario& placed) const {
+  // A fingerprint reads the whole trace, and most sweeps have one workload.
+  const std::uint64_t fingerprint = &placed.workload() == &workload_ ? fingerprint_ : placed.workload().fingerprint();
+  return folder_ / fmt::format("{:016x}.json", hash_of_point(hash_of(program_, fingerprint), placed));
+}
+
+bool PointCache::read(const fs::path& path, TrialResult& result) {
+  try {
+    const auto point = nlohmann::ordered_json::parse(read_bytes(path));
+    if (!point.at("time_ps").is_number_integer()) return false;
+    TrialResult read = result;
+    read.status = point.at("status") == "done" ? TrialResult::Status::done : TrialResult::Status::deadlock;
+    point.at("why").get_to(read.why);
+    read.time = Time(point.at("time_ps").get<std::int64_t>());
+    read.unexpected = Bytes(point.at("unexpected_bytes").get<std::int64_t>());
+    read.computing = point.at("computing").is_null() ? std::nan("") : point.at("computing").get<double>();
+    point.at("approximations").get_to(read.approximations);
+    point.at("warnings").get_to(read.warnings);
+    point.at("idle_variables").get_to(read.idle_variables);
+    point.at("messages").get_to(read.messages);
+    point.at("messages_between_nodes").get_to(read.messages_between_nodes);
+    read.digest = std::strtoull(point.at("digest").get<std::string>().c_str(), nullptr, 10);
+    result = std::move(read);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  } catch (const nlohmann::ordered_json::exception&) {
+    return false;
+  }
+}
+
+void PointCache::write(const fs::path& path, const TrialResult& result) {
+  const nlohmann::ordered_json point{{"status", result.status_name()},
+                                     {"why", result.why},
+                                     {"time_ps", result.time.count()},
+                                     {"unexpected_bytes", result.unexpected.count()},
+                                     {"computing", result.computing},
+                                     {"approximations", result.approximations},
+                                     {"warnings", result.warnings},
+                                     {"idle_variables", result.idle_variables},
+                                     {"messages", result.messages},
+                                     {"messages_between_nodes", result.messages_between_nodes},
+                                     {"digest", std::to_string(result.digest)}};
+  write_whole(path, point.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace fabrisim
