@@ -5,6 +5,7 @@
 #include "models/critical_path.hpp"
 #include "models/machine/machine.hpp"
 #include "models/observer.hpp"
+#include "sim/engine/engine.hpp"
 #include "sim/parallel/partition_array.hpp"
 
 namespace fabrisim {

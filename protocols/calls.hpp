@@ -1,6 +1,8 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 #include "models/topology/ids.hpp"
 #include "protocols/communicator.hpp"
@@ -37,6 +39,11 @@ enum class SendMode : std::uint8_t {
   /// Eager whatever its size, for a trace that lacks the receive which would answer a rendezvous.
   unanswered,
 };
+
+/// How a library sent a message; docs/mpi.md has each protocol's sequence. Results count messages by it.
+enum class Protocol : std::uint8_t { immediate, short_message, eager, segmented, rendezvous, one_sided };
+inline constexpr auto protocol_names =
+    std::to_array<std::string_view>({"immediate", "short", "eager", "sar", "rendezvous", "one-sided"});
 
 struct Send {
   MatchKey key;

@@ -24,13 +24,6 @@ struct Unfinished {
   Callback done;
 };
 
-/// The most that one rank's queues of unexpected messages and of posted receives held.
-struct QueuePeaks {
-  Bytes unexpected_bytes;
-  std::uint32_t unexpected = 0;
-  std::uint32_t posted = 0;
-};
-
 /// Turns the calls of a job's ranks into transfers and tasks for its Nodes. It is all that the interpreter knows of a
 /// library; MpiLibrary is the implementation for MPI. One object serves the ranks of one partition of the run.
 ///

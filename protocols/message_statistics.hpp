@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "models/topology/ids.hpp"
-#include "protocols/protocol.hpp"
+#include "protocols/calls.hpp"
 #include "sim/statistics/histogram.hpp"
 
 namespace fabrisim {
@@ -39,6 +39,13 @@ struct SizeCount {
   /// Within a node.
   bool local = false;
   std::int64_t messages = 0;
+};
+
+/// The most that one rank's queues of unexpected messages and of posted receives held.
+struct QueuePeaks {
+  Bytes unexpected_bytes;
+  std::uint32_t unexpected = 0;
+  std::uint32_t posted = 0;
 };
 
 /// The least power of two that holds a size, or 0.

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "models/topology/ids.hpp"
-#include "protocols/protocol.hpp"
+#include "protocols/calls.hpp"
 #include "sim/units/units.hpp"
 
 namespace fabrisim {

@@ -3,6 +3,7 @@
 #include "models/fabric/forwarding.hpp"
 #include "models/fabric/synthetic_traffic.hpp"
 #include "sim/containers/prefetch.hpp"
+#include "sim/engine/branchless.hpp"
 
 namespace fabrisim {
 

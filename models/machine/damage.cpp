@@ -7,6 +7,7 @@
 
 #include "models/machine/reach.hpp"
 #include "models/routing/around_failures.hpp"
+#include "models/topology/distances.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"

@@ -12,6 +12,7 @@
 #include "models/topology/fat_tree.hpp"
 #include "models/topology/host_list.hpp"
 #include "models/topology/registry.hpp"
+#include "sim/engine/engine.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 #include <string>
@@ -7,9 +8,10 @@
 
 #include "models/routing/routing.hpp"
 #include "models/topology/topology.hpp"
-#include "sim/engine/engine.hpp"
 
 namespace fabrisim {
+
+struct EngineShape;
 
 /// One class of link. Each direction has this bandwidth.
 struct LinkSpec {
@@ -65,6 +67,9 @@ struct NodeSpec {
   Bandwidth domain_bandwidth{};
   Bytes memory = mebibytes(128 << 10);
 };
+
+/// The host's calls that drive a GPU's stream.
+enum class GpuStep : std::uint8_t { launch, queued_launch, synchronize };
 
 struct GpuSpec {
   /// In a node; 0 if it has none.

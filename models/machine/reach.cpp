@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "models/topology/distances.hpp"
 #include "models/topology/host_list.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"

@@ -34,7 +34,4 @@ class Executor : public Pinned {
   virtual void run(RankId rank, const Task& task) = 0;
 };
 
-/// The host's calls that drive a GPU's stream.
-enum class GpuStep : std::uint8_t { launch, queued_launch, synchronize };
-
 }  // namespace fabrisim

@@ -27,9 +27,9 @@ class NodeResources : public Pinned {
     Time time;
     Cause cause;
   };
-  /// Starts a transfer between two devices of one node. A GPU link moves its bytes after those that it was given before,
-  /// and between a GPU and the host they take the `staging_time`. Between cores only a notification travels, and the
-  /// library copies the data with tasks.
+  /// Starts a transfer between two devices of one node. A GPU link moves its bytes after those that it was given
+  /// before, and between a GPU and the host they take the `staging_time`. Between cores only a notification travels,
+  /// and the library copies the data with tasks.
   Arrival start_transfer(const Endpoint& from, const Endpoint& to, Bytes bytes);
 
   /// Starts a core's copy in host memory. `done` is called from a later event.

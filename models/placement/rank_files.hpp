@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "models/placement/rank_order.hpp"
+#include "models/placement/slots.hpp"
 
 /// The files by which launchers and libraries place ranks. A fault is an InputError that names the line.
 namespace fabrisim {
@@ -17,8 +18,6 @@ std::vector<NodeId> read_map_file(const Topology& topology, const std::string& p
 
 /// The ranks of an MPICH_RANK_ORDER file, in the order in which they fill the nodes.
 std::vector<RankId> read_rank_order(const std::string& path, std::uint32_t ranks);
-
-enum class RankFile : std::uint8_t { mpich, blue_gene, slurm, open_mpi };
 
 /// A launcher's file for ranks that fill `nodes` in that order.
 std::string rank_file_text(RankFile format, const Topology& topology, const std::vector<RankId>& order,

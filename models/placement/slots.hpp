@@ -19,6 +19,9 @@ struct RankSlot {
 /// Each rank's slot.
 using Placement = std::vector<RankSlot>;
 
+/// The launchers' formats for a placement.
+enum class RankFile : std::uint8_t { mpich, blue_gene, slurm, open_mpi };
+
 /// How a node's ranks choose among its NICs. NICs and ranks are numbered within the node.
 struct NicChoice {
   enum class Policy : std::uint8_t { block, round_robin, numa, gpu, user };

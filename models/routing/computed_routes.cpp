@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "models/routing/layers.hpp"
+#include "models/topology/distances.hpp"
 
 namespace fabrisim {
 namespace {

@@ -5,6 +5,7 @@
 #include "models/routing/algorithms.hpp"
 #include "models/routing/computed_routes.hpp"
 #include "models/routing/layers.hpp"
+#include "models/topology/distances.hpp"
 #include "sim/error.hpp"
 
 namespace fabrisim {

@@ -5,6 +5,7 @@
 
 #include "models/routing/algorithms.hpp"
 #include "models/routing/forwarding_tables.hpp"
+#include "models/topology/distances.hpp"
 
 namespace fabrisim {
 namespace {

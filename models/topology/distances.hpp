@@ -4,18 +4,9 @@
 
 namespace fabrisim {
 
-/// Switch-to-switch links on shortest paths between NICs.
-struct Distances {
-  std::uint32_t longest = 0;
-  /// Over ordered pairs of different NICs.
-  double mean = 0;
-};
-
 /// By breadth-first search, for any wiring. Pairs that cannot reach each other are left out.
 Distances search_distances(const Wiring& wiring);
 
-/// By PortId, both ends of each cable that has failed; empty if none has.
-using FailedLinks = std::vector<bool>;
 inline constexpr std::uint32_t unreachable = ~std::uint32_t{0};
 
 inline bool leads_to_switch(const Wiring& wiring, const FailedLinks& failed, PortId port) {

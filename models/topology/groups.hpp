@@ -1,7 +1,6 @@
 #pragma once
 
 #include "models/topology/topology.hpp"
-#include "sim/engine/branchless.hpp"
 
 /// What dragonfly and dragonfly+ share: groups that are all joined, and nodes that fill them.
 namespace fabrisim {
@@ -31,7 +30,8 @@ class GlobalLinks {
   [[nodiscard]] std::uint32_t ports_of(std::uint32_t member) const { return ports_[member]; }
   /// Ordered by member.
   [[nodiscard]] std::span<const Gate> between(std::uint32_t from_group, std::uint32_t to_group) const {
-    const std::size_t ahead = to_group + either(to_group < from_group, shape_.groups, 0U) - from_group - 1;
+    const std::size_t ahead =
+        to_group + shape_.groups * static_cast<std::uint32_t>(to_group < from_group) - from_group - 1;
     return {gates_.data() + ahead * shape_.links_per_pair, shape_.links_per_pair};
   }
   /// Of the cuts between the groups, and through all of them.

@@ -1,4 +1,5 @@
 #include "models/topology/switch_graph.hpp"
+#include "models/topology/distances.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "models/topology/distances.hpp"
 #include "models/topology/min_cut.hpp"
+#include "sim/engine/event.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -51,5 +53,7 @@ void limit_ports(const Settings& settings, const std::string& key, double ports)
   settings.refuse(key, fmt::format("this topology has {:.3g} ports, past the limit of {}", ports,
                                    with_commas(Tie::port_limit - 1)));
 }
+
+Distances Topology::distances() const { return search_distances(wiring_); }
 
 }  // namespace fabrisim

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "models/topology/distances.hpp"
 #include "models/topology/wiring.hpp"
 #include "sim/pinned.hpp"
 #include "sim/settings/settings.hpp"
@@ -36,7 +35,7 @@ class Topology : public Pinned {
   /// The one-way bandwidth of the narrowest known cut that halves the NICs, given each class's. By default the halves
   /// are those near and far from the first NIC.
   [[nodiscard]] virtual Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const;
-  [[nodiscard]] virtual Distances distances() const { return search_distances(wiring_); }
+  [[nodiscard]] virtual Distances distances() const;
 
   [[nodiscard]] std::string node_name(NodeId node) const;
   [[nodiscard]] bool has_host_names() const { return !host_names_.empty(); }

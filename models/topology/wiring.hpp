@@ -74,4 +74,14 @@ class Wiring {
   std::vector<NicId> first_nic_{0};
 };
 
+/// Switch-to-switch links on shortest paths between NICs.
+struct Distances {
+  std::uint32_t longest = 0;
+  /// Over ordered pairs of different NICs.
+  double mean = 0;
+};
+
+/// By PortId, both ends of each cable that has failed; empty if none has.
+using FailedLinks = std::vector<bool>;
+
 }  // namespace fabrisim

@@ -2,40 +2,11 @@
 
 #include "models/node/nodes.hpp"
 #include "mpi_replay/replay/open_requests.hpp"
-#include "mpi_replay/replay/span_observer.hpp"
+#include "mpi_replay/replay/outcome.hpp"
 #include "mpi_replay/trace/workload.hpp"
 #include "protocols/communication_library.hpp"
 
 namespace fabrisim {
-
-/// Where one rank's time went.
-struct RankTimes {
-  Time compute;
-  /// In calls that keep their recorded time.
-  Time recorded;
-  Time end;
-  /// The times of its `mark` operations.
-  std::vector<Time> marks;
-  /// Times that it has been through its whole program.
-  std::int64_t passes = 0;
-
-  /// Empty unless a SpanObserver traced the rank.
-  std::vector<Span> spans;
-
-  [[nodiscard]] Time in_mpi() const { return end - compute - recorded; }
-  void fields(auto& pass) { pass(compute, recorded, end, marks, passes, spans); }
-};
-
-/// The rank that ended last, or the lowest of several, and the critical path that led there.
-struct Finish {
-  RankId rank = ~RankId{0};
-  Path path;
-
-  void keep_later(RankId other, const Path& its_path) {
-    if (std::pair(its_path.end(), rank) > std::pair(path.end(), other)) *this = {other, its_path};
-  }
-  void fields(auto& pass) { pass(rank, path); }
-};
 
 /// A rank that can go no further.
 struct BlockedRank {

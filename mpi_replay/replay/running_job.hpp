@@ -5,17 +5,11 @@
 
 #include "mpi_replay/replay/deadlock.hpp"
 #include "mpi_replay/replay/interpreter.hpp"
+#include "mpi_replay/replay/span_observer.hpp"
 #include "mpi_replay/replay/traffic_observer.hpp"
 #include "protocols/mpi/library.hpp"
 
 namespace fabrisim {
-
-/// How hard the library worked for one rank.
-struct RankLoad {
-  QueuePeaks queues;
-  /// Time that its core spent on the library's work.
-  Time busy;
-};
 
 /// What a job has going on. Only the sum over all partitions means anything.
 struct Activity {

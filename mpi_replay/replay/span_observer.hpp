@@ -4,20 +4,10 @@
 #include <vector>
 
 #include "models/observer.hpp"
-#include "mpi_replay/trace/operation.hpp"
+#include "mpi_replay/replay/outcome.hpp"
 #include "sim/engine/engine.hpp"
 
 namespace fabrisim {
-
-/// A rank's stay in one MPI function.
-struct Span {
-  Time start;
-  Time end;
-  CallId call = 0;
-};
-
-/// The most spans that a run keeps, shared equally among its traced ranks.
-inline constexpr std::size_t span_limit = 4'000'000;
 
 /// Keeps the calls of the job's first ranks, for a timeline such as Perfetto's. Calls of one function with no computing
 /// between them make one span, and a call that takes no time makes none.

@@ -3,8 +3,10 @@
 #include <chrono>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "protocols/message_trace.hpp"
 #include "sim/units/units.hpp"
 
 namespace fabrisim {
@@ -31,7 +33,7 @@ struct Execution {
   std::function<std::unique_ptr<Engine>(EngineShape)> engine{};
   /// The most that a run, or all the runs of a study together, may use.
   std::uint32_t threads = 1;
-  /// If set, each of these processes runs one part.
+  /// If set, each of these processes runs one partition.
   ProcessGroup* peers = nullptr;
   /// Threads gain nothing on fewer busy nodes each.
   std::uint32_t least_nodes_a_thread = 128;
@@ -39,6 +41,8 @@ struct Execution {
   bool detailed = false;
   /// The first so many ranks keep the time of each of their calls.
   std::uint32_t traced_ranks = 0;
+  /// Its steps are kept in `Result::message_trace`. The run then takes one thread.
+  std::optional<MessageName> traced_message{};
   /// Called now and then, and within a run at most once in `progress_interval`.
   std::function<void(Progress)> progress{};
   /// Called after each run that finishes.

@@ -7,9 +7,9 @@
 #include <fstream>
 
 #include "sim/error.hpp"
+#include "sim/parallel/process_group.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
-#include "sim/parallel/process_group.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,7 +1,12 @@
 #pragma once
 
-#include "mpi_replay/replay/running_job.hpp"
+#include <functional>
+#include <optional>
+
+#include "models/fabric/counters.hpp"
+#include "mpi_replay/replay/outcome.hpp"
 #include "mpi_replay/scenario/scenario.hpp"
+#include "protocols/message_trace.hpp"
 
 namespace fabrisim {
 
@@ -45,6 +50,8 @@ struct Result {
   Finish last{};
   /// Of a detailed run.
   std::optional<Timeline> timeline{};
+  /// If `Execution::traced_message` asked for it.
+  std::optional<MessageTrace> message_trace{};
   /// Of the wall time in the engine, the share for which only one thread could work.
   double serial_share = 1;
   /// What was run.

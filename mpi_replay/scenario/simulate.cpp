@@ -4,6 +4,8 @@
 #include "models/observers/detail_observers.hpp"
 #include "models/transport/network.hpp"
 #include "mpi_replay/replay/deadlock.hpp"
+#include "mpi_replay/replay/message_tracer.hpp"
+#include "mpi_replay/replay/running_job.hpp"
 #include "mpi_replay/scenario/fidelity.hpp"
 #include "mpi_replay/scenario/memory_need.hpp"
 #include "mpi_replay/scenario/partitioned_run.hpp"
@@ -55,18 +57,21 @@ OfferedLoad background_load(const Wiring& wiring, const OtherTraffic& others) {
   return {any_other, others.background_load, Time(), time_limit, nics, true};
 }
 
-/// All the models of one part of a run.
-struct RunPart {
-  RunPart(Context& its_context, const PlacedScenario& placed, const Library& library, std::uint32_t traced_ranks)
+/// All the models of one partition of a run.
+struct Partition {
+  Partition(Context& its_context, const PlacedScenario& placed, const Library& library, const Execution& execution)
       : context(its_context) {
     using enum Interpreter::AtEnd;
     const OtherTraffic& others = placed.others;
     if (context.detailed()) details.emplace(context);
+    if (execution.traced_message)
+      context.observers.add(tracer.emplace(context, *execution.traced_message, placed.placement()));
     const Scenario& scenario = placed.scenario;
     network = make_network(context, scenario.seed, {others.any(), others.classes});
     const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
                                            scenario.seed};
-    add({library, placed.placement(), placed.workload(), variation, others.any() ? stop_the_engine : rest, traced_ranks});
+    add({library, placed.placement(), placed.workload(), variation, others.any() ? stop_the_engine : rest,
+         execution.traced_ranks});
     for (const PlacedNeighbour& job : others.neighbours)
       add({placed.library(), job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
     if (others.background_load > 0)
@@ -79,42 +84,45 @@ struct RunPart {
 
   Context& context;
   std::optional<DetailObservers> details;
+  std::optional<MessageTracer> tracer;
   Network network;
   /// The main job, then its neighbours.
   std::vector<std::unique_ptr<RunningJob>> jobs;
   std::optional<SyntheticTraffic> background;
 };
 
-/// Only a run of one part can say who waits for whom.
-struct StuckInParts {};
+/// Only a run of one partition can say who waits for whom.
+struct StuckInPartitions {};
 
-Result run_in_parts(const PlacedScenario& placed, const Library& library, const Execution& execution) {
+Result run_partitions(const PlacedScenario& placed, const Library& library, const Execution& execution) {
   const OtherTraffic& others = placed.others;
   PartitionedRun run(placed.machine(), busy_nodes(placed), execution);
-  const auto parts = run.build<RunPart>(placed, library, execution.traced_ranks);
+  const auto partitions = run.build<Partition>(placed, library, execution);
   const auto is_stuck = [&](std::size_t job) {
-    return run.merged(parts, [&](const RunPart& part) { return part.jobs[job]->activity(); }).is_stuck();
+    return run.merged(partitions, [&](const Partition& partition) { return partition.jobs[job]->activity(); })
+        .is_stuck();
   };
   const auto outcome_of = [&](std::size_t job) {
-    if (!is_stuck(job)) return run.merged(parts, [&](const RunPart& part) { return part.jobs[job]->outcome(); });
-    if (run.is_split()) throw StuckInParts();
-    const Deadlock deadlock = parts[0]->jobs[job]->deadlock();
+    if (!is_stuck(job))
+      return run.merged(partitions, [&](const Partition& partition) { return partition.jobs[job]->outcome(); });
+    if (run.is_split()) throw StuckInPartitions();
+    const Deadlock deadlock = partitions[0]->jobs[job]->deadlock();
     if (job == 0) throw Deadlock(deadlock);
     throw Deadlock(
         fmt::format("the neighbour {}: {}", others.neighbours[job - 1].workload->info().name, deadlock.what()),
         Bytes());
   };
   // Alone, a job that is stuck runs out of events.
-  while (run.advance([&] { return parts[0]->jobs[0]->share_done(); }) && !(others.any() && is_stuck(0))) continue;
+  while (run.advance([&] { return partitions[0]->jobs[0]->share_done(); }) && !(others.any() && is_stuck(0))) continue;
   const double serial_share = run.serial_share();
 
-  NetworkCounters counters = run.merged(parts, [](const RunPart& part) {
-    NetworkCounters own = part.network.transport->counters();
-    if (part.details) part.details->count_into(own);
+  NetworkCounters counters = run.merged(partitions, [](const Partition& partition) {
+    NetworkCounters own = partition.network.transport->counters();
+    if (partition.details) partition.details->count_into(own);
     return own;
   });
   // Nothing is sent any more, and the results of a million ranks need the room.
-  for (const auto& part : parts) part->network = {};
+  for (const auto& partition : partitions) partition->network = {};
   JobOutcome job = outcome_of(0);
   Result result{job.last.path.end(),
                 std::move(job.times),
@@ -126,14 +134,16 @@ Result run_in_parts(const PlacedScenario& placed, const Library& library, const 
                 approximations_of(placed, job)};
   for (std::size_t i = 1; i <= others.neighbours.size(); ++i) result.neighbours.push_back(as_neighbour(outcome_of(i)));
   if (others.background_load > 0) {
-    const TrafficCounts counts = run.merged(parts, [](const RunPart& part) { return part.background->counts(); });
+    const TrafficCounts counts =
+        run.merged(partitions, [](const Partition& partition) { return partition.background->counts(); });
     result.background = {counts.accepted(placed.machine(), result.time + placed.machine().engine_shape().lookahead),
                          counts.latency};
   }
   if (execution.detailed) {
-    result.timeline = run.merged(parts, [](const RunPart& part) { return part.details->timeline(); });
+    result.timeline = run.merged(partitions, [](const Partition& partition) { return partition.details->timeline(); });
     result.timeline->reach(result.time);
   }
+  if (const auto& tracer = partitions[0]->tracer) result.message_trace = tracer->trace();
   result.digest = digest_of(result);
   result.last = job.last;
   result.serial_share = serial_share;
@@ -141,10 +151,11 @@ Result run_in_parts(const PlacedScenario& placed, const Library& library, const 
 }
 
 Result run_once(const PlacedScenario& placed, const Library& library, const Execution& execution) {
+  if (execution.traced_message) return run_partitions(placed, library, execution.alone());
   try {
-    return run_in_parts(placed, library, execution);
-  } catch (const StuckInParts&) {
-    return run_in_parts(placed, library, execution.alone());
+    return run_partitions(placed, library, execution);
+  } catch (const StuckInPartitions&) {
+    return run_partitions(placed, library, execution.alone());
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "models/node/executor.hpp"
+#include "models/machine/machine.hpp"
 #include "protocols/calls.hpp"
 #include "protocols/collectives/call.hpp"
 #include "protocols/communicator.hpp"

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "models/placement/slots.hpp"
+#include "protocols/calls.hpp"
 #include "protocols/collectives/selection.hpp"
-#include "protocols/protocol.hpp"
 #include "sim/settings/settings.hpp"
 
 namespace fabrisim {

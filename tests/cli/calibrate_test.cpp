@@ -3,7 +3,7 @@
 namespace fabrisim {
 namespace {
 
-class Calibration : public CommandTest {
+class CalibrationRun : public CommandTest {
  protected:
   /// The measured value of each row that `validate` reads from a file.
   Json measured(const std::string& text, const std::string& layout = "nodes: 2, ppn: 1") {
@@ -28,7 +28,7 @@ class Calibration : public CommandTest {
   }
 };
 
-TEST_F(Calibration, ReadsOsuAmongJobScriptNoise) {
+TEST_F(CalibrationRun, ReadsOsuAmongJobScriptNoise) {
   const Json rows = measured(
       "Loading module openmpi/4.1\nJob 1234 started\n\n# OSU MPI Latency Test v7.2\n# Datatype: MPI_CHAR.\n"
       "# Size       Avg Latency(us)\n1      1.50\n2   1.75\nsrun: Job step aborted\n"
@@ -39,7 +39,7 @@ TEST_F(Calibration, ReadsOsuAmongJobScriptNoise) {
   EXPECT_DOUBLE_EQ(rows[2], 500e6);
 }
 
-TEST_F(Calibration, ReadsImbsMeanAndLeavesOutWhatIsNoResult) {
+TEST_F(CalibrationRun, ReadsImbsMeanAndLeavesOutWhatIsNoResult) {
   const Json rows = measured(
       "# Benchmarking Allreduce\n# #processes = 8\n"
       "  #bytes #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]\n"
@@ -49,7 +49,7 @@ TEST_F(Calibration, ReadsImbsMeanAndLeavesOutWhatIsNoResult) {
   EXPECT_DOUBLE_EQ(rows[0], 3e-6);
 }
 
-TEST_F(Calibration, ReadsCsvByItsColumnsNames) {
+TEST_F(CalibrationRun, ReadsCsvByItsColumnsNames) {
   const std::string head = "size (bytes),min_time (seconds),time (seconds)\n";
   for (const std::string& text : {"# a note\n" + head + "8,,0.000002\n,,\n#16,1,1\n",
                                   std::string("\"Time (seconds)\";Size (bytes)\r\n2e-6;8.0")}) {
@@ -68,7 +68,7 @@ TEST_F(Calibration, ReadsCsvByItsColumnsNames) {
   }
 }
 
-TEST_F(Calibration, PredictsAMessageRateAndMpibenchAsOurOwnCommandsDo) {
+TEST_F(CalibrationRun, PredictsAMessageRateAndMpibenchAsOurOwnCommandsDo) {
   folder.write("rate.out",
                "# OSU MPI Multiple Bandwidth / Message Rate Test v5.6.3\n# [ pairs: 2 ] [ window size: 64 ]\n# Size "
                "MB/s Messages/s\n1000 500.00 500000.00\n");
@@ -90,7 +90,7 @@ TEST_F(Calibration, PredictsAMessageRateAndMpibenchAsOurOwnCommandsDo) {
               alone("allreduce") + alone("barrier"), 1e-9);
 }
 
-TEST_F(Calibration, OneSidedAndGpuBenchmarksAreNotTakenForOurs) {
+TEST_F(CalibrationRun, OneSidedAndGpuBenchmarksAreNotTakenForOurs) {
   const std::string rows = " Latency Test v7.2\n{}# Size Latency (us)\n1 1.50\n";
   const auto write = [&](const std::string& title, const std::string& buffers) {
     folder.write("b.out", "# OSU " + title + fmt::format(fmt::runtime(rows), buffers));
@@ -105,7 +105,7 @@ TEST_F(Calibration, OneSidedAndGpuBenchmarksAreNotTakenForOurs) {
   EXPECT_EQ(json("validate b.out --on small.yaml")["rows"].size(), 1);
 }
 
-TEST_F(Calibration, AFitBetweenNodesLeavesSharedMemoryAsItWas) {
+TEST_F(CalibrationRun, AFitBetweenNodesLeavesSharedMemoryAsItWas) {
   folder.write("base.yaml", "extends: small.yaml\nmpi: {library: openmpi-ucx}\nlinks: {bandwidth: 50 GB/s}\n");
   folder.write("real.yaml", "extends: base.yaml\nmpi: {buffered_eager: true, buffer_bandwidth: 40 GB/s}\n");
   measure("real.yaml", "Latency", "latency.out");
@@ -116,7 +116,7 @@ TEST_F(Calibration, AFitBetweenNodesLeavesSharedMemoryAsItWas) {
   EXPECT_NEAR(within_node("fitted.yaml") / within_node("base.yaml"), 1, 0.01);
 }
 
-TEST_F(Calibration, DoubtfulFilesGetAWord) {
+TEST_F(CalibrationRun, DoubtfulFilesGetAWord) {
   folder.write("one.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 0.18\n");
   EXPECT_EQ(lacks(shell(folder, "fabrisim validate one.out --on small.yaml").err, {"shared memory"}), "");
   folder.write("comma.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 1,50\n");
@@ -125,7 +125,7 @@ TEST_F(Calibration, DoubtfulFilesGetAWord) {
   EXPECT_EQ(lacks(refusal("validate none.out --on small.yaml"), {"none.out", "no result"}), "");
 }
 
-TEST_F(Calibration, PredictsAPingPongAsTheLatencyBenchmarkDoes) {
+TEST_F(CalibrationRun, PredictsAPingPongAsTheLatencyBenchmarkDoes) {
   measure("small.yaml", "Latency", "latency.out");
   const Json rows = json("validate latency.out --on small.yaml")["rows"];
   const Json bench = json("bench latency --on small.yaml --sizes 1,256KiB --switches 2")["rows"];
@@ -133,7 +133,7 @@ TEST_F(Calibration, PredictsAPingPongAsTheLatencyBenchmarkDoes) {
   EXPECT_NEAR(rows.back()["predicted"].get<double>(), bench[1]["time_s"].get<double>(), 1e-12);
 }
 
-TEST_F(Calibration, RecoversAMachineAndPredictsWhatItWasNotShown) {
+TEST_F(CalibrationRun, RecoversAMachineAndPredictsWhatItWasNotShown) {
   folder.write("base.yaml", "extends: example-fat-tree\nmpi: {library: openmpi-ucx}\n");
   folder.write("true.yaml",
                "extends: base.yaml\nlinks: {efficiency: 85%}\nnic: {latency: 700 ns}\n"
@@ -151,7 +151,7 @@ TEST_F(Calibration, RecoversAMachineAndPredictsWhatItWasNotShown) {
   EXPECT_EQ(lacks(refusal("calibrate latency.out --on base.yaml -o base.yaml"), {"one of the inputs"}), "");
 }
 
-TEST_F(Calibration, WithAnotherLibraryTheMachinesOwnKeysStayDropped) {
+TEST_F(CalibrationRun, WithAnotherLibraryTheMachinesOwnKeysStayDropped) {
   folder.write("latency.out", "# OSU MPI Latency Test v5.6\n# Size Latency (us)\n8 2.0\n64 2.1\n4096 3.0\n");
   folder.write("own.yaml", "extends: example-torus\nmpi: {eager_limit: 16}\n");
   const Json fit = json("calibrate latency.out --on own.yaml --mpi mpich-ch4 -o other.yaml");
@@ -160,14 +160,14 @@ TEST_F(Calibration, WithAnotherLibraryTheMachinesOwnKeysStayDropped) {
             "");
 }
 
-TEST_F(Calibration, SetsATracesTimeBesideItsReplay) {
+TEST_F(CalibrationRun, SetsATracesTimeBesideItsReplay) {
   const std::string scenario = FABRISIM_SOURCE "/configs/traces/lammps-melt-4 --on small.yaml";
   const Json rows = json("validate " + scenario)["rows"];
   EXPECT_EQ(rows[0]["predicted"], json("run " + scenario)["time_s"]);
   EXPECT_GT(rows[0]["measured"], rows[1]["measured"]);
 }
 
-TEST_F(Calibration, ReadsTheProbesOutput) {
+TEST_F(CalibrationRun, ReadsTheProbesOutput) {
   const std::string printed = output_of(std::string(open_mpi_anywhere) + "mpirun.openmpi -n 2 fabrisim-probe-ompi-c");
   const Json rows = measured(printed, "benchmark: pingpong");
   EXPECT_EQ(column(json("validate bench.out --on small.yaml")["curves"], "nodes"), Json({1, 1, 1}));

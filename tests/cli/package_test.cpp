@@ -24,6 +24,9 @@ TEST_F(Package, AMovedTreeRunsAndAnotherProjectExtendsIt) {
       output_of("example/fabrisim-mesh run alltoall:ranks=8,size=900 --on mesh.yaml --ppn 1 --model flow --json"));
   // Each rank has one peer on its own switch, and six that are two switches away.
   EXPECT_EQ(result["packets"]["hops"], 8 * (1 + 6 * 2));
+  output_of("example/fabrisim-sweep quickest");
+  EXPECT_EQ(json("rerun quickest")["same_digest"], true);
+  EXPECT_LE(std::stoi(output_of("find 'moved here/include' -type f | wc -l")), 50);
 }
 
 TEST_F(Package, CompletionKnowsCommandsOptionsAndPresets) {

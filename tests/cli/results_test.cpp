@@ -35,6 +35,16 @@ TEST_F(Results, HaveTheDocumentedLayout) {
     EXPECT_EQ(file.sum(counts), summary["messages"]["total"]) << counts;
 }
 
+TEST_F(Results, AMessagesWayIsPrintedAndABadNameIsRefused) {
+  const Json trace = json(halo + "--trace-message 0:1")["message_trace"];
+  EXPECT_EQ(trace["bytes"], 2500);
+  EXPECT_EQ(trace["steps"].front()["step"], "send_call");
+  EXPECT_EQ(trace["steps"].back()["step"], "receive_complete");
+  EXPECT_EQ(lacks(run(halo + "--trace-message 0:1:2"), {"Message 2 from rank 0 to rank 1", "packet 3/3"}), "");
+  for (const std::string name : {"0", "0:x", "0:-1", "0:16", "0:1:0", "0:1:99", "0:1:2:3"})
+    EXPECT_EQ(lacks(refusal(halo + "--trace-message " + name), {"--trace-message"}), "") << name;
+}
+
 TEST_F(Results, LinkBytesAreConserved) {
   run(halo + "--set routing.algorithm=adaptive --out out");
   const Hdf5File file(folder.path("out/result.h5"));

@@ -27,10 +27,12 @@ class TwoNodes : public Pinned {
   Nodes& nodes() { return nodes_; }
   void observe(Observer& observer) { context_.observers.add(observer); }
   Callback end_of(std::uint32_t number) { return Callback::to<&TwoNodes::note_end>(this, number); }
-  void send(std::uint32_t number, RankId from, RankId to, Device device, std::int64_t bytes, std::optional<Device> target = {}) {
+  void send(std::uint32_t number, RankId from, RankId to, Device device, std::int64_t bytes,
+            std::optional<Device> target = {}) {
     Envelope envelope;
     envelope.put(number);
-    nodes_.send(client_, {nodes_.endpoint(from, device), nodes_.endpoint(to, target.value_or(device)), Bytes(bytes)}, envelope);
+    nodes_.send(client_, {nodes_.endpoint(from, device), nodes_.endpoint(to, target.value_or(device)), Bytes(bytes)},
+                envelope);
   }
   /// Runs to the end, and returns the times in the order of their numbers.
   std::vector<Time> ends() {
@@ -70,7 +72,8 @@ TEST(Nodes, ATransferTakesTheWayThatItsEndpointsName) {
   rig.send(2, 0, 3, Device::core, 5000);
   rig.send(3, 0, 0, Device::gpu, 5000, Device::core);
   EXPECT_EQ(rig.nodes().transfers_in_flight(), 4);
-  EXPECT_EQ(rig.ends(), (std::vector{nanoseconds(200), nanoseconds(1000 + 500), plain_flight(5000, 1), nanoseconds(1000 + 2500)}));
+  EXPECT_EQ(rig.ends(),
+            (std::vector{nanoseconds(200), nanoseconds(1000 + 500), plain_flight(5000, 1), nanoseconds(1000 + 2500)}));
   EXPECT_EQ(rig.nodes().transfers_in_flight(), 0);
 }
 

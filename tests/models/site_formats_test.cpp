@@ -6,6 +6,7 @@
 #include "models/routing/computed_routes.hpp"
 #include "models/routing/idle_route.hpp"
 #include "models/routing/layers.hpp"
+#include "models/topology/distances.hpp"
 #include "sim/text.hpp"
 #include "support/fixtures.hpp"
 #include "tools/studies/describe/describe.hpp"

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "models/routing/idle_route.hpp"
+#include "models/topology/distances.hpp"
 #include "support/fixtures.hpp"
 #include "tools/studies/describe/describe.hpp"
 

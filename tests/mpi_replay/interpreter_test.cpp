@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include "models/transport/network.hpp"
+#include "mpi_replay/replay/span_observer.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
 

@@ -7,7 +7,10 @@
 // an option of the command line, it means the field that has the same name.
 
 #include "models/routing/algorithms.hpp"
+#include "models/topology/dragonfly.hpp"
+#include "models/topology/fat_tree.hpp"
 #include "models/topology/registry.hpp"
+#include "models/topology/torus.hpp"
 #include "mpi_replay/workloads/generators.hpp"
 #include "mpi_replay/workloads/load.hpp"
 #include "sim/units/quantity.hpp"

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "models/placement/rank_files.hpp"
 #include "protocols/tuning/tuning_file.hpp"
 #include "tools/api/study.hpp"
 

@@ -20,9 +20,9 @@ namespace process = boost::process;
 
 #include "mpi_replay/formats/recording/finish.hpp"
 #include "mpi_replay/trace/workload.hpp"
+#include "mpi_replay/workloads/load.hpp"
 #include "sim/io/files.hpp"
 #include "tools/cli/command.hpp"
-#include "mpi_replay/workloads/load.hpp"
 
 namespace fabrisim {
 namespace {

@@ -1,3 +1,4 @@
+#include "sim/text.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/perfetto.hpp"
 #include "tools/report/reports.hpp"
@@ -16,6 +17,18 @@ void add_perfetto(Report& report, const Result& result, std::uint32_t traced, co
                               span_limit / traced));
 }
 
+MessageName parse_message_name(std::string_view text) {
+  const auto words = split(text, ":");
+  if (words.size() < 2 || words.size() > 3)
+    throw InputError("'{}' is not FROM:TO or FROM:TO:N, such as 0:1 for rank 0's first message to rank 1", text);
+  const auto rank = [](std::string_view word) {
+    const std::int64_t number = parse_integer(word);
+    if (number < 0 || number >= rank_limit) throw InputError("there is no rank {}", number);
+    return static_cast<RankId>(number);
+  };
+  return {rank(words[0]), rank(words[1]), words.size() == 3 ? parse_integer(words[2]) : 1};
+}
+
 bool needs_tables(const Arguments& arguments) { return arguments.has("--out") || arguments.has("--csv"); }
 
 Report run_scenario(const Arguments& arguments) {
@@ -27,6 +40,8 @@ Report run_scenario(const Arguments& arguments) {
   if (arguments.has("--perfetto"))
     execution.traced_ranks = std::min({arguments.has("--perfetto-ranks") ? arguments.count("--perfetto-ranks", 1) : 256,
                                        given.scenario.workload->info().ranks, 1U << 20U});
+  if (arguments.has("--trace-message"))
+    execution.traced_message = arguments.value("--trace-message", parse_message_name);
   const Result result = run(given.scenario, execution);
   Report report = needs_tables(arguments) ? storable_report(result) : report_of(result);
   if (arguments.has("--perfetto")) add_perfetto(report, result, execution.traced_ranks, arguments.text("--perfetto"));
@@ -59,7 +74,9 @@ Command run_command() {
           "Replay a trace or a generated workload on a machine",
           "run halo3d:ranks=512,size=64KiB,iterations=10 --on example-torus",
           with_workload_options({{"--perfetto", "FILE", "Write each rank's calls as a timeline for Perfetto"},
-                                 {"--perfetto-ranks", "N", "How many ranks that has; by default the first 256"}}),
+                                 {"--perfetto-ranks", "N", "How many ranks that has; by default the first 256"},
+                                 {"--trace-message", "FROM:TO[:N]",
+                                  "Print the way of one message, hop by hop: the Nth from one rank to another"}}),
           run_scenario,
           Keeps::result,
           {R"({"displayTimeUnit":"ns","traceEvents":[)"}};

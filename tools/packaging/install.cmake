@@ -1,9 +1,8 @@
 # An installed tree has the shape of the build tree, and can be moved.
 include(CMakePackageConfigHelpers)
 
-set(layers sim models protocols mpi_replay tools)
-list(TRANSFORM layers PREPEND fabrisim_ OUTPUT_VARIABLE libraries)
-install(TARGETS ${libraries} EXPORT targets DESTINATION lib INCLUDES DESTINATION include/fabrisim)
+install(TARGETS fabrisim_sim fabrisim_models fabrisim_protocols fabrisim_mpi_replay fabrisim_tools
+        EXPORT targets DESTINATION lib INCLUDES DESTINATION include/fabrisim)
 
 # Only the public interface is installed: these two headers, and what they include.
 set(pending tools/api/fabrisim.hpp tools/cli/command_line.hpp)

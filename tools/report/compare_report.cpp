@@ -75,7 +75,8 @@ Report report_of(const Comparison& comparison) {
     const std::int64_t cables = std::accumulate(inventory.cables.begin(), inventory.cables.end(), std::int64_t{0});
     const bool is_close = (i > 0 && too_close_to_call(machines[i - 1].mix[when_busy], time)) ||
                           (i + 1 < machines.size() && too_close_to_call(time, machines[i + 1].mix[when_busy]));
-    const auto value = speed_for_cost(machine) ? std::optional(*speed_for_cost(machine) / *best_value) : std::nullopt;
+    const std::optional<double> speed = speed_for_cost(machine);
+    const double value = speed.value_or(0) / best_value.value_or(1);
     rows.push_back({{"machine", machine.name},
                     {"topology", machine.topology},
                     {"time_s", time.mean()},
@@ -87,7 +88,7 @@ Report report_of(const Comparison& comparison) {
                     {"cables", cables},
                     {"cost", inventory.cost},
                     {"power_w", inventory.power},
-                    {"performance_per_cost", value},
+                    {"performance_per_cost", speed ? Json(value) : Json()},
                     {"too_close_to_call", is_close},
                     {"on_frontier", machine.on_frontier},
                     {"currency", text_or_null(machine.currency)},
@@ -95,7 +96,7 @@ Report report_of(const Comparison& comparison) {
     table.row({machine.name, show_seconds(time.mean()), percent(time.spread()),
                show_seconds(machine.mix[when_idle].mean()), with_commas(machine.switches), with_commas(machine.nics),
                with_commas(cables), inventory.cost ? show_money(*inventory.cost, machine.currency) : "missing",
-               value ? fmt::format("{:.2f}", *value) : "",
+               speed ? fmt::format("{:.2f}", value) : "",
                inventory.power ? fmt::format("{:.1f} kW", *inventory.power / 1e3) : "",
                is_close ? "too close to call" : ""});
     for (const auto& [key, text] : machine.assumed)

@@ -36,14 +36,9 @@ class MessageTraceReport {
                        {"virtual_channel", step.channel},
                        {"queued_s", step.queued}});
     }
-    return {{"from", trace_.name.from},
-            {"to", trace_.name.to},
-            {"number", trace_.name.number},
-            {"bytes", trace_.message.bytes},
-            {"protocol", protocol()},
-            {"in_collective", trace_.message.in_collective},
-            {"transfers", transfers},
-            {"steps", steps}};
+    return {{"from", trace_.name.from},      {"to", trace_.name.to},   {"number", trace_.name.number},
+            {"bytes", trace_.message.bytes}, {"protocol", protocol()}, {"in_collective", trace_.message.in_collective},
+            {"transfers", transfers},        {"steps", steps}};
   }
 
   [[nodiscard]] std::string text() const {
@@ -51,8 +46,8 @@ class MessageTraceReport {
     Table table("rlll");
     table.row({"ns", "where", "what", "step"});
     for (const TraceStep& step : trace_.steps) {
-      table.row({fmt::format("{:.1f}", (step.time - start).real() / 1e3), place_of(step), subject_of(step),
-                 words_for(step)});
+      table.row(
+          {fmt::format("{:.1f}", (step.time - start).real() / 1e3), place_of(step), subject_of(step), words_for(step)});
     }
     const bool received = std::ranges::count(trace_.steps, TraceStep::Kind::receive_complete, &TraceStep::kind) > 0;
     return table.section(fmt::format("Message {} from rank {} to rank {}: {}, {}{}, sent at {}", trace_.name.number,

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "models/observers/timeline_series.hpp"
 #include "tools/report/json.hpp"
 
 namespace fabrisim {

@@ -9,6 +9,7 @@
 #include "mpi_replay/scenario/placed_scenario.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
+#include "tools/report/message_trace_report.hpp"
 #include "tools/report/reports.hpp"
 #include "tools/report/table.hpp"
 #include "tools/report/verdict.hpp"
@@ -327,6 +328,7 @@ Report report_of(const Result& result) {
   Report report = RunReport(result).make();
   const std::string& region = result.scenario().workload->source.region;
   report.data["region"] = region.empty() ? Json() : Json(region);
+  if (result.message_trace) add_message_trace(report, result);
   return report;
 }
 

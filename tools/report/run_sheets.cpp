@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 
+#include "models/observers/timeline_series.hpp"
 #include "tools/report/reports.hpp"
 #include "tools/report/sketch.hpp"
 

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "models/topology/distances.hpp"
 #include "models/topology/fat_tree.hpp"
 #include "models/topology/torus.hpp"
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "models/topology/distances.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {

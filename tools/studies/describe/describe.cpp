@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "models/topology/distances.hpp"
 #include "models/topology/min_cut.hpp"
 #include "models/topology/switch_graph.hpp"
 #include "sim/settings/settings_yaml.hpp"

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "models/placement/rank_files.hpp"
 #include "models/placement/rank_order.hpp"
 #include "models/topology/torus.hpp"
 #include "sim/containers/hash_map.hpp"
