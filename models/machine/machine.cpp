@@ -181,7 +181,7 @@ Machine read_machine(Settings& settings) {
   const std::shared_ptr<Topology> topology = read_topology(settings);
   machine.topology = topology;
   const RoutingAlgorithm& algorithm = read_routing_algorithm(settings, machine.topology->family());
-  machine.routing = algorithm.make(*machine.topology, settings);
+  machine.routing = make_routing(algorithm, *machine.topology, settings);
   machine.routing_name = algorithm.name;
   machine.steering = read_steering(settings, machine.routing->traits());
   machine.packet = read_packet(settings);

@@ -1,4 +1,5 @@
 #include "models/routing/algorithms.hpp"
+#include "models/routing/checked_routing.hpp"
 
 namespace fabrisim {
 
@@ -33,7 +34,23 @@ std::vector<RoutingAlgorithm>& known_routings() {
 }  // namespace
 
 std::span<const RoutingAlgorithm> routing_algorithms() { return known_routings(); }
-void add_routing_algorithm(const RoutingAlgorithm& algorithm) { known_routings().push_back(algorithm); }
+
+void add_routing_algorithm(const RoutingAlgorithm& algorithm) {
+  for (const RoutingAlgorithm& known : known_routings()) {
+    if (known.topology == algorithm.topology && (known.name == algorithm.name || known.alias == algorithm.name))
+      throw InputError("{} already has a routing algorithm named {}", algorithm.topology, algorithm.name);
+  }
+  for (RoutingAlgorithm& known : known_routings()) {
+    if (known.topology == algorithm.topology && known.alias == algorithm.alias) known.alias = "";
+  }
+  known_routings().emplace_back(algorithm).is_added = true;
+}
+
+std::unique_ptr<Routing> make_routing(const RoutingAlgorithm& algorithm, const Topology& topology, Settings& settings) {
+  std::unique_ptr<Routing> routing = algorithm.make(topology, settings);
+  if (!algorithm.is_added) return routing;
+  return check_routing(std::move(routing), std::string(algorithm.name), topology.wiring());
+}
 
 const RoutingAlgorithm& read_routing_algorithm(Settings& settings, std::string_view topology_kind) {
   std::vector<std::string> names;

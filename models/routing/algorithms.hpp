@@ -23,11 +23,17 @@ struct RoutingAlgorithm {
   std::string_view alias;
   std::string_view help;
   RoutingFactory* make;
+  /// Set by `add_routing_algorithm`.
+  bool is_added = false;
 };
 
 std::span<const RoutingAlgorithm> routing_algorithms();
-/// Registers another. A program that links the library calls it before it loads a machine.
+/// Registers another. A program that links the library calls it before it loads a machine. Its alias replaces that of
+/// an earlier algorithm. Throws InputError if its name is taken.
 void add_routing_algorithm(const RoutingAlgorithm& algorithm);
+
+/// One that a program has added comes wrapped in `check_routing`.
+std::unique_ptr<Routing> make_routing(const RoutingAlgorithm& algorithm, const Topology& topology, Settings& settings);
 
 /// Reads `routing.algorithm`.
 const RoutingAlgorithm& read_routing_algorithm(Settings& settings, std::string_view topology_kind);

@@ -111,7 +111,7 @@ Job job_in_slots(const Machine& machine, const WorkloadInfo& workload, const Pla
                  std::span<const NodeId> taken) {
   const Wiring& wiring = machine.wiring();
   if (slots.size() != workload.ranks)
-    throw InputError("there are {} for {}", counted(std::ssize(slots), "slot"), counted(workload.ranks, "rank"));
+    throw InputError("the layout has {} for {}", counted(std::ssize(slots), "slot"), counted(workload.ranks, "rank"));
   std::map<NodeId, std::uint32_t> ranks_by_node;
   for (const RankSlot slot : slots) {
     if (slot.nic >= wiring.nics() || wiring.node_of(slot.nic) != slot.node ||

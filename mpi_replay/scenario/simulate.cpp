@@ -98,10 +98,10 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
   const OtherTraffic& others = placed.others;
   PartitionedRun run(placed.machine(), busy_nodes(placed), execution);
   const auto partitions = run.build<Partition>(placed, library, execution);
-  const auto is_stuck = [&](std::size_t job) {
-    return run.merged(partitions, [&](const Partition& partition) { return partition.jobs[job]->activity(); })
-        .is_stuck();
+  const auto activity_of = [&](std::size_t job) {
+    return run.merged(partitions, [&](const Partition& partition) { return partition.jobs[job]->activity(); });
   };
+  const auto is_stuck = [&](std::size_t job) { return activity_of(job).is_stuck(); };
   const auto outcome_of = [&](std::size_t job) {
     if (!is_stuck(job))
       return run.merged(partitions, [&](const Partition& partition) { return partition.jobs[job]->outcome(); });
@@ -114,6 +114,12 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
   };
   // Alone, a job that is stuck runs out of events.
   while (run.advance([&] { return partitions[0]->jobs[0]->share_done(); }) && !(others.any() && is_stuck(0))) continue;
+  if (const Activity left = activity_of(0); left.ranks_left > 0 && !left.is_stuck()) {
+    throw Deadlock(fmt::format("the fabric has deadlocked with {} in it: under the routing algorithm {}, packets wait "
+                               "for each other's buffers in a circle",
+                               counted(left.in_flight, "message"), placed.machine().routing_name),
+                   Bytes());
+  }
   const double serial_share = run.serial_share();
 
   NetworkCounters counters = run.merged(partitions, [](const Partition& partition) {

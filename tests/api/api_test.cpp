@@ -91,8 +91,8 @@ TEST(Api, AScenarioThatCannotRunIsRefusedWithItsCause) {
   EXPECT_EQ(lacks(error([](Scenario& s) { s.machine = {}; }), {"machine"}), "");
   EXPECT_EQ(lacks(error([](Scenario& s) { s.machine.set("switch.latncy", Time()); }), {"switch.latncy"}), "");
   EXPECT_EQ(lacks(error([](Scenario& s) { s.layout.order = {0, 0}; }), {"order"}), "");
-  EXPECT_EQ(lacks(error([](Scenario& s) { s.layout.slots = {{}}; }), {"slots"}), "");
-  EXPECT_EQ(lacks(error([](Scenario& s) { s.layout.slots = {{}, {.node = 1U << 20U}}; }), {"slot"}), "");
+  EXPECT_EQ(lacks(error([](Scenario& s) { s.layout.slots = {{}}; }), {"1 slot for 2 ranks"}), "");
+  EXPECT_EQ(lacks(error([](Scenario& s) { s.layout.slots = {{}, {.node = 1U << 20U}}; }), {"no node 1048576"}), "");
   EXPECT_NE(error([](Scenario& s) { s.compute_scale = -1; }), "");
 }
 

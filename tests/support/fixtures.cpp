@@ -169,10 +169,12 @@ Operation after(Time compute, Operation operation) {
 Result run_on(const System& system, const Workload& workload, const Execution& execution, bool allow_incomplete) {
   // The caller keeps the workload.
   const std::shared_ptr<const Workload> borrowed(std::shared_ptr<void>(), &workload);
-  return simulate({{.workload = borrowed, .allow_incomplete = allow_incomplete},
-                   std::make_shared<const System>(system),
-                   place_job(system.machine, workload.info(), {.nics = system.library.nics})},
-                  execution);
+  PlacedScenario placed;
+  placed.scenario.workload = borrowed;
+  placed.scenario.allow_incomplete = allow_incomplete;
+  placed.system = std::make_shared<const System>(system);
+  placed.job = place_job(system.machine, workload.info(), {.nics = system.library.nics});
+  return simulate(std::move(placed), execution);
 }
 
 Result run_on(const System& system, Script script) { return run_on(system, *scripted(std::move(script))); }
