@@ -104,7 +104,7 @@ std::vector<std::string> approximations_of(const PlacedScenario& placed, const J
   const std::vector<PlacedNeighbour>& neighbours = placed.others.neighbours;
   for (std::size_t i = 0; i < neighbours.size(); ++i) {
     for (const std::string& sentence : lacking_in(neighbours[i].workload->info()))
-      sentences.push_back(fmt::format("PlacedNeighbour {}: {}", i + 1, sentence));
+      sentences.push_back(fmt::format("Neighbour {}: {}", i + 1, sentence));
   }
   return sentences;
 }
