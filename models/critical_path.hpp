@@ -118,6 +118,10 @@ class Path {
     if (contributors_ && contributors_->label != work) relabel(work);
   }
 
+  /// A path of this length, which is divided as the time from `earlier` to `later` is.
+  static Path like(const Path& earlier, const Path& later, Time length);
+  void append(const Path& other);
+
   void fields(auto& pass) {
     bool is_detailed = contributors_ != nullptr;
     pass(spent_, end_, is_detailed);

@@ -39,6 +39,8 @@ struct SizeCount {
   /// Within a node.
   bool local = false;
   std::int64_t messages = 0;
+
+  [[nodiscard]] std::uint64_t key() const { return static_cast<std::uint64_t>(2 * bytes.count() + (local ? 1 : 0)); }
 };
 
 /// The most that one rank's queues of unexpected messages and of posted receives held.
@@ -70,16 +72,17 @@ struct MessageStatistics {
   /// A sum of hashes of every arrival, so that their order does not matter.
   std::uint64_t digest = 0;
 
-  // Empty unless a TrafficObserver kept them. Once merged, the first two are in the order of their first fields.
+  // Empty unless a TrafficObserver kept them. Once merged, they are in the order of their first fields.
 
   std::vector<Latencies> latencies;
   std::vector<Traffic> traffic;
-  /// Of two-sided messages; a size may be listed once for each partition of the run.
+  /// Of two-sided messages.
   std::vector<SizeCount> sizes;
 
   /// The entry of `latencies`, which is added if there is none.
   TimeHistogram& latencies_of(Protocol protocol, Bytes up_to);
-  void merge(const MessageStatistics& other);
+  /// Adds the other so many times; -1 takes it away again.
+  void merge(const MessageStatistics& other, std::int64_t times = 1);
   void fields(auto& pass) { pass(by_protocol, hops, latency, retries, digest, latencies, traffic, sizes); }
 };
 

@@ -34,7 +34,7 @@ CongestionControl::CongestionControl(const Machine& machine, const CongestionCon
       release_(engine.add_handler<&CongestionControl::on_release>(this)) {}
 
 bool CongestionControl::admit(NicId from, NicId to, Bytes bytes) {
-  Pair& pair = pairs_.try_emplace(pack(from, to), Pair{Bytes(), most_window_, Time()}).first.value();
+  Pair& pair = pair_of(from, to);
   if (pair.in_flight.real() >= pair.window) {
     pair.refused = true;
     return false;
@@ -43,10 +43,11 @@ bool CongestionControl::admit(NicId from, NicId to, Bytes bytes) {
   return true;
 }
 
-void CongestionControl::acknowledge(const Packet& packet, Output& output) {
+void CongestionControl::acknowledge(const Packet& packet, Bytes room, Output& output) {
   const Wiring& wiring = machine_.wiring();
-  const Acknowledgement ack{packet.source, packet.destination, std::max(packet.wire_bytes, 1U),
-                            static_cast<float>(output.load.count())};
+  const Acknowledgement ack{packet.source, packet.destination,
+                            static_cast<std::uint32_t>(std::max(room, Bytes(1)).count()),
+                            static_cast<float>(output.load.count()), std::max(packet.wire_bytes, 1U)};
   engine_
       .post(engine_.now() + hop_back_ * packet.hops, wiring.unit_of_node(wiring.node_of(packet.source)),
             Tie(acknowledgement_, packet.destination, ++output.sequence))
@@ -78,7 +79,9 @@ void CongestionControl::on_acknowledgement(const Event& event) {
   if (pair.pause.zero()) {
     release(ack);
   } else {
-    engine_.post(event.time + pair.pause, event.unit, Tie(release_, event.tie.port(), event.tie.sequence()))
+    engine_
+        .post(event.time + pair.pause * (ack.on_wire / ack.bytes), event.unit,
+              Tie(release_, event.tie.port(), event.tie.sequence()))
         .payload.put(ack);
   }
 }

@@ -23,10 +23,15 @@ class CongestionControl : public Pinned {
   /// Sets who is called when a pair that was refused may send again.
   void on_reopening(std::function<void(NicId from, NicId to)> listener) { listener_ = std::move(listener); }
 
+  /// The most that a pair may have in flight.
+  [[nodiscard]] Bytes window() const { return Bytes(static_cast<std::int64_t>(most_window_)); }
+
   /// At the source: counts a packet as in flight, unless its pair has to wait.
   bool admit(NicId from, NicId to, Bytes bytes);
+  /// The same for a packet that cannot wait.
+  void force(NicId from, NicId to, Bytes bytes) { pair_of(from, to).in_flight += std::max(bytes, Bytes(1)); }
   /// At the last switch, once the packet has been put on the receiver's link.
-  void acknowledge(const Packet& packet, Output& output);
+  void acknowledge(const Packet& packet, Bytes room, Output& output);
 
  private:
   friend class FabricBatches;
@@ -42,8 +47,13 @@ class CongestionControl : public Pinned {
     NicId to;
     std::uint32_t bytes;
     float backlog;
+    /// A train pauses for all the packets that it stands for.
+    std::uint32_t on_wire;
   };
 
+  Pair& pair_of(NicId from, NicId to) {
+    return pairs_.try_emplace(pack(from, to), Pair{Bytes(), most_window_, Time()}).first.value();
+  }
   void on_acknowledgement(const Event& event);
   void on_release(const Event& event);
   void adjust(Pair& pair, const Acknowledgement& ack) const;

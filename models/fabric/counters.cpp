@@ -6,9 +6,9 @@ namespace fabrisim {
 namespace {
 
 template <class Item>
-void merge_by_port(std::vector<Item>& into, const std::vector<Item>& other) {
+void merge_by_port(std::vector<Item>& into, const std::vector<Item>& other, std::int64_t times = 1) {
   into.resize(std::max(into.size(), other.size()));
-  for (std::size_t port = 0; port < other.size(); ++port) into[port] += other[port];
+  for (std::size_t port = 0; port < other.size(); ++port) into[port] += other[port] * times;
 }
 
 }  // namespace
@@ -28,14 +28,20 @@ void keep_leading(std::vector<LinkHistory>& links) {
   std::sort(links.begin(), links.end(), [](const LinkHistory& a, const LinkHistory& b) { return a.port < b.port; });
 }
 
+void NetworkCounters::add(const NetworkCounters& other, std::int64_t times) {
+  packets += other.packets * times;
+  adaptive_packets += other.adaptive_packets * times;
+  switch_crossings += other.switch_crossings * times;
+  busiest_nic += other.busiest_nic * times;
+  merge_by_port(link_bytes, other.link_bytes, times);
+  merge_by_port(neighbours_link_bytes, other.neighbours_link_bytes, times);
+  merge_by_port(stalled, other.stalled, times);
+}
+
 void NetworkCounters::merge(const NetworkCounters& other) {
-  packets += other.packets;
-  adaptive_packets += other.adaptive_packets;
-  switch_crossings += other.switch_crossings;
-  busiest_nic = std::max(busiest_nic, other.busiest_nic);
-  merge_by_port(link_bytes, other.link_bytes);
-  merge_by_port(neighbours_link_bytes, other.neighbours_link_bytes);
-  merge_by_port(stalled, other.stalled);
+  const Time busiest = std::max(busiest_nic, other.busiest_nic);
+  add(other, 1);
+  busiest_nic = busiest;
   merge_by_port(peak_queue, other.peak_queue);
   leading_links.insert(leading_links.end(), other.leading_links.begin(), other.leading_links.end());
   keep_leading(leading_links);

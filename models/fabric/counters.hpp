@@ -40,7 +40,10 @@ struct NetworkCounters {
   /// Likewise: the busiest and the most stalled links.
   std::vector<LinkHistory> leading_links{};
 
+  /// With another partition's.
   void merge(const NetworkCounters& other);
+  /// Adds what grows with time, so many times, of another stretch of the same run.
+  void add(const NetworkCounters& other, std::int64_t times);
   void fields(auto& pass) {
     pass(packets, adaptive_packets, switch_crossings, busiest_nic, link_bytes, neighbours_link_bytes, stalled,
          peak_queue, leading_links);

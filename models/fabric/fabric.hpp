@@ -15,10 +15,14 @@ class Fabric {
                      ? std::make_unique<CongestionControl>(context.machine, *context.machine.congestion_control,
                                                            context.engine)
                      : nullptr),
-        switches_(context, links_, control_.get(), sharing, seed),
-        nics_(context, links_, control_.get()),
+        trains_(context, context.machine.model == NetworkModel::hybrid && !sharing.neighbours,
+                control_ ? std::optional(control_->window()) : std::nullopt),
+        switches_(context, links_, control_.get(), sharing, trains_, seed),
+        nics_(context, links_, trains_, control_.get()),
         batches_(context, links_, switches_, nics_, control_.get()) {}
 
+  Trains& trains() { return trains_; }
+  [[nodiscard]] const Trains& trains() const { return trains_; }
   Nics& nics() { return nics_; }
   [[nodiscard]] const Nics& nics() const { return nics_; }
   [[nodiscard]] const Links& links() const { return links_; }
@@ -28,6 +32,7 @@ class Fabric {
  private:
   Links links_;
   std::unique_ptr<CongestionControl> control_;
+  Trains trains_;
   Switches switches_;
   Nics nics_;
   FabricBatches batches_;

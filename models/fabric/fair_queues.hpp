@@ -53,6 +53,22 @@ class FairQueues {
 
   [[nodiscard]] const Buffered& front(const FairQueue& queue) const { return pool_[queue.first]; }
 
+  /// How many would leave before a new one of this input.
+  [[nodiscard]] double turns_ahead(const FairQueue& queue, PortId input) const {
+    const auto packets_from = [&](Slot slot) {
+      std::int64_t packets = 0;
+      for (; slot != no_slot; slot = pool_[slot].behind) ++packets;
+      return packets;
+    };
+    std::int64_t own = 0;
+    for (Slot slot = queue.first; slot != no_slot; slot = pool_[slot].next_input)
+      own += pool_[slot].input == input ? packets_from(slot) : 0;
+    std::int64_t ahead = own;
+    for (Slot slot = queue.first; slot != no_slot; slot = pool_[slot].next_input)
+      ahead += pool_[slot].input == input ? 0 : std::min(packets_from(slot), own + 1);
+    return static_cast<double>(ahead);
+  }
+
   /// The packet stays where it is until the next push.
   [[gnu::always_inline]] Buffered& pop(FairQueue& queue, std::uint32_t id) {
     Buffered& item = pool_[queue.first];

@@ -48,9 +48,9 @@ template <class Routed, class Undecided>
 
 [[gnu::always_inline]] inline bool Switches::add_load(const Event& arrival, const Hop& hop) {
   const auto& packet = arrival.payload.view<Packet>();
-  crossings_ += packet.cross_traffic ? 0 : 1;
+  crossings_ += packet.cross_traffic ? 0 : links_.packets_in(size_of(packet));
   Output& output = links_.output(hop.port);
-  output.load += size_of(packet);
+  output.load += links_.room_for(packet);
   return all_of(output.busy_until <= arrival.time, output.waiting == 0,
                 links_.has_room(output, hop.channel, size_of(packet)));
 }
@@ -62,12 +62,17 @@ template <class Routed, class Undecided>
     forward(output, {packet, arrival.tie.port(), arrival.time, hop.route, packet.longest_wait}, hop.channel);
     return;
   }
+  if (packet.overdrawn || (output.carries_trains && packet.tiny)) [[unlikely]] {
+    slip(arrival, hop);
+    return;
+  }
   VirtualChannel& channel = links_.channel(output, hop.channel);
   queues_.push(channel.queue, output.first_channel + hop.channel, packet, arrival.tie.port(), arrival.time).route =
       hop.route;
-  channel.queued += size_of(packet);
-  observers_.notify<&PacketObserver::on_enqueue>(hop.port, size_of(packet));
+  channel.queued += links_.room_for(packet);
+  observers_.notify<&PacketObserver::on_enqueue>(hop.port, links_.room_for(packet));
   output.waiting |= 1U << hop.channel;
+  if (links_.is_train(size_of(packet))) output.carries_trains = true;
   if (output.busy_until > arrival.time) {
     links_.wake_when_free(output, arrival.unit, events_.wake);
   } else if (!output.wake_pending) {
@@ -81,13 +86,20 @@ template <class Routed, class Undecided>
   const Time tail_here = leaving.ready + picoseconds(packet.tail_lag);
   observers_.notify<&PacketObserver::on_forward>(leaving.input, packet, leaving.ready);
   Packet& sent = links_.transmit(output, packet, size, channel, tail_here);
+  see_off(output, leaving, sent, std::max(output.busy_until, tail_here));
+}
+
+[[gnu::always_inline]] inline void Switches::see_off(Output& output, const Leaving& leaving, Packet& sent, Time gone) {
+  const Packet& packet = leaving.packet;
+  const Bytes room = links_.room_for(packet);
   sent.route = leaving.route;
   sent.longest_wait = leaving.longest_wait;
-  if (control_ != nullptr && output.to_nic) control_->acknowledge(packet, output);
-  Credit& credit = links_.return_credit(leaving.input, size, packet.channel, std::max(output.busy_until, tail_here));
+  if (control_ != nullptr && output.to_nic) control_->acknowledge(packet, room, output);
+  Credit& credit = links_.return_credit(leaving.input, room, packet.channel,
+                                        gone + links_.credit_delay(leaving.input, size_of(packet)));
   if (output.sends_feedback && packet.hops > 1) {
     credit.exit = links_.port_of(output);
-    credit.backlog = static_cast<std::int32_t>(std::min(links_.backlog(output) - size, mebibytes(1024)).count());
+    credit.backlog = static_cast<std::int32_t>(std::min(links_.backlog(output) - room, mebibytes(1024)).count());
   }
 }
 

@@ -1,4 +1,5 @@
 #include "models/fabric/links.hpp"
+#include "models/fabric/trains.hpp"
 
 #include <cmath>
 
@@ -9,6 +10,7 @@ Links::Links(Context& context, const Sharing& sharing)
       observers_(context.observers),
       buffer_(context.machine.switches.buffer),
       full_packet_(context.machine.packet.full()),
+      most_room_(full_packet_ * Trains::room_of(context.machine)),
       channels_in_class_(context.machine.routing->traits().channels),
       first_nic_port_(context.wiring.port_of_nic(0)),
       channels_at_switch_(channels_in_class_ * (sharing.classes ? 2 : 1)),
@@ -40,6 +42,23 @@ Links::Links(Context& context, const Sharing& sharing)
     output.bubble_channels = wiring.joins_switches(port) ? bubble : 0;
   });
   channels_.each([&](std::uint32_t id) { channels_[id].credits = static_cast<std::int32_t>(buffer_.count()); });
+}
+
+Links::Passage Links::make_gap(Output& output, Bytes size, double packets_ahead, Time tail_here) {
+  const Time now = engine_.now();
+  const Time wire = wire_time(output, size);
+  Time& next = next_gap_[port_of(output)];
+  const Time head = std::max(next, now + Time(std::llround(wire_time(output, full_packet_).real() * packets_ahead)));
+  next = head + wire;
+  output.busy_until = std::max(output.busy_until, now) + wire;
+  return {head, std::max(head + wire, tail_here)};
+}
+
+Packet& Links::slip(Output& output, const Packet& packet, Bytes size, std::uint8_t index, Passage gap) {
+  const bool overdrawn = packet.overdrawn || !has_room(output, index, size);
+  Packet& sent = put_on_wire(output, packet, size, index, gap, engine_.now() + wire_time(output, size));
+  sent.overdrawn = overdrawn;
+  return sent;
 }
 
 PortId Links::port_of_channel(std::uint32_t id) const {

@@ -38,6 +38,8 @@ struct alignas(64) Output {
   std::uint32_t bubble_channels = 0;
   /// Its backlog goes upstream with credits, as congestion feedback for adaptive routing.
   bool sends_feedback = false;
+  /// Trains wait for it, or were the last that it sent.
+  bool carries_trains = false;
 
   /// The channel that round-robin would serve first, of those whose bits are set.
   [[nodiscard]] std::uint32_t first_in_turn(std::uint32_t channels) const {
@@ -112,9 +114,17 @@ class Links {
   /// The most bytes that any link has outstanding while it streams freely.
   [[nodiscard]] Bytes most_in_flight() const;
 
+  /// What a packet or a train of this size takes of a buffer. Credits, loads and windows count that.
+  [[nodiscard]] Bytes room_for(Bytes size) const { return std::min(size, most_room_); }
+  [[nodiscard]] Bytes room_for(const Packet& packet) const { return room_for(size_of(packet)); }
+  [[nodiscard]] bool is_train(Bytes size) const { return size > full_packet_; }
+  [[nodiscard]] std::int64_t packets_in(Bytes size) const {
+    return is_train(size) ? divide_up(size.count(), full_packet_.count()) : 1;
+  }
+
   /// Whether the far buffer lets a packet go now.
   [[nodiscard]] bool has_room(const Output& output, std::uint32_t index, Bytes size) const {
-    if (!is_bubble(output, index)) return channel(output, index).has_credit_for(size);
+    if (!is_bubble(output, index)) return channel(output, index).has_credit_for(room_for(size));
     const std::uint32_t ring = ring_channel(index);
     return channel(output, ring).has_credit_for(full_packet_ * (ring == index ? 1 : 2));
   }
@@ -123,32 +133,28 @@ class Links {
   /// matters after a slower link.
   [[gnu::always_inline]] Packet& transmit(Output& output, const Packet& packet, Bytes size, std::uint8_t index,
                                           Time tail_here) {
-    const Timing& timing = timings_[output.link_class];
     const Time now = engine_.now();
-    output.busy_until = now + timing.wire_time(size);
-    output.carried += size;
-    const Time tail = std::max(output.busy_until, tail_here);
-    if (packet.cross_traffic) cross_traffic_bytes_[port_of(output)] += size;
-    if (output.to_nic) {
-      output.load -= size;
-    } else if (is_bubble(output, index)) {
-      index = ring_channel(index);
-      channel(output, index).credits -= static_cast<std::int32_t>(full_packet_.count());
-    } else {
-      channel(output, index).credits -= static_cast<std::int32_t>(size.count());
-    }
-    const Time latency = timing.latency_to[output.to_nic ? 1 : 0];
-    const auto hops = static_cast<std::uint16_t>(packet.hops + (output.to_nic ? 0 : 1));
-    const float distance = packet.distance + static_cast<float>(latency.count());
-    Packet& sent =
-        post_to_peer(output, (output.to_nic ? tail : now) + latency, &LinkEvents::arrival).payload.emplace(packet);
-    sent.wire_bytes = static_cast<std::uint32_t>(size.count());
-    sent.tail_lag = static_cast<std::uint32_t>((tail - now).count());
-    sent.distance = distance;
-    sent.hops = hops;
-    sent.channel = index;
-    observers_.notify<&PacketObserver::on_transmit>(port_of(output), sent, output.busy_until);
-    return sent;
+    output.busy_until = now + wire_time(output, size);
+    output.carries_trains = is_train(size) || all_of(output.carries_trains, output.waiting != 0);
+    return put_on_wire(output, packet, size, index, {now, std::max(output.busy_until, tail_here)}, output.busy_until);
+  }
+
+  /// When a packet's head and tail leave.
+  struct Passage {
+    Time head;
+    Time tail;
+  };
+  /// For a packet that will not wait for trains. It leaves after so many of their packets, and its time on the wire
+  /// holds up the trains that follow.
+  Passage make_gap(Output& output, Bytes size, double packets_ahead, Time tail_here);
+  Packet& slip(Output& output, const Packet& packet, Bytes size, std::uint8_t index, Passage gap);
+
+  /// A long train stands for a few packets in slow motion, so its credit's round trip is slowed as well.
+  [[nodiscard]] Time credit_delay(PortId input, Bytes size) const {
+    if (size <= most_room_) [[likely]]
+      return {};
+    const Timing& timing = timings_[outputs_[input].link_class];
+    return (timing.latency + timing.latency_to[0]) * (size - most_room_).count() / most_room_.count();
   }
 
   /// Tells the sender on `input` that a packet's tail will have left our buffer at `when`.
@@ -219,6 +225,32 @@ class Links {
     return static_cast<std::uint8_t>(index < channels_in_class_ ? 0 : channels_in_class_);
   }
 
+  [[gnu::always_inline]] Packet& put_on_wire(Output& output, const Packet& packet, Bytes size, std::uint8_t index,
+                                             Passage passage, Time busy_until) {
+    output.carried += size;
+    if (packet.cross_traffic) cross_traffic_bytes_[port_of(output)] += size;
+    if (output.to_nic) {
+      output.load -= room_for(size);
+    } else if (is_bubble(output, index)) {
+      index = ring_channel(index);
+      channel(output, index).credits -= static_cast<std::int32_t>(full_packet_.count());
+    } else {
+      channel(output, index).credits -= static_cast<std::int32_t>(room_for(size).count());
+    }
+    const Time latency = timings_[output.link_class].latency_to[output.to_nic ? 1 : 0];
+    const auto hops = static_cast<std::uint16_t>(packet.hops + (output.to_nic ? 0 : 1));
+    const float distance = packet.distance + static_cast<float>(latency.count());
+    const Time arrival = (output.to_nic ? passage.tail : passage.head) + latency;
+    Packet& sent = post_to_peer(output, arrival, &LinkEvents::arrival).payload.emplace(packet);
+    sent.wire_bytes = static_cast<std::uint32_t>(size.count());
+    sent.tail_lag = static_cast<std::uint32_t>((passage.tail - passage.head).count());
+    sent.distance = distance;
+    sent.hops = hops;
+    sent.channel = index & 0x3fU;
+    observers_.notify<&PacketObserver::on_transmit>(port_of(output), sent, busy_until);
+    return sent;
+  }
+
   [[gnu::always_inline]] Event& post_to_peer(Output& output, Time time, EventKind LinkEvents::*kind) {
     return engine_.post(time, output.peer_unit,
                         Tie(events_[output.to_nic ? 1 : 0].*kind, output.peer, ++output.sequence));
@@ -228,6 +260,7 @@ class Links {
   const Observers& observers_;
   Bytes buffer_;
   Bytes full_packet_;
+  Bytes most_room_;
   std::uint32_t channels_in_class_;
   PortId first_nic_port_;
   std::uint32_t channels_at_switch_;
@@ -237,6 +270,8 @@ class Links {
   PartitionArray<Output> outputs_;
   PartitionArray<VirtualChannel> channels_;
   PartitionArray<Bytes> cross_traffic_bytes_;
+  /// By port: from when the next packet may slip through.
+  HashMap<Time> next_gap_;
 };
 
 }  // namespace fabrisim

@@ -4,7 +4,7 @@
 
 namespace fabrisim {
 
-Nics::Nics(const Context& context, Links& links, CongestionControl* control)
+Nics::Nics(const Context& context, Links& links, Trains& trains, CongestionControl* control)
     : wiring_(context.wiring),
       packet_(context.machine.packet),
       routing_(*context.machine.routing),
@@ -15,6 +15,8 @@ Nics::Nics(const Context& context, Links& links, CongestionControl* control)
       engine_(context.engine),
       observers_(context.observers),
       links_(links),
+      trains_(trains),
+      slipped_(engine_.add_handler<&Nics::on_slipped>(this)),
       nics_(context.by_nic<Nic>()),
       turns_(context.by_nic<Chain<Flow>>(queues_)) {
   events_ = {engine_.add_handler<&Nics::on_credit>(this), engine_.add_handler<&Nics::on_wake>(this),
@@ -43,9 +45,9 @@ std::uint8_t Nics::queue_for(const Packet& header) {
   return static_cast<std::uint8_t>(candidates_.front().port % queues_);
 }
 
-bool Nics::admit(const Injection& injection) {
+bool Nics::admit(const Injection& injection, Bytes size) {
   return control_ == nullptr ||
-         control_->admit(injection.header.source, injection.header.destination, next_size(injection));
+         control_->admit(injection.header.source, injection.header.destination, links_.room_for(size));
 }
 
 void Nics::inject(Injection&& injection) {
@@ -56,8 +58,16 @@ void Nics::inject(Injection&& injection) {
   header.adaptive = header.adaptive && adapts_ && (injection.bulk || ordered_ != SteeringSpec::Ordered::fixed);
   header.per_flow = header.adaptive && !injection.bulk && ordered_ == SteeringSpec::Ordered::per_flow;
   const std::uint8_t queue = queue_for(header);
-  if (is_idle(id) && links_.has_room(output, queue, next_size(injection)) && admit(injection) &&
-      send_packet(nics_[id], output, injection, queue)) {
+  injection.size_class = Trains::size_class(packet_.packets_in(injection.bytes));
+  header.tiny = Trains::is_tiny(injection.size_class);
+  if (is_idle(id)) {
+    const Bytes size = next_size(injection);
+    if (links_.has_room(output, queue, size) && admit(injection, size) &&
+        send_packet(nics_[id], output, injection, size, queue))
+      return;
+  }
+  if (output.carries_trains && header.tiny && !flow_of_.contains(flow_key(id, header.destination, injection.bulk))) {
+    slip(id, output, injection, queue);
     return;
   }
   const auto [found, fresh] = flow_of_.try_emplace(flow_key(id, header.destination, injection.bulk));
@@ -120,12 +130,16 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
   for (Chain<Flow>& turns = turns_of(id, queue); !turns.empty();) {
     Flow& flow = flows_[turns.front()];
     Injection& injection = waiting_[flow.messages.front()].injection;
-    if (!links_.has_room(output, queue, next_size(injection))) return false;
+    const Bytes size = next_size(injection);
+    if (!links_.has_room(output, queue, size)) return false;
     const Slot turn = turns.pop(flows_);
-    flow.held = !admit(injection);
-    if (flow.held) continue;
-    observers_.notify<&PacketObserver::on_dequeue>(links_.port_of(output), next_size(injection));
-    if (send_packet(nics_[id], output, injection, queue)) {
+    flow.held = !admit(injection, size);
+    if (flow.held) {
+      trains_.on_refusal();
+      continue;
+    }
+    observers_.notify<&PacketObserver::on_dequeue>(links_.port_of(output), size);
+    if (send_packet(nics_[id], output, injection, size, queue)) {
       waiting_.remove(flow.messages.pop(waiting_));
       --nics_[id].backlog;
     }
@@ -140,25 +154,48 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
   return false;
 }
 
-[[gnu::always_inline]] inline bool Nics::send_packet(Nic& nic, Output& output, Injection& injection,
-                                                     std::uint8_t queue) {
+[[gnu::always_inline]] inline bool Nics::count_sent(Nic& nic, const Output& output, Injection& injection, Packet& sent,
+                                                    Time end) {
   Packet& header = injection.header;
-  const Bytes size = next_size(injection);
-  output.load += size;
-  Packet& sent = links_.transmit(output, header, size, queue, Time());
-  nic.worked += output.busy_until - engine_.now();
-  packets_ += header.cross_traffic ? 0 : 1;
-  adaptive_packets_ += header.adaptive && !header.cross_traffic ? 1 : 0;
+  const std::int64_t packets = links_.packets_in(size_of(sent));
+  nic.worked += links_.wire_time(output, size_of(sent));
+  ++transmissions_;
+  packets_ += header.cross_traffic ? 0 : packets;
+  adaptive_packets_ += header.adaptive && !header.cross_traffic ? packets : 0;
   header.opens_message = false;
   header.odd = !header.odd;
-  injection.bytes -= std::min(injection.bytes, packet_.payload);
+  injection.bytes -= std::min(injection.bytes, packet_.payload * packets);
   if (!injection.bytes.zero()) return false;
   sent.closes_message = true;
-  if (injection.handle != no_slot) last_packet_(injection.handle, output.busy_until);
+  if (injection.handle != no_slot) last_packet_(injection.handle, end);
+  return true;
+}
+
+[[gnu::always_inline]] inline bool Nics::send_packet(Nic& nic, Output& output, Injection& injection, Bytes size,
+                                                     std::uint8_t queue) {
+  output.load += links_.room_for(size);
+  Packet& sent = links_.transmit(output, injection.header, size, queue, Time());
+  if (!count_sent(nic, output, injection, sent, output.busy_until)) return false;
   if (!injection.awaited) return true;
   nic.departing = injection.handle;
   links_.wake_when_free(output, nic.unit, events_.wake);
   return true;
+}
+
+void Nics::slip(NicId id, Output& output, Injection& injection, std::uint8_t queue) {
+  // Flows take turns, so each packet waits for one of every other.
+  const double ahead = std::max<double>(nics_[id].backlog, 1);
+  for (double turn = ahead - 0.5;; turn += ahead + 1) {
+    const Bytes size = next_size(injection);
+    if (control_ != nullptr) control_->force(id, injection.header.destination, size);
+    output.load += size;
+    const Links::Passage gap = links_.make_gap(output, size, turn, Time());
+    if (!count_sent(nics_[id], output, injection, links_.slip(output, injection.header, size, queue, gap), gap.tail))
+      continue;
+    if (injection.awaited)
+      engine_.post(gap.tail, nics_[id].unit, Tie(slipped_, id, ++output.sequence)).payload.put(injection.handle);
+    return;
+  }
 }
 
 }  // namespace fabrisim

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "models/fabric/congestion_control.hpp"
+#include "models/fabric/trains.hpp"
 #include "sim/containers/hash_map.hpp"
 #include "sim/engine/branchless.hpp"
 #include "sim/engine/callback.hpp"
@@ -18,6 +19,8 @@ struct Injection {
   bool bulk = false;
   /// Its sender wants to hear when the last byte has left.
   bool awaited = false;
+  /// For `Trains`; the NIC sets it.
+  std::uint8_t size_class = 0;
   /// Names it to its sender; `no_slot` for a datagram.
   Slot handle = no_slot;
   Bytes bytes;
@@ -35,7 +38,7 @@ class Nics : public Pinned {
  public:
   using Receiver = std::function<void(const Packet&)>;
 
-  Nics(const Context& context, Links& links, CongestionControl* control);
+  Nics(const Context& context, Links& links, Trains& trains, CongestionControl* control);
 
   /// Sets who is called for each packet, once its tail has arrived.
   void deliver_messages_to(Receiver receiver) { message_receiver_ = std::move(receiver); }
@@ -72,6 +75,8 @@ class Nics : public Pinned {
   [[nodiscard]] std::uint32_t backlog(NicId nic) const { return nics_[nic].backlog; }
   /// The packets of the main job that were sent.
   [[nodiscard]] std::int64_t packets() const { return packets_; }
+  /// The packets and trains of all jobs, which is what the run has cost.
+  [[nodiscard]] std::int64_t transmissions() const { return transmissions_; }
   [[nodiscard]] std::int64_t adaptive_packets() const { return adaptive_packets_; }
 
  private:
@@ -108,12 +113,20 @@ class Nics : public Pinned {
   void serve(NicId id, Output& output);
   /// Returns whether it sent a packet.
   bool serve_queue(NicId id, Output& output, std::uint8_t queue);
-  [[nodiscard]] Bytes next_size(const Injection& injection) const {
-    return packet_.on_wire(std::min(injection.bytes, packet_.payload));
+  /// On the wire, of its next packet or train.
+  Bytes next_size(const Injection& injection) {
+    if (injection.bytes <= packet_.payload) return packet_.on_wire(injection.bytes);
+    const std::int64_t length = trains_.next_length(injection.size_class, injection.header.opens_message);
+    return injection.bytes >= packet_.payload * length ? packet_.full() * length : packet_.all_on_wire(injection.bytes);
   }
-  bool admit(const Injection& injection);
+  bool admit(const Injection& injection, Bytes size);
   /// Returns whether that was its last packet.
-  bool send_packet(Nic& nic, Output& output, Injection& injection, std::uint8_t queue);
+  bool send_packet(Nic& nic, Output& output, Injection& injection, Bytes size, std::uint8_t queue);
+  /// Takes what was just sent off the injection. Returns whether nothing is left.
+  bool count_sent(Nic& nic, const Output& output, Injection& injection, Packet& sent, Time end);
+  /// Sends all of a tiny message between the packets of the trains that are leaving.
+  void slip(NicId id, Output& output, Injection& injection, std::uint8_t queue);
+  void on_slipped(const Event& event) { departure_(event.payload.as<Slot>()); }
 
   const Wiring& wiring_;
   PacketSpec packet_;
@@ -125,7 +138,9 @@ class Nics : public Pinned {
   Engine& engine_;
   const Observers& observers_;
   Links& links_;
+  Trains& trains_;
   LinkEvents events_;
+  EventKind slipped_;
   Receiver message_receiver_;
   Receiver datagram_receiver_;
   std::function<void(Slot, Time)> last_packet_;
@@ -136,6 +151,7 @@ class Nics : public Pinned {
   Pool<Waiting> waiting_;
   Pool<Flow> flows_;
   HashMap<Slot> flow_of_;
+  std::int64_t transmissions_ = 0;
   std::int64_t packets_ = 0;
   std::int64_t adaptive_packets_ = 0;
 };

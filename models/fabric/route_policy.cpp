@@ -6,9 +6,10 @@
 namespace fabrisim {
 
 // A link that streams freely has a round trip's bytes outstanding. That is no reason to leave it.
-RoutePolicy::RoutePolicy(const Machine& machine, const Links& links, const Engine& engine)
+RoutePolicy::RoutePolicy(const Machine& machine, const Links& links, const Trains& trains, const Engine& engine)
     : wiring_(machine.wiring()),
       links_(links),
+      trains_(trains),
       engine_(engine),
       spec_(machine.steering),
       detour_penalty_(links.most_in_flight() + Bytes(std::llround(spec_.bias * machine.packet.full().real()))) {}
@@ -19,7 +20,7 @@ void RoutePolicy::accept_feedback(const Event& event, const Credit& credit) {
     make_room(feedback_, [&](const Feedback& feedback) {
       return is_forgotten(feedback.received, spec_.feedback_lifetime, event.time);
     });
-    feedback_[pack(here, credit.exit)] = {Bytes(credit.backlog), event.time};
+    feedback_[pack(here, credit.exit)] = {Bytes(credit.backlog), dated(event.time, spec_.feedback_lifetime)};
   } else {
     feedback_.erase(pack(here, credit.exit));
   }
@@ -36,7 +37,7 @@ Bytes RoutePolicy::remote_backlog(SwitchId here, PortId port) const {
 std::pair<Candidate&, bool> RoutePolicy::path_of_flow(const Crossing& crossing) {
   make_room(flows_, [&](const FlowPath& flow) { return is_forgotten(flow.used, spec_.flow_gap, engine_.now()); });
   const auto [found, fresh] = flows_.try_emplace(flow_key(crossing));
-  const Time last_used = std::exchange(found.value().used, engine_.now());
+  const Time last_used = std::exchange(found.value().used, dated(engine_.now(), spec_.flow_gap));
   return {found.value().way, fresh || engine_.now() - last_used >= spec_.flow_gap};
 }
 
@@ -59,7 +60,7 @@ const Candidate& RoutePolicy::pick(const Crossing& crossing, const Candidates& c
     cost = std::min(cost * candidate.weight, last_resort - 1);
     if (candidate.role >= Role::if_room) {
       const VirtualChannel& channel = links_.channel(output, first_channel + candidate.channel);
-      if (!channel.has_credit_for(channel.queued + size_of(crossing.packet))) cost = last_resort + 1;
+      if (!channel.has_credit_for(channel.queued + links_.room_for(crossing.packet))) cost = last_resort + 1;
       if (candidate.role == Role::escape) cost = last_resort;
     }
     least = std::min(least, cost << turn_bits | std::min(turn, turn - count));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/fabric/links.hpp"
+#include "models/fabric/trains.hpp"
 #include "sim/containers/hash_map.hpp"
 
 namespace fabrisim {
@@ -10,7 +11,7 @@ namespace fabrisim {
 /// The rule, least load times hops, is UGAL's (Singh, 2005). No switch knows anything of queues further away.
 class RoutePolicy {
  public:
-  RoutePolicy(const Machine& machine, const Links& links, const Engine& engine);
+  RoutePolicy(const Machine& machine, const Links& links, const Trains& trains, const Engine& engine);
 
   /// The candidate with the least load times weight. Ties are broken at random.
   const Candidate& pick(const Crossing& crossing, const Candidates& candidates, std::uint32_t first_channel) const;
@@ -41,6 +42,8 @@ class RoutePolicy {
   };
 
   [[nodiscard]] Bytes remote_backlog(SwitchId here, PortId port) const;
+  /// Among trains, news comes less often and queues change more slowly. So it is dated ahead, to last longer.
+  [[nodiscard]] Time dated(Time now, Time lifetime) const { return now + lifetime * (trains_.stretch() - 1); }
   // Other units may be up to a lookahead behind, and must still find what they would have.
   [[nodiscard]] bool is_forgotten(Time since, Time lifetime, Time now) const {
     return since + lifetime + engine_.lookahead() < now;
@@ -48,6 +51,7 @@ class RoutePolicy {
 
   const Wiring& wiring_;
   const Links& links_;
+  const Trains& trains_;
   const Engine& engine_;
   SteeringSpec spec_;
   Bytes detour_penalty_;

@@ -7,15 +7,16 @@
 namespace fabrisim {
 
 Switches::Switches(const Context& context, Links& links, CongestionControl* control, const Sharing& sharing,
-                   std::uint64_t seed)
+                   Trains& trains, std::uint64_t seed)
     : wiring_(context.wiring),
       routing_(*context.machine.routing),
       engine_(context.engine),
       observers_(context.observers),
       links_(links),
+      trains_(trains),
       control_(control),
       tracks_waits_(context.path().keeps_contributors()),
-      policy_(context.machine, links, engine_),
+      policy_(context.machine, links, trains, engine_),
       queues_(context) {
   if (sharing.classes) arbiter_.emplace(*sharing.classes, context);
   events_ = {engine_.add_handler<&Switches::on_credit>(this), engine_.add_handler<&Switches::on_wake>(this),
@@ -44,6 +45,17 @@ void Switches::on_wake(const Event& event) {
   serve(output, event.unit);
 }
 
+void Switches::slip(const Event& arrival, const Hop& hop) {
+  const auto& packet = arrival.payload.view<Packet>();
+  const Leaving leaving{packet, arrival.tie.port(), arrival.time, hop.route, packet.longest_wait};
+  Output& output = links_.output(hop.port);
+  const double ahead = (output.busy_until > arrival.time ? 0.5 : 0) +
+                       queues_.turns_ahead(links_.channel(output, hop.channel).queue, leaving.input);
+  const auto gap = links_.make_gap(output, size_of(packet), ahead, arrival.time + picoseconds(packet.tail_lag));
+  observers_.notify<&PacketObserver::on_forward>(leaving.input, packet, leaving.ready);
+  see_off(output, leaving, links_.slip(output, packet, size_of(packet), hop.channel, gap), gap.tail);
+}
+
 const Candidate& Switches::way_of_flow(const Crossing& crossing, Candidates& candidates) {
   const auto [way, fresh] = policy_.path_of_flow(crossing);
   if (!fresh) return way;
@@ -58,10 +70,11 @@ const Candidate& Switches::way_of_flow(const Crossing& crossing, Candidates& can
     VirtualChannel& channel = links_.channel(output, index);
     const Bytes size = size_of(queues_.front(channel.queue).packet);
     if (!links_.has_room(output, index, size)) continue;
-    channel.queued -= size;
+    channel.queued -= links_.room_for(size);
     const Buffered& item = queues_.pop(channel.queue, output.first_channel + index);
     std::uint32_t longest_wait = item.packet.longest_wait;
-    observers_.notify<&PacketObserver::on_dequeue>(links_.port_of(output), size);
+    observers_.notify<&PacketObserver::on_dequeue>(links_.port_of(output), links_.room_for(size));
+    trains_.on_wait(engine_.now() - item.ready);
     if (tracks_waits_ && item.ready < engine_.now())
       longest_wait = std::max(longest_wait, wait_at(links_.port_of(output), engine_.now() - item.ready));
     forward(output, {item.packet, item.input, item.ready, item.route, longest_wait}, index);

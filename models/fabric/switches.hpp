@@ -18,7 +18,7 @@ namespace fabrisim {
 /// a blocked packet holds up others only by filling their buffer. Buffers are not shared, and nothing is dropped.
 class Switches : public Pinned {
  public:
-  Switches(const Context& context, Links& links, CongestionControl* control, const Sharing& sharing,
+  Switches(const Context& context, Links& links, CongestionControl* control, const Sharing& sharing, Trains& trains,
            std::uint64_t seed);
 
   /// How often a packet of the main job reached a switch.
@@ -66,6 +66,10 @@ class Switches : public Pinned {
   void pass_or_enqueue(const Event& arrival, const Hop& hop, bool passes);
   /// Transmits a packet, and returns its credit to the sender that it came from.
   void forward(Output& output, const Leaving& leaving, std::uint8_t channel);
+  /// What follows a transmission. The packet's tail will be `gone` at that time.
+  void see_off(Output& output, const Leaving& leaving, Packet& sent, Time gone);
+  /// Forwards a packet that has met trains, after the wait that their packets would have caused it.
+  void slip(const Event& arrival, const Hop& hop);
   /// Returns whether a packet may have been waiting for this credit.
   bool accept_credit(const Event& event);
 
@@ -90,6 +94,7 @@ class Switches : public Pinned {
   Engine& engine_;
   const Observers& observers_;
   Links& links_;
+  Trains& trains_;
   CongestionControl* control_;
   /// The critical path names links, so each packet remembers where it waited longest.
   bool tracks_waits_;

@@ -150,8 +150,12 @@ struct PerComponent {
   std::string currency{};
 };
 
-enum class NetworkModel : std::uint8_t { packet, flow, analytic };
-inline constexpr auto network_model_names = std::to_array<std::string_view>({"packet", "flow", "analytic"});
+enum class NetworkModel : std::uint8_t { packet, flow, analytic, hybrid };
+inline constexpr auto network_model_names = std::to_array<std::string_view>({"packet", "flow", "analytic", "hybrid"});
+
+constexpr bool has_packets(NetworkModel model) {
+  return model == NetworkModel::packet || model == NetworkModel::hybrid;
+}
 
 /// The hardware of a machine file, checked and resolved. A run never changes it.
 struct Machine {

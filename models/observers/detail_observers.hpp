@@ -14,10 +14,15 @@ class DetailObservers : public Pinned {
   explicit DetailObservers(Context& context)
       : timeline_(first_link_class_series + context.machine.links.size()), sums_(context, timeline_) {
     context.observers.add(sums_);
-    if (context.machine.model == NetworkModel::packet) context.observers.add(links_.emplace(context, timeline_));
+    if (has_packets(context.machine.model)) context.observers.add(links_.emplace(context, timeline_));
   }
 
   [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+  /// Counts a share of `counters`, and of each `series` of the timeline, in a span that was not simulated.
+  void fill_in(Time from, Time to, const NetworkCounters& counters, std::span<const double> series, double share) {
+    for (std::size_t i = 0; i < series.size(); ++i) timeline_.spread(i, from, to, series[i] * share);
+    if (links_) links_->fill_in(from, to, counters, share);
+  }
   void count_into(NetworkCounters& counters) const {
     if (links_) links_->count_into(counters);
   }

@@ -1,5 +1,6 @@
 #include "models/observers/link_observer.hpp"
 
+#include <cmath>
 #include "models/observers/timeline_series.hpp"
 #include "models/routing/packet.hpp"
 
@@ -12,6 +13,11 @@ LinkObserver::LinkObserver(const Context& context, Timeline& timeline)
       links_(context.by_port<Link>()),
       bins_(links_.size() > 32'768 ? 64 : Timeline::usual_bins) {
   links_.each([&](PortId port) { links_[port].link_class = machine_.class_at(port); });
+}
+
+NarrowTimeline& LinkObserver::history(std::unique_ptr<NarrowTimeline>& own) const {
+  if (!own) own = std::make_unique<NarrowTimeline>(1, bins_);
+  return *own;
 }
 
 void LinkObserver::on_enqueue(PortId port, Bytes bytes) {
@@ -29,20 +35,29 @@ void LinkObserver::on_forward(PortId /*input*/, const Packet& /*packet*/, Time r
 }
 
 void LinkObserver::on_transmit(PortId port, const Packet& packet, Time end) {
-  const auto cover = [&](std::unique_ptr<NarrowTimeline>& own, Time from, Time to) {
-    if (!own) own = std::make_unique<NarrowTimeline>(1, bins_);
-    own->cover(0, from, to);
-  };
   const Time now = engine_.now();
   Link& link = links_[port];
   timeline_.add(first_link_class_series + link.link_class, now, packet.wire_bytes);
   link.sent += size_of(packet);
-  cover(link.sending, now, end);
+  history(link.sending).cover(0, now, end);
   if (link.stalled_since == time_limit) return;
   const Time since = std::exchange(link.stalled_since, time_limit);
   link.stalled += now - since;
   timeline_.cover(stalled_series, since, now);
-  cover(link.stalls, since, now);
+  history(link.stalls).cover(0, since, now);
+}
+
+void LinkObserver::fill_in(Time from, Time to, const NetworkCounters& counters, double share) {
+  links_.each([&](PortId port) {
+    if (counters.link_bytes[port].zero()) return;
+    Link& link = links_[port];
+    const Bytes bytes(std::llround(counters.link_bytes[port].real() * share));
+    const Time stalled(std::llround(counters.stalled[port].real() * share));
+    link.sent += bytes;
+    link.stalled += stalled;
+    history(link.sending).spread(0, from, to, 1e12 * bytes.real() / machine_.link_at(port).bandwidth.bytes_per_s);
+    if (!stalled.zero()) history(link.stalls).spread(0, from, to, stalled.real());
+  });
 }
 
 void LinkObserver::count_into(NetworkCounters& counters) const {

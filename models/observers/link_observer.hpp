@@ -20,6 +20,8 @@ class LinkObserver final : public PacketObserver {
   void on_forward(PortId input, const Packet& packet, Time ready) override;
   void on_transmit(PortId port, const Packet& packet, Time end) override;
 
+  /// Counts a share of `counters` as if the links had carried it evenly in a span that was not simulated.
+  void fill_in(Time from, Time to, const NetworkCounters& counters, double share);
   void count_into(NetworkCounters& counters) const;
 
  private:
@@ -34,6 +36,8 @@ class LinkObserver final : public PacketObserver {
     std::unique_ptr<NarrowTimeline> stalls;
     LinkClass link_class = host_links;
   };
+
+  NarrowTimeline& history(std::unique_ptr<NarrowTimeline>& own) const;
 
   const Machine& machine_;
   const Engine& engine_;

@@ -7,7 +7,8 @@
 
 namespace fabrisim {
 
-/// A packet's header, which travels inside events. Its fields are narrow to keep events small.
+/// The header of a packet, or of a train of them, which travels inside events. Its fields are narrow to keep events
+/// small.
 struct Packet {
   NicId source = 0;
   NicId destination = 0;
@@ -24,7 +25,11 @@ struct Packet {
   /// Switches reached so far.
   std::uint16_t hops = 0;
   /// The virtual channel that it arrives on.
-  std::uint8_t channel = 0;
+  std::uint8_t channel : 6 = 0;
+  /// Its message has only a few packets, so it does not wait for trains.
+  bool tiny : 1 = false;
+  /// It slipped past a train into a buffer that had no room, so it must not wait in any queue.
+  bool overdrawn : 1 = false;
   bool adaptive : 1 = false;
   /// An adaptive packet that keeps to the path of its flow.
   bool per_flow : 1 = false;

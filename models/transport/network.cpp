@@ -21,7 +21,7 @@ Network make_network(Context& context, std::uint64_t seed, const Sharing& sharin
 }
 
 std::vector<std::string> left_out_by_model(const Machine& machine) {
-  if (machine.model == NetworkModel::packet) return {};
+  if (has_packets(machine.model)) return {};
   std::vector<std::string> sentences{
       machine.model == NetworkModel::flow
           ? "The flow model has no buffers, so congestion does not spread to other links."

@@ -76,6 +76,8 @@ void PacketTransport::inject(Slot slot) {
   Departure& departure = transit.departure;
   const Time now = context_.engine.now();
   departure.nic = now - departure.path.end() - fabric_.nics().worked_until(message.from, now);
+  if (Trains& trains = fabric_.trains(); trains.are_enabled())
+    trains.on_injection(message.from, message.to, packet_.packets_in(message.bytes));
   fabric_.nics().inject({.header = {.source = message.from,
                                     .destination = message.to,
                                     .message = transit.leaves_partition ? transit.number : slot,
@@ -95,7 +97,9 @@ void PacketTransport::on_last_packet(Slot slot, Time end) {
   Departure& departure = transit.departure;
   departure.end = end;
   departure.wire = fabric_.nics().time_to_send(message.from, message.bytes);
-  departure.nic += fabric_.nics().worked_until(message.from, end) - departure.wire;
+  // Among trains, the NIC's work is not known to the packet.
+  departure.nic = std::clamp(departure.nic + fabric_.nics().worked_until(message.from, end) - departure.wire, Time(),
+                             std::max(Time(), end - departure.path.end() - departure.wire));
   const Wiring& wiring = context_.wiring;
   if (fastest_in_fabric_ < context_.machine.links[host_links].bandwidth &&
       wiring.switch_of(message.from) != wiring.switch_of(message.to)) {
@@ -133,7 +137,10 @@ void PacketTransport::on_packet(const Packet& packet) {
   Transit& transit = transits_[slot];
   if (packet.opens_message) transit.switches = packet.hops;
   transit.longest_wait = std::max(transit.longest_wait, packet.longest_wait);
-  if (--transit.packets_left > 0) return;
+  transit.packets_left -= fabric_.links().packets_in(size_of(packet));
+  if (transit.packets_left > 0) return;
+  if (Trains& trains = fabric_.trains(); trains.are_enabled())
+    trains.on_arrival(packet.source, packet.destination, packet_.packets_in(transit.message.bytes));
   if (packet.leaves_partition) from_other_partitions_.erase(key);
 
   Engine& engine = context_.engine;

@@ -6,7 +6,7 @@
 namespace fabrisim {
 
 Interpreter::Interpreter(const Context& context, const Workload& workload, Nodes& nodes, CommunicationLibrary& library,
-                         Variation variation, AtEnd at_end)
+                         Variation variation, AtEnd at_end, Repeats* repeats)
     : context_(context),
       workload_(workload.info()),
       observers_(nodes.observers()),
@@ -17,8 +17,12 @@ Interpreter::Interpreter(const Context& context, const Workload& workload, Nodes
       at_end_(at_end),
       stream_(workload.open()),
       ranks_(cores_.by_rank<Rank>()),
-      times_(cores_.by_rank<RankTimes>()) {
+      times_(cores_.by_rank<RankTimes>()),
+      repeats_(repeats) {
+  if (repeats != nullptr && !workload.loops().empty())
+    looping_.emplace(context.engine, ranks_.size(), [&](RankId rank) { return cores_.unit_of(rank); });
   ranks_.each([&](RankId rank) {
+    if (looping_) (*looping_)[rank].cursor = {workload.loops(), rank, 0};
     if (ranks_left_++ % (ranks_.size() / 64 + 1) == 0) sample_.push_back(rank);
     if (at_end == AtEnd::stop_the_engine) context_.engine.hold();
     cores_.compute(rank, Time(), Callback::to<&Interpreter::resume>(this, rank));
@@ -37,13 +41,33 @@ double Interpreter::share_done() const {
   return total / static_cast<double>(std::max<std::size_t>(sample_.size(), 1));
 }
 
+bool Interpreter::may_go_on(RankId rank) {
+  Looping& looping = looping_.value()[rank];
+  while (true) {
+    const auto [is_held, skipped, body] =
+        repeats_->pass(looping.cursor, rank, Callback::to<&Interpreter::resume>(this, rank));
+    if (skipped == 0) return !is_held;
+    stream_->skip(rank, body, skipped);
+    if (body.request_step == 0) continue;
+    const RequestId by = static_cast<RequestId>(skipped) * body.request_step;
+    RequestId first = body.first_request;
+    for (const auto& earlier : looping.renumberings) first -= first >= earlier.first ? earlier.by : 0;
+    looping.renumberings.push_back({first + by, by});
+  }
+}
+
 void Interpreter::resume(RankId rank) {
   Rank& state = ranks_[rank];
   while (!cores_.has_tasks(rank)) {
     if (std::exchange(state.state, State::running) != State::computing) {
+      if (looping_ && !may_go_on(rank)) return;
       if (!stream_->next(rank, state.operation)) {
         end_pass(rank);
         return;
+      }
+      if (looping_) {
+        RequestId& request = state.operation.request;
+        for (const auto [first, by] : (*looping_)[rank].renumberings) request -= request >= first ? by : 0;
       }
       if (variation_.buffers_on_gpu && (!state.operation.internal || state.operation.kind != OpKind::collective))
         state.operation.buffer.on_gpu = true;

@@ -5,6 +5,7 @@
 #include "mpi_replay/replay/outcome.hpp"
 #include "mpi_replay/trace/workload.hpp"
 #include "protocols/communication_library.hpp"
+#include "protocols/repeats/repeats.hpp"
 
 namespace fabrisim {
 
@@ -43,9 +44,9 @@ class Interpreter : public Pinned {
     repeat,
   };
 
-  /// Schedules every rank's start.
+  /// Schedules every rank's start. `repeats` is null unless loops may be skipped.
   Interpreter(const Context& context, const Workload& workload, Nodes& nodes, CommunicationLibrary& library,
-              Variation variation, AtEnd at_end);
+              Variation variation, AtEnd at_end, Repeats* repeats = nullptr);
 
   [[nodiscard]] std::int64_t ranks_left() const { return ranks_left_; }
   [[nodiscard]] const Finish& last() const { return last_; }
@@ -65,6 +66,19 @@ class Interpreter : public Pinned {
     OpenRequests::OfRank requests;
   };
 
+  /// A rank's way through the program's loops.
+  struct Looping {
+    Repeats::Cursor cursor;
+    /// After each jump, the requests from `first` on are lowered, to follow those before it.
+    struct Renumbering {
+      RequestId first;
+      RequestId by;
+    };
+    std::vector<Renumbering> renumberings;
+  };
+
+  /// Before an operation: leaves out any that are to be skipped. Returns false if the rank has to wait for that.
+  bool may_go_on(RankId rank);
   /// Goes through operations until the rank has to compute or to wait. It runs as a task of the core.
   void resume(RankId rank);
   void end_pass(RankId rank);
@@ -89,6 +103,8 @@ class Interpreter : public Pinned {
   std::unique_ptr<OperationStream> stream_;
   PartitionArray<Rank> ranks_;
   PartitionArray<RankTimes> times_;
+  Repeats* repeats_;
+  std::optional<PartitionArray<Looping>> looping_;
   OpenRequests incomplete_;
   MessageCount p2p_;
   Finish last_;

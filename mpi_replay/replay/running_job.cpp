@@ -24,8 +24,10 @@ RunningJob::RunningJob(Context& context, Transport& transport, const Plan& plan)
     : workload_(plan.workload.info()),
       nodes_(context, transport, plan.placement,
              {.asynchronous_progress = plan.library.asynchronous, .main_job = plan.is_main_job()}),
-      library_(make_mpi_library(context, nodes_, plan.library, {workload_.has_wildcards, workload_.has_threads})),
-      interpreter_(context, plan.workload, nodes_, *library_, plan.variation, plan.at_end) {
+      repeats_(plan.skips_repeats ? std::make_unique<Repeats>(context, nodes_.cores()) : nullptr),
+      library_(make_mpi_library(context, nodes_, plan.library,
+                                {workload_.has_wildcards, workload_.has_threads, repeats_.get()})),
+      interpreter_(context, plan.workload, nodes_, *library_, plan.variation, plan.at_end, repeats_.get()) {
   if (!plan.is_main_job()) return;
   if (plan.traced_ranks > 0) context.observers.add(spans_.emplace(context.engine, plan.traced_ranks));
   if (context.detailed()) context.observers.add(traffic_.emplace(context.engine));

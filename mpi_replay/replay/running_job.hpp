@@ -56,6 +56,7 @@ class RunningJob : public Pinned {
     Interpreter::AtEnd at_end;
     /// Of the main job: so many of its first ranks keep their calls' spans.
     std::uint32_t traced_ranks = 0;
+    bool skips_repeats = false;
 
     [[nodiscard]] bool is_main_job() const { return at_end != Interpreter::AtEnd::repeat; }
   };
@@ -65,12 +66,15 @@ class RunningJob : public Pinned {
   [[nodiscard]] Activity activity() const;
   [[nodiscard]] double share_done() const { return interpreter_.share_done(); }
   [[nodiscard]] JobOutcome outcome() const;
+  /// Null unless its loops may be skipped.
+  [[nodiscard]] Repeats* repeats() const { return repeats_.get(); }
   /// For a run of one partition.
   Deadlock deadlock() { return diagnose_deadlock(workload_, interpreter_.blocked_ranks(), *library_); }
 
  private:
   const WorkloadInfo& workload_;
   Nodes nodes_;
+  std::unique_ptr<Repeats> repeats_;
   std::unique_ptr<CommunicationLibrary> library_;
   Interpreter interpreter_;
   std::optional<SpanObserver> spans_;

@@ -12,10 +12,9 @@ void TrafficObserver::on_message(const Arrival& arrival) {
   traffic.bytes += arrival.bytes;
 
   if (arrival.protocol == Protocol::one_sided) return;
-  const bool local = arrival.switches == 0;
-  const auto key = static_cast<std::uint64_t>(2 * arrival.bytes.count() + (local ? 1 : 0));
-  const auto [size, is_new_size] = size_index_.try_emplace(key, tables_.sizes.size());
-  if (is_new_size) tables_.sizes.push_back({arrival.bytes, local});
+  const SizeCount fresh{arrival.bytes, arrival.switches == 0};
+  const auto [size, is_new_size] = size_index_.try_emplace(fresh.key(), tables_.sizes.size());
+  if (is_new_size) tables_.sizes.push_back(fresh);
   ++tables_.sizes[size->second].messages;
 }
 

@@ -64,7 +64,7 @@ bool keeps_recorded_nodes(const WorkloadInfo& workload, const Placement& placeme
 
 void require_replayable(const PlacedScenario& placed) {
   refuse_without_gpus(placed);
-  if (placed.machine().model != NetworkModel::packet && (placed.others.background_load > 0 || placed.others.classes))
+  if (!has_packets(placed.machine().model) && (placed.others.background_load > 0 || placed.others.classes))
     throw InputError("--background and traffic classes need --model packet");
   if (!placed.scenario.allow_incomplete) {
     refuse_if_incomplete(placed.workload().info());

@@ -41,7 +41,7 @@ Bytes memory_need(const PlacedScenario& placed, const Execution& execution) {
   std::int64_t ranks = std::ssize(placed.placement());
   for (const PlacedNeighbour& neighbour : placed.others.neighbours) ranks += std::ssize(neighbour.placement);
   const Bytes ports =
-      machine.model == NetworkModel::packet ? for_port + for_channel * machine.routing->traits().channels : Bytes(16);
+      has_packets(machine.model) ? for_port + for_channel * machine.routing->traits().channels : Bytes(16);
   return mebibytes(8) + (for_rank * ranks + ports * machine.wiring().ports()) /
                             (execution.peers != nullptr ? execution.peers->count() : 1);
 }

@@ -41,6 +41,13 @@ void PartitionedRun::stop_at(Time time) {
   for (const auto& engine : engines_) engine->stop_at(time);
 }
 
+std::optional<Time> PartitionedRun::take_checkpoint() {
+  const std::int64_t window = barrier_ ? barrier_->checkpoint() : engines_[0]->checkpoint();
+  if (window == WindowRing::never) return std::nullopt;
+  for (const auto& engine : engines_) engine->clear_checkpoint();
+  return engines_[0]->start_of(window);
+}
+
 bool PartitionedRun::advance(const std::function<double()>& share_done) {
   if (is_split() && !barrier_) {
     std::vector<WindowEngine*> engines;
@@ -51,7 +58,7 @@ bool PartitionedRun::advance(const std::function<double()>& share_done) {
   constexpr std::uint64_t events = 1'000'000;
   const bool more = barrier_ ? barrier_->advance(events * size()) : engines_[0]->advance(events);
   // Estimating the share takes a look at many ranks.
-  if (const auto clock = std::chrono::steady_clock::now(); more && execution_.progress && clock >= next_report_) {
+  if (const auto clock = std::chrono::steady_clock::now(); execution_.progress && clock >= next_report_) {
     execution_.progress({now(), share_done()});
     next_report_ = clock + execution_.progress_interval;
   }

@@ -6,7 +6,7 @@
 
 namespace fabrisim {
 
-/// The parts of one run that this process holds, each with a context for its models.
+/// The partitions of one run that this process holds, each with a context for its models.
 class PartitionedRun : public Pinned {
  public:
   /// The `busy` nodes are in order.
@@ -15,31 +15,37 @@ class PartitionedRun : public Pinned {
   [[nodiscard]] std::size_t size() const { return contexts_.size(); }
   [[nodiscard]] bool is_split() const { return !owners_.empty(); }
 
-  /// Builds a part's models on each context, each on its own thread.
-  template <class Part, class... Arguments>
-  std::vector<std::unique_ptr<Part>> build(const Arguments&... arguments) {
-    std::vector<std::unique_ptr<Part>> parts(size());
+  /// Builds a partition's models on each context, each on its own thread.
+  template <class Models, class... Arguments>
+  std::vector<std::unique_ptr<Models>> build(const Arguments&... arguments) {
+    std::vector<std::unique_ptr<Models>> partitions(size());
     thread_pool_.run(
-        [&](std::size_t index) { parts[index] = std::make_unique<Part>(*contexts_[index], arguments...); });
-    return parts;
+        [&](std::size_t index) { partitions[index] = std::make_unique<Models>(*contexts_[index], arguments...); });
+    return partitions;
   }
 
-  /// What all the run's parts give, merged in their order, so every process gets the same.
-  template <class Part, class Give>
-  auto merged(const std::vector<std::unique_ptr<Part>>& parts, Give give) {
-    using Given = std::invoke_result_t<Give, const Part&>;
+  /// What all the run's partitions give, merged in their order, so every process gets the same.
+  template <class Models, class Give>
+  auto merged(const std::vector<std::unique_ptr<Models>>& partitions, Give give) {
+    using Given = std::invoke_result_t<Give, const Models&>;
     Given all;
     if (peers_ != nullptr) {
-      peers_->share(std::invoke(give, *parts[0]), [&](const Given& value) { all.merge(value); });
+      peers_->share(std::invoke(give, *partitions[0]), [&](const Given& value) { all.merge(value); });
     } else {
-      for (const auto& part : parts) all.merge(std::invoke(give, *part));
+      for (const auto& partition : partitions) all.merge(std::invoke(give, *partition));
     }
     return all;
   }
 
   void stop_at(Time time);
-  /// Runs for a while, and reports progress. Returns false once no event is left.
+  /// Runs for a while, and reports progress. Returns false once no event is left, or at a checkpoint.
   bool advance(const std::function<double()>& share_done);
+  /// Once `advance` has returned false: the time of the checkpoint, if one was asked for. All are then forgotten.
+  std::optional<Time> take_checkpoint();
+  /// Call it after a checkpoint, or after posting events from outside a handler.
+  void refresh() {
+    if (barrier_) barrier_->refresh();
+  }
   [[nodiscard]] Time now() const { return engines_[0]->now(); }
   /// Of the wall time in the engine, the share for which only one thread could work.
   [[nodiscard]] double serial_share() const { return barrier_ ? barrier_->serial_share() : 1; }

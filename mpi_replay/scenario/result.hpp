@@ -32,6 +32,15 @@ struct BackgroundResult {
   TimeHistogram latency;
 };
 
+/// What the `hybrid` model spared itself. With none, its result is that of the `packet` model.
+struct Shortcuts {
+  /// In packets.
+  std::int64_t longest_train = 1;
+  /// Of loops, in the program and within collectives, and the simulated time that they stand for.
+  std::int64_t skipped_iterations = 0;
+  Time skipped_time;
+};
+
 /// What a run came to. It is the main job's, unless a name says otherwise.
 struct Result {
   /// Until the last rank ends.
@@ -52,6 +61,7 @@ struct Result {
   std::optional<Timeline> timeline{};
   /// If `Execution::traced_message` asked for it.
   std::optional<MessageTrace> message_trace{};
+  Shortcuts shortcuts{};
   /// Of the wall time in the engine, the share for which only one thread could work.
   double serial_share = 1;
   /// What was run.

@@ -1,14 +1,9 @@
 #include "mpi_replay/scenario/simulate.hpp"
 
-#include "models/fabric/synthetic_traffic.hpp"
-#include "models/observers/detail_observers.hpp"
-#include "models/transport/network.hpp"
 #include "mpi_replay/replay/deadlock.hpp"
-#include "mpi_replay/replay/message_tracer.hpp"
-#include "mpi_replay/replay/running_job.hpp"
 #include "mpi_replay/scenario/fidelity.hpp"
+#include "mpi_replay/scenario/hybrid_driver.hpp"
 #include "mpi_replay/scenario/memory_need.hpp"
-#include "mpi_replay/scenario/partitioned_run.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
@@ -45,59 +40,15 @@ std::vector<NodeId> busy_nodes(const PlacedScenario& placed) {
   return nodes;
 }
 
-OfferedLoad background_load(const Wiring& wiring, const OtherTraffic& others) {
-  std::vector<NicId> nics;
-  for (const NodeId node : others.background_nodes) {
-    for (std::uint32_t i = 0; i < wiring.nics_of(node); ++i) nics.push_back(wiring.first_nic(node) + i);
-  }
-  const auto any_other = [nics](NicId from, Random& random) {
-    const NicId other = nics[random.below(static_cast<std::uint32_t>(nics.size() - 1))];
-    return other == from ? nics.back() : other;
-  };
-  return {any_other, others.background_load, Time(), time_limit, nics, true};
-}
-
-/// All the models of one partition of a run.
-struct Partition {
-  Partition(Context& its_context, const PlacedScenario& placed, const Library& library, const Execution& execution)
-      : context(its_context) {
-    using enum Interpreter::AtEnd;
-    const OtherTraffic& others = placed.others;
-    if (context.detailed()) details.emplace(context);
-    if (execution.traced_message)
-      context.observers.add(tracer.emplace(context, *execution.traced_message, placed.placement()));
-    const Scenario& scenario = placed.scenario;
-    network = make_network(context, scenario.seed, {others.any(), others.classes});
-    const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
-                                           scenario.seed};
-    add({library, placed.placement(), placed.workload(), variation, others.any() ? stop_the_engine : rest,
-         execution.traced_ranks});
-    for (const PlacedNeighbour& job : others.neighbours)
-      add({placed.library(), job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
-    if (others.background_load > 0)
-      background.emplace(context, network.fabric->nics(), background_load(context.wiring, others), scenario.seed);
-  }
-
-  void add(const RunningJob::Plan& plan) {
-    jobs.push_back(std::make_unique<RunningJob>(context, *network.transport, plan));
-  }
-
-  Context& context;
-  std::optional<DetailObservers> details;
-  std::optional<MessageTracer> tracer;
-  Network network;
-  /// The main job, then its neighbours.
-  std::vector<std::unique_ptr<RunningJob>> jobs;
-  std::optional<SyntheticTraffic> background;
-};
-
 /// Only a run of one partition can say who waits for whom.
 struct StuckInPartitions {};
 
-Result run_partitions(const PlacedScenario& placed, const Library& library, const Execution& execution) {
+Result run_partitions(const PlacedScenario& placed, const Library& library, const Execution& execution,
+                      bool skips_repeats) {
   const OtherTraffic& others = placed.others;
   PartitionedRun run(placed.machine(), busy_nodes(placed), execution);
-  const auto partitions = run.build<Partition>(placed, library, execution);
+  const auto partitions = run.build<Partition>(placed, library, execution, skips_repeats);
+  HybridDriver hybrid(run, partitions, placed.workload().info().ranks);
   const auto activity_of = [&](std::size_t job) {
     return run.merged(partitions, [&](const Partition& partition) { return partition.jobs[job]->activity(); });
   };
@@ -113,7 +64,10 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
         Bytes());
   };
   // Alone, a job that is stuck runs out of events.
-  while (run.advance([&] { return partitions[0]->jobs[0]->share_done(); }) && !(others.any() && is_stuck(0))) continue;
+  const auto share_done = [&] { return partitions[0]->jobs[0]->share_done(); };
+  while (run.advance(share_done) ? !(others.any() && is_stuck(0)) : hybrid.on_halt()) continue;
+  // Only a run without jumps can tell a deadlock of the program from one that they caused.
+  if (hybrid.has_jumped() && activity_of(0).ranks_left > 0) throw CannotSkip();
   if (const Activity left = activity_of(0); left.ranks_left > 0 && !left.is_stuck()) {
     throw Deadlock(fmt::format("the fabric has deadlocked with {} in it: under the routing algorithm {}, packets wait "
                                "for each other's buffers in a circle",
@@ -122,20 +76,17 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
   }
   const double serial_share = run.serial_share();
 
-  NetworkCounters counters = run.merged(partitions, [](const Partition& partition) {
-    NetworkCounters own = partition.network.transport->counters();
-    if (partition.details) partition.details->count_into(own);
-    return own;
-  });
+  RunTotals totals{run.merged(partitions, &Partition::counters), {}};
   // Nothing is sent any more, and the results of a million ranks need the room.
   for (const auto& partition : partitions) partition->network = {};
-  JobOutcome job = outcome_of(0);
+  JobOutcome& job = totals.job = outcome_of(0);
+  totals.add(hybrid.skipped(), 1);
   Result result{job.last.path.end(),
                 std::move(job.times),
                 std::move(job.loads),
                 job.p2p,
                 std::move(job.messages),
-                std::move(counters),
+                std::move(totals.network),
                 summarise_unreceived(job.unreceived, placed),
                 approximations_of(placed, job)};
   for (std::size_t i = 1; i <= others.neighbours.size(); ++i) result.neighbours.push_back(as_neighbour(outcome_of(i)));
@@ -152,16 +103,23 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
   if (const auto& tracer = partitions[0]->tracer) result.message_trace = tracer->trace();
   result.digest = digest_of(result);
   result.last = job.last;
+  result.shortcuts = hybrid.shortcuts();
   result.serial_share = serial_share;
   return result;
 }
 
-Result run_once(const PlacedScenario& placed, const Library& library, const Execution& execution) {
-  if (execution.traced_message) return run_partitions(placed, library, execution.alone());
-  try {
-    return run_partitions(placed, library, execution);
-  } catch (const StuckInPartitions&) {
-    return run_partitions(placed, library, execution.alone());
+Result run_once(const PlacedScenario& placed, const Library& library, Execution execution) {
+  if (execution.traced_message) execution = execution.alone();
+  // Other traffic never drains.
+  bool skips_repeats = placed.machine().model == NetworkModel::hybrid && !placed.others.any();
+  while (true) {
+    try {
+      return run_partitions(placed, library, execution, skips_repeats);
+    } catch (const StuckInPartitions&) {
+      execution = execution.alone();
+    } catch (const CannotSkip&) {
+      skips_repeats = false;
+    }
   }
 }
 

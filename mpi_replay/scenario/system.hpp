@@ -22,7 +22,7 @@ struct SystemSources {
   /// These win over the job script's.
   std::vector<Assignment> variables{};
   Damage damage{};
-  NetworkModel model = NetworkModel::packet;
+  NetworkModel model = NetworkModel::hybrid;
 };
 
 /// A machine with its MPI library, checked and ready to be simulated.

@@ -1,4 +1,5 @@
 #include "mpi_replay/trace/prepared_trace.hpp"
+#include "protocols/repeats/loops.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -47,6 +48,11 @@ class PreparedStream final : public OperationStream {
   }
 
   void rewind(RankId rank) override { cursors_[rank] = {}; }
+  void skip(RankId rank, const LoopBody& body, std::int64_t iterations) override {
+    Cursor& cursor = cursors_[rank];
+    cursor.read += iterations * body.length - static_cast<std::int64_t>(cursor.buffer.size() - cursor.used);
+    cursor.used = cursor.buffer.size();
+  }
 
   [[nodiscard]] double share_done(RankId rank, double of_last) const override {
     const Cursor& cursor = cursors_[rank];

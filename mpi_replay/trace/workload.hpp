@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,10 @@
 #include "sim/pinned.hpp"
 
 namespace fabrisim {
+
+struct JobLoop;
+struct LoopBody;
+struct RankLoop;
 
 /// The most ranks that a workload may have.
 inline constexpr std::int64_t rank_limit = std::int64_t{1} << 24;
@@ -92,6 +97,8 @@ class OperationStream : public Pinned {
   virtual bool next(RankId rank, Operation& operation) = 0;
   /// Starts the rank's program again, as a neighbouring job does when it has finished.
   virtual void rewind(RankId rank) = 0;
+  /// At the start of an iteration of one of the workload's `loops`: leaves out so many.
+  virtual void skip(RankId rank, const LoopBody& body, std::int64_t iterations);
   /// The rank's progress from 0 to 1, for the progress meter. `of_last` is how much of its latest operation is done.
   [[nodiscard]] virtual double share_done(RankId rank, double of_last) const = 0;
   /// Tells the stream that a request has completed. Only a dependency graph, as in GOAL, needs to know.
@@ -122,9 +129,18 @@ class Workload : public Pinned {
   /// A hash of everything that decides how it runs. A sweep recognises its stored points by it.
   [[nodiscard]] virtual std::uint64_t fingerprint() const = 0;
 
+  /// The loops that all ranks go round together. They are searched for at the first call.
+  [[nodiscard]] const std::vector<JobLoop>& loops() const;
+
   WorkloadSource source;
 
+ protected:
+  /// By default, those that show in the rank's operations. The stream is at their start.
+  [[nodiscard]] virtual std::vector<RankLoop> loops_of(RankId rank, OperationStream& stream) const;
+
  private:
+  mutable std::once_flag loops_searched_;
+  mutable std::shared_ptr<const std::vector<JobLoop>> loops_;
   WorkloadInfo info_;
 };
 

@@ -26,6 +26,8 @@ class CallQueue {
     RequestId wait_up_to = 0;
     /// Some request in use is not one-sided, so a flush does not complete them all.
     bool has_two_sided_request = false;
+    /// Some body has asked for its iteration, so iterations may differ.
+    bool varies = false;
   };
 
   /// All ranks share `pool`. The next operation will be written to `result`.
@@ -43,6 +45,7 @@ class CallQueue {
   void add(Operation operation);
   void add_waitall();
   void end_body();
+  void note_varying() { state_.varies = true; }
 
   [[nodiscard]] RequestId requests() const { return state_.requests; }
   RequestId new_request(bool one_sided);

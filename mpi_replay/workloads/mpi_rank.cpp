@@ -21,6 +21,11 @@ MpiRank::MpiRank(const Skeleton& skeleton, CallQueue& queue, RankId rank, std::i
       position_(rank),
       size_(skeleton.ranks()) {}
 
+std::int64_t MpiRank::iteration() const {
+  queue_->note_varying();
+  return iteration_;
+}
+
 MpiRank MpiRank::on(CommunicatorSplit split) const {
   const auto number = static_cast<std::size_t>(split);
   if (number >= skeleton_->splits_.size()) refuse("`on` needs a split that this skeleton has made");

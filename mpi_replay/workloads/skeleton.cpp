@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "mpi_replay/trace/program_loops.hpp"
 #include "mpi_replay/workloads/call_queue.hpp"
 #include "mpi_replay/workloads/program.hpp"
 #include "sim/error.hpp"
@@ -33,6 +34,40 @@ class Skeleton::Stream final : public OperationStream {
     Cursor& cursor = cursor_of(rank);
     while (!cursor.calls.entries.empty()) entries_.remove(cursor.calls.entries.pop(entries_));
     cursor = {};
+  }
+
+  void skip(RankId rank, const LoopBody& body, std::int64_t iterations) override {
+    Cursor& cursor = cursor_of(rank);
+    if (!body.is_declared) {
+      OperationStream::skip(rank, body, iterations);
+    } else {
+      cursor.leave_out(iterations, skeleton_.loops_[cursor.loop]);
+    }
+  }
+
+  /// The skeleton's own loops, from three iterations of each. Nothing if some body asks which iteration it is in.
+  std::optional<std::vector<RankLoop>> declared_loops(RankId rank, const WorkloadInfo& info) {
+    std::vector<RankLoop> loops;
+    std::int64_t position = 0;
+    std::vector<LoopItem> items;
+    for (const Loop& loop : skeleton_.loops_) {
+      // A waitall may cover requests from before the loop, so the first iteration can differ.
+      std::array<std::int64_t, 3> lengths{};
+      const std::int64_t tried = loop.iterations < least_iterations ? loop.iterations : std::ssize(lengths);
+      for (std::int64_t iteration = 0; iteration < tried; ++iteration) {
+        read_iteration(rank, loop, iteration, info, items);
+        position += lengths.at(static_cast<std::size_t>(std::min<std::int64_t>(iteration, 2))) = std::ssize(items);
+      }
+      if (cursor_of(rank).calls.varies) return std::nullopt;
+      if (tried == loop.iterations) continue;
+      const std::int64_t alike = lengths[0] == lengths[1] ? 3 : 2;
+      auto found = loop_of(items, position - alike * lengths[2], loop.iterations - tried + alike);
+      position += (loop.iterations - tried) * lengths[2];
+      if (!found || items.empty() || lengths[1] != lengths[2]) continue;
+      found->body.is_declared = true;
+      loops.push_back(*found);
+    }
+    return loops;
   }
 
   /// Counts bodies, since the calls that later ones will make are not known yet.
@@ -67,11 +102,34 @@ class Skeleton::Stream final : public OperationStream {
       index = 0;
       if (++step < current.steps.size()) return;
       step = 0;
-      if (++iteration < current.iterations) return;
+      leave_out(1, current);
+    }
+    void leave_out(std::int64_t iterations, const Loop& current) {
+      iteration += iterations;
+      if (iteration < current.iterations) return;
       iteration = 0;
       ++loop;
     }
   };
+
+  void read_iteration(RankId rank, const Loop& loop, std::int64_t iteration, const WorkloadInfo& info,
+                      std::vector<LoopItem>& items) {
+    items.clear();
+    CallQueue::State& calls = cursor_of(rank).calls;
+    Operation operation;
+    for (const Step& step : loop.steps) {
+      for (std::uint32_t index = 0; index < step.count; ++index) {
+        CallQueue queue(calls, entries_, operation);
+        at_place(name_, [&] { skeleton_.call(step, queue, rank, iteration, index); });
+        for (bool has_call = queue.has_result(); has_call;) {
+          items.push_back(loop_item_of(operation, rank, info));
+          CallQueue rest(calls, entries_, operation);
+          rest.take_stored();
+          has_call = rest.has_result();
+        }
+      }
+    }
+  }
 
   /// Each partition of a parallel run has a stream, but runs only some ranks. So cursors are made on first use.
   Cursor& cursor_of(RankId rank) {
@@ -95,6 +153,15 @@ class Skeleton::Built final : public Workload {
     return std::make_unique<Stream>(skeleton_, info().name);
   }
   [[nodiscard]] std::uint64_t fingerprint() const override { return hash_of_text(info().name); }
+
+ protected:
+  [[nodiscard]] std::vector<RankLoop> loops_of(RankId rank, OperationStream& stream) const override {
+    const auto is_long = [](const Loop& loop) { return loop.iterations >= least_iterations; };
+    if (std::ranges::none_of(skeleton_.loops_, is_long)) return {};
+    if (auto declared = dynamic_cast<Stream&>(stream).declared_loops(rank, info())) return std::move(*declared);
+    stream.rewind(rank);
+    return Workload::loops_of(rank, stream);
+  }
 
  private:
   Skeleton skeleton_;

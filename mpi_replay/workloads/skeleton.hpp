@@ -34,7 +34,7 @@ class MpiRank {
   [[nodiscard]] std::int64_t rank() const { return position_; }
   [[nodiscard]] std::int64_t size() const { return size_; }
   /// Which iteration of its loop this is, from 0.
-  [[nodiscard]] std::int64_t iteration() const { return iteration_; }
+  [[nodiscard]] std::int64_t iteration() const;
   /// Which repetition this is, from 0, in a step that has a count.
   [[nodiscard]] std::int64_t index() const { return index_; }
 

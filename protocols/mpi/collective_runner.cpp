@@ -23,6 +23,10 @@ void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id
   Running& running = running_[slot];
   if (selection_.passes_over_forced(running.call)) passed_over_forced_.insert(running.call.kind);
   running.schedule = selection_.schedule(running.call);
+  if (job_.repeats != nullptr && communicator.size() == job_.placement.size()) {
+    if (const auto loops = loops_.of(running.call, id); !loops.empty())
+      running.cursor = std::make_unique<Repeats::Cursor>(loops, running.call.me, hash_of(id, tag));
+  }
   if (const auto& packing = job_.library.pack_bandwidth; packing && !running.call.buffer.contiguous) {
     job_.cores.run(rank, {{}, running.call.block(running.call.me) / *packing});
   }
@@ -124,9 +128,28 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
   }
 }
 
+bool CollectiveRunner::may_go_on(Slot slot) {
+  Running& run = running_[slot];
+  while (true) {
+    const auto [is_held, skipped, body] =
+        job_.repeats->pass(*run.cursor, run.rank, Callback::to<&CollectiveRunner::after_jump>(this, slot));
+    run.is_held = is_held;
+    if (skipped == 0) return !is_held;
+    for (std::int64_t steps = skipped * body.length; steps > 0; --steps) run.schedule.next();
+  }
+}
+
+void CollectiveRunner::after_jump(Slot slot) {
+  running_[slot].is_held = false;
+  advance(slot);
+}
+
 void CollectiveRunner::advance(Slot slot) {
   Running& run = running_[slot];
-  while (const Step* step = run.schedule.next()) {
+  while (true) {
+    if (run.cursor && (run.is_held || !may_go_on(slot))) return;
+    const Step* const step = run.schedule.next();
+    if (step == nullptr) break;
     step->lane != 0 ? fork(slot, step->lane) : post(slot, *step);
     if (step->waits && run.outstanding > 0) return;
   }

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "protocols/collectives/node_map.hpp"
+#include "protocols/mpi/collective_loops.hpp"
 #include "protocols/mpi/point_to_point.hpp"
 
 namespace fabrisim {
@@ -51,10 +52,14 @@ class CollectiveRunner : public Pinned {
     Schedule schedule{};
     /// Messages, copies and forks that have been posted, and have not completed.
     std::uint32_t outstanding = 0;
-    std::uint32_t completed : 31 = 0;
+    std::uint32_t completed : 30 = 0;
+    /// It waits at a jump in its loop.
+    bool is_held : 1 = false;
     bool is_fork : 1 = false;
     /// The core's time to unpack and reduce what is being received. It is spent when the wait ends.
     Time work{};
+    /// Null unless its steps have loops that may be skipped.
+    std::unique_ptr<Repeats::Cursor> cursor{};
   };
   /// Where a communicator's members are.
   struct Locality {
@@ -69,6 +74,9 @@ class CollectiveRunner : public Pinned {
   void post_to_switches(Slot slot, const Step& step);
   void join_in_switches(Slot slot);
   void after_switches(Slot slot);
+  /// Before a step: leaves out any that are to be skipped. Returns false if the rank has to wait for that.
+  bool may_go_on(Slot slot);
+  void after_jump(Slot slot);
   void advance(Slot slot);
   void on_completion(Slot slot);
 
@@ -77,6 +85,7 @@ class CollectiveRunner : public Pinned {
   PointToPoint& point_to_point_;
   std::set<Collective> passed_over_forced_;
   std::map<CommunicatorId, Locality> localities_;
+  CollectiveLoops loops_;
   Pool<Running> running_;  // a schedule refers to its call, so that may not move
   // How many collectives each rank has started on a communicator, which gives their tags.
   PartitionArray<std::uint32_t> started_in_world_;

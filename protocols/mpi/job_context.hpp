@@ -3,6 +3,7 @@
 #include "models/node/nodes.hpp"
 #include "protocols/mpi/library.hpp"
 #include "protocols/mpi/message_counter.hpp"
+#include "protocols/repeats/repeats.hpp"
 
 namespace fabrisim {
 
@@ -18,6 +19,8 @@ struct JobContext {
   MessageCounter& counter;
   /// For the library's lock under MPI_THREAD_MULTIPLE, or 0. It is added to each send, receive and one-sided call.
   Time lock_overhead;
+  /// Null unless loops may be skipped.
+  Repeats* repeats = nullptr;
 
   [[nodiscard]] bool share_a_node(RankId a, RankId b) const { return placement[a].node == placement[b].node; }
 };

@@ -19,7 +19,8 @@ class MpiLibrary final : public CommunicationLibrary {
              nodes,
              nodes.cores(),
              counter_,
-             profile.thread_multiple || usage.threads ? profile.lock_overhead : Time()},
+             profile.thread_multiple || usage.threads ? profile.lock_overhead : Time(),
+             usage.repeats},
         point_to_point_(job_, usage.wildcards),
         collectives_(job_, point_to_point_),
         one_sided_(job_) {}

@@ -5,6 +5,7 @@
 #include "models/node/nodes.hpp"
 #include "protocols/communication_library.hpp"
 #include "protocols/mpi/library.hpp"
+#include "protocols/repeats/repeats.hpp"
 
 namespace fabrisim {
 
@@ -14,6 +15,8 @@ struct MpiUsage {
   bool wildcards = false;
   /// Several threads of a rank call MPI, so each call takes the library's lock.
   bool threads = false;
+  /// Where collectives report their loops; null unless those may be skipped.
+  Repeats* repeats = nullptr;
 };
 
 /// MPI on these nodes, with a profile's thresholds and costs. All the arguments must outlive it.

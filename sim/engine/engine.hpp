@@ -125,9 +125,12 @@ class Engine : public Pinned {
     read(own);
   }
 
-  /// Runs about `events` events, and at least one. Returns false once none is left.
+  /// Runs about `events` events, and at least one. Returns false once none is left, or at a checkpoint.
   virtual bool advance(std::uint64_t events) = 0;
   void run() { advance(std::numeric_limits<std::uint64_t>::max()); }
+
+  /// No event that has run is later than this, in any engine and whatever the order of the units.
+  [[nodiscard]] Time reached() const { return start_of(window_of(now_) + 1); }
 
   /// Events at or after `time` never run. From a handler, `time` must be at least a lookahead away.
   void stop_at(Time time) { stop_ = std::min(stop_, time); }
@@ -135,6 +138,14 @@ class Engine : public Pinned {
   /// hold, and the run stops a lookahead after the last hold of all partitions is released.
   void hold() { ++holds_; }
   void release();
+
+  /// Asks for a checkpoint: all partitions halt after the window that holds `time`, so that the run's driver can look
+  /// at the whole. The halt does not depend on the partitions, and changes no event. Of several, the earliest holds.
+  void checkpoint_after(Time time) { checkpoint_ = std::min(checkpoint_, window_of(time) + 1); }
+  /// The first window that must not run; `WindowRing::never` if there is no checkpoint.
+  [[nodiscard]] std::int64_t checkpoint() const { return checkpoint_; }
+  void clear_checkpoint() { checkpoint_ = WindowRing::never; }
+  [[nodiscard]] Time start_of(std::int64_t window) const { return Time(window << shift_); }
 
   /// The time of the event being handled.
   [[nodiscard]] Time now() const { return now_; }
@@ -199,6 +210,7 @@ class Engine : public Pinned {
   Time now_;
   UnitId unit_ = 0;
   Time stop_{std::numeric_limits<std::int64_t>::max()};
+  std::int64_t checkpoint_ = WindowRing::never;
   std::vector<Handler> handlers_;
   std::vector<std::function<void(std::string_view&)>> record_handlers_;
   std::int64_t holds_ = 0;

@@ -26,7 +26,7 @@ class HeapEngine final : public Engine {
         is_behind = catch_up_(heap_.empty() ? std::nullopt : std::optional(heap_.top().time));
         admit_staged();
       }
-      if (heap_.empty() || heap_.top().time >= stop()) return false;
+      if (heap_.empty() || heap_.top().time >= stop() || window_of(heap_.top().time) >= checkpoint()) return false;
       const Event event = heap_.top();
       heap_.pop();
       if (!heap_.empty() && !Later{}(heap_.top(), event)) throw std::logic_error("two events have the same tie");

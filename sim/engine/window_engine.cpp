@@ -56,13 +56,13 @@ std::int64_t WindowEngine::next_window() {
 }
 
 PartitionStatus WindowEngine::status() {
-  return {std::min(next_window(), first_window_sent_), 0, holds(), last_release()};
+  return {std::min(next_window(), first_window_sent_), 0, holds(), last_release(), checkpoint()};
 }
 
 bool WindowEngine::advance(std::uint64_t events) {
   for (std::uint64_t done = 0; done < events;) {
     const std::int64_t window = next_window();
-    if (is_past_stop(window)) return false;
+    if (is_past_stop(window) || window >= checkpoint()) return false;
     done += run_window(window);
   }
   return true;

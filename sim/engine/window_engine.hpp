@@ -17,12 +17,14 @@ struct PartitionStatus {
   std::uint64_t events = 0;
   std::int64_t holds = 0;
   std::optional<Time> last_release{};
+  std::int64_t checkpoint = WindowRing::never;
 
   void merge(const PartitionStatus& other) {
     next_window = std::min(next_window, other.next_window);
     events += other.events;
     holds += other.holds;
     last_release = std::max(last_release, other.last_release);
+    checkpoint = std::min(checkpoint, other.checkpoint);
   }
 };
 

@@ -30,13 +30,26 @@ void WindowBarrier::exchange() {
     partition.engine->stop_at(*all_.last_release + partition.engine->lookahead());
 }
 
-void WindowBarrier::run_partition(std::size_t index) {
-  Partition& partition = partitions_[index];
+void WindowBarrier::deliver_to(std::size_t index) {
+  const Partition& partition = partitions_[index];
   if (processes_ != nullptr) {
     for (const ExchangeBuffer& buffer : received_) partition.engine->take(buffer);
   } else {
     for (const Partition* const sender : senders_) partition.engine->take(sender->sent[index]);
   }
+}
+
+void WindowBarrier::refresh() {
+  for (std::size_t index = 0; index < partitions_.size(); ++index) {
+    deliver_to(index);
+    partitions_[index].status = partitions_[index].engine->status();
+  }
+  exchange();
+}
+
+void WindowBarrier::run_partition(std::size_t index) {
+  Partition& partition = partitions_[index];
+  deliver_to(index);
   const std::size_t events = partition.engine->run_window(all_.next_window);
   partition.status = partition.engine->status();
   partition.status.events = events;
@@ -65,7 +78,7 @@ void WindowBarrier::run_together() {
 
 bool WindowBarrier::advance(std::uint64_t events) {
   for (std::uint64_t done = 0; done < events; done += all_.events + 1) {
-    if (partitions_[0].engine->is_past_stop(all_.next_window)) return false;
+    if (partitions_[0].engine->is_past_stop(all_.next_window) || all_.next_window >= all_.checkpoint) return false;
     if (processes_ == nullptr && all_.events >= least_events_to_share * partitions_.size() &&
         Clock::now() >= alone_until_) {
       run_together();

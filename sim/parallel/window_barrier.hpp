@@ -14,8 +14,12 @@ class WindowBarrier {
  public:
   WindowBarrier(const std::vector<WindowEngine*>& engines, ThreadPool& thread_pool, ProcessGroup* processes);
 
-  /// Runs about `events` events in all. Returns false once none is left.
+  /// Runs about `events` events in all. Returns false once none is left, or at a checkpoint.
   bool advance(std::uint64_t events);
+  /// The earliest that any partition has asked for.
+  [[nodiscard]] std::int64_t checkpoint() const { return all_.checkpoint; }
+  /// Takes notice of what was done to the engines since `advance` returned.
+  void refresh();
   /// Of the wall time so far, the share for which only one thread could work.
   [[nodiscard]] double serial_share() const;
 
@@ -29,6 +33,7 @@ class WindowBarrier {
   };
 
   void exchange();
+  void deliver_to(std::size_t index);
   void run_partition(std::size_t index);
   void run_together();
 

@@ -19,12 +19,12 @@ void TimeHistogram::add(Time time) {
   total_ += time.count();
 }
 
-void TimeHistogram::merge(const TimeHistogram& other) {
+void TimeHistogram::merge(const TimeHistogram& other, std::int64_t times) {
   bins_.resize(std::max(bins_.size(), other.bins_.size()));
   for (std::size_t i = 0; i < other.bins_.size(); ++i)
-    bins_[i] = {bins_[i].count + other.bins_[i].count, std::max(bins_[i].largest, other.bins_[i].largest)};
-  count_ += other.count_;
-  total_ += other.total_;
+    bins_[i] = {bins_[i].count + other.bins_[i].count * times, std::max(bins_[i].largest, other.bins_[i].largest)};
+  count_ += other.count_ * times;
+  total_ += other.total_ * times;
 }
 
 Time TimeHistogram::mean() const { return count_ == 0 ? Time() : Time(static_cast<std::int64_t>(total_ / count_)); }

@@ -12,7 +12,8 @@ class TimeHistogram {
  public:
   void add(Time time);
 
-  void merge(const TimeHistogram& other);
+  /// Adds the other so many times; -1 takes it away again.
+  void merge(const TimeHistogram& other, std::int64_t times = 1);
   void fields(auto& pass) { pass(bins_, count_, total_); }
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] Time mean() const;
@@ -46,8 +47,8 @@ class Tally {
     if (value >= counts_.size()) counts_.resize(value + 1);
     counts_[value] += times;
   }
-  void merge(const Tally& other) {
-    for (std::size_t value = 0; value < other.counts_.size(); ++value) add(value, other.counts_[value]);
+  void merge(const Tally& other, std::int64_t times = 1) {
+    for (std::size_t value = 0; value < other.counts_.size(); ++value) add(value, other.counts_[value] * times);
   }
   void fields(auto& pass) { pass(counts_); }
   [[nodiscard]] const std::vector<std::int64_t>& counts() const { return counts_; }

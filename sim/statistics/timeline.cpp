@@ -1,6 +1,7 @@
 #include "sim/statistics/timeline.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace fabrisim {
@@ -21,6 +22,27 @@ void BinnedSums<Sum>::cover(std::size_t series, Time from, Time to, int times) {
     sums_[series * bins_ + bin] += Sum{(end - from).count()} * times;
     from = end;
   }
+}
+
+template <class Sum>
+void BinnedSums<Sum>::spread(std::size_t series, Time from, Time to, double amount) {
+  reach(to);
+  // Rounding the running total gives the same sums whether the bins are widened before or after.
+  const auto until = [&](Time time) {
+    return static_cast<Sum>(amount * ((std::clamp(time, from, to) - from).real() / (to - from).real()));
+  };
+  for (std::size_t bin = bin_of(from); bin <= bin_of(to); ++bin) {
+    const Time start = bin_width() * static_cast<std::int64_t>(bin);
+    sums_[series * bins_ + bin] += until(start + bin_width()) - until(start);
+  }
+}
+
+template <class Sum>
+std::vector<double> BinnedSums<Sum>::totals() const {
+  std::vector<double> all;
+  for (auto start = sums_.begin(); start != sums_.end(); start += bins_)
+    all.push_back(static_cast<double>(std::accumulate(start, start + bins_, Sum{0})));
+  return all;
 }
 
 template <class Sum>

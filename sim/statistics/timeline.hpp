@@ -22,6 +22,8 @@ class BinnedSums {
   }
   /// Adds to each bin the picoseconds of the span that lie in it, so many `times`; -1 takes a span away again.
   void cover(std::size_t series, Time from, Time to, int times = 1);
+  /// Adds an amount evenly over a span, which must not be empty.
+  void spread(std::size_t series, Time from, Time to, double amount);
   /// The other must have as many bins.
   void merge(BinnedSums other);
   /// Widens the bins until they reach that far.
@@ -36,6 +38,8 @@ class BinnedSums {
   [[nodiscard]] double sum(std::size_t series, std::size_t bin) const {
     return static_cast<double>(sums_[series * bins_ + bin]);
   }
+  /// By series, over all time.
+  [[nodiscard]] std::vector<double> totals() const;
   void fields(auto& pass) { pass(sums_, bins_, shift_); }
 
  private:

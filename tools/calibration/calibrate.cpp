@@ -86,7 +86,7 @@ void warn_if_links_are_too_slow(const std::vector<Reading>& readings, const Mach
 Calibration calibrate(const MachineConfig& base, const CalibrationPlan& plan, const Execution& execution) {
   if (plan.measurements.empty()) throw InputError("give a manifest, or outputs of two-node benchmarks");
   if (plan.file.empty()) throw InputError("-o needs a name");
-  if (base.damage().any() || base.model() != NetworkModel::packet)
+  if (base.damage().any() || !has_packets(base.model()))
     throw InputError("a machine file holds no damage and no network model, so the base of a fit must have neither");
   const std::vector<Curve> curves = read_measurements(plan.measurements, execution.warn);
   Calibration result{{begin_study(base, execution)}, plan};

@@ -37,6 +37,7 @@ class Processes final : public ProcessGroup {
     std::vector<Tally> tallies = blank();
     tallies[windows] = {own.next_window, static_cast<std::int64_t>(own.events)};
     tallies[holds] = {own.last_release ? -own.last_release->count() : 1, own.holds};
+    tallies[checkpoints].first = own.checkpoint;
     for (std::size_t to = 0; to < buffers.size(); ++to) tallies[first_buffer + to].second = buffers[to].empty() ? 0 : 1;
     const std::vector<Tally> all = reduce_or_stop(tallies);
 
@@ -51,7 +52,7 @@ class Processes final : public ProcessGroup {
       receive(receive(mpi::any_source, events_tag, buffer.events), records_tag, buffer.records);
     mpi::wait_all(sends.begin(), sends.end());
     return {all[windows].first, static_cast<std::uint64_t>(all[windows].second), all[holds].second,
-            all[holds].first > 0 ? std::nullopt : std::optional(Time(-all[holds].first))};
+            all[holds].first > 0 ? std::nullopt : std::optional(Time(-all[holds].first)), all[checkpoints].first};
   }
 
   std::string broadcast(PartitionId from, const std::string& bytes) override {
@@ -81,7 +82,7 @@ class Processes final : public ProcessGroup {
 
  private:
   /// What each element of the allreduce is for. From `first_buffer` on, they count the buffers that go to each process.
-  enum TallyIndex : std::uint8_t { ended, windows, holds, first_buffer };
+  enum TallyIndex : std::uint8_t { ended, windows, holds, checkpoints, first_buffer };
   static constexpr int events_tag = 0;
   static constexpr int records_tag = 1;
 

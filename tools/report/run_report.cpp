@@ -128,6 +128,18 @@ class RunReport {
     report_.text += table.section("Other traffic, until the main job ended");
   }
 
+  void add_shortcuts(Table& table) {
+    const auto& [longest_train, iterations, time] = result_.shortcuts;
+    add("shortcuts", Json{{"longest_train", longest_train}, {"skipped_iterations", iterations}, {"skipped_s", time}});
+    std::vector<std::string> taken;
+    if (longest_train > 1) taken.push_back(fmt::format("trains of up to {} packets", with_commas(longest_train)));
+    if (iterations > 0) {
+      taken.push_back(fmt::format("{} ({} of the time) extrapolated", counted(iterations, "iteration"),
+                                  percent(share_of(time.real(), result_.time.real()))));
+    }
+    if (!taken.empty()) table.row({"Shortcuts", join(taken) + "; --model packet takes none"});
+  }
+
   void add_overview() {
     const WorkloadInfo& workload = placed_.workload().info();
     report_.data = {{"workload", workload.name},
@@ -135,6 +147,7 @@ class RunReport {
                     {"topology", machine_.topology->shape()},
                     {"routing", machine_.routing_name},
                     {"library", placed_.library().name},
+                    {"model", network_model_names.at(static_cast<std::size_t>(machine_.model))},
                     {"seed", static_cast<std::int64_t>(placed_.scenario.seed)},
                     {"ranks", workload.ranks},
                     {"nodes", job_.nodes.size()},
@@ -152,6 +165,7 @@ class RunReport {
     add_rank_time(table, "Compute", "compute_s", [](const RankTimes& rank) { return rank.compute; });
     add_rank_time(table, "In MPI", "mpi_s", [](const RankTimes& rank) { return rank.in_mpi(); });
     add_rank_time(table, "As recorded", "recorded_s", [](const RankTimes& rank) { return rank.recorded; });
+    add_shortcuts(table);
     report_.text += table.text();
   }
 

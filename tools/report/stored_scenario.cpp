@@ -60,6 +60,7 @@ Json job_json(const Scenario& scenario) {
 /// Format 1 holds a run's options as the words of its command line.
 Json job_from_format_1(const Json& options) {
   Json job = job_json({});
+  job["model"] = "packet";
   const auto take = [&](const char* option, const char* field, const auto& parse) {
     if (const std::vector<std::string> words = json_texts(options, option); !words.empty())
       job[field] = parse(words.back());

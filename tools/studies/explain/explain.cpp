@@ -50,7 +50,7 @@ std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Machine& machin
 
   scale_bandwidth(add("double-bandwidth", "twice the bandwidth").machine, machine, 2);
   scale_latency(add("half-latency", "half the latency").machine, machine, 0.5);
-  if (machine.model == NetworkModel::packet) {
+  if (has_packets(machine.model)) {
     const std::string other = machine.routing->traits().adapts ? "deterministic" : "adaptive";
     add(other + "-routing", other + " routing").machine.set("routing.algorithm", other);
   }

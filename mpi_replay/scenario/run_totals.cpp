@@ -1,0 +1,20 @@
+#include "mpi_replay/scenario/run_totals.hpp"
+
+namespace fabrisim {
+
+void RunTotals::add(const RunTotals& other, std::int64_t times) {
+  network.add(other.network, times);
+  job.messages.merge(other.job.messages, times);
+  job.p2p = {job.p2p.messages + other.job.p2p.messages * times, job.p2p.bytes + other.job.p2p.bytes * times};
+  job.times.resize(std::max(job.times.size(), other.job.times.size()));
+  job.loads.resize(job.times.size());
+  for (std::size_t rank = 0; rank < other.job.times.size(); ++rank) {
+    job.times[rank].compute += other.job.times[rank].compute * times;
+    job.times[rank].recorded += other.job.times[rank].recorded * times;
+    job.loads[rank].busy += other.job.loads[rank].busy * times;
+  }
+  series.resize(std::max(series.size(), other.series.size()));
+  for (std::size_t i = 0; i < other.series.size(); ++i) series[i] += other.series[i] * static_cast<double>(times);
+}
+
+}  // namespace fabrisim

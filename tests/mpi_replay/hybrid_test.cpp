@@ -1,0 +1,193 @@
+#include <gtest/gtest.h>
+
+#include "support/engines.hpp"
+#include "support/hybrid_trials.hpp"
+
+namespace fabrisim {
+namespace {
+
+constexpr const char* small_torus = "{kind: torus, dims: [4, 4]}";
+
+struct BothModels {
+  BothModels(System system, const Workload& workload, const Execution& execution = {})
+      : exact(run_on(system, workload, execution)) {
+    system.machine.model = NetworkModel::hybrid;
+    quick = run_on(system, workload, execution);
+  }
+  [[nodiscard]] double error() const { return quick.time.real() / exact.time.real() - 1; }
+
+  Result exact;
+  Result quick;
+};
+
+void expect_same_counts(const Result& quick, const Result& exact) {
+  EXPECT_EQ(quick.messages.by_protocol, exact.messages.by_protocol);
+  EXPECT_EQ(quick.total_messages(), exact.total_messages());
+  EXPECT_EQ(quick.p2p.bytes, exact.p2p.bytes);
+  EXPECT_EQ(quick.network.packets, exact.network.packets);
+  for (std::size_t rank = 0; rank < exact.ranks.size(); ++rank)
+    EXPECT_EQ(quick.ranks[rank].compute, exact.ranks[rank].compute);
+  for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
+    EXPECT_GE(quick.last.path.spent(static_cast<Cause>(cause)), Time()) << cause_names[cause];
+}
+
+TEST(Trains, TakeThePacketsTimeOnAnIdlePath) {
+  const auto workload = scripted({{send_to(1, 0, Bytes(50'000'500))}, {receive_from(0, 0)}});
+  const BothModels both(plain_system("{kind: fat-tree, down: [1, 2], up: [1]}"), *workload);
+  EXPECT_GE(both.quick.shortcuts.longest_train, 512);
+  EXPECT_EQ(both.quick.time, plain_flight(0, 3) * 2 + plain_flight(50'000'500, 3));
+  EXPECT_EQ(both.quick.network.link_bytes, both.exact.network.link_bytes);
+  EXPECT_EQ(both.quick.network.switch_crossings, both.exact.network.switch_crossings);
+}
+
+TEST(Trains, OfAShortAndALongMessageShareALinkEqually) {
+  const auto workload = scripted({{send_to(2, 0, Bytes(64'000'000))},
+                                  {after(microseconds(20'000), send_to(2, 0, Bytes(8'000'000)))},
+                                  {receive_from(0, 0, 1), receive_from(1, 0), wait_for(1)}});
+  const BothModels both(plain_system(one_switch), *workload);
+  EXPECT_GT(both.quick.shortcuts.longest_train, 1);
+  // At half the rate, the short one takes 16.4 ms.
+  EXPECT_NEAR(to_seconds(both.quick.messages.latency.percentile(50)), 0.0164, 0.05 * 0.0164);
+  EXPECT_NEAR(both.error(), 0, 0.01);
+}
+
+TEST(Trains, LetATinyMessageThrough) {
+  const auto workload = scripted({{send_to(2, 0, Bytes(64'000'000))},
+                                  {after(microseconds(30'000), send_to(3, 0, Bytes(8)))},
+                                  {receive_from(0, 0)},
+                                  {receive_from(1, 0)}});
+  const BothModels both(plain_system("{kind: fat-tree, down: [2, 2], up: [1]}"), *workload);
+  EXPECT_GE(both.quick.shortcuts.longest_train, 64);
+  EXPECT_NEAR(both.quick.ranks[3].end.real(), both.exact.ranks[3].end.real(), nanoseconds(1024).real());
+}
+
+TEST(Trains, AreNotUsedWhereBuffersLimitAStream) {
+  const auto workload = scripted({{send_to(1, 0, Bytes(8'000'000))}, {receive_from(0, 0)}});
+  const BothModels both(plain_system(one_switch, {"links.latency=20 us"}), *workload);
+  EXPECT_EQ(both.quick.digest, both.exact.digest);
+}
+
+TEST(Repeats, CountAllThatWasSkippedInEveryTable) {
+  const BothModels both(plain_system(small_torus),
+                        *load_workload("halo2d:ranks=16,size=5000,iterations=700,compute=3us"), {.detailed = true});
+  const auto& [exact, quick] = both;
+  EXPECT_GT(quick.shortcuts.skipped_iterations, 600);
+  EXPECT_NEAR(both.error(), 0, 0.002);
+  expect_same_counts(quick, exact);
+  EXPECT_EQ(quick.network.link_bytes, exact.network.link_bytes);
+  ASSERT_EQ(quick.messages.traffic.size(), exact.messages.traffic.size());
+  for (std::size_t i = 0; i < exact.messages.traffic.size(); ++i)
+    EXPECT_EQ(quick.messages.traffic[i].bytes, exact.messages.traffic[i].bytes);
+  for (std::size_t cause = 0; cause < cause_names.size(); ++cause) {
+    EXPECT_NEAR(quick.last.path.spent(static_cast<Cause>(cause)).real(),
+                exact.last.path.spent(static_cast<Cause>(cause)).real(), 0.02 * exact.time.real());
+  }
+  const Timeline& timeline = exact.timeline.value();
+  for (std::size_t series = 0; series < timeline.totals().size(); ++series) {
+    const double total = timeline.totals()[series];
+    EXPECT_NEAR(quick.timeline.value().totals()[series], total, 0.02 * total) << series;
+    EXPECT_NEAR(quick.timeline.value().sum(series, 100), timeline.sum(series, 100), 0.003 * total) << series;
+  }
+}
+
+TEST(Repeats, AreFoundInACollectivesStepsAlsoWithinALoop) {
+  const System system = plain_system("{kind: torus, dims: [16, 10]}", {"mpi.collectives.allreduce=ring"});
+  const BothModels both(system, *load_workload("allreduce:ranks=160,size=1000000,iterations=2"));
+  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 4 * 80);
+  EXPECT_NEAR(both.error(), 0, 0.01);
+  expect_same_counts(both.quick, both.exact);
+}
+
+// As a trace reader gives them: each request has a new number, and a receive is posted an iteration ahead.
+TEST(Repeats, KeepRequestsThatAreOpenAcrossAJump) {
+  constexpr RankId ranks = 8;
+  constexpr RequestId iterations = 2000;
+  Script script(ranks);
+  for (RankId rank = 0; rank < ranks; ++rank) {
+    script[rank].push_back(receive_from((rank + ranks - 1) % ranks, 0, 1));
+    for (RequestId i = 1; i <= iterations; ++i) {
+      if (i < iterations) script[rank].push_back(receive_from((rank + ranks - 1) % ranks, 0, i + 1));
+      script[rank].push_back(after(microseconds(1), send_to((rank + 1) % ranks, 0, Bytes(3000))));
+      script[rank].push_back(wait_for(i));
+    }
+  }
+  const BothModels both(plain_system(small_torus), *scripted(script));
+  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 1800);
+  EXPECT_EQ(both.quick.time, both.exact.time);
+  expect_same_counts(both.quick, both.exact);
+}
+
+TEST(Repeats, AreNotSkippedWhileASenderRunsAhead) {
+  const Script script{std::vector(50'000, send_to(1, 0, Bytes(8))),
+                      std::vector(50'000, after(microseconds(1), receive_from(0, 0)))};
+  const BothModels both(plain_system(one_switch), *scripted(script));
+  EXPECT_EQ(both.quick.digest, both.exact.digest);
+  EXPECT_EQ(both.quick.loads[1].queues.unexpected, both.exact.loads[1].queues.unexpected);
+}
+
+TEST(Repeats, AreNotSkippedBesideATransferThatWillEnd) {
+  Script script{{send_to(1, 1, Bytes(10'000'000), 1)}, {receive_from(0, 1, 1)}};
+  for (int i = 0; i < 20'000; ++i) {
+    script[0].insert(script[0].end(), {send_to(1, 0, Bytes(3500)), receive_from(1, 0)});
+    script[1].insert(script[1].end(), {receive_from(0, 0), send_to(0, 0, Bytes(3500))});
+  }
+  for (auto& own : script) own.push_back(wait_for(1));
+  EXPECT_NEAR(BothModels(plain_system(one_switch), *scripted(script)).error(), 0, 0.01);
+}
+
+TEST(Repeats, LeaveADeadlockAfterALoopAsItIs) {
+  Script script{std::vector(30'000, send_to(1, 0, Bytes(5000))), std::vector(30'000, receive_from(0, 0))};
+  script[0].push_back(receive_from(1, 77));
+  System system = plain_system(one_switch);
+  const std::string exact = error_of([&] { run_on(system, script); });
+  system.machine.model = NetworkModel::hybrid;
+  EXPECT_EQ(lacks(exact, {"tag 77"}), "");
+  EXPECT_EQ(error_of([&] { run_on(system, script); }), exact);
+}
+
+TEST(Repeats, KeepTheirGainWithJitter) {
+  Scenario scenario{.machine = config_of({"example-torus"}),
+                    .workload = load_workload("halo3d:ranks=27,size=1000,iterations=1500,compute=20us"),
+                    .layout = {.ranks_per_node = 1},
+                    .jitter = 0.1};
+  const Result exact = simulate(place(scenario), {});
+  scenario.machine.use_model(NetworkModel::hybrid);
+  const Result quick = simulate(place(scenario), {});
+  EXPECT_GT(quick.shortcuts.skipped_iterations, 1300);
+  EXPECT_NEAR(quick.time.real() / exact.time.real(), 1, 0.01);
+}
+
+TEST(Hybrid, HasOneDigestOnAnyEngineAndThreadsAndInDetail) {
+  System system =
+      plain_system("{kind: dragonfly, groups: 5, switches_per_group: 2, nics_per_switch: 2, links_per_group_pair: 1}",
+                   {"routing.algorithm=progressive", "congestion_control.kind=endpoint"});
+  system.machine.model = NetworkModel::hybrid;
+  for (const char* const text : {"halo2d:ranks=20,size=3MB,iterations=2", "allreduce:ranks=20,size=8MB",
+                                 "fft:ranks=16,size=9000,iterations=400"}) {
+    const auto workload = load_workload(text);
+    const Result usual = run_on(system, *workload);
+    EXPECT_GT(usual.shortcuts.longest_train + usual.shortcuts.skipped_iterations, 1) << text;
+    for (const Execution& execution :
+         {Execution{.engine = make_heap_engine}, Execution{.engine = make_reversed_engine}, Execution{.detailed = true},
+          Execution{.threads = 2, .least_nodes_a_thread = 1}, Execution{.threads = 5, .least_nodes_a_thread = 1}})
+      EXPECT_EQ(run_on(system, *workload, execution).digest, usual.digest) << text;
+  }
+}
+
+TEST(Hybrid, AgreesWithPacketsOnRandomScenarios) {
+  std::vector<double> errors;
+  for (std::uint64_t seed = 0; seed < 48; ++seed) {
+    const HybridTrial trial = hybrid_trial(seed, 8e5);
+    SCOPED_TRACE(trial.words);
+    expect_same_counts(trial.quick, trial.exact);
+    EXPECT_NEAR(trial.time_error(), 0, 0.05);
+    EXPECT_NEAR(trial.busiest_link_error(), 0, 0.15);
+    if (trial.took_shortcuts()) errors.push_back(std::abs(trial.time_error()));
+  }
+  ASSERT_GT(errors.size(), 15);
+  std::ranges::sort(errors);
+  EXPECT_LT(errors[errors.size() / 2], 0.01);
+}
+
+}  // namespace
+}  // namespace fabrisim

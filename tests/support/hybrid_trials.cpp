@@ -1,0 +1,115 @@
+#include "support/hybrid_trials.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "tools/api/run.hpp"
+
+namespace fabrisim {
+namespace {
+
+struct TrialMachine {
+  std::string name;
+  std::vector<std::string> settings;
+  std::uint32_t most_ranks_a_node;
+  /// On a typical route.
+  double switches;
+};
+
+struct TrialPattern {
+  std::string start;
+  /// A rank's messages of the given size in one iteration: so many, times the ranks to this power.
+  double messages;
+  double power;
+};
+
+template <class Item>
+const Item& one_of(Random& random, const std::vector<Item>& items) {
+  return items[random.below(static_cast<std::uint32_t>(items.size()))];
+}
+
+std::string draw_workload(Random& random, std::uint32_t ranks, double packets_a_rank, Bytes payload) {
+  static const std::vector<TrialPattern> patterns{
+      {"halo3d:", 6, 0},    {"halo2d:overlap=true,", 4, 0}, {"halo1d:", 2, 0},    {"alltoall:", 1, 1},
+      {"allreduce:", 2, 0}, {"allgather:", 1, 1},           {"bcast:", 2, 0},     {"gather:", 3, 0},
+      {"fft:", 2, 0.5},     {"reduce_scatter:", 1, 1},      {"wavefront:", 16, 0}};
+  const TrialPattern& pattern = one_of(random, patterns);
+  const double each = packets_a_rank / pattern.messages / std::pow(ranks, pattern.power);
+  std::int64_t iterations = between(random, 1, 2);
+  auto size = static_cast<std::int64_t>(each / static_cast<double>(iterations) * payload.real()) / 8 * 8;
+  if (random.below(2) == 0) {
+    size = one_of<std::int64_t>(random, {8, 1000, 9000, 40'000, 130'000});
+    // A message costs the simulator as much as several packets.
+    iterations =
+        std::clamp<std::int64_t>(std::llround(each / (8 + static_cast<double>(size) / payload.real())), 1, 5000);
+  }
+  return fmt::format("{}ranks={},size={},iterations={},compute={}us", pattern.start, ranks, size, iterations,
+                     one_of<int>(random, {0, 0, 5, 50}));
+}
+
+double busiest_link(const Result& result) {
+  double most = 0;
+  for (PortId port = 0; port < result.network.link_bytes.size(); ++port) {
+    most =
+        std::max(most, result.network.link_bytes[port].real() / result.machine().link_at(port).bandwidth.bytes_per_s);
+  }
+  return most / to_seconds(result.time);
+}
+
+}  // namespace
+
+double HybridTrial::median_latency_error() const {
+  return quick.messages.latency.percentile(50).real() / exact.messages.latency.percentile(50).real() - 1;
+}
+
+double HybridTrial::busiest_link_error() const { return busiest_link(quick) / busiest_link(exact) - 1; }
+
+HybridTrial hybrid_trial(std::uint64_t seed, double crossings) {
+  static const std::vector<TrialMachine> machines{
+      {"frontier", {}, 8, 3},
+      {"lumi", {}, 8, 3},
+      {"archer2", {}, 8, 3},
+      {"leonardo", {}, 4, 3},
+      {"lassen", {}, 4, 4},
+      {"example-torus", {"routing.algorithm=deterministic"}, 1, 6},
+      {"example-torus", {"routing.algorithm=adaptive"}, 1, 6},
+      {"example-dragonfly", {"routing.algorithm=deterministic"}, 1, 4},
+      {"example-dragonfly", {"routing.algorithm=adaptive"}, 2, 4},
+      {"example-fat-tree", {"topology.up=[2,8]"}, 1, 4},
+      {"example-fat-tree", {"topology.up=[4,4]", "routing.algorithm=adaptive"}, 2, 4}};
+  Random random(seed, for_workload, 0);
+  const TrialMachine& machine = one_of(random, machines);
+  MachineOptions options{machine.name, machine.settings,
+                         one_of<std::string>(random, {"", "", "", "openmpi-ucx", "ideal"})};
+  options.damage.seed = seed;
+  if (const std::uint32_t draw = random.below(10); draw == 0) {
+    options.damage.failed_links = "1%";
+  } else if (draw == 1) {
+    options.damage.slow_links = {"5%:0.5"};
+  }
+  const std::uint32_t ranks_per_node = std::min(machine.most_ranks_a_node, one_of<std::uint32_t>(random, {1, 4, 8}));
+  const std::uint32_t ranks = ranks_per_node * one_of<std::uint32_t>(random, {4, 8, 12, 16, 27, 32, 48, 64});
+  Scenario scenario{.machine = config_of(options),
+                    .layout = {ranks_per_node, one_of<std::string>(random, {"block", "block", "random"}),
+                               one_of<std::string>(random, {"first", "random", "spread"})},
+                    .seed = seed};
+  const auto hardware = scenario.machine.hardware();
+  const std::string workload =
+      draw_workload(random, ranks, crossings / machine.switches / ranks, hardware->packet.payload);
+  scenario.workload = load_workload(workload);
+
+  std::string words =
+      fmt::format("{} --on {} --ppn {} --placement {} --allocation {} --seed {}", workload, machine.name,
+                  ranks_per_node, scenario.layout.placement, scenario.layout.allocation, seed);
+  for (const std::string& setting : machine.settings) words += fmt::format(" --set '{}'", setting);
+  if (!options.library.empty()) words += " --mpi " + options.library;
+  if (options.damage.any()) words += options.damage.slow_links.empty() ? " --fail-links 1%" : " --slow-links 5%:0.5";
+  const Execution quietly{.warn = [](const std::string&) {}};
+  Result exact = run(scenario, quietly);
+  scenario.machine.use_model(NetworkModel::hybrid);
+  Result quick = run(scenario, quietly);
+  return {words, scenario, std::move(exact), std::move(quick)};
+}
+
+}  // namespace fabrisim

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "support/fixtures.hpp"
+
+namespace fabrisim {
+
+/// A random scenario under the `packet` and the `hybrid` model.
+struct HybridTrial {
+  /// The arguments of `fabrisim run` for it.
+  std::string words;
+  Scenario scenario;
+  Result exact;
+  Result quick;
+
+  [[nodiscard]] bool took_shortcuts() const { return quick.digest != exact.digest; }
+  // As shares of the packet model's figures.
+  [[nodiscard]] double time_error() const { return quick.time.real() / exact.time.real() - 1; }
+  [[nodiscard]] double median_latency_error() const;
+  [[nodiscard]] double busiest_link_error() const;
+};
+
+/// Draws a preset, a routing, a layout, damage, and a workload of long messages or of many iterations. The packet model
+/// has about so many `crossings` of switches to simulate.
+HybridTrial hybrid_trial(std::uint64_t seed, double crossings);
+
+}  // namespace fabrisim
