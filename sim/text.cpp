@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <cmath>
 #include <numeric>
@@ -15,6 +14,15 @@ namespace fabrisim {
 namespace {
 
 bool is_blank(char character) { return character == ' ' || (character >= '\t' && character <= '\r'); }
+
+/// ASCII only. Going through a locale would take most of the time of reading a trace.
+std::string with_case(std::string_view text, char from_a, char to_a) {
+  std::string changed(text);
+  for (char& letter : changed) {
+    if (letter >= from_a && letter < from_a + 26) letter = static_cast<char>(letter - from_a + to_a);
+  }
+  return changed;
+}
 
 template <class Number>
 std::optional<Number> to_number(std::string_view text) {
@@ -27,9 +35,9 @@ std::optional<Number> to_number(std::string_view text) {
 
 }  // namespace
 
-std::string lower(std::string_view text) { return boost::to_lower_copy(std::string(text), std::locale::classic()); }
+std::string lower(std::string_view text) { return with_case(text, 'A', 'a'); }
 
-std::string upper(std::string_view text) { return boost::to_upper_copy(std::string(text), std::locale::classic()); }
+std::string upper(std::string_view text) { return with_case(text, 'a', 'A'); }
 
 std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);

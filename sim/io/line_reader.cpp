@@ -60,6 +60,7 @@ bool LineReader::read_more() {
   buffer_.resize(held + static_cast<std::size_t>(file_.gcount()));
   if (file_.bad()) refuse("reading failed");
   if (buffer_.find('\0') != std::string::npos) refuse_binary(path_);
+  is_plain_ = buffer_.find('\x1b') == std::string::npos && buffer_.find('\xc2') == std::string::npos;
   // A bare CR ends a line too.
   for (std::size_t at = buffer_.find('\r'); at != std::string::npos; at = buffer_.find('\r', at + 1)) {
     if ((at + 1 < buffer_.size() ? buffer_[at + 1] : file_.peek()) != '\n') buffer_[at] = '\n';
@@ -75,9 +76,7 @@ bool LineReader::next() {
     if (used_ >= buffer_.size()) return false;
     end = std::min(end, buffer_.size());
     line_ = std::string_view(buffer_).substr(used_, end - used_);
-    if (std::any_of(line_.begin(), line_.end(),
-                    [](char character) { return character == '\x1b' || character == '\xc2'; }))
-      line_ = cleaned_ = as_typed(line_);
+    if (!is_plain_) line_ = cleaned_ = as_typed(line_);
     line_ = trim(line_);
     used_ = end + 1;
     ++number_;

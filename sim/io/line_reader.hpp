@@ -42,6 +42,8 @@ class LineReader {
   std::string_view line_;
   std::int64_t number_ = 0;
   bool is_unfinished_ = false;
+  /// The buffer has nothing that `as_typed` would change.
+  bool is_plain_ = false;
 };
 
 }  // namespace fabrisim

@@ -4,8 +4,10 @@
 // The format has no collectives or communicators. Its `cpu` and `nic` fields are not honoured, which the result
 // reports. The whole schedule is held in memory.
 
+#include <tsl/robin_map.h>
+
 #include <algorithm>
-#include <cctype>
+#include <array>
 #include <optional>
 
 #include "mpi_replay/formats/formats.hpp"
@@ -26,14 +28,29 @@ bool has_cycle(const Graph& graph) {
     if (waiting_for.back() == 0) reached.push_back(index);
   }
   for (std::size_t next = 0; next < reached.size(); ++next) {
-    const Graph::Task& task = graph.tasks[reached[next]];
-    for (const auto* const dependants : {&task.after_start, &task.after_end}) {
-      std::copy_if(dependants->begin(), dependants->end(), std::back_inserter(reached),
-                   [&](std::uint32_t index) { return --waiting_for[index] == 0; });
+    for (const Graph::Dependant dependant : graph.dependants_of(reached[next])) {
+      if (--waiting_for[dependant.task] == 0) reached.push_back(dependant.task);
     }
   }
   return reached.size() < graph.tasks.size();
 }
+
+bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
+
+/// Any letter that is not ASCII may stand in a name.
+bool in_name(char letter) {
+  return is_digit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || letter == '_' || (letter & 0x80) != 0;
+}
+
+/// In any letter case. `keyword` is in lower case.
+bool is_keyword(std::string_view word, std::string_view keyword) {
+  return std::ranges::equal(word, keyword, [](char a, char b) { return a == b || (b >= 'a' && b <= 'z' && a == b - 0x20); });
+}
+
+struct LabelHash {
+  using is_transparent = void;  // NOLINT(readability-identifier-naming): the library fixes this name
+  std::size_t operator()(std::string_view label) const { return hash_of_text(label); }
+};
 
 class Reader {
  public:
@@ -52,6 +69,9 @@ class Reader {
     if (const auto missing = std::find(seen_.begin(), seen_.end(), false); missing != seen_.end()) {
       throw InputError("{}: rank {} has no block; is the file whole?", info_.name, missing - seen_.begin());
     }
+    for (const auto& [call, name] : {std::pair(send_call, "send"), {receive_call, "recv"}, {calc_call, "calc"}}) {
+      if (calls_[call] > 0) info_.calls[name] = calls_[call];
+    }
     if (names_hardware_)
       info_.approximations.emplace_back(
           "The schedule names several CPUs or NICs; each rank has one core, and the NIC that its library chooses.");
@@ -63,24 +83,23 @@ class Reader {
   void split_line() {
     words_.clear();
     next_ = 0;
-    const auto is_digit = [](unsigned char letter) { return std::isdigit(letter) != 0; };
-    const auto in_name = [](unsigned char letter) {
-      return std::isalnum(letter) != 0 || letter == '_' || letter >= 0x80;
-    };
-    for (std::string_view rest = lines_.line(); !rest.empty() && (in_comment_ || !rest.starts_with("//"));) {
-      std::size_t length = 1;
-      if (rest.starts_with(in_comment_ ? "*/" : "/*")) {
+    const std::string_view line = lines_.line();
+    for (std::size_t at = 0, end = 0; at < line.size(); at = end) {
+      const char first = line[at];
+      end = at + 1;
+      const char second = end < line.size() ? line[end] : ' ';
+      if (in_comment_ ? first == '*' && second == '/' : first == '/' && second == '*') {
         in_comment_ = !in_comment_;
-        length = 2;
-      } else if (!in_comment_ && rest[0] != ' ' && rest[0] != '\t') {
-        const bool is_number = rest[0] == '-' || is_digit(static_cast<unsigned char>(rest[0]));
-        if (is_number || in_name(static_cast<unsigned char>(rest[0]))) {
-          length = static_cast<std::size_t>(
-              std::find_if_not(rest.begin() + 1, rest.end(), is_number ? +is_digit : +in_name) - rest.begin());
+        ++end;
+      } else if (!in_comment_ && first != ' ' && first != '\t') {
+        if (first == '/' && second == '/') return;
+        if (first == '-' || is_digit(first)) {
+          while (end < line.size() && is_digit(line[end])) ++end;
+        } else if (in_name(first)) {
+          while (end < line.size() && in_name(line[end])) ++end;
         }
-        words_.push_back(rest.substr(0, length));
+        words_.emplace_back(line.data() + at, end - at);
       }
-      rest.remove_prefix(length);
     }
   }
 
@@ -88,7 +107,7 @@ class Reader {
     return next_ + ahead < words_.size() ? words_[next_ + ahead] : "";
   }
   bool accept(std::string_view word) {
-    if (peek() != word && (peek().size() != word.size() || lower(peek()) != word)) return false;
+    if (!is_keyword(peek(), word)) return false;
     ++next_;
     return true;
   }
@@ -117,14 +136,29 @@ class Reader {
       seen_[*rank_] = true;
       expect("{");
     } else if (accept("}")) {
-      if (has_cycle(graphs_[*rank_])) lines_.refuse("the dependencies of rank {} form a loop", *rank_);
-      labels_.clear();
-      rank_.reset();
-    } else if (const std::string second = lower(peek(1)); second == "requires" || second == "irequires") {
+      finish_block();
+    } else if (is_keyword(peek(1), "requires") || is_keyword(peek(1), "irequires")) {
       read_dependency();
     } else {
       read_task();
     }
+  }
+
+  void finish_block() {
+    Graph& graph = graphs_[*rank_];
+    graph.tasks = tasks_;
+    // Each task's dependants keep the order of the file.
+    std::uint32_t start = 0;
+    for (Graph::Task& task : graph.tasks) start += std::exchange(task.dependants_end, start);
+    graph.dependants.resize(edges_.size());
+    for (const auto& [earlier, later] : edges_) graph.dependants[graph.tasks[earlier].dependants_end++] = later;
+    if (has_cycle(graph)) lines_.refuse("the dependencies of rank {} form a loop", *rank_);
+    tasks_.clear();
+    edges_.clear();
+    // Clearing takes time for each bucket, so small blocks must not inherit a large one's.
+    if (labels_.bucket_count() > 8 * labels_.size()) labels_ = {};
+    labels_.clear();
+    rank_.reset();
   }
 
   std::uint32_t labelled() {
@@ -135,12 +169,12 @@ class Reader {
   }
 
   void read_dependency() {
-    std::vector<Graph::Task>& tasks = graphs_[*rank_].tasks;
     const std::uint32_t later = labelled();
-    const bool on_start = lower(words_[next_++]) == "irequires";
-    Graph::Task& earlier = tasks[labelled()];
-    (on_start ? earlier.after_start : earlier.after_end).push_back(later);
-    ++tasks[later].dependencies;
+    const bool on_start = is_keyword(words_[next_++], "irequires");
+    const std::uint32_t earlier = labelled();
+    edges_.emplace_back(earlier, Graph::Dependant{later & 0x7fff'ffffU, on_start});
+    ++tasks_[earlier].dependants_end;
+    ++tasks_[later].dependencies;
   }
 
   /// Tags have 32 bits and no sign, and all ones is the wildcard. A send with that one gets the tag below it.
@@ -154,36 +188,34 @@ class Reader {
     return static_cast<std::int32_t>(kept);
   }
 
-  Operation read_message(bool sends) {
-    Operation operation{.bytes = Bytes(number(0, size_limit.count())),
-                        .call = sends ? send_call : receive_call,
-                        .kind = sends ? OpKind::send : OpKind::receive};
+  Graph::Task read_message(bool sends) {
+    Graph::Task task{.amount = number(0, size_limit.count()), .call = sends ? send_call : receive_call};
     expect("b");
     expect(sends ? "to" : "from");
     const std::int64_t least = sends ? 0 : -1;
     const std::int64_t peer = number(least, info_.ranks - 1);
-    operation.peer = peer < 0 ? any_source : static_cast<RankId>(peer);
-    operation.tag = accept("tag") ? read_tag(sends) : 0;
-    info_.has_wildcards = info_.has_wildcards || peer < 0 || operation.tag == any_tag;
-    if (sends) info_.count_send(operation.bytes);
-    return operation;
+    task.peer = peer < 0 ? any_source : static_cast<RankId>(peer);
+    task.tag = accept("tag") ? read_tag(sends) : 0;
+    info_.has_wildcards = info_.has_wildcards || peer < 0 || task.tag == any_tag;
+    if (sends) info_.count_send(Bytes(task.amount));
+    return task;
   }
 
   void read_task() {
-    std::vector<Graph::Task>& tasks = graphs_[*rank_].tasks;
     if (peek(1) == ":") {
-      if (!labels_.emplace(peek(), tasks.size()).second) lines_.refuse("'{:.20}' is defined twice", peek());
+      if (!labels_.emplace(peek(), tasks_.size()).second) lines_.refuse("'{:.20}' is defined twice", peek());
       next_ += 2;
     }
-    const std::string kind = lower(peek());
     if (accept("calc")) {
-      tasks.push_back({{.compute = nanoseconds(number(0, time_limit.count() / 1000)), .call = calc_call}});
-    } else if (accept("send") || accept("recv")) {
-      tasks.push_back({read_message(kind == "send")});
+      tasks_.push_back({nanoseconds(number(0, time_limit.count() / 1000)).count()});
+    } else if (accept("send")) {
+      tasks_.push_back(read_message(true));
+    } else if (accept("recv")) {
+      tasks_.push_back(read_message(false));
     } else {
       lines_.refuse("expected send, recv, calc or a dependency at '{:.20}'", peek());
     }
-    ++info_.calls[kind];
+    ++calls_[tasks_.back().call];
     while (accept("cpu") || accept("nic")) names_hardware_ = number(0, 255) != 0 || names_hardware_;
   }
 
@@ -195,7 +227,11 @@ class Reader {
   std::vector<Graph> graphs_;
   std::vector<bool> seen_;
   std::optional<RankId> rank_;
-  std::map<std::string, std::uint32_t, std::less<>> labels_;
+  /// Of the open block. A task's `dependants_end` only counts its dependants until the block ends.
+  std::vector<Graph::Task> tasks_;
+  std::vector<std::pair<std::uint32_t, Graph::Dependant>> edges_;
+  tsl::robin_map<std::string, std::uint32_t, LabelHash, std::equal_to<>> labels_;
+  std::array<std::int64_t, schedule_call> calls_{};
   std::optional<std::int64_t> top_tag_;
   bool names_hardware_ = false;
 };

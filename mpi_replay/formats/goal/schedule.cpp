@@ -1,6 +1,7 @@
 #include "mpi_replay/formats/goal/schedule.hpp"
 
-#include <queue>
+#include <array>
+#include <utility>
 
 namespace fabrisim::goal {
 namespace {
@@ -8,63 +9,81 @@ namespace {
 /// Yields whatever is ready without blocking, and waits for any request when nothing is.
 class ScheduleStream final : public OperationStream {
  public:
-  explicit ScheduleStream(const std::vector<Graph>& graphs) : graphs_(graphs), ranks_(graphs.size()) {
-    for (RankId rank = 0; rank < ranks_.size(); ++rank) reset(rank);
-  }
+  explicit ScheduleStream(const std::vector<Graph>& graphs) : graphs_(graphs), ranks_(graphs.size()) {}
 
   bool next(RankId rank, Operation& operation) override {
     Rank& state = ranks_[rank];
+    if (!state.has_started) start(rank);
     if (const RequestId calc = std::exchange(state.computing, blocking); calc != blocking) complete(rank, calc);
-    if (state.ready.empty()) {
+    const auto ready = std::ranges::find_if(state.ready, [](const Queue& queue) { return queue.first != no_task; });
+    if (ready == state.ready.end()) {
       operation = {.call = schedule_call, .kind = OpKind::wait_for_any};
-      return state.unfinished > 0;
+      return state.finished < graphs_[rank].tasks.size();
     }
-    const std::uint32_t index = std::get<2>(state.ready.top());
-    state.ready.pop();
+    const std::uint32_t index = std::exchange(ready->first, state.cells[ready->first]);
     const Graph::Task& task = graphs_[rank].tasks[index];
-    operation = task.operation;
-    (operation.call == calc_call ? state.computing : operation.request) = index + 1;
-    release(rank, task.after_start);
+    if (task.call == calc_call) {
+      operation = {.compute = Time(task.amount), .call = calc_call};
+      state.computing = index + 1;
+    } else {
+      operation = {.bytes = Bytes(task.amount), .request = index + 1, .peer = task.peer, .tag = task.tag, .call = task.call,
+                   .kind = task.call == send_call ? OpKind::send : OpKind::receive};
+    }
+    release(rank, index, true);
     return true;
   }
 
   void complete(RankId rank, RequestId request) override {
-    --ranks_[rank].unfinished;
-    release(rank, graphs_[rank].tasks[request - 1].after_end);
+    ++ranks_[rank].finished;
+    release(rank, request - 1, false);
   }
 
-  void rewind(RankId rank) override { reset(rank); }
+  void rewind(RankId rank) override { ranks_[rank] = {}; }
 
   [[nodiscard]] double share_done(RankId rank, double /*of_last*/) const override {
-    return 1 - static_cast<double>(ranks_[rank].unfinished) / static_cast<double>(graphs_[rank].tasks.size() + 1);
+    return static_cast<double>(ranks_[rank].finished + 1) / static_cast<double>(graphs_[rank].tasks.size() + 1);
   }
 
  private:
-  /// Sends go first, then receives, then calcs; each kind in the order of becoming ready.
-  using Ready = std::tuple<CallId, std::uint32_t, std::uint32_t>;
+  static constexpr std::uint32_t no_task = ~std::uint32_t{0};
+
+  /// Tasks in the order of becoming ready.
+  struct Queue {
+    std::uint32_t first = no_task;
+    std::uint32_t last = no_task;
+  };
   struct Rank {
-    std::vector<std::uint32_t> waiting_for;  // by task
-    std::priority_queue<Ready, std::vector<Ready>, std::greater<>> ready;
-    std::uint32_t released = 0;
-    std::size_t unfinished = 0;
+    /// By task: how many it still waits for or, once it is ready, the next in its queue.
+    std::vector<std::uint32_t> cells;
+    /// By Call.
+    std::array<Queue, schedule_call> ready{};
+    std::uint32_t finished = 0;
     RequestId computing = blocking;
+    bool has_started = false;
   };
 
-  void reset(RankId rank) {
+  void start(RankId rank) {
     const std::vector<Graph::Task>& tasks = graphs_[rank].tasks;
-    Rank& state = ranks_[rank] = {};
-    state.unfinished = tasks.size();
+    Rank& state = ranks_[rank];
+    state.has_started = true;
+    state.cells.resize(tasks.size());
     for (std::uint32_t index = 0; index < tasks.size(); ++index) {
-      state.waiting_for.push_back(tasks[index].dependencies);
-      if (tasks[index].dependencies == 0) state.ready.emplace(tasks[index].operation.call, state.released++, index);
+      state.cells[index] = tasks[index].dependencies;
+      if (tasks[index].dependencies == 0) make_ready(rank, index);
     }
   }
 
-  void release(RankId rank, const std::vector<std::uint32_t>& dependants) {
+  void make_ready(RankId rank, std::uint32_t index) {
     Rank& state = ranks_[rank];
-    for (const std::uint32_t index : dependants) {
-      if (--state.waiting_for[index] == 0)
-        state.ready.emplace(graphs_[rank].tasks[index].operation.call, state.released++, index);
+    Queue& queue = state.ready[graphs_[rank].tasks[index].call];
+    state.cells[index] = no_task;
+    (queue.first == no_task ? queue.first : state.cells[queue.last]) = index;
+    queue.last = index;
+  }
+
+  void release(RankId rank, std::uint32_t index, bool on_start) {
+    for (const Graph::Dependant dependant : graphs_[rank].dependants_of(index)) {
+      if (dependant.on_start == on_start && --ranks_[rank].cells[dependant.task] == 0) make_ready(rank, dependant.task);
     }
   }
 
@@ -82,12 +101,9 @@ class Schedule final : public Workload {
     std::uint64_t hash = 0;
     for (const Graph& graph : graphs_) {
       hash = hash_of(hash, graph.tasks.size());
-      for (const Graph::Task& task : graph.tasks) {
-        hash = hash_of(hash, task.operation.fingerprint(), task.after_start.size());
-        for (const auto* const list : {&task.after_start, &task.after_end}) {
-          for (const std::uint32_t index : *list) hash = hash_of(hash, index);
-        }
-      }
+      for (const Graph::Task& task : graph.tasks)
+        hash = hash_of(hash, task.amount, task.peer, task.tag, task.call, task.dependants_end);
+      for (const Graph::Dependant dependant : graph.dependants) hash = hash_of(hash, dependant.task, dependant.on_start);
     }
     return hash;
   }
