@@ -32,7 +32,10 @@ struct FairQueue {
 /// of ports. The caller numbers its queues from 1.
 class FairQueues {
  public:
-  explicit FairQueues(const Context& context) : inputs_(context.by_port<Input>()) {}
+  explicit FairQueues(const Context& context) : inputs_(context.engine, context.wiring.ports()) {}
+
+  /// Before an input's first packet.
+  void open(PortId input) { inputs_.construct(input); }
 
   Buffered& push(FairQueue& queue, std::uint32_t id, const Packet& packet, PortId input, Time ready) {
     const Slot slot = pool_.emplace(packet, input, ready);

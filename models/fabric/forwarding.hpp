@@ -32,6 +32,7 @@ template <class Routed, class Undecided>
 [[gnu::always_inline]] inline void Switches::route(const Event& arrival, Candidates& candidates, Routed routed,
                                                    Undecided undecided) {
   const auto& packet = arrival.payload.view<Packet>();
+  if (links_.open(arrival.unit)) open_queues(arrival.unit);
   if (const Exit exit = exits_[packet.destination]; exit.owner == arrival.unit) {
     routed(Hop{exit.port, packet.route, 0});
     return;

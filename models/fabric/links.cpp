@@ -6,7 +6,8 @@
 namespace fabrisim {
 
 Links::Links(Context& context, const Sharing& sharing)
-    : engine_(context.engine),
+    : machine_(context.machine),
+      engine_(context.engine),
       observers_(context.observers),
       buffer_(context.machine.switches.buffer),
       full_packet_(context.machine.packet.full()),
@@ -15,9 +16,9 @@ Links::Links(Context& context, const Sharing& sharing)
       first_nic_port_(context.wiring.port_of_nic(0)),
       channels_at_switch_(channels_in_class_ * (sharing.classes ? 2 : 1)),
       channels_at_nic_(context.machine.nic.injection_queues),
-      outputs_(context.by_port<Output>()),
-      channels_(engine_, first_channel(context.wiring.ports()),
-                [&](std::uint32_t id) { return context.wiring.unit_at(port_of_channel(std::max(id, 1U))); }),
+      is_open_(context.wiring.units()),
+      outputs_(engine_, context.wiring.ports()),
+      channels_(engine_, first_channel(context.wiring.ports())),
       cross_traffic_bytes_(context.by_port<Bytes>(sharing.neighbours)) {
   const Machine& machine = context.machine;
   for (const LinkSpec& link : machine.links) {
@@ -27,21 +28,34 @@ Links::Links(Context& context, const Sharing& sharing)
                         Bytes(std::llround(std::min(round_trip, buffer_.real()))),
                         {link.latency + machine.switches.latency, link.latency + machine.nic.latency * 2}});
   }
-  const std::uint32_t bubble = machine.routing->traits().bubble ? 3U | 3U << channels_in_class_ : 0;
-  const bool uses_feedback = machine.routing->traits().uses_feedback;
-  const Wiring& wiring = machine.wiring();
-  outputs_.each([&](PortId port) {
-    if (wiring.peer(port) == no_port) return;
-    Output& output = outputs_[port];
+}
+
+void Links::set_up(UnitId unit) {
+  is_open_[unit] = 1;
+  const RoutingTraits traits = machine_.routing->traits();
+  const Wiring& wiring = machine_.wiring();
+  const auto [first, end] = wiring.ports_of_unit(unit);
+  for (PortId port = first; port < end; ++port) {
+    Output& output = outputs_.construct(port);
+    if (wiring.peer(port) == no_port) continue;
     output.peer = wiring.peer(port);
     output.peer_unit = wiring.unit_at(output.peer);
     output.to_nic = wiring.is_nic(output.peer);
-    output.link_class = machine.class_at(port);
+    output.link_class = machine_.class_at(port);
     output.first_channel = first_channel(port);
-    output.sends_feedback = uses_feedback && wiring.joins_switches(port) && machine.routing->watches(port);
-    output.bubble_channels = wiring.joins_switches(port) ? bubble : 0;
-  });
-  channels_.each([&](std::uint32_t id) { channels_[id].credits = static_cast<std::int32_t>(buffer_.count()); });
+    output.sends_feedback = traits.uses_feedback && wiring.joins_switches(port) && machine_.routing->watches(port);
+    output.bubble_channels = traits.bubble && wiring.joins_switches(port) ? 3U | 3U << channels_in_class_ : 0;
+  }
+  for (std::uint32_t id = first_channel(first); id < first_channel(end); ++id)
+    channels_.construct(id).credits = static_cast<std::int32_t>(buffer_.count());
+}
+
+void Links::each_port(const std::function<void(PortId)>& visit) const {
+  for (UnitId unit = 0; unit < is_open_.size(); ++unit) {
+    if (is_open_[unit] == 0) continue;
+    const auto [first, end] = machine_.wiring().ports_of_unit(unit);
+    for (PortId port = first; port < end; ++port) visit(port);
+  }
 }
 
 Links::Passage Links::make_gap(Output& output, Bytes size, double packets_ahead, Time tail_here) {
@@ -61,12 +75,6 @@ Packet& Links::slip(Output& output, const Packet& packet, Bytes size, std::uint8
   return sent;
 }
 
-PortId Links::port_of_channel(std::uint32_t id) const {
-  const std::uint32_t first_of_nics = first_channel(first_nic_port_);
-  return id < first_of_nics ? (id - 1) / channels_at_switch_
-                            : first_nic_port_ + (id - first_of_nics) / channels_at_nic_;
-}
-
 Bytes Links::most_in_flight() const {
   Bytes most;
   for (const Timing& timing : timings_) most = std::max(most, timing.in_flight);
@@ -75,10 +83,12 @@ Bytes Links::most_in_flight() const {
 
 bool Links::at_rest() const {
   bool idle = true;
-  outputs_.each([&](PortId port) { idle = idle && outputs_[port].load.zero() && outputs_[port].waiting == 0; });
-  channels_.each([&](std::uint32_t id) {
-    const VirtualChannel& channel = channels_[id];
-    idle = idle && channel.credits == buffer_.count() && channel.queued.zero() && channel.queue.first == no_slot;
+  each_port([&](PortId port) {
+    idle = idle && outputs_[port].load.zero() && outputs_[port].waiting == 0;
+    for (std::uint32_t id = first_channel(port); id < first_channel(port + 1); ++id) {
+      const VirtualChannel& channel = channels_[id];
+      idle = idle && channel.credits == buffer_.count() && channel.queued.zero() && channel.queue.first == no_slot;
+    }
   });
   return idle;
 }
@@ -86,7 +96,7 @@ bool Links::at_rest() const {
 void Links::count_into(NetworkCounters& counters) const {
   counters.link_bytes.resize(outputs_.size());
   counters.neighbours_link_bytes.resize(cross_traffic_bytes_.size());
-  outputs_.each([&](PortId port) { counters.link_bytes[port] = outputs_[port].carried; });
+  each_port([&](PortId port) { counters.link_bytes[port] = outputs_[port].carried; });
   cross_traffic_bytes_.each([&](PortId port) {
     counters.link_bytes[port] -= counters.neighbours_link_bytes[port] = cross_traffic_bytes_[port];
   });

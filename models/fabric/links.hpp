@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <vector>
 
 #include "models/context.hpp"
@@ -91,6 +92,15 @@ class Links {
 
   void deliver_to_switches(LinkEvents events) { events_[0] = events; }
   void deliver_to_nics(LinkEvents events) { events_[1] = events; }
+
+  /// Sets up a unit's outputs, unless that has been done; returns whether it had not. Call it before any other use of
+  /// them. So a small job on a large machine pays only for the switches that it crosses.
+  bool open(UnitId unit) {
+    if (is_open_[unit] != 0) [[likely]]
+      return false;
+    set_up(unit);
+    return true;
+  }
 
   Output& output(PortId port) { return outputs_[port]; }
   [[nodiscard]] const Output& output(PortId port) const { return outputs_[port]; }
@@ -216,7 +226,9 @@ class Links {
     }
   };
 
-  [[nodiscard]] PortId port_of_channel(std::uint32_t id) const;
+  void set_up(UnitId unit);
+  /// Visits the ports of the units that are open.
+  void each_port(const std::function<void(PortId)>& visit) const;
   static bool is_bubble(const Output& output, std::uint32_t index) {
     return (output.bubble_channels >> index & 1U) != 0;
   }
@@ -256,6 +268,7 @@ class Links {
                         Tie(events_[output.to_nic ? 1 : 0].*kind, output.peer, ++output.sequence));
   }
 
+  const Machine& machine_;
   Engine& engine_;
   const Observers& observers_;
   Bytes buffer_;
@@ -267,6 +280,7 @@ class Links {
   std::uint32_t channels_at_nic_;
   std::array<LinkEvents, 2> events_;
   std::vector<Timing> timings_;
+  std::vector<std::uint8_t> is_open_;  // by unit
   PartitionArray<Output> outputs_;
   PartitionArray<VirtualChannel> channels_;
   PartitionArray<Bytes> cross_traffic_bytes_;

@@ -52,6 +52,8 @@ class Nics : public Pinned {
     departure_ = std::move(departure);
   }
 
+  /// Before any other call for this NIC.
+  void open(NicId nic) { links_.open(nics_[nic].unit); }
   /// For how long a NIC's link has been sending, by now or by the end of its present packet.
   [[nodiscard]] Time worked_until(NicId nic, Time time) const {
     return nics_[nic].worked - std::max(Time(), links_.output(wiring_.port_of_nic(nic)).busy_until - time);

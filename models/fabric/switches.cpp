@@ -28,6 +28,10 @@ Switches::Switches(const Context& context, Links& links, CongestionControl* cont
   for (SwitchId id = 0; id < wiring_.switches(); ++id) random_.emplace_back(seed, for_routing, id);
 }
 
+void Switches::open_queues(SwitchId here) {
+  for (PortId port = wiring_.first_port(here); port < wiring_.first_port(here + 1); ++port) queues_.open(port);
+}
+
 void Switches::on_arrival(const Event& event) {
   Hop hop{};
   route(

@@ -56,6 +56,8 @@ class Switches : public Pinned {
   /// An output has finished a packet while others wait.
   void on_wake(const Event& event);
 
+  void open_queues(SwitchId here);
+
   // The steps of an arrival, in their order. They are in forwarding.hpp.
   /// Calls `routed(hop)` with the packet's next hop. Where the outputs' loads will decide among several `candidates`,
   /// it first asks `undecided()` whether the caller would rather call `best_of` later.

@@ -52,6 +52,7 @@ SyntheticTraffic::SyntheticTraffic(const Context& context, Nics& nics, OfferedLo
     if (!listed || load_.destinations(nic, source.random) == nic) continue;
     counts_.sending_capacity.bytes_per_s += bytes_per_s;
     if (!engine_.owns(context.unit_of_nic(nic))) continue;
+    nics.open(nic);
     source.next_made_ns = source.random.exponential(mean_gap_ns);
     schedule(nic, wiring.unit_of_node(wiring.node_of(nic)), Time());
   }

@@ -23,7 +23,7 @@ class DetailObservers : public Pinned {
     for (std::size_t i = 0; i < series.size(); ++i) timeline_.spread(i, from, to, series[i] * share);
     if (links_) links_->fill_in(from, to, counters, share);
   }
-  void count_into(NetworkCounters& counters) const {
+  void count_into(NetworkCounters& counters) {
     if (links_) links_->count_into(counters);
   }
 

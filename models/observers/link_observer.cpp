@@ -15,9 +15,15 @@ LinkObserver::LinkObserver(const Context& context, Timeline& timeline)
   links_.each([&](PortId port) { links_[port].link_class = machine_.class_at(port); });
 }
 
-NarrowTimeline& LinkObserver::history(std::unique_ptr<NarrowTimeline>& own) const {
-  if (!own) own = std::make_unique<NarrowTimeline>(1, bins_);
+NarrowTimeline& LinkObserver::history(std::unique_ptr<NarrowTimeline>& own, Time time) const {
+  if (!own) own = std::make_unique<NarrowTimeline>(1, bins_, time);
   return *own;
+}
+
+void LinkObserver::enter_transmissions() {
+  for (const Transmission& sent : transmissions_) prefetch(*sent.history->bin_at(sent.start));
+  for (const auto& [own, start, end] : transmissions_) own->cover(0, start, end);
+  transmissions_.clear();
 }
 
 void LinkObserver::on_enqueue(PortId port, Bytes bytes) {
@@ -39,12 +45,14 @@ void LinkObserver::on_transmit(PortId port, const Packet& packet, Time end) {
   Link& link = links_[port];
   timeline_.add(first_link_class_series + link.link_class, now, packet.wire_bytes);
   link.sent += size_of(packet);
-  history(link.sending).cover(0, now, end);
+  transmissions_.push_back({&history(link.sending, end), now, end});
+  prefetch(*link.sending);
+  if (transmissions_.size() == 64) enter_transmissions();
   if (link.stalled_since == time_limit) return;
   const Time since = std::exchange(link.stalled_since, time_limit);
   link.stalled += now - since;
   timeline_.cover(stalled_series, since, now);
-  history(link.stalls).cover(0, since, now);
+  history(link.stalls, now).cover(0, since, now);
 }
 
 void LinkObserver::fill_in(Time from, Time to, const NetworkCounters& counters, double share) {
@@ -55,12 +63,13 @@ void LinkObserver::fill_in(Time from, Time to, const NetworkCounters& counters, 
     const Time stalled(std::llround(counters.stalled[port].real() * share));
     link.sent += bytes;
     link.stalled += stalled;
-    history(link.sending).spread(0, from, to, 1e12 * bytes.real() / machine_.link_at(port).bandwidth.bytes_per_s);
-    if (!stalled.zero()) history(link.stalls).spread(0, from, to, stalled.real());
+    history(link.sending, to).spread(0, from, to, 1e12 * bytes.real() / machine_.link_at(port).bandwidth.bytes_per_s);
+    if (!stalled.zero()) history(link.stalls, to).spread(0, from, to, stalled.real());
   });
 }
 
-void LinkObserver::count_into(NetworkCounters& counters) const {
+void LinkObserver::count_into(NetworkCounters& counters) {
+  enter_transmissions();
   counters.stalled.resize(links_.size());
   counters.peak_queue.resize(links_.size());
   std::vector<LinkHistory> used;

@@ -22,10 +22,10 @@ class LinkObserver final : public PacketObserver {
 
   /// Counts a share of `counters` as if the links had carried it evenly in a span that was not simulated.
   void fill_in(Time from, Time to, const NetworkCounters& counters, double share);
-  void count_into(NetworkCounters& counters) const;
+  void count_into(NetworkCounters& counters);
 
  private:
-  struct Link {
+  struct alignas(64) Link {
     Bytes queued;
     Bytes peak;
     Bytes sent;
@@ -37,7 +37,15 @@ class LinkObserver final : public PacketObserver {
     LinkClass link_class = host_links;
   };
 
-  NarrowTimeline& history(std::unique_ptr<NarrowTimeline>& own) const;
+  struct Transmission {
+    NarrowTimeline* history;
+    Time start;
+    Time end;
+  };
+
+  /// Makes it if need be, for something that ends at `time`.
+  NarrowTimeline& history(std::unique_ptr<NarrowTimeline>& own, Time time) const;
+  void enter_transmissions();
 
   const Machine& machine_;
   const Engine& engine_;
@@ -45,6 +53,8 @@ class LinkObserver final : public PacketObserver {
   PartitionArray<Link> links_;
   /// Of each link's timelines; fewer on a large machine, to save memory.
   std::uint32_t bins_;
+  /// Each would miss the cache twice, so they are entered many at a time.
+  std::vector<Transmission> transmissions_;
 };
 
 }  // namespace fabrisim

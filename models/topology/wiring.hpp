@@ -1,5 +1,6 @@
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "models/topology/ids.hpp"
@@ -57,6 +58,11 @@ class Wiring {
   [[nodiscard]] std::uint32_t unit_of_node(NodeId node) const { return switches() + node; }
   [[nodiscard]] std::uint32_t unit_at(PortId port) const {
     return is_nic(port) ? unit_of_node(owner(port)) : owner(port);
+  }
+  /// The first, and the one after the last.
+  [[nodiscard]] std::pair<PortId, PortId> ports_of_unit(std::uint32_t unit) const {
+    if (unit < switches()) return {first_port(unit), first_port(unit + 1)};
+    return {port_of_nic(first_nic(unit - switches())), port_of_nic(first_nic(unit - switches() + 1))};
   }
 
  private:

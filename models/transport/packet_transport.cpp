@@ -75,6 +75,7 @@ void PacketTransport::inject(Slot slot) {
   const Message& message = transit.message;
   Departure& departure = transit.departure;
   const Time now = context_.engine.now();
+  fabric_.nics().open(message.from);
   departure.nic = now - departure.path.end() - fabric_.nics().worked_until(message.from, now);
   if (Trains& trains = fabric_.trains(); trains.are_enabled())
     trains.on_injection(message.from, message.to, packet_.packets_in(message.bytes));

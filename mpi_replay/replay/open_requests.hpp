@@ -6,7 +6,8 @@
 namespace fabrisim {
 
 /// The set of each rank's non-blocking operations that have not completed. A rank's requests are mostly close in
-/// number, so they fit a bit mask that the caller keeps with the rank. Only those outside the mask go into a hash map.
+/// number, so they fit a bit mask that the caller keeps with the rank. Those outside the mask go into further masks, in
+/// a hash map.
 class OpenRequests {
  public:
   struct OfRank {
@@ -22,17 +23,20 @@ class OpenRequests {
     if (own.bits == 0) own.first = request;
     own.bits |= bit_of(own, request);
     if (bit_of(own, request) != 0) return;
-    elsewhere_.emplace(pack(rank, request), true);
+    elsewhere_[key_of(rank, request)] |= far_bit_of(request);
     ++own.elsewhere;
   }
 
   void remove(RankId rank, OfRank& own, RequestId request) {
     own.bits &= ~bit_of(own, request);
-    if (own.elsewhere > 0) own.elsewhere -= static_cast<std::uint32_t>(elsewhere_.erase(pack(rank, request)));
+    if (!is_elsewhere(rank, own, request)) return;
+    --own.elsewhere;
+    const auto mask = elsewhere_.find(key_of(rank, request));
+    if ((mask.value() &= ~far_bit_of(request)) == 0) elsewhere_.erase(mask);
   }
 
   [[nodiscard]] bool contains(RankId rank, const OfRank& own, RequestId request) const {
-    return (own.bits & bit_of(own, request)) != 0 || (own.elsewhere > 0 && elsewhere_.contains(pack(rank, request)));
+    return (own.bits & bit_of(own, request)) != 0 || is_elsewhere(rank, own, request);
   }
 
  private:
@@ -40,7 +44,15 @@ class OpenRequests {
     return request - own.first < 64 ? std::uint64_t{1} << (request - own.first) : 0;
   }
 
-  HashMap<bool> elsewhere_;
+  static std::uint64_t key_of(RankId rank, RequestId request) { return pack(rank, request / 64); }
+  static std::uint64_t far_bit_of(RequestId request) { return std::uint64_t{1} << request % 64; }
+  [[nodiscard]] bool is_elsewhere(RankId rank, const OfRank& own, RequestId request) const {
+    if (own.elsewhere == 0) return false;
+    const auto mask = elsewhere_.find(key_of(rank, request));
+    return mask != elsewhere_.end() && (mask->second & far_bit_of(request)) != 0;
+  }
+
+  HashMap<std::uint64_t> elsewhere_;
 };
 
 }  // namespace fabrisim

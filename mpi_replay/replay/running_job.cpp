@@ -30,7 +30,9 @@ RunningJob::RunningJob(Context& context, Transport& transport, const Plan& plan)
       interpreter_(context, plan.workload, nodes_, *library_, plan.variation, plan.at_end, repeats_.get()) {
   if (!plan.is_main_job()) return;
   if (plan.traced_ranks > 0) context.observers.add(spans_.emplace(context.engine, plan.traced_ranks));
-  if (context.detailed()) context.observers.add(traffic_.emplace(context.engine));
+  if (!context.detailed()) return;
+  traffic_ = std::make_unique<TrafficObserver>(context.engine);
+  context.observers.add(*traffic_);
 }
 
 Activity RunningJob::activity() const {

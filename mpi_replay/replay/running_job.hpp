@@ -78,7 +78,7 @@ class RunningJob : public Pinned {
   std::unique_ptr<CommunicationLibrary> library_;
   Interpreter interpreter_;
   std::optional<SpanObserver> spans_;
-  std::optional<TrafficObserver> traffic_;
+  std::unique_ptr<TrafficObserver> traffic_;
 };
 
 }  // namespace fabrisim

@@ -5,11 +5,9 @@ namespace fabrisim {
 void TrafficObserver::on_message(const Arrival& arrival) {
   tables_.latencies_of(arrival.protocol, size_class(arrival.bytes)).add(engine_.now() - arrival.started);
 
-  const Traffic none{arrival.from, arrival.to, arrival.switches, 0, Bytes()};
-  const auto [pair, is_new_pair] = traffic_index_.try_emplace(none.key(), tables_.traffic.size());
-  Traffic& traffic = is_new_pair ? tables_.traffic.emplace_back(none) : tables_.traffic[pair->second];
-  ++traffic.messages;
-  traffic.bytes += arrival.bytes;
+  prefetch_bucket(traffic_,
+                  latest_.emplace_back(Traffic{arrival.from, arrival.to, arrival.switches, 1, arrival.bytes}).key());
+  if (latest_.size() == 32) enter_latest();
 
   if (arrival.protocol == Protocol::one_sided) return;
   const SizeCount fresh{arrival.bytes, arrival.switches == 0};
@@ -18,9 +16,21 @@ void TrafficObserver::on_message(const Arrival& arrival) {
   ++tables_.sizes[size->second].messages;
 }
 
-void TrafficObserver::copy_into(MessageStatistics& statistics) const {
+void TrafficObserver::enter_latest() {
+  for (const Traffic& message : latest_) {
+    const auto [entry, is_new] = traffic_.try_emplace(message.key(), message);
+    if (is_new) continue;
+    ++entry.value().messages;
+    entry.value().bytes += message.bytes;
+  }
+  latest_.clear();
+}
+
+void TrafficObserver::copy_into(MessageStatistics& statistics) {
+  enter_latest();
   statistics.latencies = tables_.latencies;
-  statistics.traffic = tables_.traffic;
+  statistics.traffic.reserve(traffic_.size());
+  for (const auto& [key, traffic] : traffic_) statistics.traffic.push_back(traffic);
   statistics.sizes = tables_.sizes;
 }
 

@@ -16,13 +16,17 @@ class TrafficObserver final : public Observer {
   void on_message(const Arrival& arrival) override;
 
   /// Gives the library's own statistics these tables.
-  void copy_into(MessageStatistics& statistics) const;
+  void copy_into(MessageStatistics& statistics);
 
  private:
+  void enter_latest();
+
   const Engine& engine_;
   MessageStatistics tables_;
-  // Where each entry is in its table.
-  HashMap<std::size_t> traffic_index_;
+  HashMap<Traffic> traffic_;
+  /// Messages that have yet to be entered there, while their entries are fetched into the cache.
+  std::vector<Traffic> latest_;
+  /// Where each size is in its table.
   HashMap<std::size_t> size_index_;
 };
 

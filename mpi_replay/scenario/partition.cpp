@@ -23,7 +23,7 @@ Partition::Partition(Context& its_context, const PlacedScenario& placed, const L
   using enum Interpreter::AtEnd;
   const Scenario& scenario = placed.scenario;
   const OtherTraffic& others = placed.others;
-  if (context.detailed()) details.emplace(context);
+  if (context.detailed()) details = std::make_unique<DetailObservers>(context);
   if (execution.traced_message)
     context.observers.add(tracer.emplace(context, *execution.traced_message, placed.placement()));
   network = make_network(context, scenario.seed, {others.any(), others.classes});

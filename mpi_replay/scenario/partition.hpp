@@ -19,7 +19,7 @@ struct Partition {
   [[nodiscard]] NetworkCounters counters() const;
 
   Context& context;
-  std::optional<DetailObservers> details;
+  std::unique_ptr<DetailObservers> details;
   std::optional<MessageTracer> tracer;
   Network network;
   /// The main job, then its neighbours.

@@ -9,8 +9,9 @@ namespace fabrisim {
 template <class Sum>
 void BinnedSums<Sum>::widen() {
   ++shift_;
-  for (std::size_t start = 0; start < sums_.size(); start += bins_) {
-    for (std::size_t bin = 1; bin < bins_; ++bin) sums_[start + bin / 2] += std::exchange(sums_[start + bin], 0);
+  for (auto series = sums_.begin(); series != sums_.end(); series += bins_) {
+    for (std::ptrdiff_t bin = 0; bin < bins_ / 2; ++bin) series[bin] = series[2 * bin] + series[2 * bin + 1];
+    std::fill(series + bins_ / 2, series + bins_, 0);
   }
 }
 

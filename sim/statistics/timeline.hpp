@@ -14,7 +14,11 @@ class BinnedSums {
   static constexpr std::uint32_t usual_bins = 256;
 
   BinnedSums() = default;
-  explicit BinnedSums(std::size_t series, std::uint32_t bins = usual_bins) : sums_(series * bins), bins_(bins) {}
+  /// `bins` is even. They are wide enough from the start to reach as far as `time`.
+  explicit BinnedSums(std::size_t series, std::uint32_t bins = usual_bins, Time time = {}) : bins_(bins) {
+    reach(time);
+    sums_.resize(series * bins);
+  }
 
   void add(std::size_t series, Time time, std::int64_t amount) {
     reach(time);
@@ -34,6 +38,8 @@ class BinnedSums {
     while (bin_width() < width) widen();
   }
 
+  /// Where the first series keeps this time, for prefetching.
+  [[nodiscard]] const Sum* bin_at(Time time) const { return &sums_[std::min<std::size_t>(bin_of(time), bins_ - 1)]; }
   [[nodiscard]] Time bin_width() const { return Time(std::int64_t{1} << shift_); }
   [[nodiscard]] double sum(std::size_t series, std::size_t bin) const {
     return static_cast<double>(sums_[series * bins_ + bin]);

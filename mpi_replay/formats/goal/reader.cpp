@@ -39,12 +39,14 @@ bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
 /// Any letter that is not ASCII may stand in a name.
 bool in_name(char letter) {
-  return is_digit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || letter == '_' || (letter & 0x80) != 0;
+  return is_digit(letter) || ((letter | 0x20) >= 'a' && (letter | 0x20) <= 'z') || letter == '_' ||
+         (letter & 0x80) != 0;
 }
 
 /// In any letter case. `keyword` is in lower case.
 bool is_keyword(std::string_view word, std::string_view keyword) {
-  return std::ranges::equal(word, keyword, [](char a, char b) { return a == b || (b >= 'a' && b <= 'z' && a == b - 0x20); });
+  return std::ranges::equal(word, keyword,
+                            [](char a, char b) { return a == b || (b >= 'a' && b <= 'z' && a == b - 0x20); });
 }
 
 struct LabelHash {

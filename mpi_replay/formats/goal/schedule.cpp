@@ -26,7 +26,11 @@ class ScheduleStream final : public OperationStream {
       operation = {.compute = Time(task.amount), .call = calc_call};
       state.computing = index + 1;
     } else {
-      operation = {.bytes = Bytes(task.amount), .request = index + 1, .peer = task.peer, .tag = task.tag, .call = task.call,
+      operation = {.bytes = Bytes(task.amount),
+                   .request = index + 1,
+                   .peer = task.peer,
+                   .tag = task.tag,
+                   .call = task.call,
                    .kind = task.call == send_call ? OpKind::send : OpKind::receive};
     }
     release(rank, index, true);
@@ -103,7 +107,8 @@ class Schedule final : public Workload {
       hash = hash_of(hash, graph.tasks.size());
       for (const Graph::Task& task : graph.tasks)
         hash = hash_of(hash, task.amount, task.peer, task.tag, task.call, task.dependants_end);
-      for (const Graph::Dependant dependant : graph.dependants) hash = hash_of(hash, dependant.task, dependant.on_start);
+      for (const Graph::Dependant dependant : graph.dependants)
+        hash = hash_of(hash, dependant.task, dependant.on_start);
     }
     return hash;
   }
