@@ -1,5 +1,7 @@
 #include "mpi_replay/replay/running_job.hpp"
 
+#include <numeric>
+
 #include "protocols/mpi/mpi_library.hpp"
 
 namespace fabrisim {
@@ -37,6 +39,11 @@ RunningJob::RunningJob(Context& context, Transport& transport, const Plan& plan)
 
 Activity RunningJob::activity() const {
   return {interpreter_.ranks_left(), nodes_.transfers_in_flight(), nodes_.cores().at_work()};
+}
+
+std::int64_t RunningJob::messages_sent() const {
+  const auto& counts = library_->statistics().by_protocol;
+  return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
 }
 
 JobOutcome RunningJob::outcome() const {

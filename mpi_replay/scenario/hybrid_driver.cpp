@@ -9,9 +9,8 @@ namespace {
 
 /// Of a loop's pace, before it is skipped.
 constexpr double most_uncertainty = 0.015;
-constexpr double most_drift = 0.01;
 
-// Work is counted in calls, steps and transmissions by a NIC, each of which takes the simulator roughly a microsecond.
+// Work is counted in calls, steps, messages and transmissions by a NIC. Each takes the simulator under a microsecond.
 
 /// A loop is simulated whole unless a jump saves this much.
 constexpr double least_saving = 50'000;
@@ -22,13 +21,13 @@ constexpr std::int64_t long_sample = 24;
 
 struct CheckpointState {
   TrainDemand demand;
-  std::int64_t transmissions = 0;
+  std::int64_t work = 0;
   Time next_look = time_limit;
   Time reached;
 
   void merge(const CheckpointState& other) {
     demand.merge(other.demand);
-    transmissions += other.transmissions;
+    work += other.work;
     next_look = std::min(next_look, other.next_look);
     reached = std::max(reached, other.reached);
   }
@@ -37,7 +36,7 @@ struct CheckpointState {
 CheckpointState state_of(const Partition& partition) {
   const Fabric& fabric = *partition.network.fabric;
   const Repeats* const repeats = partition.jobs[0]->repeats();
-  return {fabric.trains().demand(), fabric.nics().transmissions(),
+  return {fabric.trains().demand(), fabric.nics().transmissions() + partition.jobs[0]->messages_sent(),
           repeats != nullptr ? repeats->next_look() : time_limit, partition.context.engine.reached()};
 }
 
@@ -77,7 +76,7 @@ void HybridDriver::on_checkpoint(Time now) {
       partition->context.engine.checkpoint_after(state.next_look);
   }
   shortcuts_.longest_train = std::max(shortcuts_.longest_train, partitions_[0]->network.fabric->trains().length());
-  if (state.next_look < now) look_at_loops(state.transmissions);
+  if (state.next_look < now) look_at_loops(state.work);
 }
 
 std::vector<LoopProgress> HybridDriver::progress() {
@@ -85,7 +84,7 @@ std::vector<LoopProgress> HybridDriver::progress() {
   return run_.merged(partitions_, own).loops;
 }
 
-void HybridDriver::look_at_loops(std::int64_t transmissions) {
+void HybridDriver::look_at_loops(std::int64_t work) {
   for (const auto& partition : partitions_) partition->jobs[0]->repeats()->note_look();
   for (const LoopProgress& seen : progress()) {
     if (seen.ranks_gone == ranks_) {
@@ -93,8 +92,8 @@ void HybridDriver::look_at_loops(std::int64_t transmissions) {
       for (const auto& partition : partitions_) partition->jobs[0]->repeats()->forget(seen.id);
       continue;
     }
-    Loop& loop = loops_.try_emplace(seen.id, Loop{transmissions, seen.furthest}).first->second;
-    const auto jumps = loop.is_sampled ? plan(loop, seen, transmissions) : std::nullopt;
+    Loop& loop = loops_.try_emplace(seen.id, Loop{work, seen.furthest}).first->second;
+    const auto jumps = loop.is_sampled ? plan(loop, seen, work) : std::nullopt;
     if (!jumps) continue;
     loop.is_sampled = false;
     loop.jumps = *jumps;
@@ -102,35 +101,32 @@ void HybridDriver::look_at_loops(std::int64_t transmissions) {
   }
 }
 
-std::optional<std::vector<Jump>> HybridDriver::plan(Loop& loop, const LoopProgress& seen,
-                                                    std::int64_t transmissions) const {
+std::optional<std::vector<Jump>> HybridDriver::plan(Loop& loop, const LoopProgress& seen, std::int64_t work) const {
   const std::int64_t first = seen.furthest + 1;
   const std::int64_t left = seen.iterations - first;
   if (left < 3) return std::vector<Jump>();
   const auto pace = pace_of(seen, ranks_);
   if (!pace || seen.furthest == loop.furthest) return std::nullopt;
-  const double work = static_cast<double>(seen.items) + static_cast<double>(transmissions - loop.transmissions) /
-                                                            static_cast<double>(seen.furthest - loop.furthest);
+  const double each = static_cast<double>(seen.items) +
+                      static_cast<double>(work - loop.work) / static_cast<double>(seen.furthest - loop.furthest);
   // Halving a short run is no reason to give up the exact result.
-  if (left < 2 * first && work * static_cast<double>(left) < 4 * cheap_sample) return std::vector<Jump>();
+  if (left < 2 * first && each * static_cast<double>(left) < 4 * cheap_sample) return std::vector<Jump>();
   // Taking the totals costs time for every port of the machine.
-  if (work * static_cast<double>(left) < least_saving + partitions_[0]->context.wiring.ports() / 8.0)
+  if (each * static_cast<double>(left) < least_saving + partitions_[0]->context.wiring.ports() / 8.0)
     return std::vector<Jump>();
 
   const auto sampled = static_cast<double>(pace->iterations());
   const double skipped_share = static_cast<double>(left) / static_cast<double>(seen.iterations);
-  const bool is_long_enough = (pace->iterations() >= long_sample || work * sampled >= cheap_sample) &&
+  const bool is_long_enough = (pace->iterations() >= long_sample || each * sampled >= cheap_sample) &&
                               sampled >= std::max(3.0, std::sqrt(static_cast<double>(left)) / 5);
-  if (!is_long_enough || pace->uncertainty * skipped_share > most_uncertainty ||
-      pace->drift * skipped_share > most_drift)
-    return std::nullopt;
+  if (!is_long_enough || pace->uncertainty * skipped_share > most_uncertainty) return std::nullopt;
 
   const std::int64_t counted = std::clamp<std::int64_t>(
-      std::min(pace->iterations() / 2, static_cast<std::int64_t>(cheap_sample / 5 / work)), 1, left / 3);
+      std::min(pace->iterations() / 2, static_cast<std::int64_t>(cheap_sample / 5 / each)), 1, left / 3);
   const std::int64_t skipped = (left - counted) / counted * counted;
   // Each jump must outlast the draining of the machine.
   const std::int64_t first_skipped = skipped / 2;
-  if (pace->period_s() * static_cast<double>(first_skipped) < 2 * to_seconds(pace->to.last.end() - pace->to.first))
+  if (pace->period_s * static_cast<double>(first_skipped) < 2 * to_seconds(pace->to.last.end() - pace->to.first))
     return std::nullopt;
   loop.pace = *pace;
   return std::vector<Jump>{{first, first_skipped}, {first + first_skipped + counted, skipped - first_skipped}};
@@ -144,11 +140,11 @@ bool HybridDriver::take_jump() {
   const auto& held = waiting[0].held;
   Loop& loop = loops_.at(waiting[0].id);
   const Pace& pace = loop.pace;
-  const Time length = from_seconds(pace.period_s() * static_cast<double>(loop.jumps.at(loop.gaps.size()).iterations));
+  const Time length = from_seconds(pace.period_s * static_cast<double>(loop.jumps.at(loop.gaps.size()).iterations));
   const Time drained = run_.merged(partitions_, state_of).reached;
   // Work that is left over has piled up during the sample, or is not the loop's own. Either way the pace was wrong.
   const Time slack =
-      std::max(from_seconds(pace.period_s()), (pace.to.mean() - pace.from.mean()) / 100) + microseconds(10);
+      std::max(from_seconds(pace.period_s), (pace.to.mean() - pace.from.mean()) / 100) + microseconds(10);
   if (held.first + length < drained || drained - held.last.end() > slack) throw CannotSkip();
 
   has_jumped_ = true;

@@ -36,8 +36,8 @@ class HybridDriver {
     Time to;
   };
   struct Loop {
-    /// At the first look: the fabric's work so far, and the furthest iteration.
-    std::int64_t transmissions = 0;
+    /// At the first look: the simulator's work so far, and the furthest iteration.
+    std::int64_t work = 0;
     std::int64_t furthest = 0;
     bool is_sampled = true;
     std::vector<Jump> jumps{};
@@ -49,9 +49,9 @@ class HybridDriver {
 
   void on_checkpoint(Time now);
   [[nodiscard]] std::vector<LoopProgress> progress();
-  void look_at_loops(std::int64_t transmissions);
+  void look_at_loops(std::int64_t work);
   /// Nothing while it needs more samples; no jumps if it is not worth any.
-  std::optional<std::vector<Jump>> plan(Loop& loop, const LoopProgress& seen, std::int64_t transmissions) const;
+  std::optional<std::vector<Jump>> plan(Loop& loop, const LoopProgress& seen, std::int64_t work) const;
   /// Returns false if no rank waits at a jump.
   bool take_jump();
   [[nodiscard]] RunTotals totals();

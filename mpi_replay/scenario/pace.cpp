@@ -5,10 +5,34 @@
 namespace fabrisim {
 namespace {
 
+/// As shares of the mean pace: within the first, ranks count as keeping together. Within the second, the slowest set
+/// the pace, and the others end that much too late at worst.
+constexpr double most_drift = 0.005;
+constexpr double most_lag = 0.03;
+
 /// Of Student's distribution, for a two-sided interval of 95%.
 double t_value(std::size_t degrees_of_freedom) {
   constexpr std::array values{12.71, 4.30, 3.18, 2.78, 2.57, 2.45, 2.36, 2.31};
   return values.at(std::min(degrees_of_freedom, values.size()) - 1);
+}
+
+/// Of the ranks' mean time at each milestone, or of the first's or the last's.
+Pace measure(std::span<const Milestone> sample, Time (*time_at)(const Milestone&)) {
+  const auto period_s = [&](const Milestone& from, const Milestone& to) {
+    return to_seconds(time_at(to) - time_at(from)) / static_cast<double>(to.iteration - from.iteration);
+  };
+  Pace pace{sample.front(), sample.back(), period_s(sample.front(), sample.back())};
+  double squares = 0;
+  for (std::size_t i = 1; i < sample.size(); ++i) {
+    squares += static_cast<double>(sample[i].iteration - sample[i - 1].iteration) *
+               std::pow(period_s(sample[i - 1], sample[i]) / pace.period_s - 1, 2);
+  }
+  const std::size_t freedom = sample.size() - 2;
+  const double scatter = std::sqrt(squares / static_cast<double>(freedom) / static_cast<double>(pace.iterations()));
+  // A pace that is still changing may go on doing so.
+  const double trend = std::abs(period_s(sample[sample.size() / 2], sample.back()) / pace.period_s - 1);
+  pace.uncertainty = std::max(t_value(freedom) * scatter, 3 * trend);
+  return pace;
 }
 
 }  // namespace
@@ -19,24 +43,17 @@ std::optional<Pace> pace_of(const LoopProgress& loop, std::uint32_t ranks) {
   const std::int64_t warm_up = std::max<std::int64_t>(1, (end - 1)->iteration / 4);
   const std::span<const Milestone> sample(
       std::ranges::lower_bound(loop.milestones.begin(), end, warm_up, {}, &Milestone::iteration), end);
-  Pace pace{sample.front(), sample.back()};
-  const Time span = pace.to.mean() - pace.from.mean();
-  if (span.zero()) return std::nullopt;
-
-  double squares = 0;
-  for (std::size_t i = 1; i < sample.size(); ++i) {
-    const Pace batch{sample[i - 1], sample[i]};
-    squares += static_cast<double>(batch.iterations()) * std::pow(batch.period_s() / pace.period_s() - 1, 2);
-  }
-  const std::size_t freedom = sample.size() - 2;
-  pace.uncertainty =
-      t_value(freedom) * std::sqrt(squares / static_cast<double>(freedom) / static_cast<double>(pace.iterations()));
-  // A pace that is still changing may go on doing so.
-  const Pace lately{sample[sample.size() / 2], sample.back()};
-  pace.uncertainty = std::max(pace.uncertainty, 3 * std::abs(lately.period_s() / pace.period_s() - 1));
-  for (const Time own : {pace.to.first - pace.from.first, pace.to.last.end() - pace.from.last.end()})
-    pace.drift = std::max(pace.drift, std::abs(own.real() / span.real() - 1));
-  return pace;
+  if (sample.back().first == sample.front().first || sample.back().last.end() == sample.front().last.end())
+    return std::nullopt;
+  const Pace mean = measure(sample, [](const Milestone& at) { return at.mean(); });
+  const Pace first = measure(sample, [](const Milestone& at) { return at.first; });
+  const Pace last = measure(sample, [](const Milestone& at) { return at.last.end(); });
+  const double lag = last.period_s / mean.period_s - 1;
+  const double lead = 1 - first.period_s / mean.period_s;
+  if (std::max(std::abs(lag), std::abs(lead)) <= most_drift) return mean;
+  // A lag that is only noise would make the run too long.
+  if (lag > 2 * last.uncertainty && lag <= most_lag && std::abs(lead) <= 2 * most_lag) return last;
+  return std::nullopt;
 }
 
 }  // namespace fabrisim

@@ -8,18 +8,15 @@ namespace fabrisim {
 struct Pace {
   Milestone from;
   Milestone to;
+  double period_s = 0;
   /// As a share: the half-width of a 95% confidence interval, by the method of batch means.
   double uncertainty = 0;
-  /// As a share: how far the pace of the first or the last rank is from that of their mean.
-  double drift = 0;
 
   [[nodiscard]] std::int64_t iterations() const { return to.iteration - from.iteration; }
-  [[nodiscard]] double period_s() const {
-    return to_seconds(to.mean() - from.mean()) / static_cast<double>(iterations());
-  }
 };
 
-/// It leaves out the first quarter as a warm-up. Nothing if too few milestones are complete, or no time has passed.
+/// It leaves out the first quarter as a warm-up. Nothing if too few milestones are complete, or if the ranks drift
+/// apart. Where a few slow ranks have not yet held back the others, as in a long ring, it is their pace.
 std::optional<Pace> pace_of(const LoopProgress& loop, std::uint32_t ranks);
 
 }  // namespace fabrisim

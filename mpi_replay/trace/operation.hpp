@@ -113,9 +113,17 @@ struct Operation {
   /// Whether the program called a form that returns a request.
   [[nodiscard]] bool is_non_blocking() const { return request != blocking && !overlapped; }
   [[nodiscard]] std::uint64_t fingerprint() const {
-    return hash_of(compute.count(), bytes.count(), amount, communicator, request, peer, tag, position, polls,
-                   element_bytes, call, kind, mode, collective, sizes, ambiguity, user_operator, commutes, internal,
-                   overlapped, rma, buffer.contiguous, buffer.on_gpu, buffer.triggered);
+    // Each step of a hash waits for the last, so the narrow fields are packed first.
+    const auto packed = [](unsigned bits, auto... fields) {
+      std::uint64_t all = 0;
+      ((all = all << bits | static_cast<std::uint32_t>(fields)), ...);
+      return all;
+    };
+    const std::uint64_t flags =
+        packed(1, user_operator, commutes, internal, overlapped, buffer.contiguous, buffer.on_gpu, buffer.triggered);
+    return hash_of(compute.count(), bytes.count(), amount, packed(32, communicator, request)) +
+           3 * hash_of(packed(32, peer, tag), packed(32, position, polls), packed(16, element_bytes, call, flags),
+                       packed(8, kind, mode, collective, sizes, ambiguity, rma));
   }
 };
 
