@@ -9,6 +9,8 @@ namespace {
 /// the pace, and the others end that much too late at worst.
 constexpr double most_drift = 0.005;
 constexpr double most_lag = 0.03;
+/// In iterations: by how much the first rank may gain on the last within a sample.
+constexpr double most_spreading = 0.2;
 
 /// Of Student's distribution, for a two-sided interval of 95%.
 double t_value(std::size_t degrees_of_freedom) {
@@ -50,7 +52,11 @@ std::optional<Pace> pace_of(const LoopProgress& loop, std::uint32_t ranks) {
   const Pace last = measure(sample, [](const Milestone& at) { return at.last.end(); });
   const double lag = last.period_s / mean.period_s - 1;
   const double lead = 1 - first.period_s / mean.period_s;
-  if (std::max(std::abs(lag), std::abs(lead)) <= most_drift) return mean;
+  if (std::max(std::abs(lag), std::abs(lead)) <= most_drift) {
+    // Ranks that are coming out of step may soon meet each other's messages, and then slow down by half.
+    const double spreading = (lag + lead) * static_cast<double>(mean.iterations());
+    return spreading <= most_spreading ? std::optional(mean) : std::nullopt;
+  }
   // A lag that is only noise would make the run too long.
   if (lag > 2 * last.uncertainty && lag <= most_lag && std::abs(lead) <= 2 * most_lag) return last;
   return std::nullopt;
