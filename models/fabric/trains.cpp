@@ -6,9 +6,9 @@ namespace fabrisim {
 namespace {
 
 /// Where flows meet, a message has so many times more trains than the buffers on its route hold, or its window.
-constexpr double routes_a_message = 6;
+constexpr double routes_a_message = 16;
 constexpr double windows_a_message = 8;
-/// Shorter trains would gain too little to give up the exact result.
+/// Shorter trains would gain too little to give up the exact result. So would a calm moment in a run that has queues.
 constexpr std::int64_t shortest_train = 4;
 constexpr std::int64_t shortest_when_calm = 8;
 
@@ -89,13 +89,15 @@ void Trains::on_injection(NicId from, NicId to, std::int64_t packets) {
 void Trains::adjust(const TrainDemand& all) {
   demand_.has_started = demand_.has_queued = false;
   is_calm_ = (is_calm_ || all.has_started) && !all.has_queued;
+  has_ever_queued_ = has_ever_queued_ || all.has_queued;
   const auto allowed_by = [](const auto& messages) {
     return std::int64_t{1} << (std::ranges::find_if(messages, [](int count) { return count > 0; }) - messages.begin());
   };
   if (allowed_by(all.when_calm) >> all.when_calm.size() != 0) return;
   std::int64_t length = allowed_by(all.when_busy);
   if (length_ == 1 && length < shortest_train) length = 1;
-  if (is_calm_ && !all.has_started && (length_ > 1 || allowed_by(all.when_calm) >= shortest_when_calm))
+  if (is_calm_ && !all.has_started &&
+      (length_ > 1 || (!has_ever_queued_ && allowed_by(all.when_calm) >= shortest_when_calm)))
     length = std::max(length, std::min(2 * length_, allowed_by(all.when_calm)));
   set_length(std::min(length, limit_));
 }

@@ -99,6 +99,7 @@ class Trains {
   std::int64_t length_ = 1;
   /// Nothing has queued since the latest message started.
   bool is_calm_ = false;
+  bool has_ever_queued_ = false;
   /// From one checkpoint to the next.
   Time interval_;
   Time short_wait_;

@@ -12,11 +12,10 @@ constexpr double most_uncertainty = 0.015;
 
 // Work is counted in calls, steps, messages and transmissions by a NIC. Each takes the simulator under a microsecond.
 
-/// A loop is simulated whole unless a jump saves this much.
-constexpr double least_saving = 50'000;
 /// A few iterations may agree by chance, and ranks may hold a pace for a while and then fall into another. So a sample
-/// is short only if it has cost this much.
-constexpr double cheap_sample = 5'000'000;
+/// costs at least the first of these, and is short only if it has cost the second.
+constexpr double least_sample = 100'000;
+constexpr double costly_sample = 5'000'000;
 constexpr std::int64_t long_sample = 24;
 
 struct CheckpointState {
@@ -110,19 +109,19 @@ std::optional<std::vector<Jump>> HybridDriver::plan(Loop& loop, const LoopProgre
   const double each = static_cast<double>(seen.items) +
                       static_cast<double>(work - loop.work) / static_cast<double>(seen.furthest - loop.furthest);
   // Halving a short run is no reason to give up the exact result.
-  if (left < 2 * first && each * static_cast<double>(left) < 4 * cheap_sample) return std::vector<Jump>();
+  if (left < 2 * first && each * static_cast<double>(left) < 4 * costly_sample) return std::vector<Jump>();
   // Taking the totals costs time for every port of the machine.
-  if (each * static_cast<double>(left) < least_saving + partitions_[0]->context.wiring.ports() / 8.0)
-    return std::vector<Jump>();
+  if (each * static_cast<double>(left) < partitions_[0]->context.wiring.ports() / 8.0) return std::vector<Jump>();
 
   const auto sampled = static_cast<double>(pace->iterations());
   const double skipped_share = static_cast<double>(left) / static_cast<double>(seen.iterations);
-  const bool is_long_enough = (pace->iterations() >= long_sample || each * sampled >= cheap_sample) &&
+  const bool is_long_enough = each * sampled >= least_sample &&
+                              (pace->iterations() >= long_sample || each * sampled >= costly_sample) &&
                               sampled >= std::max(3.0, std::sqrt(static_cast<double>(left)) / 5);
   if (!is_long_enough || pace->uncertainty * skipped_share > most_uncertainty) return std::nullopt;
 
   const std::int64_t counted = std::clamp<std::int64_t>(
-      std::min(pace->iterations() / 2, static_cast<std::int64_t>(cheap_sample / 5 / each)), 1, left / 3);
+      std::min(pace->iterations() / 2, static_cast<std::int64_t>(costly_sample / 5 / each)), 1, left / 3);
   const std::int64_t skipped = (left - counted) / counted * counted;
   // Each jump must outlast the draining of the machine.
   const std::int64_t first_skipped = skipped / 2;

@@ -69,9 +69,9 @@ TEST(Trains, AreNotUsedWhereBuffersLimitAStream) {
 
 TEST(Repeats, CountAllThatWasSkippedInEveryTable) {
   const BothModels both(plain_system(small_torus),
-                        *load_workload("halo2d:ranks=16,size=5000,iterations=700,compute=3us"), {.detailed = true});
+                        *load_workload("halo2d:ranks=16,size=5000,iterations=2000,compute=3us"), {.detailed = true});
   const auto& [exact, quick] = both;
-  EXPECT_GT(quick.shortcuts.skipped_iterations, 600);
+  EXPECT_GT(quick.shortcuts.skipped_iterations, 1400);
   EXPECT_NEAR(both.error(), 0, 0.002);
   expect_same_counts(quick, exact);
   EXPECT_EQ(quick.network.link_bytes, exact.network.link_bytes);
@@ -90,18 +90,31 @@ TEST(Repeats, CountAllThatWasSkippedInEveryTable) {
   }
 }
 
-TEST(Repeats, AreFoundInACollectivesStepsAlsoWithinALoop) {
-  const System system = plain_system("{kind: torus, dims: [16, 10]}", {"mpi.collectives.allreduce=ring"});
-  const BothModels both(system, *load_workload("allreduce:ranks=160,size=1000000,iterations=2"));
-  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 4 * 80);
+TEST(Repeats, AreFoundInACollectivesSteps) {
+  const System system = plain_system("{kind: torus, dims: [20, 16]}", {"mpi.collectives.allreduce=ring"});
+  const BothModels both(system, *load_workload("allreduce:ranks=320,size=1000000,iterations=2"));
+  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 4 * 160);
   EXPECT_NEAR(both.error(), 0, 0.01);
   expect_same_counts(both.quick, both.exact);
+}
+
+TEST(Repeats, WithinRepeatsMultiply) {
+  System system = plain_system("{kind: torus, dims: [20, 16]}", {"mpi.collectives.allreduce=ring"});
+  const Result once = run_on(system, "allreduce:ranks=320,size=1280000");
+  system.machine.model = NetworkModel::hybrid;
+  const Result often =
+      run_on(system, *load_workload("allreduce:ranks=320,size=1280000,iterations=300"), {.detailed = true});
+  EXPECT_GT(often.shortcuts.skipped_time.real(), 0.95 * often.time.real());
+  EXPECT_LT(often.shortcuts.skipped_time, often.time);
+  EXPECT_EQ(often.total_messages(), 300 * 320 * 2 * 319);
+  EXPECT_EQ(often.network.link_bytes[1], once.network.link_bytes[1] * 300);
+  EXPECT_NEAR(often.time.real() / once.time.real(), 300, 3);
 }
 
 // As a trace reader gives them: each request has a new number, and a receive is posted an iteration ahead.
 TEST(Repeats, KeepRequestsThatAreOpenAcrossAJump) {
   constexpr RankId ranks = 8;
-  constexpr RequestId iterations = 2000;
+  constexpr RequestId iterations = 20'000;
   Script script(ranks);
   for (RankId rank = 0; rank < ranks; ++rank) {
     script[rank].push_back(receive_from((rank + ranks - 1) % ranks, 0, 1));
@@ -112,7 +125,7 @@ TEST(Repeats, KeepRequestsThatAreOpenAcrossAJump) {
     }
   }
   const BothModels both(plain_system(small_torus), *scripted(script));
-  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 1800);
+  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 15'000);
   EXPECT_EQ(both.quick.time, both.exact.time);
   expect_same_counts(both.quick, both.exact);
 }
@@ -127,7 +140,7 @@ TEST(Repeats, AreNotSkippedWhileASenderRunsAhead) {
 
 TEST(Repeats, AreNotSkippedBesideATransferThatWillEnd) {
   Script script{{send_to(1, 1, Bytes(10'000'000), 1)}, {receive_from(0, 1, 1)}};
-  for (int i = 0; i < 20'000; ++i) {
+  for (int i = 0; i < 60'000; ++i) {
     script[0].insert(script[0].end(), {send_to(1, 0, Bytes(3500)), receive_from(1, 0)});
     script[1].insert(script[1].end(), {receive_from(0, 0), send_to(0, 0, Bytes(3500))});
   }
@@ -136,7 +149,7 @@ TEST(Repeats, AreNotSkippedBesideATransferThatWillEnd) {
 }
 
 TEST(Repeats, LeaveADeadlockAfterALoopAsItIs) {
-  Script script{std::vector(30'000, send_to(1, 0, Bytes(5000))), std::vector(30'000, receive_from(0, 0))};
+  Script script{std::vector(100'000, send_to(1, 0, Bytes(5000))), std::vector(100'000, receive_from(0, 0))};
   script[0].push_back(receive_from(1, 77));
   System system = plain_system(one_switch);
   const std::string exact = error_of([&] { run_on(system, script); });
@@ -147,13 +160,13 @@ TEST(Repeats, LeaveADeadlockAfterALoopAsItIs) {
 
 TEST(Repeats, KeepTheirGainWithJitter) {
   Scenario scenario{.machine = config_of({"example-torus"}),
-                    .workload = load_workload("halo3d:ranks=27,size=1000,iterations=1500,compute=20us"),
+                    .workload = load_workload("halo3d:ranks=27,size=1000,iterations=2500,compute=20us"),
                     .layout = {.ranks_per_node = 1},
                     .jitter = 0.1};
   const Result exact = simulate(place(scenario), {});
   scenario.machine.use_model(NetworkModel::hybrid);
   const Result quick = simulate(place(scenario), {});
-  EXPECT_GT(quick.shortcuts.skipped_iterations, 1300);
+  EXPECT_GT(quick.shortcuts.skipped_iterations, 2000);
   EXPECT_NEAR(quick.time.real() / exact.time.real(), 1, 0.01);
 }
 
@@ -163,7 +176,7 @@ TEST(Hybrid, HasOneDigestOnAnyEngineAndThreadsAndInDetail) {
                    {"routing.algorithm=progressive", "congestion_control.kind=endpoint"});
   system.machine.model = NetworkModel::hybrid;
   for (const char* const text : {"halo2d:ranks=20,size=3MB,iterations=2", "allreduce:ranks=20,size=8MB",
-                                 "fft:ranks=16,size=9000,iterations=400"}) {
+                                 "fft:ranks=16,size=9000,iterations=800"}) {
     const auto workload = load_workload(text);
     const Result usual = run_on(system, *workload);
     EXPECT_GT(usual.shortcuts.longest_train + usual.shortcuts.skipped_iterations, 1) << text;
@@ -184,7 +197,7 @@ TEST(Hybrid, AgreesWithPacketsOnRandomScenarios) {
     EXPECT_NEAR(trial.busiest_link_error(), 0, 0.15);
     if (trial.took_shortcuts()) errors.push_back(std::abs(trial.time_error()));
   }
-  ASSERT_GT(errors.size(), 15);
+  ASSERT_GT(errors.size(), 10);
   std::ranges::sort(errors);
   EXPECT_LT(errors[errors.size() / 2], 0.01);
 }
