@@ -49,6 +49,8 @@ class CommunicationLibrary : public Pinned {
 
   [[nodiscard]] virtual const MessageStatistics& statistics() const = 0;
   [[nodiscard]] virtual QueuePeaks queue_peaks(RankId rank) const = 0;
+  /// The most messages that have waited in one rank's unexpected queue since the last call.
+  virtual std::uint32_t take_longest_queue() { return 0; }
   /// The sends and receives that have not completed, those inside collectives too.
   [[nodiscard]] virtual std::vector<Unfinished> unfinished() const = 0;
   /// The messages that have arrived, and that no receive has matched.

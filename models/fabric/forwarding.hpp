@@ -63,7 +63,7 @@ template <class Routed, class Undecided>
     forward(output, {packet, arrival.tie.port(), arrival.time, hop.route, packet.longest_wait}, hop.channel);
     return;
   }
-  if (packet.overdrawn || (output.carries_trains && packet.tiny)) [[unlikely]] {
+  if (packet.overdrawn || (output.carries_trains && packet.tiny && trains_.are_enabled())) [[unlikely]] {
     slip(arrival, hop);
     return;
   }

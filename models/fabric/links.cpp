@@ -1,9 +1,14 @@
 #include "models/fabric/links.hpp"
-#include "models/fabric/trains.hpp"
 
 #include <cmath>
 
 namespace fabrisim {
+namespace {
+
+/// In packets' times. A burst of handshakes takes far less than a quarter of it.
+constexpr std::int64_t crowding_period = 1024;
+
+}  // namespace
 
 Links::Links(Context& context, const Sharing& sharing)
     : machine_(context.machine),
@@ -58,12 +63,17 @@ void Links::each_port(const std::function<void(PortId)>& visit) const {
   }
 }
 
-Links::Passage Links::make_gap(Output& output, Bytes size, double packets_ahead, Time tail_here) {
+Links::Passage Links::make_gap(Trains& trains, Output& output, Bytes size, double packets_ahead, Time tail_here) {
   const Time now = engine_.now();
   const Time wire = wire_time(output, size);
-  Time& next = next_gap_[port_of(output)];
-  const Time head = std::max(next, now + Time(std::llround(wire_time(output, full_packet_).real() * packets_ahead)));
-  next = head + wire;
+  const Time packet = wire_time(output, full_packet_);
+  Gaps& gaps = gaps_[port_of(output)];
+  const Time head = std::max(gaps.next, now + Time(std::llround(packet.real() * packets_ahead)));
+  // The trains keep half of the link.
+  gaps.next = head + wire + wire;
+  if (now > gaps.since + packet * crowding_period) gaps = {gaps.next, Time(), now};
+  gaps.used += wire;
+  if (trains.are_enabled() && gaps.used > packet * crowding_period / 4) trains.stop();
   output.busy_until = std::max(output.busy_until, now) + wire;
   return {head, std::max(head + wire, tail_here)};
 }

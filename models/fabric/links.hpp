@@ -9,6 +9,7 @@
 #include "models/fabric/counters.hpp"
 #include "models/fabric/fair_queues.hpp"
 #include "models/fabric/sharing.hpp"
+#include "models/fabric/trains.hpp"
 #include "sim/engine/branchless.hpp"
 #include "sim/engine/engine.hpp"
 
@@ -156,7 +157,8 @@ class Links {
   };
   /// For a packet that will not wait for trains. It leaves after so many of their packets, and its time on the wire
   /// holds up the trains that follow.
-  Passage make_gap(Output& output, Bytes size, double packets_ahead, Time tail_here);
+  /// `trains` are stopped if such packets come to take much of the link.
+  Passage make_gap(Trains& trains, Output& output, Bytes size, double packets_ahead, Time tail_here);
   Packet& slip(Output& output, const Packet& packet, Bytes size, std::uint8_t index, Passage gap);
 
   /// A long train stands for a few packets in slow motion, so its credit's round trip is slowed as well.
@@ -212,6 +214,14 @@ class Links {
  private:
   friend class FabricBatches;
 
+  /// The packets that slip between an output's trains.
+  struct Gaps {
+    /// From when the next may leave.
+    Time next;
+    /// Their time on the wire lately, and since when.
+    Time used;
+    Time since;
+  };
   struct Timing {
     double picoseconds_per_byte;
     Time latency;
@@ -284,8 +294,7 @@ class Links {
   PartitionArray<Output> outputs_;
   PartitionArray<VirtualChannel> channels_;
   PartitionArray<Bytes> cross_traffic_bytes_;
-  /// By port: from when the next packet may slip through.
-  HashMap<Time> next_gap_;
+  HashMap<Gaps> gaps_;  // by port
 };
 
 }  // namespace fabrisim

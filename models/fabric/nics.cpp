@@ -66,7 +66,8 @@ void Nics::inject(Injection&& injection) {
         send_packet(nics_[id], output, injection, size, queue))
       return;
   }
-  if (output.carries_trains && header.tiny && !flow_of_.contains(flow_key(id, header.destination, injection.bulk))) {
+  if (output.carries_trains && header.tiny && trains_.are_enabled() &&
+      !flow_of_.contains(flow_key(id, header.destination, injection.bulk))) {
     slip(id, output, injection, queue);
     return;
   }
@@ -189,7 +190,7 @@ void Nics::slip(NicId id, Output& output, Injection& injection, std::uint8_t que
     const Bytes size = next_size(injection);
     if (control_ != nullptr) control_->force(id, injection.header.destination, size);
     output.load += size;
-    const Links::Passage gap = links_.make_gap(output, size, turn, Time());
+    const Links::Passage gap = links_.make_gap(trains_, output, size, turn, Time());
     if (!count_sent(nics_[id], output, injection, links_.slip(output, injection.header, size, queue, gap), gap.tail))
       continue;
     if (injection.awaited)

@@ -55,7 +55,8 @@ void Switches::slip(const Event& arrival, const Hop& hop) {
   Output& output = links_.output(hop.port);
   const double ahead = (output.busy_until > arrival.time ? 0.5 : 0) +
                        queues_.turns_ahead(links_.channel(output, hop.channel).queue, leaving.input);
-  const auto gap = links_.make_gap(output, size_of(packet), ahead, arrival.time + picoseconds(packet.tail_lag));
+  const auto gap =
+      links_.make_gap(trains_, output, size_of(packet), ahead, arrival.time + picoseconds(packet.tail_lag));
   observers_.notify<&PacketObserver::on_forward>(leaving.input, packet, leaving.ready);
   see_off(output, leaving, links_.slip(output, packet, size_of(packet), hop.channel, gap), gap.tail);
 }

@@ -30,6 +30,7 @@ void TrainDemand::merge(const TrainDemand& other) {
   }
   has_started = has_started || other.has_started;
   has_queued = has_queued || other.has_queued;
+  is_stopped = is_stopped || other.is_stopped;
 }
 
 // Under back pressure, a buffer with room for fewer trains than packets would lose throughput. Congestion control keeps
@@ -90,6 +91,11 @@ void Trains::adjust(const TrainDemand& all) {
   demand_.has_started = demand_.has_queued = false;
   is_calm_ = (is_calm_ || all.has_started) && !all.has_queued;
   has_ever_queued_ = has_ever_queued_ || all.has_queued;
+  if (all.is_stopped) {
+    enabled_ = false;
+    set_length(1);
+    return;
+  }
   const auto allowed_by = [](const auto& messages) {
     return std::int64_t{1} << (std::ranges::find_if(messages, [](int count) { return count > 0; }) - messages.begin());
   };

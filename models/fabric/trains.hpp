@@ -19,6 +19,7 @@ struct TrainDemand {
   bool has_started = false;
   /// Something has waited in a switch for more than a train, or congestion control has held a source back.
   bool has_queued = false;
+  bool is_stopped = false;
 
   void merge(const TrainDemand& other);
 };
@@ -35,7 +36,8 @@ struct TrainDemand {
 /// is set anew at checkpoints, and shrinks as soon as a shorter message starts. A tiny message, such as a handshake, is
 /// not counted, and slips between the packets of a train.
 ///
-/// Limits: a packet that slips through waits for what is queued, but feels no back pressure.
+/// Limits: a packet that slips through waits for what is queued, but feels no back pressure. So a steady stream of
+/// tiny messages among trains stops them.
 class Trains {
  public:
   /// `window` is that of the congestion control, if there is any.
@@ -68,6 +70,11 @@ class Trains {
   /// A packet or a train leaves a switch after so long.
   void on_wait(Time wait) { demand_.has_queued = demand_.has_queued || wait > short_wait_; }
 
+  /// From the next checkpoint on, the run has only packets.
+  void stop() {
+    demand_.is_stopped = true;
+    engine_.checkpoint_after(engine_.now());
+  }
   /// Congestion control holds a source back.
   void on_refusal() { demand_.has_queued = true; }
 

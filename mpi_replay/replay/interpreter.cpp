@@ -44,13 +44,13 @@ double Interpreter::share_done() const {
 bool Interpreter::may_go_on(RankId rank) {
   Looping& looping = looping_.value()[rank];
   while (true) {
-    const auto [is_held, skipped, body] =
+    const auto [is_held, skipped, body, iteration] =
         repeats_->pass(looping.cursor, rank, Callback::to<&Interpreter::resume>(this, rank));
     if (skipped == 0) return !is_held;
     stream_->skip(rank, body, skipped);
     if (body.request_step == 0) continue;
     const RequestId by = static_cast<RequestId>(skipped) * body.request_step;
-    RequestId first = body.first_request;
+    RequestId first = body.first_request + static_cast<RequestId>(iteration) * body.request_step;
     for (const auto& earlier : looping.renumberings) first -= first >= earlier.first ? earlier.by : 0;
     looping.renumberings.push_back({first + by, by});
   }

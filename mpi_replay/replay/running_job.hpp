@@ -66,6 +66,7 @@ class RunningJob : public Pinned {
   [[nodiscard]] Activity activity() const;
   [[nodiscard]] double share_done() const { return interpreter_.share_done(); }
   [[nodiscard]] std::int64_t messages_sent() const;
+  std::uint32_t take_longest_queue() { return library_->take_longest_queue(); }
   [[nodiscard]] JobOutcome outcome() const;
   /// Null unless its loops may be skipped.
   [[nodiscard]] Repeats* repeats() const { return repeats_.get(); }

@@ -9,6 +9,8 @@ namespace {
 
 /// Of a loop's pace, before it is skipped.
 constexpr double most_uncertainty = 0.015;
+/// In iterations: what the first rank may gain on the last in the part that is skipped.
+constexpr double most_hidden_lead = 64;
 
 // Work is counted in calls, steps, messages and transmissions by a NIC. Each takes the simulator under a microsecond.
 
@@ -37,6 +39,21 @@ CheckpointState state_of(const Partition& partition) {
   const Repeats* const repeats = partition.jobs[0]->repeats();
   return {fabric.trains().demand(), fabric.nics().transmissions() + partition.jobs[0]->messages_sent(),
           repeats != nullptr ? repeats->next_look() : time_limit, partition.context.engine.reached()};
+}
+
+struct LongestQueue {
+  std::uint32_t messages = 0;
+  void merge(const LongestQueue& other) { messages = std::max(messages, other.messages); }
+};
+
+/// Whether the second half of the sample had longer unexpected queues than the first.
+bool queues_grow(const std::map<std::int64_t, std::uint32_t>& queues, const Pace& pace) {
+  std::array<std::uint32_t, 2> longest{};
+  for (const auto& [iteration, messages] : queues) {
+    std::uint32_t& half = longest.at(2 * iteration > pace.from.iteration + pace.to.iteration ? 1 : 0);
+    half = std::max(half, messages);
+  }
+  return longest[1] > longest[0] + longest[0] / 8 + 1;
 }
 
 struct LoopsUnderWay {
@@ -85,6 +102,8 @@ std::vector<LoopProgress> HybridDriver::progress() {
 
 void HybridDriver::look_at_loops(std::int64_t work) {
   for (const auto& partition : partitions_) partition->jobs[0]->repeats()->note_look();
+  const LongestQueue queue = run_.merged(
+      partitions_, [](const Partition& partition) { return LongestQueue{partition.jobs[0]->take_longest_queue()}; });
   for (const LoopProgress& seen : progress()) {
     if (seen.ranks_gone == ranks_) {
       loops_.erase(seen.id);
@@ -92,6 +111,7 @@ void HybridDriver::look_at_loops(std::int64_t work) {
       continue;
     }
     Loop& loop = loops_.try_emplace(seen.id, Loop{work, seen.furthest}).first->second;
+    if (loop.is_sampled) loop.queues[seen.furthest] = std::max(loop.queues[seen.furthest], queue.messages);
     const auto jumps = loop.is_sampled ? plan(loop, seen, work) : std::nullopt;
     if (!jumps) continue;
     loop.is_sampled = false;
@@ -119,6 +139,9 @@ std::optional<std::vector<Jump>> HybridDriver::plan(Loop& loop, const LoopProgre
                               (pace->iterations() >= long_sample || each * sampled >= costly_sample) &&
                               sampled >= std::max(3.0, std::sqrt(static_cast<double>(left)) / 5);
   if (!is_long_enough || pace->uncertainty * skipped_share > most_uncertainty) return std::nullopt;
+  // Senders that run ahead will fill their receivers' queues in the end.
+  if (queues_grow(loop.queues, *pace) || pace->spreading * static_cast<double>(left) > most_hidden_lead)
+    return std::nullopt;
 
   const std::int64_t counted = std::clamp<std::int64_t>(
       std::min(pace->iterations() / 2, static_cast<std::int64_t>(costly_sample / 5 / each)), 1, left / 3);
@@ -175,6 +198,13 @@ void HybridDriver::count_skipped(Loop& loop) {
   const std::int64_t skipped = first.iterations + second.iterations;
   RunTotals between = totals();
   between.add(std::exchange(loop.before, {}), -1);
+  between.require_countable(skipped / counted);
+  // No rank can have worked for longer than the iterations lasted. Jitter may make it seem so by a little.
+  for (RankId rank = 0; rank < ranks_; ++rank) {
+    const RankTimes& times = between.job.times[rank];
+    const Time worked = times.compute + times.recorded + between.job.loads[rank].busy;
+    if (to_seconds(worked) > loop.pace.period_s * static_cast<double>(counted) * 1.02) throw CannotSkip();
+  }
   for (const auto& partition : partitions_) {
     if (!partition->details) continue;
     const auto series = std::span(between.series).first(partition->context.engine.owns(0) ? between.series.size() : 0);

@@ -39,6 +39,8 @@ class HybridDriver {
     /// At the first look: the simulator's work so far, and the furthest iteration.
     std::int64_t work = 0;
     std::int64_t furthest = 0;
+    /// By the furthest iteration at each look: the longest unexpected queue since the look before.
+    std::map<std::int64_t, std::uint32_t> queues{};
     bool is_sampled = true;
     std::vector<Jump> jumps{};
     Pace pace{};

@@ -1,5 +1,6 @@
 #include "mpi_replay/scenario/pace.hpp"
 
+#include <bit>
 #include <cmath>
 
 namespace fabrisim {
@@ -37,6 +38,17 @@ Pace measure(std::span<const Milestone> sample, Time (*time_at)(const Milestone&
   return pace;
 }
 
+/// A rank with a pace of its own may be neither the first nor the last yet.
+bool has_stray_rank(std::span<const Milestone> sample, double period_s) {
+  const auto doubled = std::find_if(sample.rbegin(), sample.rend(), [](const Milestone& at) {
+    return std::has_single_bit(static_cast<std::uint64_t>(at.iteration));
+  });
+  const double iterations = static_cast<double>(doubled->iteration) / 2;
+  // Ranks jostle by part of an iteration.
+  return to_seconds(doubled->slowest_half) / period_s > iterations * (1 + most_lag / 2) + 0.5 ||
+         to_seconds(doubled->quickest_half) / period_s < iterations * (1 - 3 * most_lag) - 0.5;
+}
+
 }  // namespace
 
 std::optional<Pace> pace_of(const LoopProgress& loop, std::uint32_t ranks) {
@@ -52,14 +64,15 @@ std::optional<Pace> pace_of(const LoopProgress& loop, std::uint32_t ranks) {
   const Pace last = measure(sample, [](const Milestone& at) { return at.last.end(); });
   const double lag = last.period_s / mean.period_s - 1;
   const double lead = 1 - first.period_s / mean.period_s;
-  if (std::max(std::abs(lag), std::abs(lead)) <= most_drift) {
-    // Ranks that are coming out of step may soon meet each other's messages, and then slow down by half.
-    const double spreading = (lag + lead) * static_cast<double>(mean.iterations());
-    return spreading <= most_spreading ? std::optional(mean) : std::nullopt;
-  }
+  const bool keep_together = std::max(std::abs(lag), std::abs(lead)) <= most_drift;
+  Pace pace = keep_together ? mean : last;
+  pace.spreading = lag + lead;
+  // Ranks that are coming out of step may soon meet each other's messages, and then slow down by half.
+  if (keep_together && pace.spreading * static_cast<double>(pace.iterations()) > most_spreading) return std::nullopt;
   // A lag that is only noise would make the run too long.
-  if (lag > 2 * last.uncertainty && lag <= most_lag && std::abs(lead) <= 2 * most_lag) return last;
-  return std::nullopt;
+  if (!keep_together && (lag <= 2 * last.uncertainty || lag > most_lag || std::abs(lead) > 2 * most_lag))
+    return std::nullopt;
+  return has_stray_rank(sample, pace.period_s) ? std::nullopt : std::optional(pace);
 }
 
 }  // namespace fabrisim

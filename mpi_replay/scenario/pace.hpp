@@ -11,6 +11,8 @@ struct Pace {
   double period_s = 0;
   /// As a share: the half-width of a 95% confidence interval, by the method of batch means.
   double uncertainty = 0;
+  /// In iterations: what the first rank gains on the last in each.
+  double spreading = 0;
 
   [[nodiscard]] std::int64_t iterations() const { return to.iteration - from.iteration; }
 };

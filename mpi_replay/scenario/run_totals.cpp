@@ -1,5 +1,7 @@
 #include "mpi_replay/scenario/run_totals.hpp"
 
+#include "sim/error.hpp"
+
 namespace fabrisim {
 
 void RunTotals::add(const RunTotals& other, std::int64_t times) {
@@ -15,6 +17,14 @@ void RunTotals::add(const RunTotals& other, std::int64_t times) {
   }
   series.resize(std::max(series.size(), other.series.size()));
   for (std::size_t i = 0; i < other.series.size(); ++i) series[i] += other.series[i] * static_cast<double>(times);
+}
+
+void RunTotals::require_countable(std::int64_t times) const {
+  double in_all = 0;
+  for (const Bytes bytes : network.link_bytes) in_all += bytes.real();
+  for (const Traffic& pair : job.messages.traffic) in_all += pair.bytes.real();
+  if (std::max(in_all, job.p2p.bytes.real()) * static_cast<double>(times) > 0x1p62)
+    throw InputError("the run moves more than the limit of 4 EiB; give it fewer iterations");
 }
 
 }  // namespace fabrisim

@@ -15,6 +15,8 @@ struct RunTotals {
 
   /// Adds the other so many times; -1 takes it away again.
   void add(const RunTotals& other, std::int64_t times);
+  /// Throws InputError if so many times its counts would not fit.
+  void require_countable(std::int64_t times) const;
 };
 
 }  // namespace fabrisim

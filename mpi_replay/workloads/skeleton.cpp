@@ -45,7 +45,7 @@ class Skeleton::Stream final : public OperationStream {
     }
   }
 
-  /// The skeleton's own loops, from three iterations of each. Nothing if some body asks which iteration it is in.
+  /// The skeleton's own loops, from three iterations of each. Nothing if its iterations may differ.
   std::optional<std::vector<RankLoop>> declared_loops(RankId rank, const WorkloadInfo& info) {
     std::vector<RankLoop> loops;
     std::int64_t position = 0;
@@ -53,17 +53,21 @@ class Skeleton::Stream final : public OperationStream {
     for (const Loop& loop : skeleton_.loops_) {
       // A waitall may cover requests from before the loop, so the first iteration can differ.
       std::array<std::int64_t, 3> lengths{};
+      RequestId requests_before = 0;
       const std::int64_t tried = loop.iterations < least_iterations ? loop.iterations : std::ssize(lengths);
       for (std::int64_t iteration = 0; iteration < tried; ++iteration) {
+        requests_before = cursor_of(rank).calls.requests;
         read_iteration(rank, loop, iteration, info, items);
         position += lengths.at(static_cast<std::size_t>(std::min<std::int64_t>(iteration, 2))) = std::ssize(items);
       }
       if (cursor_of(rank).calls.varies) return std::nullopt;
       if (tried == loop.iterations) continue;
+      // The length of a later waitall would depend on this loop's iterations.
+      if (cursor_of(rank).calls.requests != requests_before || lengths[1] != lengths[2]) return std::nullopt;
       const std::int64_t alike = lengths[0] == lengths[1] ? 3 : 2;
       auto found = loop_of(items, position - alike * lengths[2], loop.iterations - tried + alike);
       position += (loop.iterations - tried) * lengths[2];
-      if (!found || items.empty() || lengths[1] != lengths[2]) continue;
+      if (!found || items.empty()) continue;
       found->body.is_declared = true;
       loops.push_back(*found);
     }

@@ -131,11 +131,11 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
 bool CollectiveRunner::may_go_on(Slot slot) {
   Running& run = running_[slot];
   while (true) {
-    const auto [is_held, skipped, body] =
+    const Repeats::Passage passage =
         job_.repeats->pass(*run.cursor, run.rank, Callback::to<&CollectiveRunner::after_jump>(this, slot));
-    run.is_held = is_held;
-    if (skipped == 0) return !is_held;
-    for (std::int64_t steps = skipped * body.length; steps > 0; --steps) run.schedule.next();
+    run.is_held = passage.is_held;
+    if (passage.skipped == 0) return !passage.is_held;
+    for (std::int64_t steps = passage.skipped * passage.body.length; steps > 0; --steps) run.schedule.next();
   }
 }
 

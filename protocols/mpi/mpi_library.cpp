@@ -38,6 +38,7 @@ class MpiLibrary final : public CommunicationLibrary {
   [[nodiscard]] double collectives_share_done() const override { return collectives_.share_done(); }
   [[nodiscard]] const MessageStatistics& statistics() const override { return counter_.statistics(); }
   [[nodiscard]] QueuePeaks queue_peaks(RankId rank) const override { return point_to_point_.peaks(rank); }
+  std::uint32_t take_longest_queue() override { return point_to_point_.take_longest_queue(); }
   [[nodiscard]] std::vector<Unfinished> unfinished() const override {
     std::vector<Unfinished> all = point_to_point_.unfinished();
     for (Unfinished& request : all) {

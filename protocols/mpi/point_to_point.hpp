@@ -31,6 +31,7 @@ class PointToPoint : public Pinned {
   void probe(const MatchKey& key, Callback done);
 
   [[nodiscard]] QueuePeaks peaks(RankId rank) const { return queues_[rank].peaks; }
+  std::uint32_t take_longest_queue() { return std::exchange(longest_queue_, 0); }
   [[nodiscard]] std::vector<Unfinished> unfinished() const;
   [[nodiscard]] std::vector<Unfinished> unreceived() const;
 
@@ -232,6 +233,7 @@ class PointToPoint : public Pinned {
   Pool<Continuation> continuations_;
   Pool<ReportedCompletion> completions_;
   PartitionArray<Queues> queues_;  // by rank
+  std::uint32_t longest_queue_ = 0;
 };
 
 }  // namespace fabrisim

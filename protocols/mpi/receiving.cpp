@@ -82,6 +82,7 @@ void PointToPoint::add_unexpected(Header header, const Task& work) {
   matching_.add_unexpected(header.key, unexpected_.add({header, queues.unexpected.add(!spec.entry_cost.zero())}));
   queues.peaks.unexpected_bytes = std::max(queues.peaks.unexpected_bytes, queues.bytes);
   queues.peaks.unexpected = std::max(queues.peaks.unexpected, queues.unexpected.size());
+  longest_queue_ = std::max(longest_queue_, queues.unexpected.size());
   if (!header.dropped && work.takes_time()) job_.cores.run(header.key.receiver, work);
 }
 

@@ -84,10 +84,20 @@ class LoopSearch {
     const auto body = std::span(items_).subspan(start, length);
     auto loop = loop_of(body, offset_ + static_cast<std::int64_t>(start), static_cast<std::int64_t>(items / length));
     if (!loop || loop->iterations < least_iterations) return;
-    for (std::size_t i = start; i < start + length && loop->body.first_request == 0; ++i) {
-      loop->body.first_request = items_[i].request;
+    std::uint32_t lowest = ~std::uint32_t{0};
+    std::uint32_t highest = 0;
+    std::int64_t opened = 0;
+    for (std::size_t i = start; i < start + length; ++i) {
+      opened += items_[i].opens;
+      if (items_[i].request == 0) continue;
+      lowest = std::min(lowest, items_[i].request);
+      highest = std::max(highest, items_[i].request);
       loop->body.request_step = items_[i + length].request - items_[i].request;
     }
+    loop->body.first_request = lowest;
+    // Requests can be renumbered across a jump only if each iteration waits for those of the last few.
+    const std::uint64_t step = loop->body.request_step;
+    if (step != 0 && (opened != 0 || highest - lowest >= 4 * step)) return;
     found_.push_back(*loop);
   }
 

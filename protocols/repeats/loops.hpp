@@ -36,7 +36,7 @@ std::uint64_t balance_of(const MatchKey& key);
 struct LoopBody {
   std::int64_t start = 0;
   std::uint32_t length = 0;
-  /// The first request that it names, and by how much those grow in an iteration.
+  /// The lowest request that its first iteration names, and by how much those grow in an iteration.
   std::uint32_t first_request = 0;
   std::uint32_t request_step = 0;
   /// It is a loop of the program's source, and was not found among its items.

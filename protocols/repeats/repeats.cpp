@@ -29,6 +29,8 @@ void Milestone::merge(const Milestone& other) {
   ranks += other.ranks;
   total_ps += other.total_ps;
   first = std::min(first, other.first);
+  quickest_half = std::min(quickest_half, other.quickest_half);
+  slowest_half = std::max(slowest_half, other.slowest_half);
 }
 
 void LoopProgress::merge(const LoopProgress& other) {
@@ -45,7 +47,7 @@ void LoopProgress::merge(const LoopProgress& other) {
 Repeats::Repeats(Context& context, Cores& cores)
     : context_(context), cores_(cores), release_(context.engine.add_handler<&Repeats::on_release>(this)) {}
 
-void Repeats::note_milestone(LoopState& state, const Cursor& cursor, RankId rank) {
+void Repeats::note_milestone(LoopState& state, Cursor& cursor, RankId rank) {
   state.progress.furthest = std::max(state.progress.furthest, cursor.iteration_);
   const auto index = milestone_at(cursor.iteration_);
   if (!index) return;
@@ -53,8 +55,13 @@ void Repeats::note_milestone(LoopState& state, const Cursor& cursor, RankId rank
   milestones.resize(std::max(milestones.size(), *index + 1));
   milestones[*index].iteration = cursor.iteration_;
   milestones[*index].add(rank, context_.path());
-  if (cursor.member_ != 0) return;
   const Time now = context_.engine.now();
+  if (std::has_single_bit(static_cast<std::uint64_t>(cursor.iteration_))) {
+    const Time half = now - std::exchange(cursor.doubled_at_, now);
+    milestones[*index].quickest_half = std::min(milestones[*index].quickest_half, half);
+    milestones[*index].slowest_half = std::max(milestones[*index].slowest_half, half);
+  }
+  if (cursor.member_ != 0) return;
   if (cursor.iteration_ == 0) {
     state.entered = now;
     return;
@@ -83,6 +90,7 @@ Repeats::Passage Repeats::begin_iteration(Cursor& cursor, RankId rank, Callback 
     }
     skipped = state.jumps[cursor.jumps_++].iterations;
   }
+  const Passage passage{false, skipped, body, cursor.iteration_};
   // After a jump the rank is at the start of an iteration again, and asks once more.
   cursor.position_ += skipped > 0 ? skipped * body.length : 1;
   cursor.iteration_ += std::max<std::int64_t>(skipped, 1);
@@ -93,7 +101,7 @@ Repeats::Passage Repeats::begin_iteration(Cursor& cursor, RankId rank, Callback 
     cursor = cursor.loops_.size() > 1 ? Cursor(cursor.loops_.subspan(1), cursor.member_, cursor.id_ + 1) : Cursor();
     cursor.position_ = position;
   }
-  return {false, skipped, body};
+  return passage;
 }
 
 std::vector<LoopProgress> Repeats::progress() const {

@@ -17,11 +17,14 @@ struct Milestone {
   /// The critical path of the last of them, or of the lowest of several.
   RankId last_rank = 0;
   Path last;
+  /// At a power of two: the least and the most time that a rank took for the second half of those iterations.
+  Time quickest_half = time_limit;
+  Time slowest_half{};
 
   void add(RankId rank, const Path& path);
   void merge(const Milestone& other);
   [[nodiscard]] Time mean() const { return Time(static_cast<std::int64_t>(total_ps / ranks)); }
-  void fields(auto& pass) { pass(iteration, ranks, total_ps, first, last_rank, last); }
+  void fields(auto& pass) { pass(iteration, ranks, total_ps, first, last_rank, last, quickest_half, slowest_half); }
 };
 
 /// How far the ranks have come in one run of a JobLoop, in one partition or merged over all.
@@ -72,6 +75,8 @@ class Repeats : public Pinned {
     std::int64_t position_ = 0;
     std::int64_t boundary_ = -1;
     std::int64_t iteration_ = 0;
+    /// When it had done the latest power of two of iterations.
+    Time doubled_at_;
     std::uint32_t member_ = 0;
     std::uint8_t jumps_ = 0;
   };
@@ -83,6 +88,8 @@ class Repeats : public Pinned {
     /// It leaves out so many iterations of this body, and then asks again.
     std::int64_t skipped = 0;
     LoopBody body{};
+    /// The first of those.
+    std::int64_t iteration = 0;
   };
 
   Repeats(Context& context, Cores& cores);
@@ -124,7 +131,7 @@ class Repeats : public Pinned {
   };
 
   Passage begin_iteration(Cursor& cursor, RankId rank, Callback resume);
-  void note_milestone(LoopState& state, const Cursor& cursor, RankId rank);
+  void note_milestone(LoopState& state, Cursor& cursor, RankId rank);
   void on_release(const Event& event);
 
   Context& context_;

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "mpi_replay/workloads/skeleton.hpp"
 #include "support/engines.hpp"
 #include "support/hybrid_trials.hpp"
 
@@ -59,6 +60,16 @@ TEST(Trains, LetATinyMessageThrough) {
   const BothModels both(plain_system("{kind: fat-tree, down: [2, 2], up: [1]}"), *workload);
   EXPECT_GE(both.quick.shortcuts.longest_train, 64);
   EXPECT_NEAR(both.quick.ranks[3].end.real(), both.exact.ranks[3].end.real(), nanoseconds(1024).real());
+}
+
+TEST(Trains, ShareALinkEquallyWithAStreamOfTinyMessages) {
+  Script script{{send_to(2, 0, Bytes(30'000'000))}, {}, {receive_from(0, 0), after(microseconds(90'000))}, {}};
+  script[1].assign(20'000, send_to(3, 0, Bytes(3000)));
+  script[3].assign(20'000, receive_from(1, 0));
+  script[1][0].compute = microseconds(2000);
+  const BothModels both(plain_system("{kind: fat-tree, down: [2, 2], up: [1]}"), *scripted(script));
+  EXPECT_GT(both.quick.shortcuts.longest_train, 1);
+  EXPECT_NEAR(both.error(), 0, 0.01);
 }
 
 TEST(Trains, AreNotUsedWhereBuffersLimitAStream) {
@@ -136,6 +147,60 @@ TEST(Repeats, AreNotSkippedWhileASenderRunsAhead) {
   const BothModels both(plain_system(one_switch), *scripted(script));
   EXPECT_EQ(both.quick.digest, both.exact.digest);
   EXPECT_EQ(both.quick.loads[1].queues.unexpected, both.exact.loads[1].queues.unexpected);
+}
+
+TEST(Repeats, AreNotSkippedWhileAQueueSlowlyFills) {
+  const Script script{std::vector(200'000, after(nanoseconds(9900), send_to(1, 0, Bytes(8)))),
+                      std::vector(200'000, after(microseconds(10), receive_from(0, 0)))};
+  const BothModels both(plain_system(one_switch), *scripted(script));
+  EXPECT_EQ(both.quick.loads[1].queues.unexpected, both.exact.loads[1].queues.unexpected);
+}
+
+TEST(Repeats, AreNotSkippedIfARankThatIsNotYetLastIsSlower) {
+  Script script(64, std::vector(15'000, after(microseconds(10))));
+  script[1].insert(script[1].begin(), after(microseconds(30'000)));
+  script[2].assign(15'000, after(nanoseconds(12'500)));
+  EXPECT_EQ(BothModels(plain_system(one_switch), *scripted(script)).quick.time, nanoseconds(12'500) * 15'000);
+}
+
+TEST(Repeats, LeaveTheWaitForARequestFromBeforeTheLoop) {
+  constexpr RequestId count = 100'000;
+  Script script(2);
+  for (RequestId i = 1; i <= count + 1; ++i) script[0].push_back(receive_from(1, i <= count ? 0 : 1, i));
+  for (RequestId i = 1; i <= count + 1; ++i) script[0].push_back(after(microseconds(10), wait_for(i)));
+  script[0].push_back(after(seconds(1)));
+  script[1].assign(count, send_to(0, 0, Bytes(8)));
+  script[1].insert(script[1].end(), count, after(microseconds(10)));
+  script[1].push_back(after(seconds(1), send_to(0, 1, Bytes(8))));
+  EXPECT_EQ(BothModels(plain_system(one_switch), *scripted(script)).error(), 0);
+}
+
+TEST(Repeats, AreFoundInEachOfASkeletonsLoopsAfterALateWaitall) {
+  Skeleton skeleton(8);
+  skeleton.loop(10'000, [](const MpiRank& mpi) {
+    const MpiRequest received = mpi.irecv((mpi.rank() + 7) % 8);
+    mpi.wait(mpi.isend((mpi.rank() + 1) % 8, Bytes(100)));
+    mpi.wait(received);
+  });
+  skeleton.loop(10'000, [](const MpiRank& mpi) {
+    mpi.allreduce(Bytes(8));
+    mpi.waitall();
+  });
+  skeleton.loop(10'000, [](const MpiRank& mpi) {
+    mpi.compute(microseconds(50));
+    mpi.barrier();
+  });
+  const BothModels both(plain_system(small_torus), *skeleton.build("three loops"));
+  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 10'000);
+  EXPECT_NEAR(both.error(), 0, 0.001);
+  expect_same_counts(both.quick, both.exact);
+}
+
+TEST(Repeats, ThatWouldOverflowTheTotalsAreRefused) {
+  System system =
+      plain_system(one_switch, {"node.cores=4", "node.copy_bandwidth=5 TB/s", "node.memory_bandwidth=50 TB/s"});
+  system.machine.model = NetworkModel::hybrid;
+  EXPECT_EQ(lacks(error_of([&] { run_on(system, "halo1d:ranks=4,size=2GiB,iterations=1000000000"); }), {"4 EiB"}), "");
 }
 
 TEST(Repeats, AreNotSkippedBesideATransferThatWillEnd) {
