@@ -45,7 +45,8 @@ SyntheticTraffic::SyntheticTraffic(const Context& context, Nics& nics, OfferedLo
   nics.deliver_datagrams_to([this](const Packet& packet) { on_packet(packet); });
   const Wiring& wiring = machine.wiring();
   for (NicId nic = 0; nic < wiring.nics(); ++nic) {
-    const double bytes_per_s = machine.link_at(wiring.port_of_nic(nic)).bandwidth.bytes_per_s;
+    const double bytes_per_s =
+        machine.link_at(wiring.port_of_nic(nic)).bandwidth.bytes_per_s * (load_.part_sent ? load_.part_sent(nic) : 1);
     const double mean_gap_ns = 1e9 * machine.packet.full().real() / (bytes_per_s * load_.share);
     Source& source = sources_.emplace_back(Source{Random(seed, for_traffic, nic), 0, mean_gap_ns});
     const bool listed = load_.sources.empty() || std::binary_search(load_.sources.begin(), load_.sources.end(), nic);

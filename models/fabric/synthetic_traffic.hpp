@@ -19,6 +19,8 @@ struct OfferedLoad {
   bool cross_traffic = false;
   /// Its packets adapt only as `routing.ordered` allows, like small messages.
   bool ordered = false;
+  /// If given: the part of its `share` that a NIC really sends, because the rest would make no difference.
+  std::function<double(NicId)> part_sent{};
 };
 
 /// What synthetic traffic came to.

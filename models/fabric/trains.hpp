@@ -87,7 +87,7 @@ class Trains {
   /// packets has none.
   static constexpr std::uint8_t least_class = 7;
   static std::int64_t longest_for(std::uint8_t size_class) {
-    return std::int64_t{1} << (std::max<int>(size_class, least_class - 1) - (least_class - 1));
+    return std::int64_t{1} << (std::clamp<int>(size_class, least_class - 1, 62) - (least_class - 1));
   }
   static constexpr std::int64_t first_length = 16;
 

@@ -48,6 +48,7 @@ class Dragonfly final : public Topology {
   [[nodiscard]] std::vector<std::string> link_classes() const override { return {"host", "local", "global"}; }
   [[nodiscard]] std::string switch_name(SwitchId id) const override;
   [[nodiscard]] std::uint32_t group_of(SwitchId id) const override { return id / size_.switches_per_group; }
+  [[nodiscard]] bool groups_carry_no_transit() const override { return true; }
   [[nodiscard]] Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const override;
 
  private:

@@ -53,6 +53,7 @@ class FatTree final : public Topology {
   [[nodiscard]] std::string switch_name(SwitchId id) const override;
   [[nodiscard]] std::string switch_class(SwitchId id) const override;
   [[nodiscard]] std::uint32_t group_of(SwitchId id) const override;
+  [[nodiscard]] bool groups_carry_no_transit() const override { return true; }
   [[nodiscard]] Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const override;
 
  private:

@@ -36,6 +36,8 @@ class Topology : public Pinned {
   /// are those near and far from the first NIC.
   [[nodiscard]] virtual Bandwidth narrowest_cut(std::span<const Bandwidth> by_class) const;
   [[nodiscard]] virtual Distances distances() const;
+  /// Whether a shortest route uses a group's links only if it starts or ends there.
+  [[nodiscard]] virtual bool groups_carry_no_transit() const { return false; }
 
   [[nodiscard]] std::string node_name(NodeId node) const;
   [[nodiscard]] bool has_host_names() const { return !host_names_.empty(); }

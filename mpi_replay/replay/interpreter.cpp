@@ -56,6 +56,14 @@ bool Interpreter::may_go_on(RankId rank) {
   }
 }
 
+void Interpreter::adapt(RankId rank, Operation& operation) const {
+  if (variation_.buffers_on_gpu && (!operation.internal || operation.kind != OpKind::collective))
+    operation.buffer.on_gpu = true;
+  if (!looping_) return;
+  for (const auto [first, by] : (*looping_)[rank].renumberings)
+    operation.request -= operation.request >= first ? by : 0;
+}
+
 void Interpreter::resume(RankId rank) {
   Rank& state = ranks_[rank];
   while (!cores_.has_tasks(rank)) {
@@ -65,12 +73,7 @@ void Interpreter::resume(RankId rank) {
         end_pass(rank);
         return;
       }
-      if (looping_) {
-        RequestId& request = state.operation.request;
-        for (const auto [first, by] : (*looping_)[rank].renumberings) request -= request >= first ? by : 0;
-      }
-      if (variation_.buffers_on_gpu && (!state.operation.internal || state.operation.kind != OpKind::collective))
-        state.operation.buffer.on_gpu = true;
+      adapt(rank, state.operation);
       if (compute_before(rank, state.operation)) {
         state.state = State::computing;
         return;

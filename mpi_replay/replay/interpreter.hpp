@@ -79,6 +79,8 @@ class Interpreter : public Pinned {
 
   /// Before an operation: leaves out any that are to be skipped. Returns false if the rank has to wait for that.
   bool may_go_on(RankId rank);
+  /// To the scenario's buffers, and to the rank's jumps.
+  void adapt(RankId rank, Operation& operation) const;
   /// Goes through operations until the rank has to compute or to wait. It runs as a task of the core.
   void resume(RankId rank);
   void end_pass(RankId rank);

@@ -32,7 +32,8 @@ class OpenRequests {
     if (!is_elsewhere(rank, own, request)) return;
     --own.elsewhere;
     const auto mask = elsewhere_.find(key_of(rank, request));
-    if ((mask.value() &= ~far_bit_of(request)) == 0) elsewhere_.erase(mask);
+    mask.value() &= ~far_bit_of(request);
+    if (mask->second == 0) elsewhere_.erase(mask);
   }
 
   [[nodiscard]] bool contains(RankId rank, const OfRank& own, RequestId request) const {

@@ -4,6 +4,7 @@
 
 #include "models/transport/network.hpp"
 #include "mpi_replay/replay/deadlock.hpp"
+#include "mpi_replay/scenario/background.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 
@@ -75,6 +76,10 @@ void require_replayable(const PlacedScenario& placed) {
 std::vector<std::string> approximations_of(const PlacedScenario& placed, const JobOutcome& job) {
   std::vector<std::string> sentences = lacking_in(placed.workload().info());
   for (const std::string& sentence : left_out_by_model(placed.machine())) sentences.push_back(sentence);
+  if (background_is_local(placed))
+    sentences.emplace_back(
+        "Only the background traffic to and from the jobs' groups is simulated, so other links show too little of it; "
+        "--model packet has it all.");
   if (job.used_switches)
     sentences.emplace_back(
         "Collectives in the switches wait only for each other, at a NIC, and their bytes are not counted on links.");

@@ -1,21 +1,7 @@
 #include "mpi_replay/scenario/partition.hpp"
+#include "mpi_replay/scenario/background.hpp"
 
 namespace fabrisim {
-namespace {
-
-OfferedLoad background_load(const Wiring& wiring, const OtherTraffic& others) {
-  std::vector<NicId> nics;
-  for (const NodeId node : others.background_nodes) {
-    for (std::uint32_t i = 0; i < wiring.nics_of(node); ++i) nics.push_back(wiring.first_nic(node) + i);
-  }
-  const auto any_other = [nics](NicId from, Random& random) {
-    const NicId other = nics[random.below(static_cast<std::uint32_t>(nics.size() - 1))];
-    return other == from ? nics.back() : other;
-  };
-  return {any_other, others.background_load, Time(), time_limit, nics, true};
-}
-
-}  // namespace
 
 Partition::Partition(Context& its_context, const PlacedScenario& placed, const Library& library,
                      const Execution& execution, bool skips_repeats)
@@ -37,7 +23,7 @@ Partition::Partition(Context& its_context, const PlacedScenario& placed, const L
   for (const PlacedNeighbour& job : others.neighbours)
     add({placed.library(), job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
   if (others.background_load > 0)
-    background.emplace(context, network.fabric->nics(), background_load(context.wiring, others), scenario.seed);
+    background.emplace(context, network.fabric->nics(), background_load(placed), scenario.seed);
 }
 
 NetworkCounters Partition::counters() const {

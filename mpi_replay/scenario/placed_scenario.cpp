@@ -116,7 +116,7 @@ std::string placement_of(const Scenario& scenario, const System& system) {
   if (!scenario.layout.placement.empty()) return scenario.layout.placement;
   if (library.placement != "file") return library.placement;
   // The library looks in the folder where the job starts.
-  const std::string name = library.placement_file.empty() ? "MPICH_RANK_ORDER" : library.placement_file;
+  std::string name = library.placement_file.empty() ? "MPICH_RANK_ORDER" : library.placement_file;
   if (const std::filesystem::path beside_script = system.job_folder / name; exists(beside_script)) return beside_script;
   if (!std::filesystem::exists(name))
     system.settings.refuse("mpi.placement", fmt::format("there is no file {} here; name it with --placement", name));

@@ -235,6 +235,25 @@ TEST(Repeats, KeepTheirGainWithJitter) {
   EXPECT_NEAR(quick.time.real() / exact.time.real(), 1, 0.01);
 }
 
+TEST(Hybrid, KeepsTheBackgroundThatMeetsTheJobUnlessItSaturates) {
+  const auto both_at = [](double load) {
+    Scenario scenario{.machine = config_of({"example-fat-tree", {"topology.down=[8,12,32]", "topology.up=[8,4]"}}),
+                      .workload = load_workload("halo3d:ranks=128,size=16KiB,iterations=1"),
+                      .layout = {.ranks_per_node = 1},
+                      .background = load};
+    const Result exact = simulate(place(scenario), {});
+    scenario.machine.use_model(NetworkModel::hybrid);
+    return std::pair(exact, simulate(place(scenario), {}));
+  };
+  const auto [exact, quick] = both_at(0.2);
+  EXPECT_LT(quick.background.value().latency.count(), exact.background.value().latency.count() / 4);
+  EXPECT_NEAR(quick.background.value().accepted, exact.background.value().accepted, 0.02);
+  EXPECT_NEAR(quick.time.real() / exact.time.real(), 1, 0.05);
+  EXPECT_EQ(lacks(quick.approximations.at(0), {"background"}), "");
+  const auto [saturated, same] = both_at(0.4);
+  EXPECT_EQ(same.digest, saturated.digest);
+}
+
 TEST(Hybrid, HasOneDigestOnAnyEngineAndThreadsAndInDetail) {
   System system =
       plain_system("{kind: dragonfly, groups: 5, switches_per_group: 2, nics_per_switch: 2, links_per_group_pair: 1}",

@@ -41,6 +41,7 @@ std::string fitted_file(const CalibrationPlan& plan, const System& base, const s
   const std::string& on = base.config.machine_name();
   const fs::path folder = fs::absolute(plan.file).parent_path();
   std::vector<std::string> names;
+  names.reserve(plan.measurements.size());
   for (const std::string& path : plan.measurements) names.push_back(fs::path(path).filename());
   std::string text = fmt::format(
       "name: {}\nextends: {}\nsources:\n  fitted: {}\n  loose: fitted too, but the measurements could not determine it "

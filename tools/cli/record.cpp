@@ -33,8 +33,7 @@ fs::path find_program(const std::string& name) {
   const char* const path = std::getenv("PATH");
   for (const std::string_view folder :
        split(name.find('/') == std::string::npos && path != nullptr ? path : ".", ":")) {
-    if (const fs::path file = fs::path(folder) / name; access(file.c_str(), X_OK) == 0 && !is_directory(file))
-      return file;
+    if (fs::path file = fs::path(folder) / name; access(file.c_str(), X_OK) == 0 && !is_directory(file)) return file;
   }
   throw InputError("there is no program {}", name);
 }

@@ -43,6 +43,7 @@ std::vector<std::string> thresholds_verdict(const ThresholdAdvice& advice) {
       best.unexpected + advice.more_buffers > advice.memory_limit ? "over" : "within", show(advice.memory_limit)));
   for (const ThresholdPoint& point : advice.chosen) {
     std::vector<std::string> names;
+    names.reserve(point.companions.size());
     for (const auto& [name, value] : point.companions) names.push_back(name);
     if (!names.empty())
       sentences.push_back(fmt::format("{} must not be set without {}.", point.knob.name, join(names, " and ")));

@@ -174,7 +174,7 @@ class Reader {
     const std::uint32_t later = labelled();
     const bool on_start = is_keyword(words_[next_++], "irequires");
     const std::uint32_t earlier = labelled();
-    edges_.emplace_back(earlier, Graph::Dependant{later & 0x7fff'ffffU, on_start});
+    edges_.emplace_back(earlier, Graph::Dependant{later, on_start});
     ++tasks_[earlier].dependants_end;
     ++tasks_[later].dependencies;
   }

@@ -24,8 +24,8 @@ struct Graph {
   };
   /// A task that waits for another to start (GOAL's `irequires`), or to end (`requires`).
   struct Dependant {
-    std::uint32_t task : 31;
-    bool on_start : 1;
+    std::uint32_t task = 0;
+    bool on_start = false;
   };
 
   std::vector<Task> tasks;

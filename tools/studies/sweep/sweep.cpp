@@ -12,8 +12,8 @@ std::size_t count_points(const Scenario& scenario, const SweepPlan& plan) {
   std::size_t count = 1;
   for (const SweepAxis& axis : plan.axes) {
     if (axis.values.empty()) throw InputError("--vary: {} has no values", axis.name);
-    if ((count *= axis.values.size()) > most_points)
-      throw InputError("--vary: past the limit of {} points", with_commas(most_points));
+    count *= axis.values.size();
+    if (count > most_points) throw InputError("--vary: past the limit of {} points", with_commas(most_points));
     const auto is_same = [&](const SweepAxis& other) { return lower(other.name) == lower(axis.name); };
     if (std::count_if(plan.axes.begin(), plan.axes.end(), is_same) > 1)
       throw InputError("--vary: {} is varied twice", axis.name);
