@@ -236,10 +236,11 @@ TEST(Repeats, KeepTheirGainWithJitter) {
 }
 
 TEST(Hybrid, KeepsTheBackgroundThatMeetsTheJobUnlessItSaturates) {
-  const auto both_at = [](double load) {
+  const auto both_at = [](double load, std::uint64_t seed = 1) {
     Scenario scenario{.machine = config_of({"example-fat-tree", {"topology.down=[8,12,32]", "topology.up=[8,4]"}}),
                       .workload = load_workload("halo3d:ranks=128,size=16KiB,iterations=1"),
                       .layout = {.ranks_per_node = 1},
+                      .seed = seed,
                       .background = load};
     const Result exact = simulate(place(scenario), {});
     scenario.machine.use_model(NetworkModel::hybrid);
@@ -248,7 +249,13 @@ TEST(Hybrid, KeepsTheBackgroundThatMeetsTheJobUnlessItSaturates) {
   const auto [exact, quick] = both_at(0.2);
   EXPECT_LT(quick.background.value().latency.count(), exact.background.value().latency.count() / 4);
   EXPECT_NEAR(quick.background.value().accepted, exact.background.value().accepted, 0.02);
-  EXPECT_NEAR(quick.time.real() / exact.time.real(), 1, 0.05);
+  // The two draw different packets, so only the mean over seeds can agree.
+  double ratios = 0;
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    const auto [one, other] = both_at(0.2, seed);
+    ratios += other.time.real() / one.time.real();
+  }
+  EXPECT_NEAR(ratios / 10, 1, 0.03);
   EXPECT_EQ(lacks(quick.approximations.at(0), {"background"}), "");
   const auto [saturated, same] = both_at(0.4);
   EXPECT_EQ(same.digest, saturated.digest);
