@@ -8,6 +8,7 @@ namespace fabrisim {
 
 /// The `packet` model: messages cross the `Fabric` packet by packet, so contention, back pressure, adaptive routing and
 /// congestion control all act on them. It is the most faithful model, and its cost grows with packets times hops.
+/// The `hybrid` model is the same transport, with `Trains` enabled in its fabric.
 ///
 /// Packets carry no data. A message's envelope goes ahead to the receiver's partition as a record, and stays unseen
 /// until all its packets are in. Envelopes come in the order of sending, which is how a stream's order is restored

@@ -65,8 +65,8 @@ inline void extend_by_flight(Path& path, Time until, const Flight& flight) {
 }
 
 /// The network between the NICs, as the nodes see it: it takes a message and, later, hands over its envelope. The
-/// packet, flow and analytic models implement it. Only Nodes sends on it, and only what leaves a node. Nothing is ever
-/// lost.
+/// packet, hybrid, flow and analytic models implement it. Only Nodes sends on it, and only what leaves a node. Nothing
+/// is ever lost.
 class Transport : public Pinned {
  public:
   /// Called on the receiving node, when all of a message has arrived, with the number of switches that its first

@@ -27,7 +27,8 @@ struct Progress {
 /// To standard error.
 void print_warning(const std::string& text);
 
-/// How a run is carried out, and how much it notes; none of this changes what happens in it.
+/// How a run is carried out, and how much it notes; none of this changes what happens in it. But `run` gives a run
+/// that traces ranks or a message the packet model in place of the hybrid one, which would leave calls and packets out.
 struct Execution {
   /// Makes the engine of a run that has one partition; by default the window engine.
   std::function<std::unique_ptr<Engine>(EngineShape)> engine{};
