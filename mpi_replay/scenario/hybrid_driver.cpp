@@ -21,7 +21,7 @@ constexpr double costly_sample = 5'000'000;
 constexpr std::int64_t long_sample = 24;
 
 struct CheckpointState {
-  TrainDemand demand;
+  TrainDemand demand{};
   std::int64_t work = 0;
   Time next_look = time_limit;
   Time reached;
@@ -35,10 +35,13 @@ struct CheckpointState {
 };
 
 CheckpointState state_of(const Partition& partition) {
-  const Fabric& fabric = *partition.network.fabric;
-  const Repeats* const repeats = partition.jobs[0]->repeats();
-  return {fabric.trains().demand(), fabric.nics().transmissions() + partition.jobs[0]->messages_sent(),
-          repeats != nullptr ? repeats->next_look() : time_limit, partition.context.engine.reached()};
+  CheckpointState state{.work = partition.jobs[0]->messages_sent(), .reached = partition.context.engine.reached()};
+  if (const Repeats* const repeats = partition.jobs[0]->repeats()) state.next_look = repeats->next_look();
+  if (const Fabric* const fabric = partition.network.fabric) {
+    state.demand = fabric->trains().demand();
+    state.work += fabric->nics().transmissions();
+  }
+  return state;
 }
 
 struct LongestQueue {
@@ -87,11 +90,13 @@ bool HybridDriver::on_halt() {
 void HybridDriver::on_checkpoint(Time now) {
   const CheckpointState state = run_.merged(partitions_, state_of);
   for (const auto& partition : partitions_) {
-    partition->network.fabric->trains().adjust(state.demand);
+    if (Fabric* const fabric = partition->network.fabric) {
+      fabric->trains().adjust(state.demand);
+      shortcuts_.longest_train = std::max(shortcuts_.longest_train, fabric->trains().length());
+    }
     if (state.next_look >= now && state.next_look < time_limit)
       partition->context.engine.checkpoint_after(state.next_look);
   }
-  shortcuts_.longest_train = std::max(shortcuts_.longest_train, partitions_[0]->network.fabric->trains().length());
   if (state.next_look < now) look_at_loops(state.work);
 }
 

@@ -14,6 +14,7 @@ struct CannotSkip {};
 
 /// Makes the `hybrid` model's choices for a whole run: the length of Trains, and which iterations Repeats leaves out.
 /// It decides only at checkpoints, and only from sums over all partitions, so threads and processes change nothing.
+/// The `analytic` model has no trains, but skips loops in the same way.
 ///
 /// A loop is skipped once its pace is known well enough. That takes two jumps, with a few simulated iterations between
 /// them. The machine drains at each, so what it counted between the two is exactly those iterations' share, and the

@@ -110,8 +110,10 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
 
 Result run_once(const PlacedScenario& placed, const Library& library, Execution execution) {
   if (execution.traced_message) execution = execution.alone();
-  // Other traffic never drains.
-  bool skips_repeats = placed.machine().model == NetworkModel::hybrid && !placed.others.any();
+  const NetworkModel model = placed.machine().model;
+  // Other traffic never drains, and a trace of calls or of a message needs every iteration.
+  bool skips_repeats = (model == NetworkModel::hybrid || model == NetworkModel::analytic) && !placed.others.any() &&
+                       !execution.traced_message && execution.traced_ranks == 0;
   while (true) {
     try {
       return run_partitions(placed, library, execution, skips_repeats);

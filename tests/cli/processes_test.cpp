@@ -20,6 +20,7 @@ TEST_F(Processes, GiveTheResultOfOne) {
         "alltoall:ranks=8,size=64 --out out --force --json",
         "run alltoall:ranks=16,size=3000 --on small.yaml --ppn 1 --set switch.buffer=4KiB --csv link_timeline "
         "--set 'topology={kind: fat-tree, down: [4, 4], up: [1]}'",
+        "run bcast:ranks=3,size=8MB --on small.yaml --ppn 1 --allocation spread --json",
         "saturate --on example-fat-tree --loads 0.3 --duration 5us --json",
         "sweep fft:ranks=16 --on small.yaml --vary links.latency=10ns..640ns --json"}) {
     const Outcome outcome = spread(arguments);

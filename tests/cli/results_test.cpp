@@ -45,6 +45,15 @@ TEST_F(Results, AMessagesWayIsPrintedAndABadNameIsRefused) {
     EXPECT_EQ(lacks(refusal(halo + "--trace-message " + name), {"--trace-message"}), "") << name;
 }
 
+TEST_F(Results, SayWhatWasExtrapolatedAndRunAgainToTheSameDigest) {
+  const Json result = json("run halo3d:ranks=16,size=2500,iterations=3000 --on small.yaml --ppn 1 --out out");
+  EXPECT_EQ(result["model"], "hybrid");
+  EXPECT_GT(result["shortcuts"]["skipped_iterations"], 2000);
+  EXPECT_EQ(lacks(result["verdict"].back(), {"extrapolated"}), "");
+  EXPECT_EQ(json("rerun out")["same_digest"], true);
+  EXPECT_EQ(json(halo + "--perfetto calls.json")["model"], "packet");
+}
+
 TEST_F(Results, LinkBytesAreConserved) {
   run(halo + "--set routing.algorithm=adaptive --out out");
   const Hdf5File file(folder.path("out/result.h5"));

@@ -223,6 +223,20 @@ TEST(Repeats, LeaveADeadlockAfterALoopAsItIs) {
   EXPECT_EQ(error_of([&] { run_on(system, script); }), exact);
 }
 
+TEST(Repeats, AreSkippedWithoutPacketsToo) {
+  System system = plain_system(small_torus);
+  system.machine.model = NetworkModel::analytic;
+  const auto workload = load_workload("halo2d:ranks=16,size=5000,iterations=3000,compute=3us");
+  const Result whole = run_on(system, *workload, {.traced_ranks = 1});
+  const Result quick = run_on(system, *workload, {.detailed = true});
+  EXPECT_EQ(whole.shortcuts.skipped_iterations, 0);
+  EXPECT_GT(quick.shortcuts.skipped_iterations, 2000);
+  EXPECT_NEAR(quick.time.real() / whole.time.real(), 1, 0.002);
+  expect_same_counts(quick, whole);
+  EXPECT_EQ(quick.network.link_bytes, whole.network.link_bytes);
+  EXPECT_EQ(run_on(system, *workload, {.threads = 3, .least_nodes_a_thread = 1}).digest, quick.digest);
+}
+
 TEST(Repeats, KeepTheirGainWithJitter) {
   Scenario scenario{.machine = config_of({"example-torus"}),
                     .workload = load_workload("halo3d:ranks=27,size=1000,iterations=2500,compute=20us"),

@@ -107,6 +107,9 @@ std::vector<std::string> verdict_on(const Json& run) {
         "The work is uneven or takes turns: a rank computes for {} on average, but the critical path for {}.",
         show_seconds(mean_s), show_seconds(json_number(path, "compute"))));
   }
+  if (const double skipped_s = json_number(run, "shortcuts", "skipped_s"); skipped_s > 0)
+    sentences.push_back(fmt::format("Of its time, {} is extrapolated from iterations that were simulated.",
+                                    percent(skipped_s / time_s)));
   return sentences;
 }
 
