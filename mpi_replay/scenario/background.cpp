@@ -47,7 +47,7 @@ bool has_headroom(const Machine& machine, const std::vector<NicId>& nics, double
 }
 
 /// Those of `nics` that are in the jobs' groups; nothing if all the traffic has to be simulated.
-std::optional<std::vector<NicId>> near_the_jobs(const PlacedScenario& placed, std::vector<NicId> nics) {
+std::optional<std::vector<NicId>> near_the_jobs(const PlacedScenario& placed, const std::vector<NicId>& nics) {
   constexpr std::size_t least_nics = 2048;
   constexpr std::size_t least_gain = 4;
   const Machine& machine = placed.machine();
@@ -65,11 +65,11 @@ std::optional<std::vector<NicId>> near_the_jobs(const PlacedScenario& placed, st
   };
   add(placed.placement());
   for (const PlacedNeighbour& neighbour : placed.others.neighbours) add(neighbour.placement);
+  std::vector<NicId> near = nics;
+  std::erase_if(near, [&](NicId nic) { return !groups.contains(group_of(nic)); });
+  if (near.empty() || 2 * near.size() * least_gain > nics.size()) return std::nullopt;
   if (!has_headroom(machine, nics, placed.others.background_load)) return std::nullopt;
-  const std::size_t all = nics.size();
-  std::erase_if(nics, [&](NicId nic) { return !groups.contains(group_of(nic)); });
-  if (nics.empty() || 2 * nics.size() * least_gain > all) return std::nullopt;
-  return nics;
+  return near;
 }
 
 }  // namespace

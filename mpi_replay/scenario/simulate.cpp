@@ -66,9 +66,10 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
   // Alone, a job that is stuck runs out of events.
   const auto share_done = [&] { return partitions[0]->jobs[0]->share_done(); };
   while (run.advance(share_done) ? !(others.any() && is_stuck(0)) : hybrid.on_halt()) continue;
+  const Activity left = activity_of(0);
   // Only a run without jumps can tell a deadlock of the program from one that they caused.
-  if (hybrid.has_jumped() && activity_of(0).ranks_left > 0) throw CannotSkip();
-  if (const Activity left = activity_of(0); left.ranks_left > 0 && !left.is_stuck()) {
+  if (hybrid.has_jumped() && left.ranks_left > 0) throw CannotSkip();
+  if (left.ranks_left > 0 && !left.is_stuck()) {
     throw Deadlock(fmt::format("the fabric has deadlocked with {} in it: under the routing algorithm {}, packets wait "
                                "for each other's buffers in a circle",
                                counted(left.in_flight, "message"), placed.machine().routing_name),
