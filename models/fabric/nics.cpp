@@ -58,8 +58,6 @@ void Nics::inject(Injection&& injection) {
   header.adaptive = header.adaptive && adapts_ && (injection.bulk || ordered_ != SteeringSpec::Ordered::fixed);
   header.per_flow = header.adaptive && !injection.bulk && ordered_ == SteeringSpec::Ordered::per_flow;
   const std::uint8_t queue = queue_for(header);
-  injection.size_class = Trains::size_class(packet_.packets_in(injection.bytes));
-  header.tiny = Trains::is_tiny(injection.size_class);
   if (is_idle(id)) {
     const Bytes size = next_size(injection);
     if (links_.has_room(output, queue, size) && admit(injection, size) &&

@@ -19,8 +19,7 @@ struct Injection {
   bool bulk = false;
   /// Its sender wants to hear when the last byte has left.
   bool awaited = false;
-  /// For `Trains`; the NIC sets it.
-  std::uint8_t size_class = 0;
+  TrainLimits train_limits{};
   /// Names it to its sender; `no_slot` for a datagram.
   Slot handle = no_slot;
   Bytes bytes;
@@ -118,7 +117,7 @@ class Nics : public Pinned {
   /// On the wire, of its next packet or train.
   Bytes next_size(const Injection& injection) {
     if (injection.bytes <= packet_.payload) return packet_.on_wire(injection.bytes);
-    const std::int64_t length = trains_.next_length(injection.size_class, injection.header.opens_message);
+    const std::int64_t length = trains_.next_length(injection.train_limits, injection.header.opens_message);
     return injection.bytes >= packet_.payload * length ? packet_.full() * length : packet_.all_on_wire(injection.bytes);
   }
   bool admit(const Injection& injection, Bytes size);

@@ -42,8 +42,8 @@ class RoutePolicy {
   };
 
   [[nodiscard]] Bytes remote_backlog(SwitchId here, PortId port) const;
-  /// Among trains, news comes less often and queues change more slowly. So it is dated ahead, to last longer.
-  [[nodiscard]] Time dated(Time now, Time lifetime) const { return now + lifetime * (trains_.stretch() - 1); }
+  /// Among trains, feedback and a flow's packets come less often. So they are dated ahead, to last as much longer.
+  [[nodiscard]] Time dated(Time now, Time lifetime) const { return now + lifetime * (trains_.length() - 1); }
   // Other units may be up to a lookahead behind, and must still find what they would have.
   [[nodiscard]] bool is_forgotten(Time since, Time lifetime, Time now) const {
     return since + lifetime + engine_.lookahead() < now;

@@ -1,6 +1,8 @@
 #include "models/fabric/trains.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 
 namespace fabrisim {
 namespace {
@@ -11,6 +13,26 @@ constexpr double windows_a_message = 8;
 /// Shorter trains would gain too little to give up the exact result. So would a calm moment in a run that has queues.
 constexpr std::int64_t shortest_train = 4;
 constexpr std::int64_t shortest_when_calm = 8;
+/// A message has at least so many trains, since whatever comes to meet one must wait for its end.
+constexpr double least_trains = 64;
+/// In one message from each of a job's flows. So many take the simulator some hundredths of a second.
+constexpr double most_trains = 32'768;
+
+/// A message's error grows less than in proportion to its trains' length, so the time outside counts several times.
+constexpr double weight_outside = 3;
+/// A tiny message may wait for a few full buffers. That is about a hundredth of the time that so many take.
+constexpr std::int64_t buffers_between_messages = 200;
+
+/// The power of two below it, with a margin for a message that is just short of one.
+std::uint8_t limit_of(double length) {
+  return static_cast<std::uint8_t>(std::ilogb(std::clamp(1.1 * length, 1.0, 0x1p32)));
+}
+
+/// Nothing if there are no messages.
+std::optional<std::int64_t> length_allowed_by(const TrainDemand::Messages& messages) {
+  const auto* const first = std::ranges::find_if(messages, [](int count) { return count > 0; });
+  return first == messages.end() ? std::nullopt : std::optional(std::int64_t{1} << (first - messages.begin()));
+}
 
 /// A train hides the wait for credits or acknowledgements, so it would be too quick where those limit a stream.
 bool streams_freely(const Machine& machine) {
@@ -27,7 +49,9 @@ void TrainDemand::merge(const TrainDemand& other) {
   for (std::size_t i = 0; i < when_busy.size(); ++i) {
     when_busy[i] += other.when_busy[i];
     when_calm[i] += other.when_calm[i];
+    when_costly[i] += other.when_costly[i];
   }
+  packets += other.packets;
   has_started = has_started || other.has_started;
   has_queued = has_queued || other.has_queued;
   is_stopped = is_stopped || other.is_stopped;
@@ -45,6 +69,10 @@ Trains::Trains(const Context& context, bool wanted, std::optional<Bytes> window)
     : engine_(context.engine),
       enabled_(wanted && streams_freely(context.machine)),
       packet_time_(std::max(context.machine.packet.full() / context.machine.links[host_links].bandwidth, Time(1))),
+      least_latency_((context.machine.nic.latency + context.machine.links[host_links].latency) * 2 +
+                     context.machine.switches.latency),
+      bypass_gap_(context.machine.switches.buffer * buffers_between_messages /
+                  context.machine.links[host_links].bandwidth),
       room_(room_of(context.machine)),
       buffer_(context.machine.switches.buffer.real() / context.machine.packet.full().real()),
       routes_(context.wiring, *context.machine.routing) {
@@ -65,46 +93,63 @@ void Trains::set_length(std::int64_t length) {
   short_wait_ = packet_time_ * (length + length / 2 + 2);
 }
 
-void Trains::count(NicId from, NicId to, std::int64_t packets, int change) {
-  if (is_tiny(size_class(packets))) return;
-  const std::int64_t when_calm = longest_for(size_class(packets));
-  std::int64_t when_busy = 1;
-  if (when_calm > 1) {
-    const double trains = window_ ? windows_a_message * *window_
-                                  : routes_a_message * buffer_ * static_cast<double>(routes_.find(from, to).size() - 1);
-    // The margin is for a message that is just short of a power of two.
-    when_busy =
-        std::clamp<std::int64_t>(static_cast<std::int64_t>(1.1 * static_cast<double>(packets) / trains), 1, when_calm);
-  }
-  demand_.when_busy[size_class(when_busy)] += change;
-  demand_.when_calm[size_class(when_calm)] += change;
+void Trains::count(TrainLimits limits, std::int64_t packets, int change) {
+  demand_.when_busy[limits.when_busy] += change;
+  demand_.when_calm[limits.when_calm] += change;
+  demand_.when_costly[limits.when_costly] += change;
+  demand_.packets += packets * change;
 }
 
-void Trains::on_injection(NicId from, NicId to, std::int64_t packets) {
-  if (is_tiny(size_class(packets))) return;
-  count(from, to, packets, 1);
+// A path does not count its messages, but each has added at least the least latency to its distance.
+Time Trains::time_between_messages(const Path& path) const {
+  Time outside = path.end() - since_;
+  for (const Cause cause : {Cause::handshakes, Cause::wire, Cause::distance, Cause::nic, Cause::fabric})
+    outside -= path.spent(cause);
+  return std::max(outside, Time()) / (1 + path.spent(Cause::distance).count() / least_latency_.count());
+}
+
+TrainLimits Trains::on_injection(NicId from, NicId to, std::int64_t packets, const Path& path, std::uint32_t flows) {
+  const auto own = static_cast<double>(packets);
+  const double with_time_outside =
+      own + weight_outside * time_between_messages(path).real() / packet_time_.real() / flows;
+  TrainLimits limits;
+  if (with_time_outside > least_trains) {
+    const double trains = std::max(
+        least_trains, window_ ? windows_a_message * *window_
+                              : routes_a_message * buffer_ * static_cast<double>(routes_.find(from, to).size() - 1));
+    limits = {limit_of(own / trains), limit_of(own / least_trains), limit_of(with_time_outside / trains)};
+    // A train that takes its true room is in no slow motion.
+    if (limits.when_calm > 0) limits.when_costly = std::max(limits.when_costly, limit_of(static_cast<double>(room_)));
+  }
+  count(limits, packets, 1);
   demand_.has_started = true;
   if (length_ > 1) engine_.checkpoint_after(engine_.now() + packet_time_ * (first_length / 2));
+  return limits;
 }
 
-void Trains::adjust(const TrainDemand& all) {
+void Trains::adjust(const TrainDemand& all, Time since) {
+  since_ = since;
   demand_.has_started = demand_.has_queued = false;
   is_calm_ = (is_calm_ || all.has_started) && !all.has_queued;
   has_ever_queued_ = has_ever_queued_ || all.has_queued;
   if (all.is_stopped) {
     enabled_ = false;
+    costly_length_ = 1;
     set_length(1);
     return;
   }
-  const auto allowed_by = [](const auto& messages) {
-    return std::int64_t{1} << (std::ranges::find_if(messages, [](int count) { return count > 0; }) - messages.begin());
-  };
-  if (allowed_by(all.when_calm) >> all.when_calm.size() != 0) return;
-  std::int64_t length = allowed_by(all.when_busy);
+  const std::optional<std::int64_t> when_calm = length_allowed_by(all.when_calm);
+  if (!when_calm) return;
+  const auto messages = static_cast<double>(std::reduce(all.when_calm.begin(), all.when_calm.end()));
+  most_messages_ = std::max(most_messages_, messages);
+  const double needed = static_cast<double>(all.packets) / messages * most_messages_ / most_trains;
+  costly_length_ = std::min(std::int64_t{1} << limit_of(needed), length_allowed_by(all.when_costly).value_or(1));
+  const std::int64_t when_busy = length_allowed_by(all.when_busy).value_or(1);
+  if (costly_length_ > std::max(when_busy, 2 * room_)) blur_ = std::max(blur_, packet_time_ * costly_length_);
+  std::int64_t length = std::max(when_busy, costly_length_);
   if (length_ == 1 && length < shortest_train) length = 1;
-  if (is_calm_ && !all.has_started &&
-      (length_ > 1 || (!has_ever_queued_ && allowed_by(all.when_calm) >= shortest_when_calm)))
-    length = std::max(length, std::min(2 * length_, allowed_by(all.when_calm)));
+  if (is_calm_ && !all.has_started && (length_ > 1 || (!has_ever_queued_ && *when_calm >= shortest_when_calm)))
+    length = std::max(length, std::min(2 * length_, *when_calm));
   set_length(std::min(length, limit_));
 }
 

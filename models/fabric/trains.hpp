@@ -9,12 +9,23 @@
 
 namespace fabrisim {
 
+/// The longest trains that one message allows, as powers of two.
+struct TrainLimits {
+  /// Where flows meet, and where nothing queues: its own latency then stays true.
+  std::uint8_t when_busy = 0;
+  std::uint8_t when_calm = 0;
+  /// Where that would cost too much: the run's time then still does.
+  std::uint8_t when_costly = 0;
+};
+
 /// What the traffic allows. Only the sum over all partitions means anything.
 struct TrainDemand {
-  /// The messages that have not arrived, by the power of two of the longest trains that they allow: where flows meet,
-  /// and where nothing queues.
-  std::array<std::int32_t, 40> when_busy{};
-  std::array<std::int32_t, 40> when_calm{};
+  /// The messages that have not arrived, by each of their limits, and their packets.
+  using Messages = std::array<std::int32_t, 40>;
+  Messages when_busy{};
+  Messages when_calm{};
+  Messages when_costly{};
+  std::int64_t packets = 0;
   // Since the last checkpoint.
   bool has_started = false;
   /// Something has waited in a switch for more than a train, or congestion control has held a source back.
@@ -32,6 +43,10 @@ struct TrainDemand {
 /// would with packets, but in slow motion. That vanishes in the whole only if a message has several times more trains
 /// than its route can hold. Where nothing queues, trains grow much longer.
 ///
+/// A large job may spend most of its time outside the network. An error of a few trains in each message then vanishes
+/// in the run's time, so a message counts as longer by its share of that time. It is used only where trains are too
+/// many.
+///
 /// Flows take turns by train, which is fair only among trains of one length. So the whole fabric has one length, which
 /// is set anew at checkpoints, and shrinks as soon as a shorter message starts. A tiny message, such as a handshake, is
 /// not counted, and slips between the packets of a train.
@@ -48,25 +63,29 @@ class Trains {
   /// The most packets that a train has now.
   [[nodiscard]] std::int64_t length() const { return length_; }
 
+  /// The time of the longest train that has kept the run's time true, but not each message's latency; 0 if none has.
+  [[nodiscard]] Time blur() const { return blur_; }
+
   /// The most packets that a train counts as, in buffers, loads and windows.
   static std::int64_t room_of(const Machine& machine);
-  /// By how much queues are in slow motion now.
-  [[nodiscard]] std::int64_t stretch() const { return std::max<std::int64_t>(1, length_ / room_); }
 
-  /// The power of two below a message's packets.
-  static std::uint8_t size_class(std::int64_t packets) {
-    return static_cast<std::uint8_t>(std::bit_width(static_cast<std::uint64_t>(packets)) - 1);
-  }
-  static bool is_tiny(std::uint8_t size_class) { return size_class < 2; }
+  static bool is_tiny(std::int64_t packets) { return packets < 4; }
   /// For a NIC: the packets of a message's next train. Its first is short, so that a checkpoint can come between.
-  std::int64_t next_length(std::uint8_t size_class, bool is_first) {
-    if (!enabled_ || size_class < least_class) return 1;
+  std::int64_t next_length(TrainLimits limits, bool is_first) {
+    if (!enabled_ || std::max(limits.when_calm, limits.when_costly) == 0) return 1;
     engine_.checkpoint_after(engine_.now() + interval_);
-    return std::min({length_, longest_for(size_class), is_first ? first_length : length_});
+    const std::int64_t own = std::min(std::int64_t{1} << limits.when_calm, is_first ? first_length : length_);
+    return std::min(length_, std::max(own, std::min(std::int64_t{1} << limits.when_costly, costly_length_)));
   }
 
-  void on_injection(NicId from, NicId to, std::int64_t packets);
-  void on_arrival(NicId from, NicId to, std::int64_t packets) { count(from, to, packets, -1); }
+  /// Whether a tiny message may take the `Bypass`: trains are too many, and its path would hardly feel any queue.
+  [[nodiscard]] bool lets_bypass(const Path& path) const {
+    return costly_length_ > room_ && time_between_messages(path) > bypass_gap_;
+  }
+
+  /// For a message that is not tiny. `path` leads up to it, and `flows` share its NIC.
+  TrainLimits on_injection(NicId from, NicId to, std::int64_t packets, const Path& path, std::uint32_t flows);
+  void on_arrival(TrainLimits limits, std::int64_t packets) { count(limits, packets, -1); }
   /// A packet or a train leaves a switch after so long.
   void on_wait(Time wait) { demand_.has_queued = demand_.has_queued || wait > short_wait_; }
 
@@ -79,31 +98,37 @@ class Trains {
   void on_refusal() { demand_.has_queued = true; }
 
   [[nodiscard]] const TrainDemand& demand() const { return demand_; }
-  /// At a checkpoint, with the demand of all partitions.
-  void adjust(const TrainDemand& all);
+  /// At a checkpoint, with the demand of all partitions. What is simulated `since` some time may stand for much more,
+  /// so earlier time cannot outweigh its errors.
+  void adjust(const TrainDemand& all, Time since);
 
  private:
-  /// A message has at least 64 trains, since whatever comes to meet one must wait for its end. So one of fewer than 128
-  /// packets has none.
-  static constexpr std::uint8_t least_class = 7;
-  static std::int64_t longest_for(std::uint8_t size_class) {
-    return std::int64_t{1} << (std::clamp<int>(size_class, least_class - 1, 62) - (least_class - 1));
-  }
   static constexpr std::int64_t first_length = 16;
 
-  void count(NicId from, NicId to, std::int64_t packets, int change);
+  /// The time that the path has spent outside the network, for each of its messages.
+  [[nodiscard]] Time time_between_messages(const Path& path) const;
+  void count(TrainLimits limits, std::int64_t packets, int change);
   void set_length(std::int64_t length);
 
   Engine& engine_;
   bool enabled_;
   /// Of a full packet on a NIC's link.
   Time packet_time_;
+  /// Of a message between two NICs of one switch.
+  Time least_latency_;
+  Time bypass_gap_;
   std::int64_t room_;
   /// In trains.
   double buffer_;
   std::optional<double> window_;
   std::int64_t limit_ = 1;
   std::int64_t length_ = 1;
+  /// What the length was raised to, if trains were too many.
+  std::int64_t costly_length_ = 1;
+  /// The most that have been under way at a checkpoint.
+  double most_messages_ = 0;
+  Time blur_;
+  Time since_;
   /// Nothing has queued since the latest message started.
   bool is_calm_ = false;
   bool has_ever_queued_ = false;

@@ -19,7 +19,8 @@ PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sha
         transits_[from_other_partitions_.at(record.key)].departure = std::move(record.departure);
       })),
       messages_sent_(context.by_node<std::uint32_t>()),
-      pace_(context) {
+      pace_(context),
+      bypass_(context, [this](const Packet& packet) { on_packet(packet); }) {
   last_of_stream_.max_load_factor(dense_load);
   for (const LinkSpec& link : std::span(context.machine.links).subspan(1))
     fastest_in_fabric_ = std::max(fastest_in_fabric_, link.bandwidth);
@@ -77,17 +78,27 @@ void PacketTransport::inject(Slot slot) {
   const Time now = context_.engine.now();
   fabric_.nics().open(message.from);
   departure.nic = now - departure.path.end() - fabric_.nics().worked_until(message.from, now);
-  if (Trains& trains = fabric_.trains(); trains.are_enabled())
-    trains.on_injection(message.from, message.to, packet_.packets_in(message.bytes));
-  fabric_.nics().inject({.header = {.source = message.from,
-                                    .destination = message.to,
-                                    .message = transit.leaves_partition ? transit.number : slot,
-                                    .adaptive = message.adaptive,
-                                    .odd = is_odd(transit.number),
-                                    .cross_traffic = message.cross_traffic,
-                                    .leaves_partition = transit.leaves_partition},
+  const std::int64_t packets = packet_.packets_in(message.bytes);
+  const Packet header{.source = message.from,
+                      .destination = message.to,
+                      .message = transit.leaves_partition ? transit.number : slot,
+                      .tiny = Trains::is_tiny(packets),
+                      .adaptive = message.adaptive,
+                      .odd = is_odd(transit.number),
+                      .cross_traffic = message.cross_traffic,
+                      .leaves_partition = transit.leaves_partition};
+  Trains& trains = fabric_.trains();
+  if (!header.tiny && trains.are_enabled()) {
+    departure.train_limits = trains.on_injection(message.from, message.to, packets, departure.path,
+                                                 fabric_.nics().backlog(message.from) + 1);
+  } else if (trains.lets_bypass(departure.path) && !transit.departed) {
+    on_last_packet(slot, bypass_.send(header, message.bytes, transit.number));
+    return;
+  }
+  fabric_.nics().inject({.header = header,
                          .bulk = !message.ordered,
                          .awaited = static_cast<bool>(transit.departed),
+                         .train_limits = departure.train_limits,
                          .handle = slot,
                          .bytes = message.bytes});
 }
@@ -140,8 +151,8 @@ void PacketTransport::on_packet(const Packet& packet) {
   transit.longest_wait = std::max(transit.longest_wait, packet.longest_wait);
   transit.packets_left -= fabric_.links().packets_in(size_of(packet));
   if (transit.packets_left > 0) return;
-  if (Trains& trains = fabric_.trains(); trains.are_enabled())
-    trains.on_arrival(packet.source, packet.destination, packet_.packets_in(transit.message.bytes));
+  if (Trains& trains = fabric_.trains(); !packet.tiny && trains.are_enabled())
+    trains.on_arrival(transit.departure.train_limits, packet_.packets_in(transit.message.bytes));
   if (packet.leaves_partition) from_other_partitions_.erase(key);
 
   Engine& engine = context_.engine;
@@ -189,6 +200,7 @@ NetworkCounters PacketTransport::counters() const {
   NetworkCounters counters{fabric_.nics().packets(), fabric_.nics().adaptive_packets(), fabric_.switches().crossings(),
                            pace_.busiest()};
   fabric_.links().count_into(counters);
+  counters.add(bypass_.counters(), 1);
   return counters;
 }
 

@@ -2,6 +2,7 @@
 
 #include "models/fabric/fabric.hpp"
 #include "models/fabric/message_pace.hpp"
+#include "models/transport/bypass.hpp"
 #include "models/transport/transport.hpp"
 
 namespace fabrisim {
@@ -31,7 +32,8 @@ class PacketTransport final : public Transport {
     Time wire;
     /// When its tail has left.
     Time end;
-    void fields(auto& pass) { pass(path, nic, wire, end); }
+    TrainLimits train_limits;
+    void fields(auto& pass) { pass(path, nic, wire, end, train_limits); }
   };
   /// A message under way. Where both ends are in one partition they share it: the sender writes nothing that the
   /// receiver still reads.
@@ -88,6 +90,7 @@ class PacketTransport final : public Transport {
   RecordKind departure_record_;
   PartitionArray<std::uint32_t> messages_sent_;  // by node
   MessagePace pace_;
+  Bypass bypass_;
   Pool<Transit> transits_;
   HashMap<Slot> from_other_partitions_;  // by sending NIC and message number
   HashMap<Slot> last_of_stream_;

@@ -1,6 +1,7 @@
 #include "models/transport/whole_messages.hpp"
 
 #include "models/machine/reach.hpp"
+#include "models/transport/whole_route.hpp"
 
 namespace fabrisim {
 
@@ -33,30 +34,12 @@ Slot WholeMessageTransport::begin(const Message& wanted) {
   transit.number = messages_sent_[transit.node]++;
   transit.switches = static_cast<std::uint32_t>(route.find(from, to).size() - 1);
   transit.wire_bytes = machine.packet.all_on_wire(wanted.bytes);
-  transit.latency = machine.nic.latency * 2 + machine.switches.latency * transit.switches;
   transit.path = context.path();
-  Bandwidth slowest{std::numeric_limits<double>::infinity()};
-  for (const PortId port : route.links()) {
-    const LinkSpec& link = machine.link_at(port);
-    transit.latency += link.latency;
-    slowest.bytes_per_s = std::min(slowest.bytes_per_s, link.bandwidth.bytes_per_s);
-  }
+  const auto [latency, slowest] = idle_flight(machine, route.links());
+  transit.latency = latency;
   transit.duration = transit.wire_bytes / slowest;
-  if (!wanted.cross_traffic) {
-    count_on_route(counters_.link_bytes, transit.wire_bytes);
-    const std::int64_t packets = machine.packet.packets_in(wanted.bytes);
-    counters_.packets += packets;
-    counters_.switch_crossings += packets * transit.switches;
-  }
+  if (!wanted.cross_traffic) count_message(counters_, context, route.links(), wanted.bytes);
   return slot;
-}
-
-void WholeMessageTransport::count_on_route(std::vector<Bytes>& carried, Bytes bytes) {
-  carried.resize(context.wiring.ports());
-  for (const PortId port : route.links()) {
-    carried[port] += bytes;
-    context.observers.notify<&Observer::on_whole_message>(port, bytes);
-  }
 }
 
 void WholeMessageTransport::post(Time time, NicId at, EventKind kind, Slot slot) {
@@ -97,8 +80,8 @@ void WholeMessageTransport::on_arrival(const Event& event) {
   context.observers.notify<&Observer::on_whole_arrival>(slot);
   // The run may end long before a neighbour's message does.
   if (transit.message.cross_traffic) {
-    route.find(transit.message.from, transit.message.to);
-    count_on_route(counters_.neighbours_link_bytes, transit.wire_bytes);
+    count_on_links(counters_.neighbours_link_bytes, context, route.find(transit.message.from, transit.message.to),
+                   transit.wire_bytes);
   }
   extend(transit.path, transit, event.time, transit.latency);
   transit.path.add(Cause::distance, pace.latency_for(transit.message.bytes));

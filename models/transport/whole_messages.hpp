@@ -60,7 +60,6 @@ class WholeMessageTransport : public Transport {
     Path path;
   };
 
-  void count_on_route(std::vector<Bytes>& carried, Bytes bytes);
   void extend(Path& path, const Transit& transit, Time until, Time distance) const;
   void prefetch_departures(Events events) const;
   void on_departure(const Event& event);

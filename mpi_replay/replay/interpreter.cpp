@@ -154,7 +154,7 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
 
 void Interpreter::call_library(RankId rank, const Operation& operation) {
   const Callback done = completion_of(rank, operation.request);
-  const std::uint32_t context_id = (operation.internal ? collective_context : user_context)(operation.communicator);
+  const std::uint32_t context_id = operation.context_id();
   switch (operation.kind) {
     case OpKind::send:
       if (!operation.internal) p2p_ = {p2p_.messages + 1, p2p_.bytes + operation.bytes};

@@ -7,6 +7,7 @@
 #include "mpi_replay/scenario/background.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
 
 namespace fabrisim {
 namespace {
@@ -73,13 +74,20 @@ void require_replayable(const PlacedScenario& placed) {
   }
 }
 
-std::vector<std::string> approximations_of(const PlacedScenario& placed, const JobOutcome& job) {
+std::vector<std::string> approximations_of(const PlacedScenario& placed, const JobOutcome& job,
+                                           const Shortcuts& shortcuts) {
   std::vector<std::string> sentences = lacking_in(placed.workload().info());
   for (const std::string& sentence : left_out_by_model(placed.machine())) sentences.push_back(sentence);
   if (background_is_local(placed))
     sentences.emplace_back(
         "Only the background traffic to and from the jobs' groups is simulated, so other links show too little of it; "
         "--model packet has it all.");
+  if (!shortcuts.blur.zero())
+    sentences.push_back(
+        fmt::format("The job spends little of its time in the network, so packets moved in trains of up to {}. One "
+                    "message's latency "
+                    "may be off by a few times that; --model packet has it exactly.",
+                    show(shortcuts.blur)));
   if (job.used_switches)
     sentences.emplace_back(
         "Collectives in the switches wait only for each other, at a NIC, and their bytes are not counted on links.");

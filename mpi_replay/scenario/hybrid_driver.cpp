@@ -1,24 +1,9 @@
 #include "mpi_replay/scenario/hybrid_driver.hpp"
 
-#include <cmath>
-
 #include "models/fabric/fabric.hpp"
 
 namespace fabrisim {
 namespace {
-
-/// Of a loop's pace, before it is skipped.
-constexpr double most_uncertainty = 0.015;
-/// In iterations: what the first rank may gain on the last in the part that is skipped.
-constexpr double most_hidden_lead = 64;
-
-// Work is counted in calls, steps, messages and transmissions by a NIC. Each takes the simulator under a microsecond.
-
-/// A few iterations may agree by chance, and ranks may hold a pace for a while and then fall into another. So a sample
-/// costs at least the first of these, and is short only if it has cost the second.
-constexpr double least_sample = 100'000;
-constexpr double costly_sample = 5'000'000;
-constexpr std::int64_t long_sample = 24;
 
 struct CheckpointState {
   TrainDemand demand{};
@@ -49,16 +34,6 @@ struct LongestQueue {
   void merge(const LongestQueue& other) { messages = std::max(messages, other.messages); }
 };
 
-/// Whether the second half of the sample had longer unexpected queues than the first.
-bool queues_grow(const std::map<std::int64_t, std::uint32_t>& queues, const Pace& pace) {
-  std::array<std::uint32_t, 2> longest{};
-  for (const auto& [iteration, messages] : queues) {
-    std::uint32_t& half = longest.at(2 * iteration > pace.from.iteration + pace.to.iteration ? 1 : 0);
-    half = std::max(half, messages);
-  }
-  return longest[1] > longest[0] + longest[0] / 8 + 1;
-}
-
 struct LoopsUnderWay {
   std::vector<LoopProgress> loops;
 
@@ -74,8 +49,8 @@ struct LoopsUnderWay {
 
 }  // namespace
 
-HybridDriver::HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks)
-    : run_(run), partitions_(partitions), ranks_(ranks) {}
+HybridDriver::HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks, Skipping skipping)
+    : run_(run), partitions_(partitions), ranks_(ranks), skipping_(skipping) {}
 
 bool HybridDriver::on_halt() {
   if (const auto now = run_.take_checkpoint()) {
@@ -89,10 +64,13 @@ bool HybridDriver::on_halt() {
 
 void HybridDriver::on_checkpoint(Time now) {
   const CheckpointState state = run_.merged(partitions_, state_of);
+  Time in_loops_since;
+  for (const auto& [id, loop] : loops_) in_loops_since = std::max(in_loops_since, loop.entered);
   for (const auto& partition : partitions_) {
     if (Fabric* const fabric = partition->network.fabric) {
-      fabric->trains().adjust(state.demand);
+      fabric->trains().adjust(state.demand, in_loops_since);
       shortcuts_.longest_train = std::max(shortcuts_.longest_train, fabric->trains().length());
+      shortcuts_.blur = fabric->trains().blur();
     }
     if (state.next_look >= now && state.next_look < time_limit)
       partition->context.engine.checkpoint_after(state.next_look);
@@ -115,76 +93,67 @@ void HybridDriver::look_at_loops(std::int64_t work) {
       for (const auto& partition : partitions_) partition->jobs[0]->repeats()->forget(seen.id);
       continue;
     }
-    Loop& loop = loops_.try_emplace(seen.id, Loop{work, seen.furthest}).first->second;
-    if (loop.is_sampled) loop.queues[seen.furthest] = std::max(loop.queues[seen.furthest], queue.messages);
-    const auto jumps = loop.is_sampled ? plan(loop, seen, work) : std::nullopt;
-    if (!jumps) continue;
-    loop.is_sampled = false;
-    loop.jumps = *jumps;
-    for (const auto& partition : partitions_) partition->jobs[0]->repeats()->plan(seen.id, *jumps);
+    Loop& loop = loops_.try_emplace(seen.id, Loop{work, seen.entered}).first->second;
+    if (loop.plan) continue;
+    loop.queues[seen.furthest] = std::max(loop.queues[seen.furthest], queue.messages);
+    const std::int64_t watched = seen.furthest - loop.queues.begin()->first;
+    if (watched == 0) continue;
+    const double each =
+        static_cast<double>(seen.items) + static_cast<double>(work - loop.work) / static_cast<double>(watched);
+    // Taking the totals costs time for every port of the machine.
+    loop.plan = seen.varies_peers && skipping_ != Skipping::all
+                    ? LoopPlan()
+                    : plan_loop({seen, ranks_, each, partitions_[0]->context.wiring.ports() / 8.0, loop.queues});
+    if (!loop.plan) continue;
+    for (const auto& partition : partitions_) partition->jobs[0]->repeats()->plan(seen.id, loop.plan->jumps);
   }
-}
-
-std::optional<std::vector<Jump>> HybridDriver::plan(Loop& loop, const LoopProgress& seen, std::int64_t work) const {
-  const std::int64_t first = seen.furthest + 1;
-  const std::int64_t left = seen.iterations - first;
-  if (left < 3) return std::vector<Jump>();
-  const auto pace = pace_of(seen, ranks_);
-  if (!pace || seen.furthest == loop.furthest) return std::nullopt;
-  const double each = static_cast<double>(seen.items) +
-                      static_cast<double>(work - loop.work) / static_cast<double>(seen.furthest - loop.furthest);
-  // Halving a short run is no reason to give up the exact result.
-  if (left < 2 * first && each * static_cast<double>(left) < 4 * costly_sample) return std::vector<Jump>();
-  // Taking the totals costs time for every port of the machine.
-  if (each * static_cast<double>(left) < partitions_[0]->context.wiring.ports() / 8.0) return std::vector<Jump>();
-
-  const auto sampled = static_cast<double>(pace->iterations());
-  const double skipped_share = static_cast<double>(left) / static_cast<double>(seen.iterations);
-  const bool is_long_enough = each * sampled >= least_sample &&
-                              (pace->iterations() >= long_sample || each * sampled >= costly_sample) &&
-                              sampled >= std::max(3.0, std::sqrt(static_cast<double>(left)) / 5);
-  if (!is_long_enough || pace->uncertainty * skipped_share > most_uncertainty) return std::nullopt;
-  // Senders that run ahead will fill their receivers' queues in the end.
-  if (queues_grow(loop.queues, *pace) || pace->spreading * static_cast<double>(left) > most_hidden_lead)
-    return std::nullopt;
-
-  const std::int64_t counted = std::clamp<std::int64_t>(
-      std::min(pace->iterations() / 2, static_cast<std::int64_t>(costly_sample / 5 / each)), 1, left / 3);
-  const std::int64_t skipped = (left - counted) / counted * counted;
-  // Each jump must outlast the draining of the machine.
-  const std::int64_t first_skipped = skipped / 2;
-  if (pace->period_s * static_cast<double>(first_skipped) < 2 * to_seconds(pace->to.last.end() - pace->to.first))
-    return std::nullopt;
-  loop.pace = *pace;
-  return std::vector<Jump>{{first, first_skipped}, {first + first_skipped + counted, skipped - first_skipped}};
 }
 
 bool HybridDriver::take_jump() {
   std::vector<LoopProgress> waiting = progress();
   std::erase_if(waiting, [](const LoopProgress& seen) { return seen.held.ranks == 0; });
   if (waiting.empty()) return false;
-  if (waiting.size() > 1) throw CannotSkip();
-  const auto& held = waiting[0].held;
+  if (waiting.size() > 1) give_up();
+  const Milestone& held = waiting[0].held;
   Loop& loop = loops_.at(waiting[0].id);
-  const Pace& pace = loop.pace;
-  const Time length = from_seconds(pace.period_s * static_cast<double>(loop.jumps.at(loop.gaps.size()).iterations));
+  LoopPlan& plan = loop.plan.value();
   const Time drained = run_.merged(partitions_, state_of).reached;
+  has_spread_ = has_spread_ || plan.is_spread();
+  const Time length = length_of_jump(loop, held, drained);
   // Work that is left over has piled up during the sample, or is not the loop's own. Either way the pace was wrong.
+  const Pace& pace = plan.pace;
   const Time slack =
       std::max(from_seconds(pace.period_s), (pace.to.mean() - pace.from.mean()) / 100) + microseconds(10);
-  if (held.first + length < drained || drained - held.last.end() > slack) throw CannotSkip();
+  if (held.first + length < drained || drained - held.last.end() > slack) give_up();
 
   has_jumped_ = true;
   loop.gaps.push_back({held.mean(), within_limit(held.mean() + length)});
+  const Path gap = Path::like(pace.from.last, pace.to.last, length);
   if (loop.gaps.size() == 1) {
     loop.before = totals();
+    loop.released = held.later_by(gap);
   } else {
     count_skipped(loop);
   }
-  const Path gap = Path::like(pace.from.last, pace.to.last, length);
   for (const auto& partition : partitions_) partition->jobs[0]->repeats()->release(waiting[0].id, gap);
   return true;
 }
+
+// Where only the counted iterations tell the pace, the first jump is as short as it can be, and the second makes up.
+Time HybridDriver::length_of_jump(Loop& loop, const Milestone& held, Time drained) const {
+  LoopPlan& plan = loop.plan.value();
+  const auto time_of = [&](std::int64_t iterations) {
+    return from_seconds(plan.pace.period_s * static_cast<double>(iterations));
+  };
+  if (!plan.is_spread()) return time_of(plan.jumps.at(loop.gaps.size()).iterations);
+  if (loop.gaps.empty()) return drained - held.first;
+  const std::optional<Pace> pace = pace_of_spread(loop.released, held, plan.counted, plan.jumps[0].run);
+  if (!pace) give_up();
+  plan.pace = *pace;
+  return time_of(plan.skipped) - loop.gaps[0].length();
+}
+
+void HybridDriver::give_up() const { throw CannotSkip{has_spread_ ? Skipping::identical : Skipping::none}; }
 
 RunTotals HybridDriver::totals() {
   RunTotals all{run_.merged(partitions_, &Partition::counters),
@@ -197,25 +166,24 @@ RunTotals HybridDriver::totals() {
 }
 
 void HybridDriver::count_skipped(Loop& loop) {
-  const Jump first = loop.jumps[0];
-  const Jump second = loop.jumps[1];
-  const std::int64_t counted = second.at - first.at - first.iterations;
-  const std::int64_t skipped = first.iterations + second.iterations;
+  const auto& [jumps, counted, skipped, pace] = loop.plan.value();
+  const Time skipped_time = loop.gaps[0].length() + loop.gaps[1].length();
   RunTotals between = totals();
   between.add(std::exchange(loop.before, {}), -1);
   between.require_countable(skipped / counted);
   // No rank can have worked for longer than the iterations lasted. Jitter may make it seem so by a little.
   for (RankId rank = 0; rank < ranks_; ++rank) {
-    const RankTimes& times = between.job.times[rank];
-    const Time worked = times.compute + times.recorded + between.job.loads[rank].busy;
-    if (to_seconds(worked) > loop.pace.period_s * static_cast<double>(counted) * 1.02) throw CannotSkip();
+    const RankTimes& own = between.job.times[rank];
+    const Time worked = own.compute + own.recorded + between.job.loads[rank].busy;
+    if (to_seconds(worked) > pace.period_s * static_cast<double>(counted) * 1.02) give_up();
   }
+  const double times = static_cast<double>(skipped) / static_cast<double>(counted);
   for (const auto& partition : partitions_) {
     if (!partition->details) continue;
     const auto series = std::span(between.series).first(partition->context.engine.owns(0) ? between.series.size() : 0);
-    for (std::size_t i = 0; i < loop.gaps.size(); ++i) {
-      partition->details->fill_in(loop.gaps[i].from, loop.gaps[i].to, between.network, series,
-                                  static_cast<double>(loop.jumps[i].iterations) / static_cast<double>(counted));
+    for (const Gap gap : loop.gaps) {
+      partition->details->fill_in(gap.from, gap.to, between.network, series,
+                                  times * gap.length().real() / skipped_time.real());
     }
   }
   // The observers have counted these.
@@ -223,7 +191,7 @@ void HybridDriver::count_skipped(Loop& loop) {
   between.network.stalled.clear();
   skipped_.add(between, skipped / counted);
   shortcuts_.skipped_iterations += skipped;
-  shortcuts_.skipped_time += (loop.gaps[0].to - loop.gaps[0].from) + (loop.gaps[1].to - loop.gaps[1].from);
+  shortcuts_.skipped_time += skipped_time;
 }
 
 }  // namespace fabrisim

@@ -1,16 +1,19 @@
 #pragma once
 
-#include <map>
-
-#include "mpi_replay/scenario/pace.hpp"
+#include "mpi_replay/scenario/loop_plan.hpp"
 #include "mpi_replay/scenario/partition.hpp"
 #include "mpi_replay/scenario/result.hpp"
 #include "mpi_replay/scenario/run_totals.hpp"
 
 namespace fabrisim {
 
-/// A jump turned out not to be sound, so the run has to start again without any.
-struct CannotSkip {};
+/// Which loops may be cut short: none, those with identical iterations, or also those that vary their peers.
+enum class Skipping : std::uint8_t { none, identical, all };
+
+/// A jump turned out not to be sound, so the run has to start again with fewer.
+struct CannotSkip {
+  Skipping instead;
+};
 
 /// Makes the `hybrid` model's choices for a whole run: the length of Trains, and which iterations Repeats leaves out.
 /// It decides only at checkpoints, and only from sums over all partitions, so threads and processes change nothing.
@@ -21,11 +24,13 @@ struct CannotSkip {};
 /// result gets a multiple of that for the ones that were left out.
 class HybridDriver {
  public:
-  HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks);
+  HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks, Skipping skipping);
 
   /// Call it whenever the engines have halted. Returns whether they have more to do. Throws CannotSkip.
   bool on_halt();
 
+  /// Throws CannotSkip.
+  [[noreturn]] void give_up() const;
   [[nodiscard]] bool has_jumped() const { return has_jumped_; }
   /// What was not simulated, to be added to the counts of what was.
   [[nodiscard]] const RunTotals& skipped() const { return skipped_; }
@@ -35,38 +40,40 @@ class HybridDriver {
   struct Gap {
     Time from;
     Time to;
+    [[nodiscard]] Time length() const { return to - from; }
   };
   struct Loop {
-    /// At the first look: the simulator's work so far, and the furthest iteration.
+    /// The simulator's work until the first look.
     std::int64_t work = 0;
-    std::int64_t furthest = 0;
-    /// By the furthest iteration at each look: the longest unexpected queue since the look before.
+    Time entered;
+    /// As in LoopSample.
     std::map<std::int64_t, std::uint32_t> queues{};
-    bool is_sampled = true;
-    std::vector<Jump> jumps{};
-    Pace pace{};
-    /// Those of the jumps that have been taken, and the totals at the first.
+    /// Nothing while it is sampled.
+    std::optional<LoopPlan> plan{};
+    /// Those of the jumps that have been taken, and the totals and the ranks' times after the first.
     std::vector<Gap> gaps{};
     RunTotals before{};
+    Milestone released{};
   };
 
   void on_checkpoint(Time now);
   [[nodiscard]] std::vector<LoopProgress> progress();
   void look_at_loops(std::int64_t work);
-  /// Nothing while it needs more samples; no jumps if it is not worth any.
-  std::optional<std::vector<Jump>> plan(Loop& loop, const LoopProgress& seen, std::int64_t work) const;
   /// Returns false if no rank waits at a jump.
   bool take_jump();
+  Time length_of_jump(Loop& loop, const Milestone& held, Time drained) const;
   [[nodiscard]] RunTotals totals();
   void count_skipped(Loop& loop);
 
   PartitionedRun& run_;
   const Partitions& partitions_;
   std::uint32_t ranks_;
+  Skipping skipping_;
   std::map<std::uint64_t, Loop> loops_;
   RunTotals skipped_;
   Shortcuts shortcuts_;
   bool has_jumped_ = false;
+  bool has_spread_ = false;
 };
 
 }  // namespace fabrisim

@@ -75,4 +75,15 @@ std::optional<Pace> pace_of(const LoopProgress& loop, std::uint32_t ranks) {
   return has_stray_rank(sample, pace.period_s) ? std::nullopt : std::optional(pace);
 }
 
+std::optional<Pace> pace_of_spread(const Milestone& from, const Milestone& to, std::int64_t iterations,
+                                   std::int64_t run) {
+  // A rank that came late holds up the others only once.
+  const Time length = std::min(to.mean() - from.mean(), to.last.end() - from.last.end());
+  const Time queued = to.last.spent(Cause::fabric) - from.last.spent(Cause::fabric);
+  const Pace pace{from, to, to_seconds(length) / static_cast<double>(iterations)};
+  const double iterations_apart = to_seconds(to.last.end() - to.first) / pace.period_s;
+  if (iterations_apart > 2 + static_cast<double>(run) / 2 || queued > length / 2) return std::nullopt;
+  return pace;
+}
+
 }  // namespace fabrisim

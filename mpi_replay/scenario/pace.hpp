@@ -21,4 +21,9 @@ struct Pace {
 /// apart. Where a few slow ranks have not yet held back the others, as in a long ring, it is their pace.
 std::optional<Pace> pace_of(const LoopProgress& loop, std::uint32_t ranks);
 
+/// From so many iterations that were spread over a loop, in runs. Nothing if the ranks fall out of step, or if they
+/// mostly wait in the fabric: then it matters which iterations follow each other.
+std::optional<Pace> pace_of_spread(const Milestone& from, const Milestone& to, std::int64_t iterations,
+                                   std::int64_t run);
+
 }  // namespace fabrisim

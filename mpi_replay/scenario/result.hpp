@@ -32,13 +32,15 @@ struct BackgroundResult {
   TimeHistogram latency;
 };
 
-/// What the `hybrid` model spared itself. With none, its result is that of the `packet` model.
+/// What the `hybrid` model spared itself in the jobs' own traffic.
 struct Shortcuts {
   /// In packets.
   std::int64_t longest_train = 1;
   /// Of loops, in the program and within collectives, and the simulated time that they stand for.
   std::int64_t skipped_iterations = 0;
   Time skipped_time;
+  /// See `Trains::blur`.
+  Time blur;
 };
 
 /// What a run came to. It is the main job's, unless a name says otherwise.

@@ -44,11 +44,11 @@ std::vector<NodeId> busy_nodes(const PlacedScenario& placed) {
 struct StuckInPartitions {};
 
 Result run_partitions(const PlacedScenario& placed, const Library& library, const Execution& execution,
-                      bool skips_repeats) {
+                      Skipping skipping) {
   const OtherTraffic& others = placed.others;
   PartitionedRun run(placed.machine(), busy_nodes(placed), execution);
-  const auto partitions = run.build<Partition>(placed, library, execution, skips_repeats);
-  HybridDriver hybrid(run, partitions, placed.workload().info().ranks);
+  const auto partitions = run.build<Partition>(placed, library, execution, skipping != Skipping::none);
+  HybridDriver hybrid(run, partitions, placed.workload().info().ranks, skipping);
   const auto activity_of = [&](std::size_t job) {
     return run.merged(partitions, [&](const Partition& partition) { return partition.jobs[job]->activity(); });
   };
@@ -68,7 +68,7 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
   while (run.advance(share_done) ? !(others.any() && is_stuck(0)) : hybrid.on_halt()) continue;
   const Activity left = activity_of(0);
   // Only a run without jumps can tell a deadlock of the program from one that they caused.
-  if (hybrid.has_jumped() && left.ranks_left > 0) throw CannotSkip();
+  if (hybrid.has_jumped() && left.ranks_left > 0) hybrid.give_up();
   if (left.ranks_left > 0 && !left.is_stuck()) {
     throw Deadlock(fmt::format("the fabric has deadlocked with {} in it: under the routing algorithm {}, packets wait "
                                "for each other's buffers in a circle",
@@ -89,7 +89,7 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
                 std::move(job.messages),
                 std::move(totals.network),
                 summarise_unreceived(job.unreceived, placed),
-                approximations_of(placed, job)};
+                approximations_of(placed, job, hybrid.shortcuts())};
   for (std::size_t i = 1; i <= others.neighbours.size(); ++i) result.neighbours.push_back(as_neighbour(outcome_of(i)));
   if (others.background_load > 0) {
     const TrafficCounts counts =
@@ -113,15 +113,16 @@ Result run_once(const PlacedScenario& placed, const Library& library, Execution 
   if (execution.traced_message) execution = execution.alone();
   const NetworkModel model = placed.machine().model;
   // Other traffic never drains, and a trace of calls or of a message needs every iteration.
-  bool skips_repeats = (model == NetworkModel::hybrid || model == NetworkModel::analytic) && !placed.others.any() &&
-                       !execution.traced_message && execution.traced_ranks == 0;
+  const bool skips_repeats = (model == NetworkModel::hybrid || model == NetworkModel::analytic) &&
+                             !placed.others.any() && !execution.traced_message && execution.traced_ranks == 0;
+  Skipping skipping = skips_repeats ? Skipping::all : Skipping::none;
   while (true) {
     try {
-      return run_partitions(placed, library, execution, skips_repeats);
+      return run_partitions(placed, library, execution, skipping);
     } catch (const StuckInPartitions&) {
       execution = execution.alone();
-    } catch (const CannotSkip&) {
-      skips_repeats = false;
+    } catch (const CannotSkip& unsound) {
+      skipping = unsound.instead;
     }
   }
 }

@@ -112,6 +112,10 @@ struct Operation {
 
   /// Whether the program called a form that returns a request.
   [[nodiscard]] bool is_non_blocking() const { return request != blocking && !overlapped; }
+  /// That of its messages.
+  [[nodiscard]] std::uint32_t context_id() const {
+    return (internal ? collective_context : user_context)(communicator);
+  }
   [[nodiscard]] std::uint64_t fingerprint() const {
     // Each step of a hash waits for the last, so the narrow fields are packed first.
     const auto packed = [](unsigned bits, auto... fields) {

@@ -1,17 +1,36 @@
 #include "mpi_replay/trace/program_loops.hpp"
+#include "protocols/repeats/varied_loops.hpp"
+#include "sim/containers/hash_map.hpp"
 
 #include <limits>
 
 namespace fabrisim {
+namespace {
 
-LoopItem loop_item_of(const Operation& operation, RankId rank, const WorkloadInfo& workload) {
+/// Only a dependency graph waits for any request. The order of its operations depends on the run, so it has no loops.
+ItemReader items_in(OperationStream& stream, RankId rank, const WorkloadInfo& workload, bool by_receiver,
+                    bool& is_graph) {
+  return [&, rank, by_receiver, operation = Operation()](LoopItem& item) mutable {
+    if (is_graph || !stream.next(rank, operation)) return false;
+    is_graph = operation.kind == OpKind::wait_for_any;
+    item = loop_item_of(operation, rank, workload, by_receiver);
+    return true;
+  };
+}
+
+}  // namespace
+
+LoopItem loop_item_of(const Operation& operation, RankId rank, const WorkloadInfo& workload, bool by_receiver) {
   Operation plain = operation;
   plain.request = operation.request == blocking ? blocking : 1;
-  LoopItem item{plain.fingerprint(), 0, operation.request == blocking ? 0 : 1, operation.request};
+  const bool is_message = operation.kind == OpKind::send || operation.kind == OpKind::receive;
+  const std::uint64_t partner =
+      is_message ? pack(std::exchange(plain.peer, 0), static_cast<std::uint32_t>(std::exchange(plain.tag, 0))) : 0;
+  const std::uint64_t shape = plain.fingerprint();
+  LoopItem item{hash_of(shape, partner), 0, operation.request == blocking ? 0 : 1, operation.request, shape};
   const auto balance = [&](RankId from, RankId to) {
-    const std::uint32_t context_id = (operation.internal ? collective_context : user_context)(operation.communicator);
-    return balance_of(workload.has_wildcards ? MatchKey{to, 0, context_id}
-                                             : MatchKey{to, from, context_id, operation.tag});
+    const std::uint32_t context_id = operation.context_id();
+    return balance_of(by_receiver ? MatchKey{to, 0, context_id} : MatchKey{to, from, context_id, operation.tag});
   };
   switch (operation.kind) {
     case OpKind::send: item.balance = balance(rank, operation.peer); break;
@@ -41,25 +60,29 @@ void OperationStream::skip(RankId rank, const LoopBody& body, std::int64_t itera
 }
 
 std::vector<RankLoop> Workload::loops_of(RankId rank, OperationStream& stream) const {
-  Operation operation;
-  std::vector<RankLoop> found = find_rank_loops([&](LoopItem& item) {
-    if (!stream.next(rank, operation) || operation.kind == OpKind::wait_for_any) return false;
-    item = loop_item_of(operation, rank, info_);
-    return true;
-  });
-  // Only a dependency graph waits for any request, and the order of its operations depends on the run.
-  if (operation.kind == OpKind::wait_for_any) found.clear();
+  bool is_graph = false;
+  std::vector<RankLoop> found = find_rank_loops(items_in(stream, rank, info_, info_.has_wildcards, is_graph));
+  if (is_graph) found.clear();
   return found;
 }
 
 const std::vector<JobLoop>& Workload::loops() const {
   std::call_once(loops_searched_, [&] {
     const std::unique_ptr<OperationStream> stream = open();
-    loops_ = std::make_shared<const std::vector<JobLoop>>(find_job_loops(info_.ranks, [&](RankId rank) {
+    std::vector<JobLoop> found = find_job_loops(info_.ranks, [&](RankId rank) {
       std::vector<RankLoop> own = loops_of(rank, *stream);
       stream->rewind(rank);
       return own;
-    }));
+    });
+    bool is_graph = false;
+    RankId last = 0;
+    const auto items_of = [&](RankId rank) {
+      stream->rewind(std::exchange(last, rank));
+      return items_in(*stream, rank, info_, false, is_graph);
+    };
+    if (found.empty()) found = find_varied_loops(info_.ranks, items_of);
+    if (is_graph) found.clear();
+    loops_ = std::make_shared<const std::vector<JobLoop>>(std::move(found));
   });
   return *loops_;
 }

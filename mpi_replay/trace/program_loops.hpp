@@ -6,6 +6,7 @@
 namespace fabrisim {
 
 /// An operation as the search for loops sees it.
-LoopItem loop_item_of(const Operation& operation, RankId rank, const WorkloadInfo& workload);
+/// With `by_receiver`, for wildcards, its balance heeds neither sender nor tag.
+LoopItem loop_item_of(const Operation& operation, RankId rank, const WorkloadInfo& workload, bool by_receiver);
 
 }  // namespace fabrisim

@@ -126,7 +126,7 @@ class Skeleton::Stream final : public OperationStream {
         CallQueue queue(calls, entries_, operation);
         at_place(name_, [&] { skeleton_.call(step, queue, rank, iteration, index); });
         for (bool has_call = queue.has_result(); has_call;) {
-          items.push_back(loop_item_of(operation, rank, info));
+          items.push_back(loop_item_of(operation, rank, info, info.has_wildcards));
           CallQueue rest(calls, entries_, operation);
           rest.take_stored();
           has_call = rest.has_result();

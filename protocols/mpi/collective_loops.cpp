@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "protocols/collectives/selection.hpp"
+#include "protocols/repeats/varied_loops.hpp"
 #include "sim/containers/hash_map.hpp"
 #include "sim/statistics/random.hpp"
 
@@ -19,27 +20,35 @@ std::uint64_t roughly(Bytes bytes) {
 LoopItem item_of(const Step& step, std::uint32_t me) {
   const StepMessage& send = step.send;
   const StepMessage& receive = step.receive;
-  LoopItem item{
-      hash_of(pack(send.peer, receive.peer), roughly(send.slice.bytes), roughly(receive.slice.bytes),
-              step.blocks << 3U | (step.combines ? 4U : 0U) | (step.waits ? 2U : 0U) | (step.notifies_only ? 1U : 0U),
-              step.shared_read.count())};
+  const std::uint64_t shape = hash_of(
+      roughly(send.slice.bytes), roughly(receive.slice.bytes), step.shared_read.count(),
+      pack(step.blocks, (send.happens() ? 16U : 0U) | (receive.happens() ? 8U : 0U) | (step.combines ? 4U : 0U) |
+                            (step.waits ? 2U : 0U) | (step.notifies_only ? 1U : 0U)));
+  LoopItem item{.fingerprint = hash_of(shape, pack(send.peer, receive.peer)), .shape = shape};
   if (send.happens()) item.balance += balance_of({send.peer, me});
   if (receive.happens()) item.balance -= balance_of({me, receive.peer});
   item.opens = step.waits ? LoopItem::waits_for_all : 1;
   return item;
 }
 
-std::vector<RankLoop> loops_of_member(CollectiveCall call, std::uint32_t member) {
-  call.me = member;
-  Schedule schedule = call.selection->schedule(call);
+/// Of a schedule that forks, it finds none.
+std::vector<JobLoop> loops_in(CollectiveCall call) {
+  Schedule schedule;
   bool forks = false;
-  std::vector<RankLoop> loops = find_rank_loops([&](LoopItem& item) {
-    const Step* const step = schedule.next();
-    forks = step != nullptr && step->lane != 0;
-    if (step == nullptr || forks) return false;
-    item = item_of(*step, member);
-    return true;
-  });
+  const auto items_of = [&](RankId member) -> ItemReader {
+    call.me = member;
+    schedule = call.selection->schedule(call);
+    return [&](LoopItem& item) {
+      const Step* const step = schedule.next();
+      forks = forks || (step != nullptr && step->lane != 0);
+      if (step == nullptr || forks) return false;
+      item = item_of(*step, call.me);
+      return true;
+    };
+  };
+  std::vector<JobLoop> loops =
+      find_job_loops(call.size, [&](RankId member) { return find_rank_loops(items_of(member)); });
+  if (loops.empty()) loops = find_varied_loops(call.size, items_of);
   if (forks) loops.clear();
   return loops;
 }
@@ -53,7 +62,7 @@ std::span<const JobLoop> CollectiveLoops::of(const CollectiveCall& call, Communi
   const auto [entry, is_new] =
       known_.try_emplace(hash_of(communicator, call.kind, call.root, call.bytes.count(), call.element.count(),
                                  call.user_operator, call.commutes, call.buffer.on_gpu));
-  if (is_new) entry->second = find_job_loops(call.size, [&](RankId member) { return loops_of_member(call, member); });
+  if (is_new) entry->second = loops_in(call);
   return entry->second;
 }
 

@@ -25,6 +25,8 @@ struct LoopItem {
   std::int32_t opens = 0;
   /// The request that it starts or waits for, if any. Traces count their requests up, so only differences repeat.
   std::uint32_t request = 0;
+  /// As the fingerprint, but without peers and tags.
+  std::uint64_t shape = 0;
 
   static constexpr std::int32_t waits_for_all = -(1 << 20);
 };
@@ -55,6 +57,8 @@ struct RankLoop {
 struct JobLoop {
   std::int64_t iterations = 0;
   std::vector<LoopBody> by_rank;
+  /// Its iterations are alike only in their shape.
+  bool varies_peers = false;
 };
 
 /// The loop that repeats `iteration` from `start` on; nothing if it starts more than it waits for.

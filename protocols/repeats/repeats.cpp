@@ -13,6 +13,17 @@ std::optional<std::size_t> milestone_at(std::int64_t iteration) {
   return 4 * shift + (number >> shift);
 }
 
+/// The first iteration from `iteration` on that is taken between two jumps. Its place within each stride follows the
+/// golden ratio, which falls in step with no period of the peers or of the machine.
+std::int64_t next_taken(std::int64_t iteration, const Jump& from, const Jump& to) {
+  const auto taken_in = [&](std::int64_t stride) {
+    const std::uint32_t fraction = 0x8000'0000U + 0x9e37'79b9U * static_cast<std::uint32_t>(stride);
+    return from.at + stride * from.stride + (fraction * (from.stride - from.run + 1) >> 32);
+  };
+  const std::int64_t stride = (iteration - from.at) / from.stride;
+  return std::clamp(taken_in(taken_in(stride) + from.run <= iteration ? stride + 1 : stride), iteration, to.at);
+}
+
 }  // namespace
 
 void Milestone::add(RankId rank, const Path& path) {
@@ -33,12 +44,22 @@ void Milestone::merge(const Milestone& other) {
   slowest_half = std::max(slowest_half, other.slowest_half);
 }
 
+Milestone Milestone::later_by(const Path& gap) const {
+  Milestone later = *this;
+  later.total_ps += WideSum{gap.end().count()} * ranks;
+  later.first += gap.end();
+  later.last.append(gap);
+  return later;
+}
+
 void LoopProgress::merge(const LoopProgress& other) {
   id = other.id;
   iterations = std::max(iterations, other.iterations);
   items += other.items;
   furthest = std::max(furthest, other.furthest);
+  entered = std::max(entered, other.entered);
   ranks_gone += other.ranks_gone;
+  varies_peers = varies_peers || other.varies_peers;
   milestones.resize(std::max(milestones.size(), other.milestones.size()));
   for (std::size_t i = 0; i < other.milestones.size(); ++i) milestones[i].merge(other.milestones[i]);
   held.merge(other.held);
@@ -63,11 +84,11 @@ void Repeats::note_milestone(LoopState& state, Cursor& cursor, RankId rank) {
   }
   if (cursor.member_ != 0) return;
   if (cursor.iteration_ == 0) {
-    state.entered = now;
+    state.progress.entered = now;
     return;
   }
   // Half an iteration later the other ranks should have come as far, and no further.
-  next_look_ = std::min(next_look_, now + (now - state.entered) / cursor.iteration_ / 2);
+  next_look_ = std::min(next_look_, now + (now - state.progress.entered) / cursor.iteration_ / 2);
   context_.engine.checkpoint_after(next_look_);
 }
 
@@ -77,6 +98,7 @@ Repeats::Passage Repeats::begin_iteration(Cursor& cursor, RankId rank, Callback 
   if (cursor.state_ == nullptr) {
     cursor.state_ = &loops_[cursor.id_];
     cursor.state_->progress.iterations = loop.iterations;
+    cursor.state_->progress.varies_peers = loop.varies_peers;
     cursor.state_->progress.items += body.length;
   }
   LoopState& state = *cursor.state_;
@@ -90,6 +112,8 @@ Repeats::Passage Repeats::begin_iteration(Cursor& cursor, RankId rank, Callback 
     }
     skipped = state.jumps[cursor.jumps_++].iterations;
   }
+  if (cursor.jumps_ == 1 && state.jumps[0].stride > 1)
+    skipped = next_taken(cursor.iteration_, state.jumps[0], state.jumps[1]) - cursor.iteration_;
   const Passage passage{false, skipped, body, cursor.iteration_};
   // After a jump the rank is at the start of an iteration again, and asks once more.
   cursor.position_ += skipped > 0 ? skipped * body.length : 1;

@@ -23,6 +23,7 @@ struct Milestone {
 
   void add(RankId rank, const Path& path);
   void merge(const Milestone& other);
+  [[nodiscard]] Milestone later_by(const Path& gap) const;
   [[nodiscard]] Time mean() const { return Time(static_cast<std::int64_t>(total_ps / ranks)); }
   void fields(auto& pass) { pass(iteration, ranks, total_ps, first, last_rank, last, quickest_half, slowest_half); }
 };
@@ -35,20 +36,28 @@ struct LoopProgress {
   std::int64_t items = 0;
   /// The last iteration that any rank has begun.
   std::int64_t furthest = 0;
+  /// By its first member.
+  Time entered;
   std::uint32_t ranks_gone = 0;
+  bool varies_peers = false;
   /// Each of the first iterations has one, and then they thin out.
   std::vector<Milestone> milestones;
   /// Of the ranks that wait at a jump.
   Milestone held;
 
   void merge(const LoopProgress& other);
-  void fields(auto& pass) { pass(id, iterations, items, furthest, ranks_gone, milestones, held); }
+  void fields(auto& pass) {
+    pass(id, iterations, items, furthest, entered, ranks_gone, varies_peers, milestones, held);
+  }
 };
 
 /// Before the iteration `at`, the ranks leave out so many.
 struct Jump {
   std::int64_t at = 0;
   std::int64_t iterations = 0;
+  /// From then until the next jump, they take only a `run` of iterations out of each `stride`.
+  std::int64_t stride = 1;
+  std::int64_t run = 1;
 };
 
 /// The ranks' side of the `hybrid` model's skipping of loops. Ranks report here as they go round, and run untouched
@@ -121,8 +130,6 @@ class Repeats : public Pinned {
     bool is_sampled = true;
     std::vector<Jump> jumps;
     std::size_t released = 0;
-    /// By its first member.
-    Time entered;
   };
   struct Held {
     RankId rank;

@@ -11,13 +11,13 @@ namespace {
 
 /// The hybrid model's errors over the random scenarios with seeds from the first argument up to the second, in percent.
 /// Each scenario whose time is over 3% off is printed.
-void hybrid_errors(benchmark::State& state) {
+void hybrid_errors(benchmark::State& state, bool is_large) {
   std::vector<double> times;
   std::vector<double> links;
   std::vector<double> latencies;
   for ([[maybe_unused]] const auto pass : state) {
     for (std::int64_t seed = state.range(0); seed < state.range(1); ++seed) {
-      const HybridTrial trial = hybrid_trial(static_cast<std::uint64_t>(seed), 3e6);
+      const HybridTrial trial = hybrid_trial(static_cast<std::uint64_t>(seed), is_large ? 1e7 : 3e6, is_large);
       if (!trial.took_shortcuts()) continue;
       times.push_back(100 * std::abs(trial.time_error()));
       links.push_back(100 * std::abs(trial.busiest_link_error()));
@@ -32,7 +32,16 @@ void hybrid_errors(benchmark::State& state) {
       state.counters[fmt::format("{}_p{}", name, percent)] = errors.at((errors.size() - 1) * percent / 100);
   }
 }
-BENCHMARK(hybrid_errors)->Args({0, 1000})->Args({1000, 2000})->Iterations(1)->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(hybrid_errors, small, false)
+    ->Args({0, 1000})
+    ->Args({1000, 2000})
+    ->Iterations(1)
+    ->Unit(benchmark::kSecond);
+BENCHMARK_CAPTURE(hybrid_errors, large, true)
+    ->Args({0, 100})
+    ->Args({100, 200})
+    ->Iterations(1)
+    ->Unit(benchmark::kSecond);
 
 }  // namespace
 }  // namespace fabrisim

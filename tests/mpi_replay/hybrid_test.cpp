@@ -78,6 +78,81 @@ TEST(Trains, AreNotUsedWhereBuffersLimitAStream) {
   EXPECT_EQ(both.quick.digest, both.exact.digest);
 }
 
+System system_of_many_flows() {
+  return plain_system(
+      "{kind: dragonfly, groups: 8, switches_per_group: 4, nics_per_switch: 8, links_per_group_pair: 4}",
+      {"routing.algorithm=progressive", "congestion_control.kind=endpoint"});
+}
+
+TEST(Trains, GrowWhereManyFlowsMatterLittleToTheRunsTime) {
+  System system = system_of_many_flows();
+  const auto workload = load_workload("halo3d:ranks=256,size=2MB,iterations=2,compute=1s");
+  const BothModels both(system, *workload);
+  EXPECT_GE(both.quick.shortcuts.longest_train, 16);
+  EXPECT_NEAR(both.error(), 0, 0.002);
+  expect_same_counts(both.quick, both.exact);
+  EXPECT_EQ(lacks(both.quick.approximations.at(0), {"latency", "--model packet"}), "");
+  system.machine.model = NetworkModel::hybrid;
+  EXPECT_EQ(run_on(system, *workload, {.threads = 3, .least_nodes_a_thread = 1}).digest, both.quick.digest);
+  EXPECT_EQ(run_on(system, *workload, {.detailed = true}).digest, both.quick.digest);
+  EXPECT_EQ(run_on(system, "halo3d:ranks=256,size=2MB,iterations=2").shortcuts.blur, Time());
+}
+
+TEST(Trains, DoNotGrowInALoopForTheTimeBeforeIt) {
+  const auto after_computing = [](Time time) {
+    Skeleton skeleton(256);
+    skeleton.loop(1, [=](const MpiRank& mpi) { mpi.compute(time); });
+    skeleton.loop(100'000, [](const MpiRank& mpi) {
+      mpi.irecv(mpi.rank() ^ 128);
+      mpi.isend(mpi.rank() ^ 128, Bytes(4'000'000));
+      mpi.waitall();
+      mpi.barrier();
+    });
+    System system = system_of_many_flows();
+    system.machine.model = NetworkModel::hybrid;
+    return to_seconds(run_on(system, *skeleton.build("a slow start")).time - time);
+  };
+  EXPECT_NEAR(after_computing(seconds(100)) / after_computing(Time()), 1, 0.02);
+}
+
+TEST(Repeats, WithOtherPeersEachTimeAreSampledThroughout) {
+  // A rank's link is the limit, so each step takes as long, but a quarter of them stay on its switch.
+  const System system =
+      plain_system("{kind: fat-tree, down: [128, 4], up: [128]}", {"mpi.collectives.alltoall=pairwise"});
+  const BothModels both(system, *load_workload("alltoall:ranks=512,size=20000"), {.detailed = true});
+  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 350);
+  EXPECT_NEAR(both.error(), 0, 0.005);
+  expect_same_counts(both.quick, both.exact);
+  const auto crossings = static_cast<double>(both.exact.network.switch_crossings);
+  EXPECT_NEAR(static_cast<double>(both.quick.network.switch_crossings), crossings, 0.01 * crossings);
+  const PortId own_link = system.machine.wiring().port_of_nic(7);
+  EXPECT_EQ(both.quick.network.link_bytes[own_link], both.exact.network.link_bytes[own_link]);
+}
+
+TEST(Repeats, WithOtherPeersAreFoundInATraceToo) {
+  constexpr RankId ranks = 512;
+  Script script(ranks);
+  for (RankId rank = 0; rank < ranks; ++rank) {
+    for (RequestId i = 1; i < ranks; ++i) {
+      script[rank].insert(script[rank].end(), {receive_from((rank + ranks - i) % ranks, 0, i),
+                                               send_to((rank + i) % ranks, 0, Bytes(20'000)), wait_for(i)});
+    }
+  }
+  System system = plain_system("{kind: fat-tree, down: [128, 4], up: [128]}");
+  const BothModels both(system, *scripted(script));
+  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 350);
+  EXPECT_NEAR(both.error(), 0, 0.005);
+  expect_same_counts(both.quick, both.exact);
+  system.machine.model = NetworkModel::hybrid;
+  EXPECT_EQ(run_on(system, *scripted(script), {.threads = 2, .least_nodes_a_thread = 1}).digest, both.quick.digest);
+}
+
+TEST(Repeats, WithOtherPeersAreAllSimulatedWhereTheFabricIsTheLimit) {
+  const System system = plain_system("{kind: fat-tree, down: [64, 8], up: [2]}", {"mpi.collectives.alltoall=pairwise"});
+  const BothModels both(system, *load_workload("alltoall:ranks=512,size=20000"));
+  EXPECT_EQ(both.quick.digest, both.exact.digest);
+}
+
 TEST(Repeats, CountAllThatWasSkippedInEveryTable) {
   const BothModels both(plain_system(small_torus),
                         *load_workload("halo2d:ranks=16,size=5000,iterations=2000,compute=3us"), {.detailed = true});

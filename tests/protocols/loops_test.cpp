@@ -85,5 +85,18 @@ TEST(Loops, AJobHasOnlyThoseThatReceiveAndWaitForAllThatTheyStart) {
   EXPECT_EQ(job_loops({send, {.kind = OpKind::mark}}, {receive_from(0, 0)}), 0);
 }
 
+TEST(Loops, WithOtherPeersEachTimeMustReceiveWhatTheSameIterationSent) {
+  const auto loops_if_received = [](std::int32_t later_by) {
+    Script script(2);
+    for (std::int32_t tag = 0; tag < 500; ++tag) {
+      script[0].push_back(send_to(1, tag, Bytes(8)));
+      script[1].push_back(receive_from(0, (tag + later_by) % 500));
+    }
+    return scripted(script)->loops();
+  };
+  EXPECT_TRUE(loops_if_received(0).at(0).varies_peers);
+  EXPECT_TRUE(loops_if_received(1).empty());
+}
+
 }  // namespace
 }  // namespace fabrisim

@@ -29,23 +29,28 @@ const Item& one_of(Random& random, const std::vector<Item>& items) {
   return items[random.below(static_cast<std::uint32_t>(items.size()))];
 }
 
-std::string draw_workload(Random& random, std::uint32_t ranks, double packets_a_rank, Bytes payload) {
+std::string draw_workload(Random& random, std::uint32_t ranks, double packets_a_rank, Bytes payload, bool is_large) {
   static const std::vector<TrialPattern> patterns{
       {"halo3d:", 6, 0},    {"halo2d:overlap=true,", 4, 0}, {"halo1d:", 2, 0},    {"alltoall:", 1, 1},
       {"allreduce:", 2, 0}, {"allgather:", 1, 1},           {"bcast:", 2, 0},     {"gather:", 3, 0},
       {"fft:", 2, 0.5},     {"reduce_scatter:", 1, 1},      {"wavefront:", 16, 0}};
-  const TrialPattern& pattern = one_of(random, patterns);
+  TrialPattern pattern = one_of(random, patterns);
+  while (4 * std::pow(ranks, pattern.power) > packets_a_rank) pattern = one_of(random, patterns);
   const double each = packets_a_rank / pattern.messages / std::pow(ranks, pattern.power);
   std::int64_t iterations = between(random, 1, 2);
   auto size = static_cast<std::int64_t>(each / static_cast<double>(iterations) * payload.real()) / 8 * 8;
-  if (random.below(2) == 0) {
+  if (random.below(is_large ? 4 : 2) == 0) {
     size = one_of<std::int64_t>(random, {8, 1000, 9000, 40'000, 130'000});
     // A message costs the simulator as much as several packets.
     iterations =
         std::clamp<std::int64_t>(std::llround(each / (8 + static_cast<double>(size) / payload.real())), 1, 5000);
   }
+  // In a large job it is in proportion to the traffic, since that decides how long trains may be.
+  const std::int64_t compute_us =
+      is_large ? std::llround(one_of<double>(random, {0, 0.5, 2, 8}) * packets_a_rank / static_cast<double>(iterations))
+               : one_of<int>(random, {0, 0, 5, 50});
   return fmt::format("{}ranks={},size={},iterations={},compute={}us", pattern.start, ranks, size, iterations,
-                     one_of<int>(random, {0, 0, 5, 50}));
+                     compute_us);
 }
 
 double busiest_link(const Result& result) {
@@ -65,7 +70,7 @@ double HybridTrial::median_latency_error() const {
 
 double HybridTrial::busiest_link_error() const { return busiest_link(quick) / busiest_link(exact) - 1; }
 
-HybridTrial hybrid_trial(std::uint64_t seed, double crossings) {
+HybridTrial hybrid_trial(std::uint64_t seed, double crossings, bool is_large) {
   static const std::vector<TrialMachine> machines{
       {"frontier", {}, 8, 3},
       {"lumi", {}, 8, 3},
@@ -82,6 +87,8 @@ HybridTrial hybrid_trial(std::uint64_t seed, double crossings) {
   const TrialMachine& machine = one_of(random, machines);
   MachineOptions options{machine.name, machine.settings,
                          one_of<std::string>(random, {"", "", "", "openmpi-ucx", "ideal"})};
+  std::vector<std::string>& settings = options.assignments;
+  if (is_large && random.below(2) == 0) settings.emplace_back("mpi.collectives.alltoall=pairwise");
   options.damage.seed = seed;
   if (const std::uint32_t draw = random.below(10); draw == 0) {
     options.damage.failed_links = "1%";
@@ -89,20 +96,22 @@ HybridTrial hybrid_trial(std::uint64_t seed, double crossings) {
     options.damage.slow_links = {"5%:0.5"};
   }
   const std::uint32_t ranks_per_node = std::min(machine.most_ranks_a_node, one_of<std::uint32_t>(random, {1, 4, 8}));
-  const std::uint32_t ranks = ranks_per_node * one_of<std::uint32_t>(random, {4, 8, 12, 16, 27, 32, 48, 64});
+  const std::uint32_t ranks =
+      ranks_per_node * (is_large ? one_of<std::uint32_t>(random, {100, 128, 216, 256, 400, 512})
+                                 : one_of<std::uint32_t>(random, {4, 8, 12, 16, 27, 32, 48, 64}));
   Scenario scenario{.machine = config_of(options),
                     .layout = {ranks_per_node, one_of<std::string>(random, {"block", "block", "random"}),
                                one_of<std::string>(random, {"first", "random", "spread"})},
                     .seed = seed};
   const auto hardware = scenario.machine.hardware();
   const std::string workload =
-      draw_workload(random, ranks, crossings / machine.switches / ranks, hardware->packet.payload);
+      draw_workload(random, ranks, crossings / machine.switches / ranks, hardware->packet.payload, is_large);
   scenario.workload = load_workload(workload);
 
   std::string words =
       fmt::format("{} --on {} --ppn {} --placement {} --allocation {} --seed {}", workload, machine.name,
                   ranks_per_node, scenario.layout.placement, scenario.layout.allocation, seed);
-  for (const std::string& setting : machine.settings) words += fmt::format(" --set '{}'", setting);
+  for (const std::string& setting : settings) words += fmt::format(" --set '{}'", setting);
   if (!options.library.empty()) words += " --mpi " + options.library;
   if (options.damage.any()) words += options.damage.slow_links.empty() ? " --fail-links 1%" : " --slow-links 5%:0.5";
   const Execution quietly{.warn = [](const std::string&) {}};

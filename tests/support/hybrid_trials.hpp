@@ -20,7 +20,7 @@ struct HybridTrial {
 };
 
 /// Draws a preset, a routing, a layout, damage, and a workload of long messages or of many iterations. The packet model
-/// has about so many `crossings` of switches to simulate.
-HybridTrial hybrid_trial(std::uint64_t seed, double crossings);
+/// has about so many `crossings` of switches to simulate. A job has up to 64 nodes, or if it `is_large` 100 to 512.
+HybridTrial hybrid_trial(std::uint64_t seed, double crossings, bool is_large = false);
 
 }  // namespace fabrisim
