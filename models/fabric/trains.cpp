@@ -118,8 +118,6 @@ TrainLimits Trains::on_injection(NicId from, NicId to, std::int64_t packets, con
         least_trains, window_ ? windows_a_message * *window_
                               : routes_a_message * buffer_ * static_cast<double>(routes_.find(from, to).size() - 1));
     limits = {limit_of(own / trains), limit_of(own / least_trains), limit_of(with_time_outside / trains)};
-    // A train that takes its true room is in no slow motion.
-    if (limits.when_calm > 0) limits.when_costly = std::max(limits.when_costly, limit_of(static_cast<double>(room_)));
   }
   count(limits, packets, 1);
   demand_.has_started = true;
@@ -145,7 +143,7 @@ void Trains::adjust(const TrainDemand& all, Time since) {
   const double needed = static_cast<double>(all.packets) / messages * most_messages_ / most_trains;
   costly_length_ = std::min(std::int64_t{1} << limit_of(needed), length_allowed_by(all.when_costly).value_or(1));
   const std::int64_t when_busy = length_allowed_by(all.when_busy).value_or(1);
-  if (costly_length_ > std::max(when_busy, 2 * room_)) blur_ = std::max(blur_, packet_time_ * costly_length_);
+  if (costly_length_ > std::max(when_busy, shortest_train - 1)) blur_ = std::max(blur_, packet_time_ * costly_length_);
   std::int64_t length = std::max(when_busy, costly_length_);
   if (length_ == 1 && length < shortest_train) length = 1;
   if (is_calm_ && !all.has_started && (length_ > 1 || (!has_ever_queued_ && *when_calm >= shortest_when_calm)))
