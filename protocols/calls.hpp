@@ -18,6 +18,8 @@ struct Buffer {
   bool on_gpu : 1 = false;
   /// The host prepared the call beforehand, and the GPU starts it.
   bool triggered : 1 = false;
+  /// Its receiver waits on a flag in shared memory, and polls no mailboxes.
+  bool by_flag : 1 = false;
 };
 
 /// What a message is matched by: MPI's message envelope. A receive's may hold `any_source` and `any_tag`.
@@ -85,6 +87,8 @@ struct Access {
   /// Tells a target's locks apart.
   std::uint32_t window = 0;
   Bytes bytes{};
+  /// The origin's buffer and the target's window are in GPU memory.
+  bool on_gpu = false;
 };
 
 }  // namespace fabrisim

@@ -38,6 +38,7 @@ set_target_properties(fabrisim_fuzz_parsers PROPERTIES UNITY_BUILD OFF)
 if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   # These are all that it needs of the tools, which are slow to build.
   add_executable(fabrisim_fuzz ../tools/calibration/benchmark_file.cpp ../tools/calibration/csv_reader.cpp
+                               ../tools/calibration/csv_rows.cpp ../tools/calibration/tidy_table.cpp
                                ../tools/calibration/run_heading.cpp ../tools/calibration/table_rows.cpp
                                ../tools/calibration/table_reader.cpp ../tools/studies/rules/mpibench_file.cpp)
   target_link_libraries(fabrisim_fuzz PRIVATE fabrisim_fuzz_parsers)

@@ -1,58 +1,46 @@
 about: ARCHER2 at EPCC, 5,860 nodes with two Slingshot-10 NICs each
-extends: frontier
+name: archer2
+extends: base/archer2.yaml
 sources:
-  guide: the ARCHER2 user guide's page on hardware
-  fitted: fitted to EPCC's IMB runs on one and two nodes (hpc-uk/archer-benchmarks, 2020 and 2021)
-  loose: fitted too, but those runs could not determine it on its own
-  steps: read from the steps in those runs, and from settings printed by cray-mpich 8.1.17
-topology:
-  groups: !guide 46
-  switches_per_group: !guide 16
-  links_per_switch_pair: !assumed 2
-  links_per_group_pair: !assumed 4
-  switches_per_node: !assumed 2
-  nodes: !guide 5860
-links:
-  host: {bandwidth: !guide 100 Gb/s}
-switch: {latency: !fitted 310.4 ns}
-packet: !assumed {payload: 4 KiB, overhead: 62 B}
-node:
-  cores: !guide 128
-  nics: !guide 2
-  numa_domains: !assumed 8
-  latency: !fitted 286.5 ns
-  copy_bandwidth: !fitted 39.46 GB/s
-  memory_bandwidth: !fitted 162.2 GB/s
-  domain_bandwidth: !fitted 47.46 GB/s
-nic:
-  latency: !loose 604.2 ns
-  message_rate: !assumed 40 M/s
-  inline_send: !fitted 192
-  fetch_latency: !fitted 717.9 ns
-  dma_overhead: !fitted 186.3 ns
-  dma_bandwidth: !fitted 41.81 GB/s
-gpu: {count: !guide 0}
-mpi:
-  library: !guide cray-mpich-rxm
-  nic: {policy: !assumed block}  # the library's default
-  send_overhead: !loose 133.6 ns
-  receive_overhead: !loose 190.1 ns
-  control_overhead: !fitted 273 ns
-  buffer_bandwidth: !fitted 10.92 GB/s
-  pack_bandwidth: !fitted 2.397 GB/s
-  pack_block: !fitted 17.88 ns
-  rendezvous: {registration: !fitted 5790 ns}
-  reduction: {bandwidth: !fitted 8.162 GB/s}
-  local:
-    send_overhead: !fitted 336.9 ns
-    receive_overhead: !fitted 45.45 ns
-    buffer_bandwidth: !fitted 10.92 GB/s
-    shared_buffer: !steps 32 KiB
-  rules: !steps
-    barrier: [shared-memory, dissemination]
-    bcast: [shared-memory, k-nomial]
-    reduce: [shared-memory, binomial if bytes <= 2048, binomial if user-operator, binomial if few-elements, rabenseifner]
-    allreduce: [shared-memory if bytes <= 256 KiB, recursive-doubling if bytes <= 2048,
-                recursive-doubling if user-operator, recursive-doubling if few-elements, rabenseifner]
-    allgather: [shared-memory]
-    alltoall: [bruck if bytes <= 512, pairwise]
+  fitted: fitted to archer2.yaml
+  loose: fitted too, but the measurements could not determine it on its own
+  kept: as in the base, where it follows a value that was fitted
+  checked: from the errors of its predictions
+  given: held fixed in the fit
+accuracy.gpu: !checked false
+accuracy.high: !checked 1.69
+accuracy.low: !checked 0.952
+accuracy.median: !checked 0.111
+accuracy.nodes: !checked 32
+accuracy.of: !checked archer2
+accuracy.p90: !checked 0.443
+accuracy.points: !checked 99
+mpi.buffer_bandwidth: !fitted 12.36 GB/s
+mpi.collective.message_overhead: !loose 5.68 ns
+mpi.collective.shared_read_overhead: !fitted 178.4 ns
+mpi.control_overhead: !fitted 403 ns
+mpi.local.buffer_bandwidth: !fitted 7.247 GB/s
+mpi.local.eager_limit: !fitted 8192
+mpi.local.poll_overhead: !fitted 11.45 ns
+mpi.local.receive_overhead: !loose 20.14 ns
+mpi.local.send_overhead: !loose 49.05 ns
+mpi.one_sided.overhead: !kept 150 ns
+mpi.pack_bandwidth: !fitted 1.51 GB/s
+mpi.pack_block: !fitted 9.91 ns
+mpi.rendezvous.registration: !fitted 5525 ns
+mpi.send_overhead: !loose 216.3 ns
+nic.dma_bandwidth: !fitted 11.85 GB/s
+nic.fetch_latency: !fitted 586.7 ns
+nic.latency: !loose 561.1 ns
+nic.message_rate: !fitted 4.272 M/s
+node.cache_bandwidth: !loose 99.94 GB/s
+node.copy_bandwidth: !fitted 39.51 GB/s
+node.domain_bandwidth: !fitted 47.47 GB/s
+node.memory_bandwidth: !given 160GB/s
+node.other_domain.bandwidth: !fitted 40.22 GB/s
+node.other_domain.latency: !fitted 592.7 ns
+node.other_socket.latency: !fitted 1032 ns
+node.same_cache.bandwidth: !fitted 38.65 GB/s
+node.same_cache.latency: !fitted 218.2 ns
+node.socket_bandwidth: !fitted 63.9 GB/s
+switch.latency: !fitted 334.5 ns

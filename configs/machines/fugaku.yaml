@@ -1,39 +1,33 @@
 about: Fugaku at RIKEN, 158,976 nodes on the six-dimensional Tofu-D
+name: fugaku
+extends: base/fugaku.yaml
 sources:
-  notes: public notes on Tofu-D (second-hand)
-  engines: derived from Tofu-D's six injection engines of 6.8 GB/s
-  fitted: fitted to RIKEN's IMB PingPong and PingPing figures (giordano/julia-on-fugaku)
-  loose: fitted too, but those figures could not determine it on its own
-topology:
-  kind: !notes torus
-  dims: !notes [24, 23, 24, 2, 3, 2]
-  wrap: !assumed [true, true, true, false, true, false]
-routing: {algorithm: !assumed deterministic}
-links:
-  bandwidth: !notes 6.8 GB/s
-  latency: !assumed 20 ns
-  efficiency: !fitted 97.33%
-  host: {bandwidth: !engines 40.8 GB/s}
-switch: !assumed {latency: 60 ns, buffer: 8 KiB}
-packet: !assumed {payload: 1920 B, overhead: 128 B}
-node:
-  cores: !assumed 48
-  flops: !assumed 8 G/s
-  latency: !assumed 400 ns
-  copy_bandwidth: !loose 19.55 GB/s
-  memory_bandwidth: !assumed 400 GB/s
-nic:
-  injection_queues: !notes 6
-  latency: !loose 240.8 ns
-  message_rate: !assumed 50 M/s
-  inline_send: !fitted 48
-  fetch_latency: !fitted 286 ns
-  dma_bandwidth: !fitted 10.02 GB/s
-mpi:
-  library: !notes fujitsu-mpi
-  send_overhead: !loose 134.4 ns
-  receive_overhead: !loose 229.1 ns
-  control_overhead: !loose 273.1 ns
-  request_overhead: !fitted 1117 ns
-  buffer_bandwidth: !loose 18.85 GB/s
-  rendezvous: {registration: !loose 759 ns}
+  fitted: fitted to fugaku.yaml
+  loose: fitted too, but the measurements could not determine it on its own
+  kept: as in the base, where it follows a value that was fitted
+  checked: from the errors of its predictions
+accuracy.gpu: !checked false
+accuracy.high: !checked 1.28
+accuracy.low: !checked 0.786
+accuracy.median: !checked 0.139
+accuracy.nodes: !checked 64
+accuracy.of: !checked fugaku
+accuracy.p90: !checked 0.493
+accuracy.points: !checked 76
+links.efficiency: !fitted 96.57%
+mpi.buffer_bandwidth: !fitted 8.034 GB/s
+mpi.collective.call_overhead: !loose 1.522 ns
+mpi.collective.message_overhead: !fitted 387.4 ns
+mpi.collective.pack_setup: !fitted 2162 ns
+mpi.collective.registration_bandwidth: !fitted 61.71 GB/s
+mpi.control_overhead: !fitted 651 ns
+mpi.local.buffer_bandwidth: !kept 15 GB/s
+mpi.one_sided.overhead: !kept 150 ns
+mpi.pack_bandwidth: !fitted 12.82 GB/s
+mpi.receive_overhead: !loose 35.7 ns
+mpi.reduction.bandwidth: !fitted 46.31 GB/s
+mpi.send_overhead: !fitted 325.8 ns
+nic.fetch_latency: !fitted 489.8 ns
+nic.latency: !fitted 100 ns
+node.copy_bandwidth: !fitted 18.2 GB/s
+node.noise: !fitted 221.7 ns

@@ -15,3 +15,4 @@ packet: !assumed {payload: 2 KiB, overhead: 26 B}
 node: !assumed {cores: 8, flops: 2.53 G/s, latency: 250 ns, copy_bandwidth: 5 GB/s, memory_bandwidth: 18 GB/s}
 nic: !assumed {latency: 500 ns, message_rate: 20 M/s}
 mpi: {library: !osu mvapich2, eager_limit: !mvapich 17376, local: {queue: !mvapich 256 KiB}}
+accuracy: !assumed {of: hyperion, low: 0.8, high: 2.5}  # as presets were found to be before any fit

@@ -39,3 +39,4 @@ nic:
   message_rate: !assumed 100 M/s
 offload: !assumed {kind: switch, hop_latency: 18 ns, communicators: 14}
 mpi: {library: !alcf pami}
+accuracy: !assumed {of: mira, low: 0.8, high: 2.5}  # as presets were found to be before any fit

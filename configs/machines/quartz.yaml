@@ -1,21 +1,23 @@
 about: Quartz at LLNL, 2,688 nodes on an Omni-Path tree, tapered 2:1
+name: quartz
+extends: base/quartz.yaml
 sources:
-  cores: derived from 96,768 cores (Moody, Improving MVAPICH to Enable Science, MVAPICH User Group, 2018), at 36 a node
-  mvapich: MVAPICH2 2.3.7's default for the Xeon E5-2695 v4
-  intel: Intel's figures for its 48-port Omni-Path switch
-topology:
-  kind: !assumed fat-tree
-  down: !assumed [32, 21, 4]
-  up: !assumed [16, 24]
-  parallel: !assumed [1, 12]
-  nodes: !cores 2688
-routing: {algorithm: !assumed deterministic}
-links:
-  bandwidth: !assumed 100 Gb/s
-  latency: !assumed 10 ns
-  level1: {latency: !assumed 100 ns}
-switch: {latency: !intel 105 ns, buffer: !assumed 64 KiB}
-packet: !assumed {payload: 8 KiB, overhead: 64 B}
-node: !assumed {cores: 36, flops: 8 G/s, latency: 200 ns, copy_bandwidth: 10 GB/s, memory_bandwidth: 60 GB/s}
-nic: !assumed {latency: 290 ns, message_rate: 100 M/s}
-mpi: {library: !assumed mvapich2, local: {queue: !mvapich 256 KiB}}
+  fitted: fitted to more.csv
+  loose: fitted too, but the measurements could not determine it on its own
+  kept: as in the base, where it follows a value that was fitted
+  checked: from the errors of its predictions
+accuracy.gpu: !checked false
+accuracy.high: !checked 1.55
+accuracy.low: !checked 0.952
+accuracy.median: !checked 0.248
+accuracy.nodes: !checked 4
+accuracy.of: !checked quartz
+accuracy.p90: !checked 0.354
+accuracy.points: !checked 15
+mpi.buffer_bandwidth: !loose 60 GB/s
+mpi.collective.message_overhead: !fitted 1012 ns
+mpi.local.buffer_bandwidth: !loose 20.74 GB/s
+mpi.pack_bandwidth: !fitted 3.675 GB/s
+mpi.pack_block: !fitted 25.53 ns
+mpi.rules.alltoall: !fitted [pairwise if outermost and not non-blocking and not on-gpu and ranks > 8 and ranks < 32 and nodes > 2 and nodes < 8 and ppn > 2 and ppn < 8 and bytes > 2048 and bytes <= 32768, bruck if ranks >= 8 and bytes <= 256, scattered if bytes <= 32 KiB, pairwise]
+nic.dma_bandwidth: !loose 10.95 GB/s

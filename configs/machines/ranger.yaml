@@ -22,3 +22,4 @@ node:
   memory_bandwidth: !assumed 10 GB/s
 nic: {latency: !hops 490 ns, message_rate: !assumed 5 M/s}
 mpi: {library: !osu mvapich2, eager_limit: !mvapich 12256, local: {queue: !mvapich 128 KiB}}
+accuracy: !assumed {of: ranger, low: 0.8, high: 2.5}  # as presets were found to be before any fit

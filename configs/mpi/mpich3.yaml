@@ -15,6 +15,7 @@ rendezvous: !assumed {scheme: get, registration: 100 ns}
 matching: !assumed {place: software, entry_cost: 5 ns}
 unexpected: {copy: !assumed true}
 one_sided: {accumulate_in_software: !assumed true}
+collective: {copies_own_data: !assumed true}  # a trace does not say which calls are in place
 reduction: !assumed {bandwidth: 8 GB/s, user_bandwidth: 2 GB/s}
 rules: !mpich
   barrier: [node-aware, dissemination]

@@ -85,12 +85,6 @@ Packet& Links::slip(Output& output, const Packet& packet, Bytes size, std::uint8
   return sent;
 }
 
-Bytes Links::most_in_flight() const {
-  Bytes most;
-  for (const Timing& timing : timings_) most = std::max(most, timing.in_flight);
-  return most;
-}
-
 bool Links::at_rest() const {
   bool idle = true;
   each_port([&](PortId port) {

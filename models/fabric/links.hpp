@@ -118,12 +118,9 @@ class Links {
   [[nodiscard]] PortId port_of(const Output& output) const { return outputs_.index_of(output); }
   /// The virtual channels that each traffic class has on a link between switches.
   [[nodiscard]] std::uint32_t channels_in_class() const { return channels_in_class_; }
-  /// The load of an output beyond what a link that streams freely has outstanding.
-  [[nodiscard]] Bytes backlog(const Output& output) const {
-    return std::max(Bytes(), output.load - timings_[output.link_class].in_flight);
-  }
-  /// The most bytes that any link has outstanding while it streams freely.
-  [[nodiscard]] Bytes most_in_flight() const;
+  /// The bytes that a link has outstanding while it streams freely, and an output's load beyond that.
+  [[nodiscard]] Bytes in_flight(const Output& output) const { return timings_[output.link_class].in_flight; }
+  [[nodiscard]] Bytes backlog(const Output& output) const { return std::max(Bytes(), output.load - in_flight(output)); }
 
   /// What a packet or a train of this size takes of a buffer. Credits, loads and windows count that.
   [[nodiscard]] Bytes room_for(Bytes size) const { return std::min(size, most_room_); }

@@ -19,11 +19,15 @@ class MessagePace {
         gap_(spec_.message_rate.time_for(1)),
         nics_(context.by_nic<std::array<Pace, 2>>()) {}
 
-  /// What a message of this size adds to the NICs' fixed latency: fetching it from the host, and storing its first
-  /// packet in both NICs. These limit no rate, so all of it is added on arrival.
-  [[nodiscard]] Time latency_for(Bytes bytes) const {
-    return (bytes > spec_.inline_send ? spec_.fetch_latency : Time()) +
-           (bytes > spec_.inline_receive ? storing(bytes) * 2 : Time());
+  // What a message adds to the NICs' fixed latency, before its turn at each. These limit no rate.
+
+  /// To hear of it from the host, to fetch it from there, and to store its first packet.
+  [[nodiscard]] Time sending_latency(Bytes bytes, bool by_nic) const {
+    return (by_nic ? Time() : spec_.host_latency) + (bytes > spec_.inline_send ? spec_.fetch_latency : Time()) +
+           receiving_latency(bytes);
+  }
+  [[nodiscard]] Time receiving_latency(Bytes bytes) const {
+    return bytes > spec_.inline_receive ? storing(bytes) : Time();
   }
 
   /// Reserves the NIC's next turn from `earliest` on, and returns when that is.

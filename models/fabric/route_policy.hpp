@@ -54,7 +54,7 @@ class RoutePolicy {
   const Trains& trains_;
   const Engine& engine_;
   SteeringSpec spec_;
-  Bytes detour_penalty_;
+  Bytes bias_;
   HashMap<Feedback> feedback_;
   HashMap<FlowPath> flows_;
 };

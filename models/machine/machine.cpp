@@ -6,6 +6,7 @@
 #include <set>
 
 #include "models/machine/component_costs.hpp"
+#include "models/machine/hwloc_file.hpp"
 #include "models/machine/node_settings.hpp"
 #include "models/machine/reach.hpp"
 #include "models/routing/algorithms.hpp"
@@ -149,6 +150,22 @@ std::shared_ptr<Topology> read_topology(Settings& settings) {
   return topology;
 }
 
+std::optional<Accuracy> read_accuracy(Settings& settings) {
+  const Parameter of{"accuracy.of", "", "the real machine that the other `accuracy` keys were found on, or `none`"};
+  if (!settings.has(of) && settings.names_in("accuracy").empty()) return std::nullopt;
+  const Accuracy accuracy{
+      settings.text(of),
+      settings.number({"accuracy.low", "0.8", "one measurement in ten is below this multiple of its prediction"},
+                      {0.001, 1}),
+      settings.number({"accuracy.high", "2.5", "and one in ten above this"}, {1, 1000}),
+      settings.number({"accuracy.median", "0", "of the errors of predictions that were not fitted"}, {0, 1000}),
+      settings.number({"accuracy.p90", "0", "nine in ten of those are within this"}, {0, 1000}),
+      settings.count({"accuracy.points", "0", "how many there were"}, {0, 1 << 30}),
+      settings.count({"accuracy.nodes", "0", "the most nodes of a measured job"}, {0, 1 << 30}),
+      settings.flag({"accuracy.gpu", "false", "some had their buffers on GPUs"})};
+  return accuracy.of == "none" ? std::nullopt : std::optional(accuracy);
+}
+
 void warn_of_keys_for_no_link(Settings& settings, const std::vector<LinkSpec>& links) {
   const std::array<std::array<const char*, 3>, 5> general_and_own{{{"links.bandwidth", "links.", ".bandwidth"},
                                                                    {"links.latency", "links.", ".latency"},
@@ -195,6 +212,7 @@ Machine read_machine(Settings& settings) {
   machine.switches = read_switches(settings, machine);
   machine.congestion_control = read_congestion_control(settings);
   read_traffic_classes(settings, machine);
+  apply_hwloc_file(settings, machine.wiring().nics_of(0));
   machine.node = read_node(settings, machine.wiring());
   machine.gpu = read_gpus(settings, machine.wiring());
   if (settings.choice({"offload.kind", "none", "`switch` lets switches reduce and multicast"}, {"none", "switch"}) ==
@@ -206,6 +224,7 @@ Machine read_machine(Settings& settings) {
   machine.islands = islands_of(machine.wiring(), {});
   machine.prices = read_prices(settings, machine.links);
   machine.watts = read_watts(settings, machine.links.size());
+  machine.accuracy = read_accuracy(settings);
   warn_of_keys_for_no_link(settings, machine.links);
   return machine;
 }

@@ -53,9 +53,21 @@ struct PacketSpec {
   }
 };
 
+/// What two cores of a node share.
+enum class CoreDistance : std::uint8_t { same_cache, same_domain, same_socket, other_socket };
+
+/// From one core to another.
+struct CorePath {
+  Time latency;
+  /// At which a core copies what the other has written; nothing if that is like any copy.
+  std::optional<Bandwidth> bandwidth{};
+};
+
+/// Cores are numbered in order, and divide evenly into cache groups, NUMA domains and sockets.
 struct NodeSpec {
   std::uint32_t cores = 1;
   Rate flops;
+  /// Within a NUMA domain.
   Time latency;
   Bandwidth copy_bandwidth;
   Bandwidth memory_bandwidth;
@@ -66,6 +78,31 @@ struct NodeSpec {
   /// Of the copies from one rank's buffer.
   Bandwidth domain_bandwidth{};
   Bytes memory = mebibytes(128 << 10);
+  std::uint32_t sockets = 1;
+  /// 0 if no two cores share a cache.
+  std::uint32_t cache_groups = 0;
+  /// By CoreDistance.
+  std::array<CorePath, 4> paths{};
+  /// Of all copies between sockets, and of all messages between NUMA domains.
+  std::optional<Bandwidth> socket_bandwidth{};
+  std::optional<Rate> message_rate{};
+  /// Of what NICs read and write in one NUMA domain.
+  std::optional<Bandwidth> io_bandwidth{};
+  /// For each core, and its speed in copying what fits there.
+  Bytes cache{};
+  Bandwidth cache_bandwidth{};
+  /// The mean of a random delay to each piece of a library's work.
+  Time noise{};
+  /// Ranks take consecutive cores, and are not spread over the node.
+  bool packs_ranks = false;
+
+  [[nodiscard]] std::uint32_t domain_of(std::uint32_t core) const { return core * numa_domains / cores; }
+  [[nodiscard]] CoreDistance distance(std::uint32_t core, std::uint32_t other) const {
+    const auto share = [&](std::uint32_t groups) { return core * groups / cores == other * groups / cores; };
+    if (!share(sockets)) return CoreDistance::other_socket;
+    if (!share(numa_domains)) return CoreDistance::same_socket;
+    return cache_groups > 0 && share(cache_groups) ? CoreDistance::same_cache : CoreDistance::same_domain;
+  }
 };
 
 /// The host's calls that drive a GPU's stream.
@@ -87,6 +124,17 @@ struct GpuSpec {
   Time synchronize{};
   /// For a stream or a kernel to start a prepared message, or to see it complete.
   Time trigger{};
+  /// Between GPUs 0 and 1, 2 and 3, and so on, where those are the dies of one package.
+  std::optional<Bandwidth> twin_bandwidth{};
+  /// Of all copies that leave a GPU for other packages, and of all that enter it.
+  std::optional<Bandwidth> total_bandwidth{};
+  /// Added at each end of a message that a NIC reads or writes in GPU memory.
+  Time nic_latency{};
+  /// What NICs read and write there passes through the NUMA domain.
+  bool is_behind_host = false;
+  /// Of a core's own access to GPU memory. Only its reading is slow.
+  Time mapped_latency{};
+  std::optional<Bandwidth> mapped_bandwidth{};
 
   [[nodiscard]] Time host_copy(Bytes bytes) const { return copy_latency + bytes / host_bandwidth; }
 };
@@ -110,6 +158,10 @@ struct NicSpec {
   Bytes inline_receive{};
   Time dma_overhead{};
   std::optional<Bandwidth> dma_bandwidth{};
+  /// Added to a message that a core starts, and not to one that a NIC sends by itself.
+  Time host_latency{};
+  /// Of its link to the host, both ways together. Only with this or `NodeSpec::io_bandwidth` does it load the node.
+  std::optional<Bandwidth> host_bandwidth{};
 };
 
 /// How switches choose among the ways that the routing lists.
@@ -150,6 +202,22 @@ struct PerComponent {
   std::string currency{};
 };
 
+/// How well a real machine has been predicted.
+struct Accuracy {
+  /// The machine that was measured, which may be one that this extends.
+  std::string of;
+  /// Four in five measurements lay between these multiples of their predictions.
+  double low = 1;
+  double high = 1;
+  /// The errors of predictions that were not fitted; no points if there are none.
+  double median = 0;
+  double p90 = 0;
+  std::uint32_t points = 0;
+  /// The largest job that was measured, and whether any had its buffers on GPUs.
+  std::uint32_t nodes = 0;
+  bool on_gpus = false;
+};
+
 enum class NetworkModel : std::uint8_t { packet, flow, analytic, hybrid };
 inline constexpr auto network_model_names = std::to_array<std::string_view>({"packet", "flow", "analytic", "hybrid"});
 
@@ -178,6 +246,8 @@ struct Machine {
   std::size_t default_class = 0;
   PerComponent prices;
   PerComponent watts;
+  /// Nothing for a machine that is made up.
+  std::optional<Accuracy> accuracy;
 
   NetworkModel model = NetworkModel::packet;
   /// The path of the program that the flow model starts.

@@ -25,6 +25,56 @@ std::uint32_t most_nics(const Wiring& wiring) {
   return most;
 }
 
+std::optional<Bandwidth> optional_bandwidth(Settings& settings, const Parameter& key) {
+  return settings.has(key) ? std::optional(settings.bandwidth(key)) : std::nullopt;
+}
+
+Time time_or(Settings& settings, const Parameter& key, Time otherwise = {}) {
+  return settings.has(key) ? settings.time(key) : otherwise;
+}
+
+/// `exists` says whether the node has two such cores, and `count_key` is what decides that.
+CorePath read_core_path(Settings& settings, const std::string& name, const CorePath& otherwise, bool exists,
+                        const std::string& count_key) {
+  const Parameter latency{fmt::format("node.{}.latency", name), "", "in place of node.latency, between such cores"};
+  const Parameter bandwidth{fmt::format("node.{}.bandwidth", name), "", "at which one copies what the other wrote"};
+  for (const Parameter& key : {latency, bandwidth}) {
+    if (settings.has(key) && !exists) settings.warn_unused(key.key, count_key);
+  }
+  return {time_or(settings, latency, otherwise.latency),
+          settings.has(bandwidth) ? settings.bandwidth(bandwidth) : otherwise.bandwidth};
+}
+
+void read_core_graph(Settings& settings, NodeSpec& node) {
+  const Parameter sockets{"node.sockets", "", "by default 1"};
+  if (settings.has(sockets)) node.sockets = settings.count(sockets, {1, 1024});
+  const Parameter groups{"node.cache_groups", "", "groups of cores that share a cache; by default none"};
+  if (settings.has(groups)) node.cache_groups = settings.count(groups, {0, 32'768});
+  const CorePath usual{node.latency};
+  const CorePath in_socket =
+      read_core_path(settings, "other_domain", usual, node.numa_domains > node.sockets, "node.numa_domains");
+  node.paths = {read_core_path(settings, "same_cache", usual, node.cache_groups > 0, groups.key), usual, in_socket,
+                read_core_path(settings, "other_socket", in_socket, node.sockets > 1, sockets.key)};
+  const Parameter link{"node.socket_bandwidth", "", "of all copies between sockets together"};
+  node.socket_bandwidth = optional_bandwidth(settings, link);
+  if (node.socket_bandwidth && node.sockets == 1) settings.warn_unused(link.key, sockets.key);
+  if (const Parameter rate{"node.message_rate", "", "of all messages between NUMA domains together"};
+      settings.has(rate))
+    node.message_rate = settings.rate(rate);
+  node.io_bandwidth =
+      optional_bandwidth(settings, {"node.io_bandwidth", "", "of what NICs read and write in one NUMA domain"});
+  node.packs_ranks = settings.choice({"node.binding", "spread", "ranks lie evenly over the cores, or on the first"},
+                                     {"spread", "packed"}) == 1;
+}
+
+void read_cache(Settings& settings, NodeSpec& node) {
+  const Parameter size{"node.cache", "", "for each core; a copy of what fits there takes no memory bandwidth"};
+  const Parameter speed{"node.cache_bandwidth", "", "of such a copy; by default node.copy_bandwidth"};
+  if (settings.has(size)) node.cache = settings.bytes(size);
+  node.cache_bandwidth = optional_bandwidth(settings, speed).value_or(node.copy_bandwidth);
+  if (settings.has(speed) && node.cache.zero()) settings.warn_unused(speed.key, size.key);
+}
+
 }  // namespace
 
 NodeSpec read_node(Settings& settings, const Wiring& wiring) {
@@ -37,7 +87,7 @@ NodeSpec read_node(Settings& settings, const Wiring& wiring) {
   node.instruction_rate = settings.has(instructions) ? settings.rate(instructions) : node.flops;
   if (const Parameter memory{"node.memory", "", "for `tune thresholds`; by default 128 GiB"}; settings.has(memory))
     node.memory = settings.bytes(memory, {mebibytes(1), mebibytes(std::int64_t{1} << 30)});
-  const Parameter domains{"node.numa_domains", "", "a node's ranks are spread evenly over these; by default 1"};
+  const Parameter domains{"node.numa_domains", "", "by default 1"};
   if (settings.has(domains)) node.numa_domains = settings.count(domains, {1, 1024});
   const Parameter domain{
       "node.domain_bandwidth", "",
@@ -46,6 +96,9 @@ NodeSpec read_node(Settings& settings, const Wiring& wiring) {
                                                : Bandwidth{node.memory_bandwidth.bytes_per_s / node.numa_domains};
   node.nic_of_domain = read_nearest_nics(settings, {"node.nic_of_domain", "", "the NIC nearest each NUMA domain"},
                                          domains.key, node.numa_domains, most_nics(wiring));
+  read_core_graph(settings, node);
+  read_cache(settings, node);
+  node.noise = time_or(settings, {"node.noise", "", "the mean of a random delay to each piece of the library's work"});
   return node;
 }
 
@@ -54,14 +107,16 @@ NicSpec read_nic(Settings& settings) {
               settings.rate({"nic.message_rate", "100 M/s", "messages that a NIC can send, and can receive"}),
               settings.count({"nic.injection_queues", "1", "a message joins that of its first link"}, {1, 32})};
   const auto size = [&](const Parameter& key) { return settings.has(key) ? settings.bytes(key) : Bytes(); };
-  const auto time = [&](const Parameter& key) { return settings.has(key) ? settings.time(key) : Time(); };
   nic.inline_send = size({"nic.inline_send", "", "the largest message, with its header, that needs no fetch"});
-  nic.fetch_latency = time({"nic.fetch_latency", "", "added to each larger message"});
+  nic.fetch_latency = time_or(settings, {"nic.fetch_latency", "", "added to each larger message"});
   nic.inline_receive = size({"nic.inline_receive", "", "the largest message, with its header, that needs no DMA"});
-  nic.dma_overhead = time({"nic.dma_overhead", "", "for which each larger message occupies a NIC"});
-  if (const Parameter key{"nic.dma_bandwidth", "", "at which a NIC stores such a message's first packet"};
-      settings.has(key))
-    nic.dma_bandwidth = settings.bandwidth(key);
+  nic.dma_overhead = time_or(settings, {"nic.dma_overhead", "", "for which each larger message occupies a NIC"});
+  nic.dma_bandwidth =
+      optional_bandwidth(settings, {"nic.dma_bandwidth", "", "at which a NIC stores such a message's first packet"});
+  nic.host_latency =
+      time_or(settings, {"nic.host_latency", "", "added to a message unless the NIC starts it by itself"});
+  nic.host_bandwidth =
+      optional_bandwidth(settings, {"nic.host_bandwidth", "", "of its link to the host, both ways together"});
   return nic;
 }
 
@@ -83,6 +138,17 @@ GpuSpec read_gpus(Settings& settings, const Wiring& wiring) {
   gpu.queued_launch = settings.time({"gpu.queued_launch", "0.9 us", "a launch queued behind other work"});
   gpu.synchronize = settings.time({"gpu.synchronize", "4.1 us", "for the host to see a kernel end"});
   gpu.trigger = settings.time({"gpu.trigger", "150 ns", "for a GPU to start a prepared message, or to see it end"});
+  gpu.twin_bandwidth =
+      optional_bandwidth(settings, {"gpu.twin_bandwidth", "", "between GPUs 0 and 1, 2 and 3, and so on"});
+  gpu.total_bandwidth = optional_bandwidth(
+      settings, {"gpu.total_bandwidth", "", "of all copies that leave a GPU, or enter it; twins aside"});
+  gpu.nic_latency =
+      time_or(settings, {"gpu.nic_latency", "", "added at each end where a NIC reads or writes GPU memory"});
+  gpu.is_behind_host =
+      settings.flag({"gpu.behind_host", "false", "NICs reach it through the host, within node.io_bandwidth"});
+  gpu.mapped_latency = time_or(settings, {"gpu.mapped_latency", "", "of a core's own access to GPU memory"});
+  gpu.mapped_bandwidth =
+      optional_bandwidth(settings, {"gpu.mapped_bandwidth", "", "of its reading there; without this it cannot"});
   return gpu;
 }
 

@@ -10,7 +10,7 @@ enum ComputeTimer : std::uint32_t { compute_ends, poll_is_due };
 }  // namespace
 
 Cores::Cores(Context& context, const Placement& placement, NodeResources& resources, const Observers& observers,
-             bool asynchronous_progress)
+             bool asynchronous_progress, std::uint64_t seed)
     : context_(context),
       observers_(observers),
       wiring_(context.wiring),
@@ -18,6 +18,7 @@ Cores::Cores(Context& context, const Placement& placement, NodeResources& resour
       resources_(resources),
       engine_(context.engine),
       asynchronous_progress_(asynchronous_progress),
+      seed_(seed),
       compute_timer_(engine_.add_handler<&Cores::on_compute_timer>(this)),
       task_timer_(engine_.add_handler<&Cores::on_task_timer>(this)),
       cores_(by_rank<Core>()) {}
@@ -43,12 +44,13 @@ void Cores::work(RankId rank) {
   while (!core.tasks.empty() && is_in_library(core)) {
     Task& task = queued_[core.tasks.front()].task;
     if (!task.cost.zero()) {
-      engine_.post(engine_.now() + std::exchange(task.cost, {}), unit_of(rank), Tie(task_timer_, cost_ends, rank));
+      engine_.post(engine_.now() + std::exchange(task.cost, {}) + noise(rank), unit_of(rank),
+                   Tie(task_timer_, cost_ends, rank));
       return;
     }
     MemoryCopy& copy = task.copy;
-    if (copy.stall_ps_per_byte > 0 && !copy.bytes.zero()) {
-      const Time stall = from_seconds(1e-12 * std::exchange(copy.stall_ps_per_byte, 0) * copy.bytes.real());
+    if (copy.stall_ps > 0) {
+      const Time stall = from_seconds(1e-12 * std::exchange(copy.stall_ps, 0));
       engine_.post(engine_.now() + stall, unit_of(rank), Tie(task_timer_, stall_ends, rank));
       return;
     }
@@ -64,6 +66,13 @@ void Cores::work(RankId rank) {
   set_compute_timer(rank);
   if (core.polling == Polling::now) core.polling = Polling::later;
   if (!core.tasks.empty()) set_poll_timer(rank);
+}
+
+// Draws are counted, so that a slightly different machine gets the same delays, and two can be compared.
+Time Cores::noise(RankId rank) {
+  const Time mean = context_.machine.node.noise;
+  if (mean.zero()) return {};
+  return from_seconds(Random(seed_, for_noise, pack(rank, cores_[rank].draws++)).exponential(to_seconds(mean)));
 }
 
 /// A poll that finds nothing to do needs no event, so the timer is set only once a task waits.
@@ -123,7 +132,8 @@ void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, st
 
 void Cores::set_compute_timer(RankId rank) {
   Core& core = cores_[rank];
-  if (std::exchange(core.compute_timer_set, true)) return;
+  if (core.compute_timer_set) return;
+  core.compute_timer_set = true;
   engine_.post(core.compute_end, unit_of(rank), Tie(compute_timer_, compute_ends, rank));
 }
 

@@ -14,12 +14,15 @@ namespace fabrisim {
 /// waits until the program next polls or calls the library. A task's `then` never runs inside another's of the same
 /// core, so callers need no guard against being entered twice.
 ///
+/// With `node.noise`, each task's fixed time gets an exponential delay, which stands for cache misses, interrupts and
+/// polls that just miss. A collective waits for the slowest of many at each step, so it grows with its ranks.
+///
 /// Limits: a rank's threads, and a progress thread, get no cores of their own. Computing takes no memory bandwidth, and
-/// the operating system never interrupts it.
+/// has no noise.
 class Cores final : public Executor {
  public:
   Cores(Context& context, const Placement& placement, NodeResources& resources, const Observers& observers,
-        bool asynchronous_progress);
+        bool asynchronous_progress, std::uint64_t seed);
 
   void run(RankId rank, const Task& task) override;
   /// Calls `then` as a task once the core has given the program `duration`. A rank computes one stretch at a time.
@@ -65,9 +68,11 @@ class Cores final : public Executor {
     Time task_start;
     Time busy;
     Slot program = no_slot;
-    bool working = false;
-    bool compute_timer_set = false;
+    bool working : 1 = false;
+    bool compute_timer_set : 1 = false;
     Polling polling = Polling::never;
+    /// Of its noise, which repeats after that many.
+    std::uint16_t draws = 0;
     /// The critical path up to the task that is running.
     Path path;
   };
@@ -78,6 +83,7 @@ class Cores final : public Executor {
   }
   /// Runs tasks until one has to wait, or none is left.
   void work(RankId rank);
+  Time noise(RankId rank);
   void set_poll_timer(RankId rank);
   void on_poll(RankId rank);
   void on_task_timer(const Event& event);
@@ -93,6 +99,7 @@ class Cores final : public Executor {
   NodeResources& resources_;
   Engine& engine_;
   bool asynchronous_progress_;
+  std::uint64_t seed_;
   EventKind compute_timer_;
   EventKind task_timer_;
   PartitionArray<Core> cores_;

@@ -12,8 +12,9 @@ struct MemoryCopy {
   Bytes bytes{};
   /// The node's ranks all read the same buffer, so they share one NUMA domain's bandwidth, and not the node's.
   bool from_one_domain = false;
-  /// How long the core waits for cache lines before it copies. That does not load the memory.
-  float stall_ps_per_byte = 0;
+  bool crosses_sockets = false;
+  /// Before those bytes: how long the core copies within its cache, or waits for cache lines. That loads no memory.
+  float stall_ps = 0;
 };
 
 /// A piece of a library's work: a fixed time, then a copy, then a call. Any of the three may be missing.
@@ -22,7 +23,7 @@ struct Task {
   Time cost{};
   MemoryCopy copy{};
 
-  [[nodiscard]] bool takes_time() const { return !cost.zero() || !copy.bytes.zero(); }
+  [[nodiscard]] bool takes_time() const { return !cost.zero() || !copy.bytes.zero() || copy.stall_ps > 0; }
 };
 
 /// What runs a rank's tasks, one at a time and in the order given: its core (Cores), its GPU's stream (GpuStreams), or

@@ -28,6 +28,8 @@ class GpuStreams final : public Executor {
   [[nodiscard]] Time reduction_time(Bytes bytes) const {
     return spec_.queued_launch + bytes / spec_.reduction_bandwidth;
   }
+  /// Of a copy within the GPU's memory.
+  [[nodiscard]] Time copy_time(Bytes bytes) const { return spec_.copy_latency + bytes / spec_.reduction_bandwidth; }
 
  private:
   const GpuSpec& spec_;

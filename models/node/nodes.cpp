@@ -8,7 +8,7 @@ Nodes::Nodes(Context& context, Transport& transport, const Placement& placement,
       placement_(placement),
       main_job_(options.main_job),
       resources_(context, placement),
-      cores_(context, placement, resources_, observers(), options.asynchronous_progress),
+      cores_(context, placement, resources_, observers(), options.asynchronous_progress, options.seed),
       gpu_streams_(context.machine.gpu, cores_) {}
 
 Nodes::ClientState::ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Prefetcher prefetcher)
@@ -50,8 +50,22 @@ void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelo
                    .envelope = envelope,
                    .client = in_transport,
                    .cross_traffic = !main_job_,
-                   .control = transfer.control},
+                   .control = transfer.control,
+                   .by_nic = transfer.by_nic},
                   departed);
+}
+
+void Nodes::start_dma(const Endpoint& at, bool reads, Bytes bytes, Callback done) {
+  ++in_flight_;
+  resources_.start_dma(at, reads, bytes, Callback::to<&Nodes::after_dma>(this, dmas_.emplace(done, context_.path())));
+}
+
+void Nodes::after_dma(Slot slot) {
+  --in_flight_;
+  Dma dma = dmas_.take(slot);
+  dma.path.extend_to(context_.engine.now(), Cause::nic);
+  const Context::PathScope because(context_, dma.path);
+  dma.done();
 }
 
 void Nodes::deliver_after(Client client, RankId rank, const Envelope& envelope, Time delay, Cause cause) {

@@ -26,6 +26,8 @@ struct Transfer {
   bool adaptive = true;
   /// It carries no data of the program's, so the critical path counts its time as a handshake.
   bool control = false;
+  /// A NIC starts it by itself.
+  bool by_nic = false;
 };
 
 /// The nodes of one job, and all that a communication library sees of the hardware. It takes transfers and tasks.
@@ -39,6 +41,8 @@ class Nodes : public Pinned {
     bool asynchronous_progress = true;
     /// False for a job that only shares the machine with the one under study.
     bool main_job = true;
+    /// Of the cores' noise.
+    std::uint64_t seed = 1;
   };
   /// Names a protocol that sends and receives transfers.
   enum class Client : std::uint8_t {};
@@ -68,6 +72,9 @@ class Nodes : public Pinned {
   /// Call it from an event of the sending node. `departed` is called once the transfer has left that node, or at once
   /// if it stays there.
   void send(Client client, const Transfer& transfer, const Envelope& envelope, Callback departed = {});
+  /// Has a NIC read so much from the endpoint's memory, or write it there, beside the network's transfer of it. `done`
+  /// is called from a later event. Only if the node's resources `limits_dma`.
+  void start_dma(const Endpoint& at, bool reads, Bytes bytes, Callback done);
   /// A protocol's timer: hands the envelope back to the client on the rank's own node. It counts as in flight.
   void deliver_after(Client client, RankId rank, const Envelope& envelope, Time delay, Cause cause);
 
@@ -104,6 +111,12 @@ class Nodes : public Pinned {
     Path path;
   };
 
+  struct Dma {
+    Callback done;
+    Path path;
+  };
+
+  void after_dma(Slot slot);
   [[nodiscard]] ClientState& state_of(Client client) { return *clients_[static_cast<std::size_t>(client)]; }
   void deliver_at(Client client, RankId rank, const Envelope& envelope, NodeResources::Arrival arrival);
 
@@ -119,6 +132,7 @@ class Nodes : public Pinned {
   std::optional<Offload> switches_;
   std::vector<std::unique_ptr<ClientState>> clients_;
   Pool<LocalTransfer> local_;
+  Pool<Dma> dmas_;
   std::int64_t in_flight_ = 0;
 };
 

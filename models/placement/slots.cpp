@@ -55,11 +55,13 @@ Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_r
     const std::uint32_t own_gpu = local * gpus / total[node];
     const std::uint32_t gpus_nic = nearest_nic(machine.gpu.nic_of_gpu, own_gpu, gpus, nics);
     const std::uint32_t domains = machine.node.numa_domains;
+    const std::uint32_t places = machine.node.packs_ranks ? std::max(machine.node.cores, total[node]) : total[node];
+    const auto core = static_cast<std::uint16_t>(local * machine.node.cores / places);
     std::uint32_t nic = 0;
     switch (choice.policy) {
       case block: nic = usable[local / static_cast<std::size_t>(divide_up(total[node], std::ssize(usable)))]; break;
       case round_robin: nic = usable[local % usable.size()]; break;
-      case numa: nic = nic_in_domain(machine, local * domains / total[node], local, nics); break;
+      case numa: nic = nic_in_domain(machine, local * domains / places, local, nics); break;
       case gpu: nic = gpus_nic; break;
       case user:
         nic = local < choice.mapping.size() ? choice.mapping[local] : NicChoice::unmapped;
@@ -67,7 +69,8 @@ Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_r
           throw InputError("the NIC mapping must give a node's rank {} one of the NICs 0 to {}", local, nics - 1);
     }
     nic = usable_for(nic, usable);
-    placement.push_back({node, wiring.first_nic(node) + nic, static_cast<std::uint8_t>(own_gpu), nic == gpus_nic});
+    placement.push_back(
+        {node, wiring.first_nic(node) + nic, static_cast<std::uint8_t>(own_gpu), nic == gpus_nic, core});
   }
   return placement;
 }

@@ -7,13 +7,14 @@
 
 namespace fabrisim {
 
-/// Where a rank runs: its node, and the NIC and GPU that it uses there.
+/// Where a rank runs: its node, and the core, NIC and GPU that it uses there.
 struct RankSlot {
   NodeId node = 0;
   NicId nic = 0;
   /// Within the node.
   std::uint8_t gpu = 0;
   bool nic_is_near_gpu = true;
+  std::uint16_t core = 0;
 };
 
 /// Each rank's slot.
@@ -37,7 +38,8 @@ struct NicChoice {
   [[nodiscard]] std::vector<std::uint32_t> usable_among(std::uint32_t nics) const;
 };
 
-/// Gives each rank a slot on its node. A node's ranks are spread evenly, in order, over its NUMA domains and its GPUs.
+/// Gives each rank a slot on its node. A node's ranks are spread evenly, in order, over its GPUs, and over its cores
+/// unless it packs them.
 Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_rank, const NicChoice& choice = {});
 
 }  // namespace fabrisim

@@ -29,7 +29,8 @@ enum RandomPurpose : std::uint8_t {
   for_failures,
   for_slow_links,
   for_workload,
-  for_jitter
+  for_jitter,
+  for_noise
 };
 
 }  // namespace fabrisim

@@ -23,7 +23,7 @@ void AnalyticTransport::send(const Message& message, Callback departed) {
   const std::vector<PortId>& links = route.links();
   const NicId nic = transit.message.from;
   const bool has_queues = machine.nic.injection_queues > 1 && links.size() > 2;
-  const Time turn = pace.take_turn(nic, MessagePace::sending, engine.now(), message.bytes);
+  const Time turn = take_send_turn(slot);
   const Time own_link = has_queues ? transit.wire_bytes / machine.link_at(links.front()).bandwidth : transit.duration;
   Time end = host_links_[std::size_t{2} * nic].take(turn, own_link, message.ordered);
   if (has_queues) {

@@ -32,7 +32,7 @@ void FlowTransport::send(const Message& message, Callback departed) {
   if (slot >= flows_.size()) flows_.resize(std::size_t{slot} + 1);
   flows_[slot] = {route.links(), departed};
   const NicId nic = transits[slot].message.from;
-  post(pace.take_turn(nic, MessagePace::sending, engine.now(), message.bytes), nic, send_turn_, slot);
+  post(take_send_turn(slot), nic, send_turn_, slot);
 }
 
 void FlowTransport::on_send_turn(const Event& event) {

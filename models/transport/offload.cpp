@@ -57,7 +57,8 @@ void Offload::join(const Group& group, std::uint64_t round, NicId nic, Bytes byt
   free = start + on_wire(group, bytes);
   Notice notice{{group, round, bytes, node, joins_[node]++, waiting_.add(done)}, false, context_.path()};
   notice.path.extend_to(start, Cause::nic);
-  notice.path.add(Cause::distance, group.one_way + pace_.value().latency_for(bytes));
+  notice.path.add(Cause::distance,
+                  group.one_way + pace_.value().sending_latency(bytes, false) + pace_.value().receiving_latency(bytes));
   send(notice);
 }
 

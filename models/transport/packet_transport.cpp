@@ -53,7 +53,9 @@ void PacketTransport::send(const Message& wanted, Callback departed) {
   } else {
     expect(slot);
   }
-  const Time turn = pace_.take_turn(from, MessagePace::sending, engine.now(), wanted.bytes);
+  const Time fetching = pace_.sending_latency(wanted.bytes, wanted.by_nic);
+  transit.departure.path.add(Cause::distance, fetching);
+  const Time turn = pace_.take_turn(from, MessagePace::sending, engine.now() + fetching, wanted.bytes);
   if (turn == engine.now()) {
     inject(slot);
   } else {
@@ -164,7 +166,7 @@ void PacketTransport::on_packet(const Packet& packet) {
       {departure.nic, departure.wire, distance, first_link,
        transit.longest_wait == 0 ? first_link : link_of_wait(transit.longest_wait), transit.message.control,
        has_one_rate_ ? Time() : std::max(Time(), time_on_slowest_link(transit.message, packet) - departure.wire)});
-  departure.path.add(Cause::distance, pace_.latency_for(transit.message.bytes));
+  departure.path.add(Cause::distance, pace_.receiving_latency(transit.message.bytes));
   const Time turn =
       pace_.take_turn(packet.destination, MessagePace::receiving, departure.path.end(), transit.message.bytes);
   if (turn == engine.now()) {

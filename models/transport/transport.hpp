@@ -33,6 +33,8 @@ struct Message {
   bool cross_traffic = false;
   /// It carries no data, so the critical path counts its time as a handshake.
   bool control = false;
+  /// A NIC starts it by itself, as the answer to another.
+  bool by_nic = false;
 };
 
 /// How a message's time in the network divides, for the critical path. What these leave over is queueing in the fabric.

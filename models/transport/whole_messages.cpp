@@ -42,6 +42,13 @@ Slot WholeMessageTransport::begin(const Message& wanted) {
   return slot;
 }
 
+Time WholeMessageTransport::take_send_turn(Slot slot) {
+  Transit& transit = transits[slot];
+  const Time fetching = pace.sending_latency(transit.message.bytes, transit.message.by_nic);
+  transit.path.add(Cause::distance, fetching);
+  return pace.take_turn(transit.message.from, MessagePace::sending, engine.now() + fetching, transit.message.bytes);
+}
+
 void WholeMessageTransport::post(Time time, NicId at, EventKind kind, Slot slot) {
   const Transit& transit = transits[slot];
   engine.post(time, context.unit_of_nic(at), Tie(kind, transit.node, transit.number)).payload.put(slot);
@@ -84,7 +91,7 @@ void WholeMessageTransport::on_arrival(const Event& event) {
                    transit.wire_bytes);
   }
   extend(transit.path, transit, event.time, transit.latency);
-  transit.path.add(Cause::distance, pace.latency_for(transit.message.bytes));
+  transit.path.add(Cause::distance, pace.receiving_latency(transit.message.bytes));
   const Time turn =
       pace.take_turn(transit.message.to, MessagePace::receiving, transit.path.end(), transit.message.bytes);
   transit.path.extend_to(turn, Cause::nic);

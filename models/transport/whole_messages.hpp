@@ -37,6 +37,8 @@ class WholeMessageTransport : public Transport {
 
   /// Starts a transit for a message. `route` then holds its links.
   Slot begin(const Message& wanted);
+  /// Returns when its NIC has fetched it, and may start it.
+  Time take_send_turn(Slot slot);
   /// An event for the transit, on the node of one of its NICs.
   void post(Time time, NicId at, EventKind kind, Slot slot);
   /// Has `departed` called at `time`, when the last byte has left the sender.

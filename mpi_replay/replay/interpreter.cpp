@@ -170,8 +170,9 @@ void Interpreter::call_library(RankId rank, const Operation& operation) {
       break;
     case OpKind::probe: library_.probe({rank, operation.peer, context_id, operation.tag}, done); break;
     case OpKind::one_sided:
-      library_.one_sided(
-          {operation.rma, rank, operation.peer, static_cast<std::uint32_t>(operation.tag), operation.bytes}, done);
+      library_.one_sided({operation.rma, rank, operation.peer, static_cast<std::uint32_t>(operation.tag),
+                          operation.bytes, operation.buffer.on_gpu},
+                         done);
       break;
     case OpKind::collective: {
       const Communicator& communicator = workload_.communicators[operation.communicator];

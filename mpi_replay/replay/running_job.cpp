@@ -25,7 +25,9 @@ void JobOutcome::merge(const JobOutcome& partition) {
 RunningJob::RunningJob(Context& context, Transport& transport, const Plan& plan)
     : workload_(plan.workload.info()),
       nodes_(context, transport, plan.placement,
-             {.asynchronous_progress = plan.library.asynchronous, .main_job = plan.is_main_job()}),
+             {.asynchronous_progress = plan.library.asynchronous,
+              .main_job = plan.is_main_job(),
+              .seed = plan.variation.seed}),
       repeats_(plan.skips_repeats ? std::make_unique<Repeats>(context, nodes_.cores()) : nullptr),
       library_(make_mpi_library(context, nodes_, plan.library,
                                 {workload_.has_wildcards, workload_.has_threads, repeats_.get()})),

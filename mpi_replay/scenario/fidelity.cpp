@@ -91,9 +91,6 @@ std::vector<std::string> approximations_of(const PlacedScenario& placed, const J
   if (job.used_switches)
     sentences.emplace_back(
         "Collectives in the switches wait only for each other, at a NIC, and their bytes are not counted on links.");
-  if (placed.scenario.buffers == Buffers::gpu &&
-      job.messages.by_protocol[static_cast<std::size_t>(Protocol::one_sided)] > 0)
-    sentences.emplace_back("One-sided calls take the host's path, although the buffers are on GPUs.");
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
     if (!job.not_as_forced[kind]) continue;
     sentences.push_back(fmt::format("The forced algorithm cannot serve some calls of {}, so the library chose another.",

@@ -102,6 +102,7 @@ constexpr auto alltoalls = std::to_array<NamedAlgorithm>({
     {"pairwise", alltoall_pairwise},
     {"linear", alltoall_linear, nothing, width},
     {"bruck", alltoall_bruck, nothing, no_options, true},
+    {"synchronised", alltoall_synchronised, nothing, no_options, true},
 });
 constexpr auto reduce_scatters = std::to_array<NamedAlgorithm>({
     {"recursive-halving", reduce_scatter_recursive_halving},

@@ -27,7 +27,7 @@ Algorithm gather_binomial, gather_linear, gather_sequential, gather_synchronised
 Algorithm scatter_binomial, scatter_linear, scatter_sequential;
 Algorithm allgather_recursive_doubling, allgather_bruck, allgather_ring, allgather_node_ring,
     allgather_neighbour_exchange, allgather_direct, allgather_linear;
-Algorithm alltoall_bruck, alltoall_scattered, alltoall_linear, alltoall_pairwise;
+Algorithm alltoall_bruck, alltoall_scattered, alltoall_synchronised, alltoall_linear, alltoall_pairwise;
 Algorithm reduce_scatter_recursive_halving, reduce_scatter_pairwise, reduce_scatter_ring, reduce_scatter_node_ring,
     reduce_scatter_butterfly, reduce_scatter_recursive_doubling, reduce_scatter_binomial;
 /// Two rooted collectives, one after the other, each by the selection's choice.

@@ -1,5 +1,6 @@
 #include "protocols/collectives/algorithms.hpp"
 #include "protocols/collectives/layout.hpp"
+#include "protocols/collectives/subgroup.hpp"
 
 // MPI_Alltoall and its v- and w-forms. Bruck's algorithm, the scattered non-blocking sends and the pairwise exchange
 // are in Thakur, Rabenseifner and Gropp, "Optimization of Collective Communication Operations in MPICH" (2005). The
@@ -43,6 +44,12 @@ Schedule alltoall_bruck(const CollectiveCall& call) {
 
 // As in MPICH, where offset 0 is the rank itself.
 Schedule alltoall_scattered(const CollectiveCall& call) { return in_batches(call, 32); }
+
+// No rank's data arrives before its receiver has entered the call. The times of Cray MPICH suggest this.
+Schedule alltoall_synchronised(const CollectiveCall& call) {
+  co_yield run_as(call, Collective::barrier, Bytes());
+  co_yield alltoall_scattered(call);
+}
 
 Schedule alltoall_linear(const CollectiveCall& call) {
   return in_batches(call, call.width == 0 ? call.size : std::min(call.width, call.size));

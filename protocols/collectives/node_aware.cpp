@@ -12,12 +12,22 @@ namespace {
 
 using enum Collective;
 
+Schedule by_flags(Schedule steps) {
+  while (const Step* next = steps.next()) {
+    Step step = *next;
+    step.by_flags = true;
+    co_yield step;
+  }
+}
+
+Schedule reduce_by_flags(const CollectiveCall& call) { return by_flags(reduce_k_nomial(call)); }
+
 /// A notification goes down a tree, and then each rank reads the leader's buffer itself.
 Schedule bcast_by_reading(const CollectiveCall& call) {
   Schedule tree = bcast_k_nomial(call);
   while (const Step* next = tree.next()) {
     Step step = *next;
-    step.notifies_only = true;
+    step.notifies_only = step.by_flags = true;
     co_yield step;
   }
   co_yield Step{};
@@ -40,7 +50,7 @@ Schedule one_buffer(const CollectiveCall& call, Way way) {
   const bool empty = call.kind == barrier;
   const bool shares = way == Way::shared_memory;
   if (call.kind != bcast)
-    co_yield levels.in_node(reduce, call.bytes, shares ? reduce_k_nomial : empty ? reduce_binomial : nullptr);
+    co_yield levels.in_node(reduce, call.bytes, shares ? reduce_by_flags : empty ? reduce_binomial : nullptr);
   if (way != Way::offloaded) {
     co_yield levels.among_leaders(call.kind);
   } else if (levels.leads()) {
@@ -59,7 +69,9 @@ Schedule blocks(const CollectiveCall& call) {
     co_yield levels.blocks_in_node(layout, &Step::send, &Step::receive);
     co_return;
   }
-  co_yield levels.blocks_in_node(layout, &Step::receive, &Step::send);
+  Schedule gathering = levels.blocks_in_node(layout, &Step::receive, &Step::send);
+  if constexpr (Spread == bcast_by_reading) gathering = by_flags(std::move(gathering));
+  co_yield std::move(gathering);
   if (call.kind == gather) {
     co_yield levels.among_leaders(gather, gather_binomial, &layout);
     co_return;

@@ -35,7 +35,9 @@ struct Step {
   /// The next step starts only when everything posted so far has completed. The schedule's end always waits.
   bool waits = true;
   /// The messages are empty, and only say that the data is ready to be read from shared memory.
-  bool notifies_only = false;
+  bool notifies_only : 1 = false;
+  /// They go through the collective's own shared memory, where a rank waits on one flag and polls no mailboxes.
+  bool by_flags : 1 = false;
   /// From 1 on: in place of messages, the schedule that `take_fork` gives starts beside this one.
   std::uint8_t lane = 0;
   /// The data is so many blocks, which are packed for the message and unpacked from it.

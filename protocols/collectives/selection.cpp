@@ -37,7 +37,9 @@ CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t 
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
     const Parameter forced{fmt::format("mpi.collectives.{}", collective_names[kind]), "", "forces an algorithm"};
     const Parameter table{fmt::format("mpi.rules.{}", collective_names[kind]), "", "a list of ALGORITHM if CONDITION"};
-    for (const Parameter& key : {forced, table}) {
+    const Parameter first{fmt::format("mpi.first_rules.{}", collective_names[kind]), "",
+                          "such a list, before that one"};
+    for (const Parameter& key : {forced, first, table}) {
       for (const std::string& text : settings.has(key) ? settings.texts(key) : std::vector<std::string>()) {
         settings.about(key.key, [&] { selection.rules_[kind].emplace_back(static_cast<Collective>(kind), text); });
       }

@@ -37,7 +37,8 @@ Transfer Channel::transfer_of(const ChannelMessage& message) const {
       .bytes = message.bytes,
       .ordered = !message.bulk,
       .adaptive = message.bulk ? message.bytes > library.rendezvous.adaptive_above : library.ordered_adapts,
-      .control = message.control};
+      .control = message.control,
+      .by_nic = message.by_nic};
   if (transfer.from.node != transfer.to.node) transfer.bytes += library.header;
   if (message.rail != 0) {
     transfer.from.nic = nic_on_rail(transfer.from, message.rail);

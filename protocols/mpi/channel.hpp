@@ -19,6 +19,8 @@ struct ChannelMessage {
   std::uint32_t rail = 0;
   /// Where the data is, at both ends.
   Device device = Device::core;
+  /// A NIC starts it by itself.
+  bool by_nic = false;
 };
 
 /// The bottom of the MPI library, like a channel in MPICH's CH3: it makes a Transfer of each message of one protocol.
@@ -33,6 +35,12 @@ class Channel : public Pinned {
   template <class Header>
   void send(const ChannelMessage& message, const Header& header, Callback departed = {}) {
     job_.nodes.send(client_, transfer_of(message), envelope_of(header), departed);
+  }
+
+  /// Starts the DMA for a message between nodes: its sender's if it `reads`, else its receiver's.
+  void start_dma(const ChannelMessage& message, bool reads, Callback done) {
+    const Transfer transfer = transfer_of(message);
+    job_.nodes.start_dma(reads ? transfer.from : transfer.to, reads, message.bytes, done);
   }
 
   /// Hands a header back to `rank` itself after `delay`, which the critical path owes to `cause`.

@@ -19,17 +19,18 @@ void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id
   call.selection = &selection_;
   call.nodes = &locality_of(communicator, id).nodes;
   call.may_offload = selection_.may_offload(id);
+  const bool is_staged = costs_.is_staged(call);
+  if (is_staged) call.buffer.on_gpu = false;
   const Slot slot = running_.emplace(communicator, std::move(call), done, rank, collective_context(id), tag);
   Running& running = running_[slot];
+  running.is_staged = is_staged;
   if (selection_.passes_over_forced(running.call)) passed_over_forced_.insert(running.call.kind);
   running.schedule = selection_.schedule(running.call);
   if (job_.repeats != nullptr && communicator.size() == job_.placement.size()) {
     if (const auto loops = loops_.of(running.call, id); !loops.empty())
       running.cursor = std::make_unique<Repeats::Cursor>(loops, running.call.me, hash_of(id, tag));
   }
-  if (const auto& packing = job_.library.pack_bandwidth; packing && !running.call.buffer.contiguous) {
-    job_.cores.run(rank, {{}, running.call.block(running.call.me) / *packing});
-  }
+  if (const Task task = costs_.at_start(running.call, is_staged); task.takes_time()) job_.cores.run(rank, task);
   advance(slot);
 }
 
@@ -74,15 +75,6 @@ void CollectiveRunner::after_switches(Slot slot) {
                  {Callback::to<&CollectiveRunner::on_completion>(this, slot), job_.library.remote.receive_overhead});
 }
 
-/// Data that passes through the host is reduced there.
-Time CollectiveRunner::reduction_time(const Running& run, const StepMessage& received) const {
-  const Bytes bytes = received.slice.bytes;
-  const GpuPath path =
-      gpu_path(job_, run.communicator.member(received.peer), run.rank, bytes, {.on_gpu = run.call.buffer.on_gpu});
-  if (device_of(path) == Device::core) return selection_.reduction_time(bytes, run.call.user_operator);
-  return job_.nodes.gpu_streams().reduction_time(bytes);
-}
-
 void CollectiveRunner::post(Slot slot, const Step& step) {
   Running& run = running_[slot];
   if (step.send.peer == StepMessage::switches || step.receive.peer == StepMessage::switches) {
@@ -98,31 +90,34 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
                               {.bytes = step.shared_read * (step.shared_read <= library.shared_buffer ? 2 : 1),
                                .from_one_domain = true}});
   }
-  if (step.blocks > 1) {
-    const Time packing = library.pack_block * step.blocks +
-                         (library.pack_bandwidth ? step.send.slice.bytes / *library.pack_bandwidth : Time());
-    if (!packing.zero()) job_.cores.run(run.rank, {{}, packing});
-    run.work += packing;
-  }
+  const Time packing = step.blocks > 1 ? costs_.of_packing(step) : Time();
+  run.work += packing;
+  const RankId target = step.send.happens() ? run.communicator.member(step.send.peer) : run.rank;
+  if (const Time time = packing + costs_.of_posting(run.call, step, run.rank, target); !time.zero())
+    job_.cores.run(run.rank, {{}, time});
   const bool compresses = !step.notifies_only && is_reduction(run.call.kind);
-  const Buffer buffer{.on_gpu = run.call.buffer.on_gpu};
+  const Buffer buffer{.on_gpu = run.call.buffer.on_gpu, .by_flag = step.by_flags};
   // Libraries make a lone exchange by a blocking send, but start a broadcast's sends side by side.
   const bool blocks = step.waits && run.outstanding == 0 && !run.call.non_blocking && !run.is_fork &&
                       run.call.kind != Collective::bcast;
   if (step.receive.happens()) {
     ++run.outstanding;
     const Bytes bytes = step.receive.slice.bytes;
-    if (step.combines) run.work += reduction_time(run, step.receive);
+    const RankId peer = run.communicator.member(step.receive.peer);
+    if (step.combines) {
+      const Task reduction = costs_.of_reduction(run.call, step, run.rank, peer);
+      run.work += reduction.cost;
+      run.from_memory += reduction.copy.bytes;
+    }
     if (compresses) run.work += selection_.compression_time(bytes);
-    point_to_point_.receive({run.rank, run.communicator.member(step.receive.peer), run.context_id, run.tag}, buffer,
-                            completed);
+    point_to_point_.receive({run.rank, peer, run.context_id, run.tag}, buffer, completed);
   }
   if (step.send.happens()) {
     ++run.outstanding;
     const Bytes bytes = step.notifies_only ? Bytes() : step.send.slice.bytes;
     if (const Time time = compresses ? selection_.compression_time(bytes) : Time(); !time.zero())
       job_.cores.run(run.rank, {{}, time});
-    const MatchKey key{run.communicator.member(step.send.peer), run.rank, run.context_id, run.tag};
+    const MatchKey key{target, run.rank, run.context_id, run.tag};
     point_to_point_.send(
         {key, compresses ? selection_.on_wire(bytes) : bytes, SendMode::standard, buffer, false, blocks}, completed);
   }
@@ -155,7 +150,7 @@ void CollectiveRunner::advance(Slot slot) {
   }
   if (run.outstanding > 0) return;
   const Running finished = running_.take(slot);
-  job_.cores.run(finished.rank, {finished.done});
+  job_.cores.run(finished.rank, {finished.done, costs_.at_end(finished.call, finished.is_staged)});
 }
 
 double CollectiveRunner::share_done() const {
@@ -180,10 +175,12 @@ void CollectiveRunner::on_completion(Slot slot) {
   Running& run = running_[slot];
   ++run.completed;
   if (--run.outstanding > 0) return;
-  if (run.work.zero()) {
+  if (run.work.zero() && run.from_memory.zero()) {
     advance(slot);
   } else {
-    job_.cores.run(run.rank, {Callback::to<&CollectiveRunner::advance>(this, slot), std::exchange(run.work, {})});
+    job_.cores.run(run.rank, {Callback::to<&CollectiveRunner::advance>(this, slot),
+                              std::exchange(run.work, {}),
+                              {std::exchange(run.from_memory, {})}});
   }
 }
 

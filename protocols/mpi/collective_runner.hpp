@@ -4,6 +4,7 @@
 #include <set>
 
 #include "protocols/collectives/node_map.hpp"
+#include "protocols/mpi/collective_costs.hpp"
 #include "protocols/mpi/collective_loops.hpp"
 #include "protocols/mpi/point_to_point.hpp"
 
@@ -13,14 +14,14 @@ namespace fabrisim {
 /// point-to-point messages and tasks, as MPICH does for its non-blocking collectives. So a rank may have several
 /// running at once, and they meet the same protocols and contention as the program's own messages.
 ///
-/// Limits: a step costs only its messages, packing and reduction. Received data is reduced once all that the rank is
-/// waiting for has arrived, and not while it arrives.
+/// Limits: received data is reduced once all that the rank is waiting for has arrived, and not while it arrives.
 class CollectiveRunner : public Pinned {
  public:
   CollectiveRunner(const JobContext& job, PointToPoint& point_to_point)
       : job_(job),
         selection_(job.library.collectives),
         point_to_point_(point_to_point),
+        costs_(job),
         started_in_world_(job.cores.by_rank<std::uint32_t>()) {
     job.nodes.add_switch_client();
   }
@@ -52,12 +53,15 @@ class CollectiveRunner : public Pinned {
     Schedule schedule{};
     /// Messages, copies and forks that have been posted, and have not completed.
     std::uint32_t outstanding = 0;
-    std::uint32_t completed : 30 = 0;
+    std::uint32_t completed : 29 = 0;
     /// It waits at a jump in its loop.
     bool is_held : 1 = false;
     bool is_fork : 1 = false;
-    /// The core's time to unpack and reduce what is being received. It is spent when the wait ends.
+    bool is_staged : 1 = false;
+    /// The core's time to unpack and reduce what is being received, and the bytes that it takes from memory. They are
+    /// spent when the wait ends.
     Time work{};
+    Bytes from_memory{};
     /// Null unless its steps have loops that may be skipped.
     std::unique_ptr<Repeats::Cursor> cursor{};
   };
@@ -68,7 +72,6 @@ class CollectiveRunner : public Pinned {
   };
 
   Locality& locality_of(const Communicator& communicator, CommunicatorId id);
-  [[nodiscard]] Time reduction_time(const Running& run, const StepMessage& received) const;
   void post(Slot slot, const Step& step);
   void fork(Slot slot, std::uint8_t lane);
   void post_to_switches(Slot slot, const Step& step);
@@ -83,6 +86,7 @@ class CollectiveRunner : public Pinned {
   const JobContext& job_;
   const CollectiveSelection& selection_;
   PointToPoint& point_to_point_;
+  CollectiveCosts costs_;
   std::set<Collective> passed_over_forced_;
   std::map<CommunicatorId, Locality> localities_;
   CollectiveLoops loops_;

@@ -25,6 +25,14 @@ inline GpuPath gpu_path(const JobContext& job, RankId from, RankId to, Bytes byt
   return allowed.ipc && (buffer.triggered || bytes >= allowed.ipc_threshold) ? GpuPath::ipc : GpuPath::staged;
 }
 
+/// Of a core, at one end of a message: to get the data out of GPU memory if it `reads`, or into it.
+inline Time gpu_access_time(const JobContext& job, GpuPath path, RankId rank, Bytes bytes, bool reads) {
+  const NodeResources& node = job.nodes.resources();
+  if (path == GpuPath::staged || (path == GpuPath::rdma && bytes <= job.library.gpu.mapped_limit))
+    return node.mapped_time(bytes, reads);
+  return path == GpuPath::rdma ? node.gpu_direct_latency(rank) : Time();
+}
+
 /// Where the data is while it is transferred.
 constexpr Device device_of(GpuPath path) {
   return path == GpuPath::ipc || path == GpuPath::rdma ? Device::gpu : Device::core;

@@ -65,7 +65,8 @@ RendezvousSpec read_rendezvous(Settings& settings, Bytes buffers) {
       read_stripe_threshold(settings, buffers),
       keys.count("rendezvous.rails", "the most NICs that one message is spread over", RendezvousSpec().rails),
       keys.bytes("rendezvous.least_stripe", "the least that each of those NICs gets"),
-      keys.flag("local.single_copy", "within a node a rendezvous is a `get`, whatever the scheme")};
+      keys.flag("local.single_copy", "within a node a rendezvous is a `get`, whatever the scheme"),
+      keys.time("local.single_copy_overhead", "CPU time for the receiver to reach the sender's memory in a `get`")};
 }
 
 MatchingSpec read_matching(LibraryKeys& keys) {
@@ -78,6 +79,22 @@ MatchingSpec read_matching(LibraryKeys& keys) {
           keys.count("unexpected.buffers", "the same, in messages or segments", neutral.unexpected_buffers),
           keys.time("unexpected.retry_delay", "before data that found no room is sent again"),
           keys.flag("unexpected.copy", "unexpected data is copied once more")};
+}
+
+CollectiveOverheads read_collective_overheads(LibraryKeys& keys) {
+  return {
+      keys.time("collective.call_overhead", "CPU time for each call"),
+      keys.time("collective.message_overhead", "CPU time added to each of its sends and receives"),
+      keys.time("collective.pack_setup", "CPU time for each step that packs blocks"),
+      keys.time("collective.shared_read_overhead", "CPU time to fetch a partial result over 64 B from shared memory"),
+      keys.flag("collective.copies_own_data", "it copies the rank's own data, as a call that is not in place does"),
+      keys.bandwidth("collective.work_buffer_bandwidth", "of making a reduction's work buffer"),
+      keys.bandwidth("collective.registration_bandwidth", "of registering what it sends by rendezvous"),
+      keys.limit("gpu.staged_reductions", "reductions up to this copy their data to the host, and run there",
+                 Bytes(-1)),
+      keys.limit("gpu.staged_collectives", "the same for other collectives, by all ranks' blocks together", Bytes(-1)),
+      keys.bandwidth("gpu.staging_buffer_bandwidth", "of making the host's buffers for such a call"),
+      keys.time("gpu.reduction_overhead", "CPU time for each kernel that reduces")};
 }
 
 /// Software cost as instructions, itemised as in Balaji's analysis of MPI_Put (CCDSC 2016).
@@ -118,9 +135,13 @@ Library read_library(Settings& settings, const Machine& machine) {
   library.header = keys.bytes("header", "wire bytes added to each message, control messages too");
   library.short_overhead = keys.time("short_overhead", "added to a short send");
   library.eager_overhead = keys.time("eager_overhead", "added to an eager or segmented send");
+  library.acknowledged_above = keys.bytes_unless("none", "acknowledged_above",
+                                                 "a larger eager send waits for the receiving NIC's acknowledgement")
+                                   .value_or(size_limit);
   library.control_overhead =
       keys.time("control_overhead", "CPU time for a further segment, or a control message that a core handles");
   library.request_overhead = keys.time("request_overhead", "CPU time for the request of a non-blocking send");
+  library.poll_overhead = keys.time("local.poll_overhead", "added to a receive for each other rank of its node");
   library.connection_time = keys.time("connection_time", "added to a rank's first send to each rank of another node");
   library.lock_overhead = keys.time("lock_overhead", "added to each send and receive under MPI_THREAD_MULTIPLE");
   library.thread_multiple = keys.flag("thread_multiple", "take that lock even if the workload shows no threads");
@@ -144,7 +165,10 @@ Library read_library(Settings& settings, const Machine& machine) {
   const bool gpu_aware = keys.flag("gpu.aware", "false stages all GPU data through the host", true);
   library.gpu = {keys.flag("gpu.ipc", "copy straight between a node's GPUs", true) && gpu_aware,
                  keys.bytes("gpu.ipc_threshold", "smaller messages go through the host"),
-                 keys.flag("gpu.rdma", "NICs read and write GPU memory", true) && gpu_aware};
+                 keys.flag("gpu.rdma", "NICs read and write GPU memory", true) && gpu_aware,
+                 keys.time("gpu.ipc_overhead", "CPU time of the receiver for each copy between two GPUs"),
+                 keys.limit("gpu.mapped_limit", "up to this, a core reads and writes GPU memory itself", Bytes(-1))};
+  library.in_collectives = read_collective_overheads(keys);
   library.nics = read_nic_choice(settings);
   const std::vector<std::string> placements{"block", "cyclic", "folded", "file"};
   library.placement = placements[keys.choice("placement", "the default for --placement", placements)];

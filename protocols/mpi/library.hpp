@@ -64,6 +64,8 @@ struct RendezvousSpec {
   Bytes least_stripe{};
   /// Within a node the receiver copies the data, whatever `kind` is.
   bool local_single_copy = false;
+  /// For the receiver to reach the sender's memory, in a single copy.
+  Time single_copy_overhead{};
 };
 
 /// Who matches messages to receives, and what becomes of those that come first.
@@ -95,6 +97,34 @@ struct GpuPaths {
   bool ipc = true;
   Bytes ipc_threshold;
   bool rdma = true;
+  /// Of the receiver's core, for each copy between two GPUs.
+  Time ipc_overhead{};
+  /// Up to this a core reads and writes GPU memory itself, even where a copy engine or the NIC could.
+  Bytes mapped_limit{-1};
+};
+
+/// What a collective costs beyond its messages.
+struct CollectiveOverheads {
+  /// For each call, and for each message that it sends or receives.
+  Time call;
+  Time message;
+  /// For each step that packs blocks.
+  Time pack_setup;
+  /// For each partial result in shared memory that does not fit in the cache line of its flag.
+  Time shared_read;
+  /// It copies the rank's own data from the send buffer, as in a call that is not in place.
+  bool copies_own_data = false;
+  /// Of making a reduction's work buffer and touching its pages.
+  std::optional<Bandwidth> work_buffer;
+  /// Of registering what it sends by rendezvous. Those slices miss the registration cache.
+  std::optional<Bandwidth> registration;
+  /// A reduction of up to so many bytes, or another call of that many in all, copies GPU data to the host and back.
+  Bytes staged_reductions{-1};
+  Bytes staged_calls{-1};
+  /// Of making the host's buffers for that.
+  std::optional<Bandwidth> staging_buffer;
+  /// For each kernel that reduces, until the host has seen it end.
+  Time gpu_reduction;
 };
 
 /// The description of an MPI library: its thresholds and software costs. They come from the `mpi` section, and where
@@ -111,10 +141,14 @@ struct Library {
   /// Added to the send overhead of the short, and of the eager and segmented, protocols.
   Time short_overhead;
   Time eager_overhead;
+  /// A larger eager send completes only when the receiver's NIC has acknowledged it.
+  Bytes acknowledged_above = size_limit;
   /// For each control message or further segment that a core handles.
   Time control_overhead;
   /// For making and freeing the request of each non-blocking send of the program.
   Time request_overhead;
+  /// Added to a receive within a node for each other rank there, whose mailbox the library polls.
+  Time poll_overhead;
   /// Added to the first message from a rank to each rank of another node.
   Time connection_time;
   /// Added to each call of a program with threads, or of any if `thread_multiple` is set.
@@ -139,6 +173,7 @@ struct Library {
   /// For the placement `file`; empty for MPICH_RANK_ORDER.
   std::string placement_file;
   CollectiveSelection collectives;
+  CollectiveOverheads in_collectives;
 };
 
 /// Declares `mpi.library`, which names the profile.

@@ -18,12 +18,20 @@ void OneSided::start(const Access& access, Callback done) {
     job_.counter.count_start(Protocol::one_sided);
     count_open(access, {1, 1});
   }
+  const GpuPath path = path_of(access);
+  const Time cost = job_.library.one_sided.overhead + job_.lock_overhead +
+                    channel_.connect(access.origin, access.target) +
+                    gpu_access_time(job_, path, access.origin, access.bytes, access.call != RmaCall::get);
   // Within a node the origin does the copying, whichever way the data goes.
-  const Time cost =
-      job_.library.one_sided.overhead + job_.lock_overhead + channel_.connect(access.origin, access.target);
-  job_.cores.run(access.origin, {Callback::to<&OneSided::issue>(this, calls_.add(call)),
-                                 cost,
-                                 {job_.share_a_node(access.origin, access.target) ? access.bytes : Bytes()}});
+  const bool copies = job_.share_a_node(access.origin, access.target) && path != GpuPath::ipc;
+  job_.cores.run(
+      access.origin,
+      {Callback::to<&OneSided::issue>(this, calls_.add(call)), cost,
+       copies ? job_.nodes.resources().copy_between(access.target, access.origin, access.bytes) : MemoryCopy()});
+}
+
+GpuPath OneSided::path_of(const Access& access) const {
+  return gpu_path(job_, access.origin, access.target, access.bytes, {.on_gpu = access.on_gpu});
 }
 
 void OneSided::count_open(const Access& access, Open change) {
@@ -55,7 +63,8 @@ void OneSided::issue(Slot slot) {
                                .to = access.target,
                                .bytes = access.call == RmaCall::get ? Bytes() : access.bytes,
                                .bulk = access.call == RmaCall::put,
-                               .control = access.call == RmaCall::get || !moves_data(access.call)};
+                               .control = access.call == RmaCall::get || !moves_data(access.call),
+                               .device = access.call == RmaCall::get ? Device::core : device_of(path_of(access))};
   channel_.send(message, header, ends_on_answer ? Callback() : Callback::to<&OneSided::on_buffer_free>(this, slot));
 }
 
@@ -83,12 +92,15 @@ void OneSided::on_arrival(const Header& header, std::uint32_t switches) {
   const Library& library = job_.library;
   const bool reduces = access.call == RmaCall::accumulate || access.call == RmaCall::atomic;
   const Callback then = Callback::to<&OneSided::serve>(this, at_target_.add(header));
-  if (!library.one_sided.active_messages && !(reduces && library.one_sided.accumulate_in_software)) {
+  const GpuPath path = path_of(access);
+  if (path != GpuPath::staged && !library.one_sided.active_messages &&
+      !(reduces && library.one_sided.accumulate_in_software)) {
     job_.nodes.nic_offload().run(access.target, {then});
     return;
   }
-  const Time cost =
-      library.remote.receive_overhead + (reduces ? library.collectives.reduction_time(access.bytes, false) : Time());
+  const Time cost = library.remote.receive_overhead +
+                    (reduces ? library.collectives.reduction_time(access.bytes, false) : Time()) +
+                    gpu_access_time(job_, path, access.target, access.bytes, access.call == RmaCall::get);
   const bool copies = !job_.share_a_node(access.origin, access.target) && !reduces;
   job_.cores.run(access.target, {then, cost, {copies ? access.bytes : Bytes()}});
 }
@@ -131,7 +143,9 @@ void OneSided::answer(Header header) {
                  .to = access.origin,
                  .bytes = brings_data_back(access) ? access.bytes : Bytes(),
                  .bulk = access.call == RmaCall::get,
-                 .control = !brings_data_back(access)},
+                 .control = !brings_data_back(access),
+                 .device = brings_data_back(access) ? device_of(path_of(access)) : Device::core,
+                 .by_nic = !job_.library.one_sided.active_messages},
                 header);
 }
 

@@ -2,6 +2,7 @@
 
 #include "protocols/calls.hpp"
 #include "protocols/mpi/channel.hpp"
+#include "protocols/mpi/gpu_path.hpp"
 
 namespace fabrisim {
 
@@ -46,6 +47,7 @@ class OneSided : public Pinned {
     return access.call == RmaCall::get || access.call == RmaCall::atomic;
   }
   void count_open(const Access& access, Open change);
+  [[nodiscard]] GpuPath path_of(const Access& access) const;
   void issue(Slot slot);
   void on_buffer_free(Slot slot);
   void on_arrival(const Header& header, std::uint32_t switches);

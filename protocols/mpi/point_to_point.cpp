@@ -1,10 +1,24 @@
 #include "protocols/mpi/point_to_point.hpp"
 
+#include <map>
+
 namespace fabrisim {
+namespace {
+
+Time polling_time(const JobContext& job) {
+  if (job.library.poll_overhead.zero()) return {};
+  std::map<NodeId, std::int64_t> ranks_on;
+  std::int64_t most = 0;
+  for (const RankSlot slot : job.placement) most = std::max(most, ++ranks_on[slot.node]);
+  return job.library.poll_overhead * (most - 1);
+}
+
+}  // namespace
 
 PointToPoint::PointToPoint(const JobContext& job, bool wildcards)
     : job_(job),
       library_(job.library),
+      polling_(polling_time(job)),
       channel_(
           job,
           [this](const Envelope& envelope, std::uint32_t switches) { on_arrival(envelope.as<Header>(), switches); },
@@ -56,11 +70,24 @@ Time PointToPoint::registration_time(const Header& header) const {
   return spec.registration + (spec.registration_bandwidth ? header.bytes / *spec.registration_bandwidth : Time());
 }
 
-Time PointToPoint::buffer_access_time(const Header& header, RankId rank, Buffer buffer) const {
+ChannelMessage PointToPoint::stripe(const Header& header, std::uint32_t rail, std::uint32_t rails) const {
+  const Bytes rest = header.bytes - first_fragment(header);
+  return {.from = header.key.source,
+          .to = header.key.receiver,
+          .bytes = rest * (rail + 1) / rails - rest * rail / rails,
+          .bulk = true,
+          .rail = rail,
+          .device = device_of(header.gpu),
+          .by_nic = rendezvous_kind(header) == RendezvousSpec::Kind::get || !needs_core(header)};
+}
+
+bool PointToPoint::needs_dma(const Header& header) const {
+  return job_.nodes.resources().limits_dma() && !is_local(header);
+}
+
+Time PointToPoint::buffer_access_time(const Header& header, RankId rank, Buffer buffer, bool reads) const {
   const Time packing = !buffer.contiguous && library_.pack_bandwidth ? header.bytes / *library_.pack_bandwidth : Time();
-  if (header.gpu == GpuPath::staged) return packing + job_.nodes.resources().staging_time(header.bytes);
-  if (header.gpu == GpuPath::rdma) return packing + job_.nodes.resources().gpu_direct_latency(rank);
-  return packing;
+  return header.gpu == GpuPath::none ? packing : packing + gpu_access_time(job_, header.gpu, rank, header.bytes, reads);
 }
 
 Executor& PointToPoint::caller(const Header& header) const {
@@ -69,7 +96,7 @@ Executor& PointToPoint::caller(const Header& header) const {
 }
 
 void PointToPoint::schedule(RankId rank, Task work, const Header& header, Action action) {
-  work.then = Callback::to<&PointToPoint::resume>(this, continuations_.add({header, action}));
+  work.then = continuing(header, action);
   if (work.takes_time() || needs_core(header)) {
     job_.cores.run(rank, work);
   } else {
@@ -89,13 +116,18 @@ void PointToPoint::to_receiver(Header header, Type type, Bytes bytes, Callback d
             .to = header.key.receiver,
             .bytes = bytes,
             .control = control,
-            .device = control ? Device::core : device_of(header.gpu)},
+            .device = control ? Device::core : device_of(header.gpu),
+            .by_nic = type == Type::finish && (needs_dma(header) || !needs_core(header))},
            header, departed);
 }
 
 void PointToPoint::to_sender(Header header, Type type) {
   header.type = type;
-  transmit({.from = header.key.receiver, .to = header.key.source, .control = true}, header);
+  transmit({.from = header.key.receiver,
+            .to = header.key.source,
+            .control = true,
+            .by_nic = header.acknowledged_on_arrival || !needs_core(header)},
+           header);
 }
 
 void PointToPoint::on_arrival(Header header, std::uint32_t switches) {
@@ -106,9 +138,15 @@ void PointToPoint::on_arrival(Header header, std::uint32_t switches) {
     case Type::segment:
       job_.cores.run(
           receiver,
-          {{}, library_.control_overhead, buffer_copy(header, is_buffered(header) ? segment_size(header) : Bytes())});
+          {{}, library_.control_overhead, received_copy(header, is_buffered(header) ? segment_size(header) : Bytes())});
       break;
-    case Type::eager: count_arrival(header); [[fallthrough]];
+    case Type::eager:
+      count_arrival(header);
+      if (header.acknowledged_on_arrival) {
+        to_sender(header, Type::acknowledgement);
+        header.send = no_slot;
+      }
+      [[fallthrough]];
     case Type::request_to_send: schedule(receiver, {}, header, &PointToPoint::match); break;
     case Type::first_fragment: break;
     case Type::data:

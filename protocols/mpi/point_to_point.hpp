@@ -17,7 +17,7 @@ namespace fabrisim {
 /// has the thresholds and costs, and docs/mpi.md each protocol's sequence.
 ///
 /// Limits: there are no credits between ranks, so a sender never waits for the receiver's buffers; what finds no room
-/// is dropped and sent again. Registration costs the same each time, with no cache. Rendezvous data is not pipelined.
+/// is dropped and sent again. Registration costs the same each time. Rendezvous data is not pipelined.
 ///
 /// The public functions are as in CommunicationLibrary. The sender's side is in sending.cpp, and the receiver's in
 /// receiving.cpp.
@@ -49,7 +49,7 @@ class PointToPoint : public Pinned {
     first_fragment,
     /// Rendezvous data on one rail, or eager data that is sent again.
     data,
-    /// The sender has written all the data (FIN).
+    /// The sender has written all the data (FIN), or its NIC has read a rail's from memory.
     finish,
     /// Rendezvous data that the receiver fetched over a GPU link.
     gpu_copy,
@@ -65,7 +65,7 @@ class PointToPoint : public Pinned {
     clear_to_send,
     /// Asks for dropped eager data.
     resend,
-    /// A synchronous send was matched, or the receiver has read all the data.
+    /// Eager data has arrived, a synchronous send was matched, or the receiver has read all the data.
     acknowledgement,
   };
   /// Travels with each of the protocol's messages, and says all that either side needs to know.
@@ -84,11 +84,13 @@ class PointToPoint : public Pinned {
     Protocol protocol = Protocol::eager;
     GpuPath gpu = GpuPath::none;
     /// A GPU started it, and the NICs and GPUs see to the whole exchange.
-    bool triggered = false;
+    bool triggered : 1 = false;
     /// It came unexpected, and the receiver had no room for its data.
-    bool dropped = false;
+    bool dropped : 1 = false;
     /// An observer follows it, and is told of each step.
-    bool followed = false;
+    bool followed : 1 = false;
+    /// Its acknowledgement comes from the receiver's NIC, and does not wait for a match.
+    bool acknowledged_on_arrival : 1 = false;
   };
   struct SendRequest {
     Header header;
@@ -105,7 +107,7 @@ class PointToPoint : public Pinned {
     bool probe = false;
     /// Its place in the rank's `posted` queue.
     std::uint32_t ticket = 0;
-    /// Arrivals to wait for once it is matched: the data on each rail, and perhaps a `finish`.
+    /// Arrivals to wait for once it is matched: on each rail the data and each end's DMA, and perhaps a `finish`.
     std::uint32_t completions_left = 0;
     std::uint16_t switches = 0;
   };
@@ -157,18 +159,28 @@ class PointToPoint : public Pinned {
   /// What a receiver must keep of a message that comes before its receive.
   [[nodiscard]] Bytes unexpected_bytes(const Header& header) const;
   [[nodiscard]] std::uint32_t rails(const Header& header) const;
+  /// The rendezvous data that goes by one rail.
+  [[nodiscard]] ChannelMessage stripe(const Header& header, std::uint32_t rail, std::uint32_t rails) const;
+  /// Whether that data takes the nodes' resources on its way to and from the NICs.
+  [[nodiscard]] bool needs_dma(const Header& header) const;
 
   // Costs.
 
   [[nodiscard]] Time send_overhead(const Send& send, const Header& header) const;
   [[nodiscard]] Time registration_time(const Header& header) const;
   /// At one end: to pack or unpack the data, and to get it out of or into GPU memory.
-  [[nodiscard]] Time buffer_access_time(const Header& header, RankId rank, Buffer buffer) const;
+  [[nodiscard]] Time buffer_access_time(const Header& header, RankId rank, Buffer buffer, bool reads) const;
   /// To search a match queue past so many entries.
   [[nodiscard]] Time search_cost(const Header& header, std::uint32_t entries) const;
   /// A copy to or from the library's buffers.
   [[nodiscard]] MemoryCopy buffer_copy(const Header& header, Bytes bytes) const {
     return job_.nodes.resources().copy_at(bytes, costs(header).buffer_bandwidth);
+  }
+  /// The receiver's copy out of them.
+  [[nodiscard]] MemoryCopy received_copy(const Header& header, Bytes bytes) const {
+    if (bytes.zero() || !is_local(header)) return buffer_copy(header, bytes);
+    return job_.nodes.resources().copy_between(header.key.source, header.key.receiver, bytes,
+                                               library_.local.buffer_bandwidth);
   }
 
   // Tasks and transfers.
@@ -177,6 +189,9 @@ class PointToPoint : public Pinned {
   [[nodiscard]] Executor& caller(const Header& header) const;
   /// Takes the protocol's next step once `work` is done: on the rank's core, or on its NIC where that can do it.
   void schedule(RankId rank, Task work, const Header& header, Action action);
+  Callback continuing(const Header& header, Action action) {
+    return Callback::to<&PointToPoint::resume>(this, continuations_.add({header, action}));
+  }
   void resume(Slot continuation);
   /// Every transfer starts here.
   void transmit(const ChannelMessage& message, const Header& header, Callback departed = {}) {
@@ -211,6 +226,7 @@ class PointToPoint : public Pinned {
   void start_send(Slot slot);
   void on_clear_to_send(const Header& header);
   void send_data(const Header& header);
+  void after_reading(const Header& header);
   void count_send_completion(Slot slot);
 
   // The receiver's steps, in order.
@@ -225,6 +241,8 @@ class PointToPoint : public Pinned {
 
   const JobContext& job_;
   const Library& library_;
+  /// Of one round over the mailboxes of a node's other ranks.
+  Time polling_;
   Channel channel_;
   Matching matching_;
   Pool<SendRequest> sends_;

@@ -54,7 +54,7 @@ void PointToPoint::match(const Header& header) {
   }
   // Earlier segments were copied as they came.
   const bool copies = header.type == Type::eager && is_buffered(header);
-  const MemoryCopy copy = buffer_copy(header, copies ? last_segment_size(header) : Bytes());
+  const MemoryCopy copy = received_copy(header, copies ? last_segment_size(header) : Bytes());
   if (receive != no_slot) {
     report(header, TraceStep::Kind::matched, header.key.receiver);
     on_match(header, receive, {{}, search_cost(header, queues.posted.remove(receives_[receive].ticket)), copy});
@@ -89,13 +89,15 @@ void PointToPoint::add_unexpected(Header header, const Task& work) {
 void PointToPoint::on_match(Header header, Slot receive, Task work) {
   header.receive = receive;
   if (header.dropped) job_.counter.count_retry();
-  if (header.type == Type::request_to_send && std::exchange(header.dropped, false)) {
+  if (header.type == Type::request_to_send && header.dropped) {
+    header.dropped = false;
     header.type = Type::retry_request;
     channel_.set_timer(header.key.receiver, header, library_.matching.retry_delay, Cause::retries);
     return;
   }
   if (header.type == Type::request_to_send) {
     if (needs_core(header)) work.cost += library_.control_overhead + registration_time(header);
+    if (header.gpu == GpuPath::ipc && !header.triggered) work.cost += library_.gpu.ipc_overhead;
     schedule(header.key.receiver, work, header, &PointToPoint::answer_request_to_send);
     return;
   }
@@ -111,7 +113,9 @@ void PointToPoint::on_match(Header header, Slot receive, Task work) {
 
 void PointToPoint::answer_request_to_send(const Header& header) {
   const RendezvousSpec::Kind kind = rendezvous_kind(header);
-  receives_[header.receive].completions_left = rails(header) + (kind == RendezvousSpec::Kind::put ? 1 : 0);
+  const std::uint32_t stripes = rails(header);
+  receives_[header.receive].completions_left =
+      stripes * (needs_dma(header) ? 3 : 1) + (kind == RendezvousSpec::Kind::put ? 1 : 0);
   if (header.gpu == GpuPath::ipc) {
     Header copied = header;
     copied.type = Type::gpu_copy;
@@ -119,8 +123,13 @@ void PointToPoint::answer_request_to_send(const Header& header) {
              copied);
   } else if (kind == RendezvousSpec::Kind::get && is_local(header)) {
     // A single copy, by the receiver, as with CMA or XPMEM.
-    schedule(header.key.receiver, {{}, {}, {header.bytes}}, header, &PointToPoint::count_receive_completion);
+    const MemoryCopy copy = job_.nodes.resources().copy_between(header.key.source, header.key.receiver, header.bytes);
+    schedule(header.key.receiver, {{}, library_.rendezvous.single_copy_overhead, copy}, header,
+             &PointToPoint::count_receive_completion);
   } else {
+    for (std::uint32_t rail = 0; needs_dma(header) && rail < stripes; ++rail)
+      channel_.start_dma(stripe(header, rail, stripes), false,
+                         continuing(header, &PointToPoint::count_receive_completion));
     to_sender(header, Type::clear_to_send);
   }
 }
@@ -150,7 +159,8 @@ void PointToPoint::finish_receive(const Header& header, Task work) {
   const RankId rank = header.key.receiver;
   work.then = reporting(header, TraceStep::Kind::receive_complete, rank, request.done);
   if (!header.triggered) work.cost += costs(header).receive_overhead + job_.lock_overhead;
-  work.cost += buffer_access_time(header, rank, request.buffer);
+  if (!polling_.zero() && !header.triggered && !request.buffer.by_flag && is_local(header)) work.cost += polling_;
+  work.cost += buffer_access_time(header, rank, request.buffer, false);
   caller(header).run(rank, work);
 }
 

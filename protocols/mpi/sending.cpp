@@ -38,7 +38,7 @@ void PointToPoint::send(const Send& send, Callback done) {
   // A task for each segment. The first bears the costs of the call, and the library's core sends the others.
   Executor* executor = &caller(header);
   Time cost = send_overhead(send, header) + channel_.connect(rank, send.key.receiver) +
-              buffer_access_time(header, rank, send.buffer);
+              buffer_access_time(header, rank, send.buffer, true);
   Bytes left = send.bytes;
   for (std::int64_t more = segment_count(header) - 1; more > 0; --more, left -= segment_size(header)) {
     executor->run(rank, {Callback::to<&PointToPoint::send_segment>(this, slot), cost,
@@ -65,9 +65,11 @@ void PointToPoint::start_send(Slot slot) {
     return;
   }
   const bool synchronous = sends_[slot].mode == SendMode::synchronous;
-  if (synchronous) header.send = slot;
+  header.acknowledged_on_arrival = !synchronous && header.bytes > library_.acknowledged_above && !is_local(header);
+  const bool awaits_answer = synchronous || header.acknowledged_on_arrival;
+  if (awaits_answer) header.send = slot;
   to_receiver(header, Type::eager, last_segment_size(header),
-              synchronous ? Callback() : Callback::to<&PointToPoint::count_send_completion>(this, slot));
+              awaits_answer ? Callback() : Callback::to<&PointToPoint::count_send_completion>(this, slot));
 }
 
 void PointToPoint::on_clear_to_send(const Header& header) {
@@ -75,8 +77,11 @@ void PointToPoint::on_clear_to_send(const Header& header) {
     send_data(header);  // the NIC serves a read by itself
     return;
   }
-  const Task work{
-      {}, needs_core(header) ? library_.control_overhead : Time(), {is_local(header) ? header.bytes : Bytes()}};
+  const Task work{{},
+                  needs_core(header) ? library_.control_overhead : Time(),
+                  is_local(header)
+                      ? job_.nodes.resources().copy_between(header.key.receiver, header.key.source, header.bytes)
+                      : MemoryCopy()};
   schedule(header.key.source, work, header, &PointToPoint::send_data);
 }
 
@@ -84,22 +89,23 @@ void PointToPoint::send_data(const Header& header) {
   const RendezvousSpec::Kind kind = rendezvous_kind(header);
   const std::uint32_t stripes = rails(header);
   const bool ends_on_departure = kind != RendezvousSpec::Kind::get;
-  if (ends_on_departure) sends_[header.send].completions_left = stripes;
+  if (ends_on_departure) sends_[header.send].completions_left = stripes * (needs_dma(header) ? 2 : 1);
   Header data = header;
   data.type = Type::data;
-  const Bytes rest = header.bytes - first_fragment(header);
   for (std::uint32_t rail = 0; rail < stripes; ++rail) {
-    const ChannelMessage message{.from = header.key.source,
-                                 .to = header.key.receiver,
-                                 .bytes = rest * (rail + 1) / stripes - rest * rail / stripes,
-                                 .bulk = true,
-                                 .rail = rail,
-                                 .device = device_of(header.gpu)};
+    const ChannelMessage message = stripe(header, rail, stripes);
+    if (needs_dma(header)) channel_.start_dma(message, true, continuing(header, &PointToPoint::after_reading));
     transmit(message, data,
              ends_on_departure ? Callback::to<&PointToPoint::count_send_completion>(this, header.send) : Callback());
   }
   // Naming the receive asks for a `finish` once the data has left.
   if (kind == RendezvousSpec::Kind::put) sends_[header.send].header.receive = header.receive;
+}
+
+// The network does not wait for the memory, so the receiver is told when that has done its part.
+void PointToPoint::after_reading(const Header& header) {
+  to_receiver(header, Type::finish);
+  if (rendezvous_kind(header) != RendezvousSpec::Kind::get) count_send_completion(header.send);
 }
 
 void PointToPoint::count_send_completion(Slot slot) {

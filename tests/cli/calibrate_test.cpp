@@ -169,11 +169,14 @@ TEST_F(CalibrationRun, SetsATracesTimeBesideItsReplay) {
 
 TEST_F(CalibrationRun, ReadsTheProbesOutput) {
   const std::string printed = output_of(std::string(open_mpi_anywhere) + "mpirun.openmpi -n 2 fabrisim-probe-ompi-c");
-  const Json rows = measured(printed, "benchmark: pingpong");
-  EXPECT_EQ(column(json("validate bench.out --on small.yaml")["curves"], "nodes"), Json({1, 1, 1}));
-  ASSERT_EQ(rows.size(), 20);
-  for (std::size_t i = 0; i < rows.size(); ++i)
-    EXPECT_EQ(lacks(printed, {fmt::format("\n{} {:.3f}\n", 4 << i, rows[i].get<double>() * 1e6)}), "");
+  folder.write("probe.out", printed);
+  const Json result = json("validate probe.out --on small.yaml");
+  EXPECT_EQ(column(result["curves"], "nodes"), Json({1, 1, 1, 1, 1}));
+  for (const Json& row : result["rows"]) {
+    const std::string cells =
+        fmt::format(",{},median-of-slowest,{:.4g},us,", row["bytes"].get<int>(), row["measured"].get<double>() * 1e6);
+    EXPECT_EQ(lacks(printed, {cells}), "");
+  }
 }
 
 }  // namespace

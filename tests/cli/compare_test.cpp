@@ -148,6 +148,16 @@ TEST_F(Compare, ADesignNamesItsBudgetItsPricesAndWhatItRejected) {
   EXPECT_EQ(lacks(refusal(design + "--set cost.currency=EUR"), {"cost.currency", "list is in USD"}), "");
 }
 
+TEST_F(Compare, RecommendsOnlyWhatAssumedValuesCannotReverse) {
+  const auto recommended = [&](const char* bandwidth) {
+    return json("compare bcast:ranks=2,size=1MB --ppn 1 --idle --on small.yaml" +
+                bid("other", fmt::format("links: {{bandwidth: {}}}", bandwidth)))["recommended"];
+  };
+  EXPECT_EQ(recommended("1.1 GB/s"), "other");
+  EXPECT_TRUE(recommended("!assumed 1.1 GB/s").is_null());
+  EXPECT_EQ(recommended("!assumed 2 GB/s"), "other");
+}
+
 TEST_F(Compare, VariesAnAssumedEfficiency) {
   folder.write("lossy.yaml", "extends: small.yaml\nname: lossy\nlinks: {efficiency: !assumed 0.5}\n");
   const Json lossy =

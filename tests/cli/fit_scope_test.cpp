@@ -52,8 +52,10 @@ TEST_F(FitScope, OnePathsMeasurementsLeaveTheOtherAsItWas) {
   std::mt19937 random(17);  // NOLINT(cert-msc32-c,cert-msc51-cpp): seeded on purpose
   const auto some = [&](std::uint32_t least, std::uint32_t most) { return least + random() % (most - least + 1); };
   for (const char* const library : {"generic", "openmpi-ucx", "mpich"}) {
+    // A collective's copy of its own data is within a node, wherever its messages go.
     folder.write("base.yaml",
-                 fmt::format("extends: small.yaml\nnode: {{cores: 16}}\nmpi: {{library: {}, send_overhead: 150 ns}}\n",
+                 fmt::format("extends: small.yaml\nnode: {{cores: 16}}\nmpi: {{library: {}, send_overhead: 150 ns, "
+                             "collective: {{copies_own_data: false}}}}\n",
                              library));
     for (const bool within : {true, false}) {
       folder.write("true.yaml",
@@ -80,7 +82,8 @@ TEST_F(FitScope, SmallMessagesLeaveTheBandwidthAndARightBaseStands) {
   EXPECT_NEAR(ratio("bcast:ranks=2,size=16MiB", 1), 1, 0.05);
   measure({"PingPong"}, 2, 1, 1 << 20);
   fit();
-  EXPECT_EQ(fitted().find('!'), std::string::npos) << fitted();
+  for (const char* const mark : {"!fitted", "!loose", "!kept"})
+    EXPECT_EQ(fitted().find(mark), std::string::npos) << fitted();
 }
 
 TEST_F(FitScope, SlowCallsDoNotChooseSlowAlgorithms) {

@@ -41,9 +41,6 @@ TEST_F(Mistakes, ASettingThatCannotTakeHoldGetsAWord) {
   EXPECT_EQ(lacks(warnings("describe small.yaml --set routing.algorithm=adaptive --set routing.band=1:2"),
                   {"without routing.zone_in_band"}),
             "");
-  EXPECT_EQ(lacks(run("run genome:ranks=2 --on small.yaml --set gpu.count=1 --buffers gpu"),
-                  {"One-sided calls take the host's"}),
-            "");
   EXPECT_EQ(lacks(warnings("describe tree.conf --set topology.taper=1"), {"links.bandwidth"}), "");
 }
 

@@ -88,6 +88,14 @@ TEST(Nodes, OnlyCopiesOnTheSameGpuLinkTakeTurns) {
   EXPECT_EQ(rig.last_path().spent(Cause::copies), nanoseconds(2200));
 }
 
+TEST(Nodes, AGpusLinksTogetherLimitWhatLeavesItButNotToItsTwin) {
+  TwoNodes rig({"gpu.total_bandwidth=5GB/s", "gpu.twin_bandwidth=50GB/s"});
+  rig.send(0, 2, 0, Device::gpu, 5000);
+  rig.send(1, 2, 1, Device::gpu, 5000);
+  rig.send(2, 0, 1, Device::gpu, 5000);
+  EXPECT_EQ(rig.ends(), (std::vector{nanoseconds(1000 + 1000), nanoseconds(1000 + 2000), nanoseconds(1000 + 100)}));
+}
+
 TEST(Nodes, CopiesShareTheMemoryOfTheirOwnNode) {
   TwoNodes rig({"node.memory_bandwidth=1.5GB/s"});
   for (RankId rank = 0; rank < 4; ++rank) rig.nodes().cores().run(rank, {rig.end_of(rank), {}, {Bytes(1000)}});

@@ -41,6 +41,52 @@ TEST(Costs, OnlyANonBlockingSendPaysForARequest) {
   EXPECT_EQ(delay_by({"mpi.request_overhead=1us"}, 8, {}, 1), microseconds(1));
 }
 
+TEST(Costs, ASendersFetchDoesNotHoldUpTheReceiversOtherMessages) {
+  // The small message leaves later, and arrives while the other is still being fetched.
+  const Script script{{send_to(2, 0, Bytes(500))},
+                      {after(microseconds(2), send_to(2, 0, Bytes(8)))},
+                      {receive_from(1, 0), after(microseconds(20)), receive_from(0, 0)}};
+  EXPECT_EQ(run_on(plain_system(one_switch, {"nic.inline_send=100", "nic.fetch_latency=10us"}), script).time,
+            microseconds(22) + plain_flight(8, 1));
+}
+
+TEST(Costs, AnAcknowledgedSendCompletesAfterTheRoundTrip) {
+  const Script script{{send_to(1, 0, Bytes(500)), after(microseconds(9))}, {receive_from(0, 0)}};
+  const auto time = [&](const char* setting) { return run_on(plain_system(one_switch, {setting}), script).time; };
+  EXPECT_EQ(time("mpi.acknowledged_above=499"), plain_flight(500, 1) + plain_flight(0, 1) + microseconds(9));
+  EXPECT_EQ(time("mpi.acknowledged_above=500"), nanoseconds(524) + microseconds(9));
+}
+
+TEST(Costs, ACollectivePaysForItsCallItsMessagesAndItsOwnData) {
+  const auto added_by = [](const std::string& setting, const std::string& call) {
+    const auto time = [&](std::vector<std::string> settings) {
+      settings.emplace_back("mpi.collectives.allreduce=recursive-doubling");
+      return run_on(plain_system(one_switch, std::move(settings)), call + ":ranks=4,size=800").time;
+    };
+    return time({"mpi.collective." + setting}) - time({});
+  };
+  EXPECT_EQ(added_by("call_overhead=1us", "allreduce"), microseconds(1));
+  EXPECT_EQ(added_by("message_overhead=1us", "allreduce"), microseconds(2 * 2));
+  EXPECT_EQ(added_by("copies_own_data=true", "allreduce"), nanoseconds(800));
+  EXPECT_EQ(added_by("work_buffer_bandwidth=2GB/s", "allreduce"), nanoseconds(400));
+  EXPECT_EQ(added_by("work_buffer_bandwidth=2GB/s", "allgather"), Time());
+  EXPECT_EQ(added_by("copies_own_data=true", "bcast"), Time());
+}
+
+TEST(Costs, ASharedMemoryReductionPollsNothingAndFetchesWhatIsPastACacheLine) {
+  const auto added_by = [](const std::string& setting, int bytes) {
+    const auto time = [&](std::vector<std::string> settings) {
+      settings.insert(settings.end(), {"node.cores=2", "mpi.collectives.allreduce=shared-memory"});
+      return run_on(plain_system(one_switch, std::move(settings)), "allreduce:ranks=2,size=" + std::to_string(bytes))
+          .time;
+    };
+    return time({setting}) - time({});
+  };
+  EXPECT_EQ(added_by("mpi.collective.shared_read_overhead=1us", 64), Time());
+  EXPECT_EQ(added_by("mpi.collective.shared_read_overhead=1us", 72), microseconds(1));
+  EXPECT_EQ(added_by("mpi.local.poll_overhead=1us", 72), Time());
+}
+
 TEST(Costs, AKeyThatReachesNoLinkGetsAWord) {
   const auto warnings = [](const char* own) {
     return plain_system(one_switch, {own, "links.latency=1us"}).settings.warnings();

@@ -241,6 +241,7 @@ void check_alltoall(const ScheduleMaker& make, const CollectiveCall& call) {
     const std::uint32_t distance = (transfer.peer + ranks - rank) % ranks;
     const bool direct = transfer.slice.bytes == size_of(rank, transfer.peer);
     const auto stays = [&](Block block) {
+      if (!direct && transfer.slice.bytes.zero()) return true;  // a barrier's
       return direct ? block != Block(rank, transfer.peer) : ((block.second + ranks - rank) % ranks & distance) == 0;
     };
     const auto leaving = std::partition(held[rank].begin(), held[rank].end(), stays);

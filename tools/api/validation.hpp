@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "models/machine/machine.hpp"
 #include "tools/api/study.hpp"
 
 /// The model beside measurements of a real machine.
@@ -25,6 +26,7 @@ struct CheckedCurve {
   std::uint32_t ranks_per_node = 0;
   bool is_bandwidth = false;
   std::vector<CheckedPoint> points{};
+  bool on_gpus = false;
 };
 
 struct Validation : StudyResult {
@@ -77,6 +79,9 @@ struct CalibrationPlan {
   /// Where the caller will keep the fitted file, whose paths are relative to it. Nothing is written there.
   std::filesystem::path file;
   std::uint64_t seed = 1;
+  /// Measurements that are not fitted, and tell the accuracy. Without any, a first fit holds the largest jobs out for
+  /// that.
+  std::vector<std::string> checks{};
 };
 
 /// Its curves are those of the fitted machine, and its scenario is the base.
@@ -84,6 +89,7 @@ struct Calibration : Validation {
   CalibrationPlan plan{};
   std::vector<FittedValue> values{};
   MachineConfig fitted{};
+  Accuracy accuracy{};
   /// The same as a machine file, which extends the base.
   std::string file{};
 };

@@ -44,6 +44,12 @@ bool is_of_a_protocol(const std::vector<Reading>& readings, const Reals& times, 
   return false;
 }
 
+/// Between sizes that are far apart, a step cannot be told from a slope.
+bool is_dense(const Curve& curve) {
+  return std::ranges::adjacent_find(curve.points, [](auto& one, auto& next) { return next.first > one.first * 3; }) ==
+         curve.points.end();
+}
+
 bool has_fixed_algorithms(const System& base, Collective kind) {
   const auto key = [&](std::string_view section) { return fmt::format("mpi.{}.{}", section, name_of(kind)); };
   return base.settings.values().contains(key("collectives")) || is_held(base, key("rules")) ||
@@ -102,8 +108,8 @@ std::vector<AlgorithmContest> contests_for(const System& base, const std::vector
   for (std::size_t i = 0; i < readings.size(); ++i) {
     const Curve& curve = *readings[i].curve;
     // On fewer ranks the algorithms are too alike to be told apart.
-    if (curve.pattern != Pattern::collective || curve.group_size() < 4 ||
-        has_fixed_algorithms(base, curve.collective) || !steps_after(readings, times, i) ||
+    if (curve.pattern != Pattern::collective || curve.group_size() < 4 || !curve.settings.empty() || curve.on_gpus ||
+        !is_dense(curve) || has_fixed_algorithms(base, curve.collective) || !steps_after(readings, times, i) ||
         is_of_a_protocol(readings, times, readings[i]))
       continue;
     if (contests.empty() || contests.back().curve != &curve)

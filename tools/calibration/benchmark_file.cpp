@@ -76,9 +76,11 @@ std::optional<Curve> curve_named(std::string_view name) {
   return std::nullopt;
 }
 
-std::vector<Curve> read_benchmark_file(const std::string& path, const std::string& benchmark, const Warn& warn) {
+std::vector<Curve> read_benchmark_file(const std::string& path, const std::string& benchmark,
+                                       const std::string& machine, const Warn& warn) {
   const bool is_csv = lower(path).ends_with(".csv");
-  std::vector<Curve> curves = is_csv                 ? read_csv(path, benchmark)
+  std::vector<Curve> curves = is_tidy_table(path)    ? read_tidy_table(path, machine, warn)
+                              : is_csv               ? read_csv(path, benchmark)
                               : is_of_mpibench(path) ? read_mpibench_curves(path, warn)
                                                      : read_tables(path, warn);
   const std::optional<Curve> wanted = curve_named(benchmark);

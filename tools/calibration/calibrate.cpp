@@ -4,6 +4,7 @@
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
 #include "tools/calibration/fit.hpp"
+#include "tools/calibration/held_out.hpp"
 #include "tools/studies/run_log.hpp"
 
 namespace fabrisim {
@@ -35,9 +36,33 @@ std::set<std::string> dropped_keys(const System& base) {
   return keys;
 }
 
+/// A file that has its base's name, in another folder, is that machine itself.
+std::string fitted_name(const CalibrationPlan& plan, const System& base) {
+  return base.machine.name + (plan.file.stem() == base.machine.name ? "" : "-fitted");
+}
+
+std::map<std::string, std::string> keys_of(const Accuracy& accuracy) {
+  const auto rounded = [](double number) { return fmt::format("{:.3g}", number); };
+  return {{"accuracy.of", quoted_for_yaml(accuracy.of)},
+          {"accuracy.low", rounded(accuracy.low)},
+          {"accuracy.high", rounded(accuracy.high)},
+          {"accuracy.median", rounded(accuracy.median)},
+          {"accuracy.p90", rounded(accuracy.p90)},
+          {"accuracy.points", std::to_string(accuracy.points)},
+          {"accuracy.nodes", std::to_string(accuracy.nodes)},
+          {"accuracy.gpu", accuracy.on_gpus ? "true" : "false"}};
+}
+
+MachineConfig with_values(MachineConfig machine, const std::vector<FittedValue>& values) {
+  for (const FittedValue& fitted : values) {
+    if (fitted.is_written()) machine.assign(fmt::format("{}={}", fitted.key, fitted.value));
+  }
+  return machine;
+}
+
 /// It extends the base, and holds what the caller changed in that too.
 std::string fitted_file(const CalibrationPlan& plan, const System& base, const std::set<std::string>& dropped,
-                        const std::vector<FittedValue>& values) {
+                        const std::vector<FittedValue>& values, const Accuracy& accuracy) {
   const std::string& on = base.config.machine_name();
   const fs::path folder = fs::absolute(plan.file).parent_path();
   std::vector<std::string> names;
@@ -45,10 +70,13 @@ std::string fitted_file(const CalibrationPlan& plan, const System& base, const s
   for (const std::string& path : plan.measurements) names.push_back(fs::path(path).filename());
   std::string text = fmt::format(
       "name: {}\nextends: {}\nsources:\n  fitted: {}\n  loose: fitted too, but the measurements could not determine it "
-      "on its own\n  kept: as in the base, where it follows a value that was fitted\n",
-      quoted_for_yaml(base.machine.name + "-fitted"),
-      quoted_for_yaml(fs::is_regular_file(on) ? fs::proximate(on, folder).string() : on),
+      "on its own\n  kept: as in the base, where it follows a value that was fitted\n  checked: from the errors of its "
+      "predictions\n",
+      quoted_for_yaml(accuracy.of), quoted_for_yaml(fs::is_regular_file(on) ? fs::proximate(on, folder).string() : on),
       quoted_for_yaml("fitted to " + join(names)));
+  if (const auto about = base.settings.values().find("about");
+      about != base.settings.values().end() && accuracy.of == base.machine.name)
+    text.insert(0, fmt::format("about: {}\n", yaml_value(about->second)));
   std::map<std::string, std::string> lines;
   for (const auto& [key, setting] : base.settings.values()) {
     if ((setting.source >= Source::environment || dropped.contains(key)) && key != "name" &&
@@ -59,11 +87,14 @@ std::string fitted_file(const CalibrationPlan& plan, const System& base, const s
   }
   if (lines.contains("mpi.library") && fs::is_regular_file(base.library.name))
     lines["mpi.library"] = quoted_for_yaml(fs::proximate(base.library.name, folder));
+  for (auto& [key, value] : lines) value.insert(0, "!given ");
+  if (!lines.empty()) text += "  given: held fixed in the fit\n";
   for (const FittedValue& fitted : values) {
     if (fitted.is_written())
       lines[fitted.key] =
           fmt::format("!{} {}", support_tags.at(static_cast<std::size_t>(fitted.support)), fitted.value);
   }
+  for (const auto& [key, value] : keys_of(accuracy)) lines[key] = "!checked " + value;
   for (const auto& [key, value] : lines) text += fmt::format("{}: {}\n", key, value);
   return text;
 }
@@ -89,19 +120,26 @@ Calibration calibrate(const MachineConfig& base, const CalibrationPlan& plan, co
   if (plan.file.empty()) throw InputError("-o needs a name");
   if (base.damage().any() || !has_packets(base.model()))
     throw InputError("a machine file holds no damage and no network model, so the base of a fit must have neither");
-  const std::vector<Curve> curves = read_measurements(plan.measurements, execution.warn);
   Calibration result{{begin_study(base, execution)}, plan};
+  const std::vector<Curve> curves = read_measurements(plan.measurements, result.system->machine, execution.warn);
+  const SplitCurves split =
+      plan.checks.empty() ? split_off_largest(curves)
+                          : SplitCurves{curves, read_measurements(plan.checks, result.system->machine, execution.warn)};
   result.scenario.seed = plan.seed;
   const std::set<std::string> dropped = dropped_keys(*result.system);
   warn_if_links_are_too_slow(readings_of(curves), result.system->machine, execution);
-  result.values = fit_values(base, curves, plan.seed, execution);
-  result.fitted = base;
-  result.fitted.set("name", result.system->machine.name + "-fitted");
-  for (const FittedValue& fitted : result.values) {
-    if (fitted.is_written()) result.fitted.assign(fmt::format("{}={}", fitted.key, fitted.value));
-  }
+  result.values = fit_values(base, split.smaller, plan.seed, execution);
+  const std::vector<CheckedCurve> unseen =
+      check_curves(with_values(base, result.values), split.largest, plan.seed, execution);
+  if (split.smaller.size() < curves.size())
+    result.values = fit_values(base, curves, plan.seed, execution, result.values);
+  result.fitted = with_values(base, result.values);
   result.curves = check_curves(result.fitted, curves, plan.seed, execution);
-  result.file = fitted_file(plan, *result.system, dropped, result.values);
+  result.accuracy = accuracy_of(result.curves, unseen);
+  result.accuracy.of = fitted_name(plan, *result.system);
+  result.fitted.set("name", result.accuracy.of);
+  for (const auto& [key, value] : keys_of(result.accuracy)) result.fitted.assign(fmt::format("{}={}", key, value));
+  result.file = fitted_file(plan, *result.system, dropped, result.values, result.accuracy);
   return result;
 }
 

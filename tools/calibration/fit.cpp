@@ -16,9 +16,16 @@ constexpr double least_evidence = 0.2;
 /// A cost goes back to the base's unless that makes the misfit rise by this.
 constexpr double least_worth = 0.03;
 
+/// In messages: a search simulates its points hundreds of times, so it leaves out the costliest beyond this sum.
+constexpr std::int64_t most_in_search = 400'000;
+/// The slopes of a point with more are taken anew only at the start of each descent.
+constexpr std::int64_t costly_point = 1000;
+
+/// The search uses quick predictions. Each point's measurement is scaled by what those lack against the full ones.
 class Fit {
  public:
-  Fit(const MachineConfig& base, const std::vector<Curve>& curves, std::uint64_t seed, const Execution& execution)
+  Fit(const MachineConfig& base, const std::vector<Curve>& curves, std::uint64_t seed, const Execution& execution,
+      const std::vector<FittedValue>& earlier)
       : base_(base),
         resolved_(base.resolve()),
         system_(*resolved_),
@@ -29,12 +36,12 @@ class Fit {
         switches_(switches_for(system_, curves)),
         followers_(followers_in(system_)),
         shared_(keys_shared_with_unmeasured_path(system_, curves)) {
-    if (std::all_of(curves.begin(), curves.end(), [](const Curve& curve) { return curve.nodes <= 2; }))
-      base_.use_model(NetworkModel::analytic);
+    leave_out_costliest();
     for (const Reading& reading : readings_) misfit_.measured.push_back(reading.measured_s);
     for (const Unknown& unknown : unknowns_) {
       misfit_.base.push_back(unknown.base);
-      least_.push_back(unknown.least);
+      misfit_.firmness.push_back(unknown.firmness);
+      bounds_.push_back({unknown.least, unknown.most});
       best_.costs.push_back(unknown.start);
     }
     for (const Switch& choice : switches_)
@@ -43,6 +50,7 @@ class Fit {
     const Limits& limits = system_.library.remote.limits;
     if (limits.blocking_eager && best_.choices.contains("mpi.eager_limit"))
       best_.choices["mpi.eager_limit"] = std::to_string(limits.eager.count() + 1);
+    for (const FittedValue& value : earlier) start_from(value);
     best_.times.resize(readings_.size());
     const std::vector<Guess> first = run({best_, {misfit_.base, {}, best_.times}});
     best_ = first[0];
@@ -56,6 +64,7 @@ class Fit {
     for (int round = 0; round < 4; ++round) {
       const double before = score(best_);
       descend();
+      if (round == 0) align_with_full_model();
       const double descended = score(best_);
       for (const Switch& choice : switches_) try_values(choice);
       if (round == 0) try_algorithms();
@@ -74,9 +83,49 @@ class Fit {
     /// Only those of the curves that `changed` holds for are simulated again.
     Reals times;
     std::function<bool(const Curve&)> changed{};
-    /// And of streams, which take the longest, only these sizes.
-    Range<Bytes> stream_sizes{Bytes(), size_limit};
+    /// And of their points, only these.
+    std::function<bool(std::size_t)> is_wanted{};
   };
+
+  void leave_out_costliest() {
+    const std::vector<Prediction> first =
+        Predictor(base_, seed_, Predictor::Effort::quick).predict_all(readings_, execution_);
+    std::vector<std::int64_t> costs;
+    costs.reserve(first.size());
+    for (const Prediction& prediction : first) costs.push_back(prediction.messages);
+    std::ranges::sort(costs);
+    std::int64_t most = costs.front();
+    for (std::int64_t sum = 0; const std::int64_t cost : costs) most = (sum += cost) <= most_in_search ? cost : most;
+    std::vector<Reading> kept;
+    for (std::size_t i = 0; i < readings_.size(); ++i) {
+      if (first[i].messages > most) continue;
+      kept.push_back(readings_[i]);
+      is_costly_.push_back(first[i].messages > costly_point);
+    }
+    readings_ = std::move(kept);
+  }
+
+  void start_from(const FittedValue& value) {
+    if (value.value == value.base) return;
+    if (best_.choices.contains(value.key) || value.key.starts_with("mpi.rules."))
+      best_.choices[value.key] = value.value;
+    for (std::size_t j = 0; j < unknowns_.size(); ++j) {
+      if (unknowns_[j].key == value.key) best_.costs[j] = unknowns_[j].cost_of(value.value);
+    }
+  }
+
+  [[nodiscard]] MachineConfig machine_of(const Guess& guess) const {
+    MachineConfig machine = base_;
+    for (const auto& [key, value] : changes_of(guess)) machine.assign(fmt::format("{}={}", key, value));
+    return machine;
+  }
+
+  void align_with_full_model() {
+    const std::vector<Prediction> full =
+        Predictor(machine_of(best_), seed_, Predictor::Effort::full).predict_all(readings_, execution_);
+    for (std::size_t i = 0; i < readings_.size(); ++i)
+      misfit_.measured[i] = readings_[i].measured_s * best_.times[i] / full[i].seconds;
+  }
 
   [[nodiscard]] double score(const Guess& guess) const {
     double sum = misfit_.of(guess.costs, guess.times);
@@ -104,8 +153,8 @@ class Fit {
     return changes;
   }
 
-  /// Memory that is slower than one core's copy would slow even a lone message between nodes.
-  void keep_memory_above_a_core(Reals& costs) const {
+  /// Memory that is slower than one core's copy would slow even a lone message between nodes. Nor is a cache slower.
+  void keep_copies_in_order(Reals& costs) const {
     const auto place_of = [&](std::string_view key) {
       return static_cast<std::size_t>(
           std::find_if(unknowns_.begin(), unknowns_.end(), [&](const Unknown& one) { return one.key == key; }) -
@@ -115,23 +164,21 @@ class Fit {
     const std::size_t core = place_of("node.copy_bandwidth");
     if (std::max(memory, core) < costs.size() && costs[memory] != unknowns_[memory].base)
       costs[core] = std::max(costs[core], costs[memory] * unknowns_[core].typical / unknowns_[memory].typical);
+    if (const std::size_t cache = place_of("node.cache_bandwidth"); std::max(cache, core) < costs.size())
+      costs[cache] = std::min(costs[cache], costs[core] * unknowns_[cache].typical / unknowns_[core].typical);
   }
 
   [[nodiscard]] std::vector<Guess> run(std::vector<Guess> guesses) const {
-    for (Guess& guess : guesses) keep_memory_above_a_core(guess.costs);
+    for (Guess& guess : guesses) keep_copies_in_order(guess.costs);
     const auto predict = [&](std::size_t index, const Execution& own) {
       const Guess& guess = guesses[index];
-      MachineConfig machine = base_;
-      for (const auto& [key, value] : changes_of(guess)) machine.assign(fmt::format("{}={}", key, value));
-      Predictor predictor(machine, seed_);
+      Predictor predictor(machine_of(guess), seed_, Predictor::Effort::quick);
       Reals times = guess.times;
       for (std::size_t i = 0; i < times.size(); ++i) {
-        if (guess.changed && !guess.changed(*readings_[i].curve)) continue;
-        if (readings_[i].curve->is_stream() &&
-            (readings_[i].bytes < guess.stream_sizes.least || readings_[i].bytes > guess.stream_sizes.most))
+        if ((guess.changed && !guess.changed(*readings_[i].curve)) || (guess.is_wanted && !guess.is_wanted(i)))
           continue;
         predictor.prepare(*readings_[i].curve);
-        times[i] = predictor.predict(readings_[i], own);
+        times[i] = predictor.predict(readings_[i], own).seconds;
       }
       return times;
     };
@@ -146,32 +193,43 @@ class Fit {
     }
   }
 
-  void linearise() {
+  /// Unless it is `thorough`, slopes that were 0 or are costly stay as they are.
+  void linearise(bool thorough) {
+    model_.slopes.resize(unknowns_.size(), Reals(readings_.size()));
     std::vector<Guess> nudged(unknowns_.size(), best_);
     for (std::size_t j = 0; j < nudged.size(); ++j) {
-      nudged[j].costs[j] += (unknowns_[j].unit == "%" ? 0.01 : 0.1) * std::max(best_.costs[j], 0.2);
+      const double nudge = (unknowns_[j].unit == "%" ? 0.01 : 0.1) * std::max(best_.costs[j], 0.2);
+      // A cache cannot be made slower than the memory.
+      nudged[j].costs[j] += unknowns_[j].key == "node.cache_bandwidth" ? -nudge : nudge;
       nudged[j].changed = unknowns_[j].matters;
-      // Far from the sizes that show a cost, it has next to no slope.
-      nudged[j].stream_sizes = {unknowns_[j].needs.least / 256, unknowns_[j].needs.most * 8};
+      nudged[j].is_wanted = [=, this](std::size_t i) {
+        // Far from the sizes that show a cost, it has next to no slope.
+        const Evidence& needs = unknowns_[j].needs;
+        const bool is_near = readings_[i].bytes >= needs.least / 256 && readings_[i].bytes <= needs.most * 8;
+        if (!is_near && (is_costly_[i] || readings_[i].curve->is_stream())) return false;
+        return thorough || (model_.slopes[j][i] != 0 && !is_costly_[i]);
+      };
     }
-    model_ = {best_.costs, best_.times, {}};
-    for (const Guess& guess : run(nudged)) {
-      const std::size_t j = model_.slopes.size();
-      Reals& slopes = model_.slopes.emplace_back(guess.times);
-      for (std::size_t i = 0; i < slopes.size(); ++i)
-        slopes[i] = (slopes[i] - best_.times[i]) / (guess.costs[j] - best_.costs[j]);
+    const std::vector<Guess> moved = run(nudged);
+    for (std::size_t j = 0; j < moved.size(); ++j) {
+      for (std::size_t i = 0; i < readings_.size(); ++i) {
+        if (nudged[j].is_wanted(i))
+          model_.slopes[j][i] = (moved[j].times[i] - best_.times[i]) / (moved[j].costs[j] - best_.costs[j]);
+      }
     }
+    model_.costs = best_.costs;
+    model_.times = best_.times;
   }
 
   void descend() {
-    for (int step = 0; step < 6; ++step) {
+    for (int step = 0; step < 8; ++step) {
       const double before = score(best_);
-      linearise();
+      linearise(step == 0);
       std::vector<Guess> guesses;
       for (const double reach : {4.0, 2.0, 1.4, 1.12})
-        guesses.push_back({best_costs(model_, misfit_, least_, reach), best_.choices, best_.times});
+        guesses.push_back({best_costs(model_, misfit_, bounds_, reach), best_.choices, best_.times});
       keep_best(guesses);
-      if (score(best_) > 0.98 * before) return;
+      if (score(best_) > 0.99 * before) return;
     }
   }
 
@@ -191,7 +249,7 @@ class Fit {
     if (!guesses.empty() && score(guesses.front()) < score(best_)) best_ = guesses.front();
     guesses.resize(std::min<std::size_t>(guesses.size(), 2));
     for (Guess& guess : guesses)
-      guess.costs = best_costs({guess.costs, guess.times, model_.slopes}, misfit_, least_, 2);
+      guess.costs = best_costs({guess.costs, guess.times, model_.slopes}, misfit_, bounds_, 2);
     keep_best(guesses);
   }
 
@@ -283,12 +341,13 @@ class Fit {
   std::uint64_t seed_;
   const Execution& execution_;
   std::vector<Reading> readings_;
+  std::vector<bool> is_costly_;
   std::vector<Unknown> unknowns_;
   std::vector<Switch> switches_;
   std::vector<Follower> followers_;
   std::vector<std::string> shared_;
   Misfit misfit_;
-  Reals least_;
+  std::vector<Range<double>> bounds_;
   Guess best_;
   Guess unchanged_;
   LinearModel model_;
@@ -297,8 +356,8 @@ class Fit {
 }  // namespace
 
 std::vector<FittedValue> fit_values(const MachineConfig& base, const std::vector<Curve>& curves, std::uint64_t seed,
-                                    const Execution& execution) {
-  return Fit(base, curves, seed, execution).find();
+                                    const Execution& execution, const std::vector<FittedValue>& earlier) {
+  return Fit(base, curves, seed, execution, earlier).find();
 }
 
 }  // namespace fabrisim

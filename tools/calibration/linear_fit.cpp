@@ -12,7 +12,6 @@ namespace {
 
 /// Below this an error counts by its square, so that the misfit has a slope everywhere.
 constexpr double rounding = 0.02;
-constexpr double pull = 0.01;
 constexpr double nearly_free = 0.1;
 
 struct Problem {
@@ -29,8 +28,8 @@ double on_model(unsigned count, const double* trial, double* gradient, void* dat
     times[i] = std::max(times[i], model.times[i] / 100);
   }
   for (std::size_t j = 0; gradient != nullptr && j < count; ++j) {
-    gradient[j] =
-        2 * pull * std::log((costs[j] + nearly_free) / (misfit.base[j] + nearly_free)) / (costs[j] + nearly_free);
+    gradient[j] = 2 * misfit.pull(j) * std::log((costs[j] + nearly_free) / (misfit.base[j] + nearly_free)) /
+                  (costs[j] + nearly_free);
     for (std::size_t i = 0; i < times.size(); ++i) {
       const double error = std::log(times[i] / misfit.measured[i]);
       gradient[j] += error / std::hypot(error, rounding) * model.slopes[j][i] / times[i];
@@ -47,14 +46,20 @@ double Misfit::of_point(double predicted, double measured) {
   return std::hypot(std::log(predicted / measured), rounding) - rounding;
 }
 
+// It grows with the points, or a large set would bend any value to gain a little on each.
+double Misfit::pull(std::size_t cost) const {
+  return 0.01 * firmness[cost] * std::max(1.0, static_cast<double>(measured.size()) / 50);
+}
+
 double Misfit::of(const Reals& costs, const Reals& times) const {
   double sum = std::inner_product(times.begin(), times.end(), measured.begin(), 0.0, std::plus(), of_point);
   for (std::size_t j = 0; j < costs.size(); ++j)
-    sum += pull * std::pow(std::log((costs[j] + nearly_free) / (base[j] + nearly_free)), 2);
+    sum += pull(j) * std::pow(std::log((costs[j] + nearly_free) / (base[j] + nearly_free)), 2);
   return sum;
 }
 
-Reals best_costs(const LinearModel& model, const Misfit& misfit, const Reals& least, double reach) {
+Reals best_costs(const LinearModel& model, const Misfit& misfit, const std::vector<Range<double>>& bounds,
+                 double reach) {
   Reals costs = model.costs;
   if (costs.empty()) return costs;
   Reals lower = costs;
@@ -62,9 +67,10 @@ Reals best_costs(const LinearModel& model, const Misfit& misfit, const Reals& le
   for (std::size_t j = 0; j < costs.size(); ++j) {
     // Where nothing depends on a cost, the model cannot tell how far that holds.
     const bool matters = dot(model.slopes[j], model.slopes[j]) > 0;
-    lower[j] =
-        std::max(std::min(least[j], costs[j]), (costs[j] + nearly_free) / (matters ? reach : 1.0001) - nearly_free);
-    upper[j] = (costs[j] + nearly_free) * (matters ? reach : 1.0001) - nearly_free;
+    lower[j] = std::max(std::min(bounds[j].least, costs[j]),
+                        (costs[j] + nearly_free) / (matters ? reach : 1.0001) - nearly_free);
+    upper[j] = std::min(std::max(bounds[j].most, costs[j] + 1e-4),
+                        (costs[j] + nearly_free) * (matters ? reach : 1.0001) - nearly_free);
   }
   const std::unique_ptr<nlopt_opt_s, decltype(&nlopt_destroy)> search(
       nlopt_create(NLOPT_LD_SLSQP, static_cast<unsigned>(costs.size())), nlopt_destroy);

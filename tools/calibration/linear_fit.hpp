@@ -2,6 +2,8 @@
 
 #include <vector>
 
+#include "sim/settings/settings.hpp"
+
 namespace fabrisim {
 
 using Reals = std::vector<double>;
@@ -19,13 +21,17 @@ struct LinearModel {
 struct Misfit {
   Reals measured;
   Reals base;
+  /// By cost: a factor on its pull.
+  Reals firmness;
 
   [[nodiscard]] static double of_point(double predicted, double measured);
+  [[nodiscard]] double pull(std::size_t cost) const;
   [[nodiscard]] double of(const Reals& costs, const Reals& times) const;
 };
 
-/// The best costs on the model, no more than `reach` times from its own and no less than `least`.
-Reals best_costs(const LinearModel& model, const Misfit& misfit, const Reals& least, double reach);
+/// The best costs on the model, no more than `reach` times from its own and within their `bounds`.
+Reals best_costs(const LinearModel& model, const Misfit& misfit, const std::vector<Range<double>>& bounds,
+                 double reach);
 
 /// By cost: the relative change of it that times with 3% of noise would hide, if the other costs may make up for it.
 Reals looseness(const LinearModel& model);

@@ -78,6 +78,7 @@ void lay_out(Curve& curve, Layout given) {
 
 void warn_of_doubtful_path(const Curve& curve, Layout given, const Warn& warn) {
   const double seconds = curve.points.begin()->second;
+  if (curve.follows_calls) return;
   if (curve.pattern == Pattern::ping_pong && !curve.within_nodes && seconds < least_network_latency_s)
     warn(
         fmt::format("{}: a latency of {} looks like shared memory; if its ranks were on one node, give `nodes: 1, "
@@ -89,7 +90,8 @@ void warn_of_doubtful_path(const Curve& curve, Layout given, const Warn& warn) {
                      counted(curve.ranks, "rank"), counted(curve.ranks_per_node, "rank")));
 }
 
-void add_file(const std::string& path, Settings& entry, std::vector<Curve>& all, const Warn& warn) {
+void add_file(const std::string& path, Settings& entry, std::string machine, std::vector<Curve>& all,
+              const Warn& warn) {
   const auto count = [&](const Parameter& key, std::int64_t least) {
     return entry.has(key) ? std::optional(entry.count(key, {least, 65536})) : std::nullopt;
   };
@@ -103,15 +105,31 @@ void add_file(const std::string& path, Settings& entry, std::vector<Curve>& all,
   const Bytes most = size({"max_bytes", "", "larger sizes are left out"}, size_limit);
   const Parameter benchmark{"benchmark", "", "the one to take from the file"};
   const std::string wanted = entry.has(benchmark) ? entry.text(benchmark) : "";
+  const auto text = [&](const Parameter& key) { return entry.has(key) ? join(entry.texts(key), ",") : ""; };
+  const std::string allocation = text({"allocation", "", "its nodes, as for --allocation"});
+  const std::string apart = lower(text({"distance", "", "between its two ranks, on one node"}));
+  const std::optional<CoreDistance> distance = core_distance_named(apart);
+  if (!apart.empty() && (!distance || layout.nodes != 1))
+    entry.refuse("distance", "is for `nodes: 1`, and one of same-cache, same-numa, other-numa and other-socket");
+  const Parameter set{"set", "", "what was changed for it, as for --set"};
+  const std::vector<std::string> settings = entry.has(set) ? entry.texts(set) : std::vector<std::string>();
+  const Parameter statistic{"statistic", "", "over the ranks"};
+  const bool of_slowest = entry.has(statistic) && entry.choice(statistic, {"mean", "slowest"}) == 1;
+  if (const std::string named = text({"machine", "", "whose rows to take from a tidy table"}); !named.empty())
+    machine = named;
   entry.refuse_unknown_keys();
   if (switches && layout.nodes != 0 && layout.nodes != 2) entry.refuse("switches", "is for two nodes");
 
   const std::size_t before = all.size();
-  for (Curve& curve : read_benchmark_file(path, wanted, warn)) {
+  for (Curve& curve : read_benchmark_file(path, wanted, machine, warn)) {
     std::erase_if(curve.points, [&](const auto& point) { return point.first < least || point.first > most; });
     if (curve.points.empty()) continue;
     lay_out(curve, layout);
-    if (curve.nodes == 2) curve.switches = switches;
+    if (curve.nodes == 2 && switches) curve.switches = switches;
+    if (curve.ranks == 2 && distance) curve.distance = distance;
+    if (!allocation.empty()) curve.allocation = allocation;
+    curve.settings.insert(curve.settings.end(), settings.begin(), settings.end());
+    curve.of_slowest = curve.of_slowest || of_slowest;
     warn_of_doubtful_path(curve, layout, warn);
     all.push_back(std::move(curve));
   }
@@ -120,12 +138,12 @@ void add_file(const std::string& path, Settings& entry, std::vector<Curve>& all,
 
 }  // namespace
 
-std::vector<Curve> read_measurements(const std::vector<std::string>& paths, const Warn& warn) {
+std::vector<Curve> read_measurements(const std::vector<std::string>& paths, const Machine& machine, const Warn& warn) {
   std::vector<Curve> all;
   for (const std::string& path : paths) {
     if (!lower(path).ends_with(".yaml") && !lower(path).ends_with(".yml")) {
       Settings nothing(path);
-      add_file(path, nothing, all, warn);
+      add_file(path, nothing, machine.name, all, warn);
       continue;
     }
     for (const Settings::Values& values : read_yaml_list(path, "measurements")) {
@@ -133,10 +151,17 @@ std::vector<Curve> read_measurements(const std::vector<std::string>& paths, cons
       entry.overlay(values);
       const std::size_t first = all.size();
       const std::string as_written = entry.text({"file", "", "a benchmark's output"});
-      add_file(entry.path({"file", "", ""}), entry, all, warn);
+      add_file(entry.path({"file", "", ""}), entry, machine.name, all, warn);
       for (std::size_t i = first; i < all.size(); ++i) all[i].file = as_written;
     }
   }
+  std::erase_if(all, [&](const Curve& curve) {
+    if (!curve.on_gpus || machine.gpu.count > 0) return false;
+    warn(fmt::format("{}: the benchmark '{}' ran on GPU buffers, and is left out, as {} has no GPUs; set gpu.count",
+                     curve.file, curve.name, machine.name));
+    return true;
+  });
+  if (all.empty()) throw InputError("{}: no result is left that can be used", join(paths));
   return all;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 
+#include "models/machine/machine.hpp"
 #include "protocols/collectives/call.hpp"
 
 namespace fabrisim {
@@ -46,6 +47,22 @@ struct Curve {
   bool times_barrier = false;
   /// The sizes of a reduce-scatter are one rank's block, and not the whole buffer.
   bool names_blocks = false;
+  bool on_gpus = false;
+  /// Each time is the slowest rank's, and not the mean over ranks.
+  bool of_slowest = false;
+  /// Its calls follow each other with barriers between, as in `bench`, and its round trips come so many at a time.
+  bool follows_calls = false;
+  std::uint32_t round_trips = 1;
+  /// Between its two ranks, on one node.
+  std::optional<CoreDistance> distance{};
+  /// Its nodes, as for `--allocation`; empty for the machine's first.
+  std::string allocation{};
+  /// Its two nodes are in different groups, or on different switches of one.
+  std::optional<bool> crosses_groups{};
+  /// What the measurers changed, as for `--set`.
+  std::vector<std::string> settings{};
+  /// Curves of one series were measured alike, and differ in their job's size.
+  std::string series{};
   /// Seconds: of half a round trip, of a call, or for a stream from one message to the next.
   std::map<Bytes, double> points{};
 
@@ -65,10 +82,13 @@ struct Curve {
 
 using Warn = std::function<void(const std::string&)>;
 
-/// The curves in an output of OSU's benchmarks, IMB or mpiBench, or in a CSV file of `benchmark`.
-std::vector<Curve> read_benchmark_file(const std::string& path, const std::string& benchmark, const Warn& warn);
+/// The curves in an output of OSU's benchmarks, IMB or mpiBench, in a CSV file of `benchmark`, or in a tidy table. Of
+/// one with several machines it takes those of `machine`.
+std::vector<Curve> read_benchmark_file(const std::string& path, const std::string& benchmark,
+                                       const std::string& machine, const Warn& warn);
 
 /// Manifests, or in their place files that were measured on two nodes. Every curve has its ranks, nodes and places.
-std::vector<Curve> read_measurements(const std::vector<std::string>& paths, const Warn& warn);
+/// Those on GPU buffers are left out unless the machine has GPUs.
+std::vector<Curve> read_measurements(const std::vector<std::string>& paths, const Machine& machine, const Warn& warn);
 
 }  // namespace fabrisim

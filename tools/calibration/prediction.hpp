@@ -15,15 +15,26 @@ struct Reading {
 
 std::vector<Reading> readings_of(const std::vector<Curve>& curves);
 
+struct Prediction {
+  /// In the curve's seconds.
+  double seconds = 0;
+  /// That were simulated for it.
+  std::int64_t messages = 0;
+};
+
 /// Simulates a benchmark as its tool measures it.
 class Predictor {
  public:
-  Predictor(const MachineConfig& machine, std::uint64_t seed) : system_(machine.resolve()), seed_(seed) {}
+  /// A `quick` one is for a search: it takes the analytic model, and no more calls than it must.
+  enum class Effort : std::uint8_t { quick, full };
+
+  Predictor(MachineConfig machine, std::uint64_t seed, Effort effort);
 
   /// Places a curve's ranks. Each curve needs it once before it is predicted.
   void prepare(const Curve& curve);
-  /// In the curve's seconds.
-  [[nodiscard]] double predict(const Reading& reading, const Execution& execution) const;
+  [[nodiscard]] Prediction predict(const Reading& reading, const Execution& execution) const;
+  /// Prepares and predicts them, over all cores.
+  std::vector<Prediction> predict_all(const std::vector<Reading>& readings, const Execution& execution);
 
  private:
   struct Prepared {
@@ -32,8 +43,12 @@ class Predictor {
     Placement placement;
   };
 
-  std::shared_ptr<const System> system_;
+  std::shared_ptr<const System> system_with(const std::vector<std::string>& settings);
+
+  MachineConfig machine_;
   std::uint64_t seed_;
+  Effort effort_;
+  std::map<std::vector<std::string>, std::shared_ptr<const System>> systems_;
   std::map<const Curve*, Prepared> prepared_;
 };
 

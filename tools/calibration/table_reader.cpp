@@ -68,7 +68,7 @@ class TableReader {
     close();
     title_place_ = lines_.place();
     on_gpu_ = on_gpu;
-    lists_ranks_ = false;
+    is_mixed_ = lists_ranks_ = false;
     const auto curve = curve_named(name);
     if (curve) curves_.push_back(*curve);
     is_open_ = curve.has_value();
@@ -123,7 +123,11 @@ class TableReader {
   /// What stands between a title and its rows.
   void read_conditions(const std::string& text) {
     Curve& curve = curves_.back();
-    if (text.find("buffer on ") != std::string::npos) on_gpu_ = text.find("on host (h)") == text.rfind("on host (h)");
+    if (text.find("buffer on ") != std::string::npos) {
+      on_gpu_ = text.find("on host (h)") == std::string::npos;
+      is_mixed_ = text.find("managed") != std::string::npos ||
+                  (!on_gpu_ && text.find("on host (h)") == text.rfind("on host (h)"));
+    }
     note_count(text, "#processes", curve.ranks, 1);
     note_count(text, "pairs:", curve.ranks, 2);
     note_count(text, "window size:", curve.window, 1);
@@ -156,9 +160,11 @@ class TableReader {
     if (const auto rows = TableRows::under(words, curve)) {
       if (!rows_) settle_ranks();
       if (is_open_ && curve.points.empty()) rows_ = rows;
-    } else if (rows_ && on_gpu_) {
-      if (!words.empty() && to_real(words[0])) leave_out(curve.name, "ran on GPU buffers, which cannot be fitted");
+    } else if (rows_ && is_mixed_) {
+      if (!words.empty() && to_real(words[0]))
+        leave_out(curve.name, "ran on managed GPU buffers, or between a host and a GPU");
     } else if (rows_) {
+      curve.on_gpus = on_gpu_;
       rows_->read(words, curve, lines_, warn_);
     }
   }
@@ -185,6 +191,7 @@ class TableReader {
   bool is_open_ = false;
   std::string title_place_;
   bool on_gpu_ = false;
+  bool is_mixed_ = false;
   bool lists_ranks_ = false;
   std::optional<TableRows> rows_;
 };

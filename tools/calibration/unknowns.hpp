@@ -30,8 +30,12 @@ struct Unknown {
   double base = 0;
   double start = 0;
   double least = 0;
+  double most = 1e9;
+  /// By how much more than usual it is pulled to the base's.
+  double firmness = 1;
 
   [[nodiscard]] std::string text(double cost) const;
+  [[nodiscard]] double cost_of(const std::string& text) const;
 };
 
 /// A threshold, or another choice among a few values.

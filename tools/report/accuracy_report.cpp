@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "mpi_replay/scenario/system.hpp"
+#include "sim/statistics/quantile.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
 #include "tools/report/conclusion.hpp"
@@ -13,13 +14,7 @@ namespace {
 struct Errors {
   std::vector<double> sizes;
 
-  [[nodiscard]] double quantile(double share) const {
-    std::vector<double> sorted = sizes;
-    std::sort(sorted.begin(), sorted.end());
-    const double place = share * static_cast<double>(sorted.size() - 1);
-    return std::lerp(sorted[static_cast<std::size_t>(place)], sorted[static_cast<std::size_t>(std::ceil(place))],
-                     place - std::floor(place));
-  }
+  [[nodiscard]] double quantile(double share) const { return fabrisim::quantile(sizes, share); }
   [[nodiscard]] Json figures() const {
     return {{"median", quantile(0.5)}, {"p90", quantile(0.9)}, {"worst", quantile(1)}, {"points", sizes.size()}};
   }
@@ -96,10 +91,20 @@ Report report_of(const Calibration& result) {
         {key, fmt::format("{:.30}", before), value == before ? "unchanged" : fmt::format("{:.60}", value), remark});
     if (support != Support::determined && support != Support::kept) undetermined.push_back(key);
   }
-  Report report = accuracy_report(result.system->machine.name + "-fitted", result, false);
+  Report report = accuracy_report(result.accuracy.of, result, false);
   report.data.update({{"values", rows}, {"undetermined", undetermined}});
-  report.text = table.text() + report.text +
-                "  That is the error of the fit; `validate` other measurements to see what it predicts.\n";
+  const Accuracy& accuracy = result.accuracy;
+  report.data["validated"] = Json();
+  std::string judged = "That is the error of the fit; `validate` other measurements to see what it predicts.";
+  if (accuracy.points > 0) {
+    report.data["validated"] = {{"median", accuracy.median}, {"p90", accuracy.p90}, {"points", accuracy.points}};
+    judged = fmt::format(
+        "That is the error of the fit. {} {} with a median error of {}, and nine in ten within {}.",
+        result.plan.checks.empty() ? "Fitted without the largest jobs, it predicts their" : "It predicts the other",
+        counted(accuracy.points, "point"), percent(accuracy.median), percent(accuracy.p90));
+  }
+  report.data["verdict"].push_back(judged);
+  report.text = table.text() + report.text + paragraphs({judged});
   return report;
 }
 

@@ -1,3 +1,4 @@
+#include "mpi_replay/scenario/accuracy.hpp"
 #include "mpi_replay/scenario/system.hpp"
 #include "mpi_replay/workloads/gpcnet.hpp"
 #include "sim/text.hpp"
@@ -25,6 +26,21 @@ Report stream_report(std::string_view title, const System& system, NodePair pair
 
 std::string protocol_name(Protocol protocol) { return std::string(protocol_names[static_cast<std::size_t>(protocol)]); }
 
+/// Gives each row the `range_s` of its time, which is for a stream that from one message to the next.
+Report with_ranges(Report report, const StudyResult& study, std::size_t nodes, double (*seconds_of)(const Json& row)) {
+  const auto factors = range_factors(*study.system, nodes, study.scenario.buffers == Buffers::gpu);
+  for (Json& row : report.data["rows"]) {
+    row["range_s"] =
+        factors ? Json(Json::array_t{seconds_of(row) * factors->least, seconds_of(row) * factors->most}) : Json();
+  }
+  if (factors)
+    report.text += fmt::format("\nThe real machine should take {:.2f} to {:.2f} times as long, four times in five.\n",
+                               factors->least, factors->most);
+  return report;
+}
+
+double time_in(const Json& row) { return json_number(row, "time_s"); }
+
 }  // namespace
 
 Report report_of(const LatencyCurve& result) {
@@ -37,12 +53,14 @@ Report report_of(const LatencyCurve& result) {
     rows.push_back({{"bytes", bytes}, {"time_s", time}, {"protocol", name}});
     table.row({show(bytes), show(time), name});
   }
-  return {{{"machine", system.machine.name},
-           {"pair", Json::array_t{result.pair.first, result.pair.second}},
-           {"switches", result.switches},
-           {"rows", rows}},
-          fmt::format("Half a round trip between nodes {} and {}, across {}\non {}\n\n{}", result.pair.first,
-                      result.pair.second, counted(result.switches, "switch"), system_line(system), table.text())};
+  const Report report{
+      {{"machine", system.machine.name},
+       {"pair", Json::array_t{result.pair.first, result.pair.second}},
+       {"switches", result.switches},
+       {"rows", rows}},
+      fmt::format("Half a round trip between nodes {} and {}, across {}\non {}\n\n{}", result.pair.first,
+                  result.pair.second, counted(result.switches, "switch"), system_line(system), table.text())};
+  return with_ranges(report, result, 2, time_in);
 }
 
 Report report_of(const BandwidthCurve& result) {
@@ -55,7 +73,8 @@ Report report_of(const BandwidthCurve& result) {
         {{"bytes", point.bytes}, {"bytes_per_s", point.bandwidth()}, {"protocol", protocol}, {"limit", point.limit()}});
     table.row({show(point.bytes), show(point.bandwidth()), protocol, std::string(point.limit())});
   }
-  return stream_report("Bandwidth", *result.system, result.pair, rows, table);
+  return with_ranges(stream_report("Bandwidth", *result.system, result.pair, rows, table), result, 2,
+                     [](const Json& row) { return json_number(row, "bytes") / json_number(row, "bytes_per_s"); });
 }
 
 Report report_of(const MessageRates& result) {
@@ -84,7 +103,7 @@ Report report_of(const MessageRates& result) {
   Report report = stream_report("Message rate", *result.system, result.pair, rows, table);
   report.data["knees"] = knees;
   report.text += bullets("Knee", sentences);
-  return report;
+  return with_ranges(report, result, 2, [](const Json& row) { return 1 / json_number(row, "messages_per_s"); });
 }
 
 Report report_of(const CollectiveCurve& result) {
@@ -95,14 +114,16 @@ Report report_of(const CollectiveCurve& result) {
     rows.push_back({{"bytes", bytes}, {"time_s", mean}, {"min_s", least}, {"max_s", most}});
     table.row({show(bytes), show(mean), show(least), show(most)});
   }
-  return {{{"machine", result.system->machine.name},
-           {"nodes", result.nodes},
-           {"ppn", result.ranks_per_node},
-           {"rows", rows},
-           {"approximations", result.approximations}},
-          fmt::format("One {} on {}, {} a node ({})\non {}\n\n{}{}", name_of(result.kind),
-                      counted(result.nodes, "node"), counted(result.ranks_per_node, "rank"), result.reason,
-                      system_line(*result.system), table.text(), bullets("Approximations", result.approximations))};
+  const Report report{
+      {{"machine", result.system->machine.name},
+       {"nodes", result.nodes},
+       {"ppn", result.ranks_per_node},
+       {"rows", rows},
+       {"approximations", result.approximations}},
+      fmt::format("One {} on {}, {} a node ({})\non {}\n\n{}{}", name_of(result.kind), counted(result.nodes, "node"),
+                  counted(result.ranks_per_node, "rank"), result.reason, system_line(*result.system), table.text(),
+                  bullets("Approximations", result.approximations))};
+  return with_ranges(report, result, result.nodes, time_in);
 }
 
 Report report_of(const Congestion& result) {

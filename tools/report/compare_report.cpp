@@ -118,6 +118,7 @@ Report report_of(const Comparison& comparison) {
   add_workloads(report, plan, machines);
   std::vector<std::string> verdict;
   judge_ranking(plan, machines, verdict);
+  report.data["recommended"] = is_sure_winner(plan, machines) ? Json(machines.front().name) : Json();
   if (plan.checks_robustness && machines.size() > 1)
     report.data["ranking_survives"] = judge_robustness(machines, verdict);
   report.data.update({{"variants", variants}, {"assumed", assumptions}});

@@ -46,6 +46,21 @@ void judge_costs(const std::vector<Contestant>& machines, std::vector<std::strin
 
 }  // namespace
 
+bool is_sure_winner(const ComparePlan& plan, const std::vector<Contestant>& machines) {
+  const Contestant& first = machines.front();
+  return std::all_of(machines.begin() + 1, machines.end(), [&](const Contestant& other) {
+    const auto stays_ahead = [&](Circumstances own, Circumstances theirs) {
+      return first.mix[own].mean() < other.mix[theirs].mean();
+    };
+    if (too_close_to_call(first.mix[when_busy], other.mix[when_busy])) return false;
+    if (!plan.checks_robustness) return true;
+    // What two machines assume alike is wrong on both alike.
+    return other.assumed == first.assumed
+               ? stays_ahead(assumed_worse, assumed_worse) && stays_ahead(assumed_better, assumed_better)
+               : stays_ahead(assumed_worse, assumed_better);
+  });
+}
+
 Json judge_robustness(const std::vector<Contestant>& machines, std::vector<std::string>& verdict) {
   if (too_close_to_call(machines.front().mix[when_busy], machines.back().mix[when_busy]))
     return {{"faster_compute", Json()}, {"assumed_values", Json()}, {"assumed_values_opposed", Json()}};
@@ -83,6 +98,8 @@ void judge_ranking(const ComparePlan& plan, const std::vector<Contestant>& machi
             ? ""
             : fmt::format(", against {} for {}", show_seconds(machines[1].mix[when_busy].mean()), machines[1].name)));
   }
+  if (tied.size() == 1 && !is_sure_winner(plan, machines))
+    verdict.back() += " That is no recommendation: values that are only assumed could reverse it.";
   if (const std::string upset = first_upset(machines, when_idle, when_idle, least_lead); !upset.empty())
     verdict.push_back(fmt::format("On an idle machine, {}.", upset));
   if (first.mix[when_busy].times_s.size() == 1)

@@ -7,6 +7,8 @@ namespace fabrisim {
 
 /// Who wins, and what limits that answer. `machines` are in their order.
 void judge_ranking(const ComparePlan& plan, const std::vector<Contestant>& machines, std::vector<std::string>& verdict);
+/// Whether the first is ahead of all others by more than their spread, or their assumed values, could undo.
+bool is_sure_winner(const ComparePlan& plan, const std::vector<Contestant>& machines);
 /// Whether the order survives faster compute, and errors in the assumed values.
 Json judge_robustness(const std::vector<Contestant>& machines, std::vector<std::string>& verdict);
 

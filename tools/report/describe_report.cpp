@@ -1,3 +1,4 @@
+#include "mpi_replay/scenario/accuracy.hpp"
 #include "mpi_replay/scenario/system.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
@@ -59,6 +60,22 @@ void add_bases(Report& report, const Settings& settings, const Description& desc
               lines);
 }
 
+void add_accuracy(Report& report, Table& table, const System& system) {
+  const std::optional<Accuracy>& accuracy = system.machine.accuracy;
+  report.data["validated"] = Json();
+  if (!accuracy) return;
+  std::string checked =
+      accuracy->nodes > 0 ? "fitted, but no prediction was checked" : "never checked against a measurement";
+  if (accuracy->nodes > 0 && !is_the_measured_one(system)) {
+    checked = fmt::format("not checked itself; it inherits what was fitted on {}", accuracy->of);
+  } else if (accuracy->points > 0) {
+    report.data["validated"] = {{"median", accuracy->median}, {"p90", accuracy->p90}, {"points", accuracy->points}};
+    checked = fmt::format("a median error of {} over {} that were not fitted; nine in ten within {}",
+                          percent(accuracy->median), counted(accuracy->points, "point"), percent(accuracy->p90));
+  }
+  table.row({"Accuracy", checked});
+}
+
 }  // namespace
 
 Report report_of(const Description& description) {
@@ -101,6 +118,7 @@ Report report_of(const Description& description) {
   if (!description.cost && !system.settings.names_in("cost").empty())
     table.row({"Cost", "missing: it needs the prices of switches, NICs and cables"});
   if (description.power) table.row({"Power", fmt::format("{:.1f} kW", *description.power / 1e3)});
+  add_accuracy(report, table, system);
   report.text += table.text();
   add_link_classes(report, machine, description);
   add_switch_classes(report, description);

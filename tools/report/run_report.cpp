@@ -6,6 +6,7 @@
 #include <set>
 
 #include "models/topology/host_list.hpp"
+#include "mpi_replay/scenario/accuracy.hpp"
 #include "mpi_replay/scenario/placed_scenario.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
@@ -162,6 +163,9 @@ class RunReport {
     table.row({"Nodes", some_node_names(*machine_.topology, job_.nodes)});
     add_damage(table);
     table.row({"Run time", show(result_.time)});
+    const std::optional<Range<Time>> range = range_of(result_);
+    add("range_s", range ? Json(Json::array_t{range->least, range->most}) : Json());
+    if (range) table.row({"Range", fmt::format("{} to {} on the real machine", show(range->least), show(range->most))});
     add_rank_time(table, "Compute", "compute_s", [](const RankTimes& rank) { return rank.compute; });
     add_rank_time(table, "In MPI", "mpi_s", [](const RankTimes& rank) { return rank.in_mpi(); });
     add_rank_time(table, "As recorded", "recorded_s", [](const RankTimes& rank) { return rank.recorded; });

@@ -15,8 +15,11 @@ constexpr auto buffer_names = std::to_array<std::string_view>({"unstated", "host
 Json slots_json(const Placement& slots) {
   Json::array_t all;
   for (const RankSlot slot : slots)
-    all.push_back(
-        {{"node", slot.node}, {"nic", slot.nic}, {"gpu", slot.gpu}, {"nic_is_near_gpu", slot.nic_is_near_gpu}});
+    all.push_back({{"node", slot.node},
+                   {"nic", slot.nic},
+                   {"gpu", slot.gpu},
+                   {"nic_is_near_gpu", slot.nic_is_near_gpu},
+                   {"core", slot.core}});
   return all;
 }
 
@@ -95,7 +98,8 @@ Json job_from_format_1(const Json& options) {
 Placement slots_from(const Json& list) {
   Placement slots;
   for (const Json& slot : list)
-    slots.push_back({slot.at("node"), slot.at("nic"), slot.at("gpu"), slot.at("nic_is_near_gpu")});
+    slots.push_back({slot.at("node"), slot.at("nic"), slot.at("gpu"), slot.at("nic_is_near_gpu"),
+                     slot.value("core", std::uint16_t{0})});
   return slots;
 }
 

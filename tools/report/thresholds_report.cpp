@@ -19,7 +19,7 @@ std::vector<std::string> thresholds_verdict(const ThresholdAdvice& advice) {
   } else if (advice.chosen.empty()) {
     sentences.push_back(
         fmt::format("Keep the defaults, which take {}: no other value gains 1% within the memory limit, and keeps a "
-                    "gain under jitter and on other nodes.",
+                    "gain under jitter, on other nodes, and with other assumed values.",
                     show(baseline.time)));
   } else if (!baseline.is_done()) {
     sentences.push_back(
@@ -33,8 +33,9 @@ std::vector<std::string> thresholds_verdict(const ThresholdAdvice& advice) {
   }
   for (const ThresholdPoint& point : advice.points) {
     if (point.remark != "not robust" || !best.is_done() || point.result.time >= best.time) continue;
-    sentences.push_back(fmt::format("{}={} takes only {}, but not with 2% of compute jitter, or not on other nodes.",
-                                    point.knob.name, point.value, show(point.result.time)));
+    sentences.push_back(fmt::format(
+        "{}={} takes only {}, but not with 2% of compute jitter, on other nodes, or with other assumed values.",
+        point.knob.name, point.value, show(point.result.time)));
   }
   const std::string buffers =
       advice.more_buffers.zero() ? "" : fmt::format(" and {} more in the library's buffers", show(advice.more_buffers));

@@ -83,6 +83,10 @@ std::vector<std::string> verdict_on(const Json& run) {
                                  takes, own, percent(fixed), percent(1 - fixed))
                    : fmt::format("{}, and is limited by communication: that is {} of its critical path.", takes,
                                  percent(1 - fixed))};
+  if (const auto& range = json_list(run, "range_s"); range.size() == 2) {
+    sentences.push_back(fmt::format("The real machine should take {} to {}, four times in five.",
+                                    show_seconds(range[0].get<double>()), show_seconds(range[1].get<double>())));
+  }
   if (const double polling = json_number(run, "compute_between_polls"); polling * fixed >= 0.1) {
     sentences.push_back(
         fmt::format("But {} of the computing lies between polls that found nothing. If those loops only wait, "

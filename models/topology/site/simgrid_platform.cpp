@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <boost/property_tree/ptree.hpp>
-#include <boost/property_tree/xml_parser.hpp>
 #include <set>
-#include <sstream>
 
 #include "models/topology/fat_tree.hpp"
 #include "models/topology/host_list.hpp"
 #include "models/topology/site/site_fabric.hpp"
 #include "models/topology/site/site_file.hpp"
+#include "models/topology/site/xml_file.hpp"
 #include "models/topology/torus.hpp"
 #include "sim/io/format_names.hpp"
 #include "sim/io/text_file.hpp"
@@ -17,7 +16,6 @@
 namespace fabrisim {
 namespace {
 
-using Xml = boost::property_tree::ptree;
 using Counts = std::vector<std::int64_t>;
 
 [[noreturn]] void refuse_platform(const std::string& path, std::string_view has) {
@@ -30,16 +28,8 @@ Xml load_platform(const std::string& path) {
     refuse_known_format(path, "a machine");
     throw InputError("{}: this is XML, but not a SimGrid platform", path);
   }
-  // The parser recurses for each element.
   if (std::count(text.begin(), text.end(), '<') > 2000) refuse_platform(path, "more than the limit of 2,000 tags");
-  std::istringstream stream(text);
-  Xml document;
-  try {
-    read_xml(stream, document, boost::property_tree::xml_parser::no_comments);
-  } catch (const boost::property_tree::xml_parser_error& error) {
-    throw InputError("{}:{}: not valid XML: {}; is the file whole?", path, error.line(), error.message());
-  }
-  return document;
+  return parse_xml(text, path);
 }
 
 void find_clusters(const Xml& element, const std::string& path, Settings& settings, std::vector<const Xml*>& clusters) {

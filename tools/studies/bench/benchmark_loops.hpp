@@ -20,6 +20,13 @@ struct BenchmarkLoop {
   [[nodiscard]] Time start_of(const RankTimes& rank) const {
     return rank.marks[static_cast<std::size_t>(2 * warm_ups)];
   }
+  /// Of the rounds that count, without what lies between them.
+  [[nodiscard]] Time time_of(const RankTimes& rank) const {
+    Time time;
+    for (auto mark = static_cast<std::size_t>(2 * warm_ups); mark + 1 < rank.marks.size(); mark += 2)
+      time += rank.marks[mark + 1] - rank.marks[mark];
+    return time;
+  }
 };
 
 /// Between each of the first `pairs` ranks and its twin among the next.

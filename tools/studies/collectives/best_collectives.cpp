@@ -30,7 +30,7 @@ PointAdvice quickest_of_all(const CollectivePoint& point, const CollectiveTrial&
     if (!trial.is_served_by(algorithm)) continue;
     CollectiveSelection forced = trial.selection();
     forced.force(point.call.kind, std::string(algorithm.name));
-    if (const Time time = trial.time(forced); time < advice.time)
+    if (const Time time = trial.sure_time(forced, trial.selection(), baseline); time < advice.time)
       advice = {own, baseline, std::string(algorithm.name), time, std::string(algorithm.name)};
   }
   return advice;
@@ -94,12 +94,13 @@ class FileSearch {
     return selection;
   }
 
-  static Time time_with(const CollectiveTrial& trial, const RealAlgorithm& algorithm, std::uint32_t ranks) {
+  static CollectiveSelection with_rule(const CollectiveTrial& trial, const RealAlgorithm& algorithm,
+                                       std::uint32_t ranks) {
     CollectiveSelection selection = without_han(trial);
     selection.add_tuning_rules(algorithm.kind,
                                {fmt::format("{} if ranks = {}{}{}", algorithm.ours, ranks,
                                             algorithm.condition.empty() ? "" : " and ", algorithm.condition)});
-    return trial.time(selection);
+    return selection;
   }
 
   [[nodiscard]] PointTimes contest(std::size_t index, const CollectiveTrial& trial) const {
@@ -113,8 +114,10 @@ class FileSearch {
     const bool by_leaders = plain.tunes_within_levels() && trial.choice(plain).goes_by_node();
     contest.asked_ranks = by_leaders ? point.nodes : point.call.size;
     for (const RealAlgorithm& algorithm : candidates_for(point))
-      contest.times.push_back(contest.asked_ranks == 1 ? contest.plain
-                                                       : time_with(trial, algorithm, contest.asked_ranks));
+      contest.times.push_back(
+          contest.asked_ranks == 1
+              ? contest.plain
+              : trial.sure_time(with_rule(trial, algorithm, contest.asked_ranks), plain, contest.plain));
     return contest;
   }
 
@@ -207,7 +210,7 @@ class FileSearch {
       const CollectiveTrial trial(point, plan_.scenario, execution);
       const Time plain = trial.time(without_han(trial));
       std::erase_if(rules, [&](const std::string& rule) {
-        return time_with(trial, format_.algorithm(next.kind, rule), ranks).real() * gaining > plain.real();
+        return trial.time(with_rule(trial, format_.algorithm(next.kind, rule), ranks)).real() * gaining > plain.real();
       });
     }
     return rules.empty() ? "" : rules.front();

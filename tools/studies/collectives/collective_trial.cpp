@@ -1,6 +1,7 @@
 #include "tools/studies/collectives/collective_trial.hpp"
 
 #include "mpi_replay/workloads/program.hpp"
+#include "tools/studies/assumed_values.hpp"
 
 namespace fabrisim {
 namespace {
@@ -74,12 +75,25 @@ CollectiveTrial::CollectiveTrial(const CollectivePoint& point, const Scenario& s
       nodes_(nodes_of(placed_.workload().info().communicators.at(point.communicators.empty() ? 0 : 1),
                       placed_.placement())) {}
 
-Time CollectiveTrial::time(const CollectiveSelection& selection) const {
-  auto system = std::make_shared<System>(*placed_.system);
-  system->library.collectives = selection;
+Time CollectiveTrial::time(const CollectiveSelection& selection) const { return time_on(*placed_.system, selection); }
+
+Time CollectiveTrial::time_on(const System& system, const CollectiveSelection& selection) const {
+  auto own = std::make_shared<System>(system);
+  own->library.collectives = selection;
   PlacedScenario changed = placed_;
-  changed.system = std::move(system);
+  changed.system = std::move(own);
   return simulate(std::move(changed), execution_).time;
+}
+
+Time CollectiveTrial::sure_time(const CollectiveSelection& candidate, const CollectiveSelection& plain,
+                                Time plain_time) const {
+  const Time own = time(candidate);
+  if (own >= plain_time || own * 3 < plain_time * 2) return own;
+  if (in_doubt_.empty()) {
+    for (const MachineConfig& machine : machines_in_doubt(*placed_.system)) in_doubt_.push_back(machine.resolve());
+  }
+  const auto still_gains = [&](const auto& system) { return time_on(*system, candidate) < time_on(*system, plain); };
+  return std::ranges::all_of(in_doubt_, still_gains) ? own : plain_time;
 }
 
 CollectiveCall CollectiveTrial::call_under(const CollectiveSelection& selection) const {

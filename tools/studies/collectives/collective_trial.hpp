@@ -19,16 +19,22 @@ class CollectiveTrial {
   /// The machine's own.
   [[nodiscard]] const CollectiveSelection& selection() const { return placed_.library().collectives; }
   [[nodiscard]] Time time(const CollectiveSelection& selection) const;
+  /// The time with a `candidate`, or that of the `plain` selection if other assumed values could undo its gain.
+  [[nodiscard]] Time sure_time(const CollectiveSelection& candidate, const CollectiveSelection& plain,
+                               Time plain_time) const;
   [[nodiscard]] const NamedAlgorithm& choice(const CollectiveSelection& selection) const;
   [[nodiscard]] bool is_served_by(const NamedAlgorithm& algorithm) const;
 
  private:
+  [[nodiscard]] Time time_on(const System& system, const CollectiveSelection& selection) const;
   [[nodiscard]] CollectiveCall call_under(const CollectiveSelection& selection) const;
 
   const CollectivePoint& point_;
   const Execution& execution_;
   PlacedScenario placed_;
   NodeMap nodes_;
+  /// Made when they are first needed.
+  mutable std::vector<std::shared_ptr<const System>> in_doubt_;
 };
 
 }  // namespace fabrisim

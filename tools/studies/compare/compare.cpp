@@ -10,33 +10,12 @@
 #include "sim/error.hpp"
 #include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
-#include "sim/units/quantity.hpp"
+#include "tools/studies/assumed_values.hpp"
 #include "tools/studies/describe/describe.hpp"
 #include "tools/studies/trials.hpp"
 
 namespace fabrisim {
 namespace {
-
-/// Makes a time longer, or a rate lower, by that factor. Any other value stays.
-void worsen(MachineConfig& machine, const std::string& key, const std::string& value, double factor) {
-  if (key.starts_with("routing.")) return;
-  if (key == "links.efficiency") {
-    machine.set(key, std::clamp(parse_number(value) / factor, 0.001, 1.0));
-    return;
-  }
-  const Time least = key.starts_with("links.") ? nanoseconds(1) : Time();
-  const std::array<std::function<void()>, 3> kinds{
-      [&] { machine.set(key, std::max(Time(std::llrint(parse_time(value).real() * factor)), least)); },
-      [&] { machine.set(key, Bandwidth{parse_bandwidth(value).bytes_per_s / factor}); },
-      [&] { machine.set(key, Rate{parse_rate(value).per_s / factor}); }};
-  for (const auto& kind : kinds) {
-    try {
-      return kind();
-    } catch (const InputError&) {
-      continue;
-    }
-  }
-}
 
 std::string source_of_prices(const Settings& settings) {
   std::map<std::string, std::vector<std::string>> keys_by_source;
@@ -112,9 +91,8 @@ struct Contest {
     const Scenario usual = trials[first];
     add(usual, {index, workload, faster_compute}).compute_scale *= faster_compute_scale;
     for (const Circumstances when : {assumed_worse, assumed_better}) {
-      Scenario& scenario = add(usual, {index, workload, when});
-      for (const auto& [key, value] : machine.assumed)
-        worsen(scenario.machine, key, value, when == assumed_worse ? 1 + assumed_change : 1 - assumed_change);
+      const double factor = when == assumed_worse ? 1 + assumed_change : 1 - assumed_change;
+      add(usual, {index, workload, when}).machine = with_assumed_values(*usual.machine.resolve(), {factor, factor});
     }
   }
 };

@@ -8,6 +8,7 @@
 #include "sim/containers/hash_map.hpp"
 #include "sim/text.hpp"
 #include "tools/api/tuning.hpp"
+#include "tools/studies/assumed_values.hpp"
 #include "tools/studies/placement/graph_mapping.hpp"
 #include "tools/studies/run_log.hpp"
 #include "tools/studies/trials.hpp"
@@ -84,6 +85,8 @@ std::vector<AllocationTime> rank_allocations(const Scenario& best, const Executi
   return ranked;
 }
 
+constexpr std::string_view own_order = "as it is";
+
 void check_format(RankFile format, const Topology& topology, const Execution& execution) {
   if (format == RankFile::blue_gene && topology.family() != "torus") throw InputError("--emit bluegene needs a torus");
   if (format >= RankFile::slurm && !topology.has_host_names())
@@ -106,7 +109,7 @@ std::vector<PlacementCandidate> candidates_for(const Result& baseline, const Mac
       is_kept = is_kept && node_of[order[slot]] == nodes[slot / size.ranks_per_node];
     add(is_kept ? name : name + ", refilled", order);
   };
-  add_arranged("as it is", nodes_by_rank(baseline.placement()));
+  add_arranged(std::string(own_order), nodes_by_rank(baseline.placement()));
   for (const std::string& name : standard_orders(*machine.topology))
     add_arranged(name, arrange_ranks(*machine.topology, name, size, nodes, Random(0, for_placement, 0)));
   const TrafficGraph by_bytes = graph_of(baseline.messages.traffic, size.ranks, Bytes(256));
@@ -116,6 +119,26 @@ std::vector<PlacementCandidate> candidates_for(const Result& baseline, const Mac
                                       size.ranks_per_node, 1));
   add("heaviest ranks scattered", order_of(scatter_heaviest(by_bytes, nodes, size.ranks_per_node), nodes));
   return candidates;
+}
+
+/// Puts the job's own order first if other assumed values could undo the gain of the best.
+void prefer_own_unless_sure(std::vector<PlacementCandidate>& candidates, const Scenario& in_blocks,
+                            const Execution& execution) {
+  const auto own = std::ranges::find(candidates, own_order, &PlacementCandidate::name);
+  if (own == candidates.begin() || own == candidates.end() || !own->result.is_done()) return;
+  std::vector<Scenario> trials;
+  for (const MachineConfig& machine : machines_in_doubt(*in_blocks.machine.resolve())) {
+    for (const PlacementCandidate* const candidate : {&candidates.front(), &*own}) {
+      Scenario& trial = trials.emplace_back(in_blocks);
+      trial.machine = machine;
+      trial.layout.order = candidate->order;
+    }
+  }
+  const std::vector<TrialResult> results = run_trials(trials, execution);
+  if (results[0].time < results[1].time && results[2].time < results[3].time) return;
+  execution.warn(fmt::format("the order '{}' is quicker, but not with other assumed values, so it is not advised",
+                             candidates.front().name));
+  std::rotate(candidates.begin(), own, own + 1);
 }
 
 }  // namespace
@@ -148,6 +171,7 @@ PlacementAdvice tune_placement(const Scenario& scenario, const PlacementPlan& pl
   };
   std::stable_sort(advice.candidates.begin(), advice.candidates.end(),
                    [&](auto& a, auto& b) { return merit(a) < merit(b); });
+  prefer_own_unless_sure(advice.candidates, in_blocks, execution);
   in_blocks.layout.order = advice.candidates.front().order;
   advice.allocations = rank_allocations(in_blocks, execution);
   advice.approximations = advice.candidates.front().result.approximations;

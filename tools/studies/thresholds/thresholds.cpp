@@ -5,6 +5,7 @@
 #include "models/placement/allocation.hpp"
 #include "sim/text.hpp"
 #include "tools/api/tuning.hpp"
+#include "tools/studies/assumed_values.hpp"
 #include "tools/studies/trials.hpp"
 
 namespace fabrisim {
@@ -236,6 +237,11 @@ class ThresholdSearch {
           varied.layout.allocation = lower(varied.layout.allocation) == "random" ? "first" : "random";
         trials.push_back(varied);
       }
+    }
+    for (const MachineConfig& machine : machines_in_doubt(*best_.machine.resolve())) {
+      Scenario varied = best_;
+      varied.machine = machine;
+      trials.insert(trials.end(), {varied, with_point(varied, point)});
     }
     const std::vector<TrialResult> results = run_trials(trials, execution_);
     for (std::size_t i = 0; i < results.size(); i += 2) {

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "mpi_replay/scenario/result.hpp"
+#include "mpi_replay/scenario/system.hpp"
+
+/// How far a real machine may be from a prediction.
+namespace fabrisim {
+
+/// Whether the machine's accuracy was found on this very machine and library, and not on one that it extends.
+bool is_the_measured_one(const System& system);
+
+/// For a time of communication: the multiples of it between which a measurement should fall four times in five. They
+/// are wider for what was never measured. Nothing for a machine that is made up.
+std::optional<Range<double>> range_factors(const System& system, std::size_t nodes, bool on_gpus);
+
+/// Of a run's time. Computing and recorded calls are taken as they are.
+std::optional<Range<Time>> range_of(const Result& result);
+
+}  // namespace fabrisim
