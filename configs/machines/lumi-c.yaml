@@ -11,5 +11,6 @@ topology:
   switches_per_node: !guide 1
   nodes_per_group: !guide 256
   nodes: !guide 2048
-node: {nics: !guide 1, cores: !assumed 128, sockets: !assumed 2, numa_domains: !assumed 8, memory_bandwidth: !assumed 160 GB/s}
+node: {nics: !guide 1, cores: !assumed 128, sockets: !assumed 2, numa_domains: !assumed 8,
+       cache: !assumed 4 MiB, memory_bandwidth: !assumed 160 GB/s}
 gpu: {count: !guide 0}

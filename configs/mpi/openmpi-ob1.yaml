@@ -7,7 +7,7 @@ self_eager_limit: !debian 968
 local: !debian {eager_limit: 4040, queue: 4 MiB, single_copy: true}
 send_overhead: !assumed 2 us  # TCP goes through the kernel
 receive_overhead: !assumed 2 us
-rendezvous: !assumed {scheme: send, registration: 0 ns}
+rendezvous: !assumed {scheme: send, registration: 0 ns, in_stream: true}
 one_sided: {active_messages: !assumed true}
 variables:
   OMPI_MCA_btl_tcp_eager_limit:

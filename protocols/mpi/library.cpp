@@ -66,7 +66,8 @@ RendezvousSpec read_rendezvous(Settings& settings, Bytes buffers) {
       keys.count("rendezvous.rails", "the most NICs that one message is spread over", RendezvousSpec().rails),
       keys.bytes("rendezvous.least_stripe", "the least that each of those NICs gets"),
       keys.flag("local.single_copy", "within a node a rendezvous is a `get`, whatever the scheme"),
-      keys.time("local.single_copy_overhead", "CPU time for the receiver to reach the sender's memory in a `get`")};
+      keys.time("local.single_copy_overhead", "CPU time for the receiver to reach the sender's memory in a `get`"),
+      keys.flag("rendezvous.in_stream", "later messages to a node wait behind its data, as over TCP")};
 }
 
 MatchingSpec read_matching(LibraryKeys& keys) {

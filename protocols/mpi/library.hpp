@@ -66,6 +66,8 @@ struct RendezvousSpec {
   bool local_single_copy = false;
   /// For the receiver to reach the sender's memory, in a single copy.
   Time single_copy_overhead{};
+  /// Its data is in one stream with the other messages to that node, as on a TCP connection, and holds them up.
+  bool in_stream = false;
 };
 
 /// Who matches messages to receives, and what becomes of those that come first.

@@ -75,7 +75,7 @@ ChannelMessage PointToPoint::stripe(const Header& header, std::uint32_t rail, st
   return {.from = header.key.source,
           .to = header.key.receiver,
           .bytes = rest * (rail + 1) / rails - rest * rail / rails,
-          .bulk = true,
+          .bulk = !library_.rendezvous.in_stream,
           .rail = rail,
           .device = device_of(header.gpu),
           .by_nic = rendezvous_kind(header) == RendezvousSpec::Kind::get || !needs_core(header)};

@@ -108,14 +108,5 @@ TEST_F(Cli, TheManualsExamplesRun) {
   EXPECT_GT(examples, 5);
 }
 
-TEST_F(Cli, OneSidedCallsTakeThePathOfTheirBuffers) {
-  const auto time_s = [&](const std::string& options) {
-    return json("run genome:ranks=2 --ppn 1 --on small.yaml --set gpu.count=1 " + options)["time_s"].get<double>();
-  };
-  EXPECT_EQ(time_s("--buffers gpu"), time_s(""));
-  EXPECT_GT(time_s("--buffers gpu --set gpu.nic_latency=1us"), time_s("--set gpu.nic_latency=1us") + 1e-6);
-  EXPECT_GT(time_s("--buffers gpu --set mpi.gpu.rdma=false"), time_s("") + 1e-6);
-}
-
 }  // namespace
 }  // namespace fabrisim

@@ -110,7 +110,7 @@ TEST_F(FitScope, ASwitchOfAlgorithmHoldsOnlyNearWhereItWasSeen) {
 TEST_F(FitScope, SetHoldsARuleAndACost) {
   use_a_switch_to_ring();
   fit("--set 'mpi.rules.allgather=[bruck]' --set nic.latency=123ns");
-  EXPECT_EQ(lacks(fitted(), {"mpi.rules.allgather: [bruck]\n", "nic.latency: 123ns\n"}), "");
+  EXPECT_EQ(lacks(fitted(), {"mpi.rules.allgather: !given [bruck]\n", "nic.latency: !given 123ns\n"}), "");
 }
 
 }  // namespace

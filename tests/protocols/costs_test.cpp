@@ -57,6 +57,18 @@ TEST(Costs, AnAcknowledgedSendCompletesAfterTheRoundTrip) {
   EXPECT_EQ(time("mpi.acknowledged_above=500"), nanoseconds(524) + microseconds(9));
 }
 
+TEST(Costs, InOneStreamAnExchangeWithALateRankGoesOneWayAtATime) {
+  // The late rank's reply starts the other's data, behind which the reply to its own request waits.
+  Script script{{receive_from(1, 0, 1), send_to(1, 0, Bytes(100'000)), wait_for(1)},
+                {after(microseconds(2), receive_from(0, 0, 1)), after(microseconds(2), send_to(0, 0, Bytes(100'000))),
+                 wait_for(1)}};
+  const auto time_s = [&](const char* setting) {
+    return to_seconds(run_on(plain_system(one_switch, {"mpi.rendezvous.scheme=send", setting}), script).time);
+  };
+  EXPECT_NEAR(time_s("mpi.rendezvous.in_stream=false"), 102.4e-6, 10e-6);
+  EXPECT_NEAR(time_s("mpi.rendezvous.in_stream=true"), 2 * 102.4e-6, 10e-6);
+}
+
 TEST(Costs, ACollectivePaysForItsCallItsMessagesAndItsOwnData) {
   const auto added_by = [](const std::string& setting, const std::string& call) {
     const auto time = [&](std::vector<std::string> settings) {

@@ -223,6 +223,8 @@ void keep_physical(Unknown& unknown, const System& base, const std::vector<Curve
 
 /// The most messages, and the most bytes, that a NIC was seen to move in a second.
 std::pair<double, double> peaks_in(const std::vector<Curve>& curves, std::uint32_t nics) {
+  // A shaped link lets a short burst through at once.
+  constexpr Bytes least_sustained = kibibytes(64);
   std::pair<double, double> peaks;
   for (const Curve& curve : curves) {
     if (curve.nodes != 2 || curve.within_nodes ||
@@ -232,7 +234,8 @@ std::pair<double, double> peaks_in(const std::vector<Curve>& curves, std::uint32
     const double at_once = curve.is_stream() ? 1 : curve.most_on_a_node;
     for (const auto& [bytes, seconds] : curve.points) {
       const double per_s = at_once / seconds / used;
-      peaks = {std::max(peaks.first, per_s), std::max(peaks.second, bytes.real() * per_s)};
+      peaks = {std::max(peaks.first, per_s),
+               std::max(peaks.second, bytes >= least_sustained ? bytes.real() * per_s : 0)};
     }
   }
   return peaks;

@@ -13,7 +13,8 @@ topology:
   nodes_per_group: !guide [124, 124, 124, 124, 124, 124, 124, 124, 124, 124, 124, 124,
                            124, 124, 124, 124, 124, 124, 124, 124, 124, 124, 124, 126]
   nodes: !guide 2978
-node: {nics: !guide 4, cores: !assumed 64, numa_domains: !assumed 4, cache: !assumed 4 MiB, cache_bandwidth: !assumed 25 GB/s}
+# Eight cores share 32 MiB, but few of them run ranks.
+node: {nics: !guide 4, cores: !assumed 64, numa_domains: !assumed 4, cache: !assumed 16 MiB, cache_bandwidth: !assumed 25 GB/s}
 gpu: {count: !olcf 8, twin_bandwidth: !olcf 200 GB/s, peer_bandwidth: !olcf 50 GB/s, host_bandwidth: !assumed 36 GB/s,
       total_bandwidth: !assumed 40 GB/s}
 mpi:
