@@ -8,7 +8,7 @@ sources:
   checked: from the errors of its predictions
   given: held fixed in the fit
 accuracy.gpu: !checked true
-accuracy.high: !checked 1.15
+accuracy.high: !checked 1.17
 accuracy.low: !checked 0.83
 accuracy.median: !checked 0.0915
 accuracy.nodes: !checked 8

@@ -9,7 +9,7 @@ sources:
   given: held fixed in the fit
 accuracy.gpu: !checked false
 accuracy.high: !checked 1.69
-accuracy.low: !checked 0.952
+accuracy.low: !checked 0.838
 accuracy.median: !checked 0.111
 accuracy.nodes: !checked 32
 accuracy.of: !checked archer2

@@ -8,7 +8,7 @@ sources:
   checked: from the errors of its predictions
 accuracy.gpu: !checked true
 accuracy.high: !checked 1.26
-accuracy.low: !checked 0.917
+accuracy.low: !checked 0.887
 accuracy.median: !checked 0.132
 accuracy.nodes: !checked 2
 accuracy.of: !checked lassen

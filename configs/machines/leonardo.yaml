@@ -7,8 +7,8 @@ sources:
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
 accuracy.gpu: !checked true
-accuracy.high: !checked 1.13
-accuracy.low: !checked 0.888
+accuracy.high: !checked 1.14
+accuracy.low: !checked 0.838
 accuracy.median: !checked 0.0556
 accuracy.nodes: !checked 512
 accuracy.of: !checked leonardo

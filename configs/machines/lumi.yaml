@@ -8,7 +8,7 @@ sources:
   checked: from the errors of its predictions
 accuracy.gpu: !checked true
 accuracy.high: !checked 1.25
-accuracy.low: !checked 0.864
+accuracy.low: !checked 0.838
 accuracy.median: !checked 0.101
 accuracy.nodes: !checked 16
 accuracy.of: !checked lumi

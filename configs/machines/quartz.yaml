@@ -8,7 +8,7 @@ sources:
   checked: from the errors of its predictions
 accuracy.gpu: !checked false
 accuracy.high: !checked 1.55
-accuracy.low: !checked 0.952
+accuracy.low: !checked 0.782
 accuracy.median: !checked 0.248
 accuracy.nodes: !checked 4
 accuracy.of: !checked quartz

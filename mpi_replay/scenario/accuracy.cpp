@@ -8,9 +8,9 @@ namespace {
 // By how much each end of a range moves out. These are assumed: nothing was measured there.
 constexpr double for_another_machine = 1.3;
 constexpr double for_unmeasured_gpus = 1.5;
-constexpr double for_far_more_nodes = 1.1;
+constexpr double for_far_more_nodes = 1.15;
 /// The errors are those of jobs that were about so many times larger than the fitted ones.
-constexpr std::size_t nodes_reach = 8;
+constexpr std::size_t nodes_reach = 2;
 
 }  // namespace
 

@@ -75,10 +75,23 @@ class Canaries {
   std::vector<std::vector<std::array<std::uint32_t, 2>>> sides_;
 };
 
+constexpr Bytes congestor_bytes = kibibytes(4);
+constexpr std::int64_t incast_rounds = 1 << 16;
+
+/// Where a send waits for its acknowledgement, a few ranks need a window to load a NIC as GPCNeT's full nodes do. So
+/// after the first sends, each waits for the oldest.
+Operation incast_step(RankId target, std::int64_t index) {
+  constexpr std::int64_t window = 32;
+  const auto request = [](std::int64_t message) { return static_cast<RequestId>(1 + message % window); };
+  if (index < window) return send_to(target, 0, congestor_bytes, request(index));
+  if (index >= 2 * incast_rounds - window) return wait_for(request(index - incast_rounds));
+  const RequestId oldest = request((index - window) / 2);
+  return index % 2 == 0 ? wait_for(oldest) : send_to(target, 0, congestor_bytes, oldest);
+}
+
 }  // namespace
 
 std::unique_ptr<Workload> make_congestor(Congestor kind, Size size) {
-  static constexpr Bytes bytes = kibibytes(4);
   const auto program = [kind, size](RankId rank, std::int64_t index) -> std::optional<Operation> {
     const std::uint32_t node = rank / size.ranks_per_node;
     const std::uint32_t others = size.nodes - 1;
@@ -88,15 +101,18 @@ std::unique_ptr<Workload> make_congestor(Congestor kind, Size size) {
     if (kind == Congestor::alltoall) {
       const std::int64_t shift = 1 + index / 3;
       if (shift > others) return std::nullopt;
-      return std::array{receive_from(on(node + size.nodes - shift), 0, 1), send_to(on(node + shift), 0, bytes),
+      return std::array{receive_from(on(node + size.nodes - shift), 0, 1),
+                        send_to(on(node + shift), 0, congestor_bytes),
                         wait_for(1)}[static_cast<std::size_t>(index % 3)];
     }
     const bool inwards = kind != Congestor::get_broadcast;
-    if (node != 0 && index == 0) return inwards ? send_to(on(0), 0, bytes) : receive_from(on(0), 0);
-    if (node != 0 || index >= std::int64_t{2} * others) return std::nullopt;
+    const std::int64_t rounds = inwards ? incast_rounds : 1;
+    if (index >= 2 * rounds * (node == 0 ? others : 1)) return std::nullopt;
+    if (node != 0 && inwards) return incast_step(on(0), index);
+    if (node != 0) return index == 0 ? receive_from(on(0), 0, 1) : wait_for(1);
     const auto other = static_cast<RequestId>(1 + index % others);
-    if (index >= others) return wait_for(other);
-    return inwards ? receive_from(on(other), 0, other) : send_to(on(other), 0, bytes, other);
+    if (index / others % 2 == 1) return wait_for(other);
+    return inwards ? receive_from(on(other), 0, other) : send_to(on(other), 0, congestor_bytes, other);
   };
   constexpr std::array names{"alltoall", "incast", "put incast", "get broadcast"};
   return make_program(names[static_cast<std::size_t>(kind)], size.nodes * size.ranks_per_node, program);

@@ -1,8 +1,10 @@
 #include "protocols/mpi/nic_choice.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "protocols/mpi/library_keys.hpp"
+#include "sim/text.hpp"
 
 namespace fabrisim {
 namespace {
@@ -51,6 +53,14 @@ NicChoice read_nic_choice(Settings& settings) {
   const auto words = split(count, ":,");
   if (words.empty()) return choice;
   choice.usable.resize(small_number(settings, key, words[0]));
+  // A library that is asked for more rails than a machine's ranks usually get opens more NICs.
+  const auto& values = settings.values();
+  if (const auto rails = values.find("mpi.rendezvous.rails"); words.size() == 1 && !choice.usable.empty() &&
+                                                              rails != values.end() &&
+                                                              rails->second.source > values.at(key).source) {
+    const std::int64_t wanted = to_integer(join(rails->second.words)).value_or(0);
+    choice.usable.resize(static_cast<std::size_t>(std::clamp<std::int64_t>(wanted, std::ssize(choice.usable), 4096)));
+  }
   std::iota(choice.usable.begin(), choice.usable.end(), 0);
   if (choice.usable.empty() || (words.size() > 1 && words.size() != choice.usable.size() + 1)) {
     settings.refuse(key, "give a count from 1, or a count and that many NICs, as in 2:1,3");

@@ -165,15 +165,14 @@ void PointToPoint::on_arrival(Header header, std::uint32_t switches) {
 
 void PointToPoint::prefetch_for(const Header& header, Callback departed) const {
   if (departed || header.type >= Type::clear_to_send) {
-    if (!departed && header.send == no_slot) return;
-    prefetch(sends_[departed ? static_cast<Slot>(departed.token()) : header.send]);
+    sends_.prefetch_item(departed ? static_cast<Slot>(departed.token()) : header.send);
     job_.cores.prefetch_core(header.key.source);
   } else if (header.type == Type::eager || header.type == Type::request_to_send) {
     matching_.prefetch_receive(header.key);
     prefetch(queues_[header.key.receiver]);
     job_.cores.prefetch_core(header.key.receiver);
   } else if (header.type == Type::data || header.type == Type::finish) {
-    prefetch(receives_[header.receive]);
+    receives_.prefetch_item(header.receive);
     job_.cores.prefetch_core(header.key.receiver);
   }
 }

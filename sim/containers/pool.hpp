@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "sim/containers/pages.hpp"
+#include "sim/containers/prefetch.hpp"
 
 namespace fabrisim {
 
@@ -50,6 +51,10 @@ class Pool {
 
   Item& operator[](Slot slot) { return blocks_[slot / block_size].get()[slot % block_size]; }
   const Item& operator[](Slot slot) const { return blocks_[slot / block_size].get()[slot % block_size]; }
+  /// A slot that this pool has never given out, such as another partition's, is passed over.
+  void prefetch_item(Slot slot) const {
+    if (slot < made_) prefetch((*this)[slot]);
+  }
   [[nodiscard]] std::size_t size() const { return made_ - free_.size(); }
 
   /// The slots in use; for reports, not for the path of a packet.

@@ -34,5 +34,23 @@ TEST(Threads, OneTwoAndThreeGiveOneDigestAndOneCriticalPath) {
   }
 }
 
+// A reply names a send that only the other thread has.
+TEST(Threads, OneMayOnlyReceive) {
+  constexpr RankId half = 2048;
+  Script script(std::size_t{2} * half);
+  for (RankId rank = 0; rank < half; ++rank) {
+    for (RequestId request = 1; request <= 4; ++request) {
+      script[rank].push_back(send_to(rank + half, 0, Bytes(5000), request));
+      script[rank + half].push_back(receive_from(rank, 0, request));
+    }
+    for (RequestId request = 1; request <= 4; ++request) {
+      for (const RankId own : {rank, rank + half}) script[own].push_back(wait_for(request));
+    }
+  }
+  const System system = plain_system("{kind: fat-tree, down: [64, 64], up: [64]}", {"nic.message_rate=10M/s"});
+  const auto workload = scripted(script);
+  expect_same_run(run_on(system, *workload, {.threads = 2}), run_on(system, *workload, {.threads = 1}));
+}
+
 }  // namespace
 }  // namespace fabrisim

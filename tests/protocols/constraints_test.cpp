@@ -113,6 +113,15 @@ double one_message_s(const std::vector<std::string>& settings, std::int64_t byte
       run_on(plain_system(one_switch, settings), {{send_to(1, 0, Bytes(bytes))}, {receive_from(0, 0)}}).time);
 }
 
+TEST(Rendezvous, MoreRailsOpenMoreNicsThanAMachinesDefault) {
+  const auto usable = [](std::vector<std::string> variables) {
+    return load_system({.machine = "leonardo", .environment = std::move(variables)}).library.nics.usable.size();
+  };
+  EXPECT_EQ(usable({}), 2);
+  EXPECT_EQ(usable({"UCX_MAX_RNDV_RAILS=1"}), 2);
+  EXPECT_EQ(usable({"UCX_MAX_RNDV_RAILS=4"}), 4);
+}
+
 TEST(Rendezvous, StripesOverNoMoreRailsThanItMayAndCanFill) {
   const auto rails = [](const std::string& setting) {
     return one_message_s({"node.nics=4"}, 4'000'000) /

@@ -1,4 +1,5 @@
 #include "sim/containers/hash_map.hpp"
+#include "sim/containers/pool.hpp"
 
 #include <gtest/gtest.h>
 
@@ -30,6 +31,12 @@ TEST(HashMap, PrefetchingFindsTheBucketsAfterGrowingMovingAndCopying) {
   HashMap<std::uint64_t> copy = moved;
   copy[7] = 2;
   EXPECT_GT(share_in_prefetched_bucket(copy), 0.7);
+}
+
+TEST(Pool, PassesOverASlotOfAnotherPoolInPrefetching) {
+  const Pool<int> pool;
+  for (const Slot slot : {Slot{0}, Slot{1} << 30, no_slot}) pool.prefetch_item(slot);
+  EXPECT_EQ(pool.size(), 0);
 }
 
 }  // namespace

@@ -31,6 +31,16 @@ SplitCurves split_by(const std::vector<Curve>& curves, std::uint32_t Curve::*siz
   return points < least_held_out ? SplitCurves{curves, {}} : split;
 }
 
+/// Four in five measured times lie between these multiples of their predictions.
+Range<double> most_ratios(const std::vector<CheckedCurve>& curves) {
+  std::vector<double> ratios;
+  for (const CheckedCurve& curve : curves) {
+    for (const CheckedPoint& point : curve.points)
+      ratios.push_back(curve.is_bandwidth ? point.predicted / point.measured : point.measured / point.predicted);
+  }
+  return {quantile(ratios, 0.1), quantile(ratios, 0.9)};
+}
+
 }  // namespace
 
 SplitCurves split_off_largest(const std::vector<Curve>& curves) {
@@ -39,20 +49,19 @@ SplitCurves split_off_largest(const std::vector<Curve>& curves) {
                                                                                      : split;
 }
 
+// A few lucky predictions must not give a range that is narrower than the fit's own errors.
 Accuracy accuracy_of(const std::vector<CheckedCurve>& fitted, const std::vector<CheckedCurve>& unseen) {
-  std::vector<double> ratios;
-  std::vector<double> errors;
-  for (const CheckedCurve& curve : unseen.empty() ? fitted : unseen) {
-    for (const CheckedPoint& point : curve.points) {
-      ratios.push_back(curve.is_bandwidth ? point.predicted / point.measured : point.measured / point.predicted);
-      errors.push_back(std::abs(point.error()));
-    }
-  }
-  const double wider = unseen.empty() ? for_no_check : 1;
+  const Range<double> own = most_ratios(fitted);
+  const Range<double> other =
+      unseen.empty() ? Range<double>{own.least / for_no_check, own.most * for_no_check} : most_ratios(unseen);
   Accuracy accuracy{.of = "",
-                    .low = std::clamp(quantile(ratios, 0.1) / wider, 0.001, 1 / least_reach),
-                    .high = std::clamp(quantile(ratios, 0.9) * wider, least_reach, 1000.0)};
-  if (!unseen.empty()) {
+                    .low = std::clamp(std::min(own.least, other.least), 0.001, 1 / least_reach),
+                    .high = std::clamp(std::max(own.most, other.most), least_reach, 1000.0)};
+  std::vector<double> errors;
+  for (const CheckedCurve& curve : unseen) {
+    for (const CheckedPoint& point : curve.points) errors.push_back(std::abs(point.error()));
+  }
+  if (!errors.empty()) {
     accuracy.median = quantile(errors, 0.5);
     accuracy.p90 = quantile(errors, 0.9);
     accuracy.points = static_cast<std::uint32_t>(errors.size());
