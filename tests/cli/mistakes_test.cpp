@@ -95,7 +95,7 @@ TEST_F(Mistakes, GpuBuffersAreNotIgnoredByOneSidedCalls) {
   const auto time_s = [&](const std::string& options) {
     return json("run genome:ranks=2 --ppn 1 --on small.yaml --set gpu.count=1 " + options)["time_s"].get<double>();
   };
-  EXPECT_EQ(time_s("--buffers gpu"), time_s(""));
+  EXPECT_NEAR(time_s("--buffers gpu"), time_s(""), 0.5e-6) << "only its reductions differ";
   EXPECT_GT(time_s("--buffers gpu --set gpu.nic_latency=1us"), time_s("--set gpu.nic_latency=1us") + 1e-6);
   EXPECT_GT(time_s("--buffers gpu --set mpi.gpu.rdma=false"), time_s("") + 1e-6);
 }
