@@ -78,7 +78,7 @@ TEST(Costs, ACollectivePaysForItsCallItsMessagesAndItsOwnData) {
     return time({"mpi.collective." + setting}) - time({});
   };
   EXPECT_EQ(added_by("call_overhead=1us", "allreduce"), microseconds(1));
-  EXPECT_EQ(added_by("message_overhead=1us", "allreduce"), microseconds(2 * 2));
+  EXPECT_EQ(added_by("message_overhead=1us", "allreduce"), microseconds(2) * 2);
   EXPECT_EQ(added_by("copies_own_data=true", "allreduce"), nanoseconds(800));
   EXPECT_EQ(added_by("work_buffer_bandwidth=2GB/s", "allreduce"), nanoseconds(400));
   EXPECT_EQ(added_by("work_buffer_bandwidth=2GB/s", "allgather"), Time());

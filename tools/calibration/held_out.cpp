@@ -16,7 +16,8 @@ SplitCurves split_by(const std::vector<Curve>& curves, std::uint32_t Curve::*siz
   std::map<std::string, Range<std::uint32_t>> sizes;
   for (const Curve& curve : curves) {
     if (!curve.between_nodes) continue;
-    Range<std::uint32_t>& range = sizes.try_emplace(curve.series, Range{curve.*size, curve.*size}).first->second;
+    Range<std::uint32_t>& range =
+        sizes.try_emplace(curve.series, Range<std::uint32_t>{curve.*size, curve.*size}).first->second;
     range = {std::min(range.least, curve.*size), std::max(range.most, curve.*size)};
   }
   SplitCurves split;
