@@ -16,7 +16,9 @@ PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sha
         expect(slot);
       })),
       departure_record_(context.engine.add_record_handler<DepartureRecord>([this](DepartureRecord record) {
-        transits_[from_other_partitions_.at(record.key)].departure = std::move(record.departure);
+        Transit& transit = transits_[from_other_partitions_.at(record.key)];
+        transit.departure = std::move(record.departure);
+        transit.train_limits = record.train_limits;
       })),
       messages_sent_(context.by_node<std::uint32_t>()),
       pace_(context),
@@ -91,8 +93,8 @@ void PacketTransport::inject(Slot slot) {
                       .leaves_partition = transit.leaves_partition};
   Trains& trains = fabric_.trains();
   if (!header.tiny && trains.are_enabled()) {
-    departure.train_limits = trains.on_injection(message.from, message.to, packets, departure.path,
-                                                 fabric_.nics().backlog(message.from) + 1);
+    transit.train_limits = trains.on_injection(message.from, message.to, packets, departure.path,
+                                               fabric_.nics().backlog(message.from) + 1);
   } else if (trains.lets_bypass(departure.path) && !transit.departed) {
     on_last_packet(slot, bypass_.send(header, message.bytes, transit.number));
     return;
@@ -100,7 +102,7 @@ void PacketTransport::inject(Slot slot) {
   fabric_.nics().inject({.header = header,
                          .bulk = !message.ordered,
                          .awaited = static_cast<bool>(transit.departed),
-                         .train_limits = departure.train_limits,
+                         .train_limits = transit.train_limits,
                          .handle = slot,
                          .bytes = message.bytes});
 }
@@ -121,7 +123,7 @@ void PacketTransport::on_last_packet(Slot slot, Time end) {
   }
   if (!transit.leaves_partition) return;
   context_.engine.send_record(context_.unit_of_nic(message.to), departure_record_,
-                              DepartureRecord{pack(message.from, transit.number), departure});
+                              DepartureRecord{pack(message.from, transit.number), departure, transit.train_limits});
   if (!transit.departed) transits_.remove(slot);
 }
 
@@ -154,7 +156,7 @@ void PacketTransport::on_packet(const Packet& packet) {
   transit.packets_left -= fabric_.links().packets_in(size_of(packet));
   if (transit.packets_left > 0) return;
   if (Trains& trains = fabric_.trains(); !packet.tiny && trains.are_enabled())
-    trains.on_arrival(transit.departure.train_limits, packet_.packets_in(transit.message.bytes));
+    trains.on_arrival(transit.train_limits, packet_.packets_in(transit.message.bytes));
   if (packet.leaves_partition) from_other_partitions_.erase(key);
 
   Engine& engine = context_.engine;

@@ -32,8 +32,7 @@ class PacketTransport final : public Transport {
     Time wire;
     /// When its tail has left.
     Time end;
-    TrainLimits train_limits;
-    void fields(auto& pass) { pass(path, nic, wire, end, train_limits); }
+    void fields(auto& pass) { pass(path, nic, wire, end); }
   };
   /// A message under way. Where both ends are in one partition they share it: the sender writes nothing that the
   /// receiver still reads.
@@ -48,10 +47,12 @@ class PacketTransport final : public Transport {
     bool complete = false;
     bool follows_another = false;
     bool leaves_partition = false;
+    TrainLimits train_limits{};
     Message message{};
     Callback departed{};
     Departure departure{};
   };
+  static_assert(sizeof(Transit) == 256, "a large job has millions under way");
   /// What the receiver's partition is sent when a message starts.
   struct EnvelopeRecord {
     Message message;
@@ -61,7 +62,8 @@ class PacketTransport final : public Transport {
   struct DepartureRecord {
     std::uint64_t key;
     Departure departure;
-    void fields(auto& pass) { pass(key, departure); }
+    TrainLimits train_limits;
+    void fields(auto& pass) { pass(key, departure, train_limits); }
   };
 
   void prefetch_wakes(Events events) const;
