@@ -150,7 +150,7 @@ TEST(Presets, EmptyGroupsAndMeshesNarrowTheBisection) {
   const auto bisection = [](const std::string& preset, const std::vector<std::string>& settings) {
     return describe(load_system({preset, settings})).bisection.bytes_per_s;
   };
-  EXPECT_DOUBLE_EQ(bisection("frontier", {"topology.nodes=256"}), 76 * 4 * 25e9);
+  EXPECT_DOUBLE_EQ(bisection("frontier", {"topology.nodes=256", "links.efficiency=1"}), 76 * 4 * 25e9);
   EXPECT_DOUBLE_EQ(bisection("mira", {"topology.wrap=false", "topology.partition=512"}), 128 * 2e9);
 }
 
