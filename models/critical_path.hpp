@@ -76,6 +76,16 @@ class Heaviest {
   std::array<Entry, Size> entries_{};
 };
 
+/// A rank's entry into a call of its library.
+struct CallEntry {
+  RankId rank = 0;
+  /// Who had kept that rank waiting last, for how long, and what it has computed since.
+  RankId culprit = 0;
+  Time waited;
+  Time computed;
+  Time time;
+};
+
 /// The links and the labelled work that most of a path's time went to, computing aside.
 struct Contributors {
   /// The label of the work that is going on, and what the path had spent when it began.
@@ -83,6 +93,8 @@ struct Contributors {
   Time labelled_from;
   Heaviest<10> labels;
   Heaviest<16> links;
+  /// The latest on the path, in a run that profiles its calls.
+  CallEntry latest_call;
 };
 
 /// The critical path to an instant: the chain of dependencies that explains why it was no sooner. It is kept as running
@@ -117,6 +129,8 @@ class Path {
   void label(std::uint32_t work) {
     if (contributors_ && contributors_->label != work) relabel(work);
   }
+  void note_call(const CallEntry& entry) { own().latest_call = entry; }
+  [[nodiscard]] CallEntry latest_call() const { return contributors_ ? contributors_->latest_call : CallEntry(); }
 
   /// A path of this length, which is divided as the time from `earlier` to `later` is.
   static Path like(const Path& earlier, const Path& later, Time length);

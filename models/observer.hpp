@@ -52,8 +52,6 @@ class Observer : public Pinned {
 
   // The ranks of the main job.
 
-  /// A rank calls its library, or waits for it. `function` is an index into the workload's `call_names`.
-  virtual void on_call(RankId /*rank*/, std::uint32_t /*function*/) {}
   /// A rank has been through all its operations.
   virtual void on_rank_end(RankId /*rank*/) {}
   /// The last byte of a message with data has reached its rank's node, whether or not a receive waits for it.

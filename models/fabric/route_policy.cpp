@@ -50,15 +50,17 @@ const Candidate& RoutePolicy::pick(const Crossing& crossing, const Candidates& c
   const std::uint32_t start = crossing.random.below(count);
   std::uint32_t turn = count - start;
   std::uint64_t least = ~std::uint64_t{0};
-  // The first way is direct. If it streams freely it has a round trip's bytes outstanding, which is no reason to leave
-  // it.
-  const Bytes detour_penalty = bias_ + links_.in_flight(links_.output(first_port + candidates.front().port));
   for (const Candidate& candidate : candidates) {
     const Output& output = links_.output(first_port + candidate.port);
     auto cost = static_cast<std::uint64_t>(output.load.count());
     if (candidate.beyond != no_port)
       cost += static_cast<std::uint64_t>(remote_backlog(crossing.here, candidate.beyond).count());
-    if (candidate.role == Role::detour) cost += static_cast<std::uint64_t>(detour_penalty.count());
+    if (candidate.role == Role::detour) {
+      // The first way is direct. If it streams freely it has a round trip's bytes outstanding, which is no reason to
+      // leave it.
+      const Bytes penalty = bias_ + links_.in_flight(links_.output(first_port + candidates.front().port));
+      cost += static_cast<std::uint64_t>(penalty.count());
+    }
     cost = std::min(cost * candidate.weight, last_resort - 1);
     if (candidate.role >= Role::if_room) {
       const VirtualChannel& channel = links_.channel(output, first_channel + candidate.channel);

@@ -33,6 +33,7 @@ class Cores final : public Executor {
   [[nodiscard]] Time time_for_flops(double flops) const { return context_.machine.node.flops.time_for(flops); }
   /// Call it from a task. It names the work that the rank begins, such as an MPI function, for the critical path.
   void label(RankId rank, std::uint32_t work) { cores_[rank].path.label(work); }
+  void note_call(const CallEntry& entry) { cores_[entry.rank].path.note_call(entry); }
   /// Starts to load the state of a core into the cache, for the simulator's own speed.
   void prefetch_core(RankId rank) const { prefetch(cores_[rank]); }
   /// Whether more tasks are queued behind the one whose `then` is running.

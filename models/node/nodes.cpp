@@ -51,7 +51,8 @@ void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelo
                    .client = in_transport,
                    .cross_traffic = !main_job_,
                    .control = transfer.control,
-                   .by_nic = transfer.by_nic},
+                   .by_nic = transfer.by_nic,
+                   .is_notice = transfer.is_notice},
                   departed);
 }
 

@@ -28,6 +28,8 @@ struct Transfer {
   bool control = false;
   /// A NIC starts it by itself.
   bool by_nic = false;
+  /// As in Message.
+  bool is_notice = false;
 };
 
 /// The nodes of one job, and all that a communication library sees of the hardware. It takes transfers and tasks.

@@ -9,17 +9,17 @@ Bypass::Bypass(const Context& context, std::function<void(const Packet&)> receiv
       arrival_(context.engine.add_handler<&Bypass::on_arrival>(this)),
       routes_(context.wiring, *context.machine.routing) {}
 
-Time Bypass::send(Packet header, Bytes bytes, std::uint32_t number) {
+Time Bypass::send(Packet header, const Message& message, std::uint32_t number) {
   const Machine& machine = context_.machine;
   const std::vector<PortId>& links = routes_.find(header.source, header.destination);
-  const Bytes on_wire = machine.packet.all_on_wire(bytes);
+  const Bytes on_wire = machine.packet.all_on_wire(message.bytes);
   const auto [latency, slowest] = idle_flight(machine, links);
   header.hops = static_cast<std::uint16_t>(links.size() - 1);
   header.wire_bytes = static_cast<std::uint32_t>(on_wire.count());
   header.tail_lag = static_cast<std::uint32_t>((on_wire / slowest).count());
   header.distance = static_cast<float>(latency.count());
   header.opens_message = true;
-  count_message(counters_, context_, links, bytes);
+  if (!message.is_notice) count_message(counters_, context_, links, message.bytes);
   const Time now = context_.engine.now();
   context_.engine
       .post(now + latency + on_wire / slowest, context_.unit_of_nic(header.destination),

@@ -95,8 +95,8 @@ void PacketTransport::inject(Slot slot) {
   if (!header.tiny && trains.are_enabled()) {
     transit.train_limits = trains.on_injection(message.from, message.to, packets, departure.path,
                                                fabric_.nics().backlog(message.from) + 1);
-  } else if (trains.lets_bypass(departure.path) && !transit.departed) {
-    on_last_packet(slot, bypass_.send(header, message.bytes, transit.number));
+  } else if (message.is_notice || (trains.lets_bypass(departure.path) && !transit.departed)) {
+    on_last_packet(slot, bypass_.send(header, message, transit.number));
     return;
   }
   fabric_.nics().inject({.header = header,

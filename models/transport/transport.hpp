@@ -30,11 +30,13 @@ struct Message {
   /// Whose receiver gets the envelope; from `Transport::add_client`.
   std::uint8_t client = 0;
   /// It belongs to another job than the one under study, or to background traffic.
-  bool cross_traffic = false;
+  bool cross_traffic : 1 = false;
   /// It carries no data, so the critical path counts its time as a handshake.
-  bool control = false;
+  bool control : 1 = false;
   /// A NIC starts it by itself, as the answer to another.
-  bool by_nic = false;
+  bool by_nic : 1 = false;
+  /// No real packet: it only tells the receiver's model something, after the latency of the route.
+  bool is_notice : 1 = false;
 };
 
 /// How a message's time in the network divides, for the critical path. What these leave over is queueing in the fabric.

@@ -38,7 +38,7 @@ Slot WholeMessageTransport::begin(const Message& wanted) {
   const auto [latency, slowest] = idle_flight(machine, route.links());
   transit.latency = latency;
   transit.duration = transit.wire_bytes / slowest;
-  if (!wanted.cross_traffic) count_message(counters_, context, route.links(), wanted.bytes);
+  if (!wanted.cross_traffic && !wanted.is_notice) count_message(counters_, context, route.links(), wanted.bytes);
   return slot;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "mpi_replay/formats/recording/finish.hpp"
+#include "mpi_replay/trace/cut.hpp"
+#include "mpi_replay/trace/phases.hpp"
 #include "sim/error.hpp"
 #include "sim/io/format_names.hpp"
 #include "sim/text.hpp"
@@ -19,8 +21,9 @@ std::span<const TraceFormat> trace_formats() {
 
 std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const std::string& region) {
   const auto read = [&](const TraceFormat& format, const std::filesystem::path& anchor) {
+    if (is_phase_or_span(region)) return cut_trace(format.read(anchor), region);
     if (!region.empty() && format.read_region == nullptr)
-      throw InputError("--region: a {} trace has no regions", format.name);
+      throw InputError("--region: a {} trace has no regions; `fabrisim inspect` names its phases", format.name);
     return region.empty() ? format.read(anchor) : format.read_region(anchor, region);
   };
   if (!std::filesystem::exists(path))

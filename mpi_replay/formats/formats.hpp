@@ -22,8 +22,9 @@ struct TraceFormat {
 
 std::span<const TraceFormat> trace_formats();
 
-/// Finds a trace's format and reads it, given its anchor file or the folder that holds it. With a `region`, only the
-/// calls within that are kept. A recording whose journals are not yet converted is converted first.
+/// Finds a trace's format and reads it, given its anchor file or the folder that holds it. With a `region`, a phase or
+/// a span of time, only the calls within that are kept. A recording whose journals are not yet converted is converted
+/// first.
 std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const std::string& region = "");
 
 }  // namespace fabrisim

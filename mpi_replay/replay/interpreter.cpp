@@ -6,7 +6,7 @@
 namespace fabrisim {
 
 Interpreter::Interpreter(const Context& context, const Workload& workload, Nodes& nodes, CommunicationLibrary& library,
-                         Variation variation, AtEnd at_end, Repeats* repeats)
+                         Variation variation, AtEnd at_end, Repeats* repeats, CallProfile* profile)
     : context_(context),
       workload_(workload.info()),
       observers_(nodes.observers()),
@@ -18,7 +18,8 @@ Interpreter::Interpreter(const Context& context, const Workload& workload, Nodes
       stream_(workload.open()),
       ranks_(cores_.by_rank<Rank>()),
       times_(cores_.by_rank<RankTimes>()),
-      repeats_(repeats) {
+      repeats_(repeats),
+      profile_(profile) {
   if (repeats != nullptr && !workload.loops().empty())
     looping_.emplace(context.engine, ranks_.size(), [&](RankId rank) { return cores_.unit_of(rank); });
   ranks_.each([&](RankId rank) {
@@ -68,6 +69,7 @@ void Interpreter::resume(RankId rank) {
   Rank& state = ranks_[rank];
   while (!cores_.has_tasks(rank)) {
     if (std::exchange(state.state, State::running) != State::computing) {
+      if (profile_ != nullptr) profile_->leave(rank, context_.path().latest_call());
       if (looping_ && !may_go_on(rank)) return;
       if (!stream_->next(rank, state.operation)) {
         end_pass(rank);
@@ -107,9 +109,11 @@ void Interpreter::end_pass(RankId rank) {
 
 Time Interpreter::compute_time(RankId rank, const Operation& operation) const {
   Time compute = operation.compute;
-  if (variation_.compute_scale != 1) compute = from_seconds(to_seconds(compute) * variation_.compute_scale);
+  const auto& own_scales = variation_.rank_compute_scales;
+  const double scale = variation_.compute_scale * (rank < own_scales.size() ? own_scales[rank] : 1);
+  if (scale != 1) compute = from_seconds(to_seconds(compute) * scale);
   if (operation.kind == OpKind::flops)
-    compute += cores_.time_for_flops(std::bit_cast<double>(operation.amount) * variation_.compute_scale);
+    compute += cores_.time_for_flops(std::bit_cast<double>(operation.amount) * scale);
   if (variation_.jitter != 0 && !compute.zero()) {
     const double draw = Random(variation_.seed, for_jitter, hash_of(rank, times_[rank].compute.count())).fraction();
     compute = from_seconds(to_seconds(compute) * (1 + variation_.jitter * (2 * draw - 1)));
@@ -144,7 +148,8 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
     default: break;
   }
   cores_.label(rank, operation.call);
-  observers_.notify<&Observer::on_call>(rank, operation.call);
+  if (profile_ != nullptr)
+    cores_.note_call(profile_->enter(rank, operation, times_[rank].compute + times_[rank].recorded));
   if (operation.kind == OpKind::wait) return incomplete_.contains(rank, ranks_[rank].requests, operation.request);
   if (operation.kind == OpKind::wait_for_any) return true;
   call_library(rank, operation);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/node/nodes.hpp"
+#include "mpi_replay/replay/call_profile.hpp"
 #include "mpi_replay/replay/open_requests.hpp"
 #include "mpi_replay/replay/outcome.hpp"
 #include "mpi_replay/trace/workload.hpp"
@@ -32,6 +33,8 @@ class Interpreter : public Pinned {
     /// Each stretch of computing is longer or shorter by up to this share, at random.
     double jitter = 0;
     std::uint64_t seed = 1;
+    /// As in Scenario.
+    std::span<const double> rank_compute_scales{};
   };
 
   /// What follows when the ranks have been through their operations.
@@ -44,9 +47,9 @@ class Interpreter : public Pinned {
     repeat,
   };
 
-  /// Schedules every rank's start. `repeats` is null unless loops may be skipped.
+  /// Schedules every rank's start. `repeats` is null unless loops may be skipped, and `profile` unless calls are timed.
   Interpreter(const Context& context, const Workload& workload, Nodes& nodes, CommunicationLibrary& library,
-              Variation variation, AtEnd at_end, Repeats* repeats = nullptr);
+              Variation variation, AtEnd at_end, Repeats* repeats = nullptr, CallProfile* profile = nullptr);
 
   [[nodiscard]] std::int64_t ranks_left() const { return ranks_left_; }
   [[nodiscard]] const Finish& last() const { return last_; }
@@ -106,6 +109,7 @@ class Interpreter : public Pinned {
   PartitionArray<Rank> ranks_;
   PartitionArray<RankTimes> times_;
   Repeats* repeats_;
+  CallProfile* profile_;
   std::optional<PartitionArray<Looping>> looping_;
   OpenRequests incomplete_;
   MessageCount p2p_;

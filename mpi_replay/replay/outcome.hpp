@@ -12,11 +12,46 @@
 /// What becomes of a job's ranks in a replay.
 namespace fabrisim {
 
-/// A rank's stay in one MPI function.
+/// A rank's stay in one operation of its library.
 struct Span {
-  Time start;
-  Time end;
+  Time start{};
+  Time end{};
+  /// The latest call on the critical path to its end: its own, or that of a rank which it waited for.
+  Time after{};
+  RankId after_rank = 0;
+  /// As in Operation. A wait has these of the operation that it waits for.
+  RankId peer = 0;
+  Bytes bytes{};
+  CommunicatorId communicator = world_communicator;
   CallId call = 0;
+  SiteId site = 0;
+  OpKind kind = OpKind::nothing;
+  /// The same in the span that starts a message and in the one that has received it; else 0.
+  std::uint64_t message = 0;
+};
+
+/// Why a rank could not go on: a partner had not yet come to its own call.
+enum class WaitKind : std::uint8_t { none, late_sender, late_receiver, at_collective, late_target };
+inline constexpr auto wait_names =
+    std::to_array<std::string_view>({"", "late sender", "late receiver", "wait at a collective", "late target"});
+
+/// Time in the calls of one function from one site, summed over the ranks. With `WaitKind::none` it is all of that
+/// time. Otherwise it is the part of it that was such a wait, and that one rank caused.
+struct CallTime {
+  CallId call = 0;
+  SiteId site = 0;
+  WaitKind kind = WaitKind::none;
+  RankId culprit = 0;
+  /// In picoseconds. Over many ranks it may pass what a Time holds.
+  __extension__ __int128 time_ps = 0;
+  /// Only with `WaitKind::none`: the calls, and the bytes that they sent or gave to a collective.
+  std::int64_t calls = 0;
+  Bytes bytes{};
+
+  [[nodiscard]] double time_s() const { return static_cast<double>(time_ps) / 1e12; }
+  [[nodiscard]] std::uint64_t key() const {
+    return std::uint64_t{call} << 48U | std::uint64_t{site} << 32U | static_cast<std::uint64_t>(kind) << 24U | culprit;
+  }
 };
 
 /// The most spans that a run keeps, shared equally among its traced ranks.
@@ -33,7 +68,7 @@ struct RankTimes {
   /// Times that it has been through its whole program.
   std::int64_t passes = 0;
 
-  /// Empty unless a SpanObserver traced the rank.
+  /// Empty unless the rank is traced.
   std::vector<Span> spans;
 
   [[nodiscard]] Time in_mpi() const { return end - compute - recorded; }

@@ -16,6 +16,7 @@ void JobOutcome::merge(const JobOutcome& partition) {
   p2p = {p2p.messages + partition.p2p.messages, p2p.bytes + partition.p2p.bytes};
   messages.merge(partition.messages);
   unreceived.insert(unreceived.end(), partition.unreceived.begin(), partition.unreceived.end());
+  add_call_times(calls, partition.calls);
   last.keep_later(partition.last.rank, partition.last.path);
   used_switches = used_switches || partition.used_switches;
   for (std::size_t kind = 0; kind < not_as_forced.size(); ++kind)
@@ -31,10 +32,12 @@ RunningJob::RunningJob(Context& context, Transport& transport, const Plan& plan)
       repeats_(plan.skips_repeats ? std::make_unique<Repeats>(context, nodes_.cores()) : nullptr),
       library_(make_mpi_library(context, nodes_, plan.library,
                                 {workload_.has_wildcards, workload_.has_threads, repeats_.get()})),
-      interpreter_(context, plan.workload, nodes_, *library_, plan.variation, plan.at_end, repeats_.get()) {
-  if (!plan.is_main_job()) return;
-  if (plan.traced_ranks > 0) context.observers.add(spans_.emplace(context.engine, plan.traced_ranks));
-  if (!context.detailed()) return;
+      profile_(plan.profiles_calls || plan.traced_ranks > 0
+                   ? std::make_unique<CallProfile>(context.engine, nodes_.cores(), plan.traced_ranks)
+                   : nullptr),
+      interpreter_(context, plan.workload, nodes_, *library_, plan.variation, plan.at_end, repeats_.get(),
+                   profile_.get()) {
+  if (!plan.is_main_job() || !context.detailed()) return;
   traffic_ = std::make_unique<TrafficObserver>(context.engine);
   context.observers.add(*traffic_);
 }
@@ -56,13 +59,14 @@ JobOutcome RunningJob::outcome() const {
   outcome.loads.reserve(outcome.ranks.size());
   for (const RankId rank : outcome.ranks) {
     outcome.times.push_back(interpreter_.times()[rank]);
-    if (spans_) outcome.times.back().spans = spans_->spans_of(rank);
+    if (profile_) outcome.times.back().spans = profile_->spans_of(rank);
     outcome.loads.push_back({library_->queue_peaks(rank), nodes_.cores().busy(rank)});
   }
   outcome.p2p = interpreter_.p2p();
   outcome.messages = library_->statistics();
   if (traffic_) traffic_->copy_into(outcome.messages);
   outcome.unreceived = library_->unreceived();
+  if (profile_) outcome.calls = profile_->times();
   outcome.last = interpreter_.last();
   outcome.used_switches = nodes_.used_switches();
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind)

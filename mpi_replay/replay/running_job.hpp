@@ -5,7 +5,6 @@
 
 #include "mpi_replay/replay/deadlock.hpp"
 #include "mpi_replay/replay/interpreter.hpp"
-#include "mpi_replay/replay/span_observer.hpp"
 #include "mpi_replay/replay/traffic_observer.hpp"
 #include "protocols/mpi/library.hpp"
 
@@ -33,6 +32,7 @@ struct JobOutcome {
   MessageCount p2p;
   MessageStatistics messages;
   std::vector<Unfinished> unreceived;
+  std::vector<CallTime> calls;
   Finish last;
   bool used_switches = false;
   /// By Collective: some call ran by another algorithm than the forced one.
@@ -40,7 +40,7 @@ struct JobOutcome {
 
   void merge(const JobOutcome& partition);
   void fields(auto& pass) {
-    pass(job_size, ranks, times, loads, p2p, messages, unreceived, last, used_switches, not_as_forced);
+    pass(job_size, ranks, times, loads, p2p, messages, unreceived, calls, last, used_switches, not_as_forced);
   }
 };
 
@@ -57,6 +57,7 @@ class RunningJob : public Pinned {
     /// Of the main job: so many of its first ranks keep their calls' spans.
     std::uint32_t traced_ranks = 0;
     bool skips_repeats = false;
+    bool profiles_calls = false;
 
     [[nodiscard]] bool is_main_job() const { return at_end != Interpreter::AtEnd::repeat; }
   };
@@ -78,8 +79,8 @@ class RunningJob : public Pinned {
   Nodes nodes_;
   std::unique_ptr<Repeats> repeats_;
   std::unique_ptr<CommunicationLibrary> library_;
+  std::unique_ptr<CallProfile> profile_;
   Interpreter interpreter_;
-  std::optional<SpanObserver> spans_;
   std::unique_ptr<TrafficObserver> traffic_;
 };
 

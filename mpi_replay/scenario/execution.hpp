@@ -40,6 +40,8 @@ struct Execution {
   std::uint32_t least_nodes_a_thread = 128;
   /// Keeps what a stored result holds: traffic by pair, queues by link, a timeline, and a path's contributors.
   bool detailed = false;
+  /// Keeps the time by call and site, and the waiting in it, as `Result::calls`.
+  bool profiles_calls = false;
   /// The first so many ranks keep the time of each of their calls.
   std::uint32_t traced_ranks = 0;
   /// Its steps are kept in `Result::message_trace`. The run then takes one thread.

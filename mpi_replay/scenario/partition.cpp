@@ -17,9 +17,9 @@ Partition::Partition(Context& its_context, const PlacedScenario& placed, const L
     jobs.push_back(std::make_unique<RunningJob>(context, *network.transport, plan));
   };
   const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
-                                         scenario.seed};
+                                         scenario.seed, scenario.rank_compute_scales};
   add({library, placed.placement(), placed.workload(), variation, others.any() ? stop_the_engine : rest,
-       execution.traced_ranks, skips_repeats});
+       execution.traced_ranks, skips_repeats, execution.profiles_calls});
   for (const PlacedNeighbour& job : others.neighbours)
     add({placed.library(), job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
   if (others.background_load > 0)

@@ -59,6 +59,8 @@ struct Result {
   std::uint64_t digest = 0;
   /// The critical path.
   Finish last{};
+  /// If `Execution::profiles_calls` asked for it.
+  std::vector<CallTime> calls{};
   /// Of a detailed run.
   std::optional<Timeline> timeline{};
   /// If `Execution::traced_message` asked for it.

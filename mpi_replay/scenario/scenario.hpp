@@ -66,6 +66,8 @@ struct Scenario {
   std::string neighbour_class{};
   /// A machine that gives each job a partition does so whatever the allocation, and nothing else runs in that.
   bool keeps_partitions = false;
+  /// By rank, a further factor on its compute times.
+  std::vector<double> rank_compute_scales{};
 };
 
 }  // namespace fabrisim

@@ -104,6 +104,7 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
   if (const auto& tracer = partitions[0]->tracer) result.message_trace = tracer->trace();
   result.digest = digest_of(result);
   result.last = job.last;
+  result.calls = std::move(job.calls);
   result.shortcuts = hybrid.shortcuts();
   result.serial_share = serial_share;
   return result;

@@ -18,6 +18,11 @@ inline constexpr RequestId blocking = 0;
 
 /// Which MPI function an operation came from, for reports: an index into `WorkloadInfo::call_names`.
 using CallId = std::uint16_t;
+/// Where in the program that call stands: an index into `WorkloadInfo::sites`, or 0 if that is not known.
+using SiteId = std::uint16_t;
+
+/// Where a count of floating-point operations has to be weighed against times, and there is no machine.
+inline constexpr Rate usual_flops{1e10};
 
 /// Larger datatypes are stored as this size.
 inline constexpr std::uint16_t element_limit = 65535;
@@ -94,19 +99,22 @@ struct Operation {
   /// Of a reduction or a broadcast: the size of the rank's own datatype, or `element_limit` if it is no smaller.
   std::uint16_t element_bytes = 8;
   CallId call = 0;
+  SiteId site = 0;
   OpKind kind = OpKind::nothing;
   SendMode mode = SendMode::standard;
   Collective collective = Collective::barrier;
   Sizes sizes = Sizes::uniform;
   Ambiguity ambiguity = Ambiguity::none;
-  bool user_operator = false;
+  bool user_operator : 1 = false;
   /// False for a user's operator that is known not to commute.
-  bool commutes = true;
+  bool commutes : 1 = true;
   /// Not a call of the program's own: a collective that makes a communicator, or a message of a neighbourhood
   /// collective or of a window's epoch.
-  bool internal = false;
+  bool internal : 1 = false;
   /// A blocking call that has a request only because another thread went on meanwhile.
-  bool overlapped = false;
+  bool overlapped : 1 = false;
+  /// It belongs to the same call as the operation before it, as the later waits of an MPI_Waitall do.
+  bool continues : 1 = false;
   RmaCall rma = RmaCall::put;
   Buffer buffer{};
 
@@ -126,9 +134,10 @@ struct Operation {
     const std::uint64_t flags =
         packed(1, user_operator, commutes, internal, overlapped, buffer.contiguous, buffer.on_gpu, buffer.triggered);
     return hash_of(compute.count(), bytes.count(), amount, packed(32, communicator, request)) +
-           3 * hash_of(packed(32, peer, tag), packed(32, position, polls), packed(16, element_bytes, call, flags),
+           3 * hash_of(packed(32, peer, tag), packed(32, position, polls), packed(16, element_bytes, call, flags, site),
                        packed(8, kind, mode, collective, sizes, ambiguity, rma));
   }
 };
+static_assert(sizeof(Operation) == 64, "a trace has billions");
 
 }  // namespace fabrisim

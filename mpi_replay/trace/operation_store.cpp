@@ -15,8 +15,26 @@ void OperationStore::read(RankId rank, std::int64_t index, std::int64_t most,
   ranks_[rank].operations.read(*file_, index, std::as_writable_bytes(std::span(operations)));
 }
 
+void OperationStore::write_times(RankId rank, std::int64_t index, std::span<const Time> times) {
+  ranks_[rank].times.write(*file_, index, std::as_bytes(times));
+}
+
+Time OperationStore::time_of(RankId rank, std::int64_t index) const {
+  Time time;
+  ranks_[rank].times.read(*file_, index, std::as_writable_bytes(std::span(&time, 1)));
+  return time;
+}
+
+void OperationStore::visit(RankId rank, std::int64_t first, std::int64_t end,
+                           const std::function<void(const Operation&, std::int64_t)>& see) const {
+  std::vector<Operation> operations;
+  for (std::int64_t index = first; index < end;) {
+    read(rank, index, std::min(block, end - index), operations);
+    for (const Operation& operation : operations) see(operation, index++);
+  }
+}
+
 void OperationStore::revise(RankId rank, const std::function<bool(Operation&)>& visit) {
-  constexpr std::int64_t block = 1024;
   std::vector<Operation> operations;
   for (std::int64_t index = 0; index < count(rank); index += block) {
     read(rank, index, block, operations);

@@ -98,43 +98,31 @@ class PreparedStream final : public OperationStream {
   std::vector<Cursor> cursors_;
 };
 
-class PreparedTrace final : public Workload {
- public:
-  PreparedTrace(WorkloadInfo info, OperationStore store) : Workload(std::move(info)), store_(std::move(store)) {}
-  [[nodiscard]] std::unique_ptr<OperationStream> open() const override { return open_one_of(1); }
-  [[nodiscard]] std::unique_ptr<OperationStream> open_one_of(std::uint32_t copies) const override {
-    return std::make_unique<PreparedStream>(store_, info().ranks, copies);
-  }
-
-  [[nodiscard]] std::uint64_t fingerprint() const override {
-    std::uint64_t hash = hash_of(info().has_threads, info().lacks_receives, info().incomplete.size(),
-                                 info().approximations.size(), info().disagreement.size());
-    for (const Communicator& communicator : info().communicators) {
-      for (std::uint32_t i = 0; i < communicator.size(); ++i)
-        hash = hash_of(hash, communicator.member(i), i, communicator.split());
-    }
-    const auto stream = open();
-    for (RankId rank = 0; rank < info().ranks; stream->rewind(rank++)) {
-      for (Operation operation; stream->next(rank, operation);) {
-        hash = hash_of(hash, rank, operation.fingerprint());
-        if (operation.kind != OpKind::collective || operation.sizes == Sizes::uniform) continue;
-        const CollectiveCall call = stream->collective_call(operation, info().communicators[operation.communicator]);
-        for (const auto* const sizes : {&call.sizes, &call.receive_sizes}) {
-          for (const Bytes bytes : *sizes) hash = hash_of(hash, bytes.count(), call.root);
-        }
-      }
-    }
-    return hash;
-  }
-
- private:
-  OperationStore store_;
-};
-
 }  // namespace
 
-std::unique_ptr<Workload> make_prepared_trace(WorkloadInfo info, OperationStore store) {
-  return std::make_unique<PreparedTrace>(std::move(info), std::move(store));
+std::unique_ptr<OperationStream> PreparedTrace::open_one_of(std::uint32_t copies) const {
+  return std::make_unique<PreparedStream>(store_, info().ranks, copies);
+}
+
+std::uint64_t PreparedTrace::fingerprint() const {
+  std::uint64_t hash = hash_of(info().has_threads, info().lacks_receives, info().incomplete.size(),
+                               info().approximations.size(), info().disagreement.size());
+  for (const Communicator& communicator : info().communicators) {
+    for (std::uint32_t i = 0; i < communicator.size(); ++i)
+      hash = hash_of(hash, communicator.member(i), i, communicator.split());
+  }
+  const auto stream = open();
+  for (RankId rank = 0; rank < info().ranks; stream->rewind(rank++)) {
+    for (Operation operation; stream->next(rank, operation);) {
+      hash = hash_of(hash, rank, operation.fingerprint());
+      if (operation.kind != OpKind::collective || operation.sizes == Sizes::uniform) continue;
+      const CollectiveCall call = stream->collective_call(operation, info().communicators[operation.communicator]);
+      for (const auto* const sizes : {&call.sizes, &call.receive_sizes}) {
+        for (const Bytes bytes : *sizes) hash = hash_of(hash, bytes.count(), call.root);
+      }
+    }
+  }
+  return hash;
 }
 
 }  // namespace fabrisim

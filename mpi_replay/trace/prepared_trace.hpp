@@ -17,6 +17,19 @@ inline constexpr std::uint32_t root_unknown = ~std::uint32_t{0};
 
 /// The workload that replays a trace once it has been translated into operations. Ranks read them from the store
 /// through small buffers.
-std::unique_ptr<Workload> make_prepared_trace(WorkloadInfo info, OperationStore store);
+class PreparedTrace final : public Workload {
+ public:
+  PreparedTrace(WorkloadInfo info, OperationStore store) : Workload(std::move(info)), store_(std::move(store)) {}
+  [[nodiscard]] std::unique_ptr<OperationStream> open() const override { return open_one_of(1); }
+  [[nodiscard]] std::unique_ptr<OperationStream> open_one_of(std::uint32_t copies) const override;
+  [[nodiscard]] std::uint64_t fingerprint() const override;
+
+  [[nodiscard]] const OperationStore& store() const { return store_; }
+  /// The trace cannot be used afterwards.
+  OperationStore take_store() { return std::move(store_); }
+
+ private:
+  OperationStore store_;
+};
 
 }  // namespace fabrisim

@@ -22,8 +22,11 @@ Bytes message_size(std::int64_t count, Bytes element) {
   return element * count;
 }
 
-void RankLog::begin_call(CallId call) {
+void RankLog::begin_call(CallId call, SiteId site) {
   call_ = call;
+  site_ = site;
+  call_has_operation_ = false;
+  in_earlier_calls_ = in_mpi_.value_or(Time());
   follows_failed_poll_ = std::exchange(poll_failed_, false);
   builder_.count_call(call);
 }
@@ -122,8 +125,11 @@ LogIndex RankLog::add(Operation operation, RequestId request) {
   all_compute_ = within_limit(all_compute_ + compute_);
   operation.compute = std::exchange(compute_, {});
   operation.call = call_;
+  operation.site = site_;
+  operation.continues = std::exchange(call_has_operation_, true);
   operation.request = request;
   buffer_.push_back(operation);
+  times_.push_back(all_compute_ + in_earlier_calls_);
   return flushed_ + std::ssize(buffer_) - 1;
 }
 
@@ -168,6 +174,8 @@ void RankLog::replace(LogIndex log_index, Operation operation, RequestId request
   Operation& old = stored.empty() ? buffer_[static_cast<std::size_t>(log_index - flushed_)] : stored.front();
   operation.compute = old.compute;
   operation.call = old.call;
+  operation.site = old.site;
+  operation.continues = old.continues;
   operation.request = request;
   old = operation;
   if (!stored.empty()) builder_.store().write(rank_, log_index, stored);
@@ -175,8 +183,10 @@ void RankLog::replace(LogIndex log_index, Operation operation, RequestId request
 
 void RankLog::flush() {
   builder_.store().write(rank_, flushed_, buffer_);
+  builder_.store().write_times(rank_, flushed_, times_);
   flushed_ += std::ssize(buffer_);
   buffer_.clear();
+  times_.clear();
 }
 
 void RankLog::close() {

@@ -28,7 +28,7 @@ class RankLog {
   /// Notes how long a call took when it was recorded.
   void note_duration(FunctionKind kind, Time duration);
   /// Starts the next MPI call: counts it, and attributes the operations that follow to it.
-  void begin_call(CallId call);
+  void begin_call(CallId call, SiteId site = 0);
   /// The current call is a poll that found nothing, `gap` after the last call.
   void fail_poll(Time gap);
   /// The current call stands for `polls` failed polls, spread through the `gap` since the last call.
@@ -82,11 +82,15 @@ class RankLog {
   RankId rank_;
   std::size_t buffer_size_;
   std::vector<Operation> buffer_;
+  std::vector<Time> times_;
   std::int64_t flushed_ = 0;
   Time compute_;
   Time all_compute_;
   std::optional<Time> in_mpi_;
+  Time in_earlier_calls_;
   CallId call_ = 0;
+  SiteId site_ = 0;
+  bool call_has_operation_ = false;
   RequestId requests_ = 0;
   /// The failed polls that the last operation stands for, while more may still join them.
   std::optional<PollRun> poll_run_;

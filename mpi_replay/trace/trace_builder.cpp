@@ -58,6 +58,11 @@ CallId TraceBuilder::call_id(std::string_view name) {
   return call_ids_[std::string(name)] = static_cast<CallId>(calls_.size() - 1);
 }
 
+SiteId TraceBuilder::site_id(const std::string& site) {
+  const auto [known, is_new] = site_ids_.try_emplace(site);
+  return is_new ? known->second = info_.add_site(site) : known->second;
+}
+
 void TraceBuilder::count_failed_poll(Time since_last) {
   ++failed_polls_;
   info_.recorded.between_polls_s += to_seconds(since_last);
@@ -122,7 +127,7 @@ std::unique_ptr<Workload> TraceBuilder::finish() {
   if (info_.calls.empty() && info_.incomplete.empty()) {
     throw InputError("{}: the trace has no MPI calls; record it with MPI events switched on", info_.name);
   }
-  return make_prepared_trace(std::move(info_), std::move(store_));
+  return std::make_unique<PreparedTrace>(std::move(info_), std::move(store_));
 }
 
 }  // namespace fabrisim

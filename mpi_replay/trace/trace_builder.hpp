@@ -26,6 +26,7 @@ class TraceBuilder {
 
   /// `name` is spelt as in "MPI_Send".
   CallId call_id(std::string_view name);
+  SiteId site_id(const std::string& site);
   void count_call(CallId call) { ++calls_[call]; }
   /// `since_last` is the time since the rank's previous call if that was a failed poll too, and otherwise 0.
   void count_failed_poll(Time since_last);
@@ -39,6 +40,7 @@ class TraceBuilder {
   void note_threads();
   /// The format says whether each reduction's operator commutes, and gives each broadcast's datatype.
   void note_operators_and_datatypes() { info_.records_operators = info_.records_datatypes = true; }
+  void note_ranks_per_core(double ranks) { info_.recorded_ranks_per_core = ranks; }
   /// Call it for each rank in order, if the trace names hosts.
   void add_host(const std::string& host);
 
@@ -51,6 +53,7 @@ class TraceBuilder {
   HashMap<std::uint32_t> positions_;
   HashMap<CommunicatorId> self_communicators_;
   std::map<std::string, CallId, std::less<>> call_ids_;
+  std::map<std::string, SiteId> site_ids_;
   std::vector<std::int64_t> calls_;
   std::map<std::string, std::uint32_t> ranks_on_host_;
   std::string last_host_;

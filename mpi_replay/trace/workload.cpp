@@ -1,6 +1,7 @@
 #include "mpi_replay/trace/workload.hpp"
 
 #include <bit>
+#include <limits>
 
 #include "protocols/message_statistics.hpp"
 #include "sim/error.hpp"
@@ -12,6 +13,12 @@ void WorkloadInfo::count_send(Bytes bytes) {
     throw InputError("the trace's sends pass the limit of 4 EiB in all");
   for (MessageCount* const count : {&p2p, &sizes[size_class(bytes)]})
     *count = {count->messages + 1, count->bytes + bytes};
+}
+
+SiteId WorkloadInfo::add_site(std::string site) {
+  if (site.empty() || sites.size() > std::numeric_limits<SiteId>::max()) return 0;
+  sites.push_back(std::move(site));
+  return static_cast<SiteId>(sites.size() - 1);
 }
 
 CollectiveCall OperationStream::collective_call(const Operation& operation, const Communicator& communicator) {

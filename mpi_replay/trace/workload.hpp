@@ -52,12 +52,20 @@ struct WorkloadInfo {
   std::uint32_t ranks = 0;
   /// The most ranks that one host held; 0 if that is not known.
   std::uint32_t recorded_ranks_per_node = 0;
+  /// On the fullest host; 0 if that is not known.
+  double recorded_ranks_per_core = 0;
   /// By rank, if the trace has them.
   std::vector<std::string> recorded_hosts;
   /// By CommunicatorId; the first is MPI_COMM_WORLD.
   std::vector<Communicator> communicators;
   /// By CallId.
   std::vector<std::string> call_names;
+  /// By SiteId: `file:line`, or else a function or an address.
+  std::vector<std::string> sites{""};
+  /// Of a generator or a model file: the options that it takes.
+  std::vector<std::string> options;
+  /// More ranks share the same work, and do not each bring their own.
+  bool scales_strongly = false;
   /// Some receive uses MPI_ANY_SOURCE or MPI_ANY_TAG.
   bool has_wildcards = false;
   /// Several threads of a rank call MPI.
@@ -88,6 +96,8 @@ struct WorkloadInfo {
   std::vector<std::string> approximations;
 
   void count_send(Bytes bytes);
+  /// Past the limit of 65,535, further sites count as not known.
+  SiteId add_site(std::string site);
 };
 
 /// Hands out each rank's operations in order, during one run. Ranks advance independently of each other.

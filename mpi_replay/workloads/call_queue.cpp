@@ -9,6 +9,7 @@ namespace fabrisim {
 void CallQueue::take_stored() {
   if (state_.waited < state_.wait_up_to) {
     result_ = wait_for(++state_.waited);
+    result_.continues = true;
     has_result_ = true;
   } else if (!state_.entries.empty()) {
     set_result(pool_.take(state_.entries.pop(pool_)).operation);

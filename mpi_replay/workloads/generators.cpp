@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
+#include "mpi_replay/workloads/model_file/model_file.hpp"
 #include "sim/error.hpp"
+#include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
 
 // Each is in a file of its own, which nothing else has to know of.
-GeneratorFunction generate_fft, generate_lbann, generate_wavefront, generate_nwchem, generate_genome, generate_ns3;
+GeneratorFunction generate_nwchem, generate_genome, generate_ns3;
 void generate_halo(Settings& options, Skeleton& skeleton, std::size_t dimensions);
 void generate_collective(Settings& options, Skeleton& skeleton, Collective kind);
 
@@ -23,11 +25,12 @@ std::vector<Generator> built_in_generators() {
                    fmt::format("exchanges with {} neighbours on a periodic grid, then an 8-byte allreduce", 2 * axes),
                    [axes](Settings& options, Skeleton& skeleton) { generate_halo(options, skeleton, axes); }});
   }
+  const std::map<std::string, std::string> models{
+#include "built_in_models.inc"
+  };
+  for (const auto& [name, text] : models) all.push_back({name, parse_yaml(text, name).items.front().value, {}, text});
   all.insert(all.end(),
-             {{"fft", "transposes along the rows and then the columns of a grid, as in pf3d", generate_fft},
-              {"lbann", "an allreduce for each layer, overlapped with back-propagation", generate_lbann},
-              {"wavefront", "pipelined sweeps from the four corners of a grid", generate_wavefront},
-              {"nwchem", "takes a task from a shared counter, gets two tiles, and accumulates one", generate_nwchem},
+             {{"nwchem", "takes a task from a shared counter, gets two tiles, and accumulates one", generate_nwchem},
               {"genome", "batches of small queries to random ranks, as in genome assembly", generate_genome},
               {"ns3", "irregular sends, then an allreduce to agree on the time", generate_ns3}});
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
@@ -57,20 +60,6 @@ std::vector<std::uint32_t> lengths_up_to(std::uint32_t ranks, std::size_t dimens
   return {};
 }
 
-/// `list` is the `key=value,...` part of `text`.
-Settings read_options(const std::string& text, std::string_view list) {
-  Settings::Values values;
-  for (const std::string_view option : split(list, ",")) {
-    const auto sides = split(option, "=");
-    if (sides.size() != 2) throw InputError("{}: '{}' is not key=value", text, option);
-    const Setting setting{{std::string(sides[1])}, false, Source::command_line, text, ""};
-    if (!values.emplace(lower(sides[0]), setting).second) throw InputError("{}: {} is given twice", text, sides[0]);
-  }
-  Settings options(text);
-  options.overlay(values);
-  return options;
-}
-
 }  // namespace
 
 const std::vector<Generator>& generators() { return known_generators(); }
@@ -81,7 +70,7 @@ void add_generator(Generator generator) {
     throw InputError("add_generator: the name '{}' must consist of lower-case letters, digits, - and _", name);
   if (std::ranges::any_of(generators(), [&](const Generator& known) { return known.name == name; }))
     throw InputError("add_generator: there is a generator {} already; choose another name", name);
-  if (!generator.make) throw InputError("add_generator: {} needs a function", name);
+  if (!generator.make && generator.model.empty()) throw InputError("add_generator: {} needs a function", name);
   known_generators().push_back(std::move(generator));
 }
 
@@ -92,14 +81,31 @@ std::unique_ptr<Workload> generate(const std::string& text) {
   for (const Generator& generator : generators()) {
     names.push_back(generator.name);
     if (generator.name != name) continue;
-    Settings options = read_options(text, std::string_view(text).substr(std::min(colon + 1, text.size())));
+    Settings options = options_in(text, colon);
+    if (!generator.make) return model_file::load(generator.model, name + ".yaml", text, options);
     Skeleton skeleton(options.count({"ranks", "", "how many ranks"}, {1, rank_limit}));
     generator.make(options, skeleton);
     options.refuse_unknown_keys();
-    return skeleton.build(text);
+    std::vector<std::string> keys;
+    for (const Parameter& option : options.declared()) keys.push_back(option.key);
+    return skeleton.build(text, std::move(keys));
   }
   if (colon == text.size()) throw InputError("{}: there is no such trace; `fabrisim list` names the generators", text);
   throw InputError("{}: there is no such trace or generator; the nearest generator is {}", text, nearest(name, names));
+}
+
+Settings options_in(const std::string& text, std::size_t colon) {
+  const std::string_view list = std::string_view(text).substr(std::min(colon + 1, text.size()));
+  Settings::Values values;
+  for (const std::string_view option : split(list, ",")) {
+    const auto sides = split(option, "=");
+    if (sides.size() != 2) throw InputError("{}: '{}' is not key=value", text, option);
+    const Setting setting{{std::string(sides[1])}, false, Source::command_line, text, ""};
+    if (!values.emplace(lower(sides[0]), setting).second) throw InputError("{}: {} is given twice", text, sides[0]);
+  }
+  Settings options(text);
+  options.overlay(values);
+  return options;
 }
 
 std::uint32_t read_iterations(Settings& options, const std::string& fallback) {

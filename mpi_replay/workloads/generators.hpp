@@ -22,6 +22,8 @@ struct Generator {
   /// One line, for `fabrisim list`.
   std::string help;
   std::function<GeneratorFunction> make;
+  /// The text of a model file, in place of that.
+  std::string model{};
 };
 
 /// The built-in ones, and then those that were added.
@@ -31,6 +33,9 @@ void add_generator(Generator generator);
 
 /// The workload that `NAME:key=value,...` stands for.
 std::unique_ptr<Workload> generate(const std::string& text);
+
+/// The `key=value,...` that follow a workload's name, which is `text` up to `colon`.
+Settings options_in(const std::string& text, std::size_t colon);
 
 /// The option `iterations`, whose default is `fallback`.
 std::uint32_t read_iterations(Settings& options, const std::string& fallback);

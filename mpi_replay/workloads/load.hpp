@@ -4,7 +4,11 @@
 
 namespace fabrisim {
 
-/// A trace's file or folder, or a generator as `NAME:key=value,...`. With a `region`, only that of an OTF2 trace.
+/// A trace's file or folder, or a generator or a model file as `NAME:key=value,...`. A `region` keeps only a part of a
+/// trace: a phase, a region of OTF2, or a span of recorded time such as `2s..3s`.
 std::unique_ptr<Workload> load_workload(const std::string& text, const std::string& region = "");
+
+/// The text of a generator or a model file, with one option set or replaced. Throws InputError for a trace.
+std::string with_option(const std::string& text, const std::string& key, const std::string& value);
 
 }  // namespace fabrisim

@@ -195,8 +195,9 @@ CommunicatorSplit Skeleton::split(const std::function<std::int64_t(std::int64_t 
   return static_cast<CommunicatorSplit>(splits_.size() - 1);
 }
 
-std::unique_ptr<Workload> Skeleton::build(std::string name) const {
+std::unique_ptr<Workload> Skeleton::build(std::string name, std::vector<std::string> options) const {
   WorkloadInfo info = generated_info(std::move(name), communicators_);
+  info.options = std::move(options);
   info.has_wildcards = has_wildcards_;
   info.needs_gpus = needs_gpus_;
   return std::make_unique<Built>(std::move(info), *this);

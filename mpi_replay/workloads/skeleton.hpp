@@ -145,7 +145,7 @@ class Skeleton {
   void require_gpus() { needs_gpus_ = true; }
 
   /// `name` labels the results, and tells a sweep's stored points apart, so it should spell out all options.
-  [[nodiscard]] std::unique_ptr<Workload> build(std::string name) const;
+  [[nodiscard]] std::unique_ptr<Workload> build(std::string name, std::vector<std::string> options = {}) const;
 
  private:
   friend class MpiRank;

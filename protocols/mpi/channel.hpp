@@ -21,6 +21,8 @@ struct ChannelMessage {
   Device device = Device::core;
   /// A NIC starts it by itself.
   bool by_nic = false;
+  /// As in Message.
+  bool is_notice = false;
 };
 
 /// The bottom of the MPI library, like a channel in MPICH's CH3: it makes a Transfer of each message of one protocol.

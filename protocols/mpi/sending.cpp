@@ -104,7 +104,10 @@ void PointToPoint::send_data(const Header& header) {
 
 // The network does not wait for the memory, so the receiver is told when that has done its part.
 void PointToPoint::after_reading(const Header& header) {
-  to_receiver(header, Type::finish);
+  Header read = header;
+  read.type = Type::finish;
+  transmit({.from = header.key.source, .to = header.key.receiver, .control = true, .by_nic = true, .is_notice = true},
+           read);
   if (rendezvous_kind(header) != RendezvousSpec::Kind::get) count_send_completion(header.send);
 }
 

@@ -5,6 +5,7 @@
 #include <yaml-cpp/yaml.h>
 
 #include <filesystem>
+#include <set>
 #include <sstream>
 #include <utility>
 
@@ -165,8 +166,7 @@ bool is_meant_as_yaml(const std::string& path, const std::string& text) {
   throw InputError("{}: this is in a format that is not read here; expected YAML's lines of `key: value`", path);
 }
 
-YAML::Node load_document(const std::string& path, bool may_be_list = false) {
-  const std::string text = read_text(path, mebibytes(16));
+YAML::Node parse_document(const std::string& text, const std::string& path, bool may_be_list = false) {
   std::vector<YAML::Node> documents;
   try {
     std::istringstream stream(text);
@@ -185,6 +185,30 @@ YAML::Node load_document(const std::string& path, bool may_be_list = false) {
   if (documents.empty()) throw InputError("{}: is empty; expected lines of `key: value`", path);
   if (!documents[0].IsMap() && !(may_be_list && documents[0].IsSequence())) refuse_unknown_format(path);
   return documents[0];
+}
+
+YAML::Node load_document(const std::string& path, bool may_be_list = false) {
+  return parse_document(read_text(path, mebibytes(16)), path, may_be_list);
+}
+
+void fill_tree(YamlTree& tree, const YAML::Node& node, const std::string& path, int depth, std::size_t& size) {
+  // Aliases can make a small file endless.
+  size += 100 + (node.IsScalar() ? node.Scalar().size() : 0) + tree.key.size();
+  if (depth > 32 || size > std::size_t{16} << 20U)
+    throw InputError("{}: past the limit of 32 levels or 16 MiB", tree.place);
+  tree.kind = node.IsMap() ? YamlTree::Kind::section : node.IsSequence() ? YamlTree::Kind::list : YamlTree::Kind::value;
+  if (node.IsScalar()) tree.value = node.Scalar();
+  std::set<std::string> keys;
+  for (const auto& entry : node) {
+    YamlTree& item = tree.items.emplace_back();
+    item.place = fmt::format("{}:{}", path, (node.IsMap() ? entry.first.Mark() : entry.Mark()).line + 1);
+    if (node.IsMap()) {
+      if (!entry.first.IsScalar()) throw InputError("{}: a key must be a plain word", item.place);
+      item.key = lower(trim(entry.first.Scalar()));
+      if (!keys.insert(item.key).second) throw InputError("{}: duplicate key {}; keep one", item.place, item.key);
+    }
+    fill_tree(item, node.IsMap() ? entry.second : YAML::Node(entry), path, depth + 1, size);
+  }
 }
 
 Settings::Values flattened(const YAML::Node& section, const std::string& path, Source source) {
@@ -223,6 +247,14 @@ Settings::Values read_yaml_tree(const std::string& path) {
   Flattener flattener(path, Source::file, true);
   flattener.add("", document, document.Mark(), 0);
   return flattener.take();
+}
+
+YamlTree parse_yaml(const std::string& text, const std::string& path) {
+  YamlTree tree;
+  tree.place = path;
+  std::size_t size = 0;
+  fill_tree(tree, parse_document(text, path), path, 0, size);
+  return tree;
 }
 
 Settings::Values read_assignment(const std::string& assignment, const std::string& place) {

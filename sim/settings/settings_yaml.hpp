@@ -16,6 +16,21 @@ std::vector<Settings::Values> read_yaml_list(const std::string& path, const std:
 /// A file of any shape, in which the sections in a list are named 0, 1 and so on.
 Settings::Values read_yaml_tree(const std::string& path);
 
+/// YAML in the order of its text, for files in which that matters.
+struct YamlTree {
+  enum class Kind : std::uint8_t { value, list, section };
+  Kind kind = Kind::value;
+  /// Within a section, in lower case.
+  std::string key;
+  /// As "file.yaml:4".
+  std::string place;
+  std::string value;
+  std::vector<YamlTree> items;
+};
+
+/// `path` only names the text in errors.
+YamlTree parse_yaml(const std::string& text, const std::string& path);
+
 /// `KEY=VALUE`, where the value is YAML.
 Settings::Values read_assignment(const std::string& assignment, const std::string& place);
 

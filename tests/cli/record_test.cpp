@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <set>
+#include <sstream>
 
 #include "mpi_replay/formats/formats.hpp"
 #include "mpi_replay/trace/mpi_function.hpp"
@@ -25,7 +26,7 @@ class Record : public testing::TestWithParam<RealMpi> {
 
   void compile(const std::string& file) {
     const Outcome outcome =
-        shell(folder, fmt::format("{} -w -fopenmp '{}/tests/cli/programs/{}' -o app",
+        shell(folder, fmt::format("{} -g -w -fopenmp '{}/tests/cli/programs/{}' -o app",
                                   file.ends_with(".c") ? GetParam().compiler() : GetParam().fortran_compiler(),
                                   FABRISIM_SOURCE, file));
     ASSERT_EQ(outcome.status, 0) << outcome.err;
@@ -76,6 +77,25 @@ class Record : public testing::TestWithParam<RealMpi> {
 };
 
 using Counts = std::map<std::string, std::int64_t>;
+
+TEST_P(Record, ACallsSiteIsItsLineAlsoThroughFortransBinding) {
+  for (const auto& [file, which] : {std::pair("swap.f90", ""), std::pair("everything.c", "")}) {
+    const auto trace = trace_of(file, which);
+    const std::string source = read_bytes(fmt::format("{}/tests/cli/programs/{}", FABRISIM_SOURCE, file));
+    int sends = 0;
+    for (const Operation& operation : operations_of(*trace, 0)) {
+      if (operation.kind != OpKind::send || operation.internal || sends++ > 0) continue;
+      const std::string& site = trace->info().sites[operation.site];
+      ASSERT_EQ(lacks(site, {std::string(file) + ":"}), "");
+      std::istringstream lines(source);
+      std::string line;
+      for (auto left = to_integer(site.substr(site.rfind(':') + 1)).value(); left > 0; --left)
+        std::getline(lines, line);
+      EXPECT_EQ(lacks(lower(line), {lower(trace->info().call_names[operation.call])}), "");
+    }
+    EXPECT_GT(sends, 0);
+  }
+}
 
 TEST_P(Record, EveryFunctionOfTheLibraryIsWrappedOrKnownToBeLocal) {
   const auto functions = [&](const std::string& file) {

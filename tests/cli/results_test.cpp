@@ -215,7 +215,7 @@ TEST_F(Results, ThePerfettoTimelineIsJsonWithEachRanksCallsInOrder) {
   std::map<int, double> ends;
   int allreduces = 0;
   for (const Json& event : timeline["traceEvents"]) {
-    if (event["ph"] != "X") continue;
+    if (event["ph"] != "X" || event.contains("cat")) continue;
     double& end = ends[event["tid"]];
     EXPECT_GE(event["ts"], end - 1e-6);
     end = event["ts"].get<double>() + event["dur"].get<double>();

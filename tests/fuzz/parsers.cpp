@@ -11,6 +11,7 @@
 #include "models/topology/registry.hpp"
 #include "models/topology/site/site_file.hpp"
 #include "mpi_replay/formats/formats.hpp"
+#include "mpi_replay/workloads/load.hpp"
 #include "protocols/collectives/rule.hpp"
 #include "protocols/mpi/environment/job_script.hpp"
 #include "protocols/tuning/tuning_file.hpp"
@@ -159,6 +160,12 @@ constexpr auto parsers = std::to_array<Parser>({
     {"dumpi-meta", [](Input input) { read_through("dumpi", saved("t.meta", input)); }},
     {"simgrid", fuzz_simgrid},
     {"goal", [](Input input) { read_through("goal", saved("t.goal", input)); }},
+    {"model",
+     [](Input input) {
+       const auto model = load_workload(saved("t.yaml", input) + ":ranks=6");
+       Operation operation;
+       model->open()->next(0, operation);
+     }},
     {"ibnetdiscover", fuzz_site<read_ibnetdiscover>},
     {"iblinkinfo", fuzz_site<read_iblinkinfo>},
     {"simgrid-platform", fuzz_site<read_simgrid_platform>},

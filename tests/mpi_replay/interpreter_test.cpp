@@ -4,7 +4,6 @@
 #include <gtest/gtest.h>
 
 #include "models/transport/network.hpp"
-#include "mpi_replay/replay/span_observer.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
 
@@ -49,12 +48,11 @@ TEST(Interpreter, RunsOverAnotherLibraryAndTellsObserversOfItsCalls) {
   const Placement placement = assign_slots(system.machine, std::vector<NodeId>{0, 1});
   const auto engine = make_window_engine(system.machine.engine_shape());
   Context context(system.machine, *engine);
-  SpanObserver spans(*engine, 1);
-  context.observers.add(spans);
   const Network network = make_network(context, 1, {});
   Nodes nodes(context, *network.transport, placement, {});
   TasksOnly library(nodes.cores());
-  const Interpreter interpreter(context, *workload, nodes, library, {}, Interpreter::AtEnd::rest);
+  CallProfile spans(*engine, nodes.cores(), 1);
+  const Interpreter interpreter(context, *workload, nodes, library, {}, Interpreter::AtEnd::rest, nullptr, &spans);
   engine->run();
 
   EXPECT_EQ(interpreter.ranks_left(), 0);

@@ -2,7 +2,7 @@
 
 #include "tools/api/study.hpp"
 
-/// One run, its causes, and a grid of runs.
+/// One run, its causes, a model for other sizes, and a grid of runs.
 namespace fabrisim {
 
 /// Replays the scenario's workload. With `execution.detailed`, the result has all that a stored one holds.
@@ -16,16 +16,65 @@ struct WhatIf {
   TrialResult result{};
 };
 
+/// As the POP centre of excellence defines them. Their product is the share of all ranks' time that is spent outside
+/// the library.
+struct Efficiency {
+  /// The ranks' mean time outside it, over the most.
+  double load_balance = 1;
+  /// That most, over the run's time if communication took none.
+  double serialisation = 1;
+  /// That time, over the real one.
+  double transfer = 1;
+};
+
 struct Explanation {
-  /// A detailed one, with its critical path.
+  /// A detailed one, with its critical path and its time by call.
   Result run;
-  /// An ideal network first; then twice the bandwidth, half the latency, the other routing and, unless the job has one,
-  /// a compact allocation.
-  std::vector<WhatIf> what_ifs;
+  /// An ideal network first; then twice the bandwidth, half the latency and the other routing. Unless the job has them
+  /// already, a compact allocation and perfect balance follow.
+  std::vector<WhatIf> what_ifs{};
+  /// Nothing if no rank computes.
+  std::optional<Efficiency> efficiency{};
+  /// The added latency between nodes at which the run is 5% slower; nothing if a second is not enough.
+  std::optional<Time> latency_tolerance{};
 };
 
 /// Why a run takes its time.
 Explanation explain(const Scenario& scenario, const Execution& execution = {});
+
+/// What a workload does, summed over its ranks. A collective counts as one message of each member.
+struct WorkTotals {
+  double messages = 0;
+  double bytes = 0;
+  /// Operations that are given as a count are taken at 10 G/s.
+  double compute_s = 0;
+};
+
+/// A model of a program at any rank count.
+struct ScaledModel {
+  struct Check {
+    std::uint32_t ranks = 0;
+    WorkTotals recorded;
+    WorkTotals modelled;
+  };
+
+  /// The text of a model file, which `load_workload` reads.
+  std::string file;
+  /// Sentences: what was found, what had to be assumed, and the traffic that fits no pattern.
+  std::vector<std::string> findings;
+  std::vector<std::string> assumptions;
+  std::vector<std::string> unexplained;
+  /// Of the largest recording's bytes.
+  double unexplained_share = 0;
+  /// Each recording against this model, from the smallest on.
+  std::vector<Check> fits{};
+  /// From three recordings on: the largest against a model of the others.
+  std::optional<Check> held_out{};
+};
+
+/// Fits a model to traces of one program with different rank counts. A single one is taken to scale strongly, unless
+/// it is said to be `weak`.
+ScaledModel scale(const std::vector<std::shared_ptr<const Workload>>& traces, bool weak = false);
 
 /// One value that a sweep tries.
 struct SweepValue {
@@ -40,6 +89,8 @@ struct SweepValue {
 struct SweepAxis {
   std::string name;
   std::vector<SweepValue> values;
+  /// Its name is an option of the generator or model file, and each label a value of that. Such values need no `apply`.
+  bool is_of_workload = false;
 };
 
 // An axis over a key of the machine.
@@ -53,8 +104,9 @@ SweepAxis vary_seed(std::uint64_t first, std::uint32_t count);
 inline constexpr std::string_view options_to_vary =
     "seed, ppn, placement, allocation, background, compute-scale, model, mpi, on";
 
-/// `KEY=A,B,C` as a user types it. The key is a machine's, a library's variable, or one of `options_to_vary`. Each
-/// value may be a range: `A..B` doubles, `A..B*F` multiplies, and `A..B+STEP` adds.
+/// `KEY=A,B,C` as a user types it. The key is a machine's, a library's variable, one of `options_to_vary`, or
+/// an option of the workload, such as `ranks`. Each value may be a range: `A..B` doubles, `A..B*F` multiplies, and
+/// `A..B+STEP` adds.
 SweepAxis parse_axis(const std::string& text);
 
 struct SweepPlan {
@@ -72,7 +124,10 @@ struct SweepPoint {
   std::vector<std::size_t> values;
   TrialResult result{};
   bool cached = false;
-  void fields(auto& pass) { pass(values, result, cached); }
+  /// Where the ranks vary: the work done for each rank's time, over that of the smallest job whose other values are the
+  /// same. The work is fixed if the workload scales strongly, and else grows with the ranks.
+  std::optional<double> efficiency{};
+  void fields(auto& pass) { pass(values, result, cached, efficiency); }
 };
 
 struct Sweep : StudyResult {

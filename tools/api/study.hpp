@@ -26,10 +26,11 @@ struct TrialResult {
   Time time;
   /// Of the worst rank.
   Bytes unexpected;
+  std::uint32_t ranks = 0;
   std::uint32_t nodes = 0;
   std::uint32_t ranks_per_node = 0;
-  /// The share of the critical path that is computing.
-  double computing = 0;
+  /// The critical path, by Cause.
+  std::array<Time, cause_names.size()> causes{};
   /// Of the job, that ran beside it.
   std::uint32_t copies = 0;
   std::vector<std::string> warnings;
@@ -41,11 +42,15 @@ struct TrialResult {
   std::uint64_t digest = 0;
 
   [[nodiscard]] bool is_done() const { return status == Status::done; }
+  /// The share of the critical path that is computing.
+  [[nodiscard]] double computing() const {
+    return time.zero() ? 0 : causes[static_cast<std::size_t>(Cause::compute)].real() / time.real();
+  }
   [[nodiscard]] std::string_view status_name() const;
   /// Throws what the run threw.
   const TrialResult& required() const;  // NOLINT(modernize-use-nodiscard): the check alone is of use
   void fields(auto& pass) {
-    pass(status, why, machine, time, unexpected, nodes, ranks_per_node, computing, copies, warnings, approximations,
+    pass(status, why, machine, time, unexpected, ranks, nodes, ranks_per_node, causes, copies, warnings, approximations,
          idle_variables, messages, messages_between_nodes, digest);
   }
 };

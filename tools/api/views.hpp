@@ -18,6 +18,7 @@ class View {
   /// Only a detailed run has tables of ranks and links, and can be stored.
   explicit View(const Result& result);
   explicit View(const Explanation& result);
+  explicit View(const ScaledModel& result);
   explicit View(const Sweep& result);
   explicit View(const LatencyCurve& result);
   explicit View(const BandwidthCurve& result);
@@ -42,8 +43,8 @@ class View {
   [[nodiscard]] std::string csv(const std::string& table) const;
 
   enum class Existing : std::uint8_t { refuse, replace };
-  /// Writes result.h5 and report.html into the folder, which is made if need be. An explanation, a description and a
-  /// check of rules have no stored form.
+  /// Writes result.h5 and report.html into the folder, which is made if need be. An explanation, a model, a description
+  /// and a check of rules have no stored form.
   void store(const std::filesystem::path& folder, Existing existing = Existing::refuse) const;
 
  private:

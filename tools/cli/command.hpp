@@ -101,6 +101,7 @@ Command bench_bandwidth_command();
 Command bench_message_rate_command();
 Command bench_congestion_command();
 Command bench_collective_command(Collective kind);
+Command scale_command();
 Command sweep_command();
 Command tune_thresholds_command();
 Command tune_collectives_command();

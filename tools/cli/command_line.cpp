@@ -32,6 +32,7 @@ std::vector<Command> commands() {
                            bench_bandwidth_command(),
                            bench_message_rate_command(),
                            bench_congestion_command(),
+                           scale_command(),
                            sweep_command(),
                            tune_thresholds_command(),
                            tune_collectives_command(),

@@ -40,11 +40,10 @@ std::vector<Option> with_compare_options(std::vector<Option> own, const std::str
                   repeated},
                  {"--compute-scale", "[SCOPE=]F", "Multiplies compute times", repeated},
                  {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", flag},
-                 region_option(),
                  buffers_option(),
              });
   for (const Option& option : without(with_simulation_options({}), {"--on"})) own.push_back(option);
-  return own;
+  return with_region_options(std::move(own));
 }
 
 ComparePlan compare_plan_from(const Arguments& arguments) {

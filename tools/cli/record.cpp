@@ -114,7 +114,7 @@ void tell_open_mpi(std::vector<std::string>& command, const std::string& variabl
 }
 
 void set_up_environment(std::vector<std::string>& command, const fs::path& recorder, const fs::path& journals,
-                        bool by_cpu) {
+                        bool by_cpu, std::uint32_t callers) {
   if (recorder.string().find(':') != std::string::npos || recorder.filename().string().find(' ') != std::string::npos)
     throw InputError("{}: the loader cannot take this path; copy the file elsewhere, and name it with --recorder",
                      recorder.string());
@@ -127,6 +127,7 @@ void set_up_environment(std::vector<std::string>& command, const fs::path& recor
   const bool has_spaces = recorder.string().find(' ') != std::string::npos;
   prepend("LD_PRELOAD", has_spaces ? recorder.filename() : recorder);
   if (has_spaces) prepend("LD_LIBRARY_PATH", recorder.parent_path());
+  if (callers > 0) variables["FABRISIM_CALLERS"] = std::to_string(callers);
   if (by_cpu) variables["FABRISIM_CPU_CLOCK"] = "1";
   // An idle thread that spins could not be told from one that works.
   if (by_cpu && std::getenv("OMP_WAIT_POLICY") == nullptr) variables["OMP_WAIT_POLICY"] = "passive";
@@ -143,11 +144,13 @@ Report run_record(const Arguments& arguments) {
   std::vector<std::string> command = arguments.all("COMMAND");
   if (command.empty()) throw InputError("give the command after --, as in: record -o melt -- mpirun -n 8 ./app");
   const bool by_cpu = arguments.choice("--clock", {"wall", "cpu"}) == 1;
+  const std::uint32_t callers = arguments.count("--callers", 0);
+  if (callers > 16) throw InputError("--callers: {} is past the limit of 16", callers);
   const fs::path folder = arguments.text("-o");
   const fs::path journals = fs::absolute(journals_in(folder));
   std::vector<std::string> launch(command.begin() + launcher_position(command), command.end());
   command.resize(command.size() - launch.size());
-  set_up_environment(launch, recorder_for(arguments, launch[0]), journals, by_cpu);
+  set_up_environment(launch, recorder_for(arguments, launch[0]), journals, by_cpu, callers);
   command.insert(command.end(), launch.begin(), launch.end());
   std::error_code error;
   if (fs::exists(folder) && !fs::is_empty(folder))
@@ -188,6 +191,7 @@ Command record_command() {
           "record -o melt -- mpirun -n 8 lmp -in in.melt",
           {{"-o", "DIR", "A new folder", required},
            {"--clock", "CLOCK", "wall, or cpu for a run with more ranks or threads than cores", optional, "wall"},
+           {"--callers", "N", "A call site also names so many callers, where a library makes the calls", optional, "0"},
            {"--recorder", "FILE", "A recorder built for another MPI, or for a launcher such as srun"},
            {"COMMAND", "", "The launcher and its arguments, after --", repeated}},
           run_record};

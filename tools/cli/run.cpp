@@ -9,8 +9,9 @@ namespace {
 void add_perfetto(Report& report, const Result& result, std::uint32_t traced, const std::string& path) {
   report.files[path] = to_perfetto(result, traced);
   if (traced < result.ranks.size())
-    print_warning(
-        fmt::format("{} has the first {} of {} ranks; see --perfetto-ranks", path, traced, result.ranks.size()));
+    print_warning(fmt::format(
+        "{} has the first {} of {} ranks, and the critical path only while it is on them; see --perfetto-ranks", path,
+        traced, result.ranks.size()));
   const auto is_full = [&](const RankTimes& rank) { return rank.spans.size() == span_limit / traced; };
   if (std::any_of(result.ranks.begin(), result.ranks.begin() + traced, is_full))
     print_warning(fmt::format("{} has only a rank's first {} calls; lower --perfetto-ranks, or use --region", path,

@@ -49,19 +49,31 @@ std::vector<Option> with_job_options(std::vector<Option> own) {
 }
 
 std::vector<Option> with_workload_options(std::vector<Option> own) {
-  own.insert(own.begin(), {
-                              {"WORKLOAD", "", "A trace's anchor file or folder, or a generator as NAME:key=value,...",
-                               Option::Kind::required},
-                              region_option(),
-                              {"--compute-scale", "F", "Multiplies compute times", Option::Kind::optional, "1"},
-                              {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time",
-                               Option::Kind::flag},
-                          });
-  return with_job_options(std::move(own));
+  own.insert(
+      own.begin(),
+      {
+          {"WORKLOAD", "", "A trace's anchor file or folder, or a generator or model file as NAME:key=value,...",
+           Option::Kind::required},
+          {"--compute-scale", "F", "Multiplies compute times", Option::Kind::optional, "1"},
+          {"--allow-incomplete", "", "Replay calls that lack their traffic as their recorded time", Option::Kind::flag},
+      });
+  return with_job_options(with_region_options(std::move(own)));
 }
 
-Option region_option() {
-  return {"--region", "NAME", "Replay only this region of an OTF2 trace; our recorder calls its own `marked`"};
+std::vector<Option> with_region_options(std::vector<Option> own) {
+  own.insert(own.end(), {{"--region", "NAME", "Replay only a phase that `inspect` names, or a region of an OTF2 trace"},
+                         {"--from", "TIME", "Replay only what was recorded from this time on"},
+                         {"--to", "TIME", "Replay only what was recorded before this time"}});
+  return own;
+}
+
+std::string region_from(const Arguments& arguments) {
+  if (!arguments.has("--from") && !arguments.has("--to")) return arguments.text("--region");
+  if (arguments.has("--region")) throw InputError("give --region, or --from and --to, not both");
+  for (const char* const option : {"--from", "--to"}) {
+    if (arguments.has(option)) static_cast<void>(arguments.value(option, parse_time));
+  }
+  return fmt::format("{}..{}", trim(arguments.text("--from")), trim(arguments.text("--to")));
 }
 
 Option threads_option() { return {"--threads", "N", "The most threads to use; by default one for each core"}; }
@@ -109,7 +121,7 @@ Scenario scenario_from(const Arguments& arguments) {
 }
 
 std::shared_ptr<const Workload> workload_from(const Arguments& arguments, const std::string& text) {
-  return load_workload(text, arguments.text("--region"));
+  return load_workload(text, region_from(arguments));
 }
 
 GivenScenario::GivenScenario(const Arguments& arguments, const std::string& text)

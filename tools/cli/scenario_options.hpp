@@ -14,7 +14,8 @@ std::vector<Option> with_workload_options(std::vector<Option> own);
 
 Option threads_option();
 Option buffers_option();
-Option region_option();
+/// `--region`, `--from` and `--to`, which `workload_from` reads.
+std::vector<Option> with_region_options(std::vector<Option> own);
 
 /// The machine that the argument `name` gives, if it is given, with all that the options change in it.
 MachineConfig machine_from(const Arguments& arguments, const std::string& name = "--on");

@@ -1,3 +1,4 @@
+#include "mpi_replay/workloads/load.hpp"
 #include "tools/cli/job_array.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/reports.hpp"
@@ -9,7 +10,8 @@ std::vector<Option> sweep_options() {
   using enum Option::Kind;
   std::vector<Option> options = with_workload_options({
       {"--vary", "KEY=A,B,C",
-       fmt::format("A machine key, a library's variable, or one of {}; ranges as 1KiB..1MiB or 0..1+0.25",
+       fmt::format("A machine key, a library's variable, a workload's option such as ranks, or one of {}; ranges as "
+                   "1KiB..1MiB or 0..1+0.25",
                    options_to_vary),
        repeated},
       {"--seeds", "N", "Run each point with N seeds, from --seed on"},
@@ -44,7 +46,13 @@ SweepPlan sweep_plan_from(const Arguments& arguments) {
 Report run_sweep(const Arguments& arguments) {
   Scenario scenario = scenario_from(arguments);
   const SweepPlan plan = sweep_plan_from(arguments);
-  scenario.workload = workload_from(arguments, arguments.text("WORKLOAD"));
+  // It may lack its ranks until it has the first point's.
+  std::string workload = arguments.text("WORKLOAD");
+  for (const SweepAxis& axis : plan.axes) {
+    if (axis.is_of_workload && lower(axis.name) == "ranks")
+      workload = with_option(workload, "ranks", axis.values.front().label);
+  }
+  scenario.workload = workload_from(arguments, workload);
   if (arguments.has("--emit")) return emit_job_array(arguments, sweep_options(), check_sweep(scenario, plan));
   Report report = storable_report(sweep(scenario, plan, execution_from(arguments)));
   report.is_partial = arguments.has("--part");

@@ -24,7 +24,7 @@ Report advise_on_collectives(const Arguments& arguments) {
   if (arguments.has("--emit"))
     plan.format = arguments.choice("--emit", {"openmpi", "mpich"}) == 0 ? open_mpi_tuning() : mpich_tuning();
   if (!arguments.has("WORKLOAD"))
-    refuse_given(arguments, {region_option(), {"--compute-scale", "", ""}, {"--allow-incomplete", "", ""}},
+    refuse_given(arguments, with_region_options({{"--compute-scale", "", ""}, {"--allow-incomplete", "", ""}}),
                  "a WORKLOAD");
   const CollectiveAdvice advice = tune_collectives(GivenScenario(arguments).scenario, plan, execution_from(arguments));
   Report report = storable_report(advice);

@@ -24,11 +24,11 @@ int Wrapped::operator()(const Words& words) const {
   return std::apply(real_.load(), words);
 }
 
-int intercept(const Wrapped& function, const Words& words, Handler handler) {
+int intercept(const Wrapped& function, const Words& words, const void* caller, Handler handler) {
   if (in_library) return function(words);
   Clock& clock = rank_clock();
   const auto [result, is_skipped] = [&] {
-    Call call(function, words, clock.enter());
+    Call call(function, words, caller, clock.enter());
     in_library = true;
     handler(call);
     in_library = false;
@@ -57,7 +57,7 @@ void Call::make_real_call() {
 bool Call::open_record(const char* name) {
   if (!journal().is_open()) return false;
   journal().begin_blocked_calls();
-  journal().enter(name, rank_clock().take_compute(start_));
+  journal().enter(name, rank_clock().take_compute(start_), journal().sites.find(caller_));
   last_recorded = name;
   has_open_record_ = true;
   return result_ == MPI_SUCCESS;
@@ -87,6 +87,7 @@ bool Call::run_blocking(const std::function<Entries()>& starts, const MPI_Status
   if (!log.threads_may_overlap()) return run();
   Journal::Blocked blocked{function_.name(), start_};
   if (const std::lock_guard lock(log.mutex); log.is_open()) {
+    blocked.site = log.sites.find(caller_);
     blocked.entries = starts();
     log.blocked.push_back(&blocked);
   }

@@ -38,8 +38,8 @@ class Wrapped {
 /// An intercepted call. Its handler looks at the arguments, calls `run`, and then writes what the call did.
 class Call {
  public:
-  Call(const Wrapped& function, const Words& words, std::uint64_t start)
-      : function_(function), words_(words), start_(start) {}
+  Call(const Wrapped& function, const Words& words, const void* caller, std::uint64_t start)
+      : function_(function), words_(words), caller_(reinterpret_cast<std::uintptr_t>(caller)), start_(start) {}
 
   template <class Value>
   [[nodiscard]] Value get(std::size_t index) const {
@@ -92,6 +92,7 @@ class Call {
 
   const Wrapped& function_;
   Words words_;
+  std::uintptr_t caller_;
   std::uint64_t start_;
   std::uint64_t end_ = 0;
   MPI_Status one_status_{};
@@ -105,8 +106,8 @@ class Call {
 /// Records one MPI function.
 using Handler = void (*)(Call&);
 
-/// The body of every wrapper. Returns what the real call returned.
-int intercept(const Wrapped& function, const Words& words, Handler handler);
+/// The body of every wrapper, whose return address is `caller`. Returns what the real call returned.
+int intercept(const Wrapped& function, const Words& words, const void* caller, Handler handler);
 
 }  // namespace fabrisim::recorder
 
@@ -117,7 +118,7 @@ int intercept(const Wrapped& function, const Words& words, Handler handler);
   extern "C" int wrap_##NAME(Word a, Word b, Word c, Word d, Word e, Word f, Word g, Word h, Word i, Word j, Word k, \
                              Word l, Word m) {                                                                       \
     static const Wrapped function(#NAME);                                                                            \
-    return intercept(function, {a, b, c, d, e, f, g, h, i, j, k, l, m}, __VA_ARGS__);                                \
+    return intercept(function, {a, b, c, d, e, f, g, h, i, j, k, l, m}, __builtin_return_address(0), __VA_ARGS__);   \
   }                                                                                                                  \
   asm(".globl P" #NAME "\n.set P" #NAME ", " #NAME);
 

@@ -128,14 +128,18 @@ void Journal::define(Entry entry, const void* data, std::size_t bytes) {
 
 void Journal::stamp(Kind kind, std::uint64_t since_last) { add({kind, function_, 0, 0, 0, time_ += since_last}); }
 
-void Journal::write_enter(const char* function, std::uint64_t compute_before) {
-  const auto [known, fresh] = functions_.try_emplace(function, static_cast<std::uint32_t>(functions_.size()));
+void Journal::write_enter(const char* function, std::uint64_t compute_before, std::uint32_t site) {
+  if (site >= functions_.size()) functions_.resize(site + 1);
+  const auto [known, fresh] = functions_[site].try_emplace(function, functions_defined_);
   function_ = known->second;
-  if (fresh) define({Kind::function, function_}, function, std::strlen(function));
+  if (fresh) {
+    const std::string text = function + sites.text(site);
+    define({Kind::function, functions_defined_++}, text.data(), text.size());
+  }
   stamp(Kind::enter, compute_before);
 }
 
-void Journal::enter(const char* function, std::uint64_t compute_before) {
+void Journal::enter(const char* function, std::uint64_t compute_before, std::uint32_t site) {
   if (polls_ && polls_->has_more) {
     write_enter(polls_->function, static_cast<std::uint64_t>(polls_->run.length_ns()));
     add(detail(Detail::polls, polls_->run.polls()));
@@ -147,7 +151,7 @@ void Journal::enter(const char* function, std::uint64_t compute_before) {
     add({Kind::signal});
   }
   if (std::exchange(last_thread_, std::this_thread::get_id()) != std::this_thread::get_id()) ++thread_switches_;
-  write_enter(function, compute_before);
+  write_enter(function, compute_before, site);
 }
 
 void Journal::fold_poll(const char* function, std::uint64_t compute_before, std::uint64_t duration) {
@@ -212,7 +216,7 @@ void Journal::begin_blocked_calls() {
   for (Blocked* const call : blocked) {
     call->begun = true;
     ++thread_switches_;
-    enter(call->function, rank_clock().take_compute(call->start));
+    enter(call->function, rank_clock().take_compute(call->start), call->site);
     call->entries = begin(call->entries);
     leave(0);
   }

@@ -13,6 +13,7 @@
 
 #include "../../mpi_replay/formats/recording/entry.hpp"
 #include "../../mpi_replay/trace/poll_run.hpp"
+#include "call_sites.hpp"
 #include "journal_file.hpp"
 #include "library.hpp"
 
@@ -42,6 +43,7 @@ class Journal {
     /// The entries that start its requests or, once `begun`, those that complete them.
     Entries entries{};
     bool begun = false;
+    std::uint32_t site = CallSites::unknown;
   };
 
   /// What tells a communicator from others with the same members.
@@ -57,7 +59,7 @@ class Journal {
 
   void add(const Entry& entry) { file_.append(&entry, sizeof entry); }
   void add(const Entries& entries) { file_.append(entries.data(), entries.size() * sizeof(Entry)); }
-  void enter(const char* function, std::uint64_t compute_before);
+  void enter(const char* function, std::uint64_t compute_before, std::uint32_t site = CallSites::unknown);
   void leave(std::uint64_t duration) { stamp(Kind::leave, duration); }
   /// A run of failed polls is written as two calls: the first, and the rest as long as they were together.
   void fold_poll(const char* function, std::uint64_t compute_before, std::uint64_t duration);
@@ -90,6 +92,7 @@ class Journal {
   [[nodiscard]] std::uint64_t receives() const { return receives_; }
 
   std::mutex mutex;
+  CallSites sites;
   std::vector<Blocked*> blocked;
   /// What to write when each completes, oldest first: a library may give one handle to all sends that end at once.
   std::unordered_map<MPI_Request, std::deque<Entries>> pending;
@@ -116,7 +119,7 @@ class Journal {
   void define(Entry entry, const void* data, std::size_t bytes);
   void remark(std::string_view text) { define({Kind::remark}, text.data(), text.size()); }
   void stamp(Kind kind, std::uint64_t since_last);
-  void write_enter(const char* function, std::uint64_t compute_before);
+  void write_enter(const char* function, std::uint64_t compute_before, std::uint32_t site = CallSites::unknown);
   void add_received(const Entry& entry, const MPI_Status& status);
 
   JournalFile file_;
@@ -131,7 +134,9 @@ class Journal {
   std::thread::id last_thread_;
   std::uint64_t thread_switches_ = 0;
   std::atomic<bool> threads_may_overlap_ = false;
-  std::unordered_map<const char*, std::uint32_t> functions_;
+  /// By site, and then by name.
+  std::vector<std::map<const char*, std::uint32_t>> functions_;
+  std::uint32_t functions_defined_ = 0;
   std::unordered_map<MPI_Comm, std::uint32_t> communicators_;
 };
 

@@ -32,6 +32,8 @@ void add_job(const Json& job, std::map<std::string, std::vector<std::string>>& a
   };
   set("WORKLOAD", json_field(job, "workload", "source"));
   set("--region", json_field(job, "workload", "region"));
+  all.erase("--from");  // the region says both
+  all.erase("--to");
   set("--ppn", json_field(job, "ranks_per_node"));
   set("--fail-links", json_field(job, "failed_links"));
   for (const char* const field :

@@ -45,7 +45,7 @@ void add_workloads(Report& report, const ComparePlan& plan, const Machines& mach
                       {"nodes", sample.nodes},
                       {"ppn", sample.ranks_per_node},
                       {"copies", sample.copies},
-                      {"compute_share", sample.computing}});
+                      {"compute_share", sample.computing()}});
       table.row({&machine == machines.data() ? name : "", machine.name, show_seconds(times[when_busy].mean()),
                  percent(times[when_busy].spread()), show_seconds(times[when_idle].mean()),
                  fmt::format("{} at {} a node, beside {} of itself", counted(sample.nodes, "node"),

@@ -2,6 +2,7 @@
 #include "tools/report/reports.hpp"
 #include "tools/report/table.hpp"
 #include "tools/report/verdict.hpp"
+#include "tools/report/waiting_report.hpp"
 
 namespace fabrisim {
 namespace {
@@ -29,6 +30,7 @@ Report report_of(const Explanation& result) {
   Json::array_t rows;
   Table table("lrr");
   std::vector<std::string> sentences = verdict_on(run);
+  const Report waiting = waiting_report(result, sentences);
   const WhatIf* best = nullptr;
   const auto change_of = [&](const WhatIf& what_if) {
     return time_s > 0 ? to_seconds(what_if.result.time) / time_s - 1 : 0;
@@ -51,11 +53,11 @@ Report report_of(const Explanation& result) {
                                                  percent(-change_of(*best)))
                                    : "None of the changes tried saves 0.5%."));
   }
-  Json data = explanation_data(run, sentences);
+  Json data = json_joined(explanation_data(run, sentences), waiting.data);
   data["what_if"] = rows;
   const std::vector<std::string> approximations = json_texts(run, "approximations");
   return {data, fmt::format("{} on {}\n\n", scenario.workload->info().name, json_text(run, "machine")) +
-                    paragraphs(sentences) + critical_path_text(run) + table.section("Run again with") +
+                    paragraphs(sentences) + critical_path_text(run) + waiting.text + table.section("Run again with") +
                     (scenario.layout.allocation == "first" ? "  The allocation is compact already.\n" : "") +
                     bullets("Approximations", approximations)};
 }

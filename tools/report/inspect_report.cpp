@@ -1,4 +1,5 @@
 #include "mpi_replay/trace/collective_uses.hpp"
+#include "mpi_replay/trace/phases.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
 #include "tools/report/reports.hpp"
@@ -29,6 +30,18 @@ void add_recorded_time(Report& report, const RecordedTime& recorded) {
                        .row({fmt::format("{} on the slowest rank; {} of all ranks' time was in MPI",
                                          show(recorded.longest), percent(share))})
                        .section("As recorded");
+}
+
+void add_phases(Report& report, const Workload& trace) {
+  Json::array_t list;
+  Table table("lrrr");
+  for (const auto& [name, start, length, iterations] : phases_of(trace)) {
+    list.push_back({{"name", name}, {"start_s", start}, {"length_s", length}, {"iterations", iterations}});
+    table.row(
+        {name, "from " + show(start), "for " + show(length), iterations > 1 ? counted(iterations, "iteration") : ""});
+  }
+  report.data["phases"] = list;
+  report.text += table.section("Phases, for --region");
 }
 
 void add_sizes(Report& report, const WorkloadInfo& info) {
@@ -93,6 +106,7 @@ Report report_of(const Workload& trace) {
           .row({"Point-to-point", fmt::format("{}, {}", counted(info.p2p.messages, "message"), show(info.p2p.bytes))})
           .text();
   add_recorded_time(report, info.recorded);
+  add_phases(report, trace);
   add_sizes(report, info);
   add_communicators(report, info);
   add_counts(report, "collectives", "Collectives, over all ranks", info.collectives);

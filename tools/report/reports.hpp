@@ -9,6 +9,7 @@ namespace fabrisim {
 
 Report report_of(const Result& result);
 Report report_of(const Explanation& result);
+Report report_of(const ScaledModel& model);
 Report report_of(const Sweep& result);
 Report report_of(const LatencyCurve& result);
 Report report_of(const BandwidthCurve& result);

@@ -17,6 +17,7 @@ View::View(const Result& result)
     : View(result.timeline ? "run" : "", result.timeline ? storable_report(result) : report_of(result),
            result.scenario()) {}
 View::View(const Explanation& result) : View("", report_of(result), {}) {}
+View::View(const ScaledModel& result) : View("", report_of(result), {}) {}
 View::View(const Description& result) : View("", report_of(result), {}) {}
 View::View(const RuleCheck& result) : View("", report_of(result), {}) {}
 View::View(const CollectiveCurve& result)

@@ -46,6 +46,7 @@ Json job_json(const Scenario& scenario) {
           {"buffers", buffer_names.at(static_cast<std::size_t>(scenario.buffers))},
           {"seed", static_cast<std::int64_t>(scenario.seed)},
           {"compute_scale", scenario.compute_scale},
+          {"rank_compute_scales", scenario.rank_compute_scales},
           {"jitter", scenario.jitter},
           {"allow_incomplete", scenario.allow_incomplete},
           {"neighbours", neighbours},
@@ -121,6 +122,7 @@ void read_job(const Json& job, const std::string& moved_trace, Scenario& scenari
   scenario.buffers = static_cast<Buffers>(index_of("buffers", buffer_names));
   job.at("seed").get_to(scenario.seed);
   job.at("compute_scale").get_to(scenario.compute_scale);
+  scenario.rank_compute_scales = job.value("rank_compute_scales", std::vector<double>());
   job.at("jitter").get_to(scenario.jitter);
   job.at("allow_incomplete").get_to(scenario.allow_incomplete);
   job.at("background").get_to(scenario.background);

@@ -46,14 +46,56 @@ std::optional<std::string> idle_axis(std::size_t axis, const std::string& key, c
   return fmt::format("Varying {} changes no time: {}.", key, why_no_change(key, runs, same_digests));
 }
 
+/// The two largest of the critical path.
+std::string main_causes(const TrialResult& run) {
+  std::multimap<Time, std::string_view, std::greater<>> by_time;
+  for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
+    by_time.emplace(run.causes.at(cause), cause_names[cause]);
+  std::vector<std::string> words;
+  for (const auto& [time, name] : by_time) {
+    if (words.size() < 2 && !time.zero())
+      words.push_back(fmt::format("{} {}", name, percent(time.real() / run.time.real())));
+  }
+  return join(words);
+}
+
+/// Marks each curve's knee in its row: the largest job before the efficiency first falls below this.
+constexpr double knee_efficiency = 0.7;
+
+std::vector<std::string> mark_knees(const Sweep& sweep, Json& rows) {
+  std::vector<std::string> sentences;
+  for (const std::vector<std::size_t>& curve : scaling_curves(sweep)) {
+    const auto past = std::ranges::find_if(
+        curve, [&](std::size_t point) { return sweep.points[point].efficiency < knee_efficiency; });
+    for (const std::size_t point : curve) rows[point]["knee"] = past != curve.end() && point == past[-1];
+    if (curve.size() < 2 || sentences.size() == 6) continue;
+    const SweepPoint& last = sweep.points[past == curve.end() ? curve.back() : *past];
+    std::vector<std::string> others;
+    for (std::size_t axis = 0; axis < sweep.axes.size(); ++axis) {
+      const SweepAxis& own = sweep.axes[axis];
+      if (lower(own.name) != "ranks") others.push_back(own.name + "=" + own.values[last.values[axis]].label);
+    }
+    sentences.push_back(fmt::format("{} {}: on {} its {} efficiency is {}, and the critical path is {}.",
+                                    others.empty() ? "It" : "With " + join(others) + " it",
+                                    past == curve.end()
+                                        ? "scales over the whole range"
+                                        : "scales up to " + counted(sweep.points[past[-1]].result.ranks, "rank"),
+                                    with_commas(last.result.ranks),
+                                    sweep.scenario.workload->info().scales_strongly ? "strong-scaling" : "weak-scaling",
+                                    percent(last.efficiency.value_or(0)), main_causes(last.result)));
+  }
+  return sentences;
+}
+
 Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points) {
   Json::array_t rows;
+  const bool scales = std::ranges::any_of(points, [](const SweepPoint& point) { return point.efficiency.has_value(); });
   Table table(std::string(axes.size(), 'l') + "rrl");
   std::vector<std::string> cells;
   std::transform(axes.begin(), axes.end(), std::back_inserter(cells), [](const SweepAxis& axis) { return axis.name; });
-  cells.insert(cells.end(), {"time", "unexpected"});
+  cells.insert(cells.end(), {"time", scales ? "efficiency" : "unexpected"});
   table.row(cells);
-  for (const auto& [indices, result, cached] : points) {
+  for (const auto& [indices, result, cached, efficiency] : points) {
     cells.clear();
     Json settings = Json::object();
     Json values = Json::object();
@@ -68,13 +110,22 @@ Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPo
     rows.push_back({{"settings", settings},
                     {"time_s", done ? Json(result.time) : Json()},
                     {"unexpected_bytes", done ? Json(result.unexpected) : Json()},
-                    {"compute_share", done ? Json(result.computing) : Json()},
+                    {"compute_share", done ? Json(result.computing()) : Json()},
                     {"status", result.status_name()},
                     {"cached", cached},
                     {"why", why},
                     {"values", values}});
-    cells.insert(cells.end(), {done ? show(result.time) : std::string(result.status_name()),
-                               done ? show(result.unexpected) : "", cached && done ? "stored" : why});
+    std::string figure = done ? show(result.unexpected) : "";
+    std::string remark = cached && done ? "stored" : why;
+    if (scales) {
+      rows.back().update({{"efficiency", efficiency}, {"knee", false}});
+      Json& causes = rows.back()["critical_path_s"];
+      for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
+        causes[std::string(cause_names[cause])] = done ? Json(result.causes.at(cause)) : Json();
+      figure = efficiency ? percent(*efficiency) : "";
+      if (done) remark = main_causes(result) + (cached ? "; stored" : "");
+    }
+    cells.insert(cells.end(), {done ? show(result.time) : std::string(result.status_name()), figure, remark});
     table.row(cells);
   }
   return {{{"rows", rows}}, table.text()};
@@ -108,6 +159,8 @@ Report report_of(const Sweep& result) {
   std::vector<std::string> verdict = sweep_verdict(result.axes, result.points);
   if (const auto sentence = unfinished_points(result)) verdict.push_back(*sentence);
   Report report = sweep_table(result.axes, result.points);
+  const std::vector<std::string> knees = mark_knees(result, report.data["rows"]);
+  verdict.insert(verdict.begin(), knees.begin(), knees.end());
   conclude(report, result, verdict);
   std::set<std::string> machines;
   for (const SweepPoint& point : result.points) machines.insert(point.result.machine);

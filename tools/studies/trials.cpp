@@ -35,6 +35,7 @@ TrialResult run_trial(const std::function<Scenario()>& make, const Execution& ex
   try {
     PlacedScenario placed = place(make());
     outcome.machine = placed.machine().name;
+    outcome.ranks = placed.workload().info().ranks;
     outcome.nodes = static_cast<std::uint32_t>(placed.job.nodes.size());
     outcome.ranks_per_node = placed.job.ranks_per_node;
     outcome.warnings = unused_settings(placed.scenario, *placed.system);
@@ -43,7 +44,8 @@ TrialResult run_trial(const std::function<Scenario()>& make, const Execution& ex
     if (is_known && is_known(placed, outcome)) return outcome;
     const Result result = simulate(std::move(placed), execution);
     outcome.time = result.time;
-    outcome.computing = result.time.zero() ? 0 : result.last.path.spent(Cause::compute).real() / result.time.real();
+    for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
+      outcome.causes.at(cause) = result.last.path.spent(static_cast<Cause>(cause));
     for (const RankLoad& load : result.loads)
       outcome.unexpected = std::max(outcome.unexpected, load.queues.unexpected_bytes);
     outcome.approximations = result.approximations;

@@ -81,6 +81,7 @@ struct Definitions {
   /// By rank.
   std::vector<Process> processes;
   std::map<std::uint32_t, std::string> regions;
+  std::map<std::uint32_t, std::string> region_descriptions;
   /// MPI's communicators, each with one group, or two if it is an inter-communicator.
   std::map<std::uint32_t, std::vector<std::shared_ptr<const Group>>> communicators;
   std::map<std::uint32_t, std::shared_ptr<const Group>> groups;

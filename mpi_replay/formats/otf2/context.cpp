@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "sim/error.hpp"
+#include "sim/text.hpp"
 
 namespace fabrisim::otf2 {
 
@@ -18,6 +19,8 @@ Context::Context(const Definitions& definitions, TraceBuilder& builder) : defini
   for (const auto& [id, name] : definitions.regions) {
     by_eztrace_ = by_eztrace_ || name.starts_with("EZTrace");
     if (name == recorder::threads_remark) builder.note_threads();
+    if (const std::string_view remark = recorder::load_remark; name.starts_with(remark))
+      builder.note_ranks_per_core(to_real(name.substr(remark.size())).value_or(0));
     if (name == recorder::nccl_remark)
       builder.lose(builder.call_id("NCCL"), "the program had loaded NCCL or RCCL, whose traffic is not recorded");
     if (name == recorder::cpu_clock_remark)
@@ -40,6 +43,14 @@ Context::Context(const Definitions& definitions, TraceBuilder& builder) : defini
 Function* Context::function_of(std::uint32_t region) {
   const auto found = by_region_.find(region);
   return found == by_region_.end() ? nullptr : found->second;
+}
+
+SiteId Context::site_of(std::uint32_t region, std::optional<std::uint32_t> around) {
+  if (!by_us() && !around) return 0;
+  const std::uint32_t id = by_us() ? region : *around;
+  if (const auto known = sites_.find(id); known != sites_.end()) return known->second;
+  const auto& names = by_us() ? definitions_.region_descriptions : definitions_.regions;
+  return sites_[id] = names.contains(id) ? builder_.site_id(names.at(id)) : 0;
 }
 
 Function& Context::function_named(const MpiFunction& traits) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include "mpi_replay/formats/otf2/archive.hpp"
 #include "mpi_replay/formats/recording/remarks.hpp"
 #include "mpi_replay/trace/mpi_function.hpp"
@@ -25,6 +26,8 @@ class Context {
   [[nodiscard]] TraceBuilder& builder() const { return builder_; }
   /// Null unless the region is an MPI function.
   Function* function_of(std::uint32_t region);
+  /// Our recorder defines a region for each call site. In other archives, the site is the region around the call.
+  SiteId site_of(std::uint32_t region, std::optional<std::uint32_t> around);
   Function& function_named(const MpiFunction& traits);
   CommunicatorId communicator(std::uint32_t reference, RankId rank);
   /// A record's peer or root as MPI numbers it.
@@ -49,6 +52,7 @@ class Context {
   bool world_taken_ = false;
   std::map<std::string, Function> functions_;
   HashMap<Function*> by_region_;
+  HashMap<SiteId> sites_;  // by region
   HashMap<CommunicatorId> communicators_;
 };
 

@@ -10,7 +10,8 @@ namespace {
 struct Raw {
   Definitions result;
   std::map<OTF2_StringRef, std::string> strings;
-  std::map<OTF2_RegionRef, OTF2_StringRef> regions;
+  /// Each with its name and its description.
+  std::map<OTF2_RegionRef, std::pair<OTF2_StringRef, OTF2_StringRef>> regions;
   std::map<OTF2_SystemTreeNodeRef, std::pair<OTF2_StringRef, OTF2_SystemTreeNodeRef>> tree;
   std::map<OTF2_SystemTreeNodeRef, bool> shares_memory;
   std::map<OTF2_LocationGroupRef, OTF2_SystemTreeNodeRef> process_parents;
@@ -41,7 +42,10 @@ struct Raw {
   }
 
   Definitions join() {
-    for (const auto& [id, name] : regions) result.regions[id] = strings[name];
+    for (const auto& [id, texts] : regions) {
+      result.regions[id] = strings[texts.first];
+      result.region_descriptions[id] = strings[texts.second];
+    }
     for (const OTF2_LocationRef location : rank_locations) {
       if (!location_processes.contains(location)) throw InputError("a rank's location is not defined");
       const OTF2_LocationGroupRef process = location_processes[location];
@@ -82,10 +86,11 @@ void set_callbacks(OTF2_GlobalDefReaderCallbacks* on) {
     raw(data).strings[id] = text;
     return OTF2_CALLBACK_SUCCESS;
   });
-  OTF2_GlobalDefReaderCallbacks_SetRegionCallback(on, [](void* data, OTF2_RegionRef id, OTF2_StringRef name, auto...) {
-    raw(data).regions[id] = name;
-    return OTF2_CALLBACK_SUCCESS;
-  });
+  OTF2_GlobalDefReaderCallbacks_SetRegionCallback(
+      on, [](void* data, OTF2_RegionRef id, OTF2_StringRef name, auto, OTF2_StringRef description, auto...) {
+        raw(data).regions[id] = {name, description};
+        return OTF2_CALLBACK_SUCCESS;
+      });
   OTF2_GlobalDefReaderCallbacks_SetSystemTreeNodeCallback(on, [](void* data, auto id, auto name, auto, auto parent) {
     raw(data).tree[id] = {name, parent};
     return OTF2_CALLBACK_SUCCESS;

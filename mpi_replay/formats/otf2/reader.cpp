@@ -36,15 +36,8 @@ class CallGatherer {
       region_depth_ += record.kind == Kind::enter ? 1 : -1;
     }
     switch (record.kind) {
-      case Kind::enter:
-        if (Function* function = context_.function_of(record.subject); function != nullptr && thread.depth++ == 0) {
-          open_call(thread, *function, record.time);
-        }
-        break;
-      case Kind::leave:
-        if (context_.function_of(record.subject) != nullptr && thread.depth > 0 && --thread.depth == 0)
-          close_call(thread);
-        break;
+      case Kind::enter: enter(thread, record); break;
+      case Kind::leave: leave(thread, record); break;
       case Kind::buffer_flush:
         if (thread.depth == 0) skip(record.time, record.end_time);
         break;
@@ -72,7 +65,28 @@ class CallGatherer {
     Call call;
     std::uint64_t entered = 0;
     int depth = 0;
+    /// The program's own regions that it is in.
+    std::vector<std::uint32_t> around;
   };
+
+  void enter(Thread& thread, const Record& record) {
+    Function* const function = context_.function_of(record.subject);
+    if (function == nullptr) {
+      thread.around.push_back(record.subject);
+    } else if (thread.depth++ == 0) {
+      open_call(thread, *function, record.time);
+      thread.call.site =
+          context_.site_of(record.subject, thread.around.empty() ? std::nullopt : std::optional(thread.around.back()));
+    }
+  }
+
+  void leave(Thread& thread, const Record& record) {
+    if (context_.function_of(record.subject) == nullptr) {
+      if (!thread.around.empty()) thread.around.pop_back();
+    } else if (thread.depth > 0 && --thread.depth == 0) {
+      close_call(thread);
+    }
+  }
 
   [[nodiscard]] Time between(std::uint64_t from, std::uint64_t to) const {
     if (to <= from) return {};
@@ -96,6 +110,7 @@ class CallGatherer {
 
   static void open_call(Thread& thread, Function& function, std::uint64_t time) {
     thread.call.function = &function;
+    thread.call.site = 0;
     thread.call.records.clear();
     thread.entered = time;
   }
@@ -179,7 +194,7 @@ std::set<std::uint32_t> regions_named(const Definitions& definitions, const std:
   std::set<std::uint32_t> ids;
   std::vector<std::string> names;
   for (const auto& [id, name] : definitions.regions) {
-    if (name.empty() || mpi_function(name)) continue;
+    if (name.empty() || mpi_function(name) || name.starts_with("fabrisim: ")) continue;
     names.push_back(name);
     if (name == wanted) ids.insert(id);
   }

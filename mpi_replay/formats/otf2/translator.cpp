@@ -47,7 +47,7 @@ bool is_overlapped(const MpiFunction& function) {
 }  // namespace
 
 void Translator::translate(const Call& call) {
-  log_.begin_call(call.function->id);
+  log_.begin_call(call.function->id, call.site);
   log_.note_duration(call.function->traits.kind, call.duration);
   const MpiFunction& traits = call.function->traits;
   const auto& records = call.records;

@@ -8,6 +8,7 @@ namespace fabrisim::otf2 {
 /// One MPI call with the records between its Enter and its Leave.
 struct Call {
   Function* function = nullptr;
+  SiteId site = 0;
   /// The compute time since the previous call.
   Time gap;
   Time duration;

@@ -61,6 +61,7 @@ struct Overview {
   PartitionedSends partitioned;
   Recording recording{1};
   std::uint32_t format = journal_format;
+  double ranks_a_core = 0;
 
   explicit Overview(const std::filesystem::path& journals) {
     std::map<std::uint32_t, Load> hosts;
@@ -70,6 +71,7 @@ struct Overview {
     recording.crowded = recording.crowded && !recording.oversubscribed;
     if (recording.oversubscribed) shared.regions(oversubscribed_remark);
     if (recording.crowded) shared.regions(crowded_remark);
+    shared.regions(fmt::format("{}{:.3g}", load_remark, ranks_a_core));
     signals.place();
   }
 
@@ -94,6 +96,7 @@ struct Overview {
       host->add(entry);
     });
     recording.oversubscribed = recording.oversubscribed || host->ranks > cores;
+    ranks_a_core = std::max(ranks_a_core, host->ranks / std::max(1.0, static_cast<double>(cores)));
     recording.crowded = recording.crowded || own.is_crowded();
   }
 };

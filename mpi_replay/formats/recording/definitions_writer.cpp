@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "mpi_replay/formats/recording/entry.hpp"
+#include "mpi_replay/formats/recording/site_names.hpp"
 
 namespace fabrisim {
 
@@ -20,9 +21,12 @@ void SharedDefinitions::write(OTF2_GlobalDefWriter* to) const {
   OTF2_ParameterRef parameter = 0;
   for (const char* const name : recorder::detail_names)
     OTF2_GlobalDefWriter_WriteParameter(to, parameter++, text(name), OTF2_PARAMETER_TYPE_UINT64);
-  for (const std::string* name : regions.in_order()) {
-    const OTF2_StringRef string = text(*name);
-    OTF2_GlobalDefWriter_WriteRegion(to, regions.ids.at(*name), string, string, empty, OTF2_REGION_ROLE_FUNCTION,
+  SiteNames sites;
+  for (const std::string* region : regions.in_order()) {
+    const std::size_t frames = std::min(region->find('\n'), region->size());
+    const OTF2_StringRef name = text(region->substr(0, frames));
+    const OTF2_StringRef site = text(sites.name_of(region->substr(frames)));
+    OTF2_GlobalDefWriter_WriteRegion(to, regions.ids.at(*region), name, name, site, OTF2_REGION_ROLE_FUNCTION,
                                      OTF2_PARADIGM_MPI, 0, empty, 0, 0);
   }
   const OTF2_StringRef machine = text("machine");

@@ -16,6 +16,7 @@ struct Entry {
     // Definitions. `bytes` of text, or of 32-bit world ranks, follow the entry.
     /// The text is the host; `peer` is its cores, `tag` the job's ranks, `subject` the format or 0 for the first.
     start,
+    /// Its name, and then the frames of its call site, as `CallSites::text` gives them.
     function,
     /// `peer` members are in its first group. `tag` is one more than its parent, or 0, and `request` a hash of any tag
     /// that its constructor took.

@@ -15,5 +15,7 @@ inline constexpr const char* cpu_clock_remark = "fabrisim: CPU clock";
 inline constexpr const char* nccl_remark = "fabrisim: NCCL";
 inline constexpr const char* oversubscribed_remark = "fabrisim: more ranks than cores";
 inline constexpr const char* crowded_remark = "fabrisim: more threads than cores";
+/// A number follows: the ranks for each core of the fullest host.
+inline constexpr const char* load_remark = "fabrisim: ranks a core ";
 
 }  // namespace fabrisim::recorder

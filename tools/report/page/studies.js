@@ -4,7 +4,7 @@
  */
 
 /** @type {Record<string, string>} */
-const axisNames = {"bytes": "message size", "limit_bytes": "largest message below the threshold", "offered": "offered load", "accepted": "accepted load"};
+const axisNames = {"bytes": "message size", "limit_bytes": "largest message below the threshold", "offered": "offered load", "accepted": "accepted load", "values.ranks": "ranks"};
 
 /** Curves from the columns of `rows`: one for each `y`, and for each value of `by`. @type {(results: Result[], of: Curves) => void} */
 function tableCurves(results, of) {
@@ -78,10 +78,33 @@ function rankedRows(results, title, note, name, label) {
   }));
 }
 
+/** The curve, the efficiency and the causes of a sweep over ranks. @type {(results: Result[], others: string[]) => void} */
+function scalingFigures(results, others) {
+  /** @type {Omit<Curves, "title" | "y">} */
+  const marked = {x: "values.ranks", by: others, logX: true, answer: (row) => (row.knee ? `knee: ${row.values.ranks} ranks` : "")};
+  tableCurves(results, {title: "Run time by ranks", y: ["time_s"], logY: true, ...marked});
+  tableCurves(results, {title: "Efficiency", y: ["efficiency"], ...marked, rules: () => [ruleSeries({yAxis: 0.7}, "knee")]});
+  section("Critical path by ranks", "Each job's time, by cause.", {}, (body) => eachResult(body, results, (cell, {summary}) => {
+    /** @type {any[]} */
+    const rows = summary.rows.filter((/** @type {any} */ row) => row.time_s > 0).slice(0, 40);
+    const names = Object.keys(rows[0]?.critical_path_s ?? {});
+    const curves = names.map((name, index) => ({
+      name, colour: palette[index % palette.length],
+      points: rows.map((row) => /** @type {[Cell, Cell]} */ ([Object.values(row.settings).join(", "), row.critical_path_s[name] / row.time_s])),
+    })).filter((curve) => curve.points.some((point) => Number(point[1]) > 0));
+    const labels = rows.map((row) => Object.values(row.settings).join(", "));
+    plot(cell, {name: Object.keys(rows[0]?.settings ?? {}).join(", "), unit: "", labels}, {name: "share of the run", unit: "%", max: 1}, curves, {style: stackedBars, legend: true});
+  }));
+}
+
 figures.sweep = (results) => {
   const [keys, others] = results.map(({tables}) => (tables.rows ?? []).map((column) => column.name).filter((name) => name.startsWith("settings.")));
   if (others && String(others) !== String(keys)) {
     for (const result of results) figures.sweep([result]);
+    return;
+  }
+  if (results.every(({tables}) => cellsOf(tables.rows, "efficiency").length > 0)) {
+    scalingFigures(results, keys.filter((key) => key !== "settings.ranks"));
     return;
   }
   const counts = new Map(keys.map((key) => [key, distinct(cellsOf(results[0].tables.rows, key)).length - (key === "settings.seed" ? Infinity : 0)]));

@@ -3,6 +3,7 @@
 
 #include "sim/text.hpp"
 #include "tools/api/run.hpp"
+#include "tools/studies/explain/sensitivity.hpp"
 #include "tools/studies/trials.hpp"
 
 namespace fabrisim {
@@ -31,7 +32,19 @@ void scale_latency(MachineConfig& config, const Machine& machine, double factor)
   if (machine.offload) config.set("offload.hop_latency", scaled(machine.offload->hop_latency));
 }
 
-std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Machine& machine, const Execution& execution) {
+/// By rank, the factor that brings its computing to the mean. Empty if all are there already.
+std::vector<double> balancing_scales(const Result& run) {
+  const double mean = run.mean_over_ranks([](const RankTimes& rank) { return rank.compute; }).real();
+  std::vector<double> scales = run.scenario().rank_compute_scales;
+  if (std::ranges::max(run.ranks, {}, &RankTimes::compute).compute.real() <= 1.001 * mean) return {};
+  scales.resize(run.ranks.size(), 1);
+  for (std::size_t rank = 0; rank < scales.size(); ++rank)
+    scales[rank] *= mean / std::max(1.0, run.ranks[rank].compute.real());
+  return scales;
+}
+
+std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Result& run, const Execution& execution) {
+  const Machine& machine = run.machine();
   std::vector<WhatIf> all;
   std::vector<Scenario> changed;
   const auto add = [&](const std::string& name, const std::string& words) -> Scenario& {
@@ -56,6 +69,8 @@ std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Machine& machin
   }
   if (lower(scenario.layout.allocation) != "first")
     add("compact-allocation", "a compact allocation").layout.allocation = "first";
+  if (std::vector<double> scales = balancing_scales(run); !scales.empty())
+    add("perfect-balance", "perfect balance").rank_compute_scales = std::move(scales);
 
   const std::vector<TrialResult> results = run_trials(changed, execution);
   for (std::size_t i = 0; i < all.size(); ++i) {
@@ -69,9 +84,11 @@ std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Machine& machin
 
 Explanation explain(const Scenario& scenario, const Execution& execution) {
   Execution detailed = execution;
-  detailed.detailed = true;
-  Explanation explanation{run(scenario, detailed), {}};
-  explanation.what_ifs = run_what_ifs(scenario, explanation.run.machine(), execution);
+  detailed.detailed = detailed.profiles_calls = true;
+  Explanation explanation{run(scenario, detailed)};
+  explanation.what_ifs = run_what_ifs(scenario, explanation.run, execution);
+  explanation.efficiency = efficiency_of(explanation.run, execution);
+  explanation.latency_tolerance = latency_tolerance_of(explanation.run, execution);
   return explanation;
 }
 

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "sim/error.hpp"
@@ -41,6 +40,7 @@ std::uint64_t hash_of_point(std::uint64_t start, const PlacedScenario& placed) {
   for (PortId port = 0; machine.topology->family() == "file" && port < machine.wiring().ports(); ++port)
     hash = hash_of(hash, machine.wiring().peer(port));
   for (const LinkSpec& link : machine.links) hash = hash_of(hash, link.bandwidth.bytes_per_s);
+  for (const double scale : scenario.rank_compute_scales) hash = hash_of(hash, 1e9 * scale);
   for (const bool failed : machine.failed) hash = hash_of(hash, failed);
   for (const LinkClass link_class : machine.damaged_classes) hash = hash_of(hash, link_class);
   for (const RankSlot slot : placed.placement()) hash = hash_of(hash, slot.nic);
@@ -74,7 +74,8 @@ bool PointCache::read(const fs::path& path, TrialResult& result) {
     point.at("why").get_to(read.why);
     read.time = Time(point.at("time_ps").get<std::int64_t>());
     read.unexpected = Bytes(point.at("unexpected_bytes").get<std::int64_t>());
-    read.computing = point.at("computing").is_null() ? std::nan("") : point.at("computing").get<double>();
+    for (std::size_t cause = 0; cause < read.causes.size(); ++cause)
+      read.causes.at(cause) = Time(point.at("causes_ps").at(cause).get<std::int64_t>());
     point.at("approximations").get_to(read.approximations);
     point.at("warnings").get_to(read.warnings);
     point.at("idle_variables").get_to(read.idle_variables);
@@ -91,11 +92,13 @@ bool PointCache::read(const fs::path& path, TrialResult& result) {
 }
 
 void PointCache::write(const fs::path& path, const TrialResult& result) {
+  std::vector<std::int64_t> causes;
+  std::ranges::transform(result.causes, std::back_inserter(causes), &Time::count);
   const nlohmann::ordered_json point{{"status", result.status_name()},
                                      {"why", result.why},
                                      {"time_ps", result.time.count()},
                                      {"unexpected_bytes", result.unexpected.count()},
-                                     {"computing", result.computing},
+                                     {"causes_ps", causes},
                                      {"approximations", result.approximations},
                                      {"warnings", result.warnings},
                                      {"idle_variables", result.idle_variables},

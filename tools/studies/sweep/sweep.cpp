@@ -1,4 +1,5 @@
 #include "tools/studies/sweep/sweep.hpp"
+#include "mpi_replay/workloads/load.hpp"
 #include "sim/text.hpp"
 #include "tools/studies/sweep/point_cache.hpp"
 
@@ -14,6 +15,12 @@ std::size_t count_points(const Scenario& scenario, const SweepPlan& plan) {
     if (axis.values.empty()) throw InputError("--vary: {} has no values", axis.name);
     count *= axis.values.size();
     if (count > most_points) throw InputError("--vary: past the limit of {} points", with_commas(most_points));
+    const std::vector<std::string>& options = scenario.workload->info().options;
+    if (axis.is_of_workload && std::ranges::count(options, lower(axis.name)) == 0) {
+      throw InputError(
+          "--vary {}: this is no machine key, no library's variable, and not one of: {}{}", axis.name, options_to_vary,
+          options.empty() ? ". A trace has no options; `fabrisim scale` makes a model of it" : ", " + join(options));
+    }
     const auto is_same = [&](const SweepAxis& other) { return lower(other.name) == lower(axis.name); };
     if (std::count_if(plan.axes.begin(), plan.axes.end(), is_same) > 1)
       throw InputError("--vary: {} is varied twice", axis.name);
@@ -32,11 +39,47 @@ std::vector<std::size_t> values_at(std::size_t point, const std::vector<SweepAxi
 }
 
 Scenario scenario_at(Scenario scenario, const std::vector<SweepAxis>& axes, const std::vector<std::size_t>& values) {
-  for (std::size_t axis = 0; axis < axes.size(); ++axis) axes[axis].values[values[axis]].apply(scenario);
+  std::string workload = scenario.workload->source.text;
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    const SweepValue& value = axes[axis].values[values[axis]];
+    if (axes[axis].is_of_workload) workload = with_option(workload, axes[axis].name, value.label);
+  }
+  if (workload != scenario.workload->source.text) scenario.workload = load_workload(workload);
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    if (const auto& apply = axes[axis].values[values[axis]].apply) apply(scenario);
+  }
   return scenario;
 }
 
+void add_efficiencies(Sweep& sweep) {
+  const bool is_strong = sweep.scenario.workload->info().scales_strongly;
+  const auto cost_of = [&](const TrialResult& run) { return run.time.real() * (is_strong ? run.ranks : 1); };
+  for (const std::vector<std::size_t>& curve : scaling_curves(sweep)) {
+    for (const std::size_t point : curve) {
+      const double cost = cost_of(sweep.points[point].result);
+      sweep.points[point].efficiency = cost == 0 ? 1 : cost_of(sweep.points[curve.front()].result) / cost;
+    }
+  }
+}
+
 }  // namespace
+
+std::vector<std::vector<std::size_t>> scaling_curves(const Sweep& sweep) {
+  const auto axis = std::ranges::find(sweep.axes, "ranks", [](const SweepAxis& own) { return lower(own.name); });
+  if (axis == sweep.axes.end()) return {};
+  std::map<std::vector<std::size_t>, std::vector<std::size_t>> by_others;
+  for (std::size_t point = 0; point < sweep.points.size(); ++point) {
+    std::vector<std::size_t> others = sweep.points[point].values;
+    others.erase(others.begin() + (axis - sweep.axes.begin()));
+    if (sweep.points[point].result.is_done()) by_others[others].push_back(point);
+  }
+  std::vector<std::vector<std::size_t>> curves;
+  for (auto& [others, curve] : by_others) {
+    std::ranges::stable_sort(curve, {}, [&](std::size_t point) { return sweep.points[point].result.ranks; });
+    curves.push_back(std::move(curve));
+  }
+  return curves;
+}
 
 std::optional<std::string> unfinished_points(const Sweep& sweep) {
   const auto left = std::count_if(sweep.points.begin(), sweep.points.end(),
@@ -74,8 +117,15 @@ Sweep sweep(const Scenario& scenario, const SweepPlan& plan, const Execution& ex
       PointCache::write(path, point.result);
     return point;
   };
-  const auto first = [&] { return scenario_at(scenario, plan.axes, values_at(plan.first, plan.axes)); };
-  result.points = hand_out(count, execution, run_point, room_for(first, execution));
+  // Where the job's size varies, the last point is usually the largest.
+  const auto room_at = [&](std::size_t index) {
+    return room_for(
+        [&] { return scenario_at(scenario, plan.axes, values_at(plan.first + index * plan.stride, plan.axes)); },
+        execution);
+  };
+  result.points = hand_out(count, execution, run_point,
+                           room_at(std::ranges::any_of(plan.axes, &SweepAxis::is_of_workload) ? count - 1 : 0));
+  add_efficiencies(result);
 
   std::vector<TrialResult> trials;
   trials.reserve(count);

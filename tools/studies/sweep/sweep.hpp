@@ -9,6 +9,9 @@ inline constexpr std::size_t most_points = 100'000;
 /// A library's variable, as against a machine key.
 bool is_variable(const std::string& key);
 
+/// Where the ranks vary: for each setting of the other axes, the finished points from the smallest job on.
+std::vector<std::vector<std::size_t>> scaling_curves(const Sweep& sweep);
+
 /// How many points failed or deadlocked, as a sentence; nothing if none did.
 std::optional<std::string> unfinished_points(const Sweep& sweep);
 

@@ -78,7 +78,7 @@ Change seed_change(std::uint64_t seed) {
   };
 }
 
-/// Checks a value at once, unless that takes a machine.
+/// Checks a value at once, unless that takes a machine. There is no change for an option of the workload.
 Change change_for(const std::string& key, const std::string& value) {
   const std::string name = lower(key);
   const auto number = [&](double least, double most) {
@@ -107,9 +107,7 @@ Change change_for(const std::string& key, const std::string& value) {
   if (is_variable(key)) return [key, value](Scenario& scenario) { scenario.machine.set_variable(key, value); };
   if (key.find('.') != std::string::npos || value.starts_with('{') || name == "name")
     return [text = key + "=" + value](Scenario& scenario) { scenario.machine.assign(text, "--vary"); };
-  throw InputError(
-      "this is no machine key, no library's variable, and not one of: {}. A workload's own options cannot be varied",
-      options_to_vary);
+  return {};
 }
 
 std::vector<std::string> values_in(const std::string& text, std::size_t equals, const std::string& key) {
@@ -146,7 +144,7 @@ constexpr auto shown = [](auto value) { return show(value); };
 }  // namespace
 
 bool is_variable(const std::string& key) {
-  return key.find('.') == std::string::npos && key.find('_') != std::string::npos;
+  return key.find('.') == std::string::npos && key.find('_') != std::string::npos && key != lower(key);
 }
 
 SweepAxis vary(const std::string& key, const std::vector<Time>& values) {
@@ -178,9 +176,11 @@ SweepAxis parse_axis(const std::string& text) {
   const std::size_t equals = text.find('=');
   SweepAxis axis{std::string(trim(text.substr(0, equals))), {}};
   if (equals == std::string::npos || axis.name.empty()) throw InputError("--vary: '{}' is not KEY=A,B,C", text);
+  if (lower(axis.name) == "ranks") axis.name = "ranks";
   for (const std::string& value : at_place("--vary", [&] { return values_in(text, equals, axis.name); })) {
     axis.values.push_back(
         {value, quantity_in(value), at_place("--vary " + axis.name, [&] { return change_for(axis.name, value); })});
+    axis.is_of_workload = !axis.values.back().apply;
   }
   return axis;
 }

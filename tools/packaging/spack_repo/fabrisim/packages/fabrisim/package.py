@@ -27,6 +27,8 @@ class Fabrisim(CMakePackage):
     depends_on("hdf5@1.10: ~mpi")
     depends_on("metis@5")
     depends_on("mpi", when="+mpi")
+    depends_on("elfutils")
+    depends_on("muparser")
     depends_on("nlopt ~python")
     depends_on("otf2@3:")
     depends_on("robin-map")

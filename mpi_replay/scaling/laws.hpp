@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+/// Few, simple laws of the rank count, written as formulas of a model file. With three recordings almost anything fits,
+/// so a law with one free value wins unless one with two halves its error.
+namespace fabrisim::scaling {
+
+struct Sample {
+  double ranks = 0;
+  double value = 0;
+  /// Of a message on a grid: the lengths of the axes that it does not cross.
+  std::vector<double> lengths{};
+};
+
+struct Law {
+  enum class Basis : std::uint8_t {
+    fitted,
+    /// The samples are too few to tell.
+    assumed,
+    /// They follow no law.
+    none
+  };
+  std::string formula;
+  Basis basis = Basis::fitted;
+};
+
+/// What the samples are of. The last is that of the largest recording, and every law passes through it.
+struct Series {
+  std::vector<Sample> samples;
+  /// The variable that holds `Sample::ranks`, and those of its `lengths`.
+  std::string ranks;
+  std::vector<std::string> lengths{};
+  /// The power of the ranks to assume, or for a message on a grid whether it shrinks with its face (-1) or not (0).
+  double usual_power = 0;
+};
+
+Law size_law(const Series& series);
+/// Of how often something runs, or of a number of peers. `exact` writes a constant.
+Law count_law(const Series& series, const std::string& exact);
+/// In seconds, or else in floating-point operations. Without `trusted`, the samples only say whether the work is
+/// divided among the ranks or not, and the law passes through the first.
+Law work_law(const Series& series, bool is_time, bool trusted);
+
+}  // namespace fabrisim::scaling

@@ -1,0 +1,112 @@
+#include "mpi_replay/scaling/work_shares.hpp"
+
+#include <fmt/format.h>
+
+#include <numeric>
+
+namespace fabrisim::scaling {
+
+WorkShares::WorkShares(ModelText& model, const std::vector<Nested>& program) : model_(model) {
+  add(program);
+  const auto load_of = [](const Census* census) { return census->job->trace->info().recorded_ranks_per_core; };
+  for (const Census& census : model.recordings) timed_.push_back(&census);
+  trusted_ = std::ranges::count_if(timed_, [&](const Census* census) { return load_of(census) <= 1; }) >=
+             std::min<std::ptrdiff_t>(2, std::ssize(timed_));
+  if (trusted_) {
+    std::erase_if(timed_, [&](const Census* census) { return load_of(census) > 1; });
+  } else {
+    std::ranges::stable_sort(timed_, {}, load_of);
+    model.assume(
+        fmt::format("The recordings had more ranks than cores, so compute times come from the least crowded one, of {} "
+                    "ranks. Each is "
+                    "either divided evenly among the ranks or not at all. To fit a serial part, record twice with a "
+                    "core for each rank.",
+                    timed_.front()->job->ranks()));
+  }
+  for (std::uint32_t role = 0; role < model.largest().job->roles.size(); ++role) {
+    busy_.push_back(Busy::none);
+    for (const Busy candidate : {Busy::first, Busy::last}) {
+      busy_.back() = candidate;
+      const auto stands_out = [&](const Census* census) {
+        const std::vector<double> totals = totals_of(*census, role);
+        return totals.size() < 2 || amount_of(totals, role, true) > 0.2 * amount_of(totals, role, false);
+      };
+      // In a small job its extra work may hide behind the large shares of the others.
+      if (model.largest().job->roles[role].members.size() > 2 && stands_out(&model.largest()) &&
+          stands_out(timed_.back()))
+        break;
+      busy_.back() = Busy::none;
+    }
+  }
+}
+
+void WorkShares::add(const std::vector<Nested>& steps) {
+  for (const Nested& item : steps) {
+    add(item.body);
+    for (const auto* const work : {&item.step.work, &item.step.overlap}) {
+      for (const auto& [kind, amount] : *work) in_steps_[kind] += amount;
+    }
+  }
+}
+
+std::vector<double> WorkShares::totals_of(const Census& census, std::uint32_t role) {
+  std::vector<double> totals(census.job->roles[role].members.size());
+  for (const auto& [kind, by_position] : census.work) {
+    for (std::size_t at = 0; kind.role == role && at < totals.size(); ++at)
+      totals[at] += kind.in_seconds(by_position[at]);
+  }
+  return totals;
+}
+
+double WorkShares::amount_of(const std::vector<double>& by_position, std::uint32_t role, bool of_busy_rank) const {
+  const double sum = std::accumulate(by_position.begin(), by_position.end(), 0.0);
+  const auto count = static_cast<double>(by_position.size());
+  if (busy_[role] == Busy::none || count < 2) return of_busy_rank ? 0 : sum / count;
+  const double busy = busy_[role] == Busy::first ? by_position.front() : by_position.back();
+  const double others = (sum - busy) / (count - 1);
+  return of_busy_rank ? std::max(0.0, busy - others) : others;
+}
+
+std::optional<Law> WorkShares::law_of(const std::map<WorkKind, double>& work, WorkKind::Unit unit, bool of_busy_rank,
+                                      const std::function<double(const Census&)>& runs_in) const {
+  if (work.empty()) return std::nullopt;
+  const std::uint32_t role = work.begin()->first.role;
+  Series series{{}, model_.ranks_of(role)};
+  double share = 0;
+  for (const Census* const census : timed_) {
+    double own = 0;
+    double placed = 0;
+    double all = 0;
+    for (const auto& [kind, by_position] : census->work) {
+      if (kind.role != role || kind.unit != unit) continue;
+      const double amount = amount_of(by_position, role, of_busy_rank);
+      all += amount;
+      placed += in_steps_.contains(kind) ? amount : 0;
+      own += work.contains(kind) ? amount * work.at(kind) / in_steps_.at(kind) : 0;
+    }
+    // What comes before calls that no step has is spread over the others.
+    if (own > 0)
+      series.samples.push_back(
+          {static_cast<double>(census->job->roles[role].members.size()), own * all / placed / runs_in(*census)});
+    if (own > 0) share = std::max(share, own / placed);
+  }
+  if (share < (of_busy_rank ? 0.02 : 1e-4)) return std::nullopt;
+  // What runs once is mostly serial.
+  series.usual_power = model_.is_strong && !of_busy_rank && runs_in(model_.largest()) > 2 ? -1 : 0;
+  return work_law(series, unit == WorkKind::seconds, trusted_);
+}
+
+std::optional<std::string> WorkShares::busy_rank(std::uint32_t role) const {
+  if (busy_[role] == Busy::none) return std::nullopt;
+  return busy_[role] == Busy::first ? "0" : model_.ranks_of(role) + " - 1";
+}
+
+double WorkShares::imbalance() const {
+  std::vector<double> totals = totals_of(*(trusted_ ? timed_.back() : timed_.front()), 0);
+  const double mean = amount_of(totals, 0, false);
+  if (busy_[0] != Busy::none && totals.size() > 1)
+    totals.erase(busy_[0] == Busy::first ? totals.begin() : totals.end() - 1);
+  return mean > 0 ? std::clamp(std::ranges::max(totals) / mean - 1, 0.0, 1.0) : 0;
+}
+
+}  // namespace fabrisim::scaling

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "mpi_replay/scaling/loop_nest.hpp"
+#include "mpi_replay/scaling/model_text.hpp"
+
+namespace fabrisim::scaling {
+
+/// Shares each recording's computing among the model's steps, as the largest recording's is shared by call site.
+class WorkShares {
+ public:
+  WorkShares(ModelText& model, const std::vector<Nested>& program);
+
+  /// The law of one run of a step that has this `work`. `runs_in` gives the step's runs in a recording. If
+  /// `of_busy_rank`, it is the law of what that rank computes beyond the others. Nothing if there is none.
+  [[nodiscard]] std::optional<Law> law_of(const std::map<WorkKind, double>& work, WorkKind::Unit unit,
+                                          bool of_busy_rank, const std::function<double(const Census&)>& runs_in) const;
+  /// The first or the last rank of a role, as a formula for its position, if that computes far more than the others.
+  [[nodiscard]] std::optional<std::string> busy_rank(std::uint32_t role) const;
+  /// By how much the first role's slowest other rank exceeds the mean.
+  [[nodiscard]] double imbalance() const;
+
+ private:
+  enum class Busy : std::uint8_t { none, first, last };
+
+  void add(const std::vector<Nested>& steps);
+  [[nodiscard]] static std::vector<double> totals_of(const Census& census, std::uint32_t role);
+  /// The others' mean, or the busy rank's excess over it.
+  [[nodiscard]] double amount_of(const std::vector<double>& by_position, std::uint32_t role, bool of_busy_rank) const;
+
+  const ModelText& model_;
+  /// What all steps together have.
+  std::map<WorkKind, double> in_steps_;
+  /// Those whose times are used, the least oversubscribed first unless they are `trusted_`.
+  std::vector<const Census*> timed_;
+  bool trusted_ = true;
+  std::vector<Busy> busy_;
+};
+
+}  // namespace fabrisim::scaling

@@ -1,0 +1,155 @@
+#include "mpi_replay/workloads/model_file/formulas.hpp"
+
+#include <muParser.h>
+
+#include <cmath>
+#include <map>
+#include <regex>
+
+#include "mpi_replay/workloads/generators.hpp"
+#include "sim/error.hpp"
+#include "sim/text.hpp"
+#include "sim/units/quantity.hpp"
+
+namespace fabrisim::model_file {
+namespace {
+
+const std::regex& number_with_unit() {
+  static const std::regex pattern(
+      R"((^|[^\w.])((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?: |\xC2\xA0|\xE2\x80\xAF)*((?![eE][-+]?\d)[A-Za-z\xC2\xB5\xCE\xBC]+))");
+  return pattern;
+}
+
+std::optional<Time> unit_of_time(const std::string& unit) {
+  try {
+    return parse_time("1 " + unit);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+/// Each unit becomes a factor. That of a time includes the variable `s`.
+std::string without_units(std::string text) {
+  std::string plain;
+  for (std::smatch found; std::regex_search(text, found, number_with_unit()); text = found.suffix()) {
+    const std::optional<Time> time = unit_of_time(found[3]);
+    const std::string factor =
+        time ? fmt::format("{}*s", to_seconds(*time)) : std::to_string(parse_bytes("1 " + found.str(3)).count());
+    plain += fmt::format("{}{}({}*{})", found.prefix().str(), found.str(1), found.str(2), factor);
+  }
+  return plain + text;
+}
+
+double side_of_grid(double ranks, double axes, double which) {
+  if (!(ranks >= 1 && ranks <= rank_limit && which >= 1 && which <= axes && axes <= 8))
+    throw InputError("side(N, AXES, I) needs N from 1 to {}, and I from 1 to AXES, which is at most 8", rank_limit);
+  // A formula may be evaluated for each of a million ranks.
+  thread_local std::map<std::pair<std::uint32_t, std::size_t>, std::vector<std::uint32_t>> known;
+  const auto [entry, is_new] = known.try_emplace({std::lround(ranks), std::lround(axes)});
+  if (is_new) entry->second = near_cube(entry->first.first, entry->first.second);
+  return entry->second[static_cast<std::size_t>(std::lround(which) - 1)];
+}
+
+}  // namespace
+
+struct Formulas::State {
+  struct Variable {
+    double value = 0;
+    bool is_time = false;
+    bool depends_on_rank = false;
+  };
+
+  /// A time doubles when every time in it does, and a plain number stays.
+  Quantity evaluate(const std::string& text, const std::vector<double*>& times) const {
+    const double number = parser.Eval();
+    if (!std::isfinite(number)) throw InputError("`{}` has no finite value", text);
+    if (times.empty() || number == 0) return {number};
+    for (double* const time : times) *time *= 2;
+    const double ratio = parser.Eval() / number;
+    for (double* const time : times) *time /= 2;
+    if (std::abs(ratio - 1) > 1e-9 && std::abs(ratio - 2) > 1e-9)
+      throw InputError("`{}` mixes times with plain numbers; give each time a unit", text);
+    return {number, ratio > 1.5};
+  }
+
+  mu::Parser parser;
+  std::map<std::string, Variable> variables;
+};
+
+Formulas::Formulas() : state_(std::make_unique<State>()) {
+  mu::Parser& parser = state_->parser;
+  parser.ClearFun();
+  parser.ClearConst();
+  using Unary = double (*)(double);
+  using Binary = double (*)(double, double);
+  for (const auto& [name, function] : std::to_array<std::pair<const char*, Unary>>({{"abs", std::fabs},
+                                                                                    {"ceil", std::ceil},
+                                                                                    {"floor", std::floor},
+                                                                                    {"log2", std::log2},
+                                                                                    {"round", std::round},
+                                                                                    {"sqrt", std::sqrt}}))
+    parser.DefineFun(name, function);
+  parser.DefineFun("min", Binary{std::fmin});
+  parser.DefineFun("max", Binary{std::fmax});
+  parser.DefineFun("side", side_of_grid, false);
+  // Unlike C's, it is never negative, so that it wraps a rank.
+  parser.DefineOprt("%", Binary{[](double a, double b) { return a - b * std::floor(a / b); }}, mu::prMUL_DIV);
+  define("s", {1, true});
+  define("true", {1});
+  define("false", {0});
+}
+
+Formulas::~Formulas() = default;
+
+double& Formulas::define(const std::string& name, Quantity value, bool depends_on_rank) {
+  static const std::regex word("[a-z][a-z0-9_]{0,63}");
+  if (name.size() > 64 || !std::regex_match(name, word))
+    throw InputError("the name '{}' must be a letter and up to 63 more letters, digits or _", name);
+  if (state_->variables.contains(name) || state_->parser.GetFunDef().contains(name))
+    throw InputError("the name {} is taken; choose another", name);
+  double& variable = (state_->variables[name] = {value.number, value.is_time, depends_on_rank}).value;
+  state_->parser.DefineVar(name, &variable);
+  return variable;
+}
+
+void Formulas::forget(const std::string& name) {
+  state_->parser.RemoveVar(name);
+  state_->variables.erase(name);
+}
+
+Formulas::Compiled Formulas::compile(const std::string& text) {
+  static const std::regex assignment("(^|[^=!<>])=($|[^=])");
+  if (text.size() > 1000) throw InputError("a formula is past the limit of 1,000 characters");
+  if (trim(text).empty()) throw InputError("it has no value");
+  if (std::regex_search(text, assignment)) throw InputError("`{}` has a single =; compare with ==", text);
+  Compiled compiled;
+  std::vector<double*> times;
+  try {
+    state_->parser.SetExpr(lower(without_units(text)));
+    for (const auto& [name, place] : state_->parser.GetUsedVar()) {
+      const auto found = state_->variables.find(name);
+      if (found == state_->variables.end()) {
+        std::vector<std::string> known;
+        for (const auto& [other, variable] : state_->variables) known.push_back(other);
+        throw InputError("`{}` uses {}, which is not defined above; the nearest name is {}", text, name,
+                         nearest(name, known));
+      }
+      if (found->second.is_time) times.push_back(&found->second.value);
+      compiled.depends_on_rank = compiled.depends_on_rank || found->second.depends_on_rank;
+    }
+    state_->parser.Eval();
+  } catch (const mu::ParserError& error) {
+    throw InputError("`{}` is no formula: {}", text, error.GetMsg().substr(0, error.GetMsg().find(" at position")));
+  }
+  if (state_->parser.GetNumResults() != 1)
+    throw InputError("the comma in `{}` is ambiguous; use a decimal point and no thousands separator", text);
+  compiled.evaluate = [this, text, times] { return state_->evaluate(text, times); };
+  return compiled;
+}
+
+bool Formulas::has_time_unit(const std::string& text) {
+  std::smatch found;
+  return text.size() <= 1000 && std::regex_search(text, found, number_with_unit()) && unit_of_time(found[3]);
+}
+
+}  // namespace fabrisim::model_file

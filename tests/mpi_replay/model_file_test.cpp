@@ -1,0 +1,105 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "support/fixtures.hpp"
+
+namespace fabrisim {
+namespace {
+
+std::unique_ptr<Workload> model_of(const std::string& text, const std::string& options) {
+  const Folder folder;
+  return load_workload(folder.write("m.yaml", text) + ":" + options);
+}
+
+TEST(ModelFile, AHaloIsTheGeneratorsHalo) {
+  const auto model = model_of(R"(parameters: {size: 1 KiB}
+grid: {axes: [x, y, z], wrap: [x, y, z]}
+steps:
+  - repeat: 3
+    steps: [{compute: 5 us, exchange: size}, allreduce: 8]
+)",
+                              "ranks=27,size=3 kB");
+  const System system = plain_system(one_switch);
+  const Result own = run_on(system, *model);
+  const Result generated = run_on(system, "halo3d:ranks=27,size=3000,iterations=3,compute=5us");
+  EXPECT_EQ(own.p2p.bytes, generated.p2p.bytes);
+  EXPECT_EQ(own.total_messages(), generated.total_messages());
+  EXPECT_NEAR(own.time.real() / generated.time.real(), 1, 0.05);
+}
+
+TEST(ModelFile, CountsFollowFromTheSteps) {
+  const auto model = model_of(R"(grid: {axes: [x, y], lengths: [ranks / 4, 4]}
+roles: {io: {where: rank % 4 == 0}}
+communicators: {rows: x}
+steps:
+  - repeat: 40
+    steps:
+      - exchange: {xy: 1}
+      - {repeat: 1/20, send: 1000, to: x, to_role: io}
+  - {for: {level: [0, 2]}, exchange: {+y: 100 * 2^level}}
+  - {scattered: 7, peers: ranks - 1}
+  - {bcast: 8, on: rows, root: 3, blocking: false}
+  - {role: io, compute: (position == 2) * 1 ms, barrier: 0}
+)",
+                              "ranks=12");
+  const Result result = run_on(plain_system(one_switch), *model);
+  const std::int64_t diagonals = std::int64_t{4} * 2 * 3;
+  EXPECT_EQ(result.p2p.bytes.count(), 40 * diagonals + std::int64_t{2 * 9 * 1000 + 9 * 700 + 12 * 11 * 7});
+  EXPECT_EQ(result.unreceived.count.messages, 0);
+  for (RankId rank = 0; rank < 12; ++rank) EXPECT_EQ(result.ranks[rank].compute, microseconds(rank == 8 ? 1000 : 0));
+}
+
+TEST(ModelFile, SkippedIterationsKeepTheCountsOfAnyNest) {
+  Random random(1, 2, 3);
+  for (int trial = 0; trial < 6; ++trial) {
+    const std::string text =
+        fmt::format(R"(grid: {{axes: [x], wrap: [x]}}
+parameters: {{n: 60}}
+steps:
+  - repeat: {}
+    steps:
+      - repeat: n
+        steps:
+          - {{compute: 20 us, exchange: 64}}
+          - repeat: {}/{}
+            steps: [{{repeat: 3/2, exchange: {{+x: 8}}}}, allreduce: 8]
+      - barrier: 0
+)",
+                    between(random, 1, 3),  between(random, 1, 5), between(random, 1, 3));
+    System system = plain_system(one_switch);
+    const Result exact = run_on(system, *model_of(text, "ranks=6"));
+    const Result quick = simulate(Scenario{.machine = system.config.use_model(NetworkModel::hybrid), .workload = model_of(text, "ranks=6,n=6e6")});
+    EXPECT_GT(quick.shortcuts.skipped_iterations, 0) << text;
+    EXPECT_EQ(quick.p2p.bytes, exact.p2p.bytes * 100'000) << text;
+    EXPECT_NEAR(quick.time.real() / exact.time.real(), 100'000, 1000) << text;
+  }
+}
+
+TEST(ModelFile, AMistakeNamesItsLine) {
+  for (const auto& [step, words] :
+       std::vector<std::pair<std::string, std::string>>{{"compute: 50", "unit of time"},
+                                                        {"compute: 1 us + 3", "mixes"},
+                                                        {"allreduce: 8 us", "is a time"},
+                                                        {"allreduce: rank", "same for all"},
+                                                        {"alreduce: 8", "allreduce"},
+                                                        {"exchange: 8", "needs a grid"},
+                                                        {"{allreduce: 8, bcast: 8}", "one call"},
+                                                        {"{bcast: 8, root: 4}", "0 to 3"},
+                                                        {"{send: 8, to: rank + 1}", "on rank 3"},
+                                                        {"{send: 8, to: rank = 1}", "=="},
+                                                        {"{allreduce: max(8, ranks)}", "allreduce"},
+                                                        {"allreduce: 1,024", "comma"},
+                                                        {"allreduce: 8 / (ranks - 4)", "finite"},
+                                                        {"allreduce: rnaks", "ranks"},
+                                                        {"{barrier: 0, on: rows}", "no communicator"},
+                                                        {"{for: {i: [0, 1e9]}, barrier: 0}", "limit"}}) {
+    EXPECT_EQ(lacks(error_of([&, line = step] { model_of("steps:\n  - barrier: 0\n  - " + line + "\n", "ranks=4"); }),
+                    {"m.yaml:3", words}),
+              "");
+  }
+  EXPECT_EQ(lacks(error_of([] { load_workload("fft:ranks=4,compute=5"); }), {"compute", "unit of time"}), "");
+  EXPECT_EQ(lacks(error_of([] { load_workload("fft:ranks=4,sise=5"); }), {"sise", "size"}), "");
+}
+
+}  // namespace
+}  // namespace fabrisim

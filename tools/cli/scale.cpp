@@ -1,0 +1,36 @@
+#include "mpi_replay/scaling/fit_model.hpp"
+#include "tools/cli/scenario_options.hpp"
+#include "tools/report/reports.hpp"
+
+namespace fabrisim {
+namespace {
+
+Report run_scale(const Arguments& arguments) {
+  const std::string path = arguments.text("-o");
+  if (!lower(path).ends_with(".yaml") && !lower(path).ends_with(".yml"))
+    throw InputError("-o {}: a model file's name ends in .yaml", path);
+  std::vector<std::shared_ptr<const Workload>> traces;
+  for (const std::string& text : arguments.all("TRACE")) traces.push_back(workload_from(arguments, text));
+  const ScaledModel model = scale(traces, arguments.has("--weak"));
+  Report report = report_of(model);
+  report.files[path] = model.file;
+  report.text += fmt::format("\nWrote {}, of {}\n", path, counted(std::ranges::count(model.file, '\n'), "line"));
+  return report;
+}
+
+}  // namespace
+
+Command scale_command() {
+  using enum Option::Kind;
+  return {"scale",
+          "Make a model for any rank count from a few small recordings",
+          "scale melt-8 melt-16 melt-27 -o melt.yaml",
+          with_region_options({{"TRACE", "", "Recordings of one program with different rank counts", repeated},
+                               {"-o", "MODEL.yaml", "The model file", required},
+                               {"--weak", "", "A single recording scales weakly: each rank keeps its work", flag}}),
+          run_scale,
+          Keeps::nothing,
+          {std::string(scaling::model_signature)}};
+}
+
+}  // namespace fabrisim
