@@ -8,7 +8,7 @@
 namespace fabrisim {
 
 FabricBatches::FabricBatches(const Context& context, Links& links, Switches& switches, Nics& nics,
-                             CongestionControl* control)
+                             EndpointControl* control)
     : wiring_(context.wiring),
       engine_(context.engine),
       links_(links),
@@ -217,7 +217,8 @@ void FabricBatches::prefetch_nic_wakes(Events batch, std::vector<Slot>& ending) 
     const NicId id = wiring_.nic_at(event->tie.port());
     const Output& output = links_.output(event->tie.port());
     if (const Slot departing = nics_.nics_[id].departing; departing != no_slot) ending.push_back(departing);
-    if (output.waiting == 0) continue;
+    // The channel after the injection queues is that of control packets.
+    if (output.waiting == 0 || output.first_in_turn(output.waiting) >= nics_.queues_) continue;
     const auto& turns = nics_.turns_of(id, output.first_in_turn(output.waiting));
     prefetch(nics_.flows_[found[count++] = turns.front()]);
     prefetch(nics_.flows_[turns.back()]);
@@ -228,14 +229,14 @@ void FabricBatches::prefetch_nic_wakes(Events batch, std::vector<Slot>& ending) 
     const Packet& header = injection.header;
     if (control_ != nullptr) prefetch_bucket(control_->pairs_, pack(header.source, header.destination));
     if (injection.bytes > nics_.packet_.payload) continue;
-    prefetch_bucket(nics_.flow_of_, Nics::flow_key(header.source, header.destination, injection.bulk));
+    prefetch_bucket(nics_.flow_of_, Nics::flow_key(injection));
     if (injection.handle != no_slot) ending.push_back(injection.handle);
   }
 }
 
 void FabricBatches::prefetch_windows(Events acknowledgements) const {
   for (const Event* const event : acknowledgements) {
-    const auto& ack = event->payload.view<CongestionControl::Acknowledgement>();
+    const auto& ack = event->payload.view<EndpointControl::Acknowledgement>();
     prefetch_bucket(control_->pairs_, pack(ack.from, ack.to));
   }
 }

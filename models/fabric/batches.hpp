@@ -16,7 +16,7 @@ namespace fabrisim {
 class FabricBatches : public Pinned {
  public:
   /// Gives the engine its batch handlers and prefetchers. `control` may be null.
-  FabricBatches(const Context& context, Links& links, Switches& switches, Nics& nics, CongestionControl* control);
+  FabricBatches(const Context& context, Links& links, Switches& switches, Nics& nics, EndpointControl* control);
 
   /// For the transport's prefetcher of the NICs' wake events. Appends the handles of the messages whose last packet
   /// these will send, or whose departure they will report.
@@ -50,7 +50,7 @@ class FabricBatches : public Pinned {
   Links& links_;
   Switches& switches_;
   Nics& nics_;
-  const CongestionControl* control_;
+  const EndpointControl* control_;
   bool has_feedback_;
   /// The machine's state is far beyond any cache, so even a second pass over a batch pays.
   bool is_large_;

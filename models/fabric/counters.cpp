@@ -32,6 +32,9 @@ void NetworkCounters::add(const NetworkCounters& other, std::int64_t times) {
   packets += other.packets * times;
   adaptive_packets += other.adaptive_packets * times;
   switch_crossings += other.switch_crossings * times;
+  trimmed += other.trimmed * times;
+  retransmitted += other.retransmitted * times;
+  paused_ns += other.paused_ns * times;
   busiest_nic += other.busiest_nic * times;
   merge_by_port(link_bytes, other.link_bytes, times);
   merge_by_port(neighbours_link_bytes, other.neighbours_link_bytes, times);

@@ -30,6 +30,11 @@ struct NetworkCounters {
   std::int64_t switch_crossings = 0;
   /// The longest that one NIC was occupied with sending messages, or with receiving them, in any job.
   Time busiest_nic{};
+  /// Of all jobs.
+  std::int64_t trimmed = 0;
+  std::int64_t retransmitted = 0;
+  /// Summed over all links and priorities that PFC has paused, which may pass what a Time holds.
+  std::int64_t paused_ns = 0;
   /// Wire bytes by PortId.
   std::vector<Bytes> link_bytes{};
   /// The same of all its neighbours; empty if it has none.
@@ -45,8 +50,8 @@ struct NetworkCounters {
   /// Adds what grows with time, so many times, of another stretch of the same run.
   void add(const NetworkCounters& other, std::int64_t times);
   void fields(auto& pass) {
-    pass(packets, adaptive_packets, switch_crossings, busiest_nic, link_bytes, neighbours_link_bytes, stalled,
-         peak_queue, leading_links);
+    pass(packets, adaptive_packets, switch_crossings, busiest_nic, trimmed, retransmitted, paused_ns, link_bytes,
+         neighbours_link_bytes, stalled, peak_queue, leading_links);
   }
 };
 

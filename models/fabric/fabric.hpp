@@ -1,8 +1,7 @@
 #pragma once
 
 #include "models/fabric/batches.hpp"
-#include "models/fabric/nics.hpp"
-#include "models/fabric/switches.hpp"
+#include "models/fabric/switch_reductions.hpp"
 
 namespace fabrisim {
 
@@ -11,15 +10,17 @@ class Fabric {
  public:
   Fabric(Context& context, std::uint64_t seed, const Sharing& sharing = {})
       : links_(context, sharing),
-        control_(context.machine.congestion_control
-                     ? std::make_unique<CongestionControl>(context.machine, *context.machine.congestion_control,
-                                                           context.engine)
-                     : nullptr),
+        control_(
+            context.machine.congestion_control.kind == CongestionControlSpec::Kind::endpoint
+                ? std::make_unique<EndpointControl>(context.machine, context.machine.congestion_control, context.engine)
+                : nullptr),
         trains_(context, context.machine.model == NetworkModel::hybrid && !sharing.neighbours,
                 control_ ? std::optional(control_->window()) : std::nullopt),
         switches_(context, links_, control_.get(), sharing, trains_, seed),
-        nics_(context, links_, trains_, control_.get()),
-        batches_(context, links_, switches_, nics_, control_.get()) {}
+        nics_(context, links_, trains_, control_.get(), seed),
+        batches_(context, links_, switches_, nics_, control_.get()) {
+    if (context.machine.offload) reductions_.emplace(context, links_, switches_, nics_, trains_.limit());
+  }
 
   Trains& trains() { return trains_; }
   [[nodiscard]] const Trains& trains() const { return trains_; }
@@ -28,14 +29,23 @@ class Fabric {
   [[nodiscard]] const Links& links() const { return links_; }
   [[nodiscard]] const Switches& switches() const { return switches_; }
   [[nodiscard]] const FabricBatches& batches() const { return batches_; }
+  SwitchReductions* reductions() { return reductions_ ? &*reductions_ : nullptr; }
+
+  void count_into(NetworkCounters& counters) const {
+    links_.count_into(counters);
+    counters.trimmed = switches_.trimmed();
+    counters.retransmitted = nics_.retransmitted();
+    counters.paused_ns = switches_.pauses() ? switches_.pauses()->paused_ns() : 0;
+  }
 
  private:
   Links links_;
-  std::unique_ptr<CongestionControl> control_;
+  std::unique_ptr<EndpointControl> control_;
   Trains trains_;
   Switches switches_;
   Nics nics_;
   FabricBatches batches_;
+  std::optional<SwitchReductions> reductions_;
 };
 
 }  // namespace fabrisim

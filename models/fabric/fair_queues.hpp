@@ -19,6 +19,8 @@ struct alignas(64) Buffered {
   std::uint32_t route = 0;
   /// A packet that has been alone in its queue is not listed with its input.
   bool listed = false;
+  /// It takes no room in its input's buffer.
+  bool is_detached = false;
 };
 
 /// One queue: the first packets of the inputs whose turns are next and last.
@@ -52,6 +54,13 @@ class FairQueues {
     }
     pool_[slot].listed = true;
     return pool_[slot];
+  }
+
+  /// For a queue that serves its packets in the order of their arrival, and takes no `push`.
+  Buffered& push_back(FairQueue& queue, const Packet& packet, PortId input, Time ready) {
+    const Slot slot = pool_.emplace(packet, input, ready);
+    (queue.first == no_slot ? queue.first : pool_[queue.last].next_input) = slot;
+    return pool_[queue.last = slot];
   }
 
   [[nodiscard]] const Buffered& front(const FairQueue& queue) const { return pool_[queue.first]; }

@@ -34,7 +34,8 @@ template <class Routed, class Undecided>
   const auto& packet = arrival.payload.view<Packet>();
   if (links_.open(arrival.unit)) open_queues(arrival.unit);
   if (const Exit exit = exits_[packet.destination]; exit.owner == arrival.unit) {
-    routed(Hop{exit.port, packet.route, 0});
+    routed(Hop{exit.port, packet.route,
+               static_cast<std::uint8_t>(packet.transport().is_control() ? links_.first_control_channel() : 0)});
     return;
   }
   const Crossing crossing = crossing_of(arrival);
@@ -49,7 +50,7 @@ template <class Routed, class Undecided>
 
 [[gnu::always_inline]] inline bool Switches::add_load(const Event& arrival, const Hop& hop) {
   const auto& packet = arrival.payload.view<Packet>();
-  crossings_ += packet.cross_traffic ? 0 : links_.packets_in(size_of(packet));
+  crossings_ += packet.cross_traffic || !packet.is_data() ? 0 : links_.packets_in(size_of(packet));
   Output& output = links_.output(hop.port);
   output.load += links_.room_for(packet);
   return all_of(output.busy_until <= arrival.time, output.waiting == 0,
@@ -67,17 +68,35 @@ template <class Routed, class Undecided>
     slip(arrival, hop);
     return;
   }
+  if (!links_.has_credits()) [[unlikely]] {
+    enqueue_without_credits(arrival, hop);
+  } else if (Buffered& item = enqueue(packet, arrival.tie.port(), hop);
+             control_ != nullptr && control_->isolates(output)) {
+    item.is_detached = true;
+    consume(arrival);
+  }
+  wake_or_serve(output, arrival.unit);
+}
+
+[[gnu::always_inline]] inline Buffered& Switches::enqueue(const Packet& packet, PortId input, const Hop& hop) {
+  Output& output = links_.output(hop.port);
   VirtualChannel& channel = links_.channel(output, hop.channel);
-  queues_.push(channel.queue, output.first_channel + hop.channel, packet, arrival.tie.port(), arrival.time).route =
-      hop.route;
+  Buffered& item = links_.has_credits()
+                       ? queues_.push(channel.queue, output.first_channel + hop.channel, packet, input, engine_.now())
+                       : queues_.push_back(channel.queue, packet, input, engine_.now());
+  item.route = hop.route;
   channel.queued += links_.room_for(packet);
   observers_.notify<&PacketObserver::on_enqueue>(hop.port, links_.room_for(packet));
   output.waiting |= 1U << hop.channel;
   if (links_.is_train(size_of(packet))) output.carries_trains = true;
-  if (output.busy_until > arrival.time) {
-    links_.wake_when_free(output, arrival.unit, events_.wake);
+  return item;
+}
+
+[[gnu::always_inline]] inline void Switches::wake_or_serve(Output& output, SwitchId here) {
+  if (output.busy_until > engine_.now()) {
+    links_.wake_when_free(output, here, events_.wake);
   } else if (!output.wake_pending) {
-    serve(output, arrival.unit);
+    serve(output, here);
   }
 }
 
@@ -95,8 +114,10 @@ template <class Routed, class Undecided>
   const Bytes room = links_.room_for(packet);
   sent.route = leaving.route;
   sent.longest_wait = leaving.longest_wait;
-  if (control_ != nullptr && output.to_nic) control_->acknowledge(packet, room, output);
-  Credit& credit = links_.return_credit(leaving.input, room, packet.channel,
+  if (control_ != nullptr && output.to_nic && packet.is_data()) control_->acknowledge(packet, room, output);
+  // Without credits, only congestion feedback goes back.
+  if (leaving.is_detached || (!links_.has_credits() && !output.sends_feedback)) return;
+  Credit& credit = links_.return_credit(leaving.input, links_.has_credits() ? room : Bytes(), packet.channel,
                                         gone + links_.credit_delay(leaving.input, size_of(packet)));
   if (output.sends_feedback && packet.hops > 1) {
     credit.exit = links_.port_of(output);

@@ -19,15 +19,21 @@ Links::Links(Context& context, const Sharing& sharing)
       most_room_(full_packet_ * Trains::room_of(context.machine)),
       channels_in_class_(context.machine.routing->traits().channels),
       first_nic_port_(context.wiring.port_of_nic(0)),
-      channels_at_switch_(channels_in_class_ * (sharing.classes ? 2 : 1)),
-      channels_at_nic_(context.machine.nic.injection_queues),
+      first_control_channel_(channels_in_class_ * (sharing.classes ? 2 : 1)),
+      has_credits_(context.machine.has_credits()),
+      stores_(context.machine.switches.stores),
+      channels_at_switch_(first_control_channel_ + (context.machine.has_control_packets() ? channels_in_class_ : 0)),
+      channels_at_nic_(context.machine.nic.injection_queues + (context.machine.has_control_packets() ? 1 : 0)),
       is_open_(context.wiring.units()),
       outputs_(engine_, context.wiring.ports()),
       channels_(engine_, first_channel(context.wiring.ports())),
       cross_traffic_bytes_(context.by_port<Bytes>(sharing.neighbours)) {
   const Machine& machine = context.machine;
+  if (std::max(channels_at_switch_, channels_at_nic_) > 32)
+    throw InputError(
+        "the routing, the traffic classes and the control packets need more than the limit of 32 virtual channels");
   for (const LinkSpec& link : machine.links) {
-    const double round_trip = link.bytes_in_round_trip(machine.switches.latency);
+    const double round_trip = has_credits_ ? link.bytes_in_round_trip(machine.switches.latency) : 0;
     timings_.push_back({1e12 / link.bandwidth.bytes_per_s,
                         link.latency,
                         Bytes(std::llround(std::min(round_trip, buffer_.real()))),
@@ -49,7 +55,10 @@ void Links::set_up(UnitId unit) {
     output.link_class = machine_.class_at(port);
     output.first_channel = first_channel(port);
     output.sends_feedback = traits.uses_feedback && wiring.joins_switches(port) && machine_.routing->watches(port);
-    output.bubble_channels = traits.bubble && wiring.joins_switches(port) ? 3U | 3U << channels_in_class_ : 0;
+    output.spends_credits = has_credits_ && !output.to_nic;
+    const bool has_bubble = traits.bubble && has_credits_ && wiring.joins_switches(port);
+    for (std::uint32_t ring = 0; has_bubble && ring < channels_at_switch_; ring += channels_in_class_)
+      output.bubble_channels |= 3U << ring;
   }
   for (std::uint32_t id = first_channel(first); id < first_channel(end); ++id)
     channels_.construct(id).credits = static_cast<std::int32_t>(buffer_.count());

@@ -42,6 +42,8 @@ struct alignas(64) Output {
   bool sends_feedback = false;
   /// Trains wait for it, or were the last that it sent.
   bool carries_trains = false;
+  /// What it sends uses up credits.
+  bool spends_credits = false;
 
   /// The channel that round-robin would serve first, of those whose bits are set.
   [[nodiscard]] std::uint32_t first_in_turn(std::uint32_t channels) const {
@@ -78,21 +80,25 @@ struct LinkEvents {
   EventKind credit{};
   EventKind wake{};
   EventKind arrival{};
+  /// In place of an arrival, for a packet of a reduction in the switches.
+  EventKind reduction{};
 };
 
 /// Every link's state, and the two things that cross a link: packets forwards and credits back.
 ///
 /// Each direction has a bandwidth and a latency, and sends one packet at a time. Flow control is by credits, in bytes
 /// for each virtual channel, as Dally and Towles (2004) describe it: a packet starts only if the far buffer has room
-/// for all of it. A NIC takes whatever its link delivers, so links to NICs need no credits.
+/// for all of it. A NIC takes whatever its link delivers, so links to NICs need no credits. With PFC or trimming no
+/// link spends credits; a pause takes them all away, and its end brings them back.
 ///
-/// Limits: credits take no bandwidth, and there are no bit errors and no retransmissions.
+/// Limits: credits and pauses take no bandwidth, and there are no bit errors.
 class Links {
  public:
   Links(Context& context, const Sharing& sharing);
 
   void deliver_to_switches(LinkEvents events) { events_[0] = events; }
   void deliver_to_nics(LinkEvents events) { events_[1] = events; }
+  void deliver_reductions(EventKind kind) { events_[0].reduction = events_[1].reduction = kind; }
 
   /// Sets up a unit's outputs, unless that has been done; returns whether it had not. Call it before any other use of
   /// them. So a small job on a large machine pays only for the switches that it crosses.
@@ -118,6 +124,9 @@ class Links {
   [[nodiscard]] PortId port_of(const Output& output) const { return outputs_.index_of(output); }
   /// The virtual channels that each traffic class has on a link between switches.
   [[nodiscard]] std::uint32_t channels_in_class() const { return channels_in_class_; }
+  /// The first of the channels that control packets have on a switch's links, after those of the traffic classes.
+  [[nodiscard]] std::uint32_t first_control_channel() const { return first_control_channel_; }
+  [[nodiscard]] bool has_credits() const { return has_credits_; }
   /// The bytes that a link has outstanding while it streams freely, and an output's load beyond that.
   [[nodiscard]] Bytes in_flight(const Output& output) const { return timings_[output.link_class].in_flight; }
   [[nodiscard]] Bytes backlog(const Output& output) const { return std::max(Bytes(), output.load - in_flight(output)); }
@@ -171,6 +180,11 @@ class Links {
     Output& back = outputs_[input];
     return post_to_peer(back, when + timings_[back.link_class].latency, &LinkEvents::credit)
         .payload.emplace(Credit{static_cast<std::int32_t>(bytes.count()), index});
+  }
+
+  /// Stops the sender on `input` from using a channel, or lets it go on.
+  void pause(PortId input, std::uint32_t index, bool paused) {
+    return_credit(input, paused ? Bytes() - buffer_ : buffer_, static_cast<std::uint8_t>(index), engine_.now());
   }
 
   /// Adds the event's credit to the output that it is for, and returns that.
@@ -241,14 +255,14 @@ class Links {
   }
   /// The channel whose buffer a bubble channel uses: the first of its class.
   [[nodiscard]] std::uint8_t ring_channel(std::uint32_t index) const {
-    return static_cast<std::uint8_t>(index < channels_in_class_ ? 0 : channels_in_class_);
+    return static_cast<std::uint8_t>(index / channels_in_class_ * channels_in_class_);
   }
 
   [[gnu::always_inline]] Packet& put_on_wire(Output& output, const Packet& packet, Bytes size, std::uint8_t index,
                                              Passage passage, Time busy_until) {
     output.carried += size;
     if (packet.cross_traffic) cross_traffic_bytes_[port_of(output)] += size;
-    if (output.to_nic) {
+    if (!output.spends_credits) {
       output.load -= room_for(size);
     } else if (is_bubble(output, index)) {
       index = ring_channel(index);
@@ -258,14 +272,22 @@ class Links {
     }
     const Time latency = timings_[output.link_class].latency_to[output.to_nic ? 1 : 0];
     const auto hops = static_cast<std::uint16_t>(packet.hops + (output.to_nic ? 0 : 1));
-    const float distance = packet.distance + static_cast<float>(latency.count());
-    const Time arrival = (output.to_nic ? passage.tail : passage.head) + latency;
-    Packet& sent = post_to_peer(output, arrival, &LinkEvents::arrival).payload.emplace(packet);
+    const Time stored = stores_ && !output.to_nic ? passage.tail - passage.head : Time();
+    Time arrival = (output.to_nic ? passage.tail : passage.head + stored) + latency;
+    float distance = packet.distance;
+    EventKind LinkEvents::*kind = &LinkEvents::arrival;
+    if (!packet.has_transport) [[likely]] {
+      distance += static_cast<float>((latency + stored).count());
+    } else if (packet.transport().kind == TransportHeader::Kind::reduction) {
+      kind = &LinkEvents::reduction;
+      arrival += output.to_nic ? Time() : machine_.offload.value().hop_latency;
+    }
+    Packet& sent = post_to_peer(output, arrival, kind).payload.emplace(packet);
     sent.wire_bytes = static_cast<std::uint32_t>(size.count());
-    sent.tail_lag = static_cast<std::uint32_t>((passage.tail - passage.head).count());
+    sent.tail_lag = static_cast<std::uint32_t>((passage.tail - passage.head - stored).count());
     sent.distance = distance;
     sent.hops = hops;
-    sent.channel = index & 0x3fU;
+    sent.channel = index & 0x1fU;
     observers_.notify<&PacketObserver::on_transmit>(port_of(output), sent, busy_until);
     return sent;
   }
@@ -283,6 +305,9 @@ class Links {
   Bytes most_room_;
   std::uint32_t channels_in_class_;
   PortId first_nic_port_;
+  std::uint32_t first_control_channel_;
+  bool has_credits_;
+  bool stores_;
   std::uint32_t channels_at_switch_;
   std::uint32_t channels_at_nic_;
   std::array<LinkEvents, 2> events_;

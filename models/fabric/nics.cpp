@@ -4,7 +4,7 @@
 
 namespace fabrisim {
 
-Nics::Nics(const Context& context, Links& links, Trains& trains, CongestionControl* control)
+Nics::Nics(const Context& context, Links& links, Trains& trains, EndpointControl* control, std::uint64_t seed)
     : wiring_(context.wiring),
       packet_(context.machine.packet),
       routing_(*context.machine.routing),
@@ -18,11 +18,17 @@ Nics::Nics(const Context& context, Links& links, Trains& trains, CongestionContr
       trains_(trains),
       slipped_(engine_.add_handler<&Nics::on_slipped>(this)),
       nics_(context.by_nic<Nic>()),
-      turns_(context.by_nic<Chain<Flow>>(queues_)) {
+      turns_(context.by_nic<Chain<Flow>>(queues_)),
+      control_packets_(context.by_nic<Chain<Waiting>>(context.machine.has_control_packets() ? 1 : 0)) {
   events_ = {engine_.add_handler<&Nics::on_credit>(this), engine_.add_handler<&Nics::on_wake>(this),
              engine_.add_handler<&Nics::on_arrival>(this)};
   links.deliver_to_nics(events_);
-  if (control != nullptr) control->on_reopening([this](NicId from, NicId to) { on_reopening(from, to); });
+  const auto reopen = [this](NicId from, NicId to) { on_reopening(from, to); };
+  if (control != nullptr) control->on_reopening(reopen);
+  if (context.machine.has_control_packets() || context.machine.steering.entropies > 0) {
+    senders_.emplace(context, seed, Senders::Nic{reopen, [this](const Packet& packet) { resend(packet); }});
+    receivers_.emplace(context, [this](const Packet& packet) { send_control(packet); });
+  }
   nics_.each([&](NicId nic) { nics_[nic].unit = context.unit_of_nic(nic); });
 }
 
@@ -46,8 +52,10 @@ std::uint8_t Nics::queue_for(const Packet& header) {
 }
 
 bool Nics::admit(const Injection& injection, Bytes size) {
-  return control_ == nullptr ||
-         control_->admit(injection.header.source, injection.header.destination, links_.room_for(size));
+  const Packet& header = injection.header;
+  if (!header.is_data()) return true;
+  return (!senders_ || senders_->admit(header.source, header.destination)) &&
+         (control_ == nullptr || control_->admit(header.source, header.destination, links_.room_for(size)));
 }
 
 void Nics::inject(Injection&& injection) {
@@ -58,18 +66,22 @@ void Nics::inject(Injection&& injection) {
   header.adaptive = header.adaptive && adapts_ && (injection.bulk || ordered_ != SteeringSpec::Ordered::fixed);
   header.per_flow = header.adaptive && !injection.bulk && ordered_ == SteeringSpec::Ordered::per_flow;
   const std::uint8_t queue = queue_for(header);
+  if (senders_ && header.is_data()) senders_->expect(id, header.destination, packet_.all_on_wire(injection.bytes));
   if (is_idle(id)) {
     const Bytes size = next_size(injection);
     if (links_.has_room(output, queue, size) && admit(injection, size) &&
         send_packet(nics_[id], output, injection, size, queue))
       return;
   }
-  if (output.carries_trains && header.tiny && trains_.are_enabled() &&
-      !flow_of_.contains(flow_key(id, header.destination, injection.bulk))) {
+  if (output.carries_trains && header.tiny && trains_.are_enabled() && !flow_of_.contains(flow_key(injection))) {
     slip(id, output, injection, queue);
     return;
   }
-  const auto [found, fresh] = flow_of_.try_emplace(flow_key(id, header.destination, injection.bulk));
+  enqueue(id, output, injection, queue);
+}
+
+void Nics::enqueue(NicId id, Output& output, const Injection& injection, std::uint8_t queue) {
+  const auto [found, fresh] = flow_of_.try_emplace(flow_key(injection));
   if (fresh) {
     found.value() = flows_.add({{}, queue});
     give_turn(id, output, found->second);
@@ -81,6 +93,32 @@ void Nics::inject(Injection&& injection) {
   serve(id, output);
 }
 
+void Nics::resend(const Packet& packet) {
+  const Bytes data = std::min(packet_.payload, size_of(packet) - packet_.overhead);
+  senders_.value().expect(packet.source, packet.destination, size_of(packet));
+  enqueue(packet.source, links_.output(wiring_.port_of_nic(packet.source)), {.header = packet, .bytes = data},
+          queue_for(packet));
+}
+
+// Control packets have the channel after the injection queues.
+void Nics::send_control(const Packet& packet) {
+  open(packet.source);
+  Output& output = links_.output(wiring_.port_of_nic(packet.source));
+  control_packets_[packet.source].push(waiting_, waiting_.emplace(Injection{.header = packet, .bytes = {}}));
+  output.waiting |= 1U << queues_;
+  serve(packet.source, output);
+}
+
+void Nics::serve_control(NicId id, Output& output) {
+  const Bytes size = std::min(control_packet, packet_.full());
+  if (output.busy_until > engine_.now() || !links_.has_room(output, queues_, size)) return;
+  Chain<Waiting>& packets = control_packets_[id];
+  output.load += size;
+  links_.transmit(output, waiting_.take(packets.pop(waiting_)).injection.header, size,
+                  static_cast<std::uint8_t>(queues_), Time());
+  if (packets.empty()) output.waiting &= ~(1U << queues_);
+}
+
 void Nics::give_turn(NicId nic, Output& output, Slot flow) {
   turns_of(nic, flows_[flow].queue).push(flows_, flow);
   output.waiting |= 1U << flows_[flow].queue;
@@ -88,8 +126,9 @@ void Nics::give_turn(NicId nic, Output& output, Slot flow) {
 
 void Nics::on_reopening(NicId from, NicId to) {
   Output& output = links_.output(wiring_.port_of_nic(from));
-  for (const bool bulk : {false, true}) {
-    const auto found = flow_of_.find(flow_key(from, to, bulk));
+  for (const Lane lane : {Lane::resent, Lane::ordered, Lane::bulk}) {
+    if (lane == Lane::resent && !senders_) continue;
+    const auto found = flow_of_.find(flow_key(from, to, lane));
     if (found != flow_of_.end() && std::exchange(flows_[found->second].held, false))
       give_turn(from, output, found->second);
   }
@@ -110,14 +149,21 @@ void Nics::on_wake(const Event& event) {
 void Nics::on_arrival(const Event& event) {
   const auto& packet = event.payload.view<Packet>();
   observers_.notify<&PacketObserver::on_receive>(packet);
+  if (packet.has_transport) {
+    packet.transport().kind > TransportHeader::Kind::trimmed ? senders_.value().on_answer(packet)
+                                                             : receivers_.value().on_packet(packet);
+    if (!packet.is_data()) return;
+  }
   (packet.datagram ? datagram_receiver_ : message_receiver_)(packet);
 }
 
 void Nics::serve(NicId id, Output& output) {
   if (!output.is_stalled()) return;
+  const std::uint32_t control = queues_ < 32 ? output.waiting & 1U << queues_ : 0;
+  if (control != 0) serve_control(id, output);
   const std::uint8_t next = output.next_channel;
-  for (std::uint32_t turns = std::rotr(output.waiting, next); turns != 0 && output.busy_until <= engine_.now();
-       turns &= turns - 1) {
+  for (std::uint32_t turns = std::rotr(output.waiting & ~control, next);
+       turns != 0 && output.busy_until <= engine_.now(); turns &= turns - 1) {
     const auto queue = static_cast<std::uint8_t>((std::countr_zero(turns) + next) % 32);
     if (serve_queue(id, output, queue)) output.next_channel = static_cast<std::uint8_t>(queue + 1);
     if (turns_of(id, queue).empty()) output.waiting &= ~(1U << queue);
@@ -138,12 +184,13 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
       continue;
     }
     observers_.notify<&PacketObserver::on_dequeue>(links_.port_of(output), size);
+    const std::uint64_t key = flow_key(injection);
     if (send_packet(nics_[id], output, injection, size, queue)) {
       waiting_.remove(flow.messages.pop(waiting_));
       --nics_[id].backlog;
     }
     if (flow.messages.empty()) {
-      flow_of_.erase(flow_key(id, injection.header.destination, injection.bulk));
+      flow_of_.erase(key);
       flows_.remove(turn);
     } else {
       turns.push(flows_, turn);
@@ -157,6 +204,7 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
                                                     Time end) {
   Packet& header = injection.header;
   const std::int64_t packets = links_.packets_in(size_of(sent));
+  if (senders_ && header.is_data()) senders_->stamp(header, sent);
   nic.worked += links_.wire_time(output, size_of(sent));
   ++transmissions_;
   packets_ += header.cross_traffic ? 0 : packets;

@@ -2,7 +2,8 @@
 
 #include <functional>
 
-#include "models/fabric/congestion_control.hpp"
+#include "models/fabric/endpoint_control.hpp"
+#include "models/fabric/receivers.hpp"
 #include "models/fabric/trains.hpp"
 #include "sim/containers/hash_map.hpp"
 #include "sim/engine/branchless.hpp"
@@ -30,14 +31,15 @@ struct Injection {
 /// A NIC cuts messages into packets as it injects them, and serves its destinations round-robin, packet by packet, as
 /// credits and congestion control allow. With several injection queues, as Blue Gene/Q has (Chen et al., 2011), a
 /// message joins that of the first link it would take in the fabric, so a blocked direction holds up no other.
-/// `MessagePace` limits the rate of messages.
+/// `MessagePace` limits the rate of messages. Where the fabric needs connections, `Senders` and `Receivers` keep them,
+/// and their control packets go before all data.
 ///
 /// Limits: its queues are unbounded, it accepts whatever its link delivers, and its latency is fixed.
 class Nics : public Pinned {
  public:
   using Receiver = std::function<void(const Packet&)>;
 
-  Nics(const Context& context, Links& links, Trains& trains, CongestionControl* control);
+  Nics(const Context& context, Links& links, Trains& trains, EndpointControl* control, std::uint64_t seed);
 
   /// Sets who is called for each packet, once its tail has arrived.
   void deliver_messages_to(Receiver receiver) { message_receiver_ = std::move(receiver); }
@@ -78,6 +80,7 @@ class Nics : public Pinned {
   [[nodiscard]] std::int64_t packets() const { return packets_; }
   /// The packets and trains of all jobs, which is what the run has cost.
   [[nodiscard]] std::int64_t transmissions() const { return transmissions_; }
+  [[nodiscard]] std::int64_t retransmitted() const { return senders_ ? senders_->retransmitted() : 0; }
   [[nodiscard]] std::int64_t adaptive_packets() const { return adaptive_packets_; }
 
  private:
@@ -87,7 +90,9 @@ class Nics : public Pinned {
     Injection injection;
     Slot next = no_slot;
   };
-  /// The waiting messages for one destination, either bulk or not. Flows are what takes turns.
+  /// What a destination's flows hold. The first go first once it may send again.
+  enum class Lane : std::uint8_t { resent, ordered, bulk, reduction };
+  /// The waiting messages of one destination and lane. Flows are what takes turns.
   struct Flow {
     Chain<Waiting> messages;
     std::uint8_t queue = 0;
@@ -103,7 +108,22 @@ class Nics : public Pinned {
     std::uint32_t backlog = 0;
   };
 
-  static std::uint64_t flow_key(NicId from, NicId to, bool bulk) { return pack(from, 2 * to + (bulk ? 1 : 0)); }
+  static std::uint64_t flow_key(NicId from, NicId to, Lane lane) {
+    return pack(from, 4 * to + static_cast<std::uint32_t>(lane));
+  }
+  static std::uint64_t flow_key(const Injection& injection) {
+    const Packet& header = injection.header;
+    const Lane own = injection.bulk ? Lane::bulk : Lane::ordered;
+    return flow_key(header.source, header.destination,
+                    !header.has_transport ? own
+                    : header.is_data()    ? Lane::resent
+                                          : Lane::reduction);
+  }
+  /// Has it wait for its flow's turn.
+  void enqueue(NicId id, Output& output, const Injection& injection, std::uint8_t queue);
+  void resend(const Packet& packet);
+  void send_control(const Packet& packet);
+  void serve_control(NicId id, Output& output);
   void on_credit(const Event& event);
   void on_wake(const Event& event);
   void on_arrival(const Event& event);
@@ -116,6 +136,8 @@ class Nics : public Pinned {
   bool serve_queue(NicId id, Output& output, std::uint8_t queue);
   /// On the wire, of its next packet or train.
   Bytes next_size(const Injection& injection) {
+    // One that is resent or reduced is a single packet or train.
+    if (injection.header.has_transport) return size_of(injection.header);
     if (injection.bytes <= packet_.payload) return packet_.on_wire(injection.bytes);
     const std::int64_t length = trains_.next_length(injection.train_limits, injection.header.opens_message);
     return injection.bytes >= packet_.payload * length ? packet_.full() * length : packet_.all_on_wire(injection.bytes);
@@ -135,7 +157,7 @@ class Nics : public Pinned {
   bool adapts_;
   SteeringSpec::Ordered ordered_;
   std::uint32_t queues_;
-  CongestionControl* control_;
+  EndpointControl* control_;
   Engine& engine_;
   const Observers& observers_;
   Links& links_;
@@ -148,6 +170,9 @@ class Nics : public Pinned {
   std::function<void(Slot)> departure_;
   PartitionArray<Nic> nics_;
   PartitionArray<Chain<Flow>> turns_;
+  std::optional<Senders> senders_;
+  std::optional<Receivers> receivers_;
+  PartitionArray<Chain<Waiting>> control_packets_;
   Candidates candidates_;
   Pool<Waiting> waiting_;
   Pool<Flow> flows_;

@@ -39,8 +39,13 @@ bool streams_freely(const Machine& machine) {
   const auto is_covered = [&](const LinkSpec& link) {
     return machine.switches.buffer >= buffer_to_fill(link, machine.switches.latency, machine.packet.full());
   };
-  return std::ranges::all_of(machine.links, is_covered) &&
-         (!machine.congestion_control || machine.congestion_control->window.zero());
+  return std::ranges::all_of(machine.links, is_covered) && machine.congestion_control.window.zero();
+}
+
+/// Marks, pauses, trims and entropies act on single packets, and a stored train would take far longer than its packets.
+bool treats_trains_as_packets(const Machine& machine) {
+  return machine.has_credits() && !machine.has_control_packets() && machine.steering.entropies <= 1 &&
+         !machine.switches.stores;
 }
 
 }  // namespace
@@ -62,12 +67,14 @@ void TrainDemand::merge(const TrainDemand& other) {
 std::int64_t Trains::room_of(const Machine& machine) {
   constexpr std::int64_t trains_a_buffer = 7;
   const std::int64_t packets = machine.switches.buffer.count() / machine.packet.full().count();
-  return machine.congestion_control ? std::clamp<std::int64_t>(packets / trains_a_buffer, 1, 4) : 1;
+  return machine.congestion_control.kind == CongestionControlSpec::Kind::endpoint
+             ? std::clamp<std::int64_t>(packets / trains_a_buffer, 1, 4)
+             : 1;
 }
 
 Trains::Trains(const Context& context, bool wanted, std::optional<Bytes> window)
     : engine_(context.engine),
-      enabled_(wanted && streams_freely(context.machine)),
+      enabled_(wanted && streams_freely(context.machine) && treats_trains_as_packets(context.machine)),
       packet_time_(std::max(context.machine.packet.full() / context.machine.links[host_links].bandwidth, Time(1))),
       least_latency_((context.machine.nic.latency + context.machine.links[host_links].latency) * 2 +
                      context.machine.switches.latency),

@@ -60,6 +60,8 @@ class Trains {
   Trains(const Context& context, bool wanted, std::optional<Bytes> window);
 
   [[nodiscard]] bool are_enabled() const { return enabled_; }
+  /// The most packets that a train can ever have.
+  [[nodiscard]] std::int64_t limit() const { return enabled_ ? limit_ : 1; }
   /// The most packets that a train has now.
   [[nodiscard]] std::int64_t length() const { return length_; }
 

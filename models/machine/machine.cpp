@@ -6,6 +6,7 @@
 #include <set>
 
 #include "models/machine/component_costs.hpp"
+#include "models/machine/fabric_policies.hpp"
 #include "models/machine/hwloc_file.hpp"
 #include "models/machine/node_settings.hpp"
 #include "models/machine/reach.hpp"
@@ -56,14 +57,17 @@ SwitchSpec read_switches(Settings& settings, const Machine& machine) {
   const Bytes packet = machine.packet.full();
   const Time latency =
       settings.time({"switch.latency", "150 ns", "from a packet's head entering to its leaving, when idle"});
+  const bool stores =
+      settings.choice({"switch.forwarding", "cut-through", "whether a packet may leave before its tail is in"},
+                      {"cut-through", "store-and-forward"}) == 1;
   Bytes enough = kibibytes(64);
   for (const LinkSpec& link : machine.links) {
-    while (enough < buffer_to_fill(link, latency, packet)) enough = enough * 2;
+    while (enough < buffer_to_fill(link, latency, packet * (stores ? 2 : 1))) enough = enough * 2;
   }
   const Parameter buffer{
       "switch.buffer", show(enough),
       "for each input port and virtual channel; the default doubles until it covers every link's round trip"};
-  const SwitchSpec spec{latency, settings.bytes(buffer, {Bytes(1), largest_buffer})};
+  const SwitchSpec spec{latency, settings.bytes(buffer, {Bytes(1), largest_buffer}), stores};
   if (spec.buffer < packet) {
     settings.refuse("switch.buffer", fmt::format("{} cannot hold a packet of {} (payload and overhead); raise it",
                                                  show(spec.buffer), show(packet)));
@@ -104,17 +108,6 @@ SteeringSpec read_steering(Settings& settings, RoutingTraits traits) {
   if (wanted(keys[2], traits.detours, "routing.algorithm")) spec.bias = settings.number(keys[2], {0, 1e6});
   if (wanted(keys[3], traits.uses_feedback, "routing.algorithm")) spec.feedback_lifetime = settings.time(keys[3]);
   return spec;
-}
-
-std::optional<CongestionControlSpec> read_congestion_control(Settings& settings) {
-  const Parameter kind{"congestion_control.kind", "none", "`endpoint` slows the sources of a hot spot"};
-  if (settings.choice(kind, {"none", "endpoint"}) == 0) return std::nullopt;
-  const Range<Bytes> some{Bytes(1), mebibytes(1024)};
-  const Parameter window{"congestion_control.window", "",
-                         "the most bytes in flight from one NIC to another; by default enough for the longest route"};
-  return CongestionControlSpec{
-      settings.bytes({"congestion_control.threshold", "32 KiB", "the backlog above which sources are slowed"}, some),
-      settings.has(window) ? settings.bytes(window, some) : Bytes()};
 }
 
 void read_traffic_classes(Settings& settings, Machine& machine) {
@@ -210,7 +203,6 @@ Machine read_machine(Settings& settings) {
     tree->set_link_rates(std::move(rates));
   }
   machine.switches = read_switches(settings, machine);
-  machine.congestion_control = read_congestion_control(settings);
   read_traffic_classes(settings, machine);
   apply_hwloc_file(settings, machine.wiring().nics_of(0));
   machine.node = read_node(settings, machine.wiring());
@@ -222,6 +214,7 @@ Machine read_machine(Settings& settings) {
   }
   machine.nic = read_nic(settings);
   machine.islands = islands_of(machine.wiring(), {});
+  read_fabric_policies(settings, machine);
   machine.prices = read_prices(settings, machine.links);
   machine.watts = read_watts(settings, machine.links.size());
   machine.accuracy = read_accuracy(settings);

@@ -29,6 +29,29 @@ struct SwitchSpec {
   Time latency;
   /// For each input port and virtual channel.
   Bytes buffer;
+  /// A packet is forwarded only once its tail is in.
+  bool stores = false;
+};
+
+/// What keeps a switch's buffers from overflowing.
+struct FlowControlSpec {
+  enum class Kind : std::uint8_t { credits, pfc, trim };
+  Kind kind = Kind::credits;
+  /// With PFC: a switch's buffer, and the share of what is free there at which an input is paused.
+  Bytes shared_buffer{};
+  double pause_share = 0;
+  /// A pause stops all virtual channels of a traffic class.
+  bool has_one_priority = false;
+  /// With trimming: the most that waits for an output.
+  Bytes queue{};
+};
+
+/// Explicit congestion notification. The chance of a mark rises with an output's queue from `least` to `most`, up to
+/// `probability`, and is 1 beyond.
+struct MarkingSpec {
+  Bytes least;
+  Bytes most;
+  double probability = 1;
 };
 
 /// How messages are cut into packets: at most `payload` bytes of data each, plus `overhead` for headers.
@@ -175,13 +198,32 @@ struct SteeringSpec {
   double bias = 0;
   /// How long a switch believes congestion feedback on a neighbour's queue.
   Time feedback_lifetime;
+
+  enum class Balance : std::uint8_t { oblivious, bitmap, reps, mixed };
+  /// How many values a pair of NICs gives the switches to hash; 0 unless the routing is `ecmp` or `spray`.
+  std::uint32_t entropies = 0;
+  /// Each packet may take any of them. Otherwise they are flows, which take turns.
+  bool sprays = false;
+  Balance balance = Balance::oblivious;
 };
 
 struct CongestionControlSpec {
-  /// The backlog at a NIC's link above which its sources are slowed.
-  Bytes threshold;
+  enum class Kind : std::uint8_t { none, endpoint, infiniband, dcqcn, nscc, rccc };
+  Kind kind = Kind::none;
+  /// The backlog at a NIC's link above which its sources are slowed, by `endpoint`.
+  Bytes threshold{};
   /// The most bytes in flight from one NIC to another; 0 to fit the machine's round trip.
-  Bytes window;
+  Bytes window{};
+  /// The least time between two notifications of a flow, and that between two steps by which its rate recovers.
+  Time notification_gap{};
+  Time recovery_period{};
+  /// Of DCQCN: its steps of fast recovery, and its additive increase as a share of the link.
+  std::uint32_t fast_steps = 0;
+  double increase = 0;
+  /// Of NSCC: the queueing delay that it aims at.
+  Time target_delay{};
+  /// Of RCCC: the share of its link below which a receiver never slows its grants.
+  double least_grant_rate = 1;
 };
 
 /// A class of service, which an output's `ClassArbiter` weighs against another.
@@ -240,7 +282,12 @@ struct Machine {
   GpuSpec gpu;
   NicSpec nic;
   std::optional<OffloadSpec> offload;
-  std::optional<CongestionControlSpec> congestion_control;
+  FlowControlSpec flow_control;
+  CongestionControlSpec congestion_control;
+  /// Nothing if no NIC would heed a mark.
+  std::optional<MarkingSpec> marking;
+  /// Of a full packet and its acknowledgement on the longest idle route; 0 unless NICs acknowledge packets.
+  Time round_trip;
   std::vector<TrafficClass> traffic_classes;
   /// The index of the class that jobs use unless they ask for another.
   std::size_t default_class = 0;
@@ -264,10 +311,17 @@ struct Machine {
   }
   [[nodiscard]] const LinkSpec& link_at(PortId port) const { return links[class_at(port)]; }
   [[nodiscard]] EngineShape engine_shape() const;
+  [[nodiscard]] bool has_credits() const { return flow_control.kind == FlowControlSpec::Kind::credits; }
+  [[nodiscard]] bool acknowledges() const { return !round_trip.zero(); }
+  /// Whether NICs send each other packets that carry no data.
+  [[nodiscard]] bool has_control_packets() const { return acknowledges() || marking; }
 };
 
 /// The longest that a packet may take on a link: what its `tail_lag` can hold.
 inline constexpr Time longest_packet = picoseconds(0xffff'ffff);
+
+/// On the wire, of an acknowledgement, a notification or what is left of a trimmed packet: Ethernet's least frame.
+inline constexpr Bytes control_packet{64};
 
 /// The least buffer with which one channel keeps the link busy while its credits come back.
 Bytes buffer_to_fill(const LinkSpec& link, Time switch_latency, Bytes packet);

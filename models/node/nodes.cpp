@@ -91,7 +91,7 @@ void Nodes::ClientState::on_local_arrival(const Event& event) {
   nodes.local_.remove(slot);
 }
 
-Offload::Group Nodes::switch_tree(std::span<const RankId> ranks) const {
+Offload::Group Nodes::switch_tree(std::span<const RankId> ranks) {
   std::vector<NicId> nics;
   nics.reserve(ranks.size());
   for (const RankId rank : ranks) nics.push_back(placement_[rank].nic);
@@ -99,7 +99,7 @@ Offload::Group Nodes::switch_tree(std::span<const RankId> ranks) const {
 }
 
 void Nodes::send_to_switches(const Offload::Group& tree, std::uint64_t round, RankId rank, Bytes bytes, Callback done) {
-  switches_.value().join(tree, round, placement_[rank].nic, bytes, done);
+  switches_.value().join(tree, round, placement_[rank].node, bytes, done);
 }
 
 }  // namespace fabrisim

@@ -83,9 +83,9 @@ class Nodes : public Pinned {
   // Reductions and multicasts in the switches.
 
   /// Like `add_client`, for the three functions below.
-  void add_switch_client() { switches_.emplace(context_); }
+  void add_switch_client() { switches_.emplace(context_, transport_, !main_job_); }
   /// The tree that joins these ranks, which are one for each node.
-  [[nodiscard]] Offload::Group switch_tree(std::span<const RankId> ranks) const;
+  Offload::Group switch_tree(std::span<const RankId> ranks);
   /// `done` is called once all the tree's ranks have joined `round`, a number that they alone share.
   void send_to_switches(const Offload::Group& tree, std::uint64_t round, RankId rank, Bytes bytes, Callback done);
   [[nodiscard]] bool used_switches() const { return switches_ && switches_->was_used(); }

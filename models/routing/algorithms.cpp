@@ -5,15 +5,16 @@ namespace fabrisim {
 
 // Each is in a file of its own, which nothing else has to know of.
 RoutingFactory make_dimension_order, make_minimal_adaptive;
-RoutingFactory make_destination_mod_k, make_least_loaded_uplink;
+RoutingFactory make_destination_mod_k, make_least_loaded_uplink, make_hashed_uplink;
 RoutingFactory make_dragonfly_minimal, make_valiant, make_ugal, make_progressive;
 RoutingFactory make_dragonfly_plus_minimal, make_dragonfly_plus_adaptive;
-RoutingFactory make_forwarding_tables, make_any_shortest;
+RoutingFactory make_direct_minimal, make_direct_ugal;
+RoutingFactory make_forwarding_tables, make_any_shortest, make_hashed_shortest;
 
 namespace {
 
-std::vector<RoutingAlgorithm>& known_routings() {
-  static std::vector<RoutingAlgorithm> algorithms{
+std::vector<RoutingAlgorithm> built_in_routings() {
+  std::vector<RoutingAlgorithm> algorithms{
       {"torus", "dimension-order", "deterministic", "one dimension after another", make_dimension_order},
       {"torus", "minimal-adaptive", "adaptive", "any shortest way, over an escape channel", make_minimal_adaptive},
       {"fat-tree", "destination-mod-k", "deterministic", "the destination picks each uplink", make_destination_mod_k},
@@ -28,6 +29,27 @@ std::vector<RoutingAlgorithm>& known_routings() {
       {"file", "tables", "deterministic", "the site's forwarding tables, or balanced ones", make_forwarding_tables},
       {"file", "any-shortest", "adaptive", "the least loaded of all shortest paths", make_any_shortest},
   };
+  for (const std::string_view family : {"hyperx", "slim-fly"}) {
+    algorithms.push_back({family, "minimal", "deterministic", "one shortest path for each pair", make_direct_minimal});
+    algorithms.push_back(
+        {family, "ugal", "adaptive", "the least loaded shortest path, or through another neighbour", make_direct_ugal});
+  }
+  // These choose by `Crossing::pick`, which hashes the entropy that a NIC has given the packet.
+  const std::array hashed{std::pair("fat-tree", &make_hashed_uplink),
+                          std::pair("dragonfly", &make_dragonfly_minimal),
+                          std::pair("dragonfly+", &make_dragonfly_plus_minimal),
+                          std::pair("hyperx", &make_direct_minimal),
+                          std::pair("slim-fly", &make_direct_minimal),
+                          std::pair("file", &make_hashed_shortest)};
+  for (const auto& [family, make] : hashed) {
+    algorithms.push_back({family, "ecmp", "", "a hash of each flow picks a shortest path", make});
+    algorithms.push_back({family, "spray", "", "a hash of each packet picks a shortest path", make});
+  }
+  return algorithms;
+}
+
+std::vector<RoutingAlgorithm>& known_routings() {
+  static std::vector<RoutingAlgorithm> algorithms = built_in_routings();
   return algorithms;
 }
 

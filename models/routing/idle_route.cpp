@@ -13,7 +13,7 @@ const std::vector<PortId>& RouteFinder::find(NicId from, NicId to) {
     const std::uint32_t input = wiring_.peer(links_.back()) - wiring_.first_port(here);
     routing_.list({packet, here, target, random, input, packet.channel}, candidates_);
     packet.route = candidates_.front().route;
-    packet.channel = candidates_.front().channel & 0x3fU;
+    packet.channel = candidates_.front().channel & 0x1fU;
     links_.push_back(wiring_.first_port(here) + candidates_.front().port);
     here = wiring_.owner(wiring_.peer(links_.back()));
   }

@@ -7,6 +7,40 @@
 
 namespace fabrisim {
 
+/// What the NICs' transport adds to a packet, where they keep connections. docs/ethernet.md has the protocols.
+struct TransportHeader {
+  enum class Kind : std::uint8_t {
+    data,
+    /// To be reduced in the switches, or their result.
+    reduction,
+    // These have channels of their own, and go first.
+    /// What is left of data that found a queue full.
+    trimmed,
+    acknowledgement,
+    /// Asks for a trimmed packet again.
+    negative_acknowledgement,
+    /// A congestion notification: RoCE's CNP, or InfiniBand's BECN.
+    notification,
+    /// Lets a sender send more, under RCCC.
+    grant,
+  };
+
+  std::uint16_t sequence = 0;
+  /// Switches hash it to choose among equal paths.
+  std::uint8_t entropy = 0;
+  Kind kind : 3 = Kind::data;
+  /// It has met congestion (ECN), or answers a packet that has.
+  bool marked : 1 = false;
+  /// Data that should be acknowledged at once, or an acknowledgement that was not held back.
+  bool urgent : 1 = false;
+  /// Its sender has more to send than it has been granted.
+  bool wants_grant : 1 = false;
+  bool resent : 1 = false;
+  bool trimmed_at_last_hop : 1 = false;
+
+  [[nodiscard]] bool is_control() const { return kind >= Kind::trimmed; }
+};
+
 /// The header of a packet, or of a train of them, which travels inside events. Its fields are narrow to keep events
 /// small.
 struct Packet {
@@ -19,13 +53,15 @@ struct Packet {
   std::uint32_t tail_lag = 0;
   /// The routing algorithm's own state; 0 at injection.
   std::uint32_t route = 0;
-  /// Picoseconds of latency so far, and its longest wait with that link, for the critical path.
+  /// Picoseconds of latency so far, and its longest wait with that link, for the critical path. Events have no room to
+  /// spare, so a packet that `has_transport` holds that header in place of the distance.
   float distance = 0;
   std::uint32_t longest_wait = 0;
   /// Switches reached so far.
   std::uint16_t hops = 0;
   /// The virtual channel that it arrives on.
-  std::uint8_t channel : 6 = 0;
+  std::uint8_t channel : 5 = 0;
+  bool has_transport : 1 = false;
   /// Its message has only a few packets, so it does not wait for trains.
   bool tiny : 1 = false;
   /// It slipped past a train into a buffer that had no room, so it must not wait in any queue.
@@ -44,6 +80,15 @@ struct Packet {
   bool datagram : 1 = false;
   /// Its receiver is in another partition of the run.
   bool leaves_partition : 1 = false;
+
+  [[nodiscard]] TransportHeader transport() const {
+    return has_transport ? std::bit_cast<TransportHeader>(distance) : TransportHeader();
+  }
+  void set_transport(TransportHeader header) {
+    has_transport = true;
+    distance = std::bit_cast<float>(header);
+  }
+  [[nodiscard]] bool is_data() const { return transport().kind == TransportHeader::Kind::data; }
 };
 
 /// Packs a wait and its link into `longest_wait`: the link is in the low 24 bits, below a rough logarithm of the wait,

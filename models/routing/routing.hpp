@@ -82,9 +82,12 @@ struct Crossing {
   std::uint32_t input = 0;
   std::uint32_t channel = 0;
 
-  /// Below `count`: at random for an adaptive packet, else the same for every packet between its two NICs.
+  /// Below `count`: at random for an adaptive packet, else the same for every packet between its two NICs that has
+  /// its entropy.
   [[nodiscard]] std::uint32_t pick(std::size_t count) const {
-    const std::uint64_t bits = packet.adaptive ? random.bits() : hash_of(packet.source, packet.destination, here);
+    const std::uint64_t bits = packet.adaptive ? random.bits()
+                                               : hash_of(packet.source, packet.destination,
+                                                         here + (std::uint64_t{packet.transport().entropy} << 32U));
     return pick_below(bits, static_cast<std::uint32_t>(count));
   }
 };

@@ -12,14 +12,14 @@ namespace {
 
 constexpr std::uint16_t far = 0xfffe;
 
-/// Adaptive routing on a site's own wiring: the least loaded of the ways that `ShortestPaths` lists. It stands in for
-/// vendors' adaptive routing, and never detours to avoid load.
+/// Adaptive routing on a site's own wiring: the least loaded of the ways that `ShortestPaths` lists, or a hashed one.
+/// It stands in for vendors' adaptive routing, and never detours to avoid load.
 class AnyShortest final : public Routing {
  public:
-  explicit AnyShortest(const Wiring& wiring) : paths_(wiring, {}) {}
+  AnyShortest(const Wiring& wiring, bool adapts) : paths_(wiring, {}), adapts_(adapts) {}
 
   [[nodiscard]] RoutingTraits traits() const override {
-    return {.channels = ShortestPaths::channels, .adapts = true, .looks_ahead = true};
+    return {.channels = ShortestPaths::channels, .adapts = adapts_, .looks_ahead = true};
   }
   void list(const Crossing& crossing, Candidates& candidates) const override {
     paths_.list(crossing, Leg::of(crossing.packet.route), {}, candidates);
@@ -27,6 +27,7 @@ class AnyShortest final : public Routing {
 
  private:
   ShortestPaths paths_;
+  bool adapts_;
 };
 
 }  // namespace
@@ -124,7 +125,13 @@ void ShortestPaths::list(const Crossing& crossing, Leg leg, Candidate way, Candi
 std::unique_ptr<Routing> make_any_shortest(const Topology& topology, Settings& settings) {
   if (settings.has(forwarding_parameter()))
     settings.warn("adaptive routing does not use the tables of topology.forwarding");
-  return std::make_unique<AnyShortest>(topology.wiring());
+  return std::make_unique<AnyShortest>(topology.wiring(), true);
+}
+
+std::unique_ptr<Routing> make_hashed_shortest(const Topology& topology, Settings& settings) {
+  if (settings.has(forwarding_parameter()))
+    settings.warn("hashed routing does not use the tables of topology.forwarding");
+  return std::make_unique<AnyShortest>(topology.wiring(), false);
 }
 
 }  // namespace fabrisim

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <limits>
 #include <numeric>
@@ -42,11 +43,17 @@ std::unique_ptr<Topology> FatTree::read(Settings& settings) {
   const std::uint32_t nics = read_nics_per_node(settings);
   if (nics % size.rails != 0)
     settings.refuse("node.nics", fmt::format("must be a multiple of the {} rails", size.rails));
+  size.rail_optimised = settings.flag({"topology.rail_optimised", "false",
+                                       "NIC k of each node joins a leaf of rail k, and all leaves share the spines"});
+  if (size.rail_optimised && (size.rails > 1 || std::fmod(product(std::span(down).subspan(1)), nics) != 0))
+    settings.refuse("topology.rail_optimised",
+                    fmt::format("needs one tree, whose leaves are a multiple of a node's {} NICs", nics));
   const std::uint32_t room = static_cast<std::uint32_t>(product(down)) * size.rails / nics;
   return std::make_unique<FatTree>(size, nics, read_node_count(settings, room));
 }
 
-FatTree::FatTree(const Shape& size, std::uint32_t nics_per_node, std::uint32_t nodes) : rails_(size.rails) {
+FatTree::FatTree(const Shape& size, std::uint32_t nics_per_node, std::uint32_t nodes)
+    : rails_(size.rails), striped_nics_(size.rail_optimised ? nics_per_node : 1) {
   const auto leaves = static_cast<std::uint32_t>(product(std::span(size.down).subspan(1)));
   for (std::uint32_t l = 0; l < size.down.size(); ++l) {
     const double ways_up = product(std::span(size.up).first(l));
@@ -66,7 +73,7 @@ FatTree::FatTree(const Shape& size, std::uint32_t nics_per_node, std::uint32_t n
   for (SwitchId id = 0; id < levels_.back().first_switch; ++id) connect_upwards(id);
   for (NicId nic = 0; nic < nodes * nics_per_node; ++nic) {
     if (nic % nics_per_node == 0) wire().add_node();
-    wire().add_nic({nic % rails_ * leaves + nic / rails_ / size.down[0], nic / rails_ % size.down[0]});
+    wire().add_nic({nic % rails_ * leaves + slot_of(nic) / size.down[0], slot_of(nic) % size.down[0]});
   }
 }
 
@@ -92,7 +99,8 @@ std::string FatTree::shape() const {
     taper = std::max(taper, links * (rates_.empty() ? 1 : rates_[0].bytes_per_s / rates_[l + 1].bytes_per_s));
   }
   const std::string tree =
-      fmt::format("{}-level fat-tree{}", levels_.size(), rails_ > 1 ? fmt::format(" on {} rails", rails_) : "");
+      fmt::format("{}-level {}fat-tree{}", levels_.size(), striped_nics_ > 1 ? "rail-optimised " : "",
+                  rails_ > 1 ? fmt::format(" on {} rails", rails_) : "");
   return taper > 1.005 ? fmt::format("{}, tapered {:.3g}:1", tree, taper) : tree;
 }
 

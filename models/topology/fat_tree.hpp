@@ -18,6 +18,8 @@ class FatTree final : public Topology {
     std::vector<std::uint32_t> up;
     std::vector<std::uint32_t> parallel;
     std::uint32_t rails = 1;
+    /// NIC k of each node joins a leaf of rail k, within one tree.
+    bool rail_optimised = false;
   };
   struct Level {
     std::uint32_t children = 1;
@@ -46,6 +48,13 @@ class FatTree final : public Topology {
   [[nodiscard]] const std::vector<Level>& levels() const { return levels_; }
   [[nodiscard]] Position position(SwitchId id) const { return positions_[id]; }
   [[nodiscard]] std::uint32_t rails() const { return rails_; }
+  /// A NIC's number among the host ports of its own tree, leaf by leaf.
+  [[nodiscard]] std::uint32_t slot_of(NicId nic) const {
+    if (striped_nics_ == 1) return nic / rails_;
+    const std::uint32_t node = nic / striped_nics_;
+    const std::uint32_t ports = levels_.front().children;
+    return (node / ports * striped_nics_ + nic % striped_nics_) * ports + node % ports;
+  }
 
   [[nodiscard]] std::string_view family() const override { return "fat-tree"; }
   [[nodiscard]] std::string shape() const override;
@@ -61,6 +70,8 @@ class FatTree final : public Topology {
   [[nodiscard]] std::uint32_t leaves_in_rail() const { return levels_.back().leaves_below; }
 
   std::uint32_t rails_;
+  /// Of a node, if they go to different leaves; else 1.
+  std::uint32_t striped_nics_;
   std::vector<Level> levels_;
   std::vector<Position> positions_;
   std::vector<Bandwidth> rates_;

@@ -30,7 +30,9 @@ enum RandomPurpose : std::uint8_t {
   for_slow_links,
   for_workload,
   for_jitter,
-  for_noise
+  for_noise,
+  for_marking,
+  for_entropy
 };
 
 }  // namespace fabrisim

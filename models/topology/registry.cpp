@@ -1,5 +1,6 @@
 #include "models/topology/registry.hpp"
 
+#include "models/topology/direct_network.hpp"
 #include "models/topology/dragonfly.hpp"
 #include "models/topology/dragonfly_plus.hpp"
 #include "models/topology/fat_tree.hpp"
@@ -15,6 +16,8 @@ std::vector<TopologyKind>& known_topologies() {
       {"fat-tree", "a fat-tree of any depth and taper", FatTree::read},
       {"dragonfly", "fully joined groups of fully joined switches", Dragonfly::read},
       {"dragonfly+", "fully joined groups, each a two-level tree", DragonflyPlus::read},
+      {"hyperx", "a grid whose rows are fully joined", read_hyperx},
+      {"slim-fly", "a graph of diameter 2 with nearly the most switches", read_slim_fly},
       {"file", "a site's InfiniBand, Slurm or Slingshot description, or a SimGrid platform", read_site_file},
   };
   return kinds;

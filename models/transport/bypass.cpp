@@ -9,11 +9,15 @@ Bypass::Bypass(const Context& context, std::function<void(const Packet&)> receiv
       arrival_(context.engine.add_handler<&Bypass::on_arrival>(this)),
       routes_(context.wiring, *context.machine.routing) {}
 
+Time Bypass::latency_of(const Message& message) {
+  return idle_flight(context_.machine, routes_.find(message.from, message.to), message.bytes).latency;
+}
+
 Time Bypass::send(Packet header, const Message& message, std::uint32_t number) {
   const Machine& machine = context_.machine;
   const std::vector<PortId>& links = routes_.find(header.source, header.destination);
   const Bytes on_wire = machine.packet.all_on_wire(message.bytes);
-  const auto [latency, slowest] = idle_flight(machine, links);
+  const auto [latency, slowest] = idle_flight(machine, links, message.bytes);
   header.hops = static_cast<std::uint16_t>(links.size() - 1);
   header.wire_bytes = static_cast<std::uint32_t>(on_wire.count());
   header.tail_lag = static_cast<std::uint32_t>((on_wire / slowest).count());

@@ -18,6 +18,8 @@ class Bypass : public Pinned {
 
   /// `number` tells the messages of one NIC apart. Returns when the tail will have left.
   Time send(Packet header, const Message& message, std::uint32_t number);
+  /// Of its first byte on that route.
+  Time latency_of(const Message& message);
   [[nodiscard]] const NetworkCounters& counters() const { return counters_; }
 
  private:

@@ -6,10 +6,17 @@
 #include "sim/error.hpp"
 
 namespace fabrisim {
+namespace {
+
+bool takes_several_paths(const Machine& machine) {
+  return machine.routing->traits().adapts || machine.steering.entropies > 1;
+}
+
+}  // namespace
 
 Network make_network(Context& context, std::uint64_t seed, const Sharing& sharing) {
   // One route for each pair is several times too slow where the real routing spreads traffic.
-  if (context.machine.model == NetworkModel::flow && context.machine.routing->traits().adapts)
+  if (context.machine.model == NetworkModel::flow && takes_several_paths(context.machine))
     throw InputError(
         "--model flow cannot follow the {} routing of {}; use --model packet, or --set routing.algorithm=deterministic",
         context.machine.routing_name, context.machine.name);
@@ -26,10 +33,12 @@ std::vector<std::string> left_out_by_model(const Machine& machine) {
       machine.model == NetworkModel::flow
           ? "The flow model has no buffers, so congestion does not spread to other links."
           : "The analytic model has no contention within the fabric."};
-  if (machine.routing->traits().adapts && machine.model == NetworkModel::analytic)
+  if (takes_several_paths(machine) && machine.model == NetworkModel::analytic)
     sentences.push_back("This model cannot follow " + machine.routing_name +
                         " routing; every message takes its deterministic route.");
-  if (machine.congestion_control) sentences.emplace_back("This model has no congestion control.");
+  if (machine.congestion_control.kind != CongestionControlSpec::Kind::none)
+    sentences.emplace_back("This model has no congestion control.");
+  if (!machine.has_credits()) sentences.emplace_back("This model has no pauses and no trimming.");
   return sentences;
 }
 

@@ -1,82 +1,147 @@
 #include "models/transport/offload.hpp"
 
-#include "models/machine/reach.hpp"
-#include "models/routing/idle_route.hpp"
+#include "models/fabric/switch_reductions.hpp"
 
 namespace fabrisim {
 
-Offload::Offload(Context& context)
+Offload::Offload(Context& context, Transport& transport, bool cross_traffic)
     : context_(context),
       machine_(context.machine),
+      reductions_(transport.reductions()),
+      cross_traffic_(cross_traffic),
       arrival_(context.engine.add_handler<&Offload::on_arrival>(this)),
       notice_(context.engine.add_record_handler<Notice>([this](const Notice& notice) {
         const Joining& member = notice.joining;
-        // Every job takes its own kinds of event, which are few, so joins and results share one.
-        const Tie tie(arrival_, notice.is_result ? Tie::port_limit - 1 : member.node, member.number);
+        // Every job takes its own kinds of event, which are few, so the stages share one.
+        const Tie tie(arrival_, member.node, 3 * member.number + static_cast<std::uint32_t>(notice.stage));
         context_.engine.post(notice.path.end(), unit_for(notice), tie).payload.put(notices_.add(notice));
       })) {
   if (machine_.offload) pace_.emplace(context);
 }
 
-Offload::Group Offload::group_of(std::span<const NicId> nics) const {
+Offload::Group Offload::group_of(std::span<const NicId> nics) {
   const Wiring& wiring = machine_.wiring();
-  Time longest;
-  Bandwidth slowest = machine_.link_at(wiring.port_of_nic(nics.front())).bandwidth;
-  for (const NicId nic : nics) {
-    const auto [from, to] = joined_nics(machine_, {nics.front(), nic});
-    const Time hop = machine_.switches.latency + machine_.offload.value().hop_latency;
-    Time flight = machine_.nic.latency * 2 - hop;
-    for (const PortId port : idle_route(wiring, *machine_.routing, from, to)) {
-      flight += machine_.link_at(port).latency + hop;
-      slowest = std::min(slowest, machine_.link_at(port).bandwidth);
+  std::uint32_t places = wiring.nics();
+  for (const NicId nic : nics) places = std::min(places, wiring.nics_of(wiring.node_of(nic)));
+  const NodeId first = wiring.node_of(nics.front());
+  Group group{wiring.unit_of_node(first),
+              static_cast<std::uint32_t>(nics.size()),
+              static_cast<std::uint32_t>(rails_.size()),
+              0,
+              {},
+              {1e300}};
+  for (std::uint32_t turn = 0; turn < places; ++turn)
+    add_rail(group, nics, (nics.front() - wiring.first_nic(first) + turn) % places);
+  if (group.trees == 0) throw InputError("no working links join all the nodes of a collective in the switches");
+  return group;
+}
+
+void Offload::add_rail(Group& group, std::span<const NicId> nics, std::uint32_t place) {
+  const Wiring& wiring = machine_.wiring();
+  std::vector<NicId> own;
+  for (const NicId nic : nics) own.push_back(wiring.first_nic(wiring.node_of(nic)) + place);
+  const auto is_apart = [&](NicId nic) {
+    return machine_.islands[wiring.switch_of(nic)] != machine_.islands[wiring.switch_of(own.front())];
+  };
+  if (!machine_.islands.empty() && std::ranges::any_of(own, is_apart)) return;
+  const ReductionTree& tree = rails_.emplace_back(Rail{{wiring, machine_.failed, own, place}, place}).tree;
+  ++group.trees;
+  const Time hop = machine_.switches.latency + machine_.offload.value().hop_latency;
+  for (const NicId nic : own) {
+    Time flight = machine_.nic.latency - hop / 2;
+    for (PortId port = wiring.port_of_nic(nic); port != no_port;
+         port = tree.nodes.at(wiring.owner(wiring.peer(port))).parent) {
+      const LinkSpec& link = machine_.link_at(port);
+      flight += link.latency + hop + (machine_.switches.stores ? machine_.packet.full() / link.bandwidth : Time());
+      group.bandwidth = std::min({group.bandwidth, link.bandwidth, machine_.link_at(wiring.peer(port)).bandwidth});
     }
-    longest = std::max(longest, flight);
+    group.one_way = std::max(group.one_way, flight);
   }
-  return {wiring.unit_of_node(wiring.node_of(nics.front())), static_cast<std::uint32_t>(nics.size()), longest / 2,
-          slowest};
+}
+
+std::uint32_t Offload::rails_for(const Joining& joining) const {
+  return static_cast<std::uint32_t>(
+      std::clamp<std::int64_t>(joining.bytes.count() / machine_.packet.payload.count(), 1, joining.group.trees));
+}
+
+Bytes Offload::share_of(const Joining& joining, std::uint32_t rail) const {
+  return joining.bytes * (rail + 1) / rails_for(joining) - joining.bytes * rail / rails_for(joining);
+}
+
+Time Offload::on_wire(const Joining& joining) const {
+  return machine_.packet.all_on_wire(share_of(joining, 0)) / joining.group.bandwidth;
 }
 
 UnitId Offload::unit_for(const Notice& notice) const {
-  return notice.is_result ? context_.wiring.unit_of_node(notice.joining.node) : notice.joining.group.top;
+  return notice.stage == Notice::Stage::joined ? notice.joining.group.top
+                                               : context_.wiring.unit_of_node(notice.joining.node);
 }
 
 void Offload::send(const Notice& notice) {
-  ++in_flight_;
   context_.engine.send_record(unit_for(notice), notice_, notice, notice.path.end());
 }
 
-Time Offload::on_wire(const Group& group, Bytes bytes) const {
-  return machine_.packet.all_on_wire(bytes) / group.bandwidth;
-}
-
-void Offload::join(const Group& group, std::uint64_t round, NicId nic, Bytes bytes, Callback done) {
+void Offload::join(const Group& group, std::uint64_t round, NodeId node, Bytes bytes, Callback done) {
   used_ = true;
-  const NodeId node = context_.wiring.node_of(nic);
-  Time& free = link_free_[nic];
-  const Time start = pace_.value().take_turn(nic, MessagePace::sending, std::max(free, context_.engine.now()), bytes);
-  free = start + on_wire(group, bytes);
-  Notice notice{{group, round, bytes, node, joins_[node]++, waiting_.add(done)}, false, context_.path()};
+  ++in_flight_;
+  Notice notice{
+      {group, round, bytes, node, joins_[node]++, members_.add({done})}, Notice::Stage::start, context_.path()};
+  MessagePace& pace = pace_.value();
+  // Packets queue for their link by themselves.
+  Time& free = link_free_[node];
+  const Time start = pace.take_turn(context_.wiring.first_nic(node) + rails_[group.first_tree].nic,
+                                    MessagePace::sending, std::max(free, context_.engine.now()), bytes);
+  if (reductions_ == nullptr) free = start + on_wire(notice.joining);
   notice.path.extend_to(start, Cause::nic);
-  notice.path.add(Cause::distance,
-                  group.one_way + pace_.value().sending_latency(bytes, false) + pace_.value().receiving_latency(bytes));
+  notice.path.add(Cause::distance, pace.sending_latency(bytes, false) + pace.receiving_latency(bytes));
   send(notice);
 }
 
+void Offload::start(const Joining& joining) {
+  for (std::uint32_t rail = 0; reductions_ != nullptr && rail < rails_for(joining); ++rail) {
+    const Rail& own = rails_[joining.group.first_tree + rail];
+    ++members_[joining.member].awaited;
+    reductions_->join({&own.tree, joining.round, context_.wiring.first_nic(joining.node) + own.nic,
+                       share_of(joining, rail), joining.group.one_way * 2, cross_traffic_,
+                       Callback::to<&Offload::count_arrival>(this, joining.member)});
+  }
+}
+
 void Offload::on_arrival(const Event& event) {
-  --in_flight_;
-  auto [joining, is_result, path] = notices_.take(event.payload.as<Slot>());
-  if (is_result) {
-    const Context::PathScope because(context_, path);
-    waiting_.take(joining.done)();
+  Notice notice = notices_.take(event.payload.as<Slot>());
+  const Joining& joining = notice.joining;
+  if (notice.stage == Notice::Stage::result) {
+    members_[joining.member].result = notice;
+    count_arrival(joining.member);
+    return;
+  }
+  // With packets the notices only have to be there before the data.
+  notice.path.add(Cause::distance, reductions_ != nullptr ? context_.engine.lookahead() : joining.group.one_way);
+  if (notice.stage == Notice::Stage::start) {
+    start(joining);
+    send({joining, Notice::Stage::joined, notice.path});
     return;
   }
   std::vector<Joining>& members = rounds_[joining.round];
   members.push_back(joining);
   if (members.size() < joining.group.members) return;
-  path.add(Cause::distance, joining.group.one_way);
-  path.add(Cause::wire, on_wire(joining.group, joining.bytes));
-  for (const Joining& member : members) send({member, true, path});
+  if (reductions_ == nullptr) notice.path.add(Cause::wire, on_wire(joining));
+  for (const Joining& member : members) send({member, Notice::Stage::result, notice.path});
   rounds_.erase(joining.round);
+}
+
+void Offload::count_arrival(Slot slot) {
+  if (--members_[slot].awaited > 0) return;
+  --in_flight_;
+  auto [done, awaited, result] = members_.take(slot);
+  const Time now = context_.engine.now();
+  Path& path = result.path;
+  path.add(Cause::wire, std::min(on_wire(result.joining), now - path.end()));
+  path.add(Cause::distance,
+           std::min((result.joining.group.one_way - context_.engine.lookahead()) * 2, now - path.end()));
+  path.extend_to(now, Cause::fabric);
+  const Context::PathScope because(context_, path);
+  done();
 }
 
 }  // namespace fabrisim

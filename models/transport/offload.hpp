@@ -1,40 +1,51 @@
 #pragma once
 
+#include <deque>
+
 #include "models/context.hpp"
 #include "models/fabric/message_pace.hpp"
+#include "models/routing/reduction_tree.hpp"
+#include "models/transport/transport.hpp"
 #include "sim/containers/hash_map.hpp"
-#include "sim/engine/callback.hpp"
 
 namespace fabrisim {
 
-/// Collectives that the switches carry out, as on Blue Gene/Q (Chen et al., 2011) and with SHARP (Graham et al., 2016).
-/// Data is reduced on its way up a tree and multicast down again, so each link carries it once.
+/// A job's collectives in the switches. Each node splits a large buffer among its NICs, and each of those has a tree of
+/// its own. With packets, `SwitchReductions` moves the data. The other models take the time of idle trees.
 ///
-/// Limits: the tree is a formula, not packets. It is taken to be as deep as the longest route from the group's first
-/// NIC, and to have channels of its own: it meets only the same NICs' other trees, and its bytes are not counted on
-/// links.
+/// Packets carry no critical path. So one member's node hears of every join, and tells all the path of the last.
 class Offload : public Pinned {
  public:
-  /// The tree of one communicator. `top` is the unit that gathers its members' arrivals.
+  /// One communicator's trees, as its member nodes know them.
   struct Group {
+    /// The unit that hears of the joins.
     UnitId top = 0;
     std::uint32_t members = 0;
-    /// Up the tree, and again down it.
+    /// Where its trees start among this partition's, and how many there are.
+    std::uint32_t first_tree = 0;
+    std::uint32_t trees = 0;
+    /// Up the deepest tree, and again down it.
     Time one_way;
     Bandwidth bandwidth;
   };
 
-  explicit Offload(Context& context);
+  Offload(Context& context, Transport& transport, bool cross_traffic);
 
-  [[nodiscard]] Group group_of(std::span<const NicId> nics) const;
-  /// `done` is called on the NIC's node once every member has joined the `round`, a number that they alone share.
-  void join(const Group& group, std::uint64_t round, NicId nic, Bytes bytes, Callback done);
+  /// `nics` has one of each member node. Their first tree is for the first one's place in its node.
+  Group group_of(std::span<const NicId> nics);
+  /// `done` is called on the node once every member has joined the `round`, a number that they alone share.
+  void join(const Group& group, std::uint64_t round, NodeId node, Bytes bytes, Callback done);
 
   /// Sent less received, which is right only when summed over the partitions.
   [[nodiscard]] std::int64_t messages_in_flight() const { return in_flight_; }
   [[nodiscard]] bool was_used() const { return used_; }
 
  private:
+  struct Rail {
+    ReductionTree tree;
+    /// The place of its NIC in each node.
+    std::uint32_t nic = 0;
+  };
   /// One member's share in a round.
   struct Joining {
     Group group;
@@ -42,30 +53,45 @@ class Offload : public Pinned {
     Bytes bytes;
     NodeId node = 0;
     std::uint32_t number = 0;
-    /// A handle that comes back to the member.
-    Slot done = no_slot;
+    /// Of its `Member`.
+    Slot member = no_slot;
   };
-  /// On its way up the tree, or down it. It is due when its path ends.
+  /// It is due when its path ends.
   struct Notice {
+    enum class Stage : std::uint8_t { start, joined, result };
     Joining joining;
-    bool is_result = false;
+    Stage stage = Stage::start;
     Path path;
-    void fields(auto& pass) { pass(joining, is_result, path); }
+    void fields(auto& pass) { pass(joining, stage, path); }
+  };
+  struct Member {
+    Callback done;
+    /// The result's notice, and with packets each rail's data.
+    std::uint32_t awaited = 1;
+    Notice result{};
   };
 
-  [[nodiscard]] Time on_wire(const Group& group, Bytes bytes) const;
+  void add_rail(Group& group, std::span<const NicId> nics, std::uint32_t place);
+  [[nodiscard]] std::uint32_t rails_for(const Joining& joining) const;
+  [[nodiscard]] Bytes share_of(const Joining& joining, std::uint32_t rail) const;
+  [[nodiscard]] Time on_wire(const Joining& joining) const;
   [[nodiscard]] UnitId unit_for(const Notice& notice) const;
   void send(const Notice& notice);
   void on_arrival(const Event& event);
+  void start(const Joining& joining);
+  void count_arrival(Slot slot);
 
   Context& context_;
   const Machine& machine_;
+  SwitchReductions* reductions_;
+  bool cross_traffic_;
   EventKind arrival_;
   RecordKind notice_;
+  std::deque<Rail> rails_;
   Pool<Notice> notices_;
-  Pool<Callback> waiting_;
+  Pool<Member> members_;
   HashMap<std::uint32_t> joins_;  // by node
-  HashMap<Time> link_free_;       // by NIC
+  HashMap<Time> link_free_;       // by node
   std::optional<MessagePace> pace_;
   HashMap<std::vector<Joining>> rounds_;
   std::int64_t in_flight_ = 0;

@@ -162,12 +162,16 @@ void PacketTransport::on_packet(const Packet& packet) {
   Engine& engine = context_.engine;
   Departure& departure = transit.departure;
   const PortId first_link = context_.wiring.port_of_nic(packet.source);
-  const Time distance = std::min(Time(std::llround(packet.distance)), engine.now() - departure.end);
+  const Time latency = packet.has_transport ? bypass_.latency_of(transit.message) : Time(std::llround(packet.distance));
+  const Time distance = std::min(latency, engine.now() - departure.end);
+  // The message would have been whole sooner if this packet had not been trimmed.
+  const Time lost = packet.transport().resent ? engine.now() - departure.end - distance : Time();
   extend_by_flight(
-      departure.path, engine.now(),
+      departure.path, engine.now() - lost,
       {departure.nic, departure.wire, distance, first_link,
        transit.longest_wait == 0 ? first_link : link_of_wait(transit.longest_wait), transit.message.control,
        has_one_rate_ ? Time() : std::max(Time(), time_on_slowest_link(transit.message, packet) - departure.wire)});
+  departure.path.add(Cause::retries, lost);
   departure.path.add(Cause::distance, pace_.receiving_latency(transit.message.bytes));
   const Time turn =
       pace_.take_turn(packet.destination, MessagePace::receiving, departure.path.end(), transit.message.bytes);
@@ -203,7 +207,7 @@ void PacketTransport::complete(Slot slot) {
 NetworkCounters PacketTransport::counters() const {
   NetworkCounters counters{fabric_.nics().packets(), fabric_.nics().adaptive_packets(), fabric_.switches().crossings(),
                            pace_.busiest()};
-  fabric_.links().count_into(counters);
+  fabric_.count_into(counters);
   counters.add(bypass_.counters(), 1);
   return counters;
 }

@@ -13,13 +13,14 @@ namespace fabrisim {
 ///
 /// Packets carry no data. A message's envelope goes ahead to the receiver's partition as a record, and stays unseen
 /// until all its packets are in. Envelopes come in the order of sending, which is how a stream's order is restored
-/// without sequence numbers for every peer. Nothing is lost, so there are no acknowledgements or retransmissions.
+/// without sequence numbers for every peer. What a switch trims, the NICs send again by themselves.
 class PacketTransport final : public Transport {
  public:
   PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing = {});
 
   void send(const Message& wanted, Callback departed) override;
   [[nodiscard]] NetworkCounters counters() const override;
+  SwitchReductions* reductions() override { return fabric_.reductions(); }
   Fabric& fabric() { return fabric_; }
 
  private:

@@ -19,13 +19,14 @@ void PacketTransport::prefetch_arrivals(Events events) const {
   prefetched_.clear();
   for (const Event* const event : events) {
     const auto& packet = event->payload.view<Packet>();
+    if (!packet.is_data()) continue;
     if (packet.leaves_partition) prefetch_bucket(from_other_partitions_, pack(packet.source, packet.message));
     if (!packet.leaves_partition && !packet.datagram)
       prefetch(transits_[prefetched_.emplace_back(packet.message)].packets_left);
   }
   for (const Event* const event : context_.engine.partitions() > 1 ? events : Events()) {
     const auto& packet = event->payload.view<Packet>();
-    if (!packet.leaves_partition) continue;
+    if (!packet.leaves_partition || !packet.is_data()) continue;
     const Slot slot = prefetched_.emplace_back(from_other_partitions_.at(pack(packet.source, packet.message)));
     prefetch(transits_[slot].packets_left);
   }

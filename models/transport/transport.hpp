@@ -11,6 +11,8 @@
 
 namespace fabrisim {
 
+class SwitchReductions;
+
 /// A protocol's header, which the network hands to the receiver unread. It takes no room on the wire: the sender counts
 /// the real header in the message's bytes.
 using Envelope = Payload<48>;
@@ -91,6 +93,8 @@ class Transport : public Pinned {
   /// with the message, and leads on to both that call and the receiver's.
   virtual void send(const Message& message, Callback departed) = 0;
   [[nodiscard]] virtual NetworkCounters counters() const = 0;
+  /// Null if the model has no packets, or the switches cannot reduce.
+  virtual SwitchReductions* reductions() { return nullptr; }
 
  protected:
   void deliver(const Message& message, std::uint32_t switches) const {

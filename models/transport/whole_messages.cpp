@@ -35,7 +35,7 @@ Slot WholeMessageTransport::begin(const Message& wanted) {
   transit.switches = static_cast<std::uint32_t>(route.find(from, to).size() - 1);
   transit.wire_bytes = machine.packet.all_on_wire(wanted.bytes);
   transit.path = context.path();
-  const auto [latency, slowest] = idle_flight(machine, route.links());
+  const auto [latency, slowest] = idle_flight(machine, route.links(), wanted.bytes);
   transit.latency = latency;
   transit.duration = transit.wire_bytes / slowest;
   if (!wanted.cross_traffic && !wanted.is_notice) count_message(counters_, context, route.links(), wanted.bytes);

@@ -15,12 +15,15 @@ struct IdleFlight {
   Bandwidth slowest;
 };
 
-inline IdleFlight idle_flight(const Machine& machine, std::span<const PortId> route) {
+/// Of a message of so many bytes.
+inline IdleFlight idle_flight(const Machine& machine, std::span<const PortId> route, Bytes bytes) {
   IdleFlight flight{machine.nic.latency * 2 + machine.switches.latency * (std::ssize(route) - 1),
                     {std::numeric_limits<double>::infinity()}};
   for (const PortId port : route) {
     const LinkSpec& link = machine.link_at(port);
     flight = {flight.latency + link.latency, std::min(flight.slowest, link.bandwidth)};
+    if (machine.switches.stores && port != route.back())
+      flight.latency += machine.packet.on_wire(std::min(bytes, machine.packet.payload)) / link.bandwidth;
   }
   return flight;
 }

@@ -88,7 +88,7 @@ std::vector<std::string> approximations_of(const PlacedScenario& placed, const J
                     "message's latency "
                     "may be off by a few times that; --model packet has it exactly.",
                     show(shortcuts.blur)));
-  if (job.used_switches)
+  if (job.used_switches && !has_packets(placed.machine().model))
     sentences.emplace_back(
         "Collectives in the switches wait only for each other, at a NIC, and their bytes are not counted on links.");
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {

@@ -1,5 +1,7 @@
 #include "mpi_replay/scenario/simulate.hpp"
 
+#include <set>
+#include "models/fabric/fabric.hpp"
 #include "mpi_replay/replay/deadlock.hpp"
 #include "mpi_replay/scenario/fidelity.hpp"
 #include "mpi_replay/scenario/hybrid_driver.hpp"
@@ -40,6 +42,27 @@ std::vector<NodeId> busy_nodes(const PlacedScenario& placed) {
   return nodes;
 }
 
+/// Throws Deadlock if PFC has paused some for ever.
+void name_paused_links(const Partitions& partitions, const Machine& machine) {
+  std::set<PortId> paused;
+  for (const auto& partition : partitions) {
+    const Fabric* const fabric = partition->network.fabric;
+    if (fabric == nullptr || !fabric->switches().pauses()) return;
+    for (const PortId link : fabric->switches().pauses()->paused_links()) paused.insert(link);
+  }
+  std::vector<std::string> names;
+  for (const PortId link : paused) {
+    if (names.size() < 8) names.push_back(machine.topology->link_name(link));
+  }
+  throw Deadlock(
+      fmt::format(
+          "PFC has deadlocked the fabric: under the routing algorithm {}, links pause each other in a circle. Paused "
+          "for ever "
+          "are {}{}. A priority for each virtual channel avoids this, but on a torus only with routing.escape=dateline",
+          machine.routing_name, join(names), paused.size() > names.size() ? " and others" : ""),
+      Bytes());
+}
+
 /// Only a run of one partition can say who waits for whom.
 struct StuckInPartitions {};
 
@@ -70,6 +93,7 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
   // Only a run without jumps can tell a deadlock of the program from one that they caused.
   if (hybrid.has_jumped() && left.ranks_left > 0) hybrid.give_up();
   if (left.ranks_left > 0 && !left.is_stuck()) {
+    name_paused_links(partitions, placed.machine());
     throw Deadlock(fmt::format("the fabric has deadlocked with {} in it: under the routing algorithm {}, packets wait "
                                "for each other's buffers in a circle",
                                counted(left.in_flight, "message"), placed.machine().routing_name),
@@ -162,6 +186,12 @@ Result simulate(PlacedScenario placed, const Execution& execution) {
   const WorkloadInfo& workload = placed.workload().info();
   require_replayable(placed);
   require_memory(placed, execution);
+  const Machine& machine = placed.machine();
+  const RoutingTraits routing = machine.routing->traits();
+  if (machine.flow_control.kind == FlowControlSpec::Kind::pfc && placed.others.any() && has_packets(machine.model) &&
+      (routing.bubble || (machine.flow_control.has_one_priority && routing.channels > 1)))
+    throw InputError(
+        "PFC can deadlock under this routing, and beside other traffic such a run would never end; run the job alone");
   Result result;
   try {
     result = run_once(placed, placed.library(), execution);

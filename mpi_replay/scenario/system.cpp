@@ -102,7 +102,8 @@ void warn_of_idle_hardware(const Machine& machine, const Library& library, Setti
   }
   for (const LinkSpec& link : machine.links) {
     const Bytes needed = buffer_to_fill(link, machine.switches.latency, machine.packet.full());
-    if (!has_packets(machine.model) || machine.switches.buffer.real() >= 0.95 * needed.real()) continue;
+    if (!has_packets(machine.model) || !machine.has_credits() || machine.switches.buffer.real() >= 0.95 * needed.real())
+      continue;
     settings.warn(fmt::format(
         "{}: switch.buffer does not cover the round trip of {} links, so a stream gets at most {:.0f}% of their "
         "bandwidth; that takes {}",

@@ -1,5 +1,6 @@
 #include "protocols/mpi/collective_costs.hpp"
 
+#include "protocols/collectives/node_map.hpp"
 #include "protocols/mpi/gpu_path.hpp"
 
 namespace fabrisim {
@@ -58,6 +59,12 @@ Time CollectiveCosts::staging_time(Bytes bytes, bool reads) const {
   return bytes <= job_.library.gpu.mapped_limit ? node.mapped_time(bytes, reads) : node.staging_time(bytes);
 }
 
+// The NIC then reads the one buffer and writes the other.
+bool CollectiveCosts::goes_straight_to_switches(const CollectiveCall& call) const {
+  return call.may_offload && call.nodes->nodes() == call.size &&
+         job_.library.collectives.choice_for(call).algorithm->needs == Needs::switches;
+}
+
 Task CollectiveCosts::at_start(const CollectiveCall& call, bool staged) const {
   Task task{{}, overheads_.call};
   if (const auto& packing = job_.library.pack_bandwidth; packing && !call.buffer.contiguous)
@@ -66,6 +73,7 @@ Task CollectiveCosts::at_start(const CollectiveCall& call, bool staged) const {
   const OwnData data = own_data_of(call);
   if (staged) task.cost += staging_time(data.given, true);
   if (staged && overheads_.staging_buffer) task.cost += (data.given + data.got) / *overheads_.staging_buffer;
+  if (goes_straight_to_switches(call)) return task;
   const Bytes copied = overheads_.copies_own_data ? data.copied : Bytes();
   if (!call.buffer.on_gpu) {
     if (overheads_.work_buffer && is_reduction(call.kind)) task.cost += data.given / *overheads_.work_buffer;

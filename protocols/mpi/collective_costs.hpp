@@ -24,6 +24,7 @@ class CollectiveCosts {
   [[nodiscard]] Task of_reduction(const CollectiveCall& call, const Step& step, RankId rank, RankId peer) const;
 
  private:
+  [[nodiscard]] bool goes_straight_to_switches(const CollectiveCall& call) const;
   [[nodiscard]] Time staging_time(Bytes bytes, bool reads) const;
 
   const JobContext& job_;

@@ -100,8 +100,8 @@ TEST_F(Scaling, SaysWhatItCannotTell) {
 
 TEST_F(Scaling, ExplainBlamesTheSlowRankAlsoFarFromIt) {
   folder.write("real.yaml",
-               "grid: {axes: [x], wrap: [x]}\nsteps:\n  - repeat: 400\n    steps:\n      - {compute: (rank == 5 ? 3 : "
-               "1) * 1 ms, exchange: 8}\n");
+               "grid: {axes: [x], wrap: [x]}\nsteps:\n  - repeat: 400\n    steps:\n      - {compute: 1 ms + "
+               "(rank == 5) * 2 ms, exchange: 8}\n");
   for (const NetworkModel model : {NetworkModel::packet, NetworkModel::hybrid}) {
     const Explanation seen = explain({.machine = load_machine("example-torus").use_model(model),
                                       .workload = on_ranks("real.yaml", 32),

@@ -71,7 +71,7 @@ TEST(DragonflyPlus, DetoursLiftTheBoundOfOneGlobalLink) {
   EXPECT_NEAR(group_shift(plus, "{algorithm: adaptive}", 0.25).accepted, 0.25, 0.01);
 }
 
-TEST(CongestionControl, SparesABystanderAndKeepsTheHotLinkFull) {
+TEST(EndpointControl, SparesABystanderAndKeepsTheHotLinkFull) {
   Script script(16);
   for (const RankId rank : {0U, 1U, 2U, 3U, 9U, 10U, 11U, 12U, 13U, 14U})
     script[rank] = {send_to(8, 0, Bytes(1000000))};

@@ -1,7 +1,9 @@
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include "mpi_replay/trace/poll_run.hpp"
 #include "mpi_replay/workloads/generators.hpp"
+#include "sim/text.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
 
@@ -58,6 +60,63 @@ TEST(Simulate, HeapWindowsAndReversedUnitsGiveOneDigestAndLoseNoMessage) {
     std::int64_t started = 0;
     for (const std::int64_t count : result.messages.by_protocol) started += count;
     EXPECT_EQ(result.total_messages(), started);
+  }
+}
+
+/// Every flow control with every congestion control that it allows, in queues of a few packets.
+std::vector<std::vector<std::string>> tight_policies() {
+  std::vector<std::vector<std::string>> all;
+  for (const std::string flow : {"credits", "pfc, shared_buffer: 20000", "trim, queue: 2048"}) {
+    for (const std::string control : {"none", "endpoint", "infiniband", "dcqcn", "nscc", "rccc"}) {
+      if (flow.starts_with("trim") && control == "endpoint") continue;
+      all.push_back({"flow_control={kind: " + flow + "}", "congestion_control.kind=" + control});
+      if (control != "none" && control != "endpoint") all.back().emplace_back("marking={least: 500, most: 3000}");
+    }
+  }
+  return all;
+}
+
+TEST(Simulate, EveryFabricPolicyDeliversEverythingWithOneDigestOnAllEngines) {
+  const auto policies = tight_policies();
+  const std::array balances{"oblivious", "bitmap", "reps", "mixed"};
+  std::int64_t trimmed = 0;
+  std::int64_t paused_ns = 0;
+  for (std::uint64_t seed = 0; seed < 8 * policies.size(); ++seed) {
+    Random random(seed, 0, 0);
+    const RandomTopology topology = random_topology(random);
+    const auto routings = routing_settings(topology.kind);
+    std::vector<std::string> settings = policies[seed % policies.size()];
+    const std::string& routing = routings[random.below(static_cast<std::uint32_t>(routings.size()))];
+    if (routing.find("bubble") != std::string::npos) continue;
+    settings.insert(settings.end(), {routing, "node.cores=3", "offload.kind=switch"});
+    if (routing.find("spray") != std::string::npos)
+      settings.push_back(fmt::format("routing.balance={}", balances[random.below(4)]));
+    if (random.below(2) == 0) settings.emplace_back("switch.forwarding=store-and-forward");
+    if (random.below(2) == 0) settings.emplace_back("mpi.collectives={allreduce: offload, bcast: offload}");
+    SCOPED_TRACE(topology.yaml + " " + join(settings));
+    const System system = plain_system(topology.yaml, settings);
+    MessageCount sent;
+    const auto workload = scripted(random_program(random, std::min(40U, 3 * system.machine.wiring().nodes()), sent));
+    const Result result = run_on(system, *workload);
+    EXPECT_EQ(run_on(system, *workload, {make_heap_engine}).digest, result.digest);
+    EXPECT_EQ(run_on(system, *workload, {make_reversed_engine}).digest, result.digest);
+    EXPECT_EQ(run_on(system, *workload, {.threads = 2, .least_nodes_a_thread = 1}).digest, result.digest);
+    EXPECT_EQ(result.p2p.bytes, sent.bytes);
+    EXPECT_EQ(result.unreceived.count.messages, 0);
+    EXPECT_EQ(result.network.retransmitted, result.network.trimmed);
+    trimmed += result.network.trimmed;
+    paused_ns += result.network.paused_ns;
+  }
+  EXPECT_GT(trimmed, 0);
+  EXPECT_GT(paused_ns, 0);
+}
+
+TEST(Simulate, EveryFabricPolicyDrainsAnAllToAllThatRunsInBatches) {
+  const auto workload = load_workload("alltoall:ranks=72,size=3500");
+  for (std::vector<std::string> settings : tight_policies()) {
+    settings.insert(settings.end(), {"routing.algorithm=spray", "links={bandwidth: 20 GB/s, latency: 140 ns}"});
+    const System system = plain_system("{kind: fat-tree, down: [6, 4, 3], up: [3, 2]}", settings);
+    EXPECT_EQ(run_on(system, *workload).digest, run_on(system, *workload, {make_heap_engine}).digest) << join(settings);
   }
 }
 

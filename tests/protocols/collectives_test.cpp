@@ -172,7 +172,7 @@ TEST(Collectives, TheSwitchesReduceUnlessTheOperatorIsTheUsers) {
   const System system = plain_system(one_switch, {"offload.kind=switch", "mpi.collectives.allreduce=offload"});
   const Result offloaded = run_on(system, "allreduce:ranks=64,size=8");
   EXPECT_LT(offloaded.time, plain_flight(8, 1) * 2);
-  EXPECT_EQ(offloaded.approximations.size(), 1);
+  EXPECT_EQ(offloaded.approximations.size(), 0);
   Script script(64);
   for (RankId rank = 0; rank < 64; ++rank) {
     script[rank] = {take_part_in(Collective::allreduce, rank, Bytes(8))};

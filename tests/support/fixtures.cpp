@@ -86,7 +86,12 @@ RandomTopology random_topology(Random& random) {
     return "[" + join(items) + "]";
   };
   const std::uint32_t depth = between(random, 1, 3);
-  switch (random.below(5)) {
+  switch (random.below(6)) {
+    case 5: {
+      if (random.below(3) == 0)
+        return {"slim-fly", fmt::format("{{kind: slim-fly, q: {}, nics_per_switch: 2}}", between(random, 3, 4))};
+      return {"hyperx", fmt::format("{{kind: hyperx, dims: {}, nics_per_switch: 2}}", list(depth, 2, 9 / depth))};
+    }
     case 0: {
       std::vector<std::string> wraps(depth);
       for (std::string& wrap : wraps) wrap = random.below(4) == 0 ? "false" : "true";
@@ -125,6 +130,11 @@ std::vector<std::string> routing_settings(const std::string& kind) {
   std::vector<std::string> settings;
   for (const RoutingAlgorithm& algorithm : routing_algorithms()) {
     if (algorithm.topology != kind) continue;
+    if (algorithm.name == "ecmp" || algorithm.name == "spray") {
+      settings.emplace_back(algorithm.name == "ecmp" ? "routing={algorithm: ecmp, flows_per_pair: 3}"
+                                                     : "routing={algorithm: spray, balance: oblivious}");
+      continue;
+    }
     for (const char* variant :
          {"", "ordered: fixed", kind == "torus" ? "order: longest-first, zone: 0" : "ordered: per-flow",
           kind == "torus" ? "escape: bubble, zone: 3" : "ordered: per-flow, flow_gap: 0 ns"}) {

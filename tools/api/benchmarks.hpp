@@ -120,10 +120,14 @@ struct Congestion : StudyResult {
   std::uint32_t ranks_per_node = 0;
   CanaryTimes isolated{};
   CanaryTimes loaded{};
+  /// That of the loaded times, and whether half of it gave about the same.
+  Time warm_up{};
+  bool is_steady = false;
 };
 
 /// As GPCNeT, a random fifth of the nodes measure: alone, and then while the rest run four congestors that start
-/// `warm_up` earlier. These take the place of the scenario's workload, and it must have no other traffic.
+/// `warm_up` earlier. That doubles until the times settle. These take the place of the scenario's workload, and it must
+/// have no other traffic.
 Congestion bench_congestion(const Scenario& scenario, std::uint32_t nodes, Time warm_up = microseconds(1500),
                             const Execution& execution = {});
 

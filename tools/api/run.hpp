@@ -30,8 +30,8 @@ struct Efficiency {
 struct Explanation {
   /// A detailed one, with its critical path and its time by call.
   Result run;
-  /// An ideal network first; then twice the bandwidth, half the latency and the other routing. Unless the job has them
-  /// already, a compact allocation and perfect balance follow.
+  /// An ideal network first; then twice the bandwidth, half the latency and the other routing, and under ECMP spraying
+  /// and more flows. Unless the job has them already, a compact allocation and perfect balance follow.
   std::vector<WhatIf> what_ifs{};
   /// Nothing if no rank computes.
   std::optional<Efficiency> efficiency{};

@@ -87,7 +87,8 @@ Command bench_collective_command(Collective kind) {
 Command bench_congestion_command() {
   std::vector<Option> options = with_job_options({
       {"--nodes", "N", "Nodes in all; a fifth of them measure", Option::Kind::required},
-      {"--warm-up", "TIME", "How long the congestors run before the measuring starts", Option::Kind::optional, "1.5ms"},
+      {"--warm-up", "TIME", "How long the congestors first run before the measuring; it doubles until the times settle",
+       Option::Kind::optional, "1.5ms"},
   });
   options = without(options, {"--with", "--background", "--placement", "--buffers"});
   return {"bench congestion",

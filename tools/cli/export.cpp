@@ -11,13 +11,14 @@ std::vector<std::string> left_behind(const Machine& machine, const Library& libr
   std::vector<std::string> sentences{
       "SMPI brings its own protocols, software costs and collective algorithms. Message rates and buffers are left "
       "out."};
-  if (machine.routing->traits().adapts)
+  if (machine.routing->traits().adapts || machine.steering.entropies > 0)
     sentences.push_back(
         fmt::format("Routes are the deterministic ones, in place of {} routing.", machine.routing_name));
   sentences.emplace_back("Copies within a node do not occupy a core or share the memory's bandwidth.");
   if (library.rendezvous.stripe_above < size_limit && machine.wiring().nics() > machine.wiring().nodes())
     sentences.emplace_back("Large messages are not striped: each rank has only its own NIC.");
-  if (machine.congestion_control) sentences.emplace_back("Congestion control is left out.");
+  if (machine.congestion_control.kind != CongestionControlSpec::Kind::none)
+    sentences.emplace_back("Congestion control is left out.");
   return sentences;
 }
 

@@ -35,6 +35,10 @@ std::map<std::string, DeclaredKey> declared_keys(const Catalog& catalog) {
   write_whole(site, "SwitchName=s Nodes=n[1-2]\n");
   std::vector<std::string> machines = catalog.machines.names();
   machines.push_back(site);
+  for (const char* kind : {"hyperx, dims: [2]", "slim-fly, q: 5"}) {
+    machines.push_back(folder.path() / fmt::format("{}.yaml", machines.size()));
+    write_whole(machines.back(), fmt::format("topology: {{kind: {}, nics_per_switch: 1}}", kind));
+  }
   std::map<std::string, DeclaredKey> keys;
   for (const std::string& machine : machines) {
     const std::shared_ptr<const System> system = MachineConfig(catalog.folder).use_machine(machine).resolve();

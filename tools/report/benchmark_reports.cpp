@@ -150,6 +150,8 @@ Report report_of(const Congestion& result) {
   return {{{"machine", system.machine.name},
            {"nodes", result.nodes},
            {"ppn", result.ranks_per_node},
+           {"warm_up_s", result.warm_up},
+           {"steady", result.is_steady},
            {"impact", impact},
            {"impact_p99", tail_impact},
            {"isolated", canary_figures(result.isolated)},

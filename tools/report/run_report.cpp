@@ -270,8 +270,11 @@ class RunReport {
     }
     const NetworkCounters& network = result_.network;
     add("hops", Json{{"messages", by_hops}});
-    add("packets",
-        Json{{"total", network.packets}, {"hops", network.switch_crossings}, {"adaptive", network.adaptive_packets}});
+    add("packets", Json{{"total", network.packets},
+                        {"hops", network.switch_crossings},
+                        {"adaptive", network.adaptive_packets},
+                        {"trimmed", network.trimmed},
+                        {"retransmitted", network.retransmitted}});
     report_.text += table.section("Messages by switches crossed");
   }
 
@@ -310,7 +313,9 @@ class RunReport {
       table.row({name, link_class, show(bytes), percent(utilization) + " busy",
                  others.zero() ? "" : fmt::format("and {} of other jobs", show(others))});
     }
-    add("links", Json{{"max_utilization", links.empty() ? 0.0 : links.front().utilization}, {"busiest", busiest}});
+    add("links", Json{{"max_utilization", links.empty() ? 0.0 : links.front().utilization},
+                      {"paused_s", 1e-9 * static_cast<double>(result_.network.paused_ns)},
+                      {"busiest", busiest}});
     report_.text += table.section("Busiest links");
   }
 

@@ -5,6 +5,7 @@
 #include <numbers>
 #include <numeric>
 
+#include "models/topology/direct_network.hpp"
 #include "models/topology/distances.hpp"
 #include "models/topology/fat_tree.hpp"
 #include "models/topology/torus.hpp"
@@ -90,7 +91,8 @@ std::vector<Point> in_levels(const Topology& topology) {
 Sketch sketch_of(const Topology& topology) {
   if (const auto* const torus = dynamic_cast<const Torus*>(&topology)) return in_planes(*torus);
   const Wiring& wiring = topology.wiring();
-  const bool has_groups = topology.family().starts_with("dragonfly");
+  const bool has_groups =
+      topology.family().starts_with("dragonfly") || dynamic_cast<const DirectNetwork*>(&topology) != nullptr;
   Sketch sketch{has_groups ? in_ring_of_groups(topology) : in_levels(topology), std::vector<Point>(wiring.ports()),
                 has_groups ? "Each small ring is a group, clockwise from the top."
                            : "Each row is a level of switches, with the hosts' at the bottom."};

@@ -24,8 +24,9 @@ constexpr auto wordings = std::to_array<Wording>({
     {"software", "the MPI library's own work", "Fewer and larger messages, or faster cores, would shorten that"},
     {"copies", "copies in memory", "Other thresholds may avoid some; try `tune thresholds`"},
     {"handshakes", "handshakes", "A higher eager limit may avoid some; try `tune thresholds`"},
-    {"retries", "retries after a receiver ran out of room",
-     "A lower eager limit, more room for unexpected data, or earlier receives would avoid them; try `tune thresholds`"},
+    {"retries", "sending data again",
+     "A lower eager limit, more room for unexpected data, or earlier receives avoid a receiver's drops, and longer "
+     "queues avoid trimming"},
     {"wire", "time on the wire", "Faster links, or keeping more traffic within nodes, would shorten that"},
     {"distance", "distance", "Lower latency, a more compact job or other collective algorithms would shorten that"},
     {"nic", "waiting at the NIC", "More or faster NICs, fewer ranks a node or `tune placement` would shorten that"},
@@ -105,6 +106,15 @@ std::vector<std::string> verdict_on(const Json& run) {
   }
   name_contributors(run, "calls", "The calls whose messages and work take longest", sentences);
   name_contributors(run, "links", "The links that hold it up most", sentences);
+  if (const double trimmed = json_number(run, "packets", "trimmed"); trimmed > 0)
+    sentences.push_back(
+        fmt::format("Full queues trimmed {}, which had to be sent again.", counted(std::llround(trimmed), "packet")));
+  if (const double paused_s = json_number(run, "links", "paused_s"); paused_s > 0) {
+    sentences.push_back(
+        fmt::format("PFC paused links for {:.3g} times the run's length in all, which counts as queueing. A pause also "
+                    "holds up packets that go elsewhere.",
+                    paused_s / time_s));
+  }
   const double mean_s = json_number(run, "compute_s", "mean");
   if (const double lost = (json_number(path, "compute") - mean_s) / time_s; lost >= 0.1) {
     sentences.push_back(fmt::format(

@@ -48,8 +48,11 @@ Congestion bench_congestion(const Scenario& scenario, std::uint32_t nodes, Time 
 
   const RunLog log(execution);
   result.canary_nodes = static_cast<std::uint32_t>(divide_up(nodes, 5));
+  const auto canaries_after = [&](Time time) {
+    return gpcnet::make_canaries({result.canary_nodes, ppn}, time, scenario.seed);
+  };
   Scenario canaries{.machine = all.system->config,
-                    .workload = gpcnet::make_canaries({result.canary_nodes, ppn}, warm_up, scenario.seed),
+                    .workload = canaries_after(warm_up),
                     .layout = {.slots = take(result.canary_nodes)},
                     .seed = scenario.seed};
   result.isolated = times_of(simulate(canaries, log.execution()));
@@ -61,7 +64,20 @@ Congestion bench_congestion(const Scenario& scenario, std::uint32_t nodes, Time 
   }
   canaries.traffic_class = scenario.traffic_class;
   canaries.neighbour_class = scenario.neighbour_class;
-  result.loaded = times_of(simulate(canaries, log.execution()));
+  // Queues take time to fill, and congestors to fall out of step.
+  constexpr int most_doublings = 4;
+  result.warm_up = std::max(warm_up, microseconds(100));
+  for (int doublings = 0;; ++doublings, result.warm_up = result.warm_up * 2) {
+    canaries.workload = canaries_after(result.warm_up);
+    const CanaryTimes earlier = std::exchange(result.loaded, times_of(simulate(canaries, log.execution())));
+    result.is_steady =
+        doublings > 0 && std::ranges::equal(earlier, result.loaded, [](const TimeHistogram& a, const TimeHistogram& b) {
+          return std::abs(a.mean().real() / b.mean().real() - 1) < 0.2;
+        });
+    if (result.is_steady || doublings == most_doublings) break;
+  }
+  if (!result.is_steady)
+    execution.warn("the loaded times still change by over 20% when the warm-up doubles; raise --warm-up");
   log.finish(result);
   return result;
 }

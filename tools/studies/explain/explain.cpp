@@ -67,6 +67,11 @@ std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Result& run, co
     const std::string other = machine.routing->traits().adapts ? "deterministic" : "adaptive";
     add(other + "-routing", other + " routing").machine.set("routing.algorithm", other);
   }
+  if (has_packets(machine.model) && machine.routing_name == "ecmp") {
+    add("spraying", "spraying").machine.set("routing.algorithm", "spray").set("routing.balance", "oblivious");
+    const std::uint32_t flows = std::min(256U, 8 * machine.steering.entropies);
+    add("more-flows", fmt::format("{} flows a pair", flows)).machine.set("routing.flows_per_pair", flows);
+  }
   if (lower(scenario.layout.allocation) != "first")
     add("compact-allocation", "a compact allocation").layout.allocation = "first";
   if (std::vector<double> scales = balancing_scales(run); !scales.empty())

@@ -14,11 +14,14 @@ namespace fabrisim {
 /// receiver's link. Above a threshold the window shrinks, and from one packet down the source also pauses. So the
 /// excess waits at the sources, and the buffers between stay free for others.
 ///
+/// A burst comes faster than any window can shrink, and Slingshot holds it back hop by hop, flow by flow. Here the last
+/// switch takes in what waits for a hot spot without keeping its input's credits, which spares other flows likewise.
+///
 /// Limits: the control law and its constants are assumed. Acknowledgements take time but no bandwidth. Congestion in
 /// the middle of the fabric is left to adaptive routing.
-class CongestionControl : public Pinned {
+class EndpointControl : public Pinned {
  public:
-  CongestionControl(const Machine& machine, const CongestionControlSpec& spec, Engine& engine);
+  EndpointControl(const Machine& machine, const CongestionControlSpec& spec, Engine& engine);
 
   /// Sets who is called when a pair that was refused may send again.
   void on_reopening(std::function<void(NicId from, NicId to)> listener) { listener_ = std::move(listener); }
@@ -30,6 +33,10 @@ class CongestionControl : public Pinned {
   bool admit(NicId from, NicId to, Bytes bytes);
   /// The same for a packet that cannot wait.
   void force(NicId from, NicId to, Bytes bytes) { pair_of(from, to).in_flight += std::max(bytes, Bytes(1)); }
+  /// Whether what now joins the queue of an output is such a burst.
+  [[nodiscard]] bool isolates(const Output& output) const {
+    return output.to_nic && output.load.real() > 2 * threshold_;
+  }
   /// At the last switch, once the packet has been put on the receiver's link.
   void acknowledge(const Packet& packet, Bytes room, Output& output);
 

@@ -1,4 +1,4 @@
-#include "models/fabric/congestion_control.hpp"
+#include "models/fabric/endpoint_control.hpp"
 
 #include "models/routing/idle_route.hpp"
 
@@ -23,17 +23,17 @@ double window_for(const Machine& machine, Time hop_back) {
 
 }  // namespace
 
-CongestionControl::CongestionControl(const Machine& machine, const CongestionControlSpec& spec, Engine& engine)
+EndpointControl::EndpointControl(const Machine& machine, const CongestionControlSpec& spec, Engine& engine)
     : machine_(machine),
       engine_(engine),
       threshold_(spec.threshold.real()),
       hop_back_(machine.switches.latency + machine.links[host_links].latency),
       most_window_(spec.window.zero() ? window_for(machine, hop_back_) : spec.window.real()),
       least_window_(std::min(most_window_, machine.packet.full().real())),
-      acknowledgement_(engine.add_handler<&CongestionControl::on_acknowledgement>(this)),
-      release_(engine.add_handler<&CongestionControl::on_release>(this)) {}
+      acknowledgement_(engine.add_handler<&EndpointControl::on_acknowledgement>(this)),
+      release_(engine.add_handler<&EndpointControl::on_release>(this)) {}
 
-bool CongestionControl::admit(NicId from, NicId to, Bytes bytes) {
+bool EndpointControl::admit(NicId from, NicId to, Bytes bytes) {
   Pair& pair = pair_of(from, to);
   if (pair.in_flight.real() >= pair.window) {
     pair.refused = true;
@@ -43,7 +43,7 @@ bool CongestionControl::admit(NicId from, NicId to, Bytes bytes) {
   return true;
 }
 
-void CongestionControl::acknowledge(const Packet& packet, Bytes room, Output& output) {
+void EndpointControl::acknowledge(const Packet& packet, Bytes room, Output& output) {
   const Wiring& wiring = machine_.wiring();
   const Acknowledgement ack{packet.source, packet.destination,
                             static_cast<std::uint32_t>(std::max(room, Bytes(1)).count()),
@@ -54,7 +54,7 @@ void CongestionControl::acknowledge(const Packet& packet, Bytes room, Output& ou
       .payload.put(ack);
 }
 
-void CongestionControl::adjust(Pair& pair, const Acknowledgement& ack) const {
+void EndpointControl::adjust(Pair& pair, const Acknowledgement& ack) const {
   const double excess = ack.backlog - threshold_;
   if (excess > 0 && pair.window > least_window_) {
     pair.window = std::max(least_window_, pair.window - ack.bytes * excess / ack.backlog);
@@ -72,7 +72,7 @@ void CongestionControl::adjust(Pair& pair, const Acknowledgement& ack) const {
   }
 }
 
-void CongestionControl::on_acknowledgement(const Event& event) {
+void EndpointControl::on_acknowledgement(const Event& event) {
   const auto ack = event.payload.as<Acknowledgement>();
   Pair& pair = pairs_.find(pack(ack.from, ack.to)).value();
   adjust(pair, ack);
@@ -86,9 +86,9 @@ void CongestionControl::on_acknowledgement(const Event& event) {
   }
 }
 
-void CongestionControl::on_release(const Event& event) { release(event.payload.as<Acknowledgement>()); }
+void EndpointControl::on_release(const Event& event) { release(event.payload.as<Acknowledgement>()); }
 
-void CongestionControl::release(const Acknowledgement& ack) {
+void EndpointControl::release(const Acknowledgement& ack) {
   const auto found = pairs_.find(pack(ack.from, ack.to));
   Pair& pair = found.value();
   pair.in_flight -= Bytes(ack.bytes);
