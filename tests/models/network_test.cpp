@@ -185,6 +185,14 @@ double accepted(const std::string& topology, const std::string& routing, std::st
   return saturate(system.config, {std::string(pattern), {load}, microseconds(1500)}, execution).points.at(0).accepted;
 }
 
+TEST(Saturation, ADirectNetworkCarriesUniformTrafficUpToItsLinksOverItsMeanDistance) {
+  for (const char* routing : {"deterministic", "adaptive"}) {
+    EXPECT_NEAR(accepted("{kind: hyperx, dims: [4, 4], nics_per_switch: 8}", routing, "uniform", 1), 6 / (8 * 1.5),
+                0.03);
+    EXPECT_NEAR(accepted("{kind: slim-fly, q: 5, nics_per_switch: 8}", routing, "uniform", 1), 7 / (8 * 1.82), 0.03);
+  }
+}
+
 TEST(Saturation, MeetsTheBoundsOfEachTopology) {
   const std::string groups = "{kind: dragonfly, groups: 9, switches_per_group: 4, nics_per_switch: 2}";
   EXPECT_NEAR(accepted(groups, "minimal", "group-shift", 0.3), 1.0 / 8, 0.002);

@@ -14,6 +14,8 @@ topology:
   switches_per_node: !assumed 2
   nodes: !cineca 3456
 routing: !assumed {algorithm: adaptive, ordered: per-flow}
+# Without one, an incast slows a neighbour hundreds of times, where blink measured at most 32%.
+congestion_control: !assumed {kind: infiniband}
 links:
   bandwidth: !notes 200 Gb/s
   latency: !assumed 15 ns
