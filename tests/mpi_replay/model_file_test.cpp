@@ -52,8 +52,7 @@ steps:
 TEST(ModelFile, SkippedIterationsKeepTheCountsOfAnyNest) {
   Random random(1, 2, 3);
   for (int trial = 0; trial < 6; ++trial) {
-    const std::string text =
-        fmt::format(R"(grid: {{axes: [x], wrap: [x]}}
+    const std::string text = fmt::format(R"(grid: {{axes: [x], wrap: [x]}}
 parameters: {{n: 60}}
 steps:
   - repeat: {}
@@ -65,10 +64,11 @@ steps:
             steps: [{{repeat: 3/2, exchange: {{+x: 8}}}}, allreduce: 8]
       - barrier: 0
 )",
-                    between(random, 1, 3),  between(random, 1, 5), between(random, 1, 3));
+                                         between(random, 1, 3), between(random, 1, 5), between(random, 1, 3));
     System system = plain_system(one_switch);
     const Result exact = run_on(system, *model_of(text, "ranks=6"));
-    const Result quick = simulate(Scenario{.machine = system.config.use_model(NetworkModel::hybrid), .workload = model_of(text, "ranks=6,n=6e6")});
+    const Result quick = simulate(Scenario{.machine = system.config.use_model(NetworkModel::hybrid),
+                                           .workload = model_of(text, "ranks=6,n=6e6")});
     EXPECT_GT(quick.shortcuts.skipped_iterations, 0) << text;
     EXPECT_EQ(quick.p2p.bytes, exact.p2p.bytes * 100'000) << text;
     EXPECT_NEAR(quick.time.real() / exact.time.real(), 100'000, 1000) << text;
