@@ -99,6 +99,7 @@ void Switches::apply_policies(const Output& output, const VirtualChannel& channe
   if (pauses_) pauses_->count(wiring_.owner(item.input), item.input, packet.channel, Bytes() - size_of(packet));
   if (!marker_ || !marker_->marks(links_.port_of(output), output, channel)) return;
   TransportHeader header = packet.transport();
+  if (trains_.are_enabled()) trains_.stop();
   header.marked = true;
   packet.set_transport(header);
 }

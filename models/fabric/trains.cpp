@@ -42,9 +42,11 @@ bool streams_freely(const Machine& machine) {
   return std::ranges::all_of(machine.links, is_covered) && machine.congestion_control.window.zero();
 }
 
-/// Marks, pauses, trims and entropies act on single packets, and a stored train would take far longer than its packets.
+/// Acknowledgements, pauses, trims and entropies act on single packets, and a stored train would take far longer than
+/// its packets. Control by rate does nothing before the first mark, which stops the trains.
 bool treats_trains_as_packets(const Machine& machine) {
-  return machine.has_credits() && !machine.has_control_packets() && machine.steering.entropies <= 1 &&
+  return machine.has_credits() && !machine.acknowledges() &&
+         machine.congestion_control.kind != CongestionControlSpec::Kind::rccc && machine.steering.entropies <= 1 &&
          !machine.switches.stores;
 }
 

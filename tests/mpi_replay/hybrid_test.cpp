@@ -41,6 +41,28 @@ TEST(Trains, TakeThePacketsTimeOnAnIdlePath) {
   EXPECT_EQ(both.quick.network.switch_crossings, both.exact.network.switch_crossings);
 }
 
+TEST(Trains, RunUnderControlByRateUntilTheFirstMark) {
+  for (const char* control : {"congestion_control.kind=infiniband", "congestion_control.kind=dcqcn"}) {
+    System system = plain_system(one_switch, {control});
+    const Bytes size(30'000'000);
+    const BothModels lone(system, *scripted({{send_to(1, 0, size)}, {receive_from(0, 0)}}));
+    EXPECT_GE(lone.quick.shortcuts.longest_train, 256) << control;
+    EXPECT_EQ(lone.quick.time, lone.exact.time) << control;
+
+    Script incast{{}, {send_to(0, 0, size)}};
+    for (RankId rank = 2; rank < 5; ++rank) incast.push_back({after(microseconds(5000), send_to(0, 0, size))});
+    system = plain_system(one_switch, {control, "mpi.eager_limit=1GB"});
+    for (RankId rank = 1; rank < 5; ++rank) incast[0].push_back(receive_from(rank, 0));
+    const auto workload = scripted(incast);
+    const BothModels met(system, *workload);
+    EXPECT_GT(met.quick.shortcuts.longest_train, 1) << control;
+    EXPECT_NEAR(met.error(), 0, 0.03) << control;
+    expect_same_counts(met.quick, met.exact);
+    system.machine.model = NetworkModel::hybrid;
+    EXPECT_EQ(run_on(system, *workload, {.threads = 2, .least_nodes_a_thread = 1}).digest, met.quick.digest);
+  }
+}
+
 TEST(Trains, OfAShortAndALongMessageShareALinkEqually) {
   const auto workload = scripted({{send_to(2, 0, Bytes(64'000'000))},
                                   {after(microseconds(20'000), send_to(2, 0, Bytes(8'000'000)))},
