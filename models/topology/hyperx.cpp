@@ -90,6 +90,7 @@ class HyperX final : public DirectNetwork {
   template <class Number>
   [[nodiscard]] std::string by_row(std::string_view separator, Number number) const {
     std::vector<std::string> numbers;
+    numbers.reserve(rows_.size());
     for (const Row& row : rows_) numbers.push_back(std::to_string(number(row)));
     return join(numbers, separator);
   }

@@ -80,6 +80,7 @@ class ModelFitter {
     name_unexplained();
 
     std::vector<std::string> sizes;
+    sizes.reserve(jobs_.size());
     for (const RecordedJob& job : jobs_) sizes.push_back(std::to_string(job.ranks()));
     std::vector<std::string> lines{
         fmt::format("{} from {} ranks. docs/model-files.md has the format.", model_signature, join(sizes))};
@@ -148,7 +149,7 @@ class ModelFitter {
     std::vector<std::string> lines;
     if (!model_.axes_of(role).empty()) lines.push_back(indent + grid_line(role));
     if (model_.communicators.contains(role)) lines.push_back(indent + "communicators:");
-    for (const std::string& line : model_.communicators[role]) lines.push_back(indent + "  " + line);
+    for (const std::string& line : model_.communicators[role]) lines.push_back(fmt::format("{}  {}", indent, line));
     return lines;
   }
 

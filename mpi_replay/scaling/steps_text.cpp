@@ -71,7 +71,8 @@ class StepsWriter {
     }
     std::int64_t below = 0;
     for (const auto& [growth, own] : votes) {
-      if (2 * (below += own) >= weight) return growth;
+      below += own;
+      if (2 * below >= weight) return growth;
     }
     if (item.step.parts.empty()) return std::nullopt;
     const TrafficKind& kind = item.step.kind();

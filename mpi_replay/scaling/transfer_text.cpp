@@ -86,7 +86,7 @@ class TransferWriter {
     }
     // A few bytes are a count or a flag, and the end of a row has no face to shrink.
     if (whole <= 64 || (kind_.pattern == grid && series.lengths.empty())) series.usual_power = 0;
-    const Law law = size_law(series);
+    Law law = size_law(series);
     if (law.basis == Law::Basis::none)
       unexplained("have sizes that follow no law of the ranks, and keep those of the largest recording",
                   kind_.pattern == grid ? count_in(directions) / count_ : 1);
@@ -222,12 +222,12 @@ class TransferWriter {
 
   /// Declares it if need be, and returns its name.
   std::string communicator() {
-    const std::string name = fmt::format("{}{}{}",
-                                         kind_.pattern == rows      ? "rows"
-                                         : kind_.pattern == columns ? "columns"
-                                                                    : "groups",
-                                         kind_.detail == 0 ? "" : std::to_string(kind_.detail + 1),
-                                         model_.has_roles() ? "_of_" + ranks_ : "");
+    std::string name = fmt::format("{}{}{}",
+                                   kind_.pattern == rows      ? "rows"
+                                   : kind_.pattern == columns ? "columns"
+                                                              : "groups",
+                                   kind_.detail == 0 ? "" : std::to_string(kind_.detail + 1),
+                                   model_.has_roles() ? "_of_" + ranks_ : "");
     bool is_exact = kind_.pattern != irregular;
     const auto formula_of = [&](std::uint32_t Progression::*field) {
       const Series series = model_.series(kind_.role, [&](const Census& census) -> std::optional<double> {

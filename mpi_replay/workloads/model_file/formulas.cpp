@@ -41,7 +41,8 @@ std::string without_units(std::string text) {
 }
 
 double side_of_grid(double ranks, double axes, double which) {
-  if (!(ranks >= 1 && ranks <= rank_limit && which >= 1 && which <= axes && axes <= 8))
+  const bool is_in_range = ranks >= 1 && ranks <= rank_limit && which >= 1 && which <= axes && axes <= 8;
+  if (!is_in_range)
     throw InputError("side(N, AXES, I) needs N from 1 to {}, and I from 1 to AXES, which is at most 8", rank_limit);
   // A formula may be evaluated for each of a million ranks.
   thread_local std::map<std::pair<std::uint32_t, std::size_t>, std::vector<std::uint32_t>> known;

@@ -112,7 +112,8 @@ ByRank Scope::by_rank(const YamlTree& item, const Group& group, Wanted wanted) {
 }
 
 void Scope::keep(const YamlTree& item, std::size_t values) {
-  if ((kept_ += values) > 200'000'000) refuse(item, "past the limit of 200 million values that differ by rank");
+  kept_ += values;
+  if (kept_ > 200'000'000) refuse(item, "past the limit of 200 million values that differ by rank");
 }
 
 }  // namespace fabrisim::model_file

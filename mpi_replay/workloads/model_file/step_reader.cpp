@@ -87,7 +87,8 @@ class StepReader {
     if (const YamlTree* const repeat = keys.find("repeat")) {
       const double times = scope_.constant(*repeat, {0, 1e12});
       if (times > 0 && times < 1e-4) refuse(*repeat, "a step cannot be rarer than once in 10,000");
-      if ((runs *= std::max(times, 1.0)) > 1e13) refuse(*repeat, "past the limit of 10^13 runs of one step");
+      runs *= std::max(times, 1.0);
+      if (runs > 1e13) refuse(*repeat, "past the limit of 10^13 runs of one step");
       step.repeat = as_fraction(times);
     }
     const YamlTree* const role = keys.find("role");
