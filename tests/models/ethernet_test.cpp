@@ -29,7 +29,7 @@ TEST(Ethernet, AStoringSwitchAddsAPacketsTimeToALoneMessage) {
 }
 
 TEST(Ethernet, AnIncastKeepsItsLinkBusyWhetherItIsPausedOrTrimmed) {
-  const double on_wire = nanoseconds(15 * 1000 * 1024).real();
+  const double on_wire = 15 * 1000 * nanoseconds(1024).real();
   const auto run = [](const char* flow, const char* control) {
     return run_on(
         plain_system(two_level_tree, {all_eager, "routing.algorithm=spray", "links.latency=5 us", flow, control}),

@@ -23,8 +23,8 @@ class TraceEvents {
   std::string write() {
     name("process_name", fabric, 0, "fabric");
     add_critical_path();
-    for (RankId rank = 0; rank < traced_.size(); ++rank) {
-      for (const Span& span : traced_[rank].spans) {
+    for (const auto& rank : traced_) {
+      for (const Span& span : rank.spans) {
         if (span.kind == OpKind::send && span.message != 0) sends_[span.message] = &span;
       }
     }

@@ -87,6 +87,13 @@ std::vector<std::string> mark_knees(const Sweep& sweep, Json& rows) {
   return sentences;
 }
 
+Json time_by_cause(const TrialResult& result) {
+  Json causes;
+  for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
+    causes[std::string(cause_names[cause])] = result.is_done() ? Json(result.causes.at(cause)) : Json();
+  return causes;
+}
+
 Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points) {
   Json::array_t rows;
   const bool scales = std::ranges::any_of(points, [](const SweepPoint& point) { return point.efficiency.has_value(); });
@@ -118,10 +125,7 @@ Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPo
     std::string figure = done ? show(result.unexpected) : "";
     std::string remark = cached && done ? "stored" : why;
     if (scales) {
-      rows.back().update({{"efficiency", efficiency}, {"knee", false}});
-      Json& causes = rows.back()["critical_path_s"];
-      for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
-        causes[std::string(cause_names[cause])] = done ? Json(result.causes.at(cause)) : Json();
+      rows.back().update({{"efficiency", efficiency}, {"knee", false}, {"critical_path_s", time_by_cause(result)}});
       figure = efficiency ? percent(*efficiency) : "";
       if (done) remark = main_causes(result) + (cached ? "; stored" : "");
     }
