@@ -19,7 +19,6 @@ CallSites::Frame& CallSites::frame_at(std::uintptr_t address) {
   Frame& frame = entry->second;
   Dl_info info{};
   link_map* module = nullptr;
-  // NOLINTNEXTLINE(performance-no-int-to-ptr): it was a pointer
   if (!is_new ||
       // NOLINTNEXTLINE(performance-no-int-to-ptr): a return address is kept as a number
       dladdr1(reinterpret_cast<void*>(address), &info, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0)

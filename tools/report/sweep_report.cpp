@@ -114,10 +114,11 @@ Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPo
     }
     const bool done = result.is_done();
     const std::string why = result.why.substr(0, result.why.find('\n'));
+    const auto if_done = [&](const Json& value) { return done ? value : Json(); };
     rows.push_back({{"settings", settings},
-                    {"time_s", done ? Json(result.time) : Json()},
-                    {"unexpected_bytes", done ? Json(result.unexpected) : Json()},
-                    {"compute_share", done ? Json(result.computing()) : Json()},
+                    {"time_s", if_done(result.time)},
+                    {"unexpected_bytes", if_done(result.unexpected)},
+                    {"compute_share", if_done(result.computing())},
                     {"status", result.status_name()},
                     {"cached", cached},
                     {"why", why},
