@@ -111,7 +111,7 @@ void Offload::on_arrival(const Event& event) {
   Notice notice = notices_.take(event.payload.as<Slot>());
   const Joining& joining = notice.joining;
   if (notice.stage == Notice::Stage::result) {
-    members_[joining.member].result = notice;
+    members_[joining.member].result = notices_.add(notice);
     count_arrival(joining.member);
     return;
   }
@@ -133,7 +133,8 @@ void Offload::on_arrival(const Event& event) {
 void Offload::count_arrival(Slot slot) {
   if (--members_[slot].awaited > 0) return;
   --in_flight_;
-  auto [done, awaited, result] = members_.take(slot);
+  const auto [done, awaited, kept] = members_.take(slot);
+  Notice result = notices_.take(kept);
   const Time now = context_.engine.now();
   Path& path = result.path;
   path.add(Cause::wire, std::min(on_wire(result.joining), now - path.end()));

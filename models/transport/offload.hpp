@@ -68,7 +68,8 @@ class Offload : public Pinned {
     Callback done;
     /// The result's notice, and with packets each rail's data.
     std::uint32_t awaited = 1;
-    Notice result{};
+    /// Among the notices.
+    Slot result = no_slot;
   };
 
   void add_rail(Group& group, std::span<const NicId> nics, std::uint32_t place);

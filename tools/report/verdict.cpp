@@ -24,7 +24,7 @@ constexpr auto wordings = std::to_array<Wording>({
     {"software", "the MPI library's own work", "Fewer and larger messages, or faster cores, would shorten that"},
     {"copies", "copies in memory", "Other thresholds may avoid some; try `tune thresholds`"},
     {"handshakes", "handshakes", "A higher eager limit may avoid some; try `tune thresholds`"},
-    {"retries", "sending data again",
+    {"retries", "retries of dropped or trimmed data",
      "A lower eager limit, more room for unexpected data, or earlier receives avoid a receiver's drops, and longer "
      "queues avoid trimming"},
     {"wire", "time on the wire", "Faster links, or keeping more traffic within nodes, would shorten that"},
