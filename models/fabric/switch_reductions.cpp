@@ -36,8 +36,10 @@ void SwitchReductions::join(const ReductionShare& share) {
   const std::int64_t length =
       std::clamp<std::int64_t>(packet.packets_in(share.bytes) / least_trains, 1, longest_train_);
   const Bytes segment = packet.payload * length;
-  Member& member = members_[hash_of(share.nic, share.tree->id, static_cast<std::uint32_t>(scramble(share.round)))] = {
-      share, segment, 0, 0, std::max<std::int64_t>(1, divide_up(share.bytes.count(), segment.count()))};
+  const Slot slot =
+      members_.add({share, segment, 0, 0, std::max<std::int64_t>(1, divide_up(share.bytes.count(), segment.count()))});
+  member_of_[hash_of(share.nic, share.tree->id, static_cast<std::uint32_t>(scramble(share.round)))] = slot;
+  Member& member = members_[slot];
   const Time each = packet.full() * length / machine.link_at(context_.wiring.port_of_nic(share.nic)).bandwidth;
   const std::int64_t window = 2 * share.round_trip.count() / std::max<std::int64_t>(each.count(), 1) + 4;
   nics_.open(share.nic);
@@ -63,12 +65,13 @@ void SwitchReductions::on_arrival(const Event& event) {
     at_switch(event, packet);
     return;
   }
-  const auto found = members_.find(hash_of(context_.wiring.nic_at(event.tie.port()), packet.route, packet.message));
-  Member& member = found.value();
+  const auto found = member_of_.find(hash_of(context_.wiring.nic_at(event.tie.port()), packet.route, packet.message));
+  Member& member = members_[found->second];
   if (member.sent < member.segments) send_next(member);
   if (++member.received < member.segments) return;
   const Callback done = member.share.done;
-  members_.erase(found);
+  members_.remove(found->second);
+  member_of_.erase(found);
   done();
 }
 

@@ -69,7 +69,8 @@ class SwitchReductions : public Pinned {
   HashMap<Setup> places_;    // by tree and switch
   HashMap<bool> announced_;  // likewise, by this partition
   HashMap<Gathering> gatherings_;
-  HashMap<Member> members_;
+  Pool<Member> members_;
+  HashMap<Slot> member_of_;
 };
 
 }  // namespace fabrisim
