@@ -85,9 +85,7 @@ void read_flow_control(Settings& settings, Machine& machine) {
 
 /// Receivers heed congestion within the fabric only if it is oversubscribed, and only down to about their share of it.
 double least_grant_rate(const Machine& machine) {
-  std::vector<Bandwidth> rates;
-  rates.reserve(machine.links.size());
-  for (const LinkSpec& link : machine.links) rates.push_back(link.bandwidth);
+  const std::vector<Bandwidth> rates = machine.link_rates();
   const std::uint32_t half = std::max(machine.wiring().nics() / 2, 1U);
   const double share = machine.topology->narrowest_cut(rates).bytes_per_s / half / rates[host_links].bytes_per_s;
   return share < 0.99 ? std::max(0.01, 0.9 * share) : 1;

@@ -179,6 +179,13 @@ Bytes buffer_to_fill(const LinkSpec& link, Time switch_latency, Bytes packet) {
   return Bytes(std::llround(std::min(link.bytes_in_round_trip(switch_latency) + packet.real(), largest_buffer.real())));
 }
 
+std::vector<Bandwidth> Machine::link_rates() const {
+  std::vector<Bandwidth> rates;
+  rates.reserve(links.size());
+  for (const LinkSpec& link : links) rates.push_back(link.bandwidth);
+  return rates;
+}
+
 EngineShape Machine::engine_shape() const {
   Time lookahead = links.front().latency;
   for (const LinkSpec& link : links) lookahead = std::min(lookahead, link.latency);
@@ -196,12 +203,7 @@ Machine read_machine(Settings& settings) {
   machine.steering = read_steering(settings, machine.routing->traits());
   machine.packet = read_packet(settings);
   machine.links = read_links(settings, *machine.topology, machine.packet.full());
-  if (auto* const tree = dynamic_cast<FatTree*>(topology.get())) {
-    std::vector<Bandwidth> rates;
-    rates.reserve(machine.links.size());
-    for (const LinkSpec& link : machine.links) rates.push_back(link.bandwidth);
-    tree->set_link_rates(std::move(rates));
-  }
+  if (auto* const tree = dynamic_cast<FatTree*>(topology.get())) tree->set_link_rates(machine.link_rates());
   machine.switches = read_switches(settings, machine);
   read_traffic_classes(settings, machine);
   apply_hwloc_file(settings, machine.wiring().nics_of(0));

@@ -131,6 +131,8 @@ struct NodeSpec {
 /// The host's calls that drive a GPU's stream.
 enum class GpuStep : std::uint8_t { launch, queued_launch, synchronize };
 
+enum class GpuArchitecture : std::uint8_t { ampere, hopper, blackwell, cdna };
+
 struct GpuSpec {
   /// In a node; 0 if it has none.
   std::uint32_t count = 0;
@@ -158,7 +160,22 @@ struct GpuSpec {
   /// Of a core's own access to GPU memory. Only its reading is slow.
   Time mapped_latency{};
   std::optional<Bandwidth> mapped_bandwidth{};
+  /// Of all its links to other GPUs together, each way. Unless they are `switched`, each leads to one peer.
+  Bandwidth link_bandwidth{};
+  bool switched = false;
+  /// So many consecutive nodes share those switches, and form one NVLink domain.
+  std::uint32_t domain_nodes = 1;
+  GpuArchitecture architecture = GpuArchitecture::ampere;
+  /// The peak of dense 16-bit matrix products, and the share of it that large ones reach. 0 if it is not known.
+  Rate flops{};
+  double efficiency = 1;
+  Bytes memory{};
+  Bandwidth memory_bandwidth{};
 
+  /// Of kernels that multiply matrices, and of others that only stream through memory.
+  [[nodiscard]] Time time_for(double matrix_flops, Bytes streamed) const {
+    return flops.time_for(matrix_flops / efficiency) + streamed / memory_bandwidth;
+  }
   [[nodiscard]] Time host_copy(Bytes bytes) const { return copy_latency + bytes / host_bandwidth; }
 };
 
@@ -310,6 +327,8 @@ struct Machine {
     return damaged_classes.empty() ? wiring().link_class(port) : damaged_classes[port];
   }
   [[nodiscard]] const LinkSpec& link_at(PortId port) const { return links[class_at(port)]; }
+  /// By LinkClass.
+  [[nodiscard]] std::vector<Bandwidth> link_rates() const;
   [[nodiscard]] EngineShape engine_shape() const;
   [[nodiscard]] bool has_credits() const { return flow_control.kind == FlowControlSpec::Kind::credits; }
   [[nodiscard]] bool acknowledges() const { return !round_trip.zero(); }

@@ -75,6 +75,29 @@ void read_cache(Settings& settings, NodeSpec& node) {
   if (settings.has(speed) && node.cache.zero()) settings.warn_unused(speed.key, size.key);
 }
 
+void read_gpu_links(Settings& settings, GpuSpec& gpu) {
+  gpu.switched = settings.flag({"gpu.switched", "false", "its links lead to switches, such as NVSwitch"});
+  const double peers = gpu.switched ? 1 : std::max(gpu.count, 2U) - 1;
+  gpu.link_bandwidth = optional_bandwidth(settings, {"gpu.link_bandwidth", "",
+                                                     "of all its links together; by default a link to each peer"})
+                           .value_or(Bandwidth{peers * gpu.peer_bandwidth.bytes_per_s});
+  const Parameter domain{"gpu.domain_nodes", "1", "so many consecutive nodes share those switches, for NCCL"};
+  gpu.domain_nodes = settings.count(domain, {1, 4096});
+  if (gpu.domain_nodes > 1 && !gpu.switched) settings.refuse(domain.key, "needs gpu.switched");
+}
+
+void read_gpu_speed(Settings& settings, GpuSpec& gpu) {
+  gpu.architecture = static_cast<GpuArchitecture>(settings.choice(
+      {"gpu.architecture", "ampere", "decides NCCL's choices"}, {"ampere", "hopper", "blackwell", "cdna"}));
+  if (const Parameter peak{"gpu.teraflops", "", "its peak in dense 16-bit matrix products"}; settings.has(peak))
+    gpu.flops = {1e12 * settings.number(peak, {0.001, 1e9})};
+  gpu.efficiency =
+      settings.number({"gpu.efficiency", "75%", "the share of that peak which large products reach"}, {0.001, 1});
+  gpu.memory =
+      settings.bytes({"gpu.memory", "80 GiB", "for `train`"}, {mebibytes(1), mebibytes(std::int64_t{1} << 30)});
+  gpu.memory_bandwidth = settings.bandwidth({"gpu.memory_bandwidth", "2000 GB/s", "of that memory"});
+}
+
 }  // namespace
 
 NodeSpec read_node(Settings& settings, const Wiring& wiring) {
@@ -149,6 +172,8 @@ GpuSpec read_gpus(Settings& settings, const Wiring& wiring) {
   gpu.mapped_latency = time_or(settings, {"gpu.mapped_latency", "", "of a core's own access to GPU memory"});
   gpu.mapped_bandwidth =
       optional_bandwidth(settings, {"gpu.mapped_bandwidth", "", "of its reading there; without this it cannot"});
+  read_gpu_links(settings, gpu);
+  read_gpu_speed(settings, gpu);
   return gpu;
 }
 

@@ -89,6 +89,8 @@ struct Packet {
     distance = std::bit_cast<float>(header);
   }
   [[nodiscard]] bool is_data() const { return transport().kind == TransportHeader::Kind::data; }
+  /// Only then does `message` name one of the transport's.
+  [[nodiscard]] bool carries_message() const { return !datagram && is_data(); }
 };
 
 /// Packs a wait and its link into `longest_wait`: the link is in the low 24 bits, below a rough logarithm of the wait,

@@ -21,7 +21,7 @@ void PacketTransport::prefetch_arrivals(Events events) const {
     const auto& packet = event->payload.view<Packet>();
     if (!packet.is_data()) continue;
     if (packet.leaves_partition) prefetch_bucket(from_other_partitions_, pack(packet.source, packet.message));
-    if (!packet.leaves_partition && !packet.datagram)
+    if (!packet.leaves_partition && packet.carries_message())
       prefetch(transits_[prefetched_.emplace_back(packet.message)].packets_left);
   }
   for (const Event* const event : context_.engine.partitions() > 1 ? events : Events()) {

@@ -114,6 +114,10 @@ Time Interpreter::compute_time(RankId rank, const Operation& operation) const {
   if (scale != 1) compute = from_seconds(to_seconds(compute) * scale);
   if (operation.kind == OpKind::flops)
     compute += cores_.time_for_flops(std::bit_cast<double>(operation.amount) * scale);
+  if (operation.kind == OpKind::gpu_work) {
+    const Time work = context_.machine.gpu.time_for(std::bit_cast<double>(operation.amount), operation.bytes);
+    compute += scale == 1 ? work : from_seconds(to_seconds(work) * scale);
+  }
   if (variation_.jitter != 0 && !compute.zero()) {
     const double draw = Random(variation_.seed, for_jitter, hash_of(rank, times_[rank].compute.count())).fraction();
     compute = from_seconds(to_seconds(compute) * (1 + variation_.jitter * (2 * draw - 1)));
@@ -143,6 +147,7 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
     case OpKind::nothing:
     case OpKind::flops:
     case OpKind::gpu:
+    case OpKind::gpu_work:
     case OpKind::recorded: return false;
     case OpKind::mark: times_[rank].marks.push_back(context_.engine.now()); return false;
     default: break;

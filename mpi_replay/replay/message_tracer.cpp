@@ -106,7 +106,7 @@ void MessageTracer::on_network_delivery(std::uint32_t id) {
 
 MessageTracer::InNetwork* MessageTracer::find(const Packet& packet) {
   const auto found = in_network_.find(packet.message);
-  return packet.datagram || !packet.is_data() || found == in_network_.end() ? nullptr : &found->second;
+  return !packet.carries_message() || found == in_network_.end() ? nullptr : &found->second;
 }
 
 std::optional<std::int64_t> MessageTracer::number_if_followed(const Packet& packet, const InNetwork& flight) const {

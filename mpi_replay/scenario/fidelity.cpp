@@ -25,8 +25,8 @@ void refuse_if_incomplete(const WorkloadInfo& workload) {
 }
 
 void refuse_without_gpus(const PlacedScenario& placed) {
-  if (placed.workload().info().needs_gpus && placed.scenario.buffers != Buffers::unstated)
-    throw InputError("gpu= says where the buffers are; leave out --buffers");
+  if (placed.workload().info().needs_gpus && placed.scenario.buffers != Buffers::unstated && !placed.library().ccl)
+    throw InputError("the workload says where its buffers are; leave out --buffers");
   const auto& neighbours = placed.others.neighbours;
   const bool needed = placed.scenario.buffers == Buffers::gpu || placed.workload().info().needs_gpus ||
                       std::any_of(neighbours.begin(), neighbours.end(),

@@ -52,6 +52,9 @@ enum class OpKind : std::uint8_t {
   one_sided,
   /// The host's work to drive a GPU.
   gpu,
+  /// Kernels that the rank waits for, given as the floating-point operations of their matrix products and the `bytes`
+  /// that the others stream through memory. The GPU's speed turns those into time.
+  gpu_work,
 };
 
 /// Where to find the block sizes of a collective, which may differ by rank in forms such as MPI_Gatherv.
@@ -82,8 +85,8 @@ enum class Ambiguity : std::uint8_t {
 struct Operation {
   Time compute{};
   Bytes bytes{};
-  /// Depends on `kind`: the picoseconds of a `recorded` call, the bits of the double that counts `flops`, a GpuStep, or
-  /// the offset of a collective's sizes in the scratch file.
+  /// Depends on `kind`: the picoseconds of a `recorded` call, the bits of the double that counts `flops` or `gpu_work`,
+  /// a GpuStep, or the offset of a collective's sizes in the scratch file.
   std::int64_t amount = 0;
   CommunicatorId communicator = world_communicator;
   RequestId request = blocking;

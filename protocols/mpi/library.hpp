@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -9,6 +10,8 @@
 #include "sim/settings/settings.hpp"
 
 namespace fabrisim {
+
+struct CclProfile;
 
 /// The largest message of each protocol; -1 turns one off.
 struct Limits {
@@ -176,6 +179,8 @@ struct Library {
   std::string placement_file;
   CollectiveSelection collectives;
   CollectiveOverheads in_collectives;
+  /// Null unless the profile is NCCL's or RCCL's. MPI then serves only the calls that those lack.
+  std::shared_ptr<const CclProfile> ccl;
 };
 
 /// Declares `mpi.library`, which names the profile.

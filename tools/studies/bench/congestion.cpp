@@ -24,6 +24,7 @@ CanaryTimes times_of(const Result& result) {
 }  // namespace
 
 Congestion bench_congestion(const Scenario& scenario, std::uint32_t nodes, Time warm_up, const Execution& execution) {
+  if (warm_up < microseconds(100)) throw InputError("--warm-up must be at least 100 us, for the congestors to start");
   if (!scenario.neighbours.empty() || scenario.background > 0 || scenario.copies > 0 ||
       scenario.buffers == Buffers::gpu || !scenario.layout.placement.empty())
     throw InputError("GPCNeT has its own traffic and placement, and host buffers; leave those out of the scenario");
@@ -66,7 +67,7 @@ Congestion bench_congestion(const Scenario& scenario, std::uint32_t nodes, Time 
   canaries.neighbour_class = scenario.neighbour_class;
   // Queues take time to fill, and congestors to fall out of step.
   constexpr int most_doublings = 4;
-  result.warm_up = std::max(warm_up, microseconds(100));
+  result.warm_up = warm_up;
   for (int doublings = 0;; ++doublings, result.warm_up = result.warm_up * 2) {
     canaries.workload = canaries_after(result.warm_up);
     const CanaryTimes earlier = std::exchange(result.loaded, times_of(simulate(canaries, log.execution())));

@@ -66,11 +66,9 @@ Description describe(const System& system) {
   Bandwidth injection;
   for (NicId nic = 0; nic < wiring.nics(); ++nic)
     injection.bytes_per_s += machine.link_at(wiring.port_of_nic(nic)).bandwidth.bytes_per_s;
-  std::vector<Bandwidth> by_class;
-  by_class.reserve(machine.links.size());
-  for (const LinkSpec& link : machine.links) by_class.push_back(link.bandwidth);
   // Cutting half of the NICs' own cables halves the machine too.
-  description.bisection = std::min(machine.topology->narrowest_cut(by_class), Bandwidth{injection.bytes_per_s / 2});
+  description.bisection =
+      std::min(machine.topology->narrowest_cut(machine.link_rates()), Bandwidth{injection.bytes_per_s / 2});
   if (machine.failed.empty() && machine.damaged_classes.empty()) return description;
   const auto bandwidth_at = [&](PortId port) {
     return !machine.failed.empty() && machine.failed[port] ? Bandwidth() : machine.link_at(port).bandwidth;
