@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "protocols/calls.hpp"
@@ -25,7 +26,7 @@ struct Unfinished {
 };
 
 /// Turns the calls of a job's ranks into transfers and tasks for its Nodes. It is all that the interpreter knows of a
-/// library; MpiLibrary is the implementation for MPI. One object serves the ranks of one partition of the run.
+/// library; MpiLibrary and CclLibrary implement it. One object serves the ranks of one partition of the run.
 ///
 /// Each call is made from a task of the rank's core, and only starts the operation. `done` is called as a later task of
 /// that core, and never from within the call. So blocking is the caller's affair, and a rank may have many under way.
@@ -44,10 +45,11 @@ class CommunicationLibrary : public Pinned {
 
   /// For the progress meter: an estimate, from 0 to 1, of how far the running collectives have come.
   [[nodiscard]] virtual double collectives_share_done() const = 0;
+  /// Its own, which Nodes does not know of. Only the sum over all partitions means anything.
+  [[nodiscard]] virtual std::int64_t events_in_flight() const { return 0; }
 
   // For the result, or the report of a deadlock. Lists are in no particular order.
 
-  [[nodiscard]] virtual const MessageStatistics& statistics() const = 0;
   [[nodiscard]] virtual QueuePeaks queue_peaks(RankId rank) const = 0;
   /// The most messages that have waited in one rank's unexpected queue since the last call.
   virtual std::uint32_t take_longest_queue() { return 0; }
@@ -57,6 +59,8 @@ class CommunicationLibrary : public Pinned {
   [[nodiscard]] virtual std::vector<Unfinished> unreceived() const = 0;
   /// Whether some call of this kind could not use the algorithm that the user forced.
   [[nodiscard]] virtual bool passed_over_forced_algorithm(Collective kind) const = 0;
+  /// Sentences on where it departed from what the program asked.
+  [[nodiscard]] virtual std::vector<std::string> approximations() const { return {}; }
 };
 
 }  // namespace fabrisim

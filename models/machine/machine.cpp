@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "models/machine/accuracy_settings.hpp"
 #include "models/machine/component_costs.hpp"
 #include "models/machine/fabric_policies.hpp"
 #include "models/machine/hwloc_file.hpp"
@@ -143,22 +144,6 @@ std::shared_ptr<Topology> read_topology(Settings& settings) {
   return topology;
 }
 
-std::optional<Accuracy> read_accuracy(Settings& settings) {
-  const Parameter of{"accuracy.of", "", "the real machine that the other `accuracy` keys were found on, or `none`"};
-  if (!settings.has(of) && settings.names_in("accuracy").empty()) return std::nullopt;
-  const Accuracy accuracy{
-      settings.text(of),
-      settings.number({"accuracy.low", "0.8", "one measurement in ten is below this multiple of its prediction"},
-                      {0.001, 1}),
-      settings.number({"accuracy.high", "2.5", "and one in ten above this"}, {1, 1000}),
-      settings.number({"accuracy.median", "0", "of the errors of predictions that were not fitted"}, {0, 1000}),
-      settings.number({"accuracy.p90", "0", "nine in ten of those are within this"}, {0, 1000}),
-      settings.count({"accuracy.points", "0", "how many there were"}, {0, 1 << 30}),
-      settings.count({"accuracy.nodes", "0", "the most nodes of a measured job"}, {0, 1 << 30}),
-      settings.flag({"accuracy.gpu", "false", "some had their buffers on GPUs"})};
-  return accuracy.of == "none" ? std::nullopt : std::optional(accuracy);
-}
-
 void warn_of_keys_for_no_link(Settings& settings, const std::vector<LinkSpec>& links) {
   const std::array<std::array<const char*, 3>, 5> general_and_own{{{"links.bandwidth", "links.", ".bandwidth"},
                                                                    {"links.latency", "links.", ".latency"},
@@ -219,7 +204,7 @@ Machine read_machine(Settings& settings) {
   read_fabric_policies(settings, machine);
   machine.prices = read_prices(settings, machine.links);
   machine.watts = read_watts(settings, machine.links.size());
-  machine.accuracy = read_accuracy(settings);
+  machine.accuracy = read_accuracy(settings, "accuracy");
   warn_of_keys_for_no_link(settings, machine.links);
   return machine;
 }

@@ -6,6 +6,7 @@
 #include "mpi_replay/replay/deadlock.hpp"
 #include "mpi_replay/replay/interpreter.hpp"
 #include "mpi_replay/replay/traffic_observer.hpp"
+#include "protocols/message_counter.hpp"
 #include "protocols/mpi/library.hpp"
 
 namespace fabrisim {
@@ -37,10 +38,13 @@ struct JobOutcome {
   bool used_switches = false;
   /// By Collective: some call ran by another algorithm than the forced one.
   std::array<bool, collective_names.size()> not_as_forced{};
+  /// The library's, sorted.
+  std::vector<std::string> approximations;
 
   void merge(const JobOutcome& partition);
   void fields(auto& pass) {
-    pass(job_size, ranks, times, loads, p2p, messages, unreceived, calls, last, used_switches, not_as_forced);
+    pass(job_size, ranks, times, loads, p2p, messages, unreceived, calls, last, used_switches, not_as_forced,
+         approximations);
   }
 };
 
@@ -77,6 +81,7 @@ class RunningJob : public Pinned {
  private:
   const WorkloadInfo& workload_;
   Nodes nodes_;
+  MessageCounter counter_;
   std::unique_ptr<Repeats> repeats_;
   std::unique_ptr<CommunicationLibrary> library_;
   std::unique_ptr<CallProfile> profile_;

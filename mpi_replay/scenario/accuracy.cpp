@@ -17,6 +17,7 @@ constexpr std::size_t nodes_reach = 2;
 bool is_the_measured_one(const System& system) {
   const auto& accuracy = system.machine.accuracy;
   const auto& values = system.settings.values();
+  if (system.library.ccl && values.contains("ccl.accuracy.of")) return accuracy && accuracy->of == system.machine.name;
   return accuracy && accuracy->of == system.machine.name && system.config.library_name().empty() &&
          values.at("mpi.library").source <= values.at("accuracy.of").source;
 }

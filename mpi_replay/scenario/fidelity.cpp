@@ -78,6 +78,7 @@ std::vector<std::string> approximations_of(const PlacedScenario& placed, const J
                                            const Shortcuts& shortcuts) {
   std::vector<std::string> sentences = lacking_in(placed.workload().info());
   for (const std::string& sentence : left_out_by_model(placed.machine())) sentences.push_back(sentence);
+  sentences.insert(sentences.end(), job.approximations.begin(), job.approximations.end());
   if (background_is_local(placed))
     sentences.emplace_back(
         "Only the background traffic to and from the jobs' groups is simulated, so other links show too little of it; "

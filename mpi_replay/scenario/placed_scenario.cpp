@@ -56,17 +56,19 @@ OtherTraffic place_others(const PlacedScenario& placed) {
                       scenario.background,
                       traffic_classes_of(scenario, machine)};
   std::vector<NodeId> taken = placed.job.nodes;
+  const bool is_ccl = placed.library().ccl != nullptr;
   // Neighbours that name their nodes choose first.
   for (const bool named : {true, false}) {
     for (std::size_t i = 0; i < scenario.neighbours.size(); ++i) {
       const auto& [workload, allocation, slots] = scenario.neighbours[i];
       if (named == (slots.empty() && is_allocation_policy(allocation))) continue;
-      const JobChoice choice{scenario.layout.ranks_per_node, "block", allocation, scenario.seed, placed.library().nics};
+      const JobChoice choice{scenario.layout.ranks_per_node, "block", allocation, scenario.seed,
+                             placed.library().nics,          {},      is_ccl};
       try {
         Job job = slots.empty() ? place_job(machine, workload->info(), choice, taken)
                                 : job_in_slots(machine, workload->info(), slots, taken);
         taken.insert(taken.end(), job.nodes.begin(), job.nodes.end());
-        others.neighbours[i] = {workload, std::move(job.placement)};
+        others.neighbours[i] = {workload, std::move(job.placement), 1, is_ccl};
       } catch (const InputError& error) {
         throw InputError("--with {}: {}", workload->info().name, error.what());
       }
@@ -137,6 +139,8 @@ std::vector<std::string> unused_settings(const Scenario& scenario, const System&
 PlacedScenario place(const Scenario& scenario) {
   PlacedScenario placed{scenario, scenario.machine.resolve(), {}};
   check_limits(scenario);
+  const bool on_gpus = has_gpu_buffers(scenario, *placed.system);
+  if (on_gpus) placed.scenario.buffers = Buffers::gpu;
   const JobLayout& layout = scenario.layout;
   const WorkloadInfo& workload = scenario.workload->info();
   bool has_copies = scenario.copies > 0;
@@ -147,7 +151,7 @@ PlacedScenario place(const Scenario& scenario) {
                      scenario.seed,
                      placed.library().nics,
                      layout.order,
-                     scenario.buffers == Buffers::gpu};
+                     on_gpus};
     if (auto partition = partition_for(scenario, *placed.system, choice)) {
       placed.system = std::move(partition);
       if (scenario.keeps_partitions) choice.allocation = "first";

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "models/machine/accuracy_settings.hpp"
 #include "models/topology/site/site_file.hpp"
+#include "protocols/ccl/profile.hpp"
 #include "sim/error.hpp"
 #include "sim/io/format_names.hpp"
 #include "sim/settings/settings_yaml.hpp"
@@ -92,9 +94,29 @@ void warn_of_missing_hardware(const std::vector<UsedVariable>& used, Settings& s
   }
 }
 
+/// A machine with GPUs may describe NCCL, whichever library it runs.
+void add_ccl(Settings& settings, Machine& machine, Library& library) {
+  const Parameter kind{"mpi.kind", "", "`ccl` is NCCL or RCCL, which the `ccl` section describes", {"mpi", "ccl"}};
+  const bool is_ccl = settings.has(kind) && settings.choice(kind, kind.choices) == 1;
+  if (is_ccl && machine.gpu.count == 0)
+    throw InputError("{} runs on GPUs, and {} has none; choose another machine, or --set gpu.count=4", library.name,
+                     machine.name);
+  if (machine.gpu.count == 0 && settings.names_in("ccl").empty()) return;
+  CclProfile profile = read_ccl_profile(settings, machine);
+  const std::optional<Accuracy> accuracy = read_accuracy(settings, "ccl.accuracy");
+  if (is_ccl) {
+    library.ccl = std::make_shared<const CclProfile>(std::move(profile));
+    if (accuracy) machine.accuracy = accuracy;
+    return;
+  }
+  for (const auto& [key, setting] : settings.values()) {
+    if (key.starts_with("ccl.") && setting.source == Source::command_line) settings.warn_unused(key, "mpi.library");
+  }
+}
+
 void warn_of_idle_hardware(const Machine& machine, const Library& library, Settings& settings) {
   const auto place_of = [&](const std::string& key) { return settings.values().at(key).place; };
-  if (machine.offload && !library.collectives.ever_offloads()) {
+  if (machine.offload && !library.ccl && !library.collectives.ever_offloads()) {
     settings.warn(
         fmt::format("{}: offload.kind has no effect, because no rule of the library {} uses the switches; set "
                     "mpi.collectives.allreduce=offload, or mpi.rules",
@@ -113,6 +135,13 @@ void warn_of_idle_hardware(const Machine& machine, const Library& library, Setti
 
 }  // namespace
 
+bool has_gpu_buffers(const Scenario& scenario, const System& system) {
+  if (system.library.ccl && scenario.buffers == Buffers::host)
+    throw InputError("--buffers host: {} has its buffers on GPUs; choose an MPI library with --mpi",
+                     system.library.name);
+  return scenario.buffers == Buffers::gpu || system.library.ccl;
+}
+
 Settings read_machine_file(const std::string& name, const Catalog& catalog) {
   const std::filesystem::path path = catalog.machines.find(name);
   Settings settings(path);
@@ -130,6 +159,7 @@ System build_system(const SystemSources& sources) {
   Machine machine = read_machine(settings);
   settings.has({"about", "", "a line of help for `fabrisim list`"});
   Library library = read_library(settings, machine);
+  add_ccl(settings, machine, library);
   for (const char* const prefix : {"links.", "node.nics"}) settings.drop_left_behind(prefix, "topology.kind");
   if (settings.values().contains("node.nics") && !settings.is_declared("node.nics"))
     settings.refuse("node.nics", "the site's file gives each node's NICs; remove this key");

@@ -2,6 +2,7 @@
 
 #include "mpi_replay/scenario/catalog.hpp"
 #include "mpi_replay/scenario/machine_config.hpp"
+#include "mpi_replay/scenario/scenario.hpp"
 #include "protocols/mpi/environment/job_script.hpp"
 #include "protocols/mpi/library.hpp"
 
@@ -41,6 +42,9 @@ struct System {
   /// What it was resolved from.
   MachineConfig config{};
 };
+
+/// Whether a job's buffers are on GPUs: as its scenario says, or because its library knows no others.
+bool has_gpu_buffers(const Scenario& scenario, const System& system);
 
 /// The values of a preset or a file, over those of the files that it extends.
 Settings read_machine_file(const std::string& name, const Catalog& catalog);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "models/node/nodes.hpp"
+#include "protocols/message_counter.hpp"
 #include "protocols/mpi/library.hpp"
-#include "protocols/mpi/message_counter.hpp"
 #include "protocols/repeats/repeats.hpp"
 
 namespace fabrisim {

@@ -10,15 +10,14 @@ namespace {
 /// Hands each call to the protocol that serves it. Collectives are built on point-to-point messages.
 class MpiLibrary final : public CommunicationLibrary {
  public:
-  MpiLibrary(Context& context, Nodes& nodes, const Library& profile, MpiUsage usage)
-      : counter_(nodes.observers()),
-        job_{context,
+  MpiLibrary(Context& context, Nodes& nodes, MessageCounter& counter, const Library& profile, MpiUsage usage)
+      : job_{context,
              profile,
              nodes.placement(),
              context.engine,
              nodes,
              nodes.cores(),
-             counter_,
+             counter,
              profile.thread_multiple || usage.threads ? profile.lock_overhead : Time(),
              usage.repeats},
         point_to_point_(job_, usage.wildcards),
@@ -36,7 +35,6 @@ class MpiLibrary final : public CommunicationLibrary {
   }
 
   [[nodiscard]] double collectives_share_done() const override { return collectives_.share_done(); }
-  [[nodiscard]] const MessageStatistics& statistics() const override { return counter_.statistics(); }
   [[nodiscard]] QueuePeaks queue_peaks(RankId rank) const override { return point_to_point_.peaks(rank); }
   std::uint32_t take_longest_queue() override { return point_to_point_.take_longest_queue(); }
   [[nodiscard]] std::vector<Unfinished> unfinished() const override {
@@ -53,7 +51,6 @@ class MpiLibrary final : public CommunicationLibrary {
   }
 
  private:
-  MessageCounter counter_;
   JobContext job_;
   PointToPoint point_to_point_;
   CollectiveRunner collectives_;
@@ -62,9 +59,9 @@ class MpiLibrary final : public CommunicationLibrary {
 
 }  // namespace
 
-std::unique_ptr<CommunicationLibrary> make_mpi_library(Context& context, Nodes& nodes, const Library& profile,
-                                                       MpiUsage usage) {
-  return std::make_unique<MpiLibrary>(context, nodes, profile, usage);
+std::unique_ptr<CommunicationLibrary> make_mpi_library(Context& context, Nodes& nodes, MessageCounter& counter,
+                                                       const Library& profile, MpiUsage usage) {
+  return std::make_unique<MpiLibrary>(context, nodes, counter, profile, usage);
 }
 
 }  // namespace fabrisim

@@ -4,6 +4,7 @@
 
 #include "models/node/nodes.hpp"
 #include "protocols/communication_library.hpp"
+#include "protocols/message_counter.hpp"
 #include "protocols/mpi/library.hpp"
 #include "protocols/repeats/repeats.hpp"
 
@@ -20,7 +21,7 @@ struct MpiUsage {
 };
 
 /// MPI on these nodes, with a profile's thresholds and costs. All the arguments must outlive it.
-std::unique_ptr<CommunicationLibrary> make_mpi_library(Context& context, Nodes& nodes, const Library& profile,
-                                                       MpiUsage usage);
+std::unique_ptr<CommunicationLibrary> make_mpi_library(Context& context, Nodes& nodes, MessageCounter& counter,
+                                                       const Library& profile, MpiUsage usage);
 
 }  // namespace fabrisim

@@ -28,7 +28,7 @@ std::string protocol_name(Protocol protocol) { return std::string(protocol_names
 
 /// Gives each row the `range_s` of its time, which is for a stream that from one message to the next.
 Report with_ranges(Report report, const StudyResult& study, std::size_t nodes, double (*seconds_of)(const Json& row)) {
-  const auto factors = range_factors(*study.system, nodes, study.scenario.buffers == Buffers::gpu);
+  const auto factors = range_factors(*study.system, nodes, has_gpu_buffers(study.scenario, *study.system));
   for (Json& row : report.data["rows"]) {
     row["range_s"] =
         factors ? Json(Json::array_t{seconds_of(row) * factors->least, seconds_of(row) * factors->most}) : Json();

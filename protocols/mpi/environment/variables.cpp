@@ -63,7 +63,7 @@ auto remarking(const Assignment& assignment, Settings& settings, Read read) {
 
 /// The prefixes of the libraries that scripts are written for, so that one meant for another library gets a word.
 constexpr auto known_families = std::to_array<std::string_view>(
-    {"MPICH_", "MPIR_CVAR_", "FI_", "MV2_", "MVP_", "UCX_", "OMPI_MCA_", "PAMI", "I_MPI_", "PSM2_", "NCCL_"});
+    {"MPICH_", "MPIR_CVAR_", "FI_", "MV2_", "MVP_", "UCX_", "OMPI_MCA_", "PAMI", "I_MPI_", "PSM2_", "NCCL_", "RCCL_"});
 
 template <class Prefixes>
 bool starts_with_any(const std::string& name, const Prefixes& prefixes) {

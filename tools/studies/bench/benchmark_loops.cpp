@@ -85,6 +85,14 @@ BenchmarkLoop collective_loop(const TimedCollective& call, std::int64_t warm_ups
   return {repeat(warm_ups + rounds, 5, step), warm_ups, rounds};
 }
 
+BenchmarkLoop queued_loop(const TimedCollective& call) {
+  const auto step = [=](RankId rank, std::int64_t /*round*/, std::uint32_t index) {
+    return index == 1 ? take_part_in(call.kind, rank, call.kind == Collective::barrier ? Bytes() : call.bytes)
+                      : time_mark;
+  };
+  return {repeat(1, 3, step), 0, 1};
+}
+
 BenchmarkLoop in_groups(BenchmarkLoop loop, std::uint32_t size, std::uint32_t groups) {
   if (groups == 1) return loop;
   for (std::uint32_t group = 0; group < groups; ++group) {

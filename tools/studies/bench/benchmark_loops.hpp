@@ -61,6 +61,10 @@ struct TimedCollective {
 
 BenchmarkLoop collective_loop(const TimedCollective& call, std::int64_t warm_ups, std::int64_t rounds);
 
+/// nccl-tests queues its calls on a stream, with no barrier between them. Each then takes as long as the first, so one
+/// stands for its twenty.
+BenchmarkLoop queued_loop(const TimedCollective& call);
+
 /// A loop for `size` ranks, run by so many groups of them at once, as with IMB's `-multi`.
 BenchmarkLoop in_groups(BenchmarkLoop loop, std::uint32_t size, std::uint32_t groups);
 

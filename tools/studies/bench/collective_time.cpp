@@ -8,30 +8,32 @@
 namespace fabrisim {
 namespace {
 
-constexpr std::size_t timed_calls = 2;
+BenchmarkLoop loop_for(const System& system, const TimedCollective& call) {
+  return system.library.ccl ? queued_loop(call) : collective_loop(call, 1, 2);
+}
 
 }  // namespace
 
 PlacedScenario place_collective(Scenario scenario, const TimedCollective& call, std::uint32_t nodes) {
   if (nodes == 0) throw InputError("--nodes must be at least 1");
-  const std::shared_ptr<const Machine> machine = scenario.machine.hardware();
+  const std::shared_ptr<const System> system = scenario.machine.resolve();
   const std::uint32_t asked = scenario.layout.ranks_per_node;
   const std::int64_t ranks =
-      std::int64_t{nodes} * (asked != 0 ? asked : default_ranks_per_node(*machine, scenario.buffers == Buffers::gpu));
+      std::int64_t{nodes} *
+      (asked != 0 ? asked : default_ranks_per_node(system->machine, has_gpu_buffers(scenario, *system)));
   if (ranks > rank_limit) throw InputError("--nodes: {} ranks are past the limit of {}", ranks, rank_limit);
-  scenario.workload = make_program(std::string(name_of(call.kind)), static_cast<std::uint32_t>(ranks),
-                                   collective_loop(call, 1, timed_calls).program);
+  scenario.workload =
+      make_program(std::string(name_of(call.kind)), static_cast<std::uint32_t>(ranks), loop_for(*system, call).program);
   return place(scenario);
 }
 
 CollectiveTime time_collective(PlacedScenario placed, Bytes bytes, const Execution& execution) {
+  const BenchmarkLoop loop = loop_for(*placed.system, {});
   const Result result = simulate(std::move(placed), execution);
   CollectiveTime time{bytes, {}, time_limit, {}};
   double total_s = 0;
   for (const RankTimes& rank : result.ranks) {
-    Time own;
-    for (std::size_t call = 1; call <= timed_calls; ++call)
-      own += (rank.marks[2 * call + 1] - rank.marks[2 * call]) / std::int64_t{timed_calls};
+    const Time own = loop.time_of(rank) / loop.rounds;
     total_s += to_seconds(own);
     time.least = std::min(time.least, own);
     time.most = std::max(time.most, own);

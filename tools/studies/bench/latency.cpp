@@ -62,6 +62,7 @@ StudyResult begin_pair_study(const MachineConfig& machine, const PairPlan& plan,
   StudyResult study = begin_study(machine, execution);
   study.scenario.seed = plan.seed;
   study.scenario.buffers = plan.buffers;
+  if (has_gpu_buffers(study.scenario, *study.system)) study.scenario.buffers = Buffers::gpu;
   return study;
 }
 

@@ -83,7 +83,8 @@ MessageRates bench_message_rate(const MachineConfig& machine, const PairPlan& pl
                                 std::vector<std::uint32_t> ranks_per_node, StreamOf calls, const Execution& execution) {
   MessageRates result{begin_pair_study(machine, plan, execution), plan.pair};
   if (ranks_per_node.empty())
-    ranks_per_node = powers_of_two_up_to(default_ranks_per_node(result.system->machine, plan.buffers == Buffers::gpu));
+    ranks_per_node =
+        powers_of_two_up_to(default_ranks_per_node(result.system->machine, result.scenario.buffers == Buffers::gpu));
   const RunLog log(execution);
   for (const Bytes bytes : plan.sizes) {
     std::map<std::uint32_t, double> rates;

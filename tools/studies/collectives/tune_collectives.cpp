@@ -115,7 +115,7 @@ CollectiveAdvice tune_collectives(const Scenario& scenario, const CollectivesPla
   } else {
     warn_of_settings(search.scenario, *system, execution);
     std::uint32_t& ppn = search.scenario.layout.ranks_per_node;
-    if (ppn == 0) ppn = default_ranks_per_node(system->machine, scenario.buffers == Buffers::gpu, 8);
+    if (ppn == 0) ppn = default_ranks_per_node(system->machine, has_gpu_buffers(scenario, *system), 8);
     left_out = add_grid(search, plan);
   }
   refuse_earlier_choices(system->settings, search);

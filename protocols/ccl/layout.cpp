@@ -1,0 +1,78 @@
+#include "protocols/ccl/layout.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace fabrisim {
+namespace {
+
+NodeMap domains_of(const Machine& machine, const CclProfile& profile, const Placement& placement,
+                   std::span<const RankId> members) {
+  std::vector<NodeId> domains;
+  domains.reserve(members.size());
+  for (const RankId rank : members)
+    domains.push_back(placement[rank].node / (profile.joins_nodes ? machine.gpu.domain_nodes : 1));
+  return NodeMap(domains);
+}
+
+/// Each member brings its nearest NIC, or several where a node has more NICs than GPUs.
+std::vector<CclLayout::RailEnd> nics_in(const CclLayout& layout, std::uint32_t domain) {
+  const Wiring& wiring = layout.machine.wiring();
+  std::vector<CclLayout::RailEnd> ends;
+  const PositionRange places = layout.domains.places_of(domain);
+  for (std::uint32_t place = places.first; places.holds(place); ++place) {
+    const std::uint32_t position = layout.domains.position_at[place];
+    const RankSlot& slot = layout.slot_of(position);
+    const std::uint32_t nics = wiring.nics_of(slot.node);
+    const NicId first = wiring.first_nic(slot.node);
+    for (std::uint32_t more = 0; more < std::max(nics / layout.machine.gpu.count, 1U); ++more) {
+      const NicId nic = first + (slot.nic - first + more) % nics;
+      if (std::ranges::count(ends, nic, &CclLayout::RailEnd::nic) == 0) ends.push_back({position, nic});
+    }
+  }
+  return ends;
+}
+
+}  // namespace
+
+CclLayout::CclLayout(const Machine& its_machine, const CclProfile& its_profile, const Placement& its_placement,
+                     std::vector<RankId> its_members)
+    : machine(its_machine),
+      profile(its_profile),
+      placement(its_placement),
+      members(std::move(its_members)),
+      domains(domains_of(machine, profile, placement, members)) {
+  if (domains.nodes() == 1) return;
+  std::vector<std::vector<RailEnd>> by_domain(domains.nodes());
+  rails = most_ccl_channels / 2;
+  for (std::uint32_t domain = 0; domain < domains.nodes(); ++domain) {
+    by_domain[domain] = nics_in(*this, domain);
+    rails = std::min(rails, static_cast<std::uint32_t>(by_domain[domain].size()));
+  }
+  for (const std::vector<RailEnd>& ends : by_domain)
+    rail_ends.insert(rail_ends.end(), ends.begin(), ends.begin() + rails);
+}
+
+Bandwidth CclLayout::link_bandwidth() const {
+  const GpuSpec& gpu = machine.gpu;
+  if (gpu.switched) return gpu.link_bandwidth;
+  const double peers = std::max(domains.most_on_a_node, 2U) - 1;
+  return std::min(gpu.link_bandwidth, Bandwidth{peers * gpu.peer_bandwidth.bytes_per_s});
+}
+
+std::uint32_t CclLayout::rings() const {
+  // Within a domain there is a ring for each link of 25 GB/s, until the rings get wider instead.
+  const double most = machine.gpu.architecture == GpuArchitecture::blackwell ? 16 : 12;
+  const auto within =
+      static_cast<std::uint32_t>(std::clamp(std::round(link_bandwidth().bytes_per_s / 25e9), 1.0, most));
+  return std::min(rails > 0 ? rails : within, profile.most_channels);
+}
+
+std::uint32_t CclLayout::channels(CclAlgorithm algorithm) const {
+  const std::uint32_t of_nvls = machine.gpu.architecture == GpuArchitecture::blackwell ? 32 : 16;
+  const bool is_nvls = algorithm == CclAlgorithm::nvls || algorithm == CclAlgorithm::nvls_tree;
+  return std::min(std::max(is_nvls ? std::max(of_nvls, 2 * rails) : 2 * rings(), profile.least_channels),
+                  profile.most_channels);
+}
+
+}  // namespace fabrisim
