@@ -24,6 +24,8 @@ add_compile_options("$<$<CXX_COMPILER_ID:GNU>:-Wno-restrict;-Wno-subobject-linka
 include(tools/packaging/dependencies.cmake)
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(FABRISIM_PROTOZERO protozero/pbf_reader.hpp REQUIRED)
+find_path(FABRISIM_RAPIDJSON rapidjson/reader.h REQUIRED)
 
 # With CMAKE_UNITY_BUILD, each folder is compiled as one file, so its headers are read once. clang's analyser follows
 # such a file's includes only if its name has the word UnifiedSource.
@@ -54,12 +56,14 @@ function(add_layer folder)
 endfunction()
 
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
-add_layer(sim PUBLIC fmt::fmt tsl::robin_map Threads::Threads PRIVATE yaml-cpp Boost::locale)
+add_layer(sim PUBLIC fmt::fmt tsl::robin_map Threads::Threads PRIVATE yaml-cpp Boost::locale ZLIB::ZLIB)
 add_layer(models PUBLIC fabrisim_sim PRIVATE Boost::headers)
 add_layer(protocols PUBLIC fabrisim_models PRIVATE ${json})
 add_layer(mpi_replay PUBLIC fabrisim_protocols PRIVATE Boost::headers PkgConfig::dw PkgConfig::muparser PkgConfig::otf2)
 add_layer(tools PUBLIC fabrisim_mpi_replay
           PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> Boost::headers ${json} PkgConfig::hdf5 PkgConfig::otf2 NLopt::nlopt ${FABRISIM_METIS})
+target_include_directories(fabrisim_sim SYSTEM PRIVATE ${FABRISIM_RAPIDJSON})
+target_include_directories(fabrisim_mpi_replay SYSTEM PRIVATE ${FABRISIM_PROTOZERO})
 # The generators that are model files are built in, so that a workload's name needs no folder of presets.
 file(GLOB models CONFIGURE_DEPENDS configs/workloads/*.yaml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${models})

@@ -5,7 +5,7 @@ namespace {
 
 // What a core's timer is for. It stands in the place of the port in the event's Tie.
 enum TaskTimer : std::uint32_t { cost_ends, stall_ends };
-enum ComputeTimer : std::uint32_t { compute_ends, poll_is_due };
+enum ComputeTimer : std::uint32_t { compute_ends, poll_is_due, first_beside };
 
 }  // namespace
 
@@ -95,7 +95,7 @@ void Cores::on_poll(RankId rank) {
 }
 
 std::int64_t Cores::at_work() const {
-  std::int64_t count = 0;
+  std::int64_t count = running_beside_;
   cores_.each([&](RankId rank) { count += cores_[rank].working || cores_[rank].after_compute ? 1 : 0; });
   return count;
 }
@@ -130,6 +130,23 @@ void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, st
   set_compute_timer(rank);
 }
 
+void Cores::run_beside(RankId rank, Time duration, Cause cause, std::uint32_t number, Callback then) {
+  const Time end = engine_.now() + duration;
+  const Slot slot = beside_.add({then, context_.path()});
+  Path& path = beside_[slot].path;
+  cause == Cause::compute ? path.compute_until(end) : path.extend_to(end, cause);
+  ++running_beside_;
+  const std::uint32_t port = first_beside + number % (Tie::port_limit - first_beside);
+  engine_.post(end, unit_of(rank), Tie(compute_timer_, port, rank)).payload.put(slot);
+}
+
+void Cores::end_beside(RankId rank, Slot slot) {
+  --running_beside_;
+  const Beside work = beside_.take(slot);
+  const Context::PathScope because(context_, work.path);
+  run(rank, {work.then});
+}
+
 void Cores::set_compute_timer(RankId rank) {
   Core& core = cores_[rank];
   if (core.compute_timer_set) return;
@@ -139,6 +156,10 @@ void Cores::set_compute_timer(RankId rank) {
 
 void Cores::on_compute_timer(const Event& event) {
   const RankId rank = event.tie.sequence();
+  if (event.tie.port() >= first_beside) {
+    end_beside(rank, event.payload.as<Slot>());
+    return;
+  }
   if (event.tie.port() == poll_is_due) {
     on_poll(rank);
     return;

@@ -29,6 +29,9 @@ class Cores final : public Executor {
   /// Of that time, `recorded` stands for calls that keep their recorded time, such as file I/O. The program polls the
   /// library `polls` times, at even intervals, the last time at the end.
   void compute(RankId rank, Time duration, Callback then, Time recorded = {}, std::uint32_t polls = 0);
+  /// Calls `then` as a task after work that leaves the core free, such as a GPU's kernel. The critical path gives that
+  /// time to `cause`. `number` orders those of a rank that end at one instant, and must differ among them.
+  void run_beside(RankId rank, Time duration, Cause cause, std::uint32_t number, Callback then);
   /// How long a core takes for so many floating-point operations.
   [[nodiscard]] Time time_for_flops(double flops) const { return context_.machine.node.flops.time_for(flops); }
   /// Call it from a task. It names the work that the rank begins, such as an MPI function, for the critical path.
@@ -38,7 +41,7 @@ class Cores final : public Executor {
   void prefetch_core(RankId rank) const { prefetch(cores_[rank]); }
   /// Whether more tasks are queued behind the one whose `then` is running.
   [[nodiscard]] bool has_tasks(RankId rank) const { return !cores_[rank].tasks.empty(); }
-  /// How many cores are computing or running a task.
+  /// How many cores are computing or running a task, plus the work beside them.
   [[nodiscard]] std::int64_t at_work() const;
   /// The time that the core has spent on tasks.
   [[nodiscard]] Time busy(RankId rank) const { return cores_[rank].busy; }
@@ -60,6 +63,11 @@ class Cores final : public Executor {
     /// The critical path up to its start, and the tasks that have interrupted it.
     Path path;
     Time poll_interval;
+  };
+  struct Beside {
+    Callback then;
+    /// The critical path up to its end.
+    Path path;
   };
   struct Core {
     Chain<Queued> tasks;
@@ -91,6 +99,7 @@ class Cores final : public Executor {
   void after_copy(RankId rank) { resume_work(rank, Cause::copies); }
   void resume_work(RankId rank, Cause cause);
   void on_compute_timer(const Event& event);
+  void end_beside(RankId rank, Slot slot);
   void set_compute_timer(RankId rank);
 
   Context& context_;
@@ -106,6 +115,8 @@ class Cores final : public Executor {
   PartitionArray<Core> cores_;
   Pool<Program> programs_;
   Pool<Queued> queued_;
+  Pool<Beside> beside_;
+  std::int64_t running_beside_ = 0;
 };
 
 }  // namespace fabrisim

@@ -12,11 +12,22 @@
 namespace fabrisim {
 
 // Each is in the reader of its own folder.
-TraceFormat dumpi_format(), otf2_format(), goal_format(), simgrid_format();
+TraceFormat dumpi_format(), otf2_format(), goal_format(), simgrid_format(), kineto_format(), chakra_format();
 
 std::span<const TraceFormat> trace_formats() {
-  static const auto formats = std::to_array({dumpi_format(), otf2_format(), goal_format(), simgrid_format()});
+  static const auto formats =
+      std::to_array({dumpi_format(), otf2_format(), goal_format(), simgrid_format(), kineto_format(), chakra_format()});
   return formats;
+}
+
+std::vector<std::string> files_in(const std::filesystem::path& folder) {
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    // Archives made on a Mac hold a hidden "._" file beside each real one.
+    if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  return files;
 }
 
 std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const std::string& region) {
@@ -30,19 +41,12 @@ std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const st
     throw InputError("{}: there is no such file or folder{}", path.string(),
                      path.string().find('=') == std::string::npos ? "" : "; this needs a trace, and not a generator");
   if (exists(journals_in(path))) at_place(path.string(), [&] { finish_recording(path); });
-  std::vector<std::string> files;
-  if (std::filesystem::is_directory(path)) {
-    for (const auto& entry : std::filesystem::directory_iterator(path)) {
-      // Archives made on a Mac hold a hidden "._" file beside each real one.
-      if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) files.push_back(entry.path());
-    }
-    std::sort(files.begin(), files.end());
-  } else {
-    files.push_back(path);
-  }
+  const std::vector<std::string> files =
+      std::filesystem::is_directory(path) ? files_in(path) : std::vector{path.string()};
   for (const TraceFormat& format : trace_formats()) {
     std::vector<std::string> anchors;
     std::copy_if(files.begin(), files.end(), std::back_inserter(anchors), format.is_anchor);
+    if (!anchors.empty() && format.any_rank_is_anchor) return read(format, path);
     if (anchors.size() == 1) return read(format, anchors.front());
     if (anchors.size() > 1) throw InputError("{} holds several traces; name one of: {}", path.string(), join(anchors));
   }
@@ -50,8 +54,10 @@ std::unique_ptr<Workload> read_trace(const std::filesystem::path& path, const st
   if (!std::filesystem::is_directory(path) && path.extension() != ".bin")
     return naming_other_formats(path, "a trace", [&] { return read(simgrid_format(), path); });
   if (!files.empty()) refuse_known_format(files.front(), "a trace");
-  throw InputError("{}: no trace found; name a DUMPI .meta file, an .otf2 or .goal file, or a SimGrid list file",
-                   path.string());
+  throw InputError(
+      "{}: no trace found; name a DUMPI .meta file, an .otf2 or .goal file, a SimGrid list file, or the folder of a "
+      "Kineto or Chakra trace",
+      path.string());
 }
 
 }  // namespace fabrisim

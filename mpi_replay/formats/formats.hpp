@@ -18,9 +18,14 @@ struct TraceFormat {
   std::unique_ptr<Workload> (*read)(const std::filesystem::path& anchor);
   /// Reads only the calls within a named region of the program. Null if the format has no regions.
   std::unique_ptr<Workload> (*read_region)(const std::filesystem::path& anchor, const std::string& region) = nullptr;
+  /// Each rank's file leads to the others, and `read` also takes their folder.
+  bool any_rank_is_anchor = false;
 };
 
 std::span<const TraceFormat> trace_formats();
+
+/// The files of a folder that may belong to a trace, by name.
+std::vector<std::string> files_in(const std::filesystem::path& folder);
 
 /// Finds a trace's format and reads it, given its anchor file or the folder that holds it. With a `region`, a phase or
 /// a span of time, only the calls within that are kept. A recording whose journals are not yet converted is converted

@@ -114,12 +114,14 @@ Time Interpreter::compute_time(RankId rank, const Operation& operation) const {
   if (scale != 1) compute = from_seconds(to_seconds(compute) * scale);
   if (operation.kind == OpKind::flops)
     compute += cores_.time_for_flops(std::bit_cast<double>(operation.amount) * scale);
-  if (operation.kind == OpKind::gpu_work) {
+  if (operation.kind == OpKind::gpu_work ||
+      (operation.kind == OpKind::concurrent_work && (operation.amount != 0 || !operation.bytes.zero()))) {
     const Time work = context_.machine.gpu.time_for(std::bit_cast<double>(operation.amount), operation.bytes);
     compute += scale == 1 ? work : from_seconds(to_seconds(work) * scale);
   }
   if (variation_.jitter != 0 && !compute.zero()) {
-    const double draw = Random(variation_.seed, for_jitter, hash_of(rank, times_[rank].compute.count())).fraction();
+    const std::int64_t place = is_concurrent(operation.kind) ? operation.request : times_[rank].compute.count();
+    const double draw = Random(variation_.seed, for_jitter, hash_of(rank, place)).fraction();
     compute = from_seconds(to_seconds(compute) * (1 + variation_.jitter * (2 * draw - 1)));
   }
   // Driving a GPU is the machine's cost, so it is neither scaled nor jittered.
@@ -128,6 +130,7 @@ Time Interpreter::compute_time(RankId rank, const Operation& operation) const {
 }
 
 bool Interpreter::compute_before(RankId rank, const Operation& operation) {
+  if (is_concurrent(operation.kind)) return false;
   const Time compute = compute_time(rank, operation);
   const Time recorded = operation.kind == OpKind::recorded ? Time(operation.amount) : Time();
   if ((compute + recorded).zero()) return false;
@@ -150,16 +153,65 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
     case OpKind::gpu_work:
     case OpKind::recorded: return false;
     case OpKind::mark: times_[rank].marks.push_back(context_.engine.now()); return false;
+    case OpKind::concurrent_work:
+    case OpKind::concurrent_recorded: start_concurrent(rank, operation); return false;
+    case OpKind::wait_for_any: wait_for_any(rank, operation); return true;
     default: break;
   }
-  cores_.label(rank, operation.call);
-  if (profile_ != nullptr)
-    cores_.note_call(profile_->enter(rank, operation, times_[rank].compute + times_[rank].recorded));
+  enter_call(rank, operation);
   if (operation.kind == OpKind::wait) return incomplete_.contains(rank, ranks_[rank].requests, operation.request);
-  if (operation.kind == OpKind::wait_for_any) return true;
   call_library(rank, operation);
   if (operation.request != blocking) incomplete_.add(rank, ranks_[rank].requests, operation.request);
   return operation.request == blocking;
+}
+
+void Interpreter::enter_call(RankId rank, const Operation& operation) {
+  cores_.label(rank, operation.call);
+  if (profile_ != nullptr)
+    cores_.note_call(profile_->enter(rank, operation, times_[rank].compute + times_[rank].recorded));
+}
+
+void Interpreter::wait_for_any(RankId rank, Operation operation) {
+  // Waiting behind concurrent work is not time in the library. The end of that work leads to another wait.
+  if (const auto busy = busy_.find(rank); busy != busy_.end() && busy->second.until > context_.engine.now()) return;
+  if (operation.request != blocking) {
+    const bool is_collective = static_cast<OpKind>(operation.amount) == OpKind::collective;
+    operation.kind = is_collective ? OpKind::collective : OpKind::wait;
+  }
+  enter_call(rank, operation);
+}
+
+void Interpreter::start_concurrent(RankId rank, const Operation& operation) {
+  const bool computes = operation.kind == OpKind::concurrent_work;
+  const Time duration = within_limit(computes ? compute_time(rank, operation) : Time(operation.amount));
+  const Time now = context_.engine.now();
+  const auto extend = [&](Time& until) {
+    const Time from = std::max(until, now);
+    until = std::max(until, now + duration);
+    return until - from;
+  };
+  Busy& busy = busy_[rank];
+  const Time more_compute = computes ? extend(busy.computing_until) : Time();
+  times_[rank].compute += more_compute;
+  times_[rank].recorded += extend(busy.until) - more_compute;
+  announce_computing(rank, busy);
+  incomplete_.add(rank, ranks_[rank].requests, operation.request);
+  cores_.run_beside(rank, duration, computes ? Cause::compute : Cause::recorded, operation.request,
+                    Callback::to<&Interpreter::on_concurrent_end>(this, pack(rank, operation.request)));
+}
+
+void Interpreter::on_concurrent_end(std::uint64_t rank_and_request) {
+  const auto rank = static_cast<RankId>(rank_and_request >> 32U);
+  if (observers_.any()) announce_computing(rank, busy_[rank]);
+  on_complete(rank_and_request);
+}
+
+// Observers count from the present, so they hear of a stretch only once the one before it is over.
+void Interpreter::announce_computing(RankId rank, Busy& busy) {
+  const Time now = context_.engine.now();
+  if (busy.announced_until > now || busy.computing_until <= now) return;
+  busy.announced_until = busy.computing_until;
+  observers_.notify<&Observer::on_compute>(rank, busy.computing_until);
 }
 
 void Interpreter::call_library(RankId rank, const Operation& operation) {

@@ -20,7 +20,8 @@ struct BlockedRank {
 
 /// Replays the operations of a job's ranks. Each rank computes on its core, makes its next call to the
 /// CommunicationLibrary, and goes on at once or when the call is done. It knows nothing of protocols, so a time in the
-/// library is always simulated, and never taken from the trace.
+/// library is always simulated, and never taken from the trace. Concurrent work, such as kernels on several streams,
+/// leaves the core free; a rank's compute is then the time in which any of it runs.
 ///
 /// Limits: computing takes its recorded time, scaled, whatever the machine. A rank is one sequence of operations, in
 /// which the readers have merged its threads. No data is moved, so the program cannot take another branch than it did.
@@ -80,6 +81,16 @@ class Interpreter : public Pinned {
     std::vector<Renumbering> renumberings;
   };
 
+  /// How far a rank's concurrent work reaches. Its pieces start in the order of time, so this tells what each adds to
+  /// their union.
+  struct Busy {
+    Time computing_until;
+    /// With the time that is kept as recorded.
+    Time until;
+    /// How much of the computing the observers have been told of.
+    Time announced_until;
+  };
+
   /// Before an operation: leaves out any that are to be skipped. Returns false if the rank has to wait for that.
   bool may_go_on(RankId rank);
   /// To the scenario's buffers, and to the rank's jumps.
@@ -93,6 +104,12 @@ class Interpreter : public Pinned {
   bool compute_before(RankId rank, const Operation& operation);
   /// Returns whether the rank has to wait.
   bool execute(RankId rank, const Operation& operation);
+  void start_concurrent(RankId rank, const Operation& operation);
+  void on_concurrent_end(std::uint64_t rank_and_request);
+  void announce_computing(RankId rank, Busy& busy);
+  void wait_for_any(RankId rank, Operation operation);
+  /// Names the call for the critical path and the profile.
+  void enter_call(RankId rank, const Operation& operation);
   void call_library(RankId rank, const Operation& operation);
   Callback completion_of(RankId rank, RequestId request);
   void on_complete(std::uint64_t rank_and_request);
@@ -112,6 +129,8 @@ class Interpreter : public Pinned {
   CallProfile* profile_;
   std::optional<PartitionArray<Looping>> looping_;
   OpenRequests incomplete_;
+  /// Only for ranks that have concurrent work.
+  HashMap<Busy> busy_;
   MessageCount p2p_;
   Finish last_;
   std::int64_t ranks_left_ = 0;

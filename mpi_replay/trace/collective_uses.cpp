@@ -47,6 +47,8 @@ class UseSurvey {
   void add_rank(RankId rank) {
     std::map<CommunicatorId, std::uint64_t> datatypes;
     for (Operation operation; stream_->next(rank, operation);) {
+      // A graph of dependencies goes on only as its requests complete.
+      if (operation.request != blocking) stream_->complete(rank, operation.request);
       if (operation.kind != OpKind::collective || operation.internal) continue;
       found_.operators_commute = found_.operators_commute && operation.commutes;
       found_.operators_predefined = found_.operators_predefined && !operation.user_operator;
@@ -88,7 +90,6 @@ std::int64_t CollectiveUse::all_calls() const {
 }
 
 CollectiveUses collective_uses(const Workload& workload) {
-  // A schedule of dependencies has no collectives, and goes on only as its requests complete.
   if (workload.info().format != "generator" && workload.info().collectives.empty()) return {};
   return UseSurvey(workload).run();
 }

@@ -46,7 +46,7 @@ enum class OpKind : std::uint8_t {
   receive,
   probe,
   wait,
-  /// Waits until any request of the rank completes.
+  /// Waits until any request of the rank completes. For reports it may name one, with its OpKind in `amount`.
   wait_for_any,
   collective,
   one_sided,
@@ -55,7 +55,16 @@ enum class OpKind : std::uint8_t {
   /// Kernels that the rank waits for, given as the floating-point operations of their matrix products and the `bytes`
   /// that the others stream through memory. The GPU's speed turns those into time.
   gpu_work,
+  /// Work of a GPU's stream or a host's thread, which overlaps the rank's later operations and completes its request.
+  /// It lasts for its `compute` plus what `gpu_work` would take. A rank with such work has no other computing.
+  concurrent_work,
+  /// The same for the picoseconds of a `recorded` call.
+  concurrent_recorded,
 };
+
+constexpr bool is_concurrent(OpKind kind) {
+  return kind == OpKind::concurrent_work || kind == OpKind::concurrent_recorded;
+}
 
 /// Where to find the block sizes of a collective, which may differ by rank in forms such as MPI_Gatherv.
 enum class Sizes : std::uint8_t {

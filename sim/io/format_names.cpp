@@ -4,13 +4,14 @@
 #include <filesystem>
 #include <fstream>
 
+#include "sim/io/byte_reader.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
 namespace {
 
 struct FormatMark {
-  enum class Where : std::uint8_t { start, line_start, anywhere, extension };
+  enum class Where : std::uint8_t { start, line_start, anywhere, unpacked, extension };
   Where where;
   /// Alternatives, between bars.
   std::string_view texts;
@@ -22,7 +23,9 @@ constexpr auto format_marks = [] {
   using enum FormatMark::Where;
   return std::to_array<FormatMark>({
       {extension, ".et|.et.gz", "a Chakra trace"},
-      {extension, ".json.gz", "compressed JSON, as PyTorch's profiler writes"},
+      {unpacked, "\"rf_id\"",
+       "PyTorch's execution trace, which has no times (use the profiler's trace, or Chakra's .et of the two)"},
+      {extension, ".json.gz", "compressed JSON"},
       {start, "\x1f\x8b", "a gzip archive (unpack it first)"},
       {start, "BZh9", "a bzip2 archive (unpack it first)"},
       {start, "\xfd\x37zXZ", "an xz archive (unpack it first)"},
@@ -71,7 +74,7 @@ constexpr auto format_marks = [] {
       {anywhere, "<platform", "a SimGrid platform"},
       {anywhere, "hwloc.dtd|hwloc2.dtd", "hwloc's XML"},
       {anywhere, "<graphml", "a GraphML graph"},
-      {anywhere, "\"traceEvents\"|\"schemaVersion\"", "a Chrome or PyTorch trace in JSON"},
+      {anywhere, "\"traceEvents\"|\"schemaVersion\"", "a Chrome or PyTorch trace in JSON (whose name ends in .json)"},
       {start, "<", "XML"},
       {start, "{\"|{\n  \"|{\n    \"|{\n\t\"|[{\"|[\n  {", "JSON"},
       {extension, ".json", "JSON"},
@@ -88,6 +91,7 @@ bool bears(FormatMark::Where where, std::string_view mark, const std::string& he
     case FormatMark::Where::start: return head.starts_with(mark);
     case FormatMark::Where::line_start: return ("\n" + head).find("\n" + std::string(mark)) != std::string::npos;
     case FormatMark::Where::anywhere: return head.find(mark) != std::string::npos;
+    case FormatMark::Where::unpacked: return unpacked_head(std::string(path)).find(mark) != std::string::npos;
     default: return lower(path).ends_with(mark);
   }
 }

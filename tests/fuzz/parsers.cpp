@@ -53,8 +53,8 @@ void read_through(std::string_view format, const std::string& anchor) {
   const WorkloadInfo& info = workload->info();
   const auto stream = workload->open();
   for (RankId rank = 0; rank < info.ranks; ++rank) {
-    // A schedule waits for completions, which only a run would bring.
-    for (Operation operation; stream->next(rank, operation) && operation.kind != OpKind::wait_for_any;) {
+    for (Operation operation; stream->next(rank, operation);) {
+      if (operation.request != blocking) stream->complete(rank, operation.request);
       if (operation.kind == OpKind::collective)
         stream->collective_call(operation, info.communicators[operation.communicator]);
     }
@@ -88,6 +88,17 @@ void fuzz_simgrid(Input input) {
   int rank = 0;
   for (const Input part : rank_parts(input)) list += saved(fmt::format("{}.txt", rank++), part) + "\n";
   read_through("simgrid", saved("list.txt", list));
+}
+
+void fuzz_rank_files(std::string_view format, std::string_view ending, Input input) {
+  const std::vector<Input> parts = rank_parts(input);
+  std::string first;
+  // The files of a longer input must not stay beside these.
+  for (std::size_t rank = 8; rank-- > 0;) {
+    first = saved(fmt::format("t.{}{}", rank, ending), rank < parts.size() ? parts[rank] : "");
+    if (rank >= parts.size()) std::filesystem::remove(first);
+  }
+  read_through(format, first);
 }
 
 template <SiteReader* read>
@@ -160,6 +171,8 @@ constexpr auto parsers = std::to_array<Parser>({
     {"dumpi-meta", [](Input input) { read_through("dumpi", saved("t.meta", input)); }},
     {"simgrid", fuzz_simgrid},
     {"goal", [](Input input) { read_through("goal", saved("t.goal", input)); }},
+    {"kineto", [](Input input) { fuzz_rank_files("kineto", ".pt.trace.json", input); }},
+    {"chakra", [](Input input) { fuzz_rank_files("chakra", ".et", input); }},
     {"model",
      [](Input input) {
        const auto model = load_workload(saved("t.yaml", input) + ":ranks=6");

@@ -5,6 +5,7 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 find_package(tsl-robin-map REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 # Debian's own `hdf5` may be an MPI build. One from elsewhere, such as Spack's, was chosen on purpose.
 pkg_get_variable(fabrisim_hdf5_home hdf5 pcfiledir)

@@ -11,7 +11,7 @@
 #include <optional>
 
 #include "mpi_replay/formats/formats.hpp"
-#include "mpi_replay/formats/goal/schedule.hpp"
+#include "mpi_replay/trace/task_graph.hpp"
 #include "mpi_replay/trace/trace_builder.hpp"
 #include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
@@ -20,20 +20,8 @@ namespace fabrisim {
 namespace goal {
 namespace {
 
-bool has_cycle(const Graph& graph) {
-  std::vector<std::uint32_t> waiting_for;
-  std::vector<std::uint32_t> reached;
-  for (std::uint32_t index = 0; index < graph.tasks.size(); ++index) {
-    waiting_for.push_back(graph.tasks[index].dependencies);
-    if (waiting_for.back() == 0) reached.push_back(index);
-  }
-  for (std::size_t next = 0; next < reached.size(); ++next) {
-    for (const Graph::Dependant dependant : graph.dependants_of(reached[next])) {
-      if (--waiting_for[dependant.task] == 0) reached.push_back(dependant.task);
-    }
-  }
-  return reached.size() < graph.tasks.size();
-}
+/// The values of `Operation::call`.
+enum Call : CallId { send_call, receive_call, calc_call };
 
 bool is_digit(char letter) { return letter >= '0' && letter <= '9'; }
 
@@ -59,6 +47,7 @@ class Reader {
   explicit Reader(const std::string& path) : lines_(path) {
     info_.name = path;
     info_.format = "goal";
+    info_.call_names = {"send", "recv", "calc"};
   }
 
   std::unique_ptr<Workload> read() {
@@ -71,8 +60,8 @@ class Reader {
     if (const auto missing = std::find(seen_.begin(), seen_.end(), false); missing != seen_.end()) {
       throw InputError("{}: rank {} has no block; is the file whole?", info_.name, missing - seen_.begin());
     }
-    for (const auto& [call, name] : {std::pair(send_call, "send"), {receive_call, "recv"}, {calc_call, "calc"}}) {
-      if (calls_[call] > 0) info_.calls[name] = calls_[call];
+    for (const Call call : {send_call, receive_call, calc_call}) {
+      if (calls_[call] > 0) info_.calls[info_.call_names[call]] = calls_[call];
     }
     if (names_hardware_)
       info_.approximations.emplace_back(
@@ -147,14 +136,10 @@ class Reader {
   }
 
   void finish_block() {
-    Graph& graph = graphs_[*rank_];
+    TaskGraph& graph = graphs_[*rank_];
     graph.tasks = tasks_;
-    // Each task's dependants keep the order of the file.
-    std::uint32_t start = 0;
-    for (Graph::Task& task : graph.tasks) start += std::exchange(task.dependants_end, start);
-    graph.dependants.resize(edges_.size());
-    for (const auto& [earlier, later] : edges_) graph.dependants[graph.tasks[earlier].dependants_end++] = later;
-    if (has_cycle(graph)) lines_.refuse("the dependencies of rank {} form a loop", *rank_);
+    graph.connect(edges_);
+    if (graph.has_cycle()) lines_.refuse("the dependencies of rank {} form a loop", *rank_);
     tasks_.clear();
     edges_.clear();
     // Clearing takes time for each bucket, so small blocks must not inherit a large one's.
@@ -174,9 +159,7 @@ class Reader {
     const std::uint32_t later = labelled();
     const bool on_start = is_keyword(words_[next_++], "irequires");
     const std::uint32_t earlier = labelled();
-    edges_.emplace_back(earlier, Graph::Dependant{later, on_start});
-    ++tasks_[earlier].dependants_end;
-    ++tasks_[later].dependencies;
+    edges_.push_back({earlier, {later, on_start}});
   }
 
   /// Tags have 32 bits and no sign, and all ones is the wildcard. A send with that one gets the tag below it.
@@ -190,8 +173,10 @@ class Reader {
     return static_cast<std::int32_t>(kept);
   }
 
-  Graph::Task read_message(bool sends) {
-    Graph::Task task{.amount = number(0, size_limit.count()), .call = sends ? send_call : receive_call};
+  TaskGraph::Task read_message(bool sends) {
+    TaskGraph::Task task{.amount = number(0, size_limit.count()),
+                         .call = sends ? send_call : receive_call,
+                         .kind = sends ? TaskGraph::Kind::send : TaskGraph::Kind::receive};
     expect("b");
     expect(sends ? "to" : "from");
     const std::int64_t least = sends ? 0 : -1;
@@ -209,7 +194,9 @@ class Reader {
       next_ += 2;
     }
     if (accept("calc")) {
-      tasks_.push_back({nanoseconds(number(0, time_limit.count() / 1000)).count()});
+      tasks_.push_back({.amount = nanoseconds(number(0, time_limit.count() / 1000)).count(),
+                        .call = calc_call,
+                        .kind = TaskGraph::Kind::calc});
     } else if (accept("send")) {
       tasks_.push_back(read_message(true));
     } else if (accept("recv")) {
@@ -226,14 +213,14 @@ class Reader {
   std::size_t next_ = 0;
   bool in_comment_ = false;
   WorkloadInfo info_;
-  std::vector<Graph> graphs_;
+  std::vector<TaskGraph> graphs_;
   std::vector<bool> seen_;
   std::optional<RankId> rank_;
-  /// Of the open block. A task's `dependants_end` only counts its dependants until the block ends.
-  std::vector<Graph::Task> tasks_;
-  std::vector<std::pair<std::uint32_t, Graph::Dependant>> edges_;
+  /// Of the open block.
+  std::vector<TaskGraph::Task> tasks_;
+  std::vector<TaskGraph::Edge> edges_;
   tsl::robin_map<std::string, std::uint32_t, LabelHash, std::equal_to<>> labels_;
-  std::array<std::int64_t, schedule_call> calls_{};
+  std::array<std::int64_t, calc_call + 1> calls_{};
   std::optional<std::int64_t> top_tag_;
   bool names_hardware_ = false;
 };
