@@ -24,7 +24,7 @@ constexpr auto format_marks = [] {
   return std::to_array<FormatMark>({
       {extension, ".et|.et.gz", "a Chakra trace"},
       {unpacked, "\"rf_id\"",
-       "PyTorch's execution trace, which has no times (use the profiler's trace, or Chakra's .et of the two)"},
+       "PyTorch's execution trace, which has no times (give the profiler's trace, or Chakra's .et)"},
       {extension, ".json.gz", "compressed JSON"},
       {start, "\x1f\x8b", "a gzip archive (unpack it first)"},
       {start, "BZh9", "a bzip2 archive (unpack it first)"},

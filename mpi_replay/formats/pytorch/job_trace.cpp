@@ -227,9 +227,15 @@ class JobTrace {
   }
 
   /// Partners match calls by their order, so no change of timing may swap two.
-  static void keep_order(const std::vector<RankCall>& calls) {
-    for (std::size_t i = 1; i < calls.size(); ++i)
-      calls[i].trace->edges.push_back({calls[i - 1].call->task, {calls[i].call->task, true}});
+  static void keep_order(const RankCall& earlier, const RankCall& later) {
+    later.trace->edges.push_back({earlier.call->task, {later.call->task, true}});
+  }
+
+  CommunicatorId add_communicator(const std::vector<RankId>& members) {
+    if (members.size() == info_.ranks && std::ranges::is_sorted(members) && !std::exchange(world_is_taken_, true))
+      return world_communicator;
+    info_.communicators.push_back(Communicator::of(members));
+    return static_cast<CommunicatorId>(info_.communicators.size() - 1);
   }
 
   void join_group(const ProcessGroup& description, const SharedGroup& group) {
@@ -239,11 +245,7 @@ class JobTrace {
     if (is_inferred) {
       for (const auto& [rank, calls] : group.collectives) members.push_back(rank);
     }
-    CommunicatorId id = world_communicator;
-    if (members.size() < info_.ranks || !std::ranges::is_sorted(members) || std::exchange(world_is_taken_, true)) {
-      id = static_cast<CommunicatorId>(info_.communicators.size());
-      info_.communicators.push_back(Communicator::of(members));
-    }
+    const CommunicatorId id = add_communicator(members);
     for (const auto& [key, channel] : group.channels) join_messages(id, channel);
 
     std::string fault;
@@ -260,12 +262,20 @@ class JobTrace {
     if (is_unnamed && hides_groups(rows))
       fault = "the trace names no process groups, and its streams and times show that there were several";
     const std::size_t matched = fault.empty() ? rows.size() : 0;
-    for (std::size_t i = 0; i < matched; ++i) join_collective(id, rows[i]);
+    // Without names, each stream stands for a group, so that its collectives need not wait for another's.
+    std::map<std::int64_t, std::pair<CommunicatorId, const Row*>> last_by_stream;
+    for (const Row& row : std::span(rows).first(matched)) {
+      const auto [last, is_first] = last_by_stream.try_emplace(is_unnamed ? row.front().call->stream : 0, id, &row);
+      auto& [communicator, earlier] = last->second;
+      if (is_first && last_by_stream.size() > 1) communicator = add_communicator(members);
+      for (std::size_t i = 0; !is_first && i < row.size(); ++i) keep_order((*earlier)[i], row[i]);
+      earlier = &row;
+      join_collective(communicator, row);
+    }
     if (is_unnamed && matched > 0)
       ++approximations_["The trace names no process groups, so every collective is taken to be on all the ranks."];
     if (fault.empty()) fault = "the members of its process group do not all record the same calls, with the same sizes";
     for (const auto& [rank, calls] : group.collectives) {
-      keep_order(calls);
       for (const RankCall& member : std::span(calls).subspan(matched)) lose(member, fault);
     }
   }
@@ -315,7 +325,7 @@ class JobTrace {
       simulate(receive, {.communicator = id, .peer = *send.trace->rank, .tag = operation.tag, .kind = OpKind::receive});
     }
     for (const auto* const calls : {&channel.sends, &channel.receives}) {
-      keep_order(*calls);
+      for (std::size_t i = 1; i < matched; ++i) keep_order((*calls)[i - 1], (*calls)[i]);
       for (const RankCall& end : std::span(*calls).subspan(matched))
         lose(end, has_file(*end.call->peer) || missing_.empty() ? "its peer does not record the other end" : missing_);
     }
@@ -433,12 +443,13 @@ class JobTrace {
       trace.graph.tasks.front().amount = delay.count();
       latest = std::max(latest, delay);
       info_.recorded.longest = std::max(info_.recorded.longest, delay + length);
-      info_.recorded.total_s += to_seconds(length);
+      info_.recorded.total_s += to_seconds(delay + length);
       info_.recorded.in_mpi_s += to_seconds(length - trace.computed);
     }
     if (!latest.zero())
       info_.approximations.push_back(fmt::format(
-          "The ranks' recordings start up to {} apart, and so does the replay on any machine.", show(latest)));
+          "The ranks' recordings start up to {} apart, and so do the ranks here; that delay counts as computing.",
+          show(latest)));
     if (!keeps_starts)
       info_.approximations.emplace_back("Nothing shows that the ranks' clocks agree, so all start at the same time.");
   }

@@ -93,7 +93,7 @@ class TimelineGraph {
     for (const Work& work : works_) span = {std::min(span.start, work.issued), std::max(span.end, work.end)};
     static_cast<void>(time_between(span.start, span.end));  // refuses a span past the limit
     host_time_ = span.start;
-    host_task_ = trace_.add_task(TaskGraph::Kind::recorded, {});
+    host_task_ = trace_.add_task(TaskGraph::Kind::concurrent, {});
     for (const Step& step : find_steps()) {
       add_works_before(step);
       add_call(*step.call);
@@ -158,9 +158,12 @@ class TimelineGraph {
       if (i + 1 < works_.size() && works_[i + 1].stream == work.stream)
         work.issued = std::min(work.issued, works_[i + 1].issued);
       if (!work.event->communicates()) computing.insert(work.stream);
-      if (work.launch != nullptr) launching_threads_.insert(work.launch->thread);
-      if (work.launch == nullptr)
+      if (work.launch == nullptr) {
         ++trace_.approximations["GPU operations without a launch in the trace ({}) keep their recorded gaps."];
+        continue;
+      }
+      launching_threads_.insert(work.launch->thread);
+      first_correlation_ = std::min(first_correlation_.value_or(work.event->correlation), work.event->correlation);
     }
     computes_on_one_stream_ = computing.size() == 1;
     std::ranges::stable_sort(works_, {},
@@ -383,6 +386,12 @@ class TimelineGraph {
 
   std::uint32_t add_communications(const Work& work) {
     const Interval time = work.event->time;
+    // It belongs to an earlier step, of which each rank's recording has caught another part.
+    if (work.launch == nullptr && work.event->correlation < first_correlation_) {
+      ++trace_.approximations
+            ["Communications that were launched before the recording ({}) keep their recorded time, and move no data."];
+      return after_needs(trace_.add_task(TaskGraph::Kind::recorded, time_between(time.start, time.end)));
+    }
     std::vector<std::uint32_t> tasks;
     for (Communication& call : calls_.take_calls_of(static_cast<std::size_t>(work.event - events_.gpu.data()))) {
       call.task = after_needs(trace_.add_task(TaskGraph::Kind::recorded, time_between(time.start, time.end)));
@@ -422,6 +431,8 @@ class TimelineGraph {
   std::size_t added_ = 0;
   std::set<std::uint64_t> launching_threads_;
   bool computes_on_one_stream_ = false;
+  /// That of the first launch, if there is any.
+  std::optional<std::int64_t> first_correlation_;
   /// These two are by correlation.
   HashMap<const SyncEvent*> syncs_;
   std::map<std::int64_t, Record> records_;

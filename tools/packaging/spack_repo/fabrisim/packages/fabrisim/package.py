@@ -21,6 +21,8 @@ class Fabrisim(CMakePackage):
     # Later releases break the examples in --help across lines.
     depends_on("cli11@2.1:2.4", type="build")
     depends_on("nlohmann-json@3.11:", type="build")
+    depends_on("protozero", type="build")
+    depends_on("rapidjson", type="build")
     depends_on("boost@1.74: +graph +icu +locale")
     depends_on("boost +mpi +serialization", when="+mpi")
     depends_on("fmt@9:")
@@ -35,6 +37,7 @@ class Fabrisim(CMakePackage):
     # The flow solver uses classes that are not SimGrid's public interface.
     depends_on("simgrid@3.32", when="+simgrid")
     depends_on("yaml-cpp@0.7:")
+    depends_on("zlib-api")
 
     conflicts("%gcc@:11", msg="fabrisim needs g++ 12 or later")
 
