@@ -1,6 +1,7 @@
 #include "mpi_replay/trace/task_graph.hpp"
 
 #include <array>
+#include <set>
 #include <utility>
 
 #include "sim/error.hpp"
@@ -31,7 +32,7 @@ class ScheduleStream final : public OperationStream {
     ready->is_held = task.lane != TaskGraph::Lane::none;
     operation = operation_of(graphs_[rank], task);
     (task.kind == TaskGraph::Kind::calc ? state.computing : operation.request) = index + 1;
-    if (task.kind == TaskGraph::Kind::operation && !is_concurrent(operation.kind)) state.open_calls.push_back(index);
+    if (task.kind == TaskGraph::Kind::operation && !is_concurrent(operation.kind)) state.open_calls.insert(index);
     release(rank, index, true);
     return true;
   }
@@ -42,7 +43,7 @@ class ScheduleStream final : public OperationStream {
     ++state.finished;
     state.is_waiting = false;
     state.ready[queue_of(task)].is_held = false;
-    if (task.kind == TaskGraph::Kind::operation) std::erase(state.open_calls, request - 1);
+    if (task.kind == TaskGraph::Kind::operation) state.open_calls.erase(request - 1);
     release(rank, request - 1, false);
   }
 
@@ -66,8 +67,8 @@ class ScheduleStream final : public OperationStream {
   struct Rank {
     /// By task: how many it still waits for or, once it is ready, the next in its queue.
     std::vector<std::uint32_t> cells;
-    /// The tasks of `Kind::operation` that the library is working on, oldest first.
-    std::vector<std::uint32_t> open_calls;
+    /// The tasks of `Kind::operation` that the library is working on.
+    std::set<std::uint32_t> open_calls;
     /// One for each kind, and then one for each lane.
     std::array<Queue, last_kind + 3> ready{};
     std::uint32_t finished = 0;
@@ -97,7 +98,7 @@ class ScheduleStream final : public OperationStream {
     }
   }
 
-  /// The wait is put down to the oldest open call, if there is one.
+  /// The wait is put down to the first open call, if there is one.
   Operation wait(RankId rank) {
     Rank& state = ranks_[rank];
     // Whoever reads on without completing anything would never reach the end.
@@ -106,11 +107,11 @@ class ScheduleStream final : public OperationStream {
                        info_.name, info_.format);
     if (state.open_calls.empty())
       return {.call = static_cast<CallId>(info_.call_names.size() - 1), .kind = OpKind::wait_for_any};
-    const Operation oldest = operation_of(graphs_[rank], graphs_[rank].tasks[state.open_calls.front()]);
-    return {.amount = static_cast<std::int64_t>(oldest.kind),
-            .communicator = oldest.communicator,
-            .request = state.open_calls.front() + 1,
-            .call = oldest.call,
+    const Operation first = operation_of(graphs_[rank], graphs_[rank].tasks[*state.open_calls.begin()]);
+    return {.amount = static_cast<std::int64_t>(first.kind),
+            .communicator = first.communicator,
+            .request = *state.open_calls.begin() + 1,
+            .call = first.call,
             .kind = OpKind::wait_for_any,
             .continues = true};
   }

@@ -15,7 +15,6 @@ using protozero::pbf_reader;
 using Wire = protozero::pbf_wire_type;
 
 constexpr Bytes message_limit = mebibytes(64);
-constexpr std::size_t dependency_limit = 128'000'000;
 
 // The field numbers of et_def.proto.
 enum NodeField : std::uint8_t {

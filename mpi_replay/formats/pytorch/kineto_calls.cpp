@@ -175,8 +175,9 @@ std::uint32_t KinetoCalls::group_of(const CallArguments& arguments) {
 
 void KinetoCalls::count_calls_without_kernels() {
   if (events_.world_size == 1) return;
-  for (const auto& [name, count] : events_.other_calls)
-    trace_.incomplete[name] = {count, "only the calls of NCCL and RCCL are simulated"};
+  for (const auto& [name, calls] : events_.other_calls)
+    trace_.incomplete[name] = {calls, "only the calls of NCCL and RCCL are simulated"};
+  std::int64_t count = 0;
   for (const auto& [key, track] : tracks_) {
     if (key.second != HostRange::Level::annotation) continue;
     for (const auto& [range, has_kernel] : track) {
@@ -185,8 +186,15 @@ void KinetoCalls::count_calls_without_kernels() {
         const Range& outer = tracks_.at({key.first, HostRange::Level::parameters})[*index];
         if (outer.has_kernel || events_.arguments[outer.range->arguments].group_size == 1) continue;
       }
-      ++trace_.approximations["Calls of NCCL without a kernel in the trace ({}) move no data."];
+      ++count;
     }
+  }
+  if (count == 0) return;
+  // A group of one rank needs no kernel, and an old file does not say which calls are on one.
+  if (std::ranges::find(events_.gpu, GpuEvent::Role::nccl, &GpuEvent::role) != events_.gpu.end()) {
+    trace_.approximations["Calls of NCCL without a kernel in the trace ({}) move no data."] = count;
+  } else {
+    trace_.incomplete["NCCL's calls"] = {count, "the trace has none of their kernels"};
   }
 }
 

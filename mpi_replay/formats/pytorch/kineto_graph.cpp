@@ -74,6 +74,8 @@ struct GpuStream {
   Frontier awaited;
   /// Its communications that nothing has waited for yet.
   std::deque<const Work*> unawaited;
+  /// What the host waited for when it last synchronised the whole device.
+  const Work* synchronized = nullptr;
 
   [[nodiscard]] const Work* last() const { return works.empty() ? nullptr : works.back(); }
   [[nodiscard]] const Work* last_by(Clock Work::*time, Clock deadline) const {
@@ -268,7 +270,10 @@ class TimelineGraph {
     if (const auto copy = copies_.find(&call); copy != copies_.end()) {
       if (copy->second < works_.data() + added_) awaited.add(copy->second);
     } else if (call.role == device_sync) {
-      for (const auto& [key, stream] : streams_) awaited.add(stream.last_by(&Work::issued, call.time.start));
+      for (auto& [key, stream] : streams_) {
+        const Work* const last = stream.last_by(&Work::issued, call.time.start);
+        if (std::exchange(stream.synchronized, last) != last) awaited.add(last);
+      }
     } else if (call.role == stream_sync && sync != nullptr && sync->stream >= 0) {
       awaited = state_of(stream_of(sync->stream), call);
     } else if (const Frontier* const event = awaited_event(call)) {

@@ -18,6 +18,12 @@ std::uint32_t RankTrace::add_task(TaskGraph::Kind kind, Time duration) {
   return static_cast<std::uint32_t>(graph.tasks.size() - 1);
 }
 
+void RankTrace::depend(std::uint32_t later, std::uint32_t earlier) {
+  if (edges.size() == dependency_limit)
+    throw InputError("past the limit of {} dependencies", with_commas(dependency_limit));
+  edges.push_back({earlier, {later}});
+}
+
 void set_kind(Communication& call, std::string_view name) {
   using enum Collective;
   // A name that holds another comes before it.
@@ -48,7 +54,9 @@ void set_kind(Communication& call, std::string_view name) {
 }
 
 bool is_nccl_kernel(std::string_view name) {
+  // Past a template's return type, or the length that starts a mangled name.
   if (name.starts_with("void ")) name.remove_prefix(5);
+  if (name.starts_with("_Z")) name.remove_prefix(std::min(name.find_first_not_of("0123456789", 2), name.size()));
   return name.starts_with("nccl") || name.starts_with("rccl") || name.starts_with("msccl");
 }
 

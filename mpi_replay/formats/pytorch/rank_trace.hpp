@@ -11,6 +11,7 @@ namespace fabrisim::pytorch {
 
 /// The most events or nodes that are kept of one rank's file.
 inline constexpr std::size_t event_limit = 16'000'000;
+inline constexpr std::size_t dependency_limit = 128'000'000;
 
 /// A reading of the recording host's clock. It counts from 1970, which a Time cannot.
 using Clock = std::chrono::nanoseconds;
@@ -69,7 +70,7 @@ struct RankTrace {
   std::map<std::string_view, std::int64_t> approximations{};
 
   std::uint32_t add_task(TaskGraph::Kind kind, Time duration);
-  void depend(std::uint32_t later, std::uint32_t earlier) { edges.push_back({earlier, {later}}); }
+  void depend(std::uint32_t later, std::uint32_t earlier);
 };
 
 /// Sets the kind of a call from any of PyTorch's or NCCL's names for it, such as `_all_gather_base` or `AllGather`.
