@@ -92,7 +92,8 @@ class TimelineGraph {
   RankTrace build() {
     order_works();
     Interval span = events_.host_span;
-    for (const Work& work : works_) span = {std::min(span.start, work.issued), std::max(span.end, work.end)};
+    for (const Work& work : works_)
+      span = {std::min(span.start, work.issued), std::max(span.end, work.event->time.end)};
     static_cast<void>(time_between(span.start, span.end));  // refuses a span past the limit
     host_time_ = span.start;
     host_task_ = trace_.add_task(TaskGraph::Kind::concurrent, {});
