@@ -1,5 +1,6 @@
 #include "mpi_replay/scenario/partition.hpp"
 #include "mpi_replay/scenario/background.hpp"
+#include "mpi_replay/workloads/training/training.hpp"
 
 namespace fabrisim {
 
@@ -18,8 +19,10 @@ Partition::Partition(Context& its_context, const PlacedScenario& placed, const L
   };
   const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
                                          scenario.seed, scenario.rank_compute_scales};
+  // The profile tells which kind of parallelism a training step waits for.
+  const bool profiles_calls = execution.profiles_calls || as_training(placed.workload()) != nullptr;
   add({library, placed.placement(), placed.workload(), variation, others.any() ? stop_the_engine : rest,
-       execution.traced_ranks, skips_repeats, execution.profiles_calls});
+       execution.traced_ranks, skips_repeats, profiles_calls});
   for (const PlacedNeighbour& job : others.neighbours)
     add({placed.library(), job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
   if (others.background_load > 0)

@@ -6,6 +6,7 @@
 #include "mpi_replay/scenario/fidelity.hpp"
 #include "mpi_replay/scenario/hybrid_driver.hpp"
 #include "mpi_replay/scenario/memory_need.hpp"
+#include "mpi_replay/scenario/training_figures.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
@@ -184,6 +185,7 @@ std::string eager_advice(const PlacedScenario& placed, const Execution& executio
 
 Result simulate(PlacedScenario placed, const Execution& execution) {
   const WorkloadInfo& workload = placed.workload().info();
+  require_trainable(placed);
   require_replayable(placed);
   require_memory(placed, execution);
   const Machine& machine = placed.machine();

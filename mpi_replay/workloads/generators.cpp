@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "mpi_replay/workloads/model_file/model_file.hpp"
+#include "mpi_replay/workloads/training/training.hpp"
 #include "sim/error.hpp"
 #include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
@@ -33,6 +34,10 @@ std::vector<Generator> built_in_generators() {
              {{"nwchem", "takes a task from a shared counter, gets two tiles, and accumulates one", generate_nwchem},
               {"genome", "batches of small queries to random ranks, as in genome assembly", generate_genome},
               {"ns3", "irregular sends, then an allreduce to agree on the time", generate_ns3}});
+  all.push_back({.name = "train",
+                 .help = "a transformer's training step on GPUs; the ranks follow from tensor, pipeline and data",
+                 .make = {},
+                 .load = training::generate_training});
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
     all.push_back({std::string(collective_names[kind]), "one call of this collective",
                    [kind](Settings& options, Skeleton& skeleton) {
@@ -70,7 +75,8 @@ void add_generator(Generator generator) {
     throw InputError("add_generator: the name '{}' must consist of lower-case letters, digits, - and _", name);
   if (std::ranges::any_of(generators(), [&](const Generator& known) { return known.name == name; }))
     throw InputError("add_generator: there is a generator {} already; choose another name", name);
-  if (!generator.make && generator.model.empty()) throw InputError("add_generator: {} needs a function", name);
+  if (!generator.make && !generator.load && generator.model.empty())
+    throw InputError("add_generator: {} needs a function", name);
   known_generators().push_back(std::move(generator));
 }
 
@@ -82,6 +88,11 @@ std::unique_ptr<Workload> generate(const std::string& text) {
     names.push_back(generator.name);
     if (generator.name != name) continue;
     Settings options = options_in(text, colon);
+    if (generator.load) {
+      std::unique_ptr<Workload> workload = generator.load(text, options);
+      options.refuse_unknown_keys();
+      return workload;
+    }
     if (!generator.make) return model_file::load(generator.model, name + ".yaml", text, options);
     Skeleton skeleton(options.count({"ranks", "", "how many ranks"}, {1, rank_limit}));
     generator.make(options, skeleton);

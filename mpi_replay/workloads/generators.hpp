@@ -24,6 +24,8 @@ struct Generator {
   std::function<GeneratorFunction> make;
   /// The text of a model file, in place of that.
   std::string model{};
+  /// In place of both, for one that decides its own ranks or is no skeleton. It gets all that the user wrote.
+  std::function<std::unique_ptr<Workload>(const std::string& text, Settings& options)> load{};
 };
 
 /// The built-in ones, and then those that were added.

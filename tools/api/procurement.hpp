@@ -111,6 +111,8 @@ struct Contestant {
   std::vector<Scenario> scenarios{};
   /// The machine, resolved, as the text of a machine file.
   std::string file{};
+  /// By workload: the MFU of its mean time, if it is one of the generator `train`.
+  std::vector<std::optional<double>> mfu{};
 };
 
 struct Comparison : StudyResult {

@@ -119,6 +119,16 @@ struct SweepPlan {
   std::uint32_t stride = 1;
 };
 
+/// A point of the generator `train`.
+struct TrainingPoint {
+  /// What the fullest GPU needs. A point that does not fit has failed.
+  Bytes memory;
+  bool fits = true;
+  /// These two are 0 unless the point is done.
+  double mfu = 0;
+  Time exposed{};
+};
+
 struct SweepPoint {
   /// By axis, the index of its value.
   std::vector<std::size_t> values;
@@ -127,7 +137,8 @@ struct SweepPoint {
   /// Where the ranks vary: the work done for each rank's time, over that of the smallest job whose other values are the
   /// same. The work is fixed if the workload scales strongly, and else grows with the ranks.
   std::optional<double> efficiency{};
-  void fields(auto& pass) { pass(values, result, cached, efficiency); }
+  std::optional<TrainingPoint> training{};
+  void fields(auto& pass) { pass(values, result, cached, efficiency, training); }
 };
 
 struct Sweep : StudyResult {

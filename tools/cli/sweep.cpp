@@ -1,3 +1,4 @@
+#include "tools/studies/sweep/sweep.hpp"
 #include "mpi_replay/workloads/load.hpp"
 #include "tools/cli/job_array.hpp"
 #include "tools/cli/scenario_options.hpp"
@@ -52,7 +53,14 @@ Report run_sweep(const Arguments& arguments) {
     if (axis.is_of_workload && lower(axis.name) == "ranks")
       workload = with_option(workload, "ranks", axis.values.front().label);
   }
-  scenario.workload = workload_from(arguments, workload);
+  try {
+    scenario.workload = workload_from(arguments, workload);
+  } catch (const InputError&) {
+    // Its options may fit each other only with those that are varied, as a batch does with the degrees of `train`.
+    workload = first_valid_workload(workload, plan.axes);
+    if (workload.empty()) throw;
+    scenario.workload = workload_from(arguments, workload);
+  }
   if (arguments.has("--emit")) return emit_job_array(arguments, sweep_options(), check_sweep(scenario, plan));
   Report report = storable_report(sweep(scenario, plan, execution_from(arguments)));
   report.is_partial = arguments.has("--part");

@@ -46,10 +46,12 @@ void add_workloads(Report& report, const ComparePlan& plan, const Machines& mach
                       {"ppn", sample.ranks_per_node},
                       {"copies", sample.copies},
                       {"compute_share", sample.computing()}});
+      const std::optional<double>& mfu = machine.mfu[i];
+      if (mfu) rows.back()["mfu"] = *mfu;
       table.row({&machine == machines.data() ? name : "", machine.name, show_seconds(times[when_busy].mean()),
                  percent(times[when_busy].spread()), show_seconds(times[when_idle].mean()),
-                 fmt::format("{} at {} a node, beside {} of itself", counted(sample.nodes, "node"),
-                             sample.ranks_per_node, sample.copies)});
+                 fmt::format("{}{} at {} a node, beside {} of itself", mfu ? "MFU " + percent(*mfu) + "; " : "",
+                             counted(sample.nodes, "node"), sample.ranks_per_node, sample.copies)});
     }
   }
   report.data["workloads"] = rows;
@@ -93,6 +95,7 @@ Report report_of(const Comparison& comparison) {
                     {"on_frontier", machine.on_frontier},
                     {"currency", text_or_null(machine.currency)},
                     {"cost_source", text_or_null(machine.cost_source)}});
+    if (machine.mfu.size() == 1 && machine.mfu[0]) rows.back()["mfu"] = *machine.mfu[0];
     table.row({machine.name, show_seconds(time.mean()), percent(time.spread()),
                show_seconds(machine.mix[when_idle].mean()), with_commas(machine.switches), with_commas(machine.nics),
                with_commas(cables), inventory.cost ? show_money(*inventory.cost, machine.currency) : "missing",

@@ -1,6 +1,7 @@
 #include "sim/units/quantity.hpp"
 #include "tools/report/reports.hpp"
 #include "tools/report/table.hpp"
+#include "tools/report/training_report.hpp"
 #include "tools/report/verdict.hpp"
 #include "tools/report/waiting_report.hpp"
 
@@ -12,6 +13,9 @@ Json explanation_data(const Json& run, const std::vector<std::string>& sentences
   for (const char* const key :
        {"workload", "machine", "ranks", "nodes", "ppn", "time_s", "critical_path_s", "contributors", "approximations"})
     data[key] = json_field(run, key);
+  for (const char* const key : {"mfu", "exposed_s", "training"}) {
+    if (run.contains(key)) data[key] = run[key];
+  }
   return data;
 }
 
@@ -19,7 +23,8 @@ Json explanation_data(const Json& run, const std::vector<std::string>& sentences
 
 Report explanation_of(const Stored& run) {
   const std::vector<std::string> sentences = verdict_on(run.summary);
-  return {explanation_data(run.summary, sentences), paragraphs(sentences) + critical_path_text(run.summary)};
+  return {explanation_data(run.summary, sentences),
+          paragraphs(sentences) + training_text(run.summary) + critical_path_text(run.summary)};
 }
 
 Report report_of(const Explanation& result) {
@@ -57,7 +62,8 @@ Report report_of(const Explanation& result) {
   data["what_if"] = rows;
   const std::vector<std::string> approximations = json_texts(run, "approximations");
   return {data, fmt::format("{} on {}\n\n", scenario.workload->info().name, json_text(run, "machine")) +
-                    paragraphs(sentences) + critical_path_text(run) + waiting.text + table.section("Run again with") +
+                    paragraphs(sentences) + training_text(run) + critical_path_text(run) + waiting.text +
+                    table.section("Run again with") +
                     (scenario.layout.allocation == "first" ? "  The allocation is compact already.\n" : "") +
                     bullets("Approximations", approximations)};
 }

@@ -13,6 +13,7 @@
 #include "tools/report/message_trace_report.hpp"
 #include "tools/report/reports.hpp"
 #include "tools/report/table.hpp"
+#include "tools/report/training_report.hpp"
 #include "tools/report/verdict.hpp"
 
 namespace fabrisim {
@@ -49,6 +50,7 @@ class RunReport {
 
   Report make() {
     add_overview();
+    add_training(report_, result_);
     add_critical_path();
     add_messages();
     add_queues();

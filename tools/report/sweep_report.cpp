@@ -94,15 +94,36 @@ Json time_by_cause(const TrialResult& result) {
   return causes;
 }
 
+/// Adds to a point's row, and returns its cells.
+std::vector<std::string> add_training_columns(const SweepPoint& point, Json& row) {
+  const std::optional<TrainingPoint>& training = point.training;
+  const bool done = training && point.result.is_done();
+  row.update({{"mfu", done ? Json(training->mfu) : Json()},
+              {"exposed_s", done ? Json(training->exposed) : Json()},
+              {"memory_bytes", training ? Json(training->memory) : Json()},
+              {"fits", training ? Json(training->fits) : Json()}});
+  return {done ? percent(training->mfu) : "", done ? show(training->exposed) : "",
+          training ? show(training->memory) : ""};
+}
+
+std::string time_cell(const SweepPoint& point) {
+  if (point.result.is_done()) return show(point.result.time);
+  return lacks_memory(point) ? "does not fit" : std::string(point.result.status_name());
+}
+
 Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points) {
   Json::array_t rows;
   const bool scales = std::ranges::any_of(points, [](const SweepPoint& point) { return point.efficiency.has_value(); });
-  Table table(std::string(axes.size(), 'l') + "rrl");
+  const bool trains = std::ranges::any_of(points, [](const SweepPoint& point) { return point.training.has_value(); });
   std::vector<std::string> cells;
   std::transform(axes.begin(), axes.end(), std::back_inserter(cells), [](const SweepAxis& axis) { return axis.name; });
-  cells.insert(cells.end(), {"time", scales ? "efficiency" : "unexpected"});
+  cells.emplace_back("time");
+  if (trains) cells.insert(cells.end(), {"MFU", "exposed", "memory"});
+  if (scales || !trains) cells.emplace_back(scales ? "efficiency" : "unexpected");
+  Table table(std::string(axes.size(), 'l') + std::string(cells.size() - axes.size(), 'r') + "l");
   table.row(cells);
-  for (const auto& [indices, result, cached, efficiency] : points) {
+  for (const SweepPoint& point : points) {
+    const auto& [indices, result, cached, efficiency, training] = point;
     cells.clear();
     Json settings = Json::object();
     Json values = Json::object();
@@ -130,7 +151,10 @@ Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPo
       figure = efficiency ? percent(*efficiency) : "";
       if (done) remark = main_causes(result) + (cached ? "; stored" : "");
     }
-    cells.insert(cells.end(), {done ? show(result.time) : std::string(result.status_name()), figure, remark});
+    cells.push_back(time_cell(point));
+    if (trains) std::ranges::move(add_training_columns(point, rows.back()), std::back_inserter(cells));
+    if (scales || !trains) cells.push_back(figure);
+    cells.push_back(lacks_memory(point) ? "" : remark);
     table.row(cells);
   }
   return {{{"rows", rows}}, table.text()};
@@ -138,17 +162,23 @@ Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPo
 
 std::vector<std::string> sweep_verdict(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points) {
   std::map<Time, std::string> by_time;
+  std::map<double, std::string, std::greater<>> by_mfu;
   for (const SweepPoint& point : points) {
     std::vector<std::string> named;
     for (std::size_t axis = 0; axis < axes.size(); ++axis)
       named.push_back(axes[axis].name + "=" + axes[axis].values[point.values[axis]].label);
     if (point.result.is_done()) by_time.emplace(point.result.time, join(named));
+    if (point.result.is_done() && point.training) by_mfu.emplace(point.training->mfu, join(named));
   }
   if (by_time.empty()) return {};
   const auto& [quickest, settings] = *by_time.begin();
   std::vector<std::string> verdict{by_time.size() == 1 && points.size() > 1
                                        ? fmt::format("Every point that finishes takes {}.", show(quickest))
                                        : fmt::format("The quickest point takes {}: {}.", show(quickest), settings)};
+  // Where the batch or the GPUs vary, the quickest point need not use them best.
+  if (!by_mfu.empty() && by_mfu.begin()->second != settings)
+    verdict.push_back(
+        fmt::format("The highest MFU is {}: {}.", percent(by_mfu.begin()->first), by_mfu.begin()->second));
   if (by_time.size() > 1)
     verdict.push_back(
         fmt::format("The slowest takes {}: {}.", show(by_time.rbegin()->first), by_time.rbegin()->second));

@@ -8,6 +8,7 @@
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
 #include "tools/report/table.hpp"
+#include "tools/report/training_report.hpp"
 
 namespace fabrisim {
 namespace {
@@ -78,12 +79,17 @@ std::vector<std::string> verdict_on(const Json& run) {
   const double fixed = (json_number(path, "compute") + json_number(path, "recorded")) / time_s;
   const std::string takes = fmt::format("The run takes {}", show_seconds(time_s));
   const std::string own = json_number(path, "recorded") > 0 ? "computing and file calls" : "computing";
-  std::vector<std::string> sentences{
-      fixed >= 0.5 ? fmt::format("{}, and is limited by {}: that is {} of its critical path, so no network would save "
-                                 "more than about {}.",
-                                 takes, own, percent(fixed), percent(1 - fixed))
-                   : fmt::format("{}, and is limited by communication: that is {} of its critical path.", takes,
-                                 percent(1 - fixed))};
+  // A training step's critical path also runs through communication that hides nearly as much computing.
+  std::vector<std::string> sentences = training_verdict(run);
+  const bool trains = !sentences.empty();
+  if (!trains)
+    sentences.push_back(
+        fixed >= 0.5
+            ? fmt::format("{}, and is limited by {}: that is {} of its critical path, so no network would save "
+                          "more than about {}.",
+                          takes, own, percent(fixed), percent(1 - fixed))
+            : fmt::format("{}, and is limited by communication: that is {} of its critical path.", takes,
+                          percent(1 - fixed)));
   if (const auto& range = json_list(run, "range_s"); range.size() == 2) {
     sentences.push_back(fmt::format("The real machine should take {} to {}, four times in five.",
                                     show_seconds(range[0].get<double>()), show_seconds(range[1].get<double>())));
@@ -116,7 +122,7 @@ std::vector<std::string> verdict_on(const Json& run) {
                     paused_s / time_s));
   }
   const double mean_s = json_number(run, "compute_s", "mean");
-  if (const double lost = (json_number(path, "compute") - mean_s) / time_s; lost >= 0.1) {
+  if (const double lost = (json_number(path, "compute") - mean_s) / time_s; lost >= 0.1 && !trains) {
     sentences.push_back(fmt::format(
         "The work is uneven or takes turns: a rank computes for {} on average, but the critical path for {}.",
         show_seconds(mean_s), show_seconds(json_number(path, "compute"))));

@@ -37,11 +37,12 @@ function show(value, unit, digits = 3) {
 
 /** @type {(column: Column) => string} */
 function unitOf(column) {
-  return column.unit === "1" && /(utilization|spread|change|error|share|occupancy\.\w+|median|p90|worst)$/.test(column.name) ? "%" : column.unit;
+  return column.unit === "1" && /(utilization|spread|change|error|share|occupancy\.\w+|median|p90|worst|mfu)$/.test(column.name) ? "%" : column.unit;
 }
 
 /** @type {(name: string) => string} */
 function heading(name) {
+  if (name === "mfu") return "MFU";
   if (name.startsWith("settings.")) return name.slice("settings.".length);
   return name.replace(/(_per_s|_s|_w)(?=$|\.)/, (ending) => (ending === "_per_s" ? " a second" : "")).replace(/[_.]/g, " ");
 }

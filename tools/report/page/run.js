@@ -22,6 +22,24 @@ function criticalPath(runs) {
   });
 }
 
+/** @type {(runs: Run[]) => void} */
+function trainingSteps(runs) {
+  const own = runs.filter((run) => run.summary.training);
+  if (own.length === 0) return;
+  const most = largest(own.map((run) => run.summary.training.step_s));
+  section("A training step", "Exposed communication is what no computing hides. The bubble would remain if communication took no time.", {}, (body) => {
+    eachResult(body, own, (cell, {summary: {training, mfu, time_s: time}}) => {
+      const memory = training.memory_bytes;
+      add(cell, "p", `${show(training.step_s, "s")} a step, at an MFU of ${show(mfu, "%")}. The fullest GPU holds ${show(memory.total, "B")} of ${show(memory.capacity, "B")}: `
+        + `weights and gradients ${show(memory.weights, "B")}, optimiser ${show(memory.optimizer, "B")}, activations ${show(memory.activations, "B")}.`);
+      /** @type {(name: string, seconds: number, colour: string) => {name: string, value: number, label: string, colour: string}} */
+      const bar = (name, seconds, colour) => ({name, colour, value: seconds / training.steps, label: `${show(seconds / training.steps, "s")} (${show(seconds / time, "%", 2)})`});
+      const exposed = Object.entries(training.exposed_s).map(([kind, seconds]) => bar(`exposed: ${kind}`, seconds, palette[0]));
+      ranking(cell, [bar("computing", training.compute_s, "#9aa5b1"), bar("the pipeline's bubble", training.bubble_s, palette[1]), ...exposed].filter(({value}) => value > 0), most);
+    });
+  });
+}
+
 /** @type {(view: TrafficView, level: string) => string} */
 function mergedNote(view, level) {
   return view.each > 1 ? `Each place on an axis sums ${view.each} neighbouring ${level === "switch" ? "switches" : `${level}s`}, and bears the first one's name.` : "";
@@ -128,6 +146,7 @@ function rankTimes(runs) {
 
 /** @type {(runs: Run[]) => void} */
 function showRuns(runs) {
+  trainingSteps(runs);
   criticalPath(runs);
   const choices = {"By": ["node", "rank", "switch", "group"], "Measure": ["volume", "messages"], "Heat map colour": ["amount", "switches crossed"]};
   const note = "Messages within collectives count too. A group is a dragonfly's group, a tree's pod or a torus's plane.";

@@ -116,6 +116,7 @@ figures.sweep = (results) => {
     return row === done.reduce((best, other) => (other.time_s < best.time_s ? other : best), done[0]) && done.some((other) => other.time_s > row.time_s) ? "quickest" : "";
   };
   if (x) tableCurves(results, {title: "Run time", x, y: ["time_s"], by: keys.filter((key) => key !== x), answer});
+  if (x && cellsOf(results[0].tables.rows, "mfu").length > 0) tableCurves(results, {title: "MFU", x, y: ["mfu"], by: keys.filter((key) => key !== x)});
 };
 
 figures["tune thresholds"] = (results) => {

@@ -7,6 +7,8 @@
 #include <set>
 
 #include "models/placement/allocation.hpp"
+#include "mpi_replay/scenario/training_figures.hpp"
+#include "mpi_replay/workloads/training/training.hpp"
 #include "sim/error.hpp"
 #include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
@@ -201,6 +203,9 @@ void weigh_mix(Contestant& machine, const ComparePlan& plan) {
   for (std::size_t workload = 0; workload < plan.mix.size(); ++workload) {
     auto& own = machine.workloads[workload];
     if (!plan.is_busy()) own[when_busy] = own[when_idle];
+    std::optional<double>& mfu = machine.mfu.emplace_back();
+    if (as_training(*plan.mix[workload].workload) != nullptr)
+      mfu = mfu_of(place(machine.scenarios[workload]), from_seconds(own[when_busy].mean()));
     for (std::size_t when = 0; when < conditions; ++when) {
       std::vector<double>& sums = machine.mix[when].times_s;
       sums.resize(own[when].times_s.size());
@@ -252,7 +257,7 @@ Comparison compare(const std::vector<MachineConfig>& machines, const ComparePlan
   for (std::size_t index = 0; index < machines.size(); ++index) {
     for (std::size_t workload = 0; workload < plan.mix.size(); ++workload) {
       // A job that does not fit one machine shows before the others have been run.
-      place(comparison.machines[index].scenarios[workload]);
+      require_trainable(place(comparison.machines[index].scenarios[workload]));
       contest.add_trials(plan, comparison.machines[index], index, workload);
     }
   }

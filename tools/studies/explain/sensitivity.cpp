@@ -2,6 +2,8 @@
 
 #include <boost/math/tools/toms748_solve.hpp>
 
+#include "mpi_replay/scenario/training_figures.hpp"
+#include "mpi_replay/workloads/training/training.hpp"
 #include "tools/studies/trials.hpp"
 
 namespace fabrisim {
@@ -40,17 +42,22 @@ Scenario without_transfers(const Result& run) {
   return ideal;
 }
 
+std::optional<Time> time_without_transfers(const Result& run, const Execution& execution) {
+  if (as_training(*run.scenario().workload) != nullptr) return time_without_communication(*run.placed);
+  const TrialResult ideal = run_trial(without_transfers(run), execution);
+  if (ideal.is_done()) return ideal.time;
+  execution.warn("without transfer times: " + ideal.why);
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Efficiency> efficiency_of(const Result& run, const Execution& execution) {
   const Time most = useful_time(std::ranges::max(run.ranks, {}, useful_time));
   if (most.zero()) return std::nullopt;
-  const TrialResult ideal = run_trial(without_transfers(run), execution);
-  if (!ideal.is_done()) {
-    execution.warn("without transfer times: " + ideal.why);
-    return std::nullopt;
-  }
-  const Time shortest = std::clamp(ideal.time, most, std::max(most, run.time));
+  const std::optional<Time> ideal = time_without_transfers(run, execution);
+  if (!ideal) return std::nullopt;
+  const Time shortest = std::clamp(*ideal, most, std::max(most, run.time));
   return Efficiency{run.mean_over_ranks(useful_time).real() / most.real(), most.real() / shortest.real(),
                     std::min(1.0, shortest.real() / run.time.real())};
 }

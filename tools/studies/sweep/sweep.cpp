@@ -1,5 +1,8 @@
 #include "tools/studies/sweep/sweep.hpp"
+#include "mpi_replay/scenario/training_figures.hpp"
 #include "mpi_replay/workloads/load.hpp"
+#include "mpi_replay/workloads/training/gpu_memory.hpp"
+#include "mpi_replay/workloads/training/training.hpp"
 #include "sim/text.hpp"
 #include "tools/studies/sweep/point_cache.hpp"
 
@@ -38,17 +41,28 @@ std::vector<std::size_t> values_at(std::size_t point, const std::vector<SweepAxi
   return values;
 }
 
-Scenario scenario_at(Scenario scenario, const std::vector<SweepAxis>& axes, const std::vector<std::size_t>& values) {
-  std::string workload = scenario.workload->source.text;
+std::string workload_at(std::string workload, const std::vector<SweepAxis>& axes,
+                        const std::vector<std::size_t>& values) {
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     const SweepValue& value = axes[axis].values[values[axis]];
     if (axes[axis].is_of_workload) workload = with_option(workload, axes[axis].name, value.label);
   }
+  return workload;
+}
+
+Scenario scenario_at(Scenario scenario, const std::vector<SweepAxis>& axes, const std::vector<std::size_t>& values) {
+  const std::string workload = workload_at(scenario.workload->source.text, axes, values);
   if (workload != scenario.workload->source.text) scenario.workload = load_workload(workload);
   for (std::size_t axis = 0; axis < axes.size(); ++axis) {
     if (const auto& apply = axes[axis].values[values[axis]].apply) apply(scenario);
   }
   return scenario;
+}
+
+TrainingPoint training_point(const PlacedScenario& placed, const TrialResult& run) {
+  const Bytes memory = gpu_memory_of(as_training(placed.workload())->job()).total();
+  if (!run.is_done()) return {memory, memory <= placed.machine().gpu.memory};
+  return {memory, true, mfu_of(placed, run.time), std::max(Time(), run.time - time_without_communication(placed))};
 }
 
 void add_efficiencies(Sweep& sweep) {
@@ -85,7 +99,27 @@ std::optional<std::string> unfinished_points(const Sweep& sweep) {
   const auto left = std::count_if(sweep.points.begin(), sweep.points.end(),
                                   [](const SweepPoint& point) { return !point.result.is_done(); });
   if (left == 0) return std::nullopt;
-  return fmt::format("{} of {} failed or deadlocked; see the table.", left, counted(std::ssize(sweep.points), "point"));
+  const std::string all = counted(std::ssize(sweep.points), "point");
+  if (left == std::ranges::count_if(sweep.points, lacks_memory))
+    return fmt::format("{} of {} did not fit the GPUs' memory; see the table.", left, all);
+  return fmt::format("{} of {} failed or deadlocked; see the table.", left, all);
+}
+
+std::string first_valid_workload(const std::string& text, const std::vector<SweepAxis>& axes) {
+  std::vector<SweepAxis> own;
+  std::ranges::copy_if(axes, std::back_inserter(own), &SweepAxis::is_of_workload);
+  std::size_t count = 1;
+  for (const SweepAxis& axis : own) count = std::min(most_points, count * axis.values.size());
+  for (std::size_t point = 0; !own.empty() && point < count; ++point) {
+    try {
+      std::string changed = workload_at(text, own, values_at(point, own));
+      load_workload(changed);
+      return changed;
+    } catch (const InputError&) {
+      // The sweep will report it in the point's row.
+    }
+  }
+  return "";
 }
 
 std::size_t check_sweep(const Scenario& scenario, const SweepPlan& plan) {
@@ -108,11 +142,14 @@ Sweep sweep(const Scenario& scenario, const SweepPlan& plan, const Execution& ex
   const auto run_point = [&](std::size_t index, const Execution& own) {
     SweepPoint point{values_at(plan.first + index * plan.stride, plan.axes)};
     std::filesystem::path path;
+    std::optional<PlacedScenario> training;
     const auto is_known = [&](const PlacedScenario& placed, TrialResult& known) {
+      if (as_training(placed.workload()) != nullptr) training = placed;
       if (cache) path = cache->path_of(placed);
       return point.cached = cache && PointCache::read(path, known);
     };
     point.result = run_trial([&] { return scenario_at(scenario, plan.axes, point.values); }, own, is_known);
+    if (training) point.training = training_point(*training, point.result);
     if (!path.empty() && !point.cached && point.result.status != TrialResult::Status::failed)
       PointCache::write(path, point.result);
     return point;
