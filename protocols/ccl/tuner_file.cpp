@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "sim/error.hpp"
 #include "sim/io/line_reader.hpp"
 #include "sim/text.hpp"
 
@@ -71,6 +72,24 @@ std::string tuner_file_text(std::span<const TunerRule> rules) {
                         any_for_none(nodes), any_for_none(ranks));
   }
   return text;
+}
+
+std::string name_of(CclChoice choice) {
+  return fmt::format("{}/{}{}", ccl_algorithm_names[static_cast<std::size_t>(choice.algorithm)],
+                     ccl_protocol_names[static_cast<std::size_t>(choice.protocol)],
+                     choice.channels == 0 ? "" : fmt::format("/{}", choice.channels));
+}
+
+CclChoice ccl_choice_named(std::string_view name) {
+  const auto parts = split(name, "/");
+  const auto index = [&](std::size_t part, std::span<const std::string_view> names) {
+    const auto found = part < parts.size() ? std::ranges::find(names, parts[part]) : names.end();
+    if (found == names.end()) throw InputError("'{:.40}' is not an algorithm and a protocol of NCCL", name);
+    return found - names.begin();
+  };
+  return {static_cast<CclAlgorithm>(index(0, ccl_algorithm_names)),
+          static_cast<CclProtocol>(index(1, ccl_protocol_names)),
+          parts.size() > 2 ? static_cast<std::uint32_t>(to_integer(parts[2]).value_or(0)) : 0};
 }
 
 }  // namespace fabrisim

@@ -12,4 +12,9 @@ namespace fabrisim {
 std::vector<TunerRule> read_tuner_file(const std::string& path, Settings& settings);
 std::string tuner_file_text(std::span<const TunerRule> rules);
 
+/// A row's choice in one word: `tree/ll128`, or with its channels `tree/ll128/4`.
+std::string name_of(CclChoice choice);
+/// The other way round. Throws InputError.
+CclChoice ccl_choice_named(std::string_view name);
+
 }  // namespace fabrisim

@@ -6,6 +6,11 @@
 
 namespace fabrisim {
 
+TuningFormat nccl_tuning() {
+  return {
+      "nccl", "nccl", {}, {}, nullptr, nullptr, "NCCL_TUNER_CONFIG_FILE", "NCCL_TUNER_PLUGIN=libnccl-tuner-example.so"};
+}
+
 void apply_tuning_file(Settings& settings, CollectiveSelection& selection) {
   const Parameter file{"mpi.tuning.file", "",
                        "Open MPI's dynamic rules or MPICH's selection JSON, which go before mpi.rules"};

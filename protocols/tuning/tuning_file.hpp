@@ -59,6 +59,9 @@ struct TuningFormat {
 
 TuningFormat open_mpi_tuning();
 TuningFormat mpich_tuning();
+/// The CSV of NCCL's example tuner plug-in. Its rows hold none of MPI's algorithms, so it has only names and variables
+/// here; the NCCL library reads and writes it.
+TuningFormat nccl_tuning();
 
 class CollectiveSelection;
 

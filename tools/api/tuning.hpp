@@ -10,6 +10,8 @@ namespace fabrisim {
 struct Knob {
   std::string name;
   bool is_variable = true;
+  /// False for NCCL's, which are counts or words, and have no `limit`.
+  bool is_size = true;
 };
 
 struct ThresholdPoint {
@@ -24,6 +26,10 @@ struct ThresholdPoint {
   std::map<std::string, std::int64_t> companions{};
   /// What a rank's buffers then take, beyond those of the baseline.
   Bytes more_buffers{};
+  /// The value, where it is no number: a list of protocols, or "unset".
+  std::string word{};
+
+  [[nodiscard]] std::string text() const { return word.empty() ? std::to_string(value) : word; }
 };
 
 struct ThresholdAdvice : StudyResult {
@@ -36,21 +42,24 @@ struct ThresholdAdvice : StudyResult {
   Bytes memory_limit;
   /// Of the best.
   Bytes more_buffers;
+  /// False if NCCL sent everything. MPI's thresholds and the memory limit then play no part.
+  bool uses_mpi = true;
 };
 
 /// Searches the library's protocol thresholds. A value is chosen only if its gain survives jitter in the compute times,
 /// and another allocation. The memory limit is by default a rank's share of a tenth of its node's memory.
+/// NCCL's knobs are its protocols, its channels, and under ECMP the flows between a pair.
 ThresholdAdvice tune_thresholds(const Scenario& scenario, std::optional<Bytes> memory_limit = {},
                                 const Execution& execution = {});
 
 struct CollectivesPlan {
-  /// Empty for all of the workload's or, without one, for seven common ones.
+  /// Empty for all of the workload's or, without one, for the common ones.
   std::vector<Collective> collectives{};
   /// Only without a workload; empty for the usual ones.
   std::vector<std::uint32_t> nodes{};
   std::vector<Bytes> sizes{};
-  /// `open_mpi_tuning()` or `mpich_tuning()`, to get that library's file of rules. Only what the file can safely name
-  /// is then tried, and the times are those with the file loaded.
+  /// `open_mpi_tuning()`, `mpich_tuning()` or `nccl_tuning()`, to get that library's file of rules. Only what the file
+  /// can safely name is then tried, and the times are those with the file loaded. For NCCL that is always so.
   std::optional<TuningFormat> format{};
   /// Where the caller will keep that file, for the variable that names it. Nothing is written there.
   std::filesystem::path file{};
@@ -86,11 +95,12 @@ struct CollectiveAdvice : StudyResult {
   /// What was tuned, by kind, rank count and size, and the advice for each.
   std::vector<CollectivePoint> calls{};
   std::vector<PointAdvice> points{};
-  /// If not 0: calls that move more than this in all were left out of the usual sizes.
+  /// If not 0: calls that move more than this in all, or whose buffer in NCCL is larger, were left out of the
+  /// usual sizes.
   Bytes left_out_above{};
   /// The text of the file, if the plan has a format.
   std::optional<std::string> file{};
-  /// The variables that make a job load the file, by name.
+  /// The variables that make a job load the file, by name. None for a file of NCCL's without a row.
   std::vector<std::pair<std::string, std::string>> environment{};
   /// Those that the file relies on.
   std::vector<Promise> promises{};

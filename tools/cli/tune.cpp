@@ -22,7 +22,8 @@ Report advise_on_collectives(const Arguments& arguments) {
                        {},
                        arguments.text("-o")};
   if (arguments.has("--emit"))
-    plan.format = arguments.choice("--emit", {"openmpi", "mpich"}) == 0 ? open_mpi_tuning() : mpich_tuning();
+    plan.format = std::array{open_mpi_tuning, mpich_tuning, nccl_tuning}.at(
+        arguments.choice("--emit", {"openmpi", "mpich", "nccl"}))();
   if (!arguments.has("WORKLOAD"))
     refuse_given(arguments, with_region_options({{"--compute-scale", "", ""}, {"--allow-incomplete", "", ""}}),
                  "a WORKLOAD");
@@ -47,7 +48,7 @@ Report advise_on_placement(const Arguments& arguments) {
 Command tune_thresholds_command() {
   return {
       "tune thresholds",
-      "Find the library's best protocol thresholds for a workload",
+      "Find the library's best protocol thresholds, or NCCL's channels, for a workload",
       "tune thresholds halo3d:ranks=64,size=32KiB --on frontier --ppn 8",
       with_workload_options(
           {{"--memory-limit", "SIZE",
@@ -57,17 +58,19 @@ Command tune_thresholds_command() {
 }
 
 Command tune_collectives_command() {
-  std::vector<Option> options =
-      with_optional(with_workload_options({
-                        {"--nodes", "A,B,...", "Without a WORKLOAD: node counts; by default 2,3,4,7,8"},
-                        {"--sizes", "A,B,...", "Without a WORKLOAD: message sizes; by default from 8 B to 1 MiB"},
-                        {"--collectives", "A,B,...", "Which to tune; by default the workload's, or seven common ones"},
-                        {"--emit", "FORMAT", "openmpi or mpich: try only its safe algorithms, and write its rules"},
-                        {"-o", "FILE", "The rules"},
-                    }),
-                    "WORKLOAD");
+  std::vector<Option> options = with_optional(
+      with_workload_options({
+          {"--nodes", "A,B,...", "Without a WORKLOAD: node counts; by default 2,3,4,7,8, or for NCCL 1,2,4,8"},
+          {"--sizes", "A,B,...",
+           "Without a WORKLOAD: message sizes; by default 8 B to 1 MiB, or for NCCL 1 KiB to 1 GiB"},
+          {"--collectives", "A,B,...", "Which to tune; by default the workload's, or the common ones"},
+          {"--emit", "FORMAT", "openmpi, mpich or nccl: try only its safe algorithms, and write its rules"},
+          {"-o", "FILE", "The rules"},
+      }),
+      "WORKLOAD");
   for (Option& option : options) {
-    if (option.name == "--ppn") option.help = "Ranks a node; by default the workload's, or 8, at most node.cores";
+    if (option.name == "--ppn")
+      option.help = "Ranks a node; by default the workload's, or 8, or for NCCL one for each GPU";
     if (option.name == "--compute-scale") option.fallback.clear();
   }
   return {"tune collectives",
@@ -76,7 +79,7 @@ Command tune_collectives_command() {
           options,
           advise_on_collectives,
           Keeps::result,
-          {" # rank counts\n", "0 # collectives\n", "{\n \"collective="}};
+          {" # rank counts\n", "0 # collectives\n", "{\n \"collective=", "# For NCCL's example tuner plug-in."}};
 }
 
 Command tune_placement_command() {

@@ -68,17 +68,19 @@ const char* promise_text(Promise promise) {
                                                   : "in each broadcast, all ranks' datatypes have one size";
 }
 
+/// NCCL's winners are rules, and the workload is replayed with them, even if no file was asked for.
+bool has_rules(const CollectiveAdvice& advice) { return advice.file || advice.system->library.ccl; }
+
 std::string on_the_workload(const CollectiveAdvice& advice) {
   const Time before = advice.baseline.time;
   const Time after = advice.tuned.time;
   if (after == before)
-    return fmt::format(
-        "Keep the library's own choices, with which the run takes {}: no rule made it quicker, so the file changes "
-        "none.",
-        show(before));
+    return fmt::format("Keep the library's own choices, with which the run takes {}: no rule made it quicker{}.",
+                       show(before), advice.file ? ", so the file changes none" : "");
+  const char* const means = advice.file ? "lines below" : "rules";
   if (after.real() > 0.995 * before.real())
-    return fmt::format("The run takes {}, and the lines below gain less than 0.5% of that.", show(before));
-  return fmt::format("With the lines below the run takes {}, against {} with the library's own choices ({:+.1f}%).",
+    return fmt::format("The run takes {}, and the {} gain less than 0.5% of that.", show(before), means);
+  return fmt::format("With the {} the run takes {}, against {} with the library's own choices ({:+.1f}%).", means,
                      show(after), show(before), 100 * (after.real() / before.real() - 1));
 }
 
@@ -109,20 +111,49 @@ Report collectives_table(const CollectiveAdvice& advice) {
   if (!advice.scenario.workload) return report;
   report.data = json_joined({{"workload", advice.scenario.workload->info().name}}, report.data);
   report.data["baseline"] = {{"time_s", advice.baseline.time}};
-  report.data["best"] = {{"time_s", advice.file ? Json(advice.tuned.time) : Json()}};
+  report.data["best"] = {{"time_s", has_rules(advice) ? Json(advice.tuned.time) : Json()}};
   return report;
+}
+
+void add_ccl_verdict(const CollectiveAdvice& advice, std::vector<std::string>& sentences) {
+  const System& system = *advice.system;
+  for (const auto& [key, name] : {std::pair("ccl.algorithms", "NCCL_ALGO"), {"ccl.protocols", "NCCL_PROTO"}}) {
+    if (const auto given = system.settings.values().find(key); given != system.settings.values().end())
+      sentences.push_back(fmt::format("Only what {}={} allows was tried, since no rule can overrule it.", name,
+                                      join(given->second.words, ",")));
+  }
+  if (std::ranges::all_of(advice.points, &std::string::empty, &PointAdvice::rule)) {
+    sentences.push_back(fmt::format("Run without a tuner plug-in: no rule has a sure gain of 5%{}{}.",
+                                    advice.scenario.workload ? " that shortens the run" : "",
+                                    advice.file ? ", so the file has no rows" : ""));
+    return;
+  }
+  const bool is_rccl = system.library.name == "rccl" || system.machine.gpu.architecture == GpuArchitecture::cdna;
+  sentences.push_back(fmt::format(
+      "A name is an algorithm, a protocol and, if fewer are quicker, the channels. The library's own choice is that "
+      "of NCCL 2.30's tables{}, so confirm a gain with nccl-tests before you rely on it.",
+      is_rccl ? ", where RCCL has its own" : ", and other releases differ"));
+  if (!advice.file) {
+    sentences.emplace_back("Add --emit nccl -o FILE to get these rules as a file.");
+    return;
+  }
+  sentences.emplace_back(
+      "The lines need the plug-in in NCCL's sources, plugins/tuner/example, on every node's LD_LIBRARY_PATH. Do not "
+      "build it as it comes: change its `*nChannels = 1` to 0, or every call for which no row gives channels runs on "
+      "one, many times slower. Delete its example `constants` too. It takes the place of any other tuner plug-in.");
 }
 
 std::vector<std::string> collectives_verdict(const CollectiveAdvice& advice) {
   const auto count_of = [&](auto holds) { return std::count_if(advice.points.begin(), advice.points.end(), holds); };
   std::vector<std::string> sentences;
-  if (advice.scenario.workload && advice.file) sentences.push_back(on_the_workload(advice));
+  if (advice.scenario.workload && has_rules(advice)) sentences.push_back(on_the_workload(advice));
   sentences.push_back(fmt::format(
       "The winners beat the library's own choice by over 5% at {} of {}. A time is that of one call, until its last "
       "rank ends.",
       count_of([](const PointAdvice& point) { return point.time.real() < 0.95 * point.baseline.real(); }),
       counted(std::ssize(advice.points), "point")));
-  if (!advice.file) return sentences;
+  if (advice.system->library.ccl) add_ccl_verdict(advice, sentences);
+  if (advice.environment.empty()) return sentences;
   sentences.emplace_back(
       fmt::format("The file has rules only for the rank counts and sizes that were tried.{}",
                   std::any_of(advice.points.begin(), advice.points.end(), is_for_leaders)
@@ -157,7 +188,8 @@ Report report_of(const CollectiveAdvice& advice) {
     lines.push_back(fmt::format("export {}={}", name, shell_word(value)));
   std::vector<std::string> verdict = collectives_verdict(advice);
   if (!advice.left_out_above.zero())
-    verdict.push_back(fmt::format("Calls that move over {} in all were left out; name their --sizes to have them.",
+    verdict.push_back(fmt::format("Calls that {} over {} in all were left out; name their --sizes to have them.",
+                                  advice.system->library.ccl ? "have a buffer of" : "move",
                                   show(advice.left_out_above)));
   conclude(report, advice, verdict, lines);
   return report;

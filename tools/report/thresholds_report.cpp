@@ -8,6 +8,24 @@
 namespace fabrisim {
 namespace {
 
+/// What the model leaves out of the cost of NCCL's variables.
+void add_ccl_cautions(const ThresholdAdvice& advice, std::vector<std::string>& sentences) {
+  for (const ThresholdPoint& point : advice.points) {
+    if (point.knob.name != "NCCL_MIN_NCHANNELS" || !point.result.is_done() ||
+        (point.remark != "chosen" && point.result.time.real() >= 0.99 * advice.best.time.real()))
+      continue;
+    sentences.emplace_back(
+        "Each channel takes an SM from the GPU's computing, and memory for its buffers, which the model does not "
+        "charge. So NCCL_MIN_NCHANNELS is advised only for a gain of 5%, and a job that computes while it communicates "
+        "will gain less.");
+    break;
+  }
+  if (std::ranges::any_of(advice.chosen, [](const ThresholdPoint& point) { return !point.knob.is_size; }))
+    sentences.emplace_back(
+        "NCCL's variables hold for every call of the job, also for those that this workload lacks. Time some steps of "
+        "the real job with them and without.");
+}
+
 std::vector<std::string> thresholds_verdict(const ThresholdAdvice& advice) {
   const TrialResult& baseline = advice.baseline;
   const TrialResult& best = advice.best;
@@ -18,9 +36,9 @@ std::vector<std::string> thresholds_verdict(const ThresholdAdvice& advice) {
         "fixed.");
   } else if (advice.chosen.empty()) {
     sentences.push_back(
-        fmt::format("Keep the defaults, which take {}: no other value gains 1% within the memory limit, and keeps a "
+        fmt::format("Keep the defaults, which take {}: no other value gains {}, and keeps a "
                     "gain under jitter, on other nodes, and with other assumed values.",
-                    show(baseline.time)));
+                    show(baseline.time), advice.uses_mpi ? "1% within the memory limit" : "enough"));
   } else if (!baseline.is_done()) {
     sentences.push_back(
         fmt::format("With the defaults the program deadlocks. With the values below it takes {}, but it still relies "
@@ -35,8 +53,10 @@ std::vector<std::string> thresholds_verdict(const ThresholdAdvice& advice) {
     if (point.remark != "not robust" || !best.is_done() || point.result.time >= best.time) continue;
     sentences.push_back(fmt::format(
         "{}={} takes only {}, but not with 2% of compute jitter, on other nodes, or with other assumed values.",
-        point.knob.name, point.value, show(point.result.time)));
+        point.knob.name, point.text(), show(point.result.time)));
   }
+  add_ccl_cautions(advice, sentences);
+  if (!advice.uses_mpi) return sentences;
   const std::string buffers =
       advice.more_buffers.zero() ? "" : fmt::format(" and {} more in the library's buffers", show(advice.more_buffers));
   sentences.push_back(fmt::format(
@@ -57,15 +77,15 @@ std::vector<std::string> thresholds_verdict(const ThresholdAdvice& advice) {
 }
 
 /// A chosen knob comes before the variables that go with it.
-std::vector<std::pair<Knob, std::int64_t>> chosen_settings(const ThresholdAdvice& advice) {
-  std::vector<std::pair<Knob, std::int64_t>> all;
-  const auto set = [&](const Knob& knob, std::int64_t value) {
+std::vector<std::pair<Knob, std::string>> chosen_settings(const ThresholdAdvice& advice) {
+  std::vector<std::pair<Knob, std::string>> all;
+  const auto set = [&](const Knob& knob, const std::string& value) {
     std::erase_if(all, [&](const auto& earlier) { return earlier.first.name == knob.name; });
     all.emplace_back(knob, value);
   };
   for (const ThresholdPoint& point : advice.chosen) {
-    set(point.knob, point.value);
-    for (const auto& [name, value] : point.companions) set({name}, value);
+    set(point.knob, point.text());
+    for (const auto& [name, value] : point.companions) set({name}, std::to_string(value));
   }
   return all;
 }
@@ -81,24 +101,33 @@ Json trial_figures(const TrialResult& result) {
 Report report_of(const ThresholdAdvice& advice) {
   const System& system = *advice.system;
   Json::array_t rows;
-  Table table("lrrrrrl");
-  table.row({"", "value", "up to", "time", "unexpected", "more buffers"});
-  for (const auto& [knob, value, limit, result, remark, companions, more_buffers] : advice.points) {
-    Json row = json_joined({{"variable", knob.name}, {"value", value}, {"limit_bytes", limit}}, trial_figures(result));
+  Table table(advice.uses_mpi ? "lrrrrrl" : "lrrl");
+  const auto add_row = [&](std::vector<std::string> cells) {
+    if (!advice.uses_mpi) cells = {cells[0], cells[1], cells[3], cells[6]};
+    table.row(cells);
+  };
+  add_row({"", "value", "up to", "time", "unexpected", "more buffers", ""});
+  for (const ThresholdPoint& point : advice.points) {
+    const auto& [knob, value, limit, result, remark, companions, more_buffers, word] = point;
+    Json row = json_joined({{"variable", knob.name},
+                            {"value", word.empty() ? Json(value) : Json()},
+                            {"limit_bytes", knob.is_size ? Json(limit) : Json()}},
+                           trial_figures(result));
+    if (system.library.ccl) row["setting"] = knob.name + "=" + point.text();
     Json with = Json::object();
     for (const auto& [name, size] : companions) with[name] = size;
     row.update({{"remark", remark}, {"with", with}, {"more_buffers_bytes", more_buffers}});
     rows.emplace_back(row);
-    table.row({knob.name, std::to_string(value), show(std::max(limit, Bytes())),
-               result.is_done() ? show(result.time) : std::string(result.status_name()),
-               result.is_done() ? show(result.unexpected) : "", more_buffers.zero() ? "" : show(more_buffers), remark});
+    add_row({knob.name, point.text(), knob.is_size ? show(std::max(limit, Bytes())) : "",
+             result.is_done() ? show(result.time) : std::string(result.status_name()),
+             result.is_done() ? show(result.unexpected) : "", more_buffers.zero() ? "" : show(more_buffers), remark});
   }
   std::array<Json, 2> by_kind{Json::object(), Json::object()};
   std::vector<std::string> lines;
   std::vector<std::string> verdict = thresholds_verdict(advice);
   for (const auto& [knob, value] : chosen_settings(advice)) {
-    by_kind.at(knob.is_variable ? 0 : 1)[knob.name] = std::to_string(value);
-    lines.push_back(fmt::format("{} {}={}", knob.is_variable ? "export" : "--set", knob.name, value));
+    by_kind.at(knob.is_variable ? 0 : 1)[knob.name] = value;
+    lines.push_back(fmt::format("{} {}={}", knob.is_variable ? "export" : "--set", knob.name, shell_word(value)));
     // An option of the launcher would win over the line.
     for (const UsedVariable& used : system.variables) {
       if (used.name == knob.name && used.place != "--env")

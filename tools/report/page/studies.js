@@ -121,6 +121,11 @@ figures.sweep = (results) => {
 
 figures["tune thresholds"] = (results) => {
   toPaste(results);
+  // NCCL's variables are no sizes, so they have no place on a curve.
+  if (results.every(({tables}) => cellsOf(tables.rows, "setting").length > 0)) {
+    rankedRows(results, "Run time by setting", "Each is run with the values chosen before it.", "rows", "setting");
+    return;
+  }
   /** @type {Omit<Curves, "title" | "y">} */
   const marked = {x: "limit_bytes", by: ["variable"], logX: true, answer: (row, {lines}) => {
     if (row.remark === "chosen") return `use ${row.variable}=${row.value}`;

@@ -1,36 +1,39 @@
 #include "tools/studies/collectives/best_collectives.hpp"
 
-#include <fmt/format.h>
-
 #include "sim/io/files.hpp"
+#include "tools/studies/collectives/tuned_library.hpp"
 
 namespace fabrisim {
 namespace {
 
-/// A rule must take less than this share of the time of the library's own choice.
-constexpr double gaining = 0.99;
-
 /// What one point's call takes with each candidate.
 struct PointTimes {
   PointAdvice advice;
-  /// The rank count that a file is asked about: the call's own, or that of its nodes' leaders.
-  std::uint32_t asked_ranks = 0;
+  RuleScope scope;
   /// Without a rule, but with `han` set aside.
   Time plain;
   bool is_hans = false;
+  std::vector<std::string> rules;
   std::vector<Time> times;
-  void fields(auto& pass) { pass(advice, asked_ranks, plain, is_hans, times); }
+  void fields(auto& pass) { pass(advice, scope, plain, is_hans, rules, times); }
+
+  /// Nothing if the rule is not among its own, or slows it.
+  [[nodiscard]] std::optional<Time> time_with(const std::string& rule) const {
+    const auto index = static_cast<std::size_t>(std::ranges::find(rules, rule) - rules.begin());
+    return index < times.size() && times[index] <= plain ? std::optional(times[index]) : std::nullopt;
+  }
 };
 
 PointAdvice quickest_of_all(const CollectivePoint& point, const CollectiveTrial& trial) {
   const std::string own(trial.choice(trial.selection()).name);
-  const Time baseline = trial.time(trial.selection());
+  const Time baseline = trial.time();
   PointAdvice advice{own, baseline, own, baseline};
   for (const NamedAlgorithm& algorithm : algorithms_for(point.call.kind)) {
     if (!trial.is_served_by(algorithm)) continue;
-    CollectiveSelection forced = trial.selection();
-    forced.force(point.call.kind, std::string(algorithm.name));
-    if (const Time time = trial.sure_time(forced, trial.selection(), baseline); time < advice.time)
+    const auto force = [&](Library& library) {
+      library.collectives.force(point.call.kind, std::string(algorithm.name));
+    };
+    if (const Time time = trial.sure_time(force, {}, baseline); time < advice.time)
       advice = {own, baseline, std::string(algorithm.name), time, std::string(algorithm.name)};
   }
   return advice;
@@ -39,14 +42,17 @@ PointAdvice quickest_of_all(const CollectivePoint& point, const CollectiveTrial&
 class FileSearch {
  public:
   FileSearch(const CollectiveSearch& plan, const Execution& execution)
-      : plan_(plan), format_(*plan.format), execution_(execution) {}
+      : plan_(plan),
+        format_(*plan.format),
+        execution_(execution),
+        library_(plan.scenario.machine.resolve()->library.ccl ? tuned_ccl() : tuned_mpi(plan)) {}
 
   CollectiveAdvice run() {
-    contests_ = each_point(plan_.scenario, [&](std::size_t index, auto& trial) { return contest(index, trial); });
+    contests_ = each_point(plan_.scenario, [&](std::size_t /*index*/, auto& trial) { return contest(trial); });
     pick_winners();
     decide_on_han();
     if (plan_.scenario.workload) advice_.baseline = run_trial(plan_.scenario, execution_).required();
-    Winners winners = exact_winners();
+    RuleRanges winners = exact_winners();
     if (!plan_.scenario.workload) bridge_sizes(winners);
     Scenario loaded = install(std::move(winners));
     if (plan_.scenario.workload) advice_.tuned = run_trial(loaded, execution_);
@@ -59,8 +65,8 @@ class FileSearch {
     }
     advice_.points = each_point(loaded, [&](std::size_t index, const CollectiveTrial& trial) {
       PointAdvice advice = contests_[index].advice;
-      advice.algorithm = trial.choice(trial.selection()).name;
-      advice.time = trial.time(trial.selection());
+      advice.algorithm = library_->choice(trial, {});
+      advice.time = trial.time();
       return advice;
     });
     return advice_;
@@ -77,47 +83,27 @@ class FileSearch {
     });
   }
 
-  /// Neither library's file reaches non-blocking calls as it does the others.
-  [[nodiscard]] std::vector<RealAlgorithm> candidates_for(const CollectivePoint& point) const {
-    std::vector<RealAlgorithm> candidates;
-    for (const RealAlgorithm& known : format_.algorithms) {
-      const bool is_safe = known.needs == Promise::none ||
-                           std::find(plan_.promises.begin(), plan_.promises.end(), known.needs) != plan_.promises.end();
-      if (known.kind == point.call.kind && is_safe && !point.call.non_blocking) candidates.push_back(known);
-    }
-    return candidates;
-  }
-
-  static CollectiveSelection without_han(const CollectiveTrial& trial) {
-    CollectiveSelection selection = trial.selection();
-    selection.set_han_aside();
-    return selection;
-  }
-
-  static CollectiveSelection with_rule(const CollectiveTrial& trial, const RealAlgorithm& algorithm,
-                                       std::uint32_t ranks) {
-    CollectiveSelection selection = without_han(trial);
-    selection.add_tuning_rules(algorithm.kind,
-                               {fmt::format("{} if ranks = {}{}{}", algorithm.ours, ranks,
-                                            algorithm.condition.empty() ? "" : " and ", algorithm.condition)});
-    return selection;
-  }
-
-  [[nodiscard]] PointTimes contest(std::size_t index, const CollectiveTrial& trial) const {
-    const CollectivePoint& point = plan_.points[index];
-    const CollectiveSelection plain = without_han(trial);
+  [[nodiscard]] PointTimes contest(const CollectiveTrial& trial) const {
+    const LibraryChange plain = library_->with_rule(trial, "");
     PointTimes contest;
-    contest.advice.own = trial.choice(trial.selection()).name;
-    contest.advice.baseline = trial.time(trial.selection());
-    contest.is_hans = contest.advice.own != trial.choice(plain).name;
+    contest.advice.own = library_->choice(trial, {});
+    contest.advice.baseline = trial.time();
+    contest.is_hans = contest.advice.own != library_->choice(trial, plain);
     contest.plain = contest.is_hans ? trial.time(plain) : contest.advice.baseline;
-    const bool by_leaders = plain.tunes_within_levels() && trial.choice(plain).goes_by_node();
-    contest.asked_ranks = by_leaders ? point.nodes : point.call.size;
-    for (const RealAlgorithm& algorithm : candidates_for(point))
-      contest.times.push_back(
-          contest.asked_ranks == 1
-              ? contest.plain
-              : trial.sure_time(with_rule(trial, algorithm, contest.asked_ranks), plain, contest.plain));
+    contest.scope = library_->scope_of(trial);
+    std::string quickest;
+    Time least = contest.plain;
+    const auto enter = [&](const std::string& rule, Time time) {
+      contest.rules.push_back(rule);
+      contest.times.push_back(time);
+      if (time < least) std::tie(quickest, least) = std::pair(rule, time);
+    };
+    for (const std::string& rule : library_->rules_for(trial))
+      enter(rule, trial.sure_time(library_->with_rule(trial, rule), plain, contest.plain));
+    for (const std::string& variant : library_->variants_of(trial, quickest)) {
+      const Time time = trial.sure_time(library_->with_rule(trial, variant), plain, contest.plain);
+      if (time.real() < library_->gaining() * least.real()) enter(variant, time);
+    }
     return contest;
   }
 
@@ -130,27 +116,27 @@ class FileSearch {
 
   /// Points that the file cannot tell apart share a winner, which must slow none of them.
   void pick_winners() {
-    std::map<std::tuple<Collective, std::uint32_t, Bytes>, std::vector<std::size_t>> groups;
+    std::map<std::pair<RuleScope, Bytes>, std::vector<std::size_t>> groups;
     for (std::size_t index = 0; index < contests_.size(); ++index) {
       const CollectiveCall& call = plan_.points[index].call;
       const Bytes size = format_.may_step_with_size(call.kind) ? call.bytes : Bytes();
-      if (!contests_[index].times.empty()) groups[{call.kind, contests_[index].asked_ranks, size}].push_back(index);
+      if (!contests_[index].times.empty()) groups[{contests_[index].scope, size}].push_back(index);
     }
     for (const auto& [key, indices] : groups) {
-      const std::vector<RealAlgorithm> candidates = candidates_for(plan_.points[indices.front()]);
       double best = 0;
-      for (const std::size_t index : indices) best += gaining * weight_of(index) * contests_[index].plain.real();
-      for (std::size_t candidate = 0; candidate < candidates.size(); ++candidate) {
+      for (const std::size_t index : indices)
+        best += library_->gaining() * weight_of(index) * contests_[index].plain.real();
+      for (const std::string& rule : contests_[indices.front()].rules) {
         double sum = 0;
         for (const std::size_t index : indices) {
-          const Time time = contests_[index].times[candidate];
-          sum += time <= contests_[index].plain ? weight_of(index) * time.real() : best;
+          const std::optional<Time> time = contests_[index].time_with(rule);
+          sum += time ? weight_of(index) * time->real() : best;
         }
         if (sum >= best) continue;
         best = sum;
         for (const std::size_t index : indices) {
-          contests_[index].advice.rule = candidates[candidate].ours;
-          contests_[index].advice.time = contests_[index].times[candidate];
+          contests_[index].advice.rule = rule;
+          contests_[index].advice.time = contests_[index].time_with(rule).value_or(contests_[index].plain);
         }
       }
     }
@@ -173,13 +159,13 @@ class FileSearch {
     }
   }
 
-  [[nodiscard]] Winners exact_winners() const {
-    Winners winners;
+  [[nodiscard]] RuleRanges exact_winners() const {
+    RuleRanges winners;
     for (std::size_t index = 0; index < contests_.size(); ++index) {
       const CollectivePoint& point = plan_.points[index];
       const std::string& rule = contests_[index].advice.rule;
       if (rule.empty()) continue;
-      auto& by_size = winners[point.call.kind][contests_[index].asked_ranks];
+      auto& by_size = winners[contests_[index].scope];
       if (point.call.kind == Collective::barrier || !format_.may_step_with_size(point.call.kind)) {
         by_size[Bytes()] = rule;
       } else {
@@ -190,16 +176,15 @@ class FileSearch {
     return winners;
   }
 
-  /// Of the winners at a point and at the next, the first that is no slower than the library's own choice at either,
-  /// or at any doubling between them.
+  /// Of the winners at a point and at the next, the first that holds up against the library's own choice at either,
+  /// and at each doubling between them.
   [[nodiscard]] std::string bridge_from(std::size_t index, const Execution& execution) const {
     if (index + 1 == contests_.size()) return "";
     CollectivePoint point = plan_.points[index];
     const CollectiveCall& next = plan_.points[index + 1].call;
-    const std::uint32_t ranks = contests_[index].asked_ranks;
     constexpr std::int64_t widest = 8;
     if (next.kind != point.call.kind || next.size != point.call.size || next.bytes > point.call.bytes * widest ||
-        contests_[index + 1].asked_ranks != ranks)
+        contests_[index + 1].scope != contests_[index].scope)
       return "";
     std::vector<std::string> rules{contests_[index].advice.rule, contests_[index + 1].advice.rule};
     std::erase(rules, "");
@@ -208,66 +193,48 @@ class FileSearch {
     for (Bytes bytes = point.call.bytes; !rules.empty() && point.call.bytes + Bytes(1) < next.bytes; bytes += bytes) {
       point.call.bytes = std::clamp(bytes, point.least + Bytes(1), next.bytes - Bytes(1));
       const CollectiveTrial trial(point, plan_.scenario, execution);
-      const Time plain = trial.time(without_han(trial));
+      const Time plain = trial.time(library_->with_rule(trial, ""));
       std::erase_if(rules, [&](const std::string& rule) {
-        return trial.time(with_rule(trial, format_.algorithm(next.kind, rule), ranks)).real() * gaining > plain.real();
+        return !library_->may_bridge(trial.time(library_->with_rule(trial, rule)), plain);
       });
     }
     return rules.empty() ? "" : rules.front();
   }
 
-  void bridge_sizes(Winners& winners) const {
+  void bridge_sizes(RuleRanges& winners) const {
     const std::vector<std::string> bridges = hand_out(
         contests_.size(), execution_, [&](std::size_t index, const Execution& own) { return bridge_from(index, own); });
     for (std::size_t index = 0; index < bridges.size(); ++index) {
       if (bridges[index].empty()) continue;
       const CollectiveCall& call = plan_.points[index].call;
-      auto& by_size = winners[call.kind][contests_[index].asked_ranks];
+      auto& by_size = winners[contests_[index].scope];
       if (std::string& rule = by_size[call.bytes + Bytes(1)]; rule.empty()) rule = bridges[index];
       by_size.try_emplace(plan_.points[index + 1].call.bytes);
     }
   }
 
   /// Writes the file. Returns the scenario of a job that loads it, as the user's will.
-  Scenario install(Winners&& winners) {
-    advice_.promises.clear();
-    for (auto& [kind, by_ranks] : winners) {
-      for (auto& [ranks, by_size] : by_ranks) tidy(kind, by_size);
+  Scenario install(RuleRanges&& winners) {
+    for (auto& [scope, by_size] : winners) {
+      // Joins neighbouring ranges of one rule.
+      std::string before;
+      std::erase_if(by_size, [&](const auto& entry) { return std::exchange(before, entry.second) == entry.second; });
     }
-    const std::shared_ptr<const System> system = plan_.scenario.machine.resolve();
-    advice_.file = format_.write(winners, system->library.collectives.segment());
+    advice_.promises.clear();
     advice_.environment.clear();
-    if (const std::size_t equals = format_.enabler.find('='); equals != std::string_view::npos)
-      advice_.environment.emplace_back(format_.enabler.substr(0, equals), format_.enabler.substr(equals + 1));
-    // Where they are built, these components come before `tuned` too.
-    if (format_.name == "openmpi" && (!winners.empty() || advice_.sets_han_aside))
-      advice_.environment.emplace_back("OMPI_MCA_coll", keeps_han(*system) ? "^hcoll,ucc" : "^han,hcoll,ucc");
+    library_->write(winners, advice_);
     const std::filesystem::path path = folder_.path() / "rules";
-    write_whole(path, *advice_.file);
+    write_whole(path, advice_.file.value_or(""));
     Scenario loaded = plan_.scenario;
     for (const auto& [name, value] : advice_.environment) loaded.machine.set_variable(name, value);
     loaded.machine.set_variable(std::string(format_.variable), path);
     return loaded;
   }
 
-  [[nodiscard]] bool keeps_han(const System& system) const {
-    return !advice_.sets_han_aside && system.library.collectives.uses_han();
-  }
-
-  /// Joins neighbouring ranges of one algorithm, and notes what they rely on.
-  void tidy(Collective kind, std::map<Bytes, std::string>& by_size) {
-    std::string before;
-    std::erase_if(by_size, [&](const auto& entry) { return std::exchange(before, entry.second) == entry.second; });
-    for (const auto& [bytes, name] : by_size) {
-      const Promise needs = name.empty() ? Promise::none : format_.algorithm(kind, name).needs;
-      if (needs != Promise::none && std::count(advice_.promises.begin(), advice_.promises.end(), needs) == 0)
-        advice_.promises.push_back(needs);
-    }
-  }
-
   const CollectiveSearch& plan_;
   const TuningFormat& format_;
   const Execution& execution_;
+  std::unique_ptr<const TunedLibrary> library_;
   TemporaryFolder folder_;
   std::vector<PointTimes> contests_;
   CollectiveAdvice advice_;

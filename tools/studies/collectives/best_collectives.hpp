@@ -11,7 +11,7 @@ struct CollectiveSearch {
   Scenario scenario;
   /// By kind, rank count and size.
   std::vector<CollectivePoint> points{};
-  /// Null for no file.
+  /// Null for no file. NCCL can be tuned only by one, so it needs its format.
   const TuningFormat* format = nullptr;
   /// What the program is known to keep to.
   std::vector<Promise> promises{};

@@ -72,21 +72,35 @@ CollectiveTrial::CollectiveTrial(const CollectivePoint& point, const Scenario& s
     : point_(point),
       execution_(execution),
       placed_(place_one_call(scenario, point)),
-      nodes_(nodes_of(placed_.workload().info().communicators.at(point.communicators.empty() ? 0 : 1),
-                      placed_.placement())) {}
+      nodes_(nodes_of(communicator(), placed_.placement())) {}
 
-Time CollectiveTrial::time(const CollectiveSelection& selection) const { return time_on(*placed_.system, selection); }
+const Communicator& CollectiveTrial::communicator() const {
+  return placed_.workload().info().communicators.at(point_.communicators.empty() ? 0 : 1);
+}
 
-Time CollectiveTrial::time_on(const System& system, const CollectiveSelection& selection) const {
+std::vector<RankId> CollectiveTrial::members() const {
+  std::vector<RankId> ranks(communicator().size());
+  for (std::uint32_t i = 0; i < ranks.size(); ++i) ranks[i] = communicator().member(i);
+  return ranks;
+}
+
+Library CollectiveTrial::library(const LibraryChange& change) const {
+  Library changed = placed_.library();
+  if (change) change(changed);
+  return changed;
+}
+
+Time CollectiveTrial::time(const LibraryChange& change) const { return time_on(*placed_.system, change); }
+
+Time CollectiveTrial::time_on(const System& system, const LibraryChange& change) const {
   auto own = std::make_shared<System>(system);
-  own->library.collectives = selection;
+  if (change) change(own->library);
   PlacedScenario changed = placed_;
   changed.system = std::move(own);
   return simulate(std::move(changed), execution_).time;
 }
 
-Time CollectiveTrial::sure_time(const CollectiveSelection& candidate, const CollectiveSelection& plain,
-                                Time plain_time) const {
+Time CollectiveTrial::sure_time(const LibraryChange& candidate, const LibraryChange& plain, Time plain_time) const {
   const Time own = time(candidate);
   if (own >= plain_time || own * 3 < plain_time * 2) return own;
   if (in_doubt_.empty()) {

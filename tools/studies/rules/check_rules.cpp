@@ -45,6 +45,10 @@ RuleCheck check_rules(const Scenario& scenario, std::uint32_t nodes, const std::
   check_tolerance(tolerance);
   if (!scenario.layout.placement.empty() || !scenario.layout.slots.empty())
     throw InputError("the rules are checked with block and with cyclic placement; leave the scenario's out");
+  const std::shared_ptr<const System> system = scenario.machine.resolve();
+  if (system->library.ccl)
+    throw InputError("mpiBench's rules are for MPI, and the library is {}; name an MPI library with --mpi",
+                     system->library.name);
   const std::shared_ptr<const Machine> machine = scenario.machine.hardware();
   Scenario in_blocks = scenario;
   if (in_blocks.layout.ranks_per_node == 0)

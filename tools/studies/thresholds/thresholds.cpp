@@ -6,6 +6,7 @@
 #include "sim/text.hpp"
 #include "tools/api/tuning.hpp"
 #include "tools/studies/assumed_values.hpp"
+#include "tools/studies/thresholds/ccl_knobs.hpp"
 #include "tools/studies/trials.hpp"
 
 namespace fabrisim {
@@ -33,7 +34,7 @@ constexpr auto thresholds = std::to_array<Threshold>({
 Scenario with_point(Scenario scenario, const ThresholdPoint& point) {
   for (const auto& [name, value] : point.companions) scenario.machine.set_variable(name, std::to_string(value));
   if (point.knob.is_variable) {
-    scenario.machine.set_variable(point.knob.name, std::to_string(point.value));
+    scenario.machine.set_variable(point.knob.name, point.text());
   } else {
     scenario.machine.set(point.knob.name, point.value);
   }
@@ -97,14 +98,21 @@ const Variable* variable_for(const Threshold& threshold, const System& system) {
 }
 
 /// Unlimited eager sends give the same messages, and cannot deadlock where any other threshold runs.
-std::vector<SizeCount> sizes_in(Scenario scenario, Execution execution) {
+MessageStatistics messages_in(Scenario scenario, Execution execution) {
   for (const char* const key :
        {"mpi.eager_limit", "mpi.local.eager_limit", "mpi.blocking_eager_limit", "mpi.local.blocking_eager_limit",
         "mpi.self_eager_limit", "mpi.eager_piece", "mpi.local.eager_piece"})
     scenario.machine.set(key, size_limit);
   execution.detailed = true;
   execution.observe = {};
-  return simulate(scenario, execution).messages.sizes;
+  return simulate(scenario, execution).messages;
+}
+
+/// Whether any message took one of the protocols from `first` to `last`.
+bool any_sent(const MessageStatistics& messages, Protocol first, Protocol last) {
+  return std::any_of(messages.by_protocol.begin() + static_cast<int>(first),
+                     messages.by_protocol.begin() + static_cast<int>(last) + 1,
+                     [](std::int64_t count) { return count > 0; });
 }
 
 /// Limits that each put other messages below the threshold than it does now, which is `now` for some sends and `also`
@@ -137,7 +145,11 @@ class ThresholdSearch {
       : execution_(execution), best_(scenario) {
     advice_.scenario = scenario;
     advice_.system = scenario.machine.resolve();
-    sizes_ = sizes_in(scenario, execution);
+    const MessageStatistics messages = messages_in(scenario, execution);
+    sizes_ = messages.sizes;
+    uses_ccl_ = any_sent(messages, Protocol::ll, Protocol::simple);
+    advice_.uses_mpi = !advice_.system->library.ccl || any_sent(messages, Protocol::immediate, Protocol::one_sided);
+    if (memory_limit && !advice_.uses_mpi) execution.warn("--memory-limit has no effect, because MPI sent no message");
     advice_.best = advice_.baseline = run_trial(scenario, execution);
     if (advice_.baseline.status == TrialResult::Status::failed) advice_.baseline.required();
     const System& system = *advice_.system;
@@ -153,6 +165,9 @@ class ThresholdSearch {
       for (const Threshold& threshold : thresholds) search(threshold, true);
     }
     advice_.best.required();
+    if (uses_ccl_) {
+      for (const CclKnob& knob : ccl_knobs(advice_.baseline.messages_between_nodes > 0)) search(knob);
+    }
     advice_.approximations = sum_up(std::array{advice_.baseline, advice_.best}, execution_);
     return advice_;
   }
@@ -190,6 +205,7 @@ class ThresholdSearch {
 
   /// The default first.
   [[nodiscard]] std::vector<ThresholdPoint> points_for(const Threshold& threshold) const {
+    if (!advice_.uses_mpi) return {};
     const std::shared_ptr<const System> resolved = best_.machine.resolve();
     const System& system = *resolved;
     const Variable* const variable = variable_for(threshold, system);
@@ -221,7 +237,7 @@ class ThresholdSearch {
     return points.size() > 1 ? points : std::vector<ThresholdPoint>();
   }
 
-  [[nodiscard]] bool is_robust(const ThresholdPoint& point) const {
+  [[nodiscard]] bool is_robust(const ThresholdPoint& point, double gain) const {
     const Scenario candidate = with_point(best_, point);
     std::vector<Scenario> trials;
     for (std::uint64_t variant = 1; variant <= 3; ++variant) {
@@ -248,7 +264,7 @@ class ThresholdSearch {
       if (results[i].status == TrialResult::Status::failed) continue;
       if (!is_allowed(results[i + 1], point.more_buffers)) return false;
       if (best_is_allowed() && results[i].is_done() &&
-          results[i + 1].time.real() > results[i].time.real() * (1 - least_gain / 2))
+          results[i + 1].time.real() > results[i].time.real() * (1 - gain / 2))
         return false;
     }
     return true;
@@ -262,10 +278,9 @@ class ThresholdSearch {
     advice_.chosen.push_back(point);
   }
 
-  /// With `raise`, the highest value is taken even if the program still deadlocks.
-  void search(const Threshold& threshold, bool raise) {
-    std::vector<ThresholdPoint> points = points_for(threshold);
-    if (points.empty() || (raise && advice_.best.is_done())) return;
+  /// Runs all points but the first, which is the present one, and chooses the quickest that is robust and has the
+  /// `gain`. To be preferred to an earlier point, one must be quicker by `step` for each place between them.
+  void choose_among(std::vector<ThresholdPoint>& points, double gain, double step) {
     std::vector<Scenario> trials;
     for (ThresholdPoint& point : std::span(points).subspan(1)) {
       trials.push_back(with_point(best_, point));
@@ -279,16 +294,35 @@ class ThresholdSearch {
       if (point.result.is_done() && !is_allowed(point.result, point.more_buffers))
         point.remark = "over the memory limit";
       if (is_allowed(point.result, point.more_buffers) &&
-          (!best_is_allowed() || point.result.time.real() < advice_.best.time.real() * (1 - least_gain)))
+          (!best_is_allowed() || point.result.time.real() < advice_.best.time.real() * (1 - gain)))
         better.push_back(&point);
     }
-    std::stable_sort(better.begin(), better.end(), [](auto* a, auto* b) { return a->result.time < b->result.time; });
+    std::ranges::stable_sort(better, {}, [&](const ThresholdPoint* point) {
+      return point->result.time.real() * (1 + step * static_cast<double>(point - points.data()));
+    });
     for (ThresholdPoint* const point : std::span(better).first(std::min<std::size_t>(better.size(), 3))) {
       point->remark = "not robust";
-      if (!is_robust(*point)) continue;
+      if (!is_robust(*point, gain)) continue;
       choose(*point);
       break;
     }
+  }
+
+  void search(const CclKnob& knob) {
+    std::vector<ThresholdPoint> points = points_of(knob, *best_.machine.resolve());
+    if (points.empty()) return;
+    points.front().result = advice_.best;
+    points.front().remark = "default";
+    points.front().more_buffers = advice_.more_buffers;
+    choose_among(points, knob.least_gain, least_gain);
+    advice_.points.insert(advice_.points.end(), points.begin(), points.end());
+  }
+
+  /// With `raise`, the highest value is taken even if the program still deadlocks.
+  void search(const Threshold& threshold, bool raise) {
+    std::vector<ThresholdPoint> points = points_for(threshold);
+    if (points.empty() || (raise && advice_.best.is_done())) return;
+    choose_among(points, least_gain, 0);
     if (raise && !advice_.best.is_done() && points.back().limit > points.front().limit) choose(points.back());
     std::erase_if(advice_.points,
                   [&](const ThresholdPoint& earlier) { return earlier.knob.name == points.front().knob.name; });
@@ -299,6 +333,7 @@ class ThresholdSearch {
   const Execution& execution_;
   Scenario best_;
   std::vector<SizeCount> sizes_;
+  bool uses_ccl_ = false;
   ThresholdAdvice advice_;
   /// A rank's, on its node.
   std::int64_t peers_ = 0;
