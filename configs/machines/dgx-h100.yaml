@@ -1,10 +1,27 @@
 about: a SuperPOD of 1,024 DGX H100, with NVSwitch and eight InfiniBand rails
-extends: base/superpod.yaml
+name: dgx-h100
+extends: base/dgx-h100.yaml
 sources:
-  nvidia: NVIDIA's data sheets
-gpu: !nvidia
-  architecture: hopper
-  peer_bandwidth: 450 GB/s
-  teraflops: 989
-  memory: 80 GiB
-  memory_bandwidth: 3350 GB/s
+  fitted: fitted to dgx-h100-nccl.yaml
+  loose: fitted too, but the measurements could not determine it on its own
+  kept: as in the base, where it follows a value that was fitted
+  checked: from the errors of its predictions
+ccl.accuracy.gpu: !checked true
+ccl.accuracy.high: !checked 1.41
+ccl.accuracy.low: !checked 0.722
+ccl.accuracy.median: !checked 0
+ccl.accuracy.nodes: !checked 2
+ccl.accuracy.of: !checked dgx-h100
+ccl.accuracy.p90: !checked 0
+ccl.accuracy.points: !checked 0
+ccl.kernel_overhead: !fitted 7024 ns
+ccl.link_efficiency: !fitted 76.7%
+ccl.ll.bandwidth: !fitted 12.24 GB/s
+ccl.ll128.latency: !fitted 2203 ns
+ccl.nvls.latency: !fitted 2.305e+04 ns
+ccl.p2p.channel_bandwidth: !fitted 20.3 GB/s
+ccl.p2p.nic_efficiency: !fitted 95.66%
+ccl.simple.bandwidth: !fitted 27.62 GB/s
+ccl.simple.latency: !fitted 4369 ns
+ccl.simple.network_bandwidth: !loose 152.8 GB/s
+ccl.simple.network_latency: !loose 5797 ns

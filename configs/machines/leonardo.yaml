@@ -1,36 +1,30 @@
 about: Leonardo's booster at CINECA, 3,456 nodes on an HDR InfiniBand dragonfly+
 name: leonardo
-extends: base/leonardo.yaml
+extends: mpi/leonardo.yaml
 sources:
   fitted: fitted to fit.csv
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
-accuracy.gpu: !checked true
-accuracy.high: !checked 1.14
-accuracy.low: !checked 0.838
-accuracy.median: !checked 0.0556
-accuracy.nodes: !checked 512
-accuracy.of: !checked leonardo
-accuracy.p90: !checked 0.37
-accuracy.points: !checked 25
-gpu.copy_latency: !fitted 1.181e+04 ns
-gpu.host_bandwidth: !fitted 12.33 GB/s
-gpu.mapped_latency: !fitted 969.8 ns
-links.global.latency: !fitted 433.7 ns
-mpi.buffer_bandwidth: !fitted 10.11 GB/s
-mpi.collective.call_overhead: !fitted 1099 ns
-mpi.control_overhead: !loose 37.42 ns
-mpi.gpu.staging_buffer_bandwidth: !fitted 4.552 GB/s
-mpi.local.buffer_bandwidth: !kept 12 GB/s
-mpi.one_sided.overhead: !kept 150 ns
-mpi.receive_overhead: !loose 67.23 ns
-mpi.reduction.bandwidth: !fitted 15.08 GB/s
-mpi.send_overhead: !fitted 220.3 ns
-nic.dma_bandwidth: !fitted 8.794 GB/s
-nic.fetch_latency: !fitted 351.8 ns
-nic.host_bandwidth: !fitted 13.66 GB/s
-nic.inline_send: !fitted 40
-nic.latency: !fitted 314.4 ns
-node.cache_bandwidth: !fitted 99.96 GB/s
-node.copy_bandwidth: !fitted 20.43 GB/s
+ccl.accuracy.gpu: !checked true
+ccl.accuracy.high: !checked 1.23
+ccl.accuracy.low: !checked 0.861
+ccl.accuracy.median: !checked 0.114
+ccl.accuracy.nodes: !checked 16
+ccl.accuracy.of: !checked leonardo
+ccl.accuracy.p90: !checked 0.21
+ccl.accuracy.points: !checked 14
+ccl.kernel_overhead: !fitted 1.096e+04 ns
+ccl.link_efficiency: !fitted 60.39%
+ccl.ll.bandwidth: !fitted 7.974 GB/s
+ccl.ll.latency: !fitted 919.7 ns
+ccl.ll.network_bandwidth: !fitted 6.733 GB/s
+ccl.ll.network_latency: !fitted 1932 ns
+ccl.ll128.bandwidth: !loose 36.49 GB/s
+ccl.ll128.latency: !fitted 9368 ns
+ccl.ll128.network_bandwidth: !loose 47.08 GB/s
+ccl.ll128.network_latency: !fitted 8596 ns
+ccl.nic_efficiency: !fitted 100%
+ccl.p2p.peer_overhead: !fitted 1406 ns
+ccl.simple.bandwidth: !fitted 59.18 GB/s
+ccl.simple.latency: !fitted 1.268e+04 ns

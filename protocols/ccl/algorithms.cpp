@@ -34,7 +34,7 @@ class KernelMaker {
         domains_(layout.domains.nodes()),
         each_(layout.domains.most_on_a_node),
         channel_bytes_(std::max(bytes / choice.channels, Bytes(1))),
-        kernel_{.protocol = choice.protocol, .nic_bandwidth = profile_.nic_bandwidth} {}
+        kernel_{.protocol = choice.protocol, .nic_efficiency = profile_.nic_efficiency} {}
 
   CclKernel make(std::uint32_t root) {
     switch (choice_.algorithm) {
@@ -231,7 +231,10 @@ class KernelMaker {
   void double_tree() {
     if (domains_ == 1) return;
     kernel_.pipeline.crossings = 2;
-    add_network_hops(std::int64_t{2} * std::bit_width(domains_ - 1), domains_ > 2 ? 2 : 1, slices_);
+    const std::int64_t levels = std::bit_width(domains_ - 1);
+    // In a domain on the way, one GPU faces the children and its neighbour the parent.
+    if (each_ > 1 && choice_.algorithm == CclAlgorithm::tree) add_local_hops(2 * (levels - 1), true);
+    add_network_hops(2 * levels, domains_ > 2 ? 2 : 1, slices_);
     for (const bool second : {false, true}) {
       const auto in_this_tree = [&](std::uint32_t channel) { return channel / layout_.rails % 2 == (second ? 1 : 0); };
       const auto send = [&](std::uint32_t to, std::uint32_t child) {

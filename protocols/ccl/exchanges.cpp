@@ -60,7 +60,10 @@ class Exchange {
     const std::uint32_t channels =
         std::min(std::bit_ceil(layout_.channels(CclAlgorithm::ring)), profile_.most_channels);
     const std::uint32_t each_within = std::max(channels / std::bit_ceil(layout_.domains.most_on_a_node), 1U);
-    const std::uint32_t each_across = std::min(profile_.p2p.channels, profile_.most_channels);
+    std::uint32_t each_across = std::min(profile_.p2p.channels, profile_.most_channels);
+    // A channel serves eight peers at once.
+    while (each_across > 1 && across_.peers > 8 && each_across * divide_up(layout_.size(), 8) >= channels)
+      each_across /= 2;
     const bool is_small = within_.largest <= ll_limit * each_within && across_.largest <= ll_limit * each_across;
     kernel_.protocol = is_small ? CclProtocol::ll : CclProtocol::simple;
     const CclProtocolCosts& costs = profile_.of(kernel_.protocol);
@@ -76,9 +79,12 @@ class Exchange {
     const Bytes slice_across = std::min(across_.largest / each_across, profile_.p2p.chunk);
     const Bytes slice = std::max(std::min(within_.largest / each_within, profile_.buffer / 8), slice_across);
     kernel_.latency = costs.latency;
-    if (across_.peers > 0) kernel_.latency += profile_.p2p.latency + profile_.p2p.peer_overhead * across_.peers;
+    if (across_.peers > 0) kernel_.latency += profile_.p2p.latency;
+    if (!(within_.sent + across_.sent).zero() && !(within_.received + across_.received).zero())
+      kernel_.latency += profile_.p2p.group_overhead;
+    kernel_.proxy_time = profile_.p2p.peer_overhead * across_.peers;
     kernel_.fill = kernel_.latency + slice / costs.bandwidth;
-    kernel_.nic_bandwidth = profile_.p2p.nic_bandwidth;
+    kernel_.nic_efficiency = profile_.p2p.nic_efficiency;
     kernel_.is_adaptive = with_flags(kernel_.protocol, slice_across) > profile_.adaptive_above;
     return std::move(kernel_);
   }

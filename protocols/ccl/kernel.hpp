@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <optional>
 #include <vector>
 
 #include "protocols/ccl/profile.hpp"
@@ -50,11 +51,12 @@ struct CclKernel {
   /// The fill without the network, and the latencies in it.
   Time fill{};
   Time latency{};
-  /// For how long it occupies its own channels and proxy, and the GPU's links.
+  /// For how long it occupies its own channels, the GPU's links, and its proxy with the peers of its sends.
   Time channel_time{};
   Time link_time{};
-  /// The most that it gets out of a NIC.
-  std::optional<Bandwidth> nic_bandwidth{};
+  Time proxy_time{};
+  /// The share of a NIC's link that it can fill.
+  double nic_efficiency = 1;
   bool is_adaptive = true;
   /// Its flows are a sample, and carry the bytes of the others too.
   bool is_sampled = false;

@@ -165,15 +165,15 @@ KernelRunner::Notice::Body KernelRunner::start(Slot slot, Slot round, Time time)
       .round = round,
       .fill = kernel.fill,
       .latency = kernel.latency,
-      .gpu_stream = std::max(kernel.channel_time, occupy(pack(1U + place.gpu, place.node), time, kernel.link_time))};
+      .gpu_stream = std::max(kernel.channel_time, occupy(pack(1U + place.gpu, place.node), time, kernel.link_time)),
+      .proxy = kernel.proxy_time};
   for (const CclFlow& flow : kernel.flows) {
     counter_.count_start(counted_as(kernel.protocol));
     if (!flow.crosses_network()) continue;
     send(running, flow);
-    if (kernel.nic_bandwidth) {
-      const Time duration = with_flags(kernel.protocol, flow.bytes) / *kernel.nic_bandwidth;
-      share.nic_stream = std::max(share.nic_stream, occupy(pack(0, flow.from_nic), time, duration));
-    }
+    const Bandwidth link = context_.machine.link_at(context_.wiring.port_of_nic(flow.from_nic)).bandwidth;
+    const Time duration = with_flags(kernel.protocol, flow.bytes) / Bandwidth{link.bytes_per_s * kernel.nic_efficiency};
+    share.nic_stream = std::max(share.nic_stream, occupy(pack(0, flow.from_nic), time, duration));
   }
   if (kernel.to_switches) {
     nodes_.send_to_switches(*launch.switches, hash_of(launch.queue, running.number), launch.rank, *kernel.to_switches,
@@ -239,6 +239,7 @@ void KernelRunner::take_share(Round& round, const Notice::Body& share) {
   most.fill = std::max(most.fill, share.fill);
   most.latency = std::max(most.latency, share.latency);
   most.gpu_stream = std::max(most.gpu_stream, share.gpu_stream);
+  most.proxy = std::max(most.proxy, share.proxy);
   most.nic_stream = std::max(most.nic_stream, share.nic_stream);
 }
 
@@ -275,17 +276,19 @@ Path KernelRunner::path_to_end(const Round& round) const {
     distance += stage.distance / stage.flows * round.pipeline.crossings;
   }
   const Time stream = std::max({most.gpu_stream, most.nic_stream, round.network_stream});
+  // A proxy serves its peers in batches, so its work and the data's overlap only in part.
+  const Time proxy = from_seconds(std::hypot(to_seconds(stream), to_seconds(most.proxy))) - stream;
   const Time soonest = context_.engine.now() + (round.is_on_one_node ? Time() : context_.engine.lookahead());
-  const Time end = within_limit(std::max(round.start.end() + round.pipeline.time_of(fill, stream), soonest));
+  const Time end = within_limit(std::max(round.start.end() + round.pipeline.time_of(fill, stream) + proxy, soonest));
 
-  // Where the network's stream is the least part of the time, the latencies come first in owing the rest.
+  // What follows the last arrival is owed to the latencies first, and then to whatever limits the stream.
   Path path = round.stages.empty() ? round.start : round.last;
   const auto owe = [&](Cause cause, Time time) { path.add(cause, std::clamp(time, Time(), end - path.end())); };
   const bool fill_decides = round.pipeline.steps == 0 || fill * round.pipeline.laps >= stream;
   const std::int64_t laps = fill_decides ? round.pipeline.laps : 0;
-  owe(Cause::software, most.latency * laps);
+  owe(Cause::software, most.latency * laps + proxy);
   owe(Cause::distance, distance * laps - (path.spent(Cause::distance) - round.start.spent(Cause::distance)));
-  path.extend_to(end, stream == most.nic_stream && !stream.zero() ? Cause::nic : Cause::copies);
+  path.extend_to(end, stream == most.nic_stream && !stream.zero() ? Cause::wire : Cause::copies);
   return path;
 }
 

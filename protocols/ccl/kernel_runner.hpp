@@ -69,6 +69,7 @@ class KernelRunner : public Pinned {
       Time latency{};
       Time gpu_stream{};
       Time nic_stream{};
+      Time proxy{};
     } body;
     Path path;
     void fields(auto& pass) { pass(body, path); }

@@ -59,30 +59,28 @@ CclProtocolCosts read_protocol_costs(Settings& settings, CclProtocol protocol,
           settings.bandwidth({prefix + "network_bandwidth", usual[3], "at which they serve one channel's connection"})};
 }
 
-std::optional<Bandwidth> rate_if_set(Settings& settings, const Parameter& key) {
-  return settings.has(key) ? std::optional(settings.bandwidth(key)) : std::nullopt;
-}
-
 void read_ccl_costs(Settings& settings, CclProfile& ccl) {
   using enum CclProtocol;
   ccl.kernel_overhead = settings.time({"ccl.kernel_overhead", "7 us", "to launch a kernel, set it up and end it"});
   ccl.protocols = {read_protocol_costs(settings, ll, {"0.8 us", "5 GB/s", "4 us", "3 GB/s"}),
-                   read_protocol_costs(settings, ll128, {"1.9 us", "20 GB/s", "5 us", "30 GB/s"}),
-                   read_protocol_costs(settings, simple, {"3.4 us", "35 GB/s", "14 us", "50 GB/s"})};
+                   read_protocol_costs(settings, ll128, {"1.9 us", "20 GB/s", "5 us", "100 GB/s"}),
+                   read_protocol_costs(settings, simple, {"3.4 us", "35 GB/s", "14 us", "100 GB/s"})};
   ccl.link_efficiency =
       settings.number({"ccl.link_efficiency", "80%", "the share of a GPU's links that kernels fill"}, {0.001, 1});
   ccl.proxy_overhead = settings.time({"ccl.proxy_overhead", "0.5 us", "of a proxy, for each message of a collective"});
-  ccl.nic_bandwidth = rate_if_set(settings, {"ccl.nic_bandwidth", "", "the most that collectives get out of a NIC"});
+  ccl.nic_efficiency =
+      settings.number({"ccl.nic_efficiency", "95%", "the share of a NIC's link that collectives fill"}, {0.001, 1});
   ccl.nvls_latency = settings.time({"ccl.nvls.latency", "20 us", "of a reduction and multicast in the NVSwitches"});
   ccl.nvls_efficiency =
       settings.number({"ccl.nvls.efficiency", "68%", "the share of a GPU's links that those fill"}, {0.001, 1});
   ccl.collnet_latency =
       settings.time({"ccl.collnet.latency", "30 us", "added to a reduction in the fabric's switches"});
   ccl.p2p = {
+      settings.time({"ccl.p2p.group_overhead", "3 us", "added to a kernel that both sends and receives"}),
       settings.time({"ccl.p2p.latency", "10 us", "added to sends across the network, whose receiver asks for them"}),
       settings.time({"ccl.p2p.peer_overhead", "2 us", "of a proxy, for each peer of such a call"}),
       settings.bandwidth({"ccl.p2p.channel_bandwidth", "20 GB/s", "of one channel to such a peer"}),
-      rate_if_set(settings, {"ccl.p2p.nic_bandwidth", "", "the most that sends get out of a NIC"}),
+      settings.number({"ccl.p2p.nic_efficiency", "90%", "the share of a NIC's link that sends fill"}, {0.001, 1}),
       settings.bytes({"ccl.p2p.chunk", "128 KiB", "their pieces"}, {kibibytes(1), mebibytes(1024)}),
       settings.count({"ccl.p2p.channels", "2", "for each such peer"}, {1, most_ccl_channels})};
 }
@@ -105,6 +103,8 @@ CclProfile read_ccl_profile(Settings& settings, const Machine& machine) {
   ccl.buffer =
       settings.bytes({"ccl.buffer", "4 MiB", "of a connection under Simple"}, {kibibytes(16), mebibytes(4096)});
   ccl.ll128 = settings.flag({"ccl.ll128.usable", "true", "the hardware keeps stores of 128 bytes whole"});
+  ccl.ll128_across =
+      settings.flag({"ccl.ll128.across", "true", "so does the way to the NIC, as behind a PCIe switch"}) && ccl.ll128;
   const auto asked_for = [&](const Parameter& key, bool is_possible, std::string_view lack) {
     const bool is_on = settings.flag(key);
     if (const Setting& given = settings.values().at(key.key);

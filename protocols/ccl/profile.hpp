@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -68,18 +67,20 @@ struct CclProfile {
   double link_efficiency = 1;
   /// Of a proxy thread, for each message of a collective.
   Time proxy_overhead;
-  /// The most that the proxies get out of one NIC.
-  std::optional<Bandwidth> nic_bandwidth;
+  /// The share of a NIC's link that the proxies and the way to the GPU can fill.
+  double nic_efficiency = 1;
   Time nvls_latency;
   double nvls_efficiency = 1;
   Time collnet_latency;
 
   /// Sends and receives across the network.
   struct PointToPoint {
+    /// Within a domain too: for a kernel that both sends and receives.
+    Time group_overhead;
     Time latency;
     Time peer_overhead;
     Bandwidth channel_bandwidth;
-    std::optional<Bandwidth> nic_bandwidth;
+    double nic_efficiency = 1;
     Bytes chunk;
     std::uint32_t channels = 2;
   } p2p;
@@ -92,7 +93,9 @@ struct CclProfile {
   std::uint32_t most_channels = most_ccl_channels;
   /// Of one connection under Simple.
   Bytes buffer;
+  /// Whether LL128 is safe within a domain, and across the network.
   bool ll128 = true;
+  bool ll128_across = true;
   bool nvls = true;
   bool collnet = false;
   /// NVLink between nodes.

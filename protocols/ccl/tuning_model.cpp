@@ -158,7 +158,7 @@ std::vector<CclChoice> ccl_candidates(const CclLayout& layout, Collective kind) 
   const std::uint32_t each = layout.domains.most_on_a_node;
   std::vector<CclChoice> all;
   for (const CclProtocol protocol : {CclProtocol::ll, CclProtocol::ll128, CclProtocol::simple}) {
-    if (protocol == CclProtocol::ll128 && !profile.ll128) continue;
+    if (protocol == CclProtocol::ll128 && !(is_split ? profile.ll128_across : profile.ll128)) continue;
     all.push_back({ring, protocol});
     if (is_allreduce) all.push_back({tree, protocol});
   }

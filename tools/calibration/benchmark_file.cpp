@@ -77,15 +77,20 @@ std::optional<Curve> curve_named(std::string_view name) {
 }
 
 std::vector<Curve> read_benchmark_file(const std::string& path, const std::string& benchmark,
-                                       const std::string& machine, const Warn& warn) {
+                                       const MeasuredSystem& system, const Warn& warn) {
   const bool is_csv = lower(path).ends_with(".csv");
-  std::vector<Curve> curves = is_tidy_table(path)    ? read_tidy_table(path, machine, warn)
-                              : is_csv               ? read_csv(path, benchmark)
-                              : is_of_mpibench(path) ? read_mpibench_curves(path, warn)
-                                                     : read_tables(path, warn);
+  std::vector<Curve> curves = is_tidy_table(path)      ? read_tidy_table(path, system, warn)
+                              : is_csv                 ? read_csv(path, benchmark)
+                              : is_of_nccl_tests(path) ? read_nccl_tests(path, benchmark, warn)
+                              : is_of_mpibench(path)   ? read_mpibench_curves(path, warn)
+                                                       : read_tables(path, warn);
   const std::optional<Curve> wanted = curve_named(benchmark);
   if (!benchmark.empty() && !wanted) throw InputError("{}: there is no benchmark '{}'", path, benchmark);
   for (Curve& curve : curves) {
+    if (curve.is_of_ccl != system.has_ccl) {
+      throw InputError("{}: this was measured with {}; name that library with --mpi", path,
+                       curve.is_of_ccl ? "nccl or rccl" : "MPI");
+    }
     curve.file = path;
     // Libraries return from an empty collective at once, and an empty stream has no bandwidth.
     if (curve.is_stream() || (curve.pattern == Pattern::collective && curve.collective != Collective::barrier))
@@ -97,7 +102,7 @@ std::vector<Curve> read_benchmark_file(const std::string& path, const std::strin
   });
   if (curves.empty()) {
     const std::string format(format_name(path));
-    throw InputError("{}: it has no result of OSU's benchmarks, IMB or mpiBench{} that can be used{}", path,
+    throw InputError("{}: it has no result of OSU's benchmarks, IMB, mpiBench or nccl-tests{} that can be used{}", path,
                      wanted ? " for " + benchmark : "", format.empty() ? "" : "; it is " + format);
   }
   return curves;

@@ -21,7 +21,7 @@ constexpr std::array<std::string_view, 3> support_tags{"fitted", "loose", "kept"
 /// The machine's own keys that `--mpi` dropped. The fitted file must override each, or `extends` would bring it back.
 std::set<std::string> dropped_keys(const System& base) {
   std::set<std::string> keys;
-  if (base.config.library_name().empty()) return keys;
+  if (base.config.library_name().empty() || base.library.ccl) return keys;
   const std::shared_ptr<const System> own =
       MachineConfig(base.config.data()).use_machine(base.config.machine_name()).resolve();
   for (const auto& [key, setting] : own->settings.values()) {
@@ -41,16 +41,17 @@ std::string fitted_name(const CalibrationPlan& plan, const System& base) {
   return base.machine.name + (plan.file.stem() == base.machine.name ? "" : "-fitted");
 }
 
-std::map<std::string, std::string> keys_of(const Accuracy& accuracy) {
+std::map<std::string, std::string> keys_of(const Accuracy& accuracy, const System& base) {
+  const std::string section = base.library.ccl ? "ccl.accuracy" : "accuracy";
   const auto rounded = [](double number) { return fmt::format("{:.3g}", number); };
-  return {{"accuracy.of", quoted_for_yaml(accuracy.of)},
-          {"accuracy.low", rounded(accuracy.low)},
-          {"accuracy.high", rounded(accuracy.high)},
-          {"accuracy.median", rounded(accuracy.median)},
-          {"accuracy.p90", rounded(accuracy.p90)},
-          {"accuracy.points", std::to_string(accuracy.points)},
-          {"accuracy.nodes", std::to_string(accuracy.nodes)},
-          {"accuracy.gpu", accuracy.on_gpus ? "true" : "false"}};
+  return {{section + ".of", quoted_for_yaml(accuracy.of)},
+          {section + ".low", rounded(accuracy.low)},
+          {section + ".high", rounded(accuracy.high)},
+          {section + ".median", rounded(accuracy.median)},
+          {section + ".p90", rounded(accuracy.p90)},
+          {section + ".points", std::to_string(accuracy.points)},
+          {section + ".nodes", std::to_string(accuracy.nodes)},
+          {section + ".gpu", accuracy.on_gpus ? "true" : "false"}};
 }
 
 MachineConfig with_values(MachineConfig machine, const std::vector<FittedValue>& values) {
@@ -87,6 +88,8 @@ std::string fitted_file(const CalibrationPlan& plan, const System& base, const s
   }
   if (lines.contains("mpi.library") && fs::is_regular_file(base.library.name))
     lines["mpi.library"] = quoted_for_yaml(fs::proximate(base.library.name, folder));
+  // NCCL's values have a section of their own, so the machine keeps its MPI library.
+  if (base.library.ccl) lines.erase("mpi.library");
   for (auto& [key, value] : lines) value.insert(0, "!given ");
   if (!lines.empty()) text += "  given: held fixed in the fit\n";
   for (const FittedValue& fitted : values) {
@@ -94,7 +97,7 @@ std::string fitted_file(const CalibrationPlan& plan, const System& base, const s
       lines[fitted.key] =
           fmt::format("!{} {}", support_tags.at(static_cast<std::size_t>(fitted.support)), fitted.value);
   }
-  for (const auto& [key, value] : keys_of(accuracy)) lines[key] = "!checked " + value;
+  for (const auto& [key, value] : keys_of(accuracy, base)) lines[key] = "!checked " + value;
   for (const auto& [key, value] : lines) text += fmt::format("{}: {}\n", key, value);
   return text;
 }
@@ -121,10 +124,10 @@ Calibration calibrate(const MachineConfig& base, const CalibrationPlan& plan, co
   if (base.damage().any() || !has_packets(base.model()))
     throw InputError("a machine file holds no damage and no network model, so the base of a fit must have neither");
   Calibration result{{begin_study(base, execution)}, plan};
-  const std::vector<Curve> curves = read_measurements(plan.measurements, result.system->machine, execution.warn);
-  const SplitCurves split =
-      plan.checks.empty() ? split_off_largest(curves)
-                          : SplitCurves{curves, read_measurements(plan.checks, result.system->machine, execution.warn)};
+  const std::vector<Curve> curves = read_measurements(plan.measurements, *result.system, execution.warn);
+  const SplitCurves split = plan.checks.empty()
+                                ? split_off_largest(curves)
+                                : SplitCurves{curves, read_measurements(plan.checks, *result.system, execution.warn)};
   result.scenario.seed = plan.seed;
   const std::set<std::string> dropped = dropped_keys(*result.system);
   warn_if_links_are_too_slow(readings_of(curves), result.system->machine, execution);
@@ -138,7 +141,8 @@ Calibration calibrate(const MachineConfig& base, const CalibrationPlan& plan, co
   result.accuracy = accuracy_of(result.curves, unseen);
   result.accuracy.of = fitted_name(plan, *result.system);
   result.fitted.set("name", result.accuracy.of);
-  for (const auto& [key, value] : keys_of(result.accuracy)) result.fitted.assign(fmt::format("{}={}", key, value));
+  for (const auto& [key, value] : keys_of(result.accuracy, *result.system))
+    result.fitted.assign(fmt::format("{}={}", key, value));
   result.file = fitted_file(plan, *result.system, dropped, result.values, result.accuracy);
   return result;
 }

@@ -283,6 +283,7 @@ class Fit {
   }
 
   void try_algorithms() {
+    if (system_.library.ccl) return;
     for (const AlgorithmContest& contest : contests_for(system_, readings_, best_.times)) {
       std::vector<Guess> forced;
       for (const std::string& algorithm : contest.algorithms) {

@@ -3,6 +3,7 @@
 #include <numeric>
 #include <set>
 
+#include "mpi_replay/scenario/system.hpp"
 #include "sim/error.hpp"
 #include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
@@ -78,7 +79,7 @@ void lay_out(Curve& curve, Layout given) {
 
 void warn_of_doubtful_path(const Curve& curve, Layout given, const Warn& warn) {
   const double seconds = curve.points.begin()->second;
-  if (curve.follows_calls) return;
+  if (curve.follows_calls || curve.is_of_ccl) return;
   if (curve.pattern == Pattern::ping_pong && !curve.within_nodes && seconds < least_network_latency_s)
     warn(
         fmt::format("{}: a latency of {} looks like shared memory; if its ranks were on one node, give `nodes: 1, "
@@ -90,7 +91,7 @@ void warn_of_doubtful_path(const Curve& curve, Layout given, const Warn& warn) {
                      counted(curve.ranks, "rank"), counted(curve.ranks_per_node, "rank")));
 }
 
-void add_file(const std::string& path, Settings& entry, std::string machine, std::vector<Curve>& all,
+void add_file(const std::string& path, Settings& entry, MeasuredSystem system, std::vector<Curve>& all,
               const Warn& warn) {
   const auto count = [&](const Parameter& key, std::int64_t least) {
     return entry.has(key) ? std::optional(entry.count(key, {least, 65536})) : std::nullopt;
@@ -116,12 +117,12 @@ void add_file(const std::string& path, Settings& entry, std::string machine, std
   const Parameter statistic{"statistic", "", "over the ranks"};
   const bool of_slowest = entry.has(statistic) && entry.choice(statistic, {"mean", "slowest"}) == 1;
   if (const std::string named = text({"machine", "", "whose rows to take from a tidy table"}); !named.empty())
-    machine = named;
+    system.machine = named;
   entry.refuse_unknown_keys();
   if (switches && layout.nodes != 0 && layout.nodes != 2) entry.refuse("switches", "is for two nodes");
 
   const std::size_t before = all.size();
-  for (Curve& curve : read_benchmark_file(path, wanted, machine, warn)) {
+  for (Curve& curve : read_benchmark_file(path, wanted, system, warn)) {
     std::erase_if(curve.points, [&](const auto& point) { return point.first < least || point.first > most; });
     if (curve.points.empty()) continue;
     lay_out(curve, layout);
@@ -138,12 +139,14 @@ void add_file(const std::string& path, Settings& entry, std::string machine, std
 
 }  // namespace
 
-std::vector<Curve> read_measurements(const std::vector<std::string>& paths, const Machine& machine, const Warn& warn) {
+std::vector<Curve> read_measurements(const std::vector<std::string>& paths, const System& system, const Warn& warn) {
+  const Machine& machine = system.machine;
+  const MeasuredSystem measured{machine.name, system.library.ccl != nullptr};
   std::vector<Curve> all;
   for (const std::string& path : paths) {
     if (!lower(path).ends_with(".yaml") && !lower(path).ends_with(".yml")) {
       Settings nothing(path);
-      add_file(path, nothing, machine.name, all, warn);
+      add_file(path, nothing, measured, all, warn);
       continue;
     }
     for (const Settings::Values& values : read_yaml_list(path, "measurements")) {
@@ -151,7 +154,7 @@ std::vector<Curve> read_measurements(const std::vector<std::string>& paths, cons
       entry.overlay(values);
       const std::size_t first = all.size();
       const std::string as_written = entry.text({"file", "", "a benchmark's output"});
-      add_file(entry.path({"file", "", ""}), entry, machine.name, all, warn);
+      add_file(entry.path({"file", "", ""}), entry, measured, all, warn);
       for (std::size_t i = first; i < all.size(); ++i) all[i].file = as_written;
     }
   }

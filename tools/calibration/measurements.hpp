@@ -10,6 +10,8 @@
 
 namespace fabrisim {
 
+struct System;
+
 enum class Pattern : std::uint8_t { ping_pong, ping_ping, ring, exchange, stream, two_way_stream, collective };
 
 /// One benchmark's curve in one file.
@@ -48,6 +50,8 @@ struct Curve {
   /// The sizes of a reduce-scatter are one rank's block, and not the whole buffer.
   bool names_blocks = false;
   bool on_gpus = false;
+  /// Measured with NCCL or RCCL, and not with MPI.
+  bool is_of_ccl = false;
   /// Each time is the slowest rank's, and not the mean over ranks.
   bool of_slowest = false;
   /// Its calls follow each other with barriers between, as in `bench`, and its round trips come so many at a time.
@@ -82,13 +86,19 @@ struct Curve {
 
 using Warn = std::function<void(const std::string&)>;
 
-/// The curves in an output of OSU's benchmarks, IMB or mpiBench, in a CSV file of `benchmark`, or in a tidy table. Of
-/// one with several machines it takes those of `machine`.
+/// Whose rows to take from a table of several machines or libraries.
+struct MeasuredSystem {
+  std::string machine;
+  bool has_ccl = false;
+};
+
+/// The curves in an output of OSU's benchmarks, IMB, mpiBench or nccl-tests, in a CSV file of `benchmark`, or in a tidy
+/// table.
 std::vector<Curve> read_benchmark_file(const std::string& path, const std::string& benchmark,
-                                       const std::string& machine, const Warn& warn);
+                                       const MeasuredSystem& system, const Warn& warn);
 
 /// Manifests, or in their place files that were measured on two nodes. Every curve has its ranks, nodes and places.
 /// Those on GPU buffers are left out unless the machine has GPUs.
-std::vector<Curve> read_measurements(const std::vector<std::string>& paths, const Machine& machine, const Warn& warn);
+std::vector<Curve> read_measurements(const std::vector<std::string>& paths, const System& system, const Warn& warn);
 
 }  // namespace fabrisim

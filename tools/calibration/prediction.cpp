@@ -16,6 +16,7 @@ BenchmarkLoop loop_of(const Reading& reading, const Library& library, Predictor:
     // The tools reduce floats.
     const Bytes block =
         curve->collective >= Collective::reduce_scatter ? std::max(curve->whole(bytes) / ranks, Bytes(4)) : bytes;
+    if (curve->is_of_ccl) return queued_loop({curve->collective, block});
     // The ranks leave a barrier in another order when a call came before it.
     const bool repeats = curve->follows_calls && effort == Predictor::Effort::full;
     return collective_loop({curve->collective, block, 4, curve->times_barrier},

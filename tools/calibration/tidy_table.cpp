@@ -44,6 +44,17 @@ double seconds_in(const CsvRows& rows) {
   return seconds;
 }
 
+/// Then its sizes are whole buffers.
+bool follows_nccl_tests(const CsvRows& rows) { return std::ranges::count(rows.names(), "gpus_per_node") > 0; }
+
+/// Without its version and its changes.
+std::string family_of_library(const CsvRows& rows) {
+  const std::string library = rows.cell("library");
+  return library.substr(0, library.find_first_of("-+"));
+}
+
+bool is_row_of_ccl(const CsvRows& rows) { return follows_nccl_tests(rows) || family_of_library(rows).ends_with("ccl"); }
+
 /// What follows each `+` in the library's name.
 void note_changes(Curve& curve, const CsvRows& rows) {
   static const std::map<std::string_view, std::vector<std::string>> changes{
@@ -84,13 +95,15 @@ std::optional<Curve> curve_of(const CsvRows& rows, const std::map<std::string, s
   if (!curve) return curve;
   curve->round_trips = is_free ? free_round_trips : 1;
   curve->nodes = static_cast<std::uint32_t>(whole_number(rows, "nodes", 1, 65'536));
-  curve->ranks_per_node =
-      static_cast<std::uint32_t>(whole_number(rows, "ranks_per_node", 1, most_measured_ranks / curve->nodes));
+  const bool counts_gpus = follows_nccl_tests(rows);
+  curve->ranks_per_node = static_cast<std::uint32_t>(
+      whole_number(rows, counts_gpus ? "gpus_per_node" : "ranks_per_node", 1, most_measured_ranks / curve->nodes));
   curve->ranks = curve->nodes * curve->ranks_per_node;
   const std::string buffers = rows.cell("buffers");
   if (!buffers.empty() && buffers != "host" && buffers != "gpu")
     rows.lines().refuse("`buffers` is '{:.20}', and not host or gpu", buffers);
-  curve->on_gpus = buffers == "gpu";
+  curve->is_of_ccl = is_row_of_ccl(rows);
+  curve->on_gpus = buffers == "gpu" || curve->is_of_ccl;
   curve->of_slowest = rows.cell("statistic").ends_with("slowest");
   curve->follows_calls = true;
   curve->names_blocks = curve->pattern == Pattern::collective && curve->collective >= Collective::reduce_scatter;
@@ -99,9 +112,11 @@ std::optional<Curve> curve_of(const CsvRows& rows, const std::map<std::string, s
   if (const auto nodes = allocations.find(set); nodes != allocations.end()) curve->allocation = nodes->second;
   std::vector<std::string> words{curve->name};
   // An algorithm that was written on top of sends and receives runs as the library's own would.
-  if (const std::string algorithm = rows.cell("algorithm"); !algorithm.empty() && algorithm != "default") {
+  if (const std::string algorithm = rows.cell("algorithm");
+      !algorithm.empty() && algorithm != "default" && algorithm != "auto") {
     curve->settings.push_back(
-        fmt::format("mpi.collectives.{}={}", curve->name, algorithm.substr(0, algorithm.find('/'))));
+        curve->is_of_ccl ? "ccl.algorithms=" + algorithm
+                         : fmt::format("mpi.collectives.{}={}", curve->name, algorithm.substr(0, algorithm.find('/'))));
     words.push_back(algorithm);
   }
   note_changes(*curve, rows);
@@ -112,12 +127,18 @@ std::optional<Curve> curve_of(const CsvRows& rows, const std::map<std::string, s
   return curve;
 }
 
-/// Which rows are of the machine and of its library, which is the commonest that is no library for GPUs alone.
+/// Which rows are of the machine and of its library: NCCL's, or else those of the commonest MPI library. A `set` that
+/// has the machine's name is taken alone.
 class RowChoice {
  public:
-  RowChoice(const std::string& path, const std::string& machine) : machine_(lower(machine)) {
+  RowChoice(const std::string& path, const MeasuredSystem& system)
+      : machine_(lower(system.machine)), has_ccl_(system.has_ccl) {
+    for (CsvRows rows(path); rows.next();) {
+      if (rows.cell("set") == machine_ && !machine_.empty()) column_ = "set";
+    }
     std::map<std::string, std::map<std::string, int>> libraries;
-    for (CsvRows rows(path); rows.next();) ++libraries[rows.cell("machine")][family_of(rows)];
+    for (CsvRows rows(path); rows.next();)
+      libraries[rows.cell(column_)][family_of_library(rows)] += is_row_of_ccl(rows) ? 0 : 1;
     if (libraries.size() == 1) machine_ = libraries.begin()->first;
     // A fitted file is named after its base.
     if (!libraries.contains(machine_) && machine_.ends_with("-fitted")) machine_.resize(machine_.size() - 7);
@@ -125,26 +146,24 @@ class RowChoice {
       std::vector<std::string> names;
       names.reserve(libraries.size());
       for (const auto& [name, counts] : libraries) names.push_back(name);
-      throw InputError("{}: it has no row of {}, but of {}; choose one in a manifest, with `machine`", path, machine,
-                       join(names));
+      throw InputError("{}: it has no row of {}, but of {}; choose one in a manifest, with `machine`", path,
+                       system.machine, join(names));
     }
     int most = 0;
     for (const auto& [family, count] : libraries[machine_]) {
-      if (!family.ends_with("ccl") && count > most) std::tie(library_, most) = std::pair(family, count);
+      if (count > most) std::tie(library_, most) = std::pair(family, count);
     }
   }
 
-  [[nodiscard]] bool is_of_machine(const CsvRows& rows) const { return rows.cell("machine") == machine_; }
-  [[nodiscard]] bool is_of_library(const CsvRows& rows) const { return family_of(rows) == library_; }
-
- private:
-  /// Without its version and its changes.
-  static std::string family_of(const CsvRows& rows) {
-    const std::string library = rows.cell("library");
-    return library.substr(0, library.find_first_of("-+"));
+  [[nodiscard]] bool is_of_machine(const CsvRows& rows) const { return rows.cell(column_) == machine_; }
+  [[nodiscard]] bool is_of_library(const CsvRows& rows) const {
+    return is_row_of_ccl(rows) ? has_ccl_ : !has_ccl_ && family_of_library(rows) == library_;
   }
 
+ private:
   std::string machine_;
+  bool has_ccl_;
+  std::string column_ = "machine";
   std::string library_;
 };
 
@@ -166,13 +185,15 @@ bool is_tidy_table(const std::string& path) {
   return std::ranges::count(rows.names(), "benchmark") + std::ranges::count(rows.names(), "ranks_per_node") > 0;
 }
 
-std::vector<Curve> read_tidy_table(const std::string& path, const std::string& machine, const Warn& warn) {
+std::vector<Curve> read_tidy_table(const std::string& path, const MeasuredSystem& system, const Warn& warn) {
   const std::vector<std::string> names = CsvRows(path).names();
-  for (const char* const column : {"benchmark", "nodes", "ranks_per_node", "bytes", "value"}) {
+  const bool counts_gpus = follows_nccl_tests(CsvRows(path));
+  for (const char* const column :
+       {"benchmark", "nodes", counts_gpus ? "gpus_per_node" : "ranks_per_node", "bytes", "value"}) {
     if (std::ranges::count(names, column) != 1)
       throw InputError("{}: a tidy table needs one column named `{}`, but this has {}", path, column, join(names));
   }
-  const RowChoice choice(path, machine);
+  const RowChoice choice(path, system);
   const std::map<std::string, std::string> allocations = allocations_beside(path);
   std::vector<Curve> curves;
   std::map<std::string, std::size_t> places;
@@ -190,8 +211,11 @@ std::vector<Curve> read_tidy_table(const std::string& path, const std::string& m
     const auto [place, is_new] = places.try_emplace(key, curves.size());
     if (is_new) curves.push_back(std::move(*curve));
     const Bytes bytes(whole_number(rows, "bytes", 0, size_limit.count()));
-    if (!curves[place->second].points.emplace(bytes, seconds_in(rows)).second)
+    if (counts_gpus) {
+      add_nccl_tests_point(curves[place->second], bytes, seconds_in(rows));
+    } else if (!curves[place->second].points.emplace(bytes, seconds_in(rows)).second) {
       rows.lines().refuse("the size {} is given twice; give each job a `set` of its own", bytes.count());
+    }
   }
   if (!left_out.empty())
     warn(fmt::format("{}: the rows of {} are not of this library, or not modelled, and are left out", path,

@@ -106,8 +106,7 @@ void add_paths_in_node(std::vector<Unknown>& all, const NodeSpec& node, const st
   if (!node.cache.zero()) all.push_back({"node.cache_bandwidth", "GB/s", 25, copies_on_host, large});
 }
 
-/// With those that lack a path.
-std::vector<Unknown> unknowns_shown(const System& base, const std::vector<Curve>& curves) {
+std::vector<Unknown> mpi_unknowns(const System& base, const std::vector<Curve>& curves) {
   const double link_gb_s = base.machine.links[host_links].bandwidth.bytes_per_s / 1e9;
   const Evidence small_and_many{.most = kibibytes(1), .curve = loads_nics};
   const Evidence large_and_local{.least = kibibytes(4), .curve = shares_nodes};
@@ -174,6 +173,12 @@ std::vector<Unknown> unknowns_shown(const System& base, const std::vector<Curve>
   // Long cables have their error correction to pass too.
   if (some_cross(true) && base.settings.is_declared("links.global.latency"))
     all.push_back({"links.global.latency", "ns", 200, crosses_network, small, 0, 0, 0.05});
+  return all;
+}
+
+/// With those that lack a path.
+std::vector<Unknown> unknowns_shown(const System& base, const std::vector<Curve>& curves) {
+  std::vector<Unknown> all = base.library.ccl ? ccl_unknowns(base) : mpi_unknowns(base, curves);
   std::erase_if(
       all, [&](const Unknown& unknown) { return is_held(base, unknown.key) || !is_shown(unknown, curves, any_curve); });
   return all;
@@ -347,6 +352,7 @@ std::vector<Unknown> unknowns_for(const System& base, const std::vector<Curve>& 
 }
 
 std::vector<Switch> switches_for(const System& base, const std::vector<Curve>& curves) {
+  if (base.library.ccl) return {};
   const auto between_nodes = [](const Curve& curve) {
     return curve.between_nodes && curve.pattern != Pattern::collective && !curve.on_gpus;
   };

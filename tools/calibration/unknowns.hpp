@@ -60,6 +60,8 @@ std::vector<Follower> followers_in(const System& base);
 /// Whether the user has fixed a key with --set or a variable.
 bool is_held(const System& base, const std::string& key);
 
+/// All that describe NCCL or RCCL. The hardware is left as it is.
+std::vector<Unknown> ccl_unknowns(const System& base);
 /// Those that the curves bear on, and that are not held.
 std::vector<Unknown> unknowns_for(const System& base, const std::vector<Curve>& curves);
 /// Those that only a measurement of the other path is lacking for.

@@ -7,7 +7,7 @@ namespace fabrisim {
 Validation validate(const MachineConfig& machine, const std::vector<std::string>& measurements, std::uint64_t seed,
                     const Execution& execution) {
   if (measurements.empty()) throw InputError("give a manifest, outputs of two-node benchmarks, or a trace");
-  const std::vector<Curve> curves = read_measurements(measurements, *machine.hardware(), execution.warn);
+  const std::vector<Curve> curves = read_measurements(measurements, *machine.resolve(), execution.warn);
   Validation result{begin_study(machine, execution), check_curves(machine, curves, seed, execution)};
   result.scenario.seed = seed;
   return result;

@@ -34,7 +34,7 @@ node:
   cache_bandwidth: !assumed 25 GB/s
 nic: !assumed {latency: 350 ns, message_rate: 150 M/s, host_bandwidth: 30 GB/s}
 gpu: !assumed {count: 4, peer_bandwidth: 100 GB/s, host_bandwidth: 25 GB/s, copy_latency: 8 us, nic_latency: 450 ns,
-               mapped_latency: 700 ns, mapped_bandwidth: 0.7 GB/s}
+               mapped_latency: 700 ns, mapped_bandwidth: 0.7 GB/s, teraflops: 312, memory: 64 GiB, memory_bandwidth: 1640 GB/s}
 mpi:
   library: !steps openmpi4-ucx
   nic: {count: !steps 2}  # UCX's default gives all of a node's ranks the same two ports

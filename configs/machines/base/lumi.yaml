@@ -16,7 +16,9 @@ topology:
 # Eight cores share 32 MiB, but few of them run ranks.
 node: {nics: !guide 4, cores: !assumed 64, numa_domains: !assumed 4, cache: !assumed 16 MiB, cache_bandwidth: !assumed 25 GB/s}
 gpu: {count: !olcf 8, twin_bandwidth: !olcf 200 GB/s, peer_bandwidth: !olcf 50 GB/s, host_bandwidth: !assumed 36 GB/s,
-      total_bandwidth: !assumed 40 GB/s}
+      total_bandwidth: !assumed 40 GB/s, link_bandwidth: !assumed 150 GB/s, architecture: !olcf cdna,
+      teraflops: !assumed 191.5, memory: !olcf 64 GiB, memory_bandwidth: !olcf 1600 GB/s}
+ccl: !assumed {pxn: false, ll128: {across: false}}
 mpi:
   nic: {policy: !assumed block}  # the library's default
   gpu: !assumed {ipc_overhead: 10 us, reduction_overhead: 25 us}

@@ -9,6 +9,9 @@ topology: !assumed
 node: {nics: !alcf 2, cores: !assumed 32, numa_domains: !assumed 4, cache: !assumed 4 MiB, cache_bandwidth: !assumed 25 GB/s}
 gpu:
   count: !alcf 4
+  teraflops: !alcf 312
+  memory: !alcf 40 GiB
+  memory_bandwidth: !assumed 1555 GB/s
   peer_bandwidth: !alcf 100 GB/s
   host_bandwidth: !assumed 25 GB/s
   behind_host: !assumed true
@@ -16,3 +19,4 @@ gpu:
 mpi:
   nic: {policy: !assumed block}
   gpu: {mapped_limit: !steps none, staged_collectives: !steps 4 KiB, ipc_overhead: !assumed 3 us, reduction_overhead: !assumed 100 us}
+ccl: {ll128: {across: !assumed false}}  # its NICs are behind the host, not on a PCIe switch of the GPU

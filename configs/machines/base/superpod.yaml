@@ -4,7 +4,7 @@ sources:
   quantum: NVIDIA's Quantum switches, with SHARP; InfiniBand's largest MTU and its headers
 topology: !superpod {kind: fat-tree, rail_optimised: true, down: [32, 32, 8], up: [32, 32], parallel: [1, 8]}
 routing: !assumed {algorithm: adaptive}
-links: {bandwidth: !superpod 400 Gb/s, latency: !assumed 50 ns}
+links: {latency: !assumed 50 ns}
 packet: !quantum {payload: 4096 B, overhead: 30 B}
 switch: !assumed {latency: 130 ns}
 offload: {kind: !quantum switch, hop_latency: !assumed 100 ns}
