@@ -17,6 +17,7 @@ Nics::Nics(const Context& context, Links& links, Trains& trains, EndpointControl
       links_(links),
       trains_(trains),
       slipped_(engine_.add_handler<&Nics::on_slipped>(this)),
+      due_(engine_.add_handler<&Nics::on_due>(this)),
       nics_(context.by_nic<Nic>()),
       turns_(context.by_nic<Chain<Flow>>(queues_)),
       control_packets_(context.by_nic<Chain<Waiting>>(context.machine.has_control_packets() ? 1 : 0)) {
@@ -49,6 +50,15 @@ std::uint8_t Nics::queue_for(const Packet& header) {
   candidates_.clear();
   routing_.list({probe, here, target, unused}, candidates_);
   return static_cast<std::uint8_t>(candidates_.front().port % queues_);
+}
+
+bool Nics::is_early(const Injection& injection) {
+  const Packet& header = injection.header;
+  if (header.opens_message) return false;
+  const Time due = due_at_.at(flow_key(injection));
+  if (due <= engine_.now()) return false;
+  engine_.post(due, nics_[header.source].unit, Tie(due_, header.source, header.destination));
+  return true;
 }
 
 bool Nics::admit(const Injection& injection, Bytes size) {
@@ -178,9 +188,10 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
     const Bytes size = next_size(injection);
     if (!links_.has_room(output, queue, size)) return false;
     const Slot turn = turns.pop(flows_);
-    flow.held = !admit(injection, size);
+    const bool waits = injection.pace != 0 && is_early(injection);
+    flow.held = waits || !admit(injection, size);
     if (flow.held) {
-      trains_.on_refusal();
+      if (!waits) trains_.on_refusal();
       continue;
     }
     observers_.notify<&PacketObserver::on_dequeue>(links_.port_of(output), size);
@@ -221,6 +232,12 @@ bool Nics::serve_queue(NicId id, Output& output, std::uint8_t queue) {
 [[gnu::always_inline]] inline bool Nics::send_packet(Nic& nic, Output& output, Injection& injection, Bytes size,
                                                      std::uint8_t queue) {
   output.load += links_.room_for(size);
+  if (injection.pace != 0) [[unlikely]] {
+    // It makes up for a wait behind other flows, but for no more than one turn.
+    const Time interval = links_.wire_time(output, size) * 12 / injection.pace;
+    Time& due = due_at_[flow_key(injection)];
+    due = (injection.header.opens_message ? engine_.now() : std::max(due, engine_.now() - interval)) + interval;
+  }
   Packet& sent = links_.transmit(output, injection.header, size, queue, Time());
   if (!count_sent(nic, output, injection, sent, output.busy_until)) return false;
   if (!injection.awaited) return true;

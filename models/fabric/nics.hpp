@@ -20,6 +20,8 @@ struct Injection {
   bool bulk = false;
   /// Its sender wants to hear when the last byte has left.
   bool awaited = false;
+  /// As in Message.
+  std::uint8_t pace = 0;
   TrainLimits train_limits{};
   /// Names it to its sender; `no_slot` for a datagram.
   Slot handle = no_slot;
@@ -142,6 +144,9 @@ class Nics : public Pinned {
     const std::int64_t length = trains_.next_length(injection.train_limits, injection.header.opens_message);
     return injection.bytes >= packet_.payload * length ? packet_.full() * length : packet_.all_on_wire(injection.bytes);
   }
+  /// Whether a paced message is ahead of its time. A timer then reopens its flow.
+  bool is_early(const Injection& injection);
+  void on_due(const Event& event) { on_reopening(event.tie.port(), event.tie.sequence()); }
   bool admit(const Injection& injection, Bytes size);
   /// Returns whether that was its last packet.
   bool send_packet(Nic& nic, Output& output, Injection& injection, Bytes size, std::uint8_t queue);
@@ -164,6 +169,7 @@ class Nics : public Pinned {
   Trains& trains_;
   LinkEvents events_;
   EventKind slipped_;
+  EventKind due_;
   Receiver message_receiver_;
   Receiver datagram_receiver_;
   std::function<void(Slot, Time)> last_packet_;
@@ -177,6 +183,8 @@ class Nics : public Pinned {
   Pool<Waiting> waiting_;
   Pool<Flow> flows_;
   HashMap<Slot> flow_of_;
+  /// By flow, when a paced message may send again.
+  HashMap<Time> due_at_;
   std::int64_t transmissions_ = 0;
   std::int64_t packets_ = 0;
   std::int64_t adaptive_packets_ = 0;

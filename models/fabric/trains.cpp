@@ -62,6 +62,7 @@ void TrainDemand::merge(const TrainDemand& other) {
   has_started = has_started || other.has_started;
   has_queued = has_queued || other.has_queued;
   is_stopped = is_stopped || other.is_stopped;
+  has_paced = has_paced || other.has_paced;
 }
 
 // Under back pressure, a buffer with room for fewer trains than packets would lose throughput. Congestion control keeps
@@ -99,7 +100,7 @@ void Trains::set_length(std::int64_t length) {
   length_ = length;
   interval_ = packet_time_ * std::max(2 * first_length, 4 * length);
   // Tiny messages delay a train a little.
-  short_wait_ = packet_time_ * (length + length / 2 + 2);
+  short_wait_ = packet_time_ * ((has_paced_ ? 5 : 1) * length + length / 2 + 2);
 }
 
 void Trains::count(TrainLimits limits, std::int64_t packets, int change) {
@@ -136,6 +137,7 @@ TrainLimits Trains::on_injection(NicId from, NicId to, std::int64_t packets, con
 
 void Trains::adjust(const TrainDemand& all, Time since) {
   since_ = since;
+  has_paced_ = all.has_paced;
   demand_.has_started = demand_.has_queued = false;
   is_calm_ = (is_calm_ || all.has_started) && !all.has_queued;
   has_ever_queued_ = has_ever_queued_ || all.has_queued;

@@ -31,6 +31,8 @@ struct TrainDemand {
   /// Something has waited in a switch for more than a train, or congestion control has held a source back.
   bool has_queued = false;
   bool is_stopped = false;
+  /// At any time so far.
+  bool has_paced = false;
 
   void merge(const TrainDemand& other);
 };
@@ -91,6 +93,9 @@ class Trains {
   /// A packet or a train leaves a switch after so long.
   void on_wait(Time wait) { demand_.has_queued = demand_.has_queued || wait > short_wait_; }
 
+  /// Paced flows that together fit a link still wait there for each other's trains, but no queue builds up.
+  void note_pacing() { demand_.has_paced = true; }
+
   /// From the next checkpoint on, the run has only packets.
   void stop() {
     demand_.is_stopped = true;
@@ -134,6 +139,7 @@ class Trains {
   /// Nothing has queued since the latest message started.
   bool is_calm_ = false;
   bool has_ever_queued_ = false;
+  bool has_paced_ = false;
   /// From one checkpoint to the next.
   Time interval_;
   Time short_wait_;

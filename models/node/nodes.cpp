@@ -47,6 +47,7 @@ void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelo
                    .stream = pack(from.rank, to.rank) | std::uint64_t{in_transport} << 56U,
                    .ordered = transfer.ordered,
                    .adaptive = transfer.adaptive,
+                   .pace = transfer.pace,
                    .envelope = envelope,
                    .client = in_transport,
                    .cross_traffic = !main_job_,

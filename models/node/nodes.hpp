@@ -30,6 +30,7 @@ struct Transfer {
   bool by_nic = false;
   /// As in Message.
   bool is_notice = false;
+  std::uint8_t pace = 0;
 };
 
 /// The nodes of one job, and all that a communication library sees of the hardware. It takes transfers and tasks.

@@ -93,6 +93,7 @@ void PacketTransport::inject(Slot slot) {
                       .leaves_partition = transit.leaves_partition};
   Trains& trains = fabric_.trains();
   if (!header.tiny && trains.are_enabled()) {
+    if (message.pace != 0) trains.note_pacing();
     transit.train_limits = trains.on_injection(message.from, message.to, packets, departure.path,
                                                fabric_.nics().backlog(message.from) + 1);
   } else if (message.is_notice || (trains.lets_bypass(departure.path) && !transit.departed)) {
@@ -102,6 +103,7 @@ void PacketTransport::inject(Slot slot) {
   fabric_.nics().inject({.header = header,
                          .bulk = !message.ordered,
                          .awaited = static_cast<bool>(transit.departed),
+                         .pace = message.pace,
                          .train_limits = transit.train_limits,
                          .handle = slot,
                          .bytes = message.bytes});

@@ -28,6 +28,8 @@ struct Message {
   bool ordered = true;
   /// Whether the routing may adapt, if it can.
   bool adaptive = true;
+  /// If not 0, models with packets hold it to so many twelfths of the NIC's link.
+  std::uint8_t pace = 0;
   Envelope envelope;
   /// Whose receiver gets the envelope; from `Transport::add_client`.
   std::uint8_t client = 0;

@@ -104,7 +104,7 @@ class KernelMaker {
     const Time proxy = profile_.proxy_overhead * (peers * channels_on_a_rail());
     const Time moving = slice_ / costs_.network_bandwidth;
     kernel_.latency += (costs_.network_latency + proxy) * hops;
-    kernel_.fill += (costs_.network_latency + proxy + moving + slice_ / costs_.bandwidth) * hops;
+    kernel_.fill += (costs_.network_latency + proxy + moving + slice_ / heads_ / costs_.bandwidth) * hops;
     kernel_.channel_time = std::max(kernel_.channel_time, (proxy + moving) * slices);
   }
 
@@ -217,7 +217,8 @@ class KernelMaker {
   /// The NVSwitches read each GPU's whole buffer for a reduction, and write it for a multicast. A head's share goes
   /// the other way, so an allreduce has that more.
   void nvls() {
-    cut(channel_bytes_, kibibytes(128) * std::min(each_, 8U), 4);
+    heads_ = std::min(each_, 8U);
+    cut(channel_bytes_, kibibytes(128) * heads_, 4);
     const bool is_allreduce = kind_ == Collective::allreduce;
     const Bytes data = is_allreduce ? bytes_ + bytes_ / each_ : bytes_;
     kernel_.latency = profile_.nvls_latency;
@@ -251,6 +252,27 @@ class KernelMaker {
         }
       }
     }
+    if (domains_ > 2) share_nics();
+  }
+
+  /// The busiest NIC serves a parent and two children in one tree, and a parent in the other.
+  void share_nics() {
+    const std::int64_t trees = std::min<std::int64_t>(channels_on_a_rail(), 2);
+    std::vector<CclFlow> merged;
+    for (CclFlow flow : kernel_.flows) {
+      if (flow.crosses_network()) flow.pace = trees == 2 ? 3 : 4;
+      // A NIC would send two messages for one peer in turn.
+      const auto twin = std::ranges::find_if(merged, [&](const CclFlow& other) {
+        return flow.crosses_network() && other.from_nic == flow.from_nic && other.to_nic == flow.to_nic;
+      });
+      if (twin == merged.end()) {
+        merged.push_back(flow);
+      } else {
+        twin->bytes += flow.bytes;
+        twin->pace += flow.pace;
+      }
+    }
+    kernel_.flows = std::move(merged);
   }
 
   void collnet() {
@@ -273,6 +295,8 @@ class KernelMaker {
   std::uint32_t each_;
   Bytes channel_bytes_;
   Bytes slice_;
+  /// Among so many GPUs of a domain, each of which takes its share across the network.
+  std::int64_t heads_ = 1;
   std::int64_t slices_ = 1;
   CclKernel kernel_;
 };

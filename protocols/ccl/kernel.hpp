@@ -21,6 +21,8 @@ struct CclFlow {
   float slice_share = 0;
   /// A slice crosses flows of every stage: in a tree, one for each level.
   std::uint8_t stage = 0;
+  /// As in Message. A pipeline's flows advance together, so each keeps to its share of a NIC that several use.
+  std::uint8_t pace = 0;
 
   [[nodiscard]] bool crosses_network() const { return from_nic != no_nic; }
 };

@@ -201,7 +201,8 @@ void KernelRunner::send(const Running& running, const CclFlow& flow) {
                     .to = nodes_.endpoint(flow.to, Device::gpu),
                     .bytes = bytes,
                     .ordered = false,
-                    .adaptive = launch.kernel->is_adaptive};
+                    .adaptive = launch.kernel->is_adaptive,
+                    .pace = flow.pace};
   transfer.from.nic = flow.from_nic;
   transfer.to.nic = flow.to_nic;
   Envelope envelope;
