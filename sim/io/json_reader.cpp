@@ -1,10 +1,18 @@
 #include "sim/io/json_reader.hpp"
 
+// RapidJSON 1.1.0 adds to a null pointer to see that its empty stack must grow, which would stop clang's sanitizer.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 #include <algorithm>
 #include <stdexcept>
+#include <utility>
 
 #include "sim/error.hpp"
 #include "sim/units/quantity.hpp"

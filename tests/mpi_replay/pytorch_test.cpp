@@ -1,5 +1,4 @@
 #include <gtest/gtest.h>
-#include <zlib.h>
 
 #include <protozero/buffer_string.hpp>
 #include <protozero/pbf_writer.hpp>
@@ -13,9 +12,8 @@ namespace {
 
 std::string gzipped(const std::string& text) {
   const Folder folder;
-  gzFile file = gzopen(folder.path("t.gz").c_str(), "wb");
-  gzwrite(file, text.data(), static_cast<unsigned>(text.size()));
-  gzclose(file);
+  folder.write("t", text);
+  shell(folder, "gzip -n t");
   return read_file(folder.path("t.gz"));
 }
 

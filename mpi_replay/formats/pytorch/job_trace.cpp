@@ -262,21 +262,26 @@ class JobTrace {
     if (is_unnamed && hides_groups(rows))
       fault = "the trace names no process groups, and its streams and times show that there were several";
     const std::size_t matched = fault.empty() ? rows.size() : 0;
-    // Without names, each stream stands for a group, so that its collectives need not wait for another's.
-    std::map<std::int64_t, std::pair<CommunicatorId, const Row*>> last_by_stream;
-    for (const Row& row : std::span(rows).first(matched)) {
-      const auto [last, is_first] = last_by_stream.try_emplace(is_unnamed ? row.front().call->stream : 0, id, &row);
-      auto& [communicator, earlier] = last->second;
-      if (is_first && last_by_stream.size() > 1) communicator = add_communicator(members);
-      for (std::size_t i = 0; !is_first && i < row.size(); ++i) keep_order((*earlier)[i], row[i]);
-      earlier = &row;
-      join_collective(communicator, row);
-    }
+    join_collectives(id, members, std::span(rows).first(matched), is_unnamed);
     if (is_unnamed && matched > 0)
       ++approximations_["The trace names no process groups, so every collective is taken to be on all the ranks."];
     if (fault.empty()) fault = "the members of its process group do not all record the same calls, with the same sizes";
     for (const auto& [rank, calls] : group.collectives) {
       for (const RankCall& member : std::span(calls).subspan(matched)) lose(member, fault);
+    }
+  }
+
+  /// Without names, each stream stands for a group, so that its collectives need not wait for another's.
+  void join_collectives(CommunicatorId id, const std::vector<RankId>& members, std::span<const Row> rows,
+                        bool by_stream) {
+    std::map<std::int64_t, std::pair<CommunicatorId, const Row*>> last_by_stream;
+    for (const Row& row : rows) {
+      const auto [last, is_first] = last_by_stream.try_emplace(by_stream ? row.front().call->stream : 0, id, &row);
+      auto& [communicator, earlier] = last->second;
+      if (is_first && last_by_stream.size() > 1) communicator = add_communicator(members);
+      for (std::size_t i = 0; !is_first && i < row.size(); ++i) keep_order((*earlier)[i], row[i]);
+      earlier = &row;
+      join_collective(communicator, row);
     }
   }
 
