@@ -167,11 +167,15 @@ TEST_F(TuneNccl, MoreChannelsComeWithTheirPrice) {
   EXPECT_EQ(json("run" + job + " --env-file job.sh")["time_s"], advice["best"]["time_s"]);
 }
 
-TEST_F(TuneNccl, FlowsAreTriedUnderEcmpBetweenNodes) {
-  const std::string machine = " --on gpus.yaml --set routing.algorithm=ecmp --set links.bandwidth=0.1GB/s";
-  const std::string job = " allgather:ranks=8,size=64KiB --ppn 1 --placement random" + machine;
+TEST_F(TuneNccl, MoreFlowsEvenOutEcmpBetweenNodes) {
+  // The links are so slow that only their collisions count.
+  const std::string machine =
+      " --on gpus.yaml --set routing.algorithm=ecmp --set links.bandwidth=0.1GB/s --env NCCL_PROTO=Simple";
+  const std::string job =
+      " allgather:ranks=32,size=64KiB --ppn 1 --placement random --set topology.down=[8,8] --set topology.up=[8]" +
+      machine;
   const Json advice = advise("thresholds" + job);
-  EXPECT_EQ(lacks(settings_tried(advice), {"NCCL_IB_QPS_PER_CONNECTION=4"}), "");
+  EXPECT_TRUE(advice["best"]["env"].contains("NCCL_IB_QPS_PER_CONNECTION")) << advice["rows"];
   EXPECT_EQ(json("run" + job + " --env-file job.sh")["time_s"], advice["best"]["time_s"]);
   EXPECT_EQ(settings_tried(advise("thresholds allgather:ranks=4" + machine)).find("QPS"), std::string::npos);
 }

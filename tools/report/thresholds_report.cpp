@@ -96,32 +96,41 @@ Json trial_figures(const TrialResult& result) {
           {"status", result.status_name()}};
 }
 
+Json point_row(const ThresholdPoint& point, const Library& library) {
+  Json row = json_joined({{"variable", point.knob.name},
+                          {"value", point.word.empty() ? Json(point.value) : Json()},
+                          {"limit_bytes", point.knob.is_size ? Json(point.limit) : Json()}},
+                         trial_figures(point.result));
+  if (library.ccl) row["setting"] = point.knob.name + "=" + point.text();
+  Json with = Json::object();
+  for (const auto& [name, size] : point.companions) with[name] = size;
+  row.update({{"remark", point.remark}, {"with", with}, {"more_buffers_bytes", point.more_buffers}});
+  return row;
+}
+
+/// Only MPI's messages have the columns for a limit and for memory.
+std::string points_text(const ThresholdAdvice& advice) {
+  Table table(advice.uses_mpi ? "lrrrrrl" : "lrrl");
+  const auto add_row = [&](const std::vector<std::string>& cells) {
+    table.row(advice.uses_mpi ? cells : std::vector{cells[0], cells[1], cells[3], cells[6]});
+  };
+  add_row({"", "value", "up to", "time", "unexpected", "more buffers", ""});
+  for (const ThresholdPoint& point : advice.points) {
+    const TrialResult& result = point.result;
+    add_row({point.knob.name, point.text(), point.knob.is_size ? show(std::max(point.limit, Bytes())) : "",
+             result.is_done() ? show(result.time) : std::string(result.status_name()),
+             result.is_done() ? show(result.unexpected) : "", point.more_buffers.zero() ? "" : show(point.more_buffers),
+             point.remark});
+  }
+  return table.text();
+}
+
 }  // namespace
 
 Report report_of(const ThresholdAdvice& advice) {
   const System& system = *advice.system;
   Json::array_t rows;
-  Table table(advice.uses_mpi ? "lrrrrrl" : "lrrl");
-  const auto add_row = [&](std::vector<std::string> cells) {
-    if (!advice.uses_mpi) cells = {cells[0], cells[1], cells[3], cells[6]};
-    table.row(cells);
-  };
-  add_row({"", "value", "up to", "time", "unexpected", "more buffers", ""});
-  for (const ThresholdPoint& point : advice.points) {
-    const auto& [knob, value, limit, result, remark, companions, more_buffers, word] = point;
-    Json row = json_joined({{"variable", knob.name},
-                            {"value", word.empty() ? Json(value) : Json()},
-                            {"limit_bytes", knob.is_size ? Json(limit) : Json()}},
-                           trial_figures(result));
-    if (system.library.ccl) row["setting"] = knob.name + "=" + point.text();
-    Json with = Json::object();
-    for (const auto& [name, size] : companions) with[name] = size;
-    row.update({{"remark", remark}, {"with", with}, {"more_buffers_bytes", more_buffers}});
-    rows.emplace_back(row);
-    add_row({knob.name, point.text(), knob.is_size ? show(std::max(limit, Bytes())) : "",
-             result.is_done() ? show(result.time) : std::string(result.status_name()),
-             result.is_done() ? show(result.unexpected) : "", more_buffers.zero() ? "" : show(more_buffers), remark});
-  }
+  for (const ThresholdPoint& point : advice.points) rows.push_back(point_row(point, system.library));
   std::array<Json, 2> by_kind{Json::object(), Json::object()};
   std::vector<std::string> lines;
   std::vector<std::string> verdict = thresholds_verdict(advice);
@@ -143,7 +152,7 @@ Report report_of(const ThresholdAdvice& advice) {
                  {"best", best},
                  {"memory_limit_bytes", advice.memory_limit},
                  {"rows", rows}},
-                rows.empty() ? "" : table.text()};
+                rows.empty() ? "" : points_text(advice)};
   name_subject(report, *advice.scenario.workload, system.machine.name, &advice.best);
   conclude(report, advice, verdict, lines);
   return report;
