@@ -29,7 +29,7 @@ void expect_burst_to_drain(const Machine& machine, Random& random) {
     for (int i = 0; i < 24; ++i) {
       const NicId to = i % 2 == 0 ? (from + shift) % wiring.nics() : random.below(wiring.nics());
       const Bytes bytes(random.below(4) == 0 ? random.below(100) : random.below(4000));
-      Message message{from, to, bytes, pack(from, to), true, random.below(5) != 0, {}};
+      Message message{from, to, bytes, pack(from, to), true, random.below(5) != 0, 0, {}};
       message.cross_traffic = two_classes && from % 2 == 0;
       message.envelope.put(Label{from, to, static_cast<std::uint32_t>(sent[pack(from, to)]++)});
       transport.send(message, {});
