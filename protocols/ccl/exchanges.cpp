@@ -13,8 +13,13 @@ constexpr Bytes ll_limit = kibibytes(16);
 
 class Exchange {
  public:
-  Exchange(const CclLayout& layout, std::uint32_t position)
-      : layout_(layout), profile_(layout.profile), position_(position), domain_(layout.domain_of(position)) {}
+  /// `has_mates` says whether other GPUs of its node can forward its data.
+  Exchange(const CclLayout& layout, std::uint32_t position, bool has_mates)
+      : layout_(layout),
+        profile_(layout.profile),
+        position_(position),
+        domain_(layout.domain_of(position)),
+        forwards_(profile_.pxn && has_mates) {}
 
   /// For the time of the kernel.
   void count(std::uint32_t peer, Bytes sent, Bytes received) {
@@ -101,8 +106,7 @@ class Exchange {
     const Wiring& wiring = layout_.machine.wiring();
     const RankSlot& own = layout_.slot_of(position_);
     const RankSlot& other = layout_.slot_of(peer);
-    // It can hand its data only to another member.
-    if (!profile_.pxn || layout_.domains.places_of(domain_).size == 1) return own.nic;
+    if (!forwards_) return own.nic;
     return wiring.first_nic(own.node) + (other.nic - wiring.first_nic(other.node)) % wiring.nics_of(own.node);
   }
 
@@ -110,6 +114,7 @@ class Exchange {
   const CclProfile& profile_;
   std::uint32_t position_;
   std::uint32_t domain_;
+  bool forwards_;
   Side within_;
   Side across_;
   /// What goes to another GPU's NIC.
@@ -128,7 +133,7 @@ std::pair<Bytes, Bytes> blocks_with(const CollectiveCall& call, std::uint32_t pe
 }  // namespace
 
 CclKernel ccl_exchange_kernel(const CclLayout& layout, const CollectiveCall& call, bool may_sample) {
-  Exchange exchange(layout, call.me);
+  Exchange exchange(layout, call.me, layout.domains.places_of(layout.domain_of(call.me)).size > 1);
   const bool is_alike = !is_rooted(call.kind) && call.sizes.empty() && layout.domains.is_balanced();
   for (std::uint32_t step = 1; step < call.size; ++step) {
     const auto [sent, received] = blocks_with(call, call.ahead(step));
@@ -140,7 +145,7 @@ CclKernel ccl_exchange_kernel(const CclLayout& layout, const CollectiveCall& cal
 }
 
 CclKernel ccl_send_kernel(const CclLayout& layout, Bytes bytes) {
-  Exchange exchange(layout, 0);
+  Exchange exchange(layout, 0, true);
   exchange.count(1, std::max(bytes, Bytes(1)), Bytes());
   exchange.send(1, bytes);
   return exchange.finish();

@@ -38,13 +38,13 @@ TEST_F(NcclTests, TheirSizesAreWholeBuffersAndTheirNamesMayStandInTheFileOrOnIt)
                                "# Collective test starting: reduce_scatter_perf\n" + output("reduce_scatter"));
   output_of("sed 's/^/ 0: /; s/$/\\r/' both.log > labelled.log");
   const Json checked = json("validate all_gather_perf.log both.log labelled.log --on gpus.yaml");
-  EXPECT_EQ(checked["points"], 5 * 7);
-  EXPECT_LT(checked["worst_error"], 0.001);
+  EXPECT_EQ(checked["error"]["points"], 5 * 7);
+  EXPECT_LT(checked["error"]["worst"], 0.001);
 }
 
 TEST_F(NcclTests, AFitFindsWhatWasChangedAndLeavesMpiAlone) {
   folder.write("all_reduce.log", output("allreduce", "--set ccl.nic_efficiency=50% --set ccl.kernel_overhead=30us"));
-  EXPECT_LT(json("calibrate all_reduce.log --on gpus.yaml -o fitted.yaml")["median_error"], 0.03);
+  EXPECT_LT(json("calibrate all_reduce.log --on gpus.yaml -o fitted.yaml")["error"]["median"], 0.03);
   const std::string fitted = output_of("cat fitted.yaml");
   EXPECT_EQ(lacks(fitted, {"ccl.nic_efficiency: !fitted ", "ccl.accuracy.of"}), "");
   EXPECT_EQ(fitted.find("\nmpi."), std::string::npos);

@@ -122,7 +122,7 @@ void fuzz_each(Input input) {
 }
 
 void fuzz_benchmark(const std::string& name, Input input) {
-  read_benchmark_file(saved(name, input), "", "", [](const std::string& /*warning*/) {});
+  read_benchmark_file(saved(name, input), "", {}, [](const std::string& /*warning*/) {});
 }
 
 void fuzz_placement(Input input) {

@@ -27,7 +27,6 @@ class TasksOnly final : public CommunicationLibrary {
   }
 
   [[nodiscard]] double collectives_share_done() const override { return 0; }
-  [[nodiscard]] const MessageStatistics& statistics() const override { return statistics_; }
   [[nodiscard]] QueuePeaks queue_peaks(RankId /*rank*/) const override { return {}; }
   [[nodiscard]] std::vector<Unfinished> unfinished() const override { return {}; }
   [[nodiscard]] std::vector<Unfinished> unreceived() const override { return {}; }
@@ -37,7 +36,6 @@ class TasksOnly final : public CommunicationLibrary {
   void call(RankId rank, Callback done) { executor_.run(rank, {done, nanoseconds(100)}); }
 
   Executor& executor_;
-  MessageStatistics statistics_;
 };
 
 TEST(Interpreter, RunsOverAnotherLibraryAndTellsObserversOfItsCalls) {

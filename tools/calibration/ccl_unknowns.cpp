@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <set>
+
 #include "protocols/ccl/profile.hpp"
 #include "tools/calibration/unknowns.hpp"
 
@@ -18,7 +20,7 @@ bool may_use_nvls(const Curve& curve) { return curve.within_nodes && !is_of_send
 
 }  // namespace
 
-std::vector<Unknown> ccl_unknowns(const System& base) {
+std::vector<Unknown> ccl_unknowns(const System& base, const std::vector<Curve>& curves) {
   const CclProfile& ccl = *base.library.ccl;
   const Evidence few{.most = kibibytes(256)};
   const Evidence many{.least = mebibytes(1)};
@@ -29,7 +31,6 @@ std::vector<Unknown> ccl_unknowns(const System& base) {
                            {"ccl.nic_efficiency", "%", 100, pipes_across, many, 0, 0, 1},
                            {"ccl.p2p.group_overhead", "ns", 3000, is_of_sends, few},
                            {"ccl.p2p.latency", "ns", 10'000, sends_across, few},
-                           {"ccl.p2p.peer_overhead", "ns", 2000, sends_across, few},
                            {"ccl.p2p.channel_bandwidth", "GB/s", 20, sends_across, many},
                            {"ccl.p2p.nic_efficiency", "%", 100, sends_across, many, 0, 0, 1}};
   for (std::size_t index = 0; index < ccl.protocols.size(); ++index) {
@@ -44,6 +45,13 @@ std::vector<Unknown> ccl_unknowns(const System& base) {
                 {key("network_latency"), "ns", nanos(costs.network_latency), pipes_across, sizes},
                 {key("network_bandwidth"), "GB/s", costs.network_bandwidth.bytes_per_s / 1e9, pipes_across, sizes}});
   }
+  // One count of peers cannot tell what each costs from the latency.
+  std::set<std::uint32_t> peers;
+  for (const Curve& curve : curves) {
+    if (sends_across(curve) && curve.points.begin()->first <= kibibytes(4))
+      peers.insert(curve.pattern == Pattern::collective ? curve.ranks - curve.ranks_per_node : 1);
+  }
+  if (peers.size() > 1) all.push_back({"ccl.p2p.peer_overhead", "ns", 2000, sends_across, few});
   if (ccl.nvls) {
     all.push_back({"ccl.nvls.latency", "ns", 20'000, may_use_nvls, many});
     all.push_back({"ccl.nvls.efficiency", "%", 100, may_use_nvls, many, 0, 0, 1});

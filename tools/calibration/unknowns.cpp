@@ -178,7 +178,7 @@ std::vector<Unknown> mpi_unknowns(const System& base, const std::vector<Curve>& 
 
 /// With those that lack a path.
 std::vector<Unknown> unknowns_shown(const System& base, const std::vector<Curve>& curves) {
-  std::vector<Unknown> all = base.library.ccl ? ccl_unknowns(base) : mpi_unknowns(base, curves);
+  std::vector<Unknown> all = base.library.ccl ? ccl_unknowns(base, curves) : mpi_unknowns(base, curves);
   std::erase_if(
       all, [&](const Unknown& unknown) { return is_held(base, unknown.key) || !is_shown(unknown, curves, any_curve); });
   return all;

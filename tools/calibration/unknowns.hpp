@@ -61,7 +61,7 @@ std::vector<Follower> followers_in(const System& base);
 bool is_held(const System& base, const std::string& key);
 
 /// All that describe NCCL or RCCL. The hardware is left as it is.
-std::vector<Unknown> ccl_unknowns(const System& base);
+std::vector<Unknown> ccl_unknowns(const System& base, const std::vector<Curve>& curves);
 /// Those that the curves bear on, and that are not held.
 std::vector<Unknown> unknowns_for(const System& base, const std::vector<Curve>& curves);
 /// Those that only a measurement of the other path is lacking for.
