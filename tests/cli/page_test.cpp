@@ -84,6 +84,18 @@ TEST_F(ReportPage, DrawsASweepWithAPointThatDeadlocks) {
   EXPECT_EQ(lacks(open("out/report.html", 1)["title"], {"sweep", "swap.txt"}), "");
 }
 
+TEST_F(ReportPage, DrawsATrainingStepAndASweepOfLayouts) {
+  const std::string job = " train:ranks=16,layers=4,hidden=512,sequence=256,pipeline=2 --on dgx-a100";
+  run("run" + job + " --out step");
+  const Json bars =
+      ask("step/report.html", R"(return {all: probe.series("A training step")[0].data.map((bar) => bar.value)};)");
+  double total_s = 0;
+  for (const Json& bar : bars["all"]) total_s += bar.get<double>();
+  EXPECT_NEAR(total_s, json("run" + job)["time_s"].get<double>(), 1e-9);
+  run("sweep" + job + " --vary tensor=1,2,3 --out layouts");
+  open("layouts/report.html", 2);
+}
+
 TEST_F(ReportPage, ItsFiguresAreThoseOfTheStoredResult) {
   const Json summary = json(jam + "--out out");
   const double time_s = summary["time_s"];

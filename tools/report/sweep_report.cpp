@@ -94,67 +94,79 @@ Json time_by_cause(const TrialResult& result) {
   return causes;
 }
 
-/// Adds to a point's row, and returns its cells.
-std::vector<std::string> add_training_columns(const SweepPoint& point, Json& row) {
-  const std::optional<TrainingPoint>& training = point.training;
-  const bool done = training && point.result.is_done();
-  row.update({{"mfu", done ? Json(training->mfu) : Json()},
-              {"exposed_s", done ? Json(training->exposed) : Json()},
-              {"memory_bytes", training ? Json(training->memory) : Json()},
-              {"fits", training ? Json(training->fits) : Json()}});
-  return {done ? percent(training->mfu) : "", done ? show(training->exposed) : "",
-          training ? show(training->memory) : ""};
+/// The columns that only some sweeps have.
+struct SweepColumns {
+  bool scales = false;
+  bool trains = false;
+};
+
+Json sweep_row(const std::vector<SweepAxis>& axes, const SweepPoint& point, SweepColumns has) {
+  const auto& [indices, result, cached, efficiency, training] = point;
+  Json settings = Json::object();
+  Json values = Json::object();
+  for (std::size_t axis = 0; axis < axes.size(); ++axis) {
+    const auto& [text, number, apply] = axes[axis].values[indices[axis]];
+    settings[axes[axis].name] = text;
+    values[axes[axis].name] = number ? Json(*number) : Json(text);
+  }
+  const bool done = result.is_done();
+  const auto if_done = [&](const Json& value) { return done ? value : Json(); };
+  Json row{{"settings", settings},
+           {"time_s", if_done(result.time)},
+           {"unexpected_bytes", if_done(result.unexpected)},
+           {"compute_share", if_done(result.computing())},
+           {"status", result.status_name()},
+           {"cached", cached},
+           {"why", result.why.substr(0, result.why.find('\n'))},
+           {"values", values}};
+  if (has.scales) row.update({{"efficiency", efficiency}, {"knee", false}, {"critical_path_s", time_by_cause(result)}});
+  if (!has.trains) return row;
+  const TrainingPoint figures = training.value_or(TrainingPoint());
+  row.update({{"mfu", if_done(figures.mfu)},
+              {"exposed_s", if_done(figures.exposed)},
+              {"memory_bytes", training ? Json(figures.memory) : Json()},
+              {"fits", training ? Json(figures.fits) : Json()}});
+  return row;
 }
 
-std::string time_cell(const SweepPoint& point) {
-  if (point.result.is_done()) return show(point.result.time);
-  return lacks_memory(point) ? "does not fit" : std::string(point.result.status_name());
+/// Those that follow the axes' values, with a remark at the end.
+std::vector<std::string> sweep_cells(const SweepPoint& point, SweepColumns has) {
+  const auto& [indices, result, cached, efficiency, training] = point;
+  if (lacks_memory(point)) return {"does not fit", "", "", show(training->memory)};
+  if (!result.is_done()) {
+    std::vector<std::string> cells{std::string(result.status_name())};
+    cells.resize(1 + (has.trains ? 3 : 0) + (has.scales || !has.trains ? 1 : 0));
+    cells.push_back(result.why.substr(0, result.why.find('\n')));
+    return cells;
+  }
+  std::vector<std::string> cells{show(result.time)};
+  if (training) cells.insert(cells.end(), {percent(training->mfu), show(training->exposed), show(training->memory)});
+  if (has.scales) {
+    cells.insert(cells.end(), {percent(efficiency.value_or(0)), main_causes(result) + (cached ? "; stored" : "")});
+    return cells;
+  }
+  if (!has.trains) cells.push_back(show(result.unexpected));
+  cells.emplace_back(cached ? "stored" : "");
+  return cells;
 }
 
 Report sweep_table(const std::vector<SweepAxis>& axes, const std::vector<SweepPoint>& points) {
-  Json::array_t rows;
-  const bool scales = std::ranges::any_of(points, [](const SweepPoint& point) { return point.efficiency.has_value(); });
-  const bool trains = std::ranges::any_of(points, [](const SweepPoint& point) { return point.training.has_value(); });
+  const SweepColumns has{
+      std::ranges::any_of(points, [](const SweepPoint& point) { return point.efficiency.has_value(); }),
+      std::ranges::any_of(points, [](const SweepPoint& point) { return point.training.has_value(); })};
   std::vector<std::string> cells;
   std::transform(axes.begin(), axes.end(), std::back_inserter(cells), [](const SweepAxis& axis) { return axis.name; });
   cells.emplace_back("time");
-  if (trains) cells.insert(cells.end(), {"MFU", "exposed", "memory"});
-  if (scales || !trains) cells.emplace_back(scales ? "efficiency" : "unexpected");
+  if (has.trains) cells.insert(cells.end(), {"MFU", "exposed", "memory"});
+  if (has.scales || !has.trains) cells.emplace_back(has.scales ? "efficiency" : "unexpected");
   Table table(std::string(axes.size(), 'l') + std::string(cells.size() - axes.size(), 'r') + "l");
   table.row(cells);
+  Json::array_t rows;
   for (const SweepPoint& point : points) {
-    const auto& [indices, result, cached, efficiency, training] = point;
+    rows.push_back(sweep_row(axes, point, has));
     cells.clear();
-    Json settings = Json::object();
-    Json values = Json::object();
-    for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-      const auto& [text, number, apply] = axes[axis].values[indices[axis]];
-      cells.push_back(text);
-      settings[axes[axis].name] = text;
-      values[axes[axis].name] = number ? Json(*number) : Json(text);
-    }
-    const bool done = result.is_done();
-    const std::string why = result.why.substr(0, result.why.find('\n'));
-    const auto if_done = [&](const Json& value) { return done ? value : Json(); };
-    rows.push_back({{"settings", settings},
-                    {"time_s", if_done(result.time)},
-                    {"unexpected_bytes", if_done(result.unexpected)},
-                    {"compute_share", if_done(result.computing())},
-                    {"status", result.status_name()},
-                    {"cached", cached},
-                    {"why", why},
-                    {"values", values}});
-    std::string figure = done ? show(result.unexpected) : "";
-    std::string remark = cached && done ? "stored" : why;
-    if (scales) {
-      rows.back().update({{"efficiency", efficiency}, {"knee", false}, {"critical_path_s", time_by_cause(result)}});
-      figure = efficiency ? percent(*efficiency) : "";
-      if (done) remark = main_causes(result) + (cached ? "; stored" : "");
-    }
-    cells.push_back(time_cell(point));
-    if (trains) std::ranges::move(add_training_columns(point, rows.back()), std::back_inserter(cells));
-    if (scales || !trains) cells.push_back(figure);
-    cells.push_back(lacks_memory(point) ? "" : remark);
+    for (std::size_t axis = 0; axis < axes.size(); ++axis) cells.push_back(axes[axis].values[point.values[axis]].label);
+    std::ranges::move(sweep_cells(point, has), std::back_inserter(cells));
     table.row(cells);
   }
   return {{{"rows", rows}}, table.text()};

@@ -1,6 +1,7 @@
 #include "mpi_replay/workloads/training/stage_program.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 
 #include "mpi_replay/workloads/training/call_writer.hpp"
@@ -40,9 +41,9 @@ std::vector<Bucket> buckets_of(const TrainingJob& job, std::span<const Block> bl
     bucket.request = next_request++;
     buckets.push_back(std::exchange(bucket, {}));
   };
-  for (auto block = blocks.rbegin(); block != blocks.rend(); ++block) {
-    Bucket& bucket = open.at(replicas_index(*block));
-    bucket = {&*block, bucket.parameters + block->parameters};
+  for (const Block& block : std::views::reverse(blocks)) {
+    Bucket& bucket = open.at(replicas_index(block));
+    bucket = {&block, bucket.parameters + block.parameters};
     if (bucket.parameters >= full) close(bucket);
   }
   for (Bucket& bucket : open) {
@@ -133,9 +134,9 @@ class PassWriter {
     }
     const Collective reduction =
         job_.sharding == Sharding::none ? Collective::allreduce : Collective::reduce_scatter_block;
-    for (auto block = module.rbegin(); block != module.rend(); ++block) {
-      backward(*block);
-      if (const Bucket* const bucket = bucket_from(*block))
+    for (const Block& block : std::views::reverse(module)) {
+      backward(block);
+      if (const Bucket* const bucket = bucket_from(block))
         out_.collective(reduction, bucket->group(), bucket->size(job_.gradient), bucket->request);
     }
     for_each_holder(module, [&](Partners group, RequestId index, double parameters) {
@@ -241,8 +242,8 @@ StageProgram::StageProgram(const TrainingJob& job, std::uint32_t stage) : micro_
     const std::vector<Bucket> buckets = buckets_of(job, blocks, next_request);
     // The weights that the last step updated are gathered during this one's first forward passes.
     const auto gathered = std::span(buckets).first(job.sharding == Sharding::optimizer ? buckets.size() : 0);
-    for (auto bucket = gathered.rbegin(); bucket != gathered.rend(); ++bucket)
-      opening.collective(Collective::allgather, bucket->group(), bucket->size(value_size), bucket->request);
+    for (const Bucket& bucket : std::views::reverse(gathered))
+      opening.collective(Collective::allgather, bucket.group(), bucket.size(value_size), bucket.request);
     const auto calls = [&](bool is_backward, std::span<const Bucket> own) {
       return PassWriter(job, stage, {is_backward, chunk}, own).write(blocks);
     };

@@ -200,6 +200,9 @@ std::unique_ptr<Workload> generate_training(const std::string& text, Settings& o
   for (const Parameter& option : options.declared()) info.options.push_back(option.key);
   info.scales_strongly = job.has_fixed_batch;
   info.needs_gpus = true;
+  info.approximations = {
+      "Computing follows from the GPU's peak and gpu.efficiency, which was checked only against large models on the "
+      "A100. Any range that is given covers only the communication."};
   return at_place(text, [&] { return std::make_unique<Training>(std::move(info), job); });
 }
 
