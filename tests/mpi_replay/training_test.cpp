@@ -7,6 +7,7 @@
 #include "mpi_replay/workloads/training/blocks.hpp"
 #include "mpi_replay/workloads/training/gpu_memory.hpp"
 #include "mpi_replay/workloads/training/training.hpp"
+#include "protocols/repeats/loops.hpp"
 #include "support/engines.hpp"
 #include "support/fixtures.hpp"
 
