@@ -145,11 +145,12 @@ std::shared_ptr<Topology> read_topology(Settings& settings) {
 }
 
 void warn_of_keys_for_no_link(Settings& settings, const std::vector<LinkSpec>& links) {
-  const std::array<std::array<const char*, 3>, 5> general_and_own{{{"links.bandwidth", "links.", ".bandwidth"},
+  const std::array<std::array<const char*, 3>, 6> general_and_own{{{"links.bandwidth", "links.", ".bandwidth"},
                                                                    {"links.latency", "links.", ".latency"},
                                                                    {"links.length", "links.", ".length"},
                                                                    {"cost.cable", "cost.cables.", ""},
-                                                                   {"cost.metre", "cost.cables.", ""}}};
+                                                                   {"cost.metre", "cost.cables.", ""},
+                                                                   {"cost.transceiver", "cost.transceivers.", ""}}};
   for (const auto& [general, before, after] : general_and_own) {
     std::vector<std::string> own;
     own.reserve(links.size());
@@ -202,8 +203,7 @@ Machine read_machine(Settings& settings) {
   machine.nic = read_nic(settings);
   machine.islands = islands_of(machine.wiring(), {});
   read_fabric_policies(settings, machine);
-  machine.prices = read_prices(settings, machine.links);
-  machine.watts = read_watts(settings, machine.links.size());
+  read_component_costs(settings, machine);
   machine.accuracy = read_accuracy(settings, "accuracy");
   warn_of_keys_for_no_link(settings, machine.links);
   return machine;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -259,6 +260,30 @@ struct PerComponent {
   std::vector<std::optional<double>> per_cable;
   /// Of prices; empty if the file names none.
   std::string currency{};
+  /// By class of switch, where that overrides `per_switch`.
+  std::map<std::string, double> per_switch_class{};
+  std::optional<double> per_node{};
+  /// By LinkClass, of one in a switch. That in a NIC is the same unless it has its own figure.
+  std::vector<std::optional<double>> per_transceiver{};
+  std::optional<double> per_nic_transceiver{};
+};
+
+/// How a class of link is built. It counts for the bill and the radix, and not for any time.
+struct Cabling {
+  /// So many links share a switch's port, with its transceiver.
+  std::uint32_t split = 1;
+  /// The share of the cables that have a transceiver at each end.
+  double optical = 0;
+};
+
+/// What it costs to keep a machine running. What the file does not give is missing.
+struct Upkeep {
+  std::optional<double> years;
+  /// The share of the purchase price that is paid each year.
+  std::optional<double> support;
+  std::optional<double> price_of_kwh;
+  /// What the site draws for each watt that the machine does.
+  double pue = 1;
 };
 
 /// How well a real machine has been predicted.
@@ -310,6 +335,9 @@ struct Machine {
   std::size_t default_class = 0;
   PerComponent prices;
   PerComponent watts;
+  /// By LinkClass.
+  std::vector<Cabling> cabling;
+  Upkeep upkeep;
   /// Nothing for a machine that is made up.
   std::optional<Accuracy> accuracy;
 

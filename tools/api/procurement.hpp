@@ -5,19 +5,47 @@
 /// What a machine is made of, and which to buy.
 namespace fabrisim {
 
+/// Like parts of a machine.
+struct BillLine {
+  /// node, nic, switch, cable, transceiver or nic-transceiver.
+  std::string item;
+  /// That of the switches or the links; empty for nodes and NICs.
+  std::string part_class;
+  std::int64_t count = 0;
+  /// Of one.
+  std::optional<double> price;
+  std::optional<double> watts;
+
+  [[nodiscard]] std::optional<double> cost() const {
+    return price ? std::optional(*price * static_cast<double>(count)) : std::nullopt;
+  }
+};
+
 /// What a machine is made of.
 struct Inventory {
-  /// By LinkClass.
+  /// By LinkClass. Each link of a split cable counts.
   std::vector<std::int64_t> cables;
   std::int64_t switch_links = 0;
   /// The most that one switch has cabled.
   std::uint32_t switch_ports = 0;
-  /// Missing unless every component has its figure.
+  /// The purchase price and the watts, with the nodes' where they have a figure. Missing unless every part of the
+  /// network has one.
   std::optional<double> cost;
   std::optional<double> power;
   std::map<std::string, std::int64_t> switches_by_class;
   /// Keys, by what their values rest on. An inherited or library value is also one of the first three.
   std::vector<std::string> sourced, assumed, unmarked, defaulted, inherited;
+  /// The nodes have a line only if they have a figure.
+  std::vector<BillLine> bill{};
+  /// `cost` without the nodes.
+  std::optional<double> network_cost{};
+  /// Over the whole lifetime.
+  std::optional<double> support_cost{};
+  std::optional<double> energy_cost{};
+  /// Purchase, support and energy. Missing unless the file gives all that it takes.
+  std::optional<double> lifetime_cost{};
+  /// The keys for want of which `cost` is missing, and those that `lifetime_cost` needs besides.
+  std::vector<std::string> cost_needs{}, lifetime_needs{};
 };
 
 /// With the figures that need a search of the wiring, which takes long on a large machine.

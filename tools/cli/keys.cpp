@@ -18,11 +18,12 @@ struct DeclaredKey {
   std::map<std::string, std::set<std::string>> helps;
 };
 
-/// Keys that repeat for each class of link, traffic class or collective stand once.
+/// Keys that repeat for each class of link or switch, traffic class or collective stand once.
 std::string family_of(const std::string& key) {
   const std::vector<std::string_view> words = split(key, ".");
   if (words.size() == 3 && words[0] == "links") return fmt::format("links.CLASS.{}", words[2]);
-  if (key.starts_with("cost.cables.")) return "cost.cables.CLASS";
+  if (words.size() == 3 && (words[0] == "cost" || words[0] == "power"))
+    return fmt::format("{}.{}.CLASS", words[0], words[1]);
   if (key.starts_with("traffic.classes.")) return fmt::format("traffic.classes.NAME.{}", words.back());
   if (key.starts_with("mpi.rules.") || key.starts_with("mpi.collectives.")) return fmt::format("mpi.{}.KIND", words[1]);
   return key;

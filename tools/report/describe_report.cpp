@@ -2,6 +2,7 @@
 #include "mpi_replay/scenario/system.hpp"
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
+#include "tools/report/bill_row.hpp"
 #include "tools/report/reports.hpp"
 #include "tools/report/table.hpp"
 #include "tools/studies/compare/compare.hpp"
@@ -31,6 +32,58 @@ void add_switch_classes(Report& report, const Description& description) {
   }
   report.data["switches_by_class"] = classes;
   if (classes.size() > 1) report.text += table.section("Switches");
+}
+
+void add_totals(Report& report, Table& table, const Description& description) {
+  const Settings& settings = description.system->settings;
+  const Machine& machine = description.system->machine;
+  const std::string& currency = machine.prices.currency;
+  const auto money = [&](const std::optional<double>& amount) { return show_money(amount.value_or(0), currency); };
+  report.data.update({{"currency", currency.empty() ? Json() : Json(currency)},
+                      {"network_cost", description.network_cost},
+                      {"support_cost", description.support_cost},
+                      {"energy_cost", description.energy_cost},
+                      {"lifetime_cost", description.lifetime_cost}});
+  if (description.cost) {
+    table.row({"Cost", money(description.cost) + (machine.prices.per_node
+                                                      ? ", of which the network is " + money(description.network_cost)
+                                                      : ", without the nodes")});
+  } else if (!settings.names_in("cost").empty()) {
+    table.row({"Cost", "missing: it needs " + join(description.cost_needs)});
+  }
+  if (description.power) {
+    table.row({"Power", fmt::format("{:.1f} kW, {} the nodes", *description.power / 1e3,
+                                    machine.watts.per_node ? "with" : "without")});
+  } else if (!settings.names_in("power").empty()) {
+    table.row({"Power", "missing: it needs the watts of switches and NICs"});
+  }
+  const Upkeep& upkeep = machine.upkeep;
+  if (description.lifetime_cost) {
+    table.row({"Lifetime", fmt::format("{} over {:g} years, with {} for support and {} for energy at a PUE of {:g}",
+                                       money(description.lifetime_cost), upkeep.years.value_or(0),
+                                       money(description.support_cost), money(description.energy_cost), upkeep.pue)});
+  } else if (upkeep.years || upkeep.support || upkeep.price_of_kwh || settings.values().contains("power.pue")) {
+    std::vector<std::string> needs = description.cost_needs;
+    needs.insert(needs.end(), description.lifetime_needs.begin(), description.lifetime_needs.end());
+    table.row({"Lifetime", "missing: it needs " + join(needs)});
+  }
+}
+
+void add_bill_lines(Report& report, const Description& description) {
+  Json::array_t rows;
+  Table table("llrrr");
+  table.row({"item", "class", "count", "each", "cost"});
+  bool has_prices = false;
+  for (const BillLine& line : description.bill) {
+    rows.push_back(bill_row(line));
+    has_prices = has_prices || line.price;
+    const std::int64_t cents = std::llround(100 * line.price.value_or(0));
+    table.row({line.item, line.part_class, with_commas(line.count),
+               line.price ? fmt::format("{}.{:02}", with_commas(cents / 100), cents % 100) : "missing",
+               line.price ? show_money(line.cost().value_or(0), description.system->machine.prices.currency) : ""});
+  }
+  report.data["bill"] = rows;
+  if (has_prices) report.text += table.section("Bill of materials");
 }
 
 void add_bases(Report& report, const Settings& settings, const Description& description) {
@@ -114,14 +167,12 @@ Report report_of(const Description& description) {
                fmt::format("{}, which no cable joins; distances are within them", with_commas(description.islands))});
   table.row({"Bisection",
              description.islands > 1 ? "0, as the fabric is in pieces" : show(description.bisection) + " each way"});
-  if (description.cost) table.row({"Cost", show_money(*description.cost, system.machine.prices.currency)});
-  if (!description.cost && !system.settings.names_in("cost").empty())
-    table.row({"Cost", "missing: it needs the prices of switches, NICs and cables"});
-  if (description.power) table.row({"Power", fmt::format("{:.1f} kW", *description.power / 1e3)});
+  add_totals(report, table, description);
   add_accuracy(report, table, system);
   report.text += table.text();
   add_link_classes(report, machine, description);
   add_switch_classes(report, description);
+  add_bill_lines(report, description);
   add_bases(report, system.settings, description);
   return report;
 }

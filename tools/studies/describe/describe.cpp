@@ -6,24 +6,10 @@
 #include "models/topology/min_cut.hpp"
 #include "models/topology/switch_graph.hpp"
 #include "sim/settings/settings_yaml.hpp"
+#include "tools/studies/describe/bill.hpp"
 #include "tools/studies/run_log.hpp"
 
 namespace fabrisim {
-
-namespace {
-
-std::optional<double> total_of(const PerComponent& each, const Wiring& wiring,
-                               const std::vector<std::int64_t>& cables) {
-  if (!each.per_switch || !each.per_nic) return std::nullopt;
-  double total = *each.per_switch * wiring.switches() + *each.per_nic * wiring.nics();
-  for (std::size_t i = 0; i < each.per_cable.size(); ++i) {
-    if (cables[i] > 0 && !each.per_cable[i]) return std::nullopt;
-    total += each.per_cable[i].value_or(0) * static_cast<double>(cables[i]);
-  }
-  return total;
-}
-
-}  // namespace
 
 Inventory inventory_of(const System& system) {
   const Machine& machine = system.machine;
@@ -35,15 +21,10 @@ Inventory inventory_of(const System& system) {
     ++inventory.cables[wiring.link_class(port)];
     inventory.switch_links += wiring.joins_switches(port) ? 1 : 0;
   }
-  for (SwitchId id = 0; id < wiring.switches(); ++id) {
-    ++inventory.switches_by_class[machine.topology->switch_class(id)];
-    std::uint32_t cabled = 0;
-    for (PortId port = wiring.first_port(id); port < wiring.first_port(id + 1); ++port)
-      cabled += wiring.peer(port) != no_port ? 1 : 0;
-    inventory.switch_ports = std::max(inventory.switch_ports, cabled);
-  }
-  inventory.cost = total_of(machine.prices, wiring, inventory.cables);
-  inventory.power = total_of(machine.watts, wiring, inventory.cables);
+  const PartCounts parts = count_parts(machine);
+  inventory.switches_by_class = parts.switches;
+  inventory.switch_ports = parts.most_ports;
+  add_bill(inventory, machine, parts);
 
   for (const auto& [key, setting] : system.settings.values()) {
     if (key == "name" || key == "about") continue;
