@@ -7,25 +7,24 @@ sources:
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
 ccl.accuracy.gpu: !checked true
-ccl.accuracy.high: !checked 1.47
+ccl.accuracy.high: !checked 1.48
 ccl.accuracy.low: !checked 0.712
 ccl.accuracy.median: !checked 0
 ccl.accuracy.nodes: !checked 2
 ccl.accuracy.of: !checked dgx-a100
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
-ccl.kernel_overhead: !fitted 9085 ns
+ccl.kernel_overhead: !fitted 9131 ns
 ccl.link_efficiency: !fitted 69.34%
-ccl.ll.bandwidth: !fitted 9.129 GB/s
-ccl.ll.latency: !fitted 844.6 ns
-ccl.ll.network_latency: !fitted 4750 ns
-ccl.ll128.latency: !fitted 3307 ns
-ccl.ll128.network_latency: !fitted 7194 ns
-ccl.nic_efficiency: !fitted 90.15%
-ccl.p2p.group_overhead: !fitted 4015 ns
-ccl.p2p.latency: !fitted 4.254e+04 ns
-ccl.p2p.nic_efficiency: !fitted 82.8%
-ccl.p2p.peer_overhead: !loose 380.3 ns
-ccl.proxy_overhead: !fitted 1624 ns
-ccl.simple.bandwidth: !fitted 14.05 GB/s
-ccl.simple.latency: !fitted 5493 ns
+ccl.ll.bandwidth: !fitted 9.111 GB/s
+ccl.ll.latency: !fitted 839.8 ns
+ccl.ll.network_latency: !fitted 4741 ns
+ccl.ll128.latency: !fitted 3303 ns
+ccl.ll128.network_latency: !fitted 7217 ns
+ccl.nic_efficiency: !fitted 90.22%
+ccl.p2p.group_overhead: !fitted 3985 ns
+ccl.p2p.latency: !fitted 2.981e+04 ns
+ccl.p2p.nic_efficiency: !fitted 82.18%
+ccl.proxy_overhead: !fitted 1620 ns
+ccl.simple.bandwidth: !fitted 13.97 GB/s
+ccl.simple.latency: !fitted 5465 ns

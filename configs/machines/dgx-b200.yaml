@@ -7,19 +7,20 @@ sources:
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
 ccl.accuracy.gpu: !checked true
-ccl.accuracy.high: !checked 1.43
-ccl.accuracy.low: !checked 0.71
+ccl.accuracy.high: !checked 1.45
+ccl.accuracy.low: !checked 0.727
 ccl.accuracy.median: !checked 0
 ccl.accuracy.nodes: !checked 1
 ccl.accuracy.of: !checked dgx-b200
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
-ccl.kernel_overhead: !fitted 1.094e+04 ns
-ccl.link_efficiency: !fitted 71.25%
-ccl.ll.bandwidth: !fitted 14.08 GB/s
-ccl.ll.latency: !fitted 921.6 ns
-ccl.ll128.bandwidth: !loose 6.966 GB/s
-ccl.ll128.latency: !loose 3220 ns
-ccl.nvls.efficiency: !fitted 54.62%
-ccl.nvls.latency: !fitted 3.75e+04 ns
-ccl.simple.bandwidth: !fitted 33.1 GB/s
+ccl.kernel_overhead: !fitted 8401 ns
+ccl.link_efficiency: !fitted 70.76%
+ccl.ll.latency: !fitted 1151 ns
+ccl.ll128.bandwidth: !loose 7.117 GB/s
+ccl.ll128.latency: !loose 3782 ns
+ccl.nvls.efficiency: !fitted 54.51%
+ccl.nvls.latency: !fitted 4.012e+04 ns
+ccl.p2p.group_overhead: !fitted 3137 ns
+ccl.simple.bandwidth: !fitted 34.13 GB/s
+ccl.simple.latency: !fitted 4670 ns

@@ -7,6 +7,7 @@ families: [UCX_, OMPI_, NCCL_]
 variables:
   NCCL_ALGO: {sets: ccl.algorithms, syntax: text}
   NCCL_PROTO: {sets: ccl.protocols, syntax: text}
+  NCCL_TUNER_PLUGIN: {sets: ccl.tuner_plugin, syntax: text}
   NCCL_TUNER_CONFIG_FILE: {sets: ccl.tuner_file, syntax: text}
   NCCL_MIN_NCHANNELS:
     {spelling: [NCCL_MIN_NCHANNELS, NCCL_MIN_NRINGS, NCCL_MIN_CTAS], sets: ccl.least_channels, syntax: c-number, least: 1, most: 64}

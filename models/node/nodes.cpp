@@ -1,5 +1,7 @@
 #include "models/node/nodes.hpp"
 
+#include "models/node/storage.hpp"
+
 namespace fabrisim {
 
 Nodes::Nodes(Context& context, Transport& transport, const Placement& placement, Options options)
@@ -7,6 +9,7 @@ Nodes::Nodes(Context& context, Transport& transport, const Placement& placement,
       transport_(transport),
       placement_(placement),
       main_job_(options.main_job),
+      storage_(options.storage),
       resources_(context, placement),
       cores_(context, placement, resources_, observers(), options.asynchronous_progress, options.seed),
       gpu_streams_(context.machine.gpu, cores_) {}
@@ -68,6 +71,18 @@ void Nodes::after_dma(Slot slot) {
   dma.path.extend_to(context_.engine.now(), Cause::nic);
   const Context::PathScope because(context_, dma.path);
   dma.done();
+}
+
+void Nodes::write(RankId rank, std::uint32_t stripe, Bytes bytes, Callback done) {
+  ++in_flight_;
+  storage_->write(placement_[rank].nic, stripe, bytes, !main_job_,
+                  Callback::to<&Nodes::after_write>(this, writes_.emplace(rank, done)));
+}
+
+void Nodes::after_write(Slot slot) {
+  --in_flight_;
+  const auto [rank, done] = writes_.take(slot);
+  cores_.run(rank, {done});
 }
 
 void Nodes::deliver_after(Client client, RankId rank, const Envelope& envelope, Time delay, Cause cause) {

@@ -15,6 +15,8 @@
 
 namespace fabrisim {
 
+class Storage;
+
 /// Bytes on their way from one endpoint to another, of the same node or not.
 struct Transfer {
   Endpoint from;
@@ -46,6 +48,8 @@ class Nodes : public Pinned {
     bool main_job = true;
     /// Of the cores' noise.
     std::uint64_t seed = 1;
+    /// Null unless some job writes.
+    Storage* storage = nullptr;
   };
   /// Names a protocol that sends and receives transfers.
   enum class Client : std::uint8_t {};
@@ -80,6 +84,9 @@ class Nodes : public Pinned {
   void start_dma(const Endpoint& at, bool reads, Bytes bytes, Callback done);
   /// A protocol's timer: hands the envelope back to the client on the rank's own node. It counts as in flight.
   void deliver_after(Client client, RankId rank, const Envelope& envelope, Time delay, Cause cause);
+
+  /// Writes one stripe of a file. `done` is called as a task of the rank's core.
+  void write(RankId rank, std::uint32_t stripe, Bytes bytes, Callback done);
 
   // Reductions and multicasts in the switches.
 
@@ -120,6 +127,7 @@ class Nodes : public Pinned {
   };
 
   void after_dma(Slot slot);
+  void after_write(Slot slot);
   [[nodiscard]] ClientState& state_of(Client client) { return *clients_[static_cast<std::size_t>(client)]; }
   void deliver_at(Client client, RankId rank, const Envelope& envelope, NodeResources::Arrival arrival);
 
@@ -127,6 +135,7 @@ class Nodes : public Pinned {
   Transport& transport_;
   const Placement& placement_;
   bool main_job_;
+  Storage* storage_;
   Observers nobody_;
   NodeResources resources_;
   Cores cores_;
@@ -136,6 +145,7 @@ class Nodes : public Pinned {
   std::vector<std::unique_ptr<ClientState>> clients_;
   Pool<LocalTransfer> local_;
   Pool<Dma> dmas_;
+  Pool<std::pair<RankId, Callback>> writes_;
   std::int64_t in_flight_ = 0;
 };
 

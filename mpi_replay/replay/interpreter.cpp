@@ -10,6 +10,7 @@ Interpreter::Interpreter(const Context& context, const Workload& workload, Nodes
     : context_(context),
       workload_(workload.info()),
       observers_(nodes.observers()),
+      nodes_(nodes),
       cores_(nodes.cores()),
       gpu_streams_(nodes.gpu_streams()),
       library_(library),
@@ -230,6 +231,7 @@ void Interpreter::call_library(RankId rank, const Operation& operation) {
     case OpKind::receive:
       library_.receive({rank, operation.peer, context_id, operation.tag}, operation.buffer, done);
       break;
+    case OpKind::write: nodes_.write(rank, operation.peer, operation.bytes, done); break;
     case OpKind::probe: library_.probe({rank, operation.peer, context_id, operation.tag}, done); break;
     case OpKind::one_sided:
       library_.one_sided({operation.rma, rank, operation.peer, static_cast<std::uint32_t>(operation.tag),

@@ -117,6 +117,7 @@ class Interpreter : public Pinned {
   const Context& context_;
   const WorkloadInfo& workload_;
   const Observers& observers_;
+  Nodes& nodes_;
   Cores& cores_;
   const GpuStreams& gpu_streams_;
   CommunicationLibrary& library_;

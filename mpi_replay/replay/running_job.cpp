@@ -45,12 +45,12 @@ void JobOutcome::merge(const JobOutcome& partition) {
   }
 }
 
-RunningJob::RunningJob(Context& context, Transport& transport, const Plan& plan)
+RunningJob::RunningJob(Context& context, Transport& transport, Storage* storage, const Plan& plan)
     : workload_(plan.workload.info()),
       nodes_(context, transport, plan.placement,
              {.asynchronous_progress = plan.library.asynchronous,
               .main_job = plan.is_main_job(),
-              .seed = plan.variation.seed}),
+              .seed = plan.variation.seed, .storage = storage}),
       counter_(nodes_.observers()),
       repeats_(plan.skips_repeats ? std::make_unique<Repeats>(context, nodes_.cores()) : nullptr),
       library_(library_for(plan, context, nodes_, counter_, repeats_.get())),

@@ -66,7 +66,7 @@ class RunningJob : public Pinned {
     [[nodiscard]] bool is_main_job() const { return at_end != Interpreter::AtEnd::repeat; }
   };
 
-  RunningJob(Context& context, Transport& transport, const Plan& plan);
+  RunningJob(Context& context, Transport& transport, Storage* storage, const Plan& plan);
 
   [[nodiscard]] Activity activity() const;
   [[nodiscard]] double share_done() const { return interpreter_.share_done(); }

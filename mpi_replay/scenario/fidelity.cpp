@@ -20,7 +20,7 @@ void refuse_if_incomplete(const WorkloadInfo& workload) {
   }
   throw InputError(
       "{}: the traffic of these calls cannot be replayed, so the result would be wrong:{}\nRecord it "
-      "again with a tracer that covers them, or pass --allow-incomplete to keep their recorded times.",
+      "again, with all ranks and a tracer that covers them, or pass --allow-incomplete to keep their recorded times.",
       workload.name, list);
 }
 
@@ -66,6 +66,8 @@ bool keeps_recorded_nodes(const WorkloadInfo& workload, const Placement& placeme
 
 void require_replayable(const PlacedScenario& placed) {
   refuse_without_gpus(placed);
+  if (placed.uses_storage() && placed.system->storage.nodes == 0)
+    throw InputError("{} has no storage nodes to write to; set storage.nodes and storage.bandwidth", placed.machine().name);
   if (!has_packets(placed.machine().model) && (placed.others.background_load > 0 || placed.others.classes))
     throw InputError("--background and traffic classes need --model packet");
   if (!placed.scenario.allow_incomplete) {
@@ -79,6 +81,7 @@ std::vector<std::string> approximations_of(const PlacedScenario& placed, const J
   std::vector<std::string> sentences = lacking_in(placed.workload().info());
   for (const std::string& sentence : left_out_by_model(placed.machine())) sentences.push_back(sentence);
   sentences.insert(sentences.end(), job.approximations.begin(), job.approximations.end());
+  sentences.insert(sentences.end(), placed.others.remarks.begin(), placed.others.remarks.end());
   if (background_is_local(placed))
     sentences.emplace_back(
         "Only the background traffic to and from the jobs' groups is simulated, so other links show too little of it; "

@@ -14,8 +14,9 @@ Partition::Partition(Context& its_context, const PlacedScenario& placed, const L
   if (execution.traced_message)
     context.observers.add(tracer.emplace(context, *execution.traced_message, placed.placement()));
   network = make_network(context, scenario.seed, {others.any(), others.classes});
+  if (placed.uses_storage()) storage = std::make_unique<Storage>(context, *network.transport, placed.system->storage);
   const auto add = [&](const RunningJob::Plan& plan) {
-    jobs.push_back(std::make_unique<RunningJob>(context, *network.transport, plan));
+    jobs.push_back(std::make_unique<RunningJob>(context, *network.transport, storage.get(), plan));
   };
   const Interpreter::Variation variation{scenario.compute_scale, scenario.buffers == Buffers::gpu, scenario.jitter,
                                          scenario.seed, scenario.rank_compute_scales};

@@ -22,6 +22,7 @@ struct Partition {
   std::unique_ptr<DetailObservers> details;
   std::optional<MessageTracer> tracer;
   Network network;
+  std::unique_ptr<Storage> storage;
   /// The main job, then its neighbours.
   std::vector<std::unique_ptr<RunningJob>> jobs;
   std::optional<SyntheticTraffic> background;

@@ -1,11 +1,13 @@
 #include "mpi_replay/scenario/placed_scenario.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "models/machine/reach.hpp"
 #include "models/placement/allocation.hpp"
 #include "models/topology/torus_partition.hpp"
-#include "mpi_replay/workloads/copies.hpp"
+#include "mpi_replay/scenario/job_mix.hpp"
+#include "mpi_replay/workloads/side_by_side.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 
@@ -40,7 +42,7 @@ std::optional<std::array<TrafficClass, 2>> traffic_classes_of(const Scenario& sc
 /// The machine cut down to the partition that it would give the job; null if it gives none.
 std::shared_ptr<const System> partition_for(const Scenario& scenario, const System& whole, const JobChoice& choice) {
   // A job that shares the machine, or names its nodes, is not alone in a partition.
-  const bool is_alone = scenario.neighbours.empty() && scenario.background == 0 && lower(choice.allocation) == "first";
+  const bool is_alone = scenario.neighbours.empty() && scenario.background == 0 && !scenario.jobs && lower(choice.allocation) == "first";
   if (!scenario.keeps_partitions && !is_alone) return nullptr;
   const std::string shape =
       partition_for_job(whole.settings, nodes_needed(whole.machine, scenario.workload->info(), choice));
@@ -48,14 +50,19 @@ std::shared_ptr<const System> partition_for(const Scenario& scenario, const Syst
   return MachineConfig(scenario.machine).assign("topology.partition=" + shape).resolve();
 }
 
-OtherTraffic place_others(const PlacedScenario& placed) {
+std::vector<NodeId> storage_nodes(const System& system) {
+  std::vector<NodeId> nodes(system.storage.nodes);
+  std::iota(nodes.begin(), nodes.end(), system.machine.wiring().nodes() - system.storage.nodes);
+  return nodes;
+}
+
+OtherTraffic place_neighbours(const PlacedScenario& placed, std::vector<NodeId>& taken) {
   const Scenario& scenario = placed.scenario;
   const Machine& machine = placed.machine();
   OtherTraffic others{std::vector<PlacedNeighbour>(scenario.neighbours.size()),
                       {},
                       scenario.background,
                       traffic_classes_of(scenario, machine)};
-  std::vector<NodeId> taken = placed.job.nodes;
   const bool is_ccl = placed.library().ccl != nullptr;
   // Neighbours that name their nodes choose first.
   for (const bool named : {true, false}) {
@@ -74,24 +81,21 @@ OtherTraffic place_others(const PlacedScenario& placed) {
       }
     }
   }
-  if (scenario.background > 0) {
-    others.background_nodes = free_nodes(machine, taken);
-    if (others.background_nodes.size() < 2) throw InputError("--background needs two nodes that no job uses");
-    require_joined(machine, others.background_nodes);
-  }
   return others;
 }
 
+void add_background(PlacedScenario& placed, std::vector<NodeId>& taken) {
+  std::vector<NodeId>& nodes = placed.others.background_nodes = free_nodes(placed.machine(), taken);
+  if (nodes.size() < 2) throw InputError("--background needs two nodes that no job uses");
+  require_joined(placed.machine(), nodes);
+  taken.insert(taken.end(), nodes.begin(), nodes.end());
+}
+
 /// All the copies run as one neighbour, each with the main job's placement on random nodes that are still free.
-void add_copies(PlacedScenario& placed) {
+void add_copies(PlacedScenario& placed, std::span<const NodeId> taken) {
   const Scenario& scenario = placed.scenario;
   const Job& job = placed.job;
   const std::uint32_t ranks = placed.workload().info().ranks;
-  std::vector<NodeId> taken = job.nodes;
-  taken.insert(taken.end(), placed.others.background_nodes.begin(), placed.others.background_nodes.end());
-  for (const PlacedNeighbour& neighbour : placed.others.neighbours) {
-    for (const RankSlot slot : neighbour.placement) taken.push_back(slot.node);
-  }
   std::vector<NodeId> free = free_nodes(placed.machine(), taken);
   const std::size_t each = job.nodes.size();
   const auto copies = static_cast<std::uint32_t>(
@@ -106,12 +110,18 @@ void add_copies(PlacedScenario& placed) {
       node_of.push_back(own[std::lower_bound(job.nodes.begin(), job.nodes.end(), slot.node) - job.nodes.begin()]);
   }
   require_joined(placed.machine(), node_of);
-  placed.others.neighbours.push_back({copies_of(placed.workload(), copies),
+  placed.others.neighbours.push_back({side_by_side(fmt::format("{} copies of {}", copies, placed.workload().info().name), std::vector<JobAmongOthers>(copies, {scenario.workload})),
                                       assign_slots(placed.machine(), node_of, placed.library().nics),
                                       scenario.compute_scale, scenario.buffers == Buffers::gpu});
 }
 
 }  // namespace
+
+bool PlacedScenario::uses_storage() const {
+  return workload().info().needs_storage || std::ranges::any_of(others.neighbours, [](const PlacedNeighbour& neighbour) {
+    return neighbour.workload->info().needs_storage;
+  });
+}
 
 std::string placement_of(const Scenario& scenario, const System& system) {
   const Library& library = system.library;
@@ -143,7 +153,9 @@ PlacedScenario place(const Scenario& scenario) {
   if (on_gpus) placed.scenario.buffers = Buffers::gpu;
   const JobLayout& layout = scenario.layout;
   const WorkloadInfo& workload = scenario.workload->info();
-  bool has_copies = scenario.copies > 0;
+  bool is_shared = true;
+  std::optional<Moment> moment;
+  std::vector<NodeId> taken = storage_nodes(*placed.system);
   if (layout.slots.empty()) {
     JobChoice choice{layout.ranks_per_node,
                      placement_of(scenario, *placed.system),
@@ -155,14 +167,22 @@ PlacedScenario place(const Scenario& scenario) {
     if (auto partition = partition_for(scenario, *placed.system, choice)) {
       placed.system = std::move(partition);
       if (scenario.keeps_partitions) choice.allocation = "first";
-      has_copies = has_copies && !scenario.keeps_partitions;
+      is_shared = !scenario.keeps_partitions;
+      taken = storage_nodes(*placed.system);
     }
-    placed.job = place_job(placed.machine(), workload, choice);
+    const std::uint32_t needed = nodes_needed(placed.machine(), workload, choice);
+    if (scenario.jobs && is_shared && lower(choice.allocation) == "first" &&
+        needed + taken.size() <= placed.machine().wiring().nodes())
+      moment = moment_of(placed, needed, taken);
+    placed.job = place_job(placed.machine(), workload, choice, moment ? free_nodes(placed.machine(), moment->own) : taken);
   } else {
-    placed.job = job_in_slots(placed.machine(), workload, layout.slots);
+    placed.job = job_in_slots(placed.machine(), workload, layout.slots, taken);
   }
-  placed.others = place_others(placed);
-  if (has_copies) add_copies(placed);
+  taken.insert(taken.end(), placed.job.nodes.begin(), placed.job.nodes.end());
+  placed.others = place_neighbours(placed, taken);
+  if (scenario.jobs && is_shared) add_job_mix(placed, moment ? *moment : moment_of(placed, 0, taken), taken);
+  if (scenario.background > 0) add_background(placed, taken);
+  if (scenario.copies > 0 && is_shared) add_copies(placed, taken);
   return placed;
 }
 

@@ -11,6 +11,8 @@ struct PlacedNeighbour {
   Placement placement;
   double compute_scale = 1;
   bool buffers_on_gpu = false;
+  /// If it stands for the jobs of a JobMix: the name and the ranks of each, in order.
+  std::vector<std::pair<std::string, std::uint32_t>> jobs{};
 };
 
 /// What else runs on the machine, for as long as the main job lasts.
@@ -21,6 +23,9 @@ struct OtherTraffic {
   double background_load = 0;
   /// The main job's traffic class and the others', if they differ.
   std::optional<std::array<TrafficClass, 2>> classes;
+  /// The nodes of a JobMix's jobs, with those that send nothing, and sentences on what the mix lacks.
+  std::uint32_t mix_nodes = 0;
+  std::vector<std::string> remarks{};
 
   [[nodiscard]] bool any() const { return !neighbours.empty() || background_load > 0; }
 };
@@ -37,6 +42,7 @@ struct PlacedScenario {
   [[nodiscard]] const Library& library() const { return system->library; }
   [[nodiscard]] const Workload& workload() const { return *scenario.workload; }
   [[nodiscard]] const Placement& placement() const { return job.placement; }
+  [[nodiscard]] bool uses_storage() const;
 };
 
 /// Throws InputError if the scenario is not valid, or its jobs do not fit the machine.

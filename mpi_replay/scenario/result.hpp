@@ -24,7 +24,12 @@ struct NeighbourResult {
   std::int64_t passes = 0;
   /// The mean time of those; 0 if there was none.
   Time pass_time;
+  /// Empty for a job of a JobMix.
   TimeHistogram latency;
+  std::string workload{};
+  std::uint32_t ranks = 0;
+  std::uint32_t nodes = 0;
+  bool is_of_mix = false;
 };
 
 struct BackgroundResult {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 namespace fabrisim {
 
 class TemporaryFolder;
+struct JobLog;
 
 /// Where a job's ranks go.
 struct JobLayout {
@@ -36,6 +38,26 @@ struct Neighbour {
   std::string allocation = "first";
   /// If given, each rank's node and NIC, in place of that.
   Placement slots{};
+};
+
+/// A log in the Standard Workload Format, or the output of `sacct -P`.
+std::shared_ptr<const JobLog> load_job_log(const std::string& path);
+
+/// A centre's other jobs, which fill the machine as its scheduler would. The scenario's seed chooses the moment.
+struct JobMix {
+  struct Entry {
+    /// A generator or a model file takes each job's size. A trace is run in as many copies as fit.
+    std::shared_ptr<const Workload> workload;
+    /// Of the node-hours.
+    double share = 1;
+    std::uint32_t ranks_per_node = 1;
+    double compute_scale = 1;
+  };
+  /// Null for the usual sizes, and empty for the usual workloads.
+  std::shared_ptr<const JobLog> log{};
+  std::vector<Entry> workloads{};
+  /// They hold their nodes, but send nothing.
+  bool is_quiet = false;
 };
 
 /// Where the main job's buffers are. `unstated` leaves that to the workload.
@@ -68,6 +90,8 @@ struct Scenario {
   bool keeps_partitions = false;
   /// By rank, a further factor on its compute times.
   std::vector<double> rank_compute_scales{};
+  /// With these, the allocation `first` is the scheduler's choice.
+  std::optional<JobMix> jobs{};
 };
 
 }  // namespace fabrisim

@@ -21,12 +21,22 @@ std::uint64_t digest_of(const Result& result) {
   return digest;
 }
 
-NeighbourResult as_neighbour(const JobOutcome& job) {
+/// The jobs of a mix share one count of latencies, so they get none.
+void add_neighbour(Result& result, const PlacedNeighbour& neighbour, const JobOutcome& outcome) {
   const auto behind = [](const RankTimes& a, const RankTimes& b) {
     return std::pair(a.passes, b.end) < std::pair(b.passes, a.end);
   };
-  const RankTimes& slowest = *std::min_element(job.times.begin(), job.times.end(), behind);
-  return {slowest.passes, slowest.end / std::max<std::int64_t>(slowest.passes, 1), job.messages.latency};
+  const WorkloadInfo& whole = neighbour.workload->info();
+  std::size_t first = 0;
+  for (const auto& [name, ranks] : neighbour.jobs.empty() ? std::vector{std::pair(whole.name, whole.ranks)} : neighbour.jobs) {
+    const RankTimes& slowest = *std::ranges::min_element(std::span(outcome.times).subspan(first, ranks), behind);
+    std::set<NodeId> nodes;
+    for (const RankSlot slot : std::span(neighbour.placement).subspan(first, ranks)) nodes.insert(slot.node);
+    result.neighbours.push_back({slowest.passes, slowest.end / std::max<std::int64_t>(slowest.passes, 1),
+                                 neighbour.jobs.empty() ? outcome.messages.latency : TimeHistogram(), name, ranks,
+                                 static_cast<std::uint32_t>(nodes.size()), !neighbour.jobs.empty()});
+    first += ranks;
+  }
 }
 
 std::vector<NodeId> busy_nodes(const PlacedScenario& placed) {
@@ -115,7 +125,7 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
                 std::move(totals.network),
                 summarise_unreceived(job.unreceived, placed),
                 approximations_of(placed, job, hybrid.shortcuts())};
-  for (std::size_t i = 1; i <= others.neighbours.size(); ++i) result.neighbours.push_back(as_neighbour(outcome_of(i)));
+  for (std::size_t i = 1; i <= others.neighbours.size(); ++i) add_neighbour(result, others.neighbours[i - 1], outcome_of(i));
   if (others.background_load > 0) {
     const TrafficCounts counts =
         run.merged(partitions, [](const Partition& partition) { return partition.background->counts(); });

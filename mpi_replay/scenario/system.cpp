@@ -94,6 +94,15 @@ void warn_of_missing_hardware(const std::vector<UsedVariable>& used, Settings& s
   }
 }
 
+StorageSpec read_storage(Settings& settings, std::uint32_t nodes) {
+  const Parameter count{"storage.nodes", "", "so many of the last nodes are file servers, and run no jobs"};
+  const Parameter bandwidth{"storage.bandwidth", "", "at which each of them writes"};
+  const Parameter buffers{"storage.buffers", "32", "how many writes each fetches or holds at a time"};
+  for (const Parameter& key : {count, bandwidth, buffers}) settings.has(key);
+  if (settings.names_in("storage").empty()) return {};
+  return {settings.count(count, {0, nodes - 1}), settings.bandwidth(bandwidth), settings.count(buffers, {1, 1'000'000})};
+}
+
 /// A machine with GPUs may describe NCCL, whichever library it runs.
 void add_ccl(Settings& settings, Machine& machine, Library& library) {
   const Parameter kind{"mpi.kind", "", "`ccl` is NCCL or RCCL, which the `ccl` section describes", {"mpi", "ccl"}};
@@ -160,6 +169,7 @@ System build_system(const SystemSources& sources) {
   settings.has({"about", "", "a line of help for `fabrisim list`"});
   Library library = read_library(settings, machine);
   add_ccl(settings, machine, library);
+  const StorageSpec storage = read_storage(settings, machine.wiring().nodes());
   for (const char* const prefix : {"links.", "node.nics"}) settings.drop_left_behind(prefix, "topology.kind");
   if (settings.values().contains("node.nics") && !settings.is_declared("node.nics"))
     settings.refuse("node.nics", "the site's file gives each node's NICs; remove this key");
@@ -173,6 +183,7 @@ System build_system(const SystemSources& sources) {
   for (const auto& [name, variable] : variables.all()) system.known_variables.push_back(variable);
   system.constraints = variables.constraints();
   system.variable_sizes = std::move(sizes);
+  system.storage = storage;
   system.job_folder = sources.job_folder;
   return system;
 }

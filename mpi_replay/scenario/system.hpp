@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/node/storage.hpp"
 #include "mpi_replay/scenario/catalog.hpp"
 #include "mpi_replay/scenario/machine_config.hpp"
 #include "mpi_replay/scenario/scenario.hpp"
@@ -41,6 +42,7 @@ struct System {
   std::filesystem::path job_folder{};
   /// What it was resolved from.
   MachineConfig config{};
+  StorageSpec storage{};
 };
 
 /// Whether a job's buffers are on GPUs: as its scenario says, or because its library knows no others.

@@ -60,6 +60,8 @@ enum class OpKind : std::uint8_t {
   concurrent_work,
   /// The same for the picoseconds of a `recorded` call.
   concurrent_recorded,
+  /// Writes `bytes` to the storage nodes, as the stripe number `peer` of a file.
+  write,
 };
 
 constexpr bool is_concurrent(OpKind kind) {

@@ -72,6 +72,7 @@ struct WorkloadInfo {
   bool has_threads = false;
   /// Its operations use GPUs, so it cannot run on a machine without any.
   bool needs_gpus = false;
+  bool needs_storage = false;
 
   // These are filled for traces only.
   /// `Operation::commutes` was recorded for every reduction, and not assumed.

@@ -13,7 +13,7 @@
 namespace fabrisim {
 
 // Each is in a file of its own, which nothing else has to know of.
-GeneratorFunction generate_nwchem, generate_genome, generate_ns3;
+GeneratorFunction generate_nwchem, generate_genome, generate_ns3, generate_checkpoint;
 void generate_halo(Settings& options, Skeleton& skeleton, std::size_t dimensions);
 void generate_collective(Settings& options, Skeleton& skeleton, Collective kind);
 
@@ -33,7 +33,8 @@ std::vector<Generator> built_in_generators() {
   all.insert(all.end(),
              {{"nwchem", "takes a task from a shared counter, gets two tiles, and accumulates one", generate_nwchem},
               {"genome", "batches of small queries to random ranks, as in genome assembly", generate_genome},
-              {"ns3", "irregular sends, then an allreduce to agree on the time", generate_ns3}});
+              {"ns3", "irregular sends, then an allreduce to agree on the time", generate_ns3},
+{"checkpoint", "each rank writes a file to the storage nodes", generate_checkpoint}});
   all.push_back({.name = "train",
                  .help = "a transformer's training step on GPUs; the ranks follow from tensor, pipeline and data",
                  .make = {},

@@ -125,6 +125,11 @@ void MpiRank::flush_local_all() const {
   queue_->release_one_sided_requests();
 }
 
+MpiRequest MpiRank::iwrite(std::int64_t stripe, Bytes bytes) const {
+  if (!skeleton_->needs_storage_) refuse("a write needs Skeleton::require_storage");
+  return add(write_stripe(static_cast<std::uint32_t>(stripe), checked_size("a write", bytes), queue_->new_request(false)));
+}
+
 void MpiRank::refuse(const std::string& cause) const {
   throw InputError("rank {}, iteration {}: {}", world_rank_, iteration_, cause);
 }

@@ -7,7 +7,7 @@ namespace fabrisim {
 namespace {
 
 /// Indices into the `call_names` of `generated_info`.
-enum Call : CallId { send_call, isend_call, receive_call, irecv_call, wait_call, access_call, first_collective_call };
+enum Call : CallId { send_call, isend_call, receive_call, irecv_call, wait_call, access_call, write_call, first_collective_call };
 
 class ProgramStream final : public OperationStream {
  public:
@@ -54,7 +54,7 @@ WorkloadInfo generated_info(std::string name, std::vector<Communicator> communic
   info.ranks = communicators.front().size();
   info.communicators = std::move(communicators);
 
-  info.call_names = {"MPI_Send", "MPI_Isend", "MPI_Recv", "MPI_Irecv", "MPI_Waitall", "a one-sided call"};
+  info.call_names = {"MPI_Send", "MPI_Isend", "MPI_Recv", "MPI_Irecv", "MPI_Waitall", "a one-sided call", "MPI_File_iwrite"};
   for (const std::string_view collective : collective_names) info.call_names.push_back(mpi_name(collective));
   return info;
 }
@@ -84,6 +84,10 @@ Operation access_to(RankId target, RmaCall call, Bytes bytes, RequestId request)
 }
 
 Operation gpu_step(GpuStep step) { return {.amount = static_cast<std::int64_t>(step), .kind = OpKind::gpu}; }
+
+Operation write_stripe(std::uint32_t stripe, Bytes bytes, RequestId request) {
+  return {.bytes = bytes, .request = request, .peer = stripe, .call = write_call, .kind = OpKind::write};
+}
 
 Operation take_part_in(Collective kind, std::uint32_t position, Bytes bytes, std::uint32_t root) {
   const auto call = static_cast<CallId>(first_collective_call + static_cast<CallId>(kind));

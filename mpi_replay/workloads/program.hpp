@@ -35,6 +35,7 @@ Operation receive_from(RankId from, std::int32_t tag, RequestId request = blocki
 Operation wait_for(RequestId request);
 Operation access_to(RankId target, RmaCall call, Bytes bytes = {}, RequestId request = blocking);
 Operation gpu_step(GpuStep step);
+Operation write_stripe(std::uint32_t stripe, Bytes bytes, RequestId request);
 /// A collective, on the world unless the caller changes `communicator`. `position` is the rank within that.
 Operation take_part_in(Collective kind, std::uint32_t position, Bytes bytes, std::uint32_t root = 0);
 

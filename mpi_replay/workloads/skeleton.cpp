@@ -200,6 +200,7 @@ std::unique_ptr<Workload> Skeleton::build(std::string name, std::vector<std::str
   info.options = std::move(options);
   info.has_wildcards = has_wildcards_;
   info.needs_gpus = needs_gpus_;
+  info.needs_storage = needs_storage_;
   return std::make_unique<Built>(std::move(info), *this);
 }
 

@@ -84,6 +84,9 @@ class MpiRank {
   void flush_all() const;
   void flush_local_all() const;
 
+  /// Writes one stripe of a file to the machine's storage nodes, after `Skeleton::require_storage`.
+  MpiRequest iwrite(std::int64_t stripe, Bytes bytes) const;
+
  private:
   friend class Skeleton;
   MpiRank(const Skeleton& skeleton, CallQueue& queue, RankId rank, std::int64_t iteration, std::int64_t index);
@@ -143,6 +146,7 @@ class Skeleton {
   void allow_wildcards() { has_wildcards_ = true; }
   /// The program drives GPUs or has buffers on them, so the machine must have GPUs.
   void require_gpus() { needs_gpus_ = true; }
+  void require_storage() { needs_storage_ = true; }
 
   /// `name` labels the results, and tells a sweep's stored points apart, so it should spell out all options.
   [[nodiscard]] std::unique_ptr<Workload> build(std::string name, std::vector<std::string> options = {}) const;
@@ -172,6 +176,7 @@ class Skeleton {
   std::vector<std::vector<Membership>> splits_;
   bool has_wildcards_ = false;
   bool needs_gpus_ = false;
+  bool needs_storage_ = false;
 };
 
 }  // namespace fabrisim

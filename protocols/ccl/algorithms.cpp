@@ -235,6 +235,10 @@ class KernelMaker {
     const std::int64_t levels = std::bit_width(domains_ - 1);
     // In a domain on the way, one GPU faces the children and its neighbour the parent.
     if (each_ > 1 && choice_.algorithm == CclAlgorithm::tree) add_local_hops(2 * (levels - 1), true);
+    // Under NVLS a head passes the data between its warps at each level, behind a fence.
+    const Time fences = choice_.algorithm == CclAlgorithm::nvls_tree ? costs_.latency * (2 * levels) : Time();
+    kernel_.latency += fences;
+    kernel_.fill += fences;
     add_network_hops(2 * levels, domains_ > 2 ? 2 : 1, slices_);
     for (const bool second : {false, true}) {
       const auto in_this_tree = [&](std::uint32_t channel) { return channel / layout_.rails % 2 == (second ? 1 : 0); };

@@ -94,8 +94,15 @@ CclProfile read_ccl_profile(Settings& settings, const Machine& machine) {
       read_allowed(settings, {"ccl.algorithms", "", "those allowed, as in NCCL_ALGO"}, ccl_algorithm_names);
   ccl.protocols_allowed =
       read_allowed(settings, {"ccl.protocols", "", "those allowed, as in NCCL_PROTO"}, ccl_protocol_names);
-  if (const Parameter file{"ccl.tuner_file", "", "the tuner plug-in's CSV, whose rows go first"}; settings.has(file))
+  const Parameter plugin{"ccl.tuner_plugin", "", "`none` turns it off; any other is taken for NCCL's example"};
+  const bool is_tuned = !settings.has(plugin) || lower(settings.text(plugin)) != "none";
+  if (const Parameter file{"ccl.tuner_file", "", "the tuner plug-in's CSV, whose rows go first"}; !settings.has(file)) {
+    if (is_tuned && settings.has(plugin)) settings.warn(fmt::format("{} has no effect without NCCL_TUNER_CONFIG_FILE", settings.values().at(plugin.key).place));
+  } else if (is_tuned) {
     ccl.rules = read_tuner_file(settings.path(file), settings);
+  } else {
+    settings.warn_unused(file.key, plugin.key);
+  }
   ccl.most_channels = settings.count({"ccl.most_channels", "64", "of a kernel"}, {1, most_ccl_channels});
   const Parameter least{"ccl.least_channels", "1", "of a communicator"};
   ccl.least_channels = settings.count(least, {1, most_ccl_channels});

@@ -42,7 +42,7 @@ std::vector<Unknown> ccl_unknowns(const System& base, const std::vector<Curve>& 
     all.insert(all.end(),
                {{key("latency"), "ns", nanos(costs.latency), is_any, sizes},
                 {key("bandwidth"), "GB/s", costs.bandwidth.bytes_per_s / 1e9, is_any, sizes},
-                {key("network_latency"), "ns", nanos(costs.network_latency), pipes_across, sizes},
+                {key("network_latency"), "ns", nanos(costs.network_latency), pipes_across, {sizes.least, mebibytes(16)}},
                 {key("network_bandwidth"), "GB/s", costs.network_bandwidth.bytes_per_s / 1e9, pipes_across, sizes}});
   }
   // One count of peers cannot tell what each costs from the latency.

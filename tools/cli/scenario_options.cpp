@@ -41,6 +41,7 @@ std::vector<Option> with_job_options(std::vector<Option> own) {
                  {"--allocation", "A", "first, random, spread, or a Slurm host list", optional, "first"},
                  {"--with", "WORKLOAD[@HOSTS]", "A neighbouring job, repeated while the main job lasts", repeated},
                  {"--background", "LOAD", "Random traffic among all other nodes, as a share of their links"},
+jobs_option(),
                  {"--traffic-class", "NAME", "The main job's traffic class"},
                  {"--neighbour-class", "NAME", "The traffic class of all other traffic"},
                  buffers_option(),
@@ -78,7 +79,22 @@ std::string region_from(const Arguments& arguments) {
 
 Option threads_option() { return {"--threads", "N", "The most threads to use; by default one for each core"}; }
 
+Option jobs_option() { return {"--jobs", "LOG", "An SWF or sacct -P log, or `usual`, whose jobs fill the other nodes"}; }
+
 Option buffers_option() { return {"--buffers", "WHERE", "host (default) or gpu"}; }
+
+std::shared_ptr<const JobLog> job_log_from(const Arguments& arguments) {
+  return !arguments.has("--jobs") || arguments.text("--jobs") == "usual" ? nullptr : load_job_log(arguments.text("--jobs"));
+}
+
+std::vector<Neighbour> neighbours_from(const Arguments& arguments) {
+  std::vector<Neighbour> neighbours;
+  for (const std::string& text : arguments.all("--with")) {
+    const auto [workload, allocation] = split_neighbour(text);
+    neighbours.push_back({load_workload(workload), allocation});
+  }
+  return neighbours;
+}
 
 Buffers buffers_from(const Arguments& arguments) {
   if (!arguments.has("--buffers")) return Buffers::unstated;
@@ -113,10 +129,8 @@ Scenario scenario_from(const Arguments& arguments) {
                     .neighbour_class = arguments.text("--neighbour-class")};
   if (arguments.has("--background")) scenario.background = arguments.value("--background", parse_number);
   if (arguments.has("--compute-scale")) scenario.compute_scale = arguments.value("--compute-scale", parse_number);
-  for (const std::string& text : arguments.all("--with")) {
-    const auto [workload, allocation] = split_neighbour(text);
-    scenario.neighbours.push_back({load_workload(workload), allocation});
-  }
+  scenario.neighbours = neighbours_from(arguments);
+  if (arguments.has("--jobs")) scenario.jobs = JobMix{job_log_from(arguments)};
   return scenario;
 }
 

@@ -13,6 +13,10 @@ std::vector<Option> with_job_options(std::vector<Option> own);
 std::vector<Option> with_workload_options(std::vector<Option> own);
 
 Option threads_option();
+Option jobs_option();
+/// Null for the usual sizes.
+std::shared_ptr<const JobLog> job_log_from(const Arguments& arguments);
+std::vector<Neighbour> neighbours_from(const Arguments& arguments);
 Option buffers_option();
 /// `--region`, `--from` and `--to`, which `workload_from` reads.
 std::vector<Option> with_region_options(std::vector<Option> own);

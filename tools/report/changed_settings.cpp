@@ -49,6 +49,8 @@ void add_job(const Json& job, std::map<std::string, std::vector<std::string>>& a
     neighbours.emplace_back(json_text(other, "workload", "source") + (allocation == "first" ? "" : "@" + allocation));
   }
   set("--with", neighbours);
+  if (const Json mix = job.value("jobs", Json()); mix.is_object())
+    set("--jobs", Json::array_t{json_text(mix, "log").empty() ? "usual" : json_text(mix, "log")});
 }
 
 /// The keys and variables that its command line sets.

@@ -100,23 +100,23 @@ class RunReport {
     const auto delays = [](const TimeHistogram& latency) {
       return fmt::format("latency median {}, 99% {}", show(latency.percentile(50)), show(latency.percentile(99)));
     };
-    for (std::size_t i = 0; i < result_.neighbours.size(); ++i) {
-      const auto& [passes, pass_time, latency] = result_.neighbours[i];
-      const WorkloadInfo& info = others.neighbours[i].workload->info();
-      std::set<NodeId> nodes;
-      for (const RankSlot slot : others.neighbours[i].placement) nodes.insert(slot.node);
-      jobs.push_back({{"workload", info.name},
-                      {"ranks", info.ranks},
-                      {"nodes", nodes.size()},
+    for (const auto& [passes, pass_time, latency, name, ranks, nodes, is_of_mix] : result_.neighbours) {
+      jobs.push_back({{"workload", name},
+                      {"ranks", ranks},
+                      {"nodes", nodes},
                       {"passes", passes},
                       {"time_s", passes > 0 ? Json(pass_time) : Json()},
-                      {"messages", latency.count()},
-                      {"latency_s", latency_value(latency)}});
-      table.row(
-          {info.name, fmt::format("{}; {}", counted(std::ssize(nodes), "node"),
+                      {"messages", is_of_mix ? Json() : Json(latency.count())},
+                      {"latency_s", is_of_mix ? Json() : latency_value(latency)}});
+      if (is_of_mix) continue;
+      table.row({name, fmt::format("{}; {}", counted(nodes, "node"),
                                   passes > 0 ? fmt::format("ran {}, {} each", counted(passes, "time"), show(pass_time))
                                              : "did not finish once")});
       table.row({"", fmt::format("{}; {}", counted(latency.count(), "message"), delays(latency))});
+    }
+    if (placed_.scenario.jobs) {
+      table.row({"the centre's jobs", fmt::format("on {}; {} of them use the fabric", counted(others.mix_nodes, "node"),
+                             std::ranges::count(result_.neighbours, true, &NeighbourResult::is_of_mix))});
     }
     add("neighbours", jobs);
     if (const auto& background = result_.background) {

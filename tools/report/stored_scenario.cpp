@@ -1,4 +1,5 @@
 #include "tools/report/stored_scenario.hpp"
+#include "models/placement/job_log.hpp"
 #include "mpi_replay/scenario/placed_scenario.hpp"
 #include "mpi_replay/workloads/load.hpp"
 #include "sim/io/files.hpp"
@@ -28,6 +29,16 @@ Json workload_json(const Workload* workload) {
   return {{"source", workload->source.text}, {"region", workload->source.region}};
 }
 
+Json mix_json(const std::optional<JobMix>& mix) {
+  if (!mix) return {};
+  Json::array_t entries;
+  for (const auto& [workload, share, ranks_per_node, compute_scale] : mix->workloads) {
+    entries.push_back({{"workload", workload_json(workload.get())}, {"share", share}, {"ranks_per_node", ranks_per_node},
+                       {"compute_scale", compute_scale}});
+  }
+  return {{"log", mix->log ? mix->log->path : ""}, {"workloads", entries}, {"is_quiet", mix->is_quiet}};
+}
+
 Json job_json(const Scenario& scenario) {
   const JobLayout& layout = scenario.layout;
   const Damage& damage = scenario.machine.damage();
@@ -50,6 +61,7 @@ Json job_json(const Scenario& scenario) {
           {"jitter", scenario.jitter},
           {"allow_incomplete", scenario.allow_incomplete},
           {"neighbours", neighbours},
+          {"jobs", mix_json(scenario.jobs)},
           {"background", scenario.background},
           {"copies", scenario.copies},
           {"traffic_class", scenario.traffic_class},
@@ -133,6 +145,14 @@ void read_job(const Json& job, const std::string& moved_trace, Scenario& scenari
   for (const Json& other : job.at("neighbours")) {
     scenario.neighbours.push_back(
         {workload_from_json(other.at("workload")), other.at("allocation"), slots_from(other.at("slots"))});
+  }
+  if (const Json mix = job.value("jobs", Json()); !mix.is_null()) {
+    const std::string log = mix.at("log");
+    JobMix& jobs = scenario.jobs.emplace(JobMix{log.empty() ? nullptr : load_job_log(log), {}, mix.at("is_quiet")});
+    for (const Json& entry : mix.at("workloads")) {
+      jobs.workloads.push_back({workload_from_json(entry.at("workload")), entry.at("share"), entry.at("ranks_per_node"),
+                                entry.at("compute_scale")});
+    }
   }
   scenario.workload = workload_from_json(job.at("workload"), moved_trace);
 }

@@ -21,7 +21,7 @@ struct Wording {
 
 constexpr auto wordings = std::to_array<Wording>({
     {"compute", "computing", ""},
-    {"recorded", "calls that keep their recorded time", ""},
+    {"recorded", "file calls, and others that keep their recorded time", ""},
     {"software", "the MPI library's own work", "Fewer and larger messages, or faster cores, would shorten that"},
     {"copies", "copies in memory", "Other thresholds may avoid some; try `tune thresholds`"},
     {"handshakes", "handshakes", "A higher eager limit may avoid some; try `tune thresholds`"},

@@ -25,7 +25,7 @@ CanaryTimes times_of(const Result& result) {
 
 Congestion bench_congestion(const Scenario& scenario, std::uint32_t nodes, Time warm_up, const Execution& execution) {
   if (warm_up < microseconds(100)) throw InputError("--warm-up must be at least 100 us, for the congestors to start");
-  if (!scenario.neighbours.empty() || scenario.background > 0 || scenario.copies > 0 ||
+  if (!scenario.neighbours.empty() || scenario.background > 0 || scenario.copies > 0 || scenario.jobs ||
       scenario.buffers == Buffers::gpu || !scenario.layout.placement.empty())
     throw InputError("GPCNeT has its own traffic and placement, and host buffers; leave those out of the scenario");
   Scenario whole = scenario;

@@ -57,6 +57,7 @@ std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Result& run, co
   scale_latency(ideal.machine, machine, 0);
   ideal.machine.set("nic.message_rate", Rate{1e12}).set("nic.dma_overhead", Time()).use_model(NetworkModel::analytic);
   ideal.neighbours.clear();
+  if (ideal.jobs) ideal.jobs->is_quiet = true;
   ideal.background = 0;
   ideal.copies = 0;
   ideal.traffic_class = ideal.neighbour_class = "";
