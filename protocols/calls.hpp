@@ -42,21 +42,21 @@ enum class SendMode : std::uint8_t {
   unanswered,
 };
 
-/// How a library sent a message; docs/mpi.md has each protocol's sequence. The last three are NCCL's. Results count
-/// messages by it.
+/// How a library sent a message; docs/mpi.md has each protocol's sequence. LL, LL128 and Simple are NCCL's. Results
+/// count messages by it.
 enum class Protocol : std::uint8_t {
   immediate,
   short_message,
   eager,
   segmented,
   rendezvous,
-  one_sided,
   ll,
   ll128,
-  simple
+  simple,
+  one_sided
 };
 inline constexpr auto protocol_names = std::to_array<std::string_view>(
-    {"immediate", "short", "eager", "sar", "rendezvous", "one-sided", "ll", "ll128", "simple"});
+    {"immediate", "short", "eager", "sar", "rendezvous", "ll", "ll128", "simple", "one-sided"});
 
 struct Send {
   MatchKey key;

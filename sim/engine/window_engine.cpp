@@ -50,9 +50,14 @@ void WindowEngine::take(const ExchangeBuffer& buffer) {
   for (const Event& event : buffer.events) post(event.time, event.unit, event.tie).payload = event.payload;
 }
 
+void WindowEngine::settle_distant() {
+  for (const Event& event : staged_distant_) distant_.emplace(window_of(event.time), distant_events_.add(event));
+  staged_distant_.clear();
+}
+
 std::int64_t WindowEngine::next_window() {
-  settle(staged_distant_, distant_);
-  return std::min(ring.next_after(open_window), distant_.empty() ? WindowRing::never : window_of(distant_.top().time));
+  settle_distant();
+  return std::min(ring.next_after(open_window), distant_.empty() ? WindowRing::never : distant_.top().first);
 }
 
 PartitionStatus WindowEngine::status() {
@@ -119,7 +124,7 @@ void WindowEngine::run_batches(std::int64_t window) {
 }
 
 std::size_t WindowEngine::run_window(std::int64_t window) {
-  settle(staged_distant_, distant_);
+  settle_distant();
   open_window = window;
   if (std::exchange(buffers_are_stale_, false)) {
     for (ExchangeBuffer& buffer : buffers_) {
@@ -127,8 +132,8 @@ std::size_t WindowEngine::run_window(std::int64_t window) {
       buffer.records.clear();
     }
   }
-  for (; !distant_.empty() && window_of(distant_.top().time) == window; distant_.pop())
-    ring.append(window) = distant_.top();
+  for (; !distant_.empty() && distant_.top().first == window; distant_.pop())
+    ring.append(window) = distant_events_.take(distant_.top().second);
   const std::size_t events = ring.count(window);
   if (events == 0) return 0;
   singles_.clear();

@@ -2,6 +2,7 @@
 
 #include <queue>
 
+#include "sim/containers/pool.hpp"
 #include "sim/engine/batches.hpp"
 #include "sim/engine/engine.hpp"
 #include "sim/engine/window_order.hpp"
@@ -59,6 +60,7 @@ class WindowEngine final : public Engine {
 
   Event& outside_ring(Time time, UnitId unit) override;
   ExchangeBuffer& buffer_for(UnitId unit, Time due) override;
+  void settle_distant();
   std::int64_t next_window();
   /// Runs the present unit's events to itself: all of them, or those that come before its next event.
   void run_own(const Event* before);
@@ -70,8 +72,11 @@ class WindowEngine final : public Engine {
 
   UnitOrder order_;
   bool has_own_ = false;
-  Heap distant_;  // beyond the ring
-  Heap own_;      // from the running unit to itself, within this window
+  /// The events beyond the ring. Their heap holds only windows and slots, since a window is sorted when it runs.
+  std::priority_queue<std::pair<std::int64_t, Slot>, std::vector<std::pair<std::int64_t, Slot>>, std::greater<>>
+      distant_;
+  Pool<Event> distant_events_;
+  Heap own_;  // from the running unit to itself, within this window
   std::vector<Event> staged_distant_;
   std::vector<Event> staged_own_;
   std::vector<Event> own_of_batch_;

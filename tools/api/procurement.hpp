@@ -83,14 +83,30 @@ struct ComparePlan {
   std::uint64_t seed = 1;
   std::uint32_t seeds = 3;
   std::vector<std::string> idle_allocations{"first", "random"};
-  std::vector<std::string> busy_allocations{"random"};
-  /// The most copies of a job that fill a busy machine: 0 leaves it idle, and by default there are all that fit.
+  /// A busy machine's idle runs take these too. By default it is the scheduler's choice in a job mix, and else random.
+  std::vector<std::string> busy_allocations{};
+  /// At most so many copies of a job fill the machine, in place of a job mix. 0 leaves it idle.
   std::optional<std::uint32_t> copies{};
   /// Also runs with faster compute, and with the values that rest on no source made worse and better.
   bool checks_robustness = true;
 
+  /// By workload, its share of the node-hours. If given, they count in place of the weights, whatever a run's length.
+  std::vector<double> shares{};
+  /// The jobs that fill a busy machine, and run the mix's workloads; null for the usual sizes.
+  std::shared_ptr<const JobLog> job_log{};
+  /// As in Scenario. With either, there is a job mix only if there is a log.
+  std::vector<Neighbour> neighbours{};
+  double background = 0;
+  /// A folder that keeps finished runs, as a sweep's does; empty for none.
+  std::filesystem::path cache{};
+  /// Called once each workload has run once on each machine, with their names, quickest first, and their times.
+  std::function<void(const std::vector<std::pair<std::string, Time>>&)> on_first_ranking{};
+
   [[nodiscard]] bool is_busy() const { return copies != 0U; }
-  /// Of all the weights.
+  [[nodiscard]] bool has_job_mix() const { return !copies && (job_log || (neighbours.empty() && background == 0)); }
+  /// Those that the ranking is over.
+  [[nodiscard]] std::vector<std::string> allocations() const;
+  /// Of all the shares, or else of all the weights.
   [[nodiscard]] double share_of(std::size_t workload) const;
 };
 
@@ -99,6 +115,7 @@ struct Sampled {
   std::vector<double> times_s;
 
   [[nodiscard]] double mean() const;
+  [[nodiscard]] double quantile(double share) const;
   [[nodiscard]] double least() const;
   [[nodiscard]] double most() const;
   /// From the least to the most, as a share of the mean.
@@ -106,7 +123,15 @@ struct Sampled {
 };
 
 /// What a contestant is run under. The last is their number.
-enum Circumstances : std::uint8_t { when_busy, when_idle, faster_compute, assumed_worse, assumed_better, conditions };
+enum Circumstances : std::uint8_t {
+  when_busy,
+  when_idle,
+  faster_compute,
+  assumed_worse,
+  assumed_better,
+  same_library,
+  conditions
+};
 
 inline constexpr double faster_compute_scale = 0.25;
 inline constexpr double assumed_change = 0.2;
@@ -125,7 +150,7 @@ struct Contestant {
   /// By workload.
   std::vector<std::array<Sampled, conditions>> workloads;
   std::vector<TrialResult> samples;
-  /// The weighted mean of the workloads.
+  /// The mean of the workloads: by weight, or geometric by their shares.
   std::array<Sampled, conditions> mix;
   /// Of its prices; empty if it names none.
   std::string currency{};
@@ -141,12 +166,26 @@ struct Contestant {
   std::string file{};
   /// By workload: the MFU of its mean time, if it is one of the generator `train`.
   std::vector<std::optional<double>> mfu{};
+  /// How much of the mix all its nodes get through in a second, in no particular unit.
+  double work_rate = 0;
+  /// Those that are no storage nodes.
+  std::uint32_t compute_nodes = 0;
+  /// What the ranking is by, lowest first: `mix`, or where all nodes have a price the cost of a unit of work.
+  std::array<Sampled, conditions> standing{};
 };
 
 struct Comparison : StudyResult {
   ComparePlan plan{};
-  /// Quickest first.
+  /// Best first.
   std::vector<Contestant> machines{};
+  /// They are ranked by work done for the money, and not by time.
+  bool is_by_cost = false;
+  /// That cost is over their lifetimes.
+  bool counts_lifetime = false;
+  /// The machine whose library and node `same_library` gives to all.
+  std::string reference{};
+  /// Of the runs, those that the plan's cache held.
+  std::int64_t cached = 0;
 };
 
 /// Ranks machines on a mix of workloads.

@@ -90,7 +90,7 @@ Command bench_congestion_command() {
       {"--warm-up", "TIME", "How long the congestors first run before the measuring; it doubles until the times settle",
        Option::Kind::optional, "1.5ms"},
   });
-  options = without(options, {"--with", "--background", "--placement", "--buffers"});
+  options = without(options, {"--with", "--jobs", "--background", "--placement", "--buffers"});
   return {"bench congestion",
           "Measure how congestors harm other traffic, as GPCNeT does",
           "bench congestion --on frontier --nodes 64 --ppn 4",

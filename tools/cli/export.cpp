@@ -49,8 +49,8 @@ Command export_command() {
       {"WORKLOAD", "", "A trace's anchor file or folder, or a generator", Option::Kind::required},
       {"--out", "DIR", "A new folder", Option::Kind::required},
   });
-  options = without(
-      options, {"--with", "--background", "--traffic-class", "--neighbour-class", "--buffers", "--model", "--threads"});
+  options = without(options, {"--with", "--jobs", "--background", "--traffic-class", "--neighbour-class", "--buffers",
+                              "--model", "--threads"});
   return {"export", "Write a workload as a SimGrid trace, and its nodes as a SimGrid platform",
           "export halo3d:ranks=64 --on example-torus --out halo", options, run_export};
 }

@@ -39,6 +39,11 @@ void ProgressMeter::note(Progress progress) {
   latest_ = progress;
 }
 
+void ProgressMeter::tell_if_slow(std::string news) {
+  const std::lock_guard lock(mutex_);
+  news_ = fmt::format("fabrisim: {}\n", printable(std::move(news)));
+}
+
 void ProgressMeter::tick(const std::stop_token& stop) {
   using namespace std::chrono_literals;
   const bool on_terminal = isatty(STDERR_FILENO) != 0;
@@ -49,8 +54,10 @@ void ProgressMeter::tick(const std::stop_token& stop) {
   while (true) {
     never.wait_for(lock, stop, !on_terminal ? 5s : shown ? 250ms : 1s, [] { return false; });
     if (stop.stop_requested()) break;
+    const std::string news = std::exchange(news_, "");
     const std::string text = progress_text(latest_, step_, Clock::now() - step_started_);
-    static_cast<void>(std::fputs((on_terminal ? clear_line + text : "fabrisim: " + text + "\n").c_str(), stderr));
+    static_cast<void>(
+        std::fputs((on_terminal ? clear_line + news + text : news + "fabrisim: " + text + "\n").c_str(), stderr));
     shown = true;
   }
   if (shown && on_terminal) static_cast<void>(std::fputs(clear_line, stderr));

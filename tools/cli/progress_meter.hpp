@@ -18,6 +18,8 @@ class ProgressMeter {
   ProgressMeter() : ticker_([this](const std::stop_token& stop) { tick(stop); }) {}
 
   void note(Progress progress);
+  /// Says it with the next progress, so a command that ends before that stays quiet.
+  void tell_if_slow(std::string news);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -25,6 +27,7 @@ class ProgressMeter {
 
   std::mutex mutex_;
   Progress latest_;
+  std::string news_;
   int step_ = 0;
   Clock::time_point step_started_ = Clock::now();
   std::jthread ticker_;

@@ -16,10 +16,8 @@ std::vector<Option> sweep_options() {
                    options_to_vary),
        repeated},
       {"--seeds", "N", "Run each point with N seeds, from --seed on"},
-      {"--emit", "slurm", "Write a job array over the points, and run none"},
-      {"--part", "I/N", "Run only every Nth point from the Ith, as that array's tasks do"},
   });
-  return with_optional(options, "--on");
+  return with_optional(with_array_options(options), "--on");
 }
 
 SweepPlan sweep_plan_from(const Arguments& arguments) {
@@ -29,18 +27,10 @@ SweepPlan sweep_plan_from(const Arguments& arguments) {
   const auto is_of_machines = [](const SweepAxis& axis) { return lower(axis.name) == "on"; };
   if (!arguments.has("--on") && std::none_of(plan.axes.begin(), plan.axes.end(), is_of_machines))
     throw InputError("give --on MACHINE, or --vary on=A,B");
-  if ((arguments.has("--emit") || arguments.has("--part")) && !arguments.has("--out"))
-    throw InputError("--emit and --part need --out DIR, which keeps the points");
-  if (arguments.has("--emit") && arguments.choice("--emit", {"slurm"}) == 0 && arguments.has("--part"))
-    throw InputError("give --emit or --part, not both");
-  if (arguments.has("--out")) plan.cache = std::filesystem::path(arguments.text("--out")) / "points";
-  if (!arguments.has("--part")) return plan;
-  std::tie(plan.first, plan.stride) = arguments.value("--part", [](std::string_view text) {
-    const auto numbers = split(text, "/");
-    if (numbers.size() != 2 || parse_count(numbers[0]) >= parse_count(numbers[1]))
-      throw InputError("'{}' is not I/N, with I from 0 to N - 1", text);
-    return std::pair(parse_count(numbers[0]), parse_count(numbers[1]));
-  });
+  const ArrayPart part = array_part_from(arguments);
+  plan.cache = part.cache;
+  plan.first = part.first;
+  plan.stride = part.stride;
   return plan;
 }
 
@@ -61,7 +51,7 @@ Report run_sweep(const Arguments& arguments) {
     if (workload.empty()) throw;
     scenario.workload = workload_from(arguments, workload);
   }
-  if (arguments.has("--emit")) return emit_job_array(arguments, sweep_options(), check_sweep(scenario, plan));
+  if (arguments.has("--emit")) return emit_job_array("sweep", arguments, sweep_options(), check_sweep(scenario, plan));
   Report report = storable_report(sweep(scenario, plan, execution_from(arguments)));
   report.is_partial = arguments.has("--part");
   return report;

@@ -16,6 +16,8 @@ using Machines = std::vector<Contestant>;
 
 Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
 
+Json mean_or_null(const Sampled& sampled) { return sampled.times_s.empty() ? Json() : Json(sampled.mean()); }
+
 std::string sources_of_prices(const Machines& machines) {
   std::map<std::string, std::vector<std::string>> by_source;
   for (const Contestant& machine : machines) {
@@ -30,7 +32,7 @@ std::string sources_of_prices(const Machines& machines) {
 void add_workloads(Report& report, const ComparePlan& plan, const Machines& machines) {
   Json::array_t rows;
   Table table("llrrrl");
-  table.row({"workload", "machine", "time", "spread", "idle", ""});
+  table.row({"workload", "machine", "median", "95%", "idle", ""});
   for (std::size_t i = 0; i < plan.mix.size(); ++i) {
     for (const Contestant& machine : machines) {
       const auto& times = machine.workloads[i];
@@ -38,8 +40,12 @@ void add_workloads(Report& report, const ComparePlan& plan, const Machines& mach
       const std::string& name = plan.mix[i].workload->info().name;
       rows.push_back({{"workload", name},
                       {"weight", plan.mix[i].weight},
+                      {"share", plan.shares.empty() ? Json() : Json(plan.share_of(i))},
                       {"machine", machine.name},
                       {"time_s", times[when_busy].mean()},
+                      {"median_s", times[when_busy].quantile(0.5)},
+                      {"p95_s", times[when_busy].quantile(0.95)},
+                      {"same_library_s", mean_or_null(times[same_library])},
                       {"spread", times[when_busy].spread()},
                       {"idle_s", times[when_idle].mean()},
                       {"nodes", sample.nodes},
@@ -48,10 +54,11 @@ void add_workloads(Report& report, const ComparePlan& plan, const Machines& mach
                       {"compute_share", sample.computing()}});
       const std::optional<double>& mfu = machine.mfu[i];
       if (mfu) rows.back()["mfu"] = *mfu;
-      table.row({&machine == machines.data() ? name : "", machine.name, show_seconds(times[when_busy].mean()),
-                 percent(times[when_busy].spread()), show_seconds(times[when_idle].mean()),
-                 fmt::format("{}{} at {} a node, beside {} of itself", mfu ? "MFU " + percent(*mfu) + "; " : "",
-                             counted(sample.nodes, "node"), sample.ranks_per_node, sample.copies)});
+      table.row({&machine == machines.data() ? name : "", machine.name, show_seconds(times[when_busy].quantile(0.5)),
+                 show_seconds(times[when_busy].quantile(0.95)), show_seconds(times[when_idle].mean()),
+                 fmt::format("{}{} at {} a node{}", mfu ? "MFU " + percent(*mfu) + "; " : "",
+                             counted(sample.nodes, "node"), sample.ranks_per_node,
+                             sample.copies > 0 ? fmt::format(", beside {} of itself", sample.copies) : "")});
     }
   }
   report.data["workloads"] = rows;
@@ -65,18 +72,22 @@ Report report_of(const Comparison& comparison) {
   const Machines& machines = comparison.machines;
   std::optional<double> best_value;
   for (const Contestant& machine : machines) best_value = std::max(best_value, speed_for_cost(machine));
+  const double most_work = std::ranges::max_element(machines, {}, &Contestant::work_rate)->work_rate;
   Json::array_t rows;
   Json::array_t assumptions;
   Json::array_t variants;
-  Table table("lrrrrrrrrrl");
-  table.row({"machine", "time", "spread", "idle", "switches", "NICs", "cables", "cost", "speed/cost", "power", ""});
+  Table table("lrrrrrrrrrrl");
+  table.row(
+      {"machine", "time", "spread", "idle", "work", "switches", "NICs", "cables", "cost", "work/cost", "power", ""});
   for (std::size_t i = 0; i < machines.size(); ++i) {
     const Contestant& machine = machines[i];
     const Inventory& inventory = machine.inventory;
     const Sampled& time = machine.mix[when_busy];
     const std::int64_t cables = std::accumulate(inventory.cables.begin(), inventory.cables.end(), std::int64_t{0});
-    const bool is_close = (i > 0 && too_close_to_call(machines[i - 1].mix[when_busy], time)) ||
-                          (i + 1 < machines.size() && too_close_to_call(time, machines[i + 1].mix[when_busy]));
+    const bool is_close =
+        (i > 0 && too_close_to_call(machines[i - 1].standing[when_busy], machine.standing[when_busy])) ||
+        (i + 1 < machines.size() &&
+         too_close_to_call(machine.standing[when_busy], machines[i + 1].standing[when_busy]));
     const std::optional<double> speed = speed_for_cost(machine);
     const double value = speed.value_or(0) / best_value.value_or(1);
     rows.push_back({{"machine", machine.name},
@@ -84,11 +95,15 @@ Report report_of(const Comparison& comparison) {
                     {"time_s", time.mean()},
                     {"spread", time.spread()},
                     {"idle_s", machine.mix[when_idle].mean()},
+                    {"same_library_s", mean_or_null(machine.mix[same_library])},
+                    {"throughput", machine.work_rate / most_work},
                     {"nodes", machine.nodes},
                     {"switches", machine.switches},
                     {"nics", machine.nics},
                     {"cables", cables},
                     {"cost", inventory.cost},
+                    {"network_cost", inventory.network_cost},
+                    {"lifetime_cost", inventory.lifetime_cost},
                     {"power_w", inventory.power},
                     {"performance_per_cost", speed ? Json(value) : Json()},
                     {"too_close_to_call", is_close},
@@ -96,12 +111,12 @@ Report report_of(const Comparison& comparison) {
                     {"currency", text_or_null(machine.currency)},
                     {"cost_source", text_or_null(machine.cost_source)}});
     if (machine.mfu.size() == 1 && machine.mfu[0]) rows.back()["mfu"] = *machine.mfu[0];
-    table.row({machine.name, show_seconds(time.mean()), percent(time.spread()),
-               show_seconds(machine.mix[when_idle].mean()), with_commas(machine.switches), with_commas(machine.nics),
-               with_commas(cables), inventory.cost ? show_money(*inventory.cost, machine.currency) : "missing",
-               speed ? fmt::format("{:.2f}", value) : "",
-               inventory.power ? fmt::format("{:.1f} kW", *inventory.power / 1e3) : "",
-               is_close ? "too close to call" : ""});
+    table.row(
+        {machine.name, show_seconds(time.mean()), percent(time.spread()), show_seconds(machine.mix[when_idle].mean()),
+         fmt::format("{:.2f}", machine.work_rate / most_work), with_commas(machine.switches), with_commas(machine.nics),
+         with_commas(cables), inventory.cost ? show_money(*inventory.cost, machine.currency) : "missing",
+         speed ? fmt::format("{:.2f}", value) : "",
+         inventory.power ? fmt::format("{:.1f} kW", *inventory.power / 1e3) : "", is_close ? "too close to call" : ""});
     for (const auto& [key, text] : machine.assumed)
       assumptions.push_back({{"machine", machine.name}, {"key", key}, {"value", text}});
     if (!plan.checks_robustness) continue;
@@ -114,13 +129,16 @@ Report report_of(const Comparison& comparison) {
   const std::vector<std::string> currencies = currencies_of(machines);
   Report report{{{"busy", plan.is_busy()},
                  {"seeds", plan.seeds},
-                 {"allocations", plan.is_busy() ? plan.busy_allocations : plan.idle_allocations},
+                 {"allocations", plan.allocations()},
+                 {"job_mix", plan.has_job_mix()},
+                 {"ranked_by", comparison.is_by_cost ? "cost of work" : "time"},
+                 {"cached", comparison.cached},
                  {"currency", currencies.size() == 1 ? Json(currencies[0]) : Json()},
                  {"rows", rows}},
                 table.text() + sources_of_prices(machines)};
   add_workloads(report, plan, machines);
   std::vector<std::string> verdict;
-  judge_ranking(plan, machines, verdict);
+  judge_ranking(comparison, verdict);
   report.data["recommended"] = is_sure_winner(plan, machines) ? Json(machines.front().name) : Json();
   if (plan.checks_robustness && machines.size() > 1)
     report.data["ranking_survives"] = judge_robustness(machines, verdict);

@@ -14,15 +14,16 @@ std::string first_upset(const std::vector<Contestant>& machines, Circumstances o
                         double margin = 1) {
   for (std::size_t i = 0; i < machines.size(); ++i) {
     for (std::size_t j = i + 1; j < machines.size(); ++j) {
-      if (!too_close_to_call(machines[i].mix[when_busy], machines[j].mix[when_busy]) &&
-          margin * machines[j].mix[of_slower].mean() < machines[i].mix[of_quicker].mean())
+      if (!too_close_to_call(machines[i].standing[when_busy], machines[j].standing[when_busy]) &&
+          margin * machines[j].standing[of_slower].mean() < machines[i].standing[of_quicker].mean())
         return fmt::format("{} passes {}", machines[j].name, machines[i].name);
     }
   }
   return "";
 }
 
-void judge_costs(const std::vector<Contestant>& machines, std::vector<std::string>& verdict) {
+void judge_costs(const Comparison& comparison, std::vector<std::string>& verdict) {
+  const std::vector<Contestant>& machines = comparison.machines;
   std::vector<std::string> unpriced;
   std::vector<std::string> without_currency;
   for (const Contestant& machine : machines) {
@@ -34,14 +35,73 @@ void judge_costs(const std::vector<Contestant>& machines, std::vector<std::strin
   if (currencies.size() > 1) {
     verdict.push_back(fmt::format("The prices are in {}, so the costs are not compared; convert them to one currency.",
                                   join(currencies, " and ")));
-  } else if (machines.size() > unpriced.size() + 1) {
-    verdict.push_back(fmt::format("{} gives most speed for the cost of its network{}.", best->name,
-                                  unpriced.empty() ? "" : ", of those with prices"));
+  } else if (!comparison.is_by_cost && machines.size() > unpriced.size() + 1) {
+    verdict.push_back(
+        fmt::format("{} gives most speed for the cost of its network{}. With cost.node on all, the ranking is by work "
+                    "for the money.",
+                    best->name, unpriced.empty() ? "" : ", of those with prices"));
   }
   if (currencies.size() == 1 && !without_currency.empty())
     verdict.push_back(fmt::format("The prices of {} name no currency, and are taken to be in {}; see cost.currency.",
                                   join(without_currency), currencies[0]));
   if (!unpriced.empty()) verdict.push_back(fmt::format("Prices are missing for {}.", join(unpriced)));
+}
+
+std::string winner_of(const Comparison& comparison) {
+  const std::vector<Contestant>& machines = comparison.machines;
+  const Contestant& first = machines.front();
+  const std::string when = comparison.plan.is_busy() ? "busy" : "idle";
+  const std::string time = show_seconds(first.mix[when_busy].mean());
+  std::vector<std::string> tied;
+  for (const Contestant& machine : machines) {
+    if (&machine == &first || too_close_to_call(first.standing[when_busy], machine.standing[when_busy]))
+      tied.push_back(machine.name);
+  }
+  if (tied.size() > 1) {
+    return comparison.is_by_cost
+               ? fmt::format("Too close to call: {} do about as much work for the money when {}.", join(tied), when)
+               : fmt::format("Too close to call: {} take about {} when {}.", join(tied), time, when);
+  }
+  if (machines.size() == 1) return fmt::format("{} is quickest when {}: {}.", first.name, when, time);
+  const Contestant& second = machines[1];
+  const std::string sentence =
+      comparison.is_by_cost
+          ? fmt::format("{} does most work for the money when {}: {} more than {}.", first.name, when,
+                        percent(second.standing[when_busy].mean() / first.standing[when_busy].mean() - 1), second.name)
+          : fmt::format("{} is quickest when {}: {}, against {} for {}.", first.name, when, time,
+                        show_seconds(second.mix[when_busy].mean()), second.name);
+  return sentence + (is_sure_winner(comparison.plan, machines)
+                         ? " It is ahead in every run."
+                         : " That is no recommendation: values that are only assumed could reverse it.");
+}
+
+std::string price_of_winner(const Comparison& comparison) {
+  const Contestant& first = comparison.machines[0];
+  const Contestant& second = comparison.machines[1];
+  const double more_work = first.work_rate / second.work_rate - 1;
+  return fmt::format("{} costs {}{}, nodes included, against {} for {}, and does {} {} work.", first.name,
+                     show_money(first.comparable_cost.value(), first.currency),
+                     comparison.counts_lifetime ? " over its lifetime" : "",
+                     show_money(second.comparable_cost.value(), second.currency), second.name,
+                     percent(std::abs(more_work)), more_work < 0 ? "less" : "more");
+}
+
+/// What is due to the node and the library, and not to the fabric.
+void judge_libraries(const Comparison& comparison, std::vector<std::string>& verdict) {
+  std::vector<std::string> changes;
+  for (const Contestant& machine : comparison.machines) {
+    const Sampled& alike = machine.mix[same_library];
+    if (alike.times_s.empty()) {
+      changes.push_back(machine.name + " cannot run");
+    } else if (const double change = alike.mean() / machine.mix[when_busy].mean() - 1;
+               std::abs(change) >= least_lead - 1) {
+      changes.push_back(
+          fmt::format("{} takes {} {} time", machine.name, percent(std::abs(change)), change < 0 ? "less" : "more"));
+    }
+  }
+  if (!changes.empty())
+    verdict.push_back(fmt::format("Not all is due to the fabrics: with the node and library of {}, {}.",
+                                  comparison.reference, join(changes, ", and ")));
 }
 
 }  // namespace
@@ -50,9 +110,9 @@ bool is_sure_winner(const ComparePlan& plan, const std::vector<Contestant>& mach
   const Contestant& first = machines.front();
   return std::all_of(machines.begin() + 1, machines.end(), [&](const Contestant& other) {
     const auto stays_ahead = [&](Circumstances own, Circumstances theirs) {
-      return first.mix[own].mean() < other.mix[theirs].mean();
+      return first.standing[own].mean() < other.standing[theirs].mean();
     };
-    if (too_close_to_call(first.mix[when_busy], other.mix[when_busy])) return false;
+    if (too_close_to_call(first.standing[when_busy], other.standing[when_busy])) return false;
     if (!plan.checks_robustness) return true;
     // What two machines assume alike is wrong on both alike.
     return other.assumed == first.assumed
@@ -62,7 +122,7 @@ bool is_sure_winner(const ComparePlan& plan, const std::vector<Contestant>& mach
 }
 
 Json judge_robustness(const std::vector<Contestant>& machines, std::vector<std::string>& verdict) {
-  if (too_close_to_call(machines.front().mix[when_busy], machines.back().mix[when_busy]))
+  if (too_close_to_call(machines.front().standing[when_busy], machines.back().standing[when_busy]))
     return {{"faster_compute", Json()}, {"assumed_values", Json()}, {"assumed_values_opposed", Json()}};
   const std::string compute = first_upset(machines, faster_compute, faster_compute);
   std::string together = first_upset(machines, assumed_worse, assumed_worse);
@@ -79,45 +139,39 @@ Json judge_robustness(const std::vector<Contestant>& machines, std::vector<std::
           {"assumed_values_opposed", opposed.empty()}};
 }
 
-void judge_ranking(const ComparePlan& plan, const std::vector<Contestant>& machines,
-                   std::vector<std::string>& verdict) {
+void judge_ranking(const Comparison& comparison, std::vector<std::string>& verdict) {
+  const ComparePlan& plan = comparison.plan;
+  const std::vector<Contestant>& machines = comparison.machines;
   const Contestant& first = machines.front();
-  const std::string when = plan.is_busy() ? "busy" : "idle";
-  std::vector<std::string> tied;
-  for (const Contestant& machine : machines) {
-    if (&machine == &first || too_close_to_call(first.mix[when_busy], machine.mix[when_busy]))
-      tied.push_back(machine.name);
-  }
-  if (tied.size() > 1) {
-    verdict.push_back(fmt::format("Too close to call: {} take about {} when {}.", join(tied),
-                                  show_seconds(first.mix[when_busy].mean()), when));
-  } else {
-    verdict.push_back(fmt::format(
-        "{} is quickest when {}: {}{}.", first.name, when, show_seconds(first.mix[when_busy].mean()),
-        machines.size() == 1
-            ? ""
-            : fmt::format(", against {} for {}", show_seconds(machines[1].mix[when_busy].mean()), machines[1].name)));
-  }
-  if (tied.size() == 1 && !is_sure_winner(plan, machines))
-    verdict.back() += " That is no recommendation: values that are only assumed could reverse it.";
+  verdict.push_back(winner_of(comparison));
+  if (comparison.is_by_cost && machines.size() > 1) verdict.push_back(price_of_winner(comparison));
   if (const std::string upset = first_upset(machines, when_idle, when_idle, least_lead); !upset.empty())
-    verdict.push_back(fmt::format("On an idle machine, {}.", upset));
-  if (first.mix[when_busy].times_s.size() == 1)
+    verdict.push_back(fmt::format("On an idle machine, with the same nodes for each job, {}.", upset));
+  judge_libraries(comparison, verdict);
+  const std::size_t samples = first.mix[when_busy].times_s.size();
+  if (samples == 1) {
     verdict.emplace_back("Each time is from one run, so its spread is not known; see --seeds.");
+  } else if (plan.has_job_mix() && samples < 20) {
+    verdict.push_back(
+        fmt::format("The times are from {} moments of the job mix. For a 95th percentile to write into a contract, "
+                    "take --seeds 20 or more.",
+                    samples));
+  }
   for (std::size_t i = 0; i < plan.mix.size(); ++i) {
     const double share = first.workloads[i][when_busy].mean() * plan.share_of(i) / first.mix[when_busy].mean();
-    if (share < 0.02)
-      verdict.push_back(fmt::format("{} is only {} of the mix's time, so it hardly counts; see --weights.",
+    if (plan.shares.empty() && share < 0.02)
+      verdict.push_back(fmt::format("{} is only {} of the mix's time, so it hardly counts; see --shares.",
                                     plan.mix[i].workload->info().name, percent(share)));
     if (std::all_of(machines.begin(), machines.end(),
                     [&](const Contestant& machine) { return machine.samples[i].nodes == 1; }))
       verdict.push_back(fmt::format("{} fits on one node, so it says nothing of the networks; see --ppn.",
                                     plan.mix[i].workload->info().name));
   }
-  judge_costs(machines, verdict);
+  judge_costs(comparison, verdict);
   if (std::any_of(machines.begin(), machines.end(),
                   [&](const Contestant& machine) { return machine.nodes != first.nodes; }))
-    verdict.emplace_back("The machines differ in their number of nodes, so their costs buy different capacities.");
+    verdict.emplace_back(
+        "The machines differ in their number of nodes, so the quickest need not do most work; see the throughput.");
 }
 
 }  // namespace fabrisim

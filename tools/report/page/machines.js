@@ -46,9 +46,20 @@ function rejectedDesigns(results) {
   }));
 }
 
+/** @type {(results: Result[]) => void} */
+function workForTheMoney(results) {
+  section("Work for the money", "How much of the mix the whole machine gets through, over what it costs with its nodes. Longer is better.", {}, (body) => eachResult(body, results, (cell, {summary}) => {
+    /** @type {any[]} */
+    const rows = summary.rows.filter((/** @type {any} */ row) => row.performance_per_cost !== null);
+    const label = (/** @type {any} */ row) => `${show(row.performance_per_cost, "%", 3)} of the best, for ${money(row.lifetime_cost ?? row.cost, row.currency)}`;
+    ranking(cell, rows.map((row) => ({name: row.machine, value: row.performance_per_cost, label: label(row)})), 1);
+  }));
+}
+
 figures.compare = figures.design = (results) => {
+  if (results.some((result) => result.summary.ranked_by === "cost of work")) workForTheMoney(results);
   rankedRows(results, "Time of the mix of workloads", "The range is over the seeds and allocations. Shorter is better.", "rows", "machine");
-  section("The machines", "Cost and power are the network's alone: switches, NICs and cables. Performance per cost is against the best.", {}, (body) => eachResult(body, results, (cell, {summary, tables}) => {
+  section("The machines", "Cost includes the nodes where they have a price. Throughput and performance per cost are against the best. “Same library” is the time with the first machine's node and library, so what still differs there is due to the fabric.", {}, (body) => eachResult(body, results, (cell, {summary, tables}) => {
     const named = (/** @type {string} */ name) => tables.rows.filter((column) => column.name === name);
     const columns = tables.rows.filter((column) => !["on_frontier", "too_close_to_call", "cost_source", "currency", "topology"].includes(column.name));
     table(cell, "Side by side", [...columns.flatMap((column) => (column.name === "cost" ? [column, ...named("currency")] : [column])), ...named("topology")]);
@@ -56,7 +67,7 @@ figures.compare = figures.design = (results) => {
     costChart(cell, summary);
   }, "wide"));
   if (results[0].command === "design") rejectedDesigns(results);
-  section("By workload", "Idle is the same job alone on the machine.", {}, (body) => eachResult(body, results, (cell, {tables}) => table(cell, "Times", tables.workloads), "wide"));
+  section("By workload", "Idle is the same job on the same nodes, alone on the machine. Nineteen in twenty runs are within p95.", {}, (body) => eachResult(body, results, (cell, {tables}) => table(cell, "Times", tables.workloads), "wide"));
   section("What the answer rests on", "These are simulated times, not measured ones. The values below have no source: ask each vendor for them.", {}, (body) => eachResult(body, results, (cell, {tables}) => {
     table(cell, "With faster compute, and with the assumed times and rates changed by 20% (first seed)", tables.variants);
     const machines = cellsOf(tables.assumed, "machine");

@@ -12,9 +12,10 @@
 #include "sim/error.hpp"
 #include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
-#include "tools/studies/assumed_values.hpp"
+#include "tools/studies/compare/contest.hpp"
+#include "tools/studies/compare/ranking.hpp"
 #include "tools/studies/describe/describe.hpp"
-#include "tools/studies/trials.hpp"
+#include "tools/studies/point_cache.hpp"
 
 namespace fabrisim {
 namespace {
@@ -51,6 +52,7 @@ Contestant contestant_of(const System& system) {
       machine.assumed.emplace_back(key, join(system.settings.values().at(key).words));
   }
   std::sort(machine.assumed.begin(), machine.assumed.end());
+  machine.compute_nodes = wiring.nodes() - system.storage.nodes;
   machine.file = write_yaml(system.settings);
   if (machine.inventory.cost) {
     machine.currency = system.machine.prices.currency;
@@ -58,46 +60,6 @@ Contestant contestant_of(const System& system) {
   }
   return machine;
 }
-
-struct Sample {
-  std::size_t machine;
-  std::size_t workload;
-  Circumstances when;
-};
-
-/// All the runs of a comparison, and what each is a sample of.
-struct Contest {
-  std::vector<Scenario> trials;
-  std::vector<Sample> samples;
-
-  Scenario& add(const Scenario& scenario, Sample sample) {
-    samples.push_back(sample);
-    return trials.emplace_back(scenario);
-  }
-
-  void add_trials(const ComparePlan& plan, const Contestant& machine, std::size_t index, std::size_t workload) {
-    const std::size_t first = trials.size();
-    for (const Circumstances when : {when_busy, when_idle}) {
-      if (when == when_busy && !plan.is_busy()) continue;
-      for (const std::string& allocation : when == when_busy ? plan.busy_allocations : plan.idle_allocations) {
-        for (std::uint32_t more = 0; more < plan.seeds; ++more) {
-          Scenario& scenario = add(machine.scenarios[workload], {index, workload, when});
-          scenario.layout.allocation = allocation;
-          scenario.seed += more;
-          scenario.copies = when == when_busy ? plan.copies.value_or(~std::uint32_t{0}) : 0;
-          scenario.keeps_partitions = true;
-        }
-      }
-    }
-    if (!plan.checks_robustness) return;
-    const Scenario usual = trials[first];
-    add(usual, {index, workload, faster_compute}).compute_scale *= faster_compute_scale;
-    for (const Circumstances when : {assumed_worse, assumed_better}) {
-      const double factor = when == assumed_worse ? 1 + assumed_change : 1 - assumed_change;
-      add(usual, {index, workload, when}).machine = with_assumed_values(*usual.machine.resolve(), {factor, factor});
-    }
-  }
-};
 
 void check_plan(const ComparePlan& plan) {
   const auto weighs = [](const MixEntry& entry) { return entry.weight > 0; };
@@ -108,12 +70,18 @@ void check_plan(const ComparePlan& plan) {
                      counted(std::ssize(plan.mix), "workload"));
   if (plan.seeds == 0) throw InputError("--seeds must be at least 1");
   if (plan.seeds > 1000) throw InputError("--seeds: past the limit of 1,000");
-  for (const auto* const policies : {&plan.busy_allocations, &plan.idle_allocations}) {
-    if (policies->empty()) throw InputError("--allocation needs at least one value");
-    for (const std::string& policy : *policies) {
-      if (!is_allocation_policy(policy))
-        throw InputError("--allocation: '{}' is not one of: first, random, spread", policy);
-    }
+  const auto is_negative = [](double share) { return !(share >= 0); };
+  if (!plan.shares.empty() && (plan.shares.size() != plan.mix.size() || std::ranges::any_of(plan.shares, is_negative) ||
+                               std::ranges::max(plan.shares) == 0))
+    throw InputError("--shares needs a value for each of the {}, and not all 0",
+                     counted(std::ssize(plan.mix), "workload"));
+  if (plan.copies && plan.job_log) throw InputError("--jobs fills the machine; leave out --idle and --copies");
+  if (!plan.is_busy() && (!plan.neighbours.empty() || plan.background > 0))
+    throw InputError("--with and --background make the machine busy; leave out --idle");
+  if (plan.allocations().empty()) throw InputError("--allocation needs at least one value");
+  for (const std::string& policy : plan.allocations()) {
+    if (!is_allocation_policy(policy))
+      throw InputError("--allocation: '{}' is not one of: first, random, spread", policy);
   }
 }
 
@@ -149,9 +117,9 @@ void refuse_unknown_scopes(const ComparePlan& plan, const std::vector<Contestant
 }
 
 /// Each with its scenarios, but with no times yet.
-std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs, const ComparePlan& plan,
-                                       const Execution& execution) {
+std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs, const ComparePlan& plan) {
   std::vector<Contestant> machines;
+  std::vector<bool> is_ccl;
   std::vector<std::uint32_t> on_gpus;
   std::uint32_t cores = ~std::uint32_t{0};
   for (const MachineConfig& config : configs) {
@@ -159,9 +127,7 @@ std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs
     const Machine& machine = system->machine;
     if (std::any_of(machines.begin(), machines.end(), [&](const auto& other) { return other.name == machine.name; }))
       throw InputError("two machines are named {}; give each a `name` of its own", machine.name);
-    if (machine.wiring().nodes() > 2048 && !plan.copies)
-      execution.warn(fmt::format("filling the {} of {} with copies may take long; --copies or --idle is quicker",
-                                 counted(machine.wiring().nodes(), "node"), machine.name));
+    is_ccl.push_back(system->library.ccl != nullptr);
     machines.push_back(contestant_of(*system));
     on_gpus.push_back(default_ranks_per_node(machine, true));
     cores = std::min(cores, machine.node.cores);
@@ -169,11 +135,12 @@ std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs
   for (std::size_t index = 0; index < machines.size(); ++index) {
     Contestant& machine = machines[index];
     machine.workloads.resize(plan.mix.size());
+    for (auto& times : machine.workloads) times[same_library].times_s = {1};
     for (std::size_t i = 0; i < plan.mix.size(); ++i) {
       const WorkloadInfo& info = plan.mix[i].workload->info();
       const std::uint32_t on_cores =
           info.recorded_ranks_per_node == 0 ? cores : std::min(info.recorded_ranks_per_node, cores);
-      const bool has_gpus = plan.buffers == Buffers::gpu || info.needs_gpus;
+      const bool has_gpus = plan.buffers == Buffers::gpu || info.needs_gpus || is_ccl[index];
       const std::uint32_t ppn = value_for(plan.ranks_per_node, i, machine.name, has_gpus ? on_gpus[index] : on_cores);
       if (ppn == 0) throw InputError("--ppn must be at least 1");
       machine.scenarios.push_back({.machine = configs[index],
@@ -189,102 +156,119 @@ std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs
   return machines;
 }
 
-/// No other machine is both cheaper and quicker.
-bool is_on_frontier(const Contestant& machine, const std::vector<Contestant>& all) {
-  const auto beats = [&](const Contestant& other) {
-    const std::pair theirs(other.mix[when_busy].mean(), other.comparable_cost.value_or(HUGE_VAL));
-    const std::pair ours(machine.mix[when_busy].mean(), machine.comparable_cost.value_or(HUGE_VAL));
-    return theirs != ours && theirs.first <= ours.first && theirs.second <= ours.second;
-  };
-  return machine.comparable_cost && std::none_of(all.begin(), all.end(), beats);
+/// Checks the plan, and that each job fits each machine, before anything is run.
+Comparison begin_comparison(const std::vector<MachineConfig>& machines, const ComparePlan& plan) {
+  if (machines.empty() || plan.mix.empty())
+    throw InputError("give workloads and machines, as in: compare fft:ranks=64 --on a.yaml --on b.yaml");
+  check_plan(plan);
+  Comparison comparison{{Scenario{MachineConfig(machines.front().data())}}, plan, contestants_of(machines, plan)};
+  comparison.reference = comparison.machines.front().name;
+  for (const Contestant& machine : comparison.machines) {
+    for (const Scenario& scenario : machine.scenarios) require_trainable(place(scenario));
+  }
+  return comparison;
 }
 
-void weigh_mix(Contestant& machine, const ComparePlan& plan) {
+/// So many of the contest's runs, from the `first` on and a `stride` apart.
+std::vector<CachedTrial> run_some(const Contest& contest, const PointCache& cache, std::size_t first, std::size_t count,
+                                  std::size_t stride, const Execution& execution) {
+  return hand_out(
+      count, execution,
+      [&](std::size_t index, const Execution& own) {
+        return cache.run([&] { return contest.trials[first + index * stride]; }, own);
+      },
+      room_for([&] { return contest.trials.front(); }, execution));
+}
+
+PointCache cache_of(const ComparePlan& plan) {
+  std::vector<const Workload*> workloads;
+  workloads.reserve(plan.mix.size());
+  for (const MixEntry& entry : plan.mix) workloads.push_back(entry.workload.get());
+  return {plan.cache, workloads};
+}
+
+void note_run(Comparison& comparison, Contest::Sample sample, TrialResult& run) {
+  Contestant& machine = comparison.machines[sample.machine];
+  run.why =
+      fmt::format("{} on {}: {}", comparison.plan.mix[sample.workload].workload->info().name, machine.name, run.why);
+  auto& times = machine.workloads[sample.workload];
+  if (sample.when > when_idle) run.warnings.clear();
+  if (sample.when != same_library) {
+    times[sample.when].times_s.push_back(to_seconds(run.required().time));
+    if (machine.samples.size() == sample.workload) machine.samples.push_back(run);
+    return;
+  }
+  // Another machine's library may not run on this fabric at all. If it does, one run gives its ratio to the own.
+  times[same_library].times_s.clear();
+  const double own_s = to_seconds(machine.samples[sample.workload].time);
+  if (run.is_done()) times[same_library].times_s = {own_s > 0 ? to_seconds(run.time) / own_s : 1};
+  run = {};
+}
+
+void tell_first_ranking(const Comparison& comparison) {
+  std::vector<std::pair<std::string, Time>> ranking;
+  ranking.reserve(comparison.machines.size());
+  for (const Contestant& machine : comparison.machines) {
+    std::vector<double> times_s;
+    times_s.reserve(machine.samples.size());
+    for (const TrialResult& run : machine.samples) times_s.push_back(to_seconds(run.time));
+    ranking.emplace_back(machine.name, from_seconds(time_of_mix(comparison.plan, times_s)));
+  }
+  std::ranges::stable_sort(ranking, {}, &std::pair<std::string, Time>::second);
+  comparison.plan.on_first_ranking(ranking);
+}
+
+void finish_workloads(Contestant& machine, const ComparePlan& plan) {
   for (std::size_t workload = 0; workload < plan.mix.size(); ++workload) {
     auto& own = machine.workloads[workload];
     if (!plan.is_busy()) own[when_busy] = own[when_idle];
+    for (double& ratio : own[same_library].times_s) ratio *= own[when_busy].mean();
     std::optional<double>& mfu = machine.mfu.emplace_back();
     if (as_training(*plan.mix[workload].workload) != nullptr)
       mfu = mfu_of(place(machine.scenarios[workload]), from_seconds(own[when_busy].mean()));
-    for (std::size_t when = 0; when < conditions; ++when) {
-      std::vector<double>& sums = machine.mix[when].times_s;
-      sums.resize(own[when].times_s.size());
-      for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += own[when].times_s[i] * plan.share_of(workload);
-    }
   }
 }
 
 }  // namespace
 
 double ComparePlan::share_of(std::size_t workload) const {
+  if (!shares.empty()) return shares[workload] / std::reduce(shares.begin(), shares.end());
   return mix[workload].weight / std::accumulate(mix.begin(), mix.end(), 0.0,
                                                 [](double sum, const MixEntry& entry) { return sum + entry.weight; });
 }
 
-double Sampled::mean() const {
-  return std::accumulate(times_s.begin(), times_s.end(), 0.0,
-                         [&](double sum, double time) { return sum + (time - times_s[0]); }) /
-             static_cast<double>(times_s.size()) +
-         times_s.at(0);
-}
-double Sampled::least() const { return *std::min_element(times_s.begin(), times_s.end()); }
-double Sampled::most() const { return *std::max_element(times_s.begin(), times_s.end()); }
-
-std::vector<std::string> currencies_of(const std::vector<Contestant>& machines) {
-  std::set<std::string> all;
-  for (const Contestant& machine : machines) all.insert(machine.currency);
-  all.erase("");
-  return {all.begin(), all.end()};
-}
-
-std::optional<double> speed_for_cost(const Contestant& machine) {
-  const double cost = machine.comparable_cost.value_or(0);
-  return cost > 0 && machine.mix[when_busy].mean() > 0 ? std::optional(1 / machine.mix[when_busy].mean() / cost)
-                                                       : std::nullopt;
-}
-
-bool too_close_to_call(const Sampled& quicker, const Sampled& slower) {
-  return quicker.most() >= slower.least() || slower.mean() < least_lead * quicker.mean();
+std::vector<std::string> ComparePlan::allocations() const {
+  if (!is_busy()) return idle_allocations;
+  return busy_allocations.empty() ? std::vector<std::string>{has_job_mix() ? "first" : "random"} : busy_allocations;
 }
 
 Comparison compare(const std::vector<MachineConfig>& machines, const ComparePlan& plan, const Execution& execution) {
-  if (machines.empty() || plan.mix.empty())
-    throw InputError("give workloads and machines, as in: compare fft:ranks=64 --on a.yaml --on b.yaml");
-  check_plan(plan);
-  Comparison comparison{
-      {Scenario{MachineConfig(machines.front().data())}}, plan, contestants_of(machines, plan, execution)};
-  Contest contest;
-  for (std::size_t index = 0; index < machines.size(); ++index) {
-    for (std::size_t workload = 0; workload < plan.mix.size(); ++workload) {
-      // A job that does not fit one machine shows before the others have been run.
-      require_trainable(place(comparison.machines[index].scenarios[workload]));
-      contest.add_trials(plan, comparison.machines[index], index, workload);
+  Comparison comparison = begin_comparison(machines, plan);
+  const Contest contest(plan, comparison.machines);
+  const PointCache cache = cache_of(plan);
+  std::vector<TrialResult> runs;
+  runs.reserve(contest.trials.size());
+  for (const std::size_t end : {contest.first_round, contest.trials.size()}) {
+    for (auto& [run, was_stored] : run_some(contest, cache, runs.size(), end - runs.size(), 1, execution)) {
+      comparison.cached += was_stored ? 1 : 0;
+      note_run(comparison, contest.samples[runs.size()], run);
+      runs.push_back(std::move(run));
     }
+    if (end < contest.trials.size() && plan.on_first_ranking) tell_first_ranking(comparison);
   }
-  std::vector<TrialResult> runs = run_trials(contest.trials, execution);
-  for (std::size_t i = 0; i < runs.size(); ++i) {
-    const auto [index, workload, when] = contest.samples[i];
-    Contestant& machine = comparison.machines[index];
-    TrialResult& run = runs[i];
-    run.why = fmt::format("{} on {}: {}", plan.mix[workload].workload->info().name, machine.name, run.why);
-    machine.workloads[workload][when].times_s.push_back(to_seconds(run.required().time));
-    if (machine.samples.size() == workload) machine.samples.push_back(run);
-    if (when > when_idle) run.warnings.clear();
-  }
-  const bool has_one_currency = currencies_of(comparison.machines).size() <= 1;
-  for (Contestant& machine : comparison.machines) {
-    if (has_one_currency) machine.comparable_cost = machine.inventory.cost;
-    weigh_mix(machine, plan);
-  }
-  for (Contestant& machine : comparison.machines) machine.on_frontier = is_on_frontier(machine, comparison.machines);
-  std::stable_sort(comparison.machines.begin(), comparison.machines.end(),
-                   [](auto& a, auto& b) { return a.mix[when_busy].mean() < b.mix[when_busy].mean(); });
+  for (Contestant& machine : comparison.machines) finish_workloads(machine, plan);
+  rank_machines(comparison);
   comparison.approximations = sum_up(runs, execution);
   return comparison;
 }
 
-std::string show_money(double amount, const std::string& currency) {
-  return with_commas(std::llround(amount)) + (currency.empty() ? "" : " " + currency);
+std::size_t run_part_of_comparison(const std::vector<MachineConfig>& machines, const ComparePlan& plan,
+                                   std::size_t first, std::size_t stride, const Execution& execution) {
+  const Contest contest(plan, begin_comparison(machines, plan).machines);
+  const std::size_t all = contest.trials.size();
+  if (stride > 0 && first < all)
+    run_some(contest, cache_of(plan), first, (all - first + stride - 1) / stride, stride, execution);
+  return all;
 }
 
 }  // namespace fabrisim

@@ -4,7 +4,7 @@
 #include "mpi_replay/workloads/training/gpu_memory.hpp"
 #include "mpi_replay/workloads/training/training.hpp"
 #include "sim/text.hpp"
-#include "tools/studies/sweep/point_cache.hpp"
+#include "tools/studies/point_cache.hpp"
 
 namespace fabrisim {
 namespace {
@@ -137,21 +137,17 @@ Sweep sweep(const Scenario& scenario, const SweepPlan& plan, const Execution& ex
   } catch (const InputError&) {
     // The axes may give the machine, or a key that it lacks. If they do not, the points will say so.
   }
-  std::optional<PointCache> cache;
-  if (!plan.cache.empty()) cache.emplace(plan.cache, *scenario.workload);
+  const PointCache cache(plan.cache, {scenario.workload.get()});
   const auto run_point = [&](std::size_t index, const Execution& own) {
     SweepPoint point{values_at(plan.first + index * plan.stride, plan.axes)};
-    std::filesystem::path path;
     std::optional<PlacedScenario> training;
-    const auto is_known = [&](const PlacedScenario& placed, TrialResult& known) {
-      if (as_training(placed.workload()) != nullptr) training = placed;
-      if (cache) path = cache->path_of(placed);
-      return point.cached = cache && PointCache::read(path, known);
-    };
-    point.result = run_trial([&] { return scenario_at(scenario, plan.axes, point.values); }, own, is_known);
+    CachedTrial trial = cache.run([&] { return scenario_at(scenario, plan.axes, point.values); }, own,
+                                  [&](const PlacedScenario& placed) {
+                                    if (as_training(placed.workload()) != nullptr) training = placed;
+                                  });
+    point.result = std::move(trial.result);
+    point.cached = trial.was_stored;
     if (training) point.training = training_point(*training, point.result);
-    if (!path.empty() && !point.cached && point.result.status != TrialResult::Status::failed)
-      PointCache::write(path, point.result);
     return point;
   };
   // Where the job's size varies, the last point is usually the largest.

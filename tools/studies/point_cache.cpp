@@ -1,4 +1,4 @@
-#include "tools/studies/sweep/point_cache.hpp"
+#include "tools/studies/point_cache.hpp"
 
 #include <fmt/format.h>
 
@@ -45,27 +45,14 @@ std::uint64_t hash_of_point(std::uint64_t start, const PlacedScenario& placed) {
   for (const LinkClass link_class : machine.damaged_classes) hash = hash_of(hash, link_class);
   for (const RankSlot slot : placed.placement()) hash = hash_of(hash, slot.nic);
   for (const PlacedNeighbour& neighbour : others.neighbours) {
-    hash = hash_of(hash, neighbour.workload->fingerprint());
+    hash = hash_of(hash, neighbour.workload->fingerprint(), 1e9 * neighbour.compute_scale);
     for (const RankSlot slot : neighbour.placement) hash = hash_of(hash, slot.nic);
   }
   return hash;
 }
 
-}  // namespace
-
-PointCache::PointCache(fs::path folder, const Workload& workload)
-    : folder_(std::move(folder)),
-      workload_(workload),
-      program_(hash_of_content(this_program())),
-      fingerprint_(workload.fingerprint()) {}
-
-fs::path PointCache::path_of(const PlacedScenario& placed) const {
-  // A fingerprint reads the whole trace, and most sweeps have one workload.
-  const std::uint64_t fingerprint = &placed.workload() == &workload_ ? fingerprint_ : placed.workload().fingerprint();
-  return folder_ / fmt::format("{:016x}.json", hash_of_point(hash_of(program_, fingerprint), placed));
-}
-
-bool PointCache::read(const fs::path& path, TrialResult& result) {
+/// Returns false for a file that is missing or damaged, which only means that the point is run again.
+bool read_point(const fs::path& path, TrialResult& result) {
   try {
     const auto point = nlohmann::ordered_json::parse(read_bytes(path));
     if (!point.at("time_ps").is_number_integer()) return false;
@@ -91,7 +78,7 @@ bool PointCache::read(const fs::path& path, TrialResult& result) {
   }
 }
 
-void PointCache::write(const fs::path& path, const TrialResult& result) {
+void write_point(const fs::path& path, const TrialResult& result) {
   std::vector<std::int64_t> causes;
   std::ranges::transform(result.causes, std::back_inserter(causes), &Time::count);
   const nlohmann::ordered_json point{{"status", result.status_name()},
@@ -106,6 +93,34 @@ void PointCache::write(const fs::path& path, const TrialResult& result) {
                                      {"messages_between_nodes", result.messages_between_nodes},
                                      {"digest", std::to_string(result.digest)}};
   write_whole(path, point.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace
+
+PointCache::PointCache(fs::path folder, const std::vector<const Workload*>& workloads) : folder_(std::move(folder)) {
+  if (folder_.empty()) return;
+  program_ = hash_of_content(this_program());
+  for (const Workload* const workload : workloads) fingerprints_[workload] = workload->fingerprint();
+}
+
+fs::path PointCache::path_of(const PlacedScenario& placed) const {
+  const auto known = fingerprints_.find(&placed.workload());
+  const std::uint64_t fingerprint = known != fingerprints_.end() ? known->second : placed.workload().fingerprint();
+  return folder_ / fmt::format("{:016x}.json", hash_of_point(hash_of(program_, fingerprint), placed));
+}
+
+CachedTrial PointCache::run(const std::function<Scenario()>& make, const Execution& execution,
+                            const std::function<void(const PlacedScenario&)>& see) const {
+  CachedTrial trial;
+  fs::path path;
+  trial.result = run_trial(make, execution, [&](const PlacedScenario& placed, TrialResult& known) {
+    if (see) see(placed);
+    if (!folder_.empty()) path = path_of(placed);
+    return trial.was_stored = !path.empty() && read_point(path, known);
+  });
+  if (!path.empty() && !trial.was_stored && trial.result.status != TrialResult::Status::failed)
+    write_point(path, trial.result);
+  return trial;
 }
 
 }  // namespace fabrisim
