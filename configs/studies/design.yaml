@@ -1,5 +1,6 @@
-about: What can be built for 128 nodes from switches of 16 ports, and what is each worth?
+about: What can be built for 32 nodes of two NICs from switches of 16 ports, and what is each worth?
 command: design
-nodes: 128
+nodes: 32
+nics: 2
 radix: 16
-budget: 250000
+budget: 260000

@@ -193,19 +193,26 @@ Comparison compare(const std::vector<MachineConfig>& machines, const ComparePlan
                    const Execution& execution = {});
 
 struct DesignPlan {
-  /// With one NIC each.
   std::uint32_t nodes = 0;
   /// Ports on a switch.
   std::uint32_t radix = 0;
   /// The most that the network may cost, in the currency of the prices.
   std::optional<double> budget{};
-  /// slim-fly, mudigonda, or a file like theirs.
-  std::string prices = "slim-fly";
+  /// A list of configs/prices, or a file like them.
+  std::string prices = "market-2026";
   /// Without a mix, it gets the usual one.
-  ComparePlan comparison{.mix = {}, .seeds = 2, .checks_robustness = false};
+  ComparePlan comparison{.mix = {}, .seeds = 2};
+  /// In a node.
+  std::uint32_t nics = 1;
+  /// Of infiniband, roce, ultra-ethernet, slingshot and generic. By default those that the price list has sections for,
+  /// or else the last.
+  std::vector<std::string> technologies{};
+  /// Families such as `dragonfly`, or designs such as `fat-tree-2to1`. If neither these nor technologies are named, the
+  /// first technology gets every shape, and the others those that are usual for them.
+  std::vector<std::string> shapes{};
 };
 
-/// Gives the plan a halo, an alltoall and an allreduce, each on a quarter of its nodes, and by default one rank a node.
+/// Gives the plan a halo, an alltoall and an allreduce, each on a quarter of its nodes, and by default one rank a NIC.
 void use_usual_mix(DesignPlan& plan);
 
 struct RejectedDesign {
@@ -215,15 +222,26 @@ struct RejectedDesign {
   std::string why;
 };
 
+struct ProposedDesign {
+  std::string name;
+  std::string technology;
+  /// Its machine file's `topology` section, in YAML.
+  std::string topology;
+  /// Of a NIC's link.
+  Bandwidth link_rate{};
+};
+
 struct Designs : Comparison {
   std::optional<double> budget{};
   /// The machine file of each design that was compared, by name.
   std::map<std::string, std::string> files{};
   std::vector<RejectedDesign> rejected{};
+  /// Those that were compared.
+  std::vector<ProposedDesign> proposed{};
 };
 
-/// Proposes tori, fat-trees and dragonflies of a size, and compares them. Each gets the changes that have been made to
-/// `common`, which needs no machine of its own.
+/// Proposes the cheapest fabric of each shape and technology, and compares them. Each gets the changes that have been
+/// made to `common`, which needs no machine of its own.
 Designs design(const MachineConfig& common, const DesignPlan& plan, const Execution& execution = {});
 
 }  // namespace fabrisim

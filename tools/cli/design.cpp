@@ -10,11 +10,13 @@ Report run_design(const Arguments& arguments) {
                   arguments.count("--radix", 4),
                   {},
                   arguments.text("--prices"),
-                  compare_plan_from(arguments)};
+                  compare_plan_from(arguments),
+                  arguments.count("--nics", 1),
+                  arguments.list("--technologies", lower),
+                  arguments.list("--shapes", lower)};
   if (arguments.has("--budget")) plan.budget = arguments.value("--budget", parse_number);
   if (plan.comparison.mix.empty()) use_usual_mix(plan);
   add_weights(plan.comparison, arguments);
-  plan.comparison.checks_robustness = false;
   const Designs designs = design(machine_from(arguments), plan, execution_from(arguments));
   Report report = storable_report(designs);
   for (const auto& [name, text] : designs.files) {
@@ -29,17 +31,24 @@ Report run_design(const Arguments& arguments) {
 
 Command design_command() {
   using enum Option::Kind;
-  return {
-      "design",
-      "Propose fabrics of a size, and compare their cost and time",
-      "design --nodes 256 --radix 16 --out designs",
-      with_compare_options({{"--nodes", "N", "Nodes, with one NIC each", required},
-                            {"--radix", "R", "Ports on a switch", required},
-                            {"--budget", "B", "The most that the network may cost, in the currency of the prices"},
-                            {"--prices", "MODEL", "slim-fly, mudigonda, or a file like theirs", optional, "slim-fly"}},
-                           "2"),
-      run_design,
-      Keeps::result};
+  return {"design",
+          "Propose fabrics of a size, and compare their cost and time",
+          "design --nodes 256 --radix 16 --out designs",
+          with_compare_options(
+              {{"--nodes", "N", "Nodes", required},
+               {"--nics", "N", "NICs a node", optional, "1"},
+               {"--radix", "R", "Ports on a switch", required},
+               {"--budget", "B", "The most that the network may cost, in the currency of the prices"},
+               {"--prices", "LIST", "market-2026, slim-fly, mudigonda, or a file like theirs", optional, "market-2026"},
+               {"--technologies", "A,B,...",
+                "Every shape on these: infiniband, roce, ultra-ethernet, slingshot, generic; by default the usual bids "
+                "on all that the prices cover"},
+               {"--shapes", "A,B,...",
+                "Only these: torus, fat-tree, rail-optimised, planes, dragonfly, dragonfly-plus, hyperx, slim-fly, or "
+                "a design such as fat-tree-2to1"}},
+              "2"),
+          run_design,
+          Keeps::result};
 }
 
 }  // namespace fabrisim

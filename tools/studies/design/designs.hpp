@@ -1,25 +1,24 @@
 #pragma once
 
-#include "mpi_replay/scenario/system.hpp"
+#include <functional>
+
+#include "tools/studies/design/port_search.hpp"
 
 namespace fabrisim {
 
-struct Design {
+/// A kind of fabric, whose numbers a search chooses.
+struct DesignShape {
+  /// As `--shapes` names all its tapers or dimensions.
+  std::string family;
   std::string name;
-  /// The machine file's `topology` section, in YAML.
-  std::string topology;
-  /// Of each switch.
-  std::uint32_t ports = 0;
-  /// Why it cannot be built; then it has only a name.
-  std::string obstacle{};
+  /// That each switch is priced for.
+  std::int64_t ports = 0;
+  std::function<void(Shortlist&)> search;
+  /// What to say if that finds nothing.
+  std::string obstacle;
 };
 
-/// Tori, fat-trees, a dragonfly and a dragonfly+ of that many nodes, from switches of that radix.
-std::vector<Design> proposed_designs(std::uint32_t nodes, std::uint32_t radix);
-
-/// A design's machine file, with its cables' latencies and its prices from the model in `prices`, and then
-/// `overrides`.
-std::string machine_file_of(const Design& design, const std::filesystem::path& prices,
-                            const std::vector<Settings::Values>& overrides);
+/// Those that `wanted` names, or else all that suit the size. Throws InputError for an unknown name.
+std::vector<DesignShape> design_shapes(FabricSize size, const std::vector<std::string>& wanted);
 
 }  // namespace fabrisim
