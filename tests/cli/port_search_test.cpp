@@ -67,6 +67,17 @@ TEST(PortSearch, LeavesPortsEmptyWhereThatSavesSpines) {
   EXPECT_LE(searched_tree_price({1000, 1, 64}, 2), price_of_parts(25 + 10, 500));
 }
 
+TEST(PortSearch, ALargeDragonflyHasLargeGroups) {
+  Shortlist best(searched_switch_price, 1, 16);
+  search_dragonflies({2000, 4, 64}, 1, best);
+  ASSERT_FALSE(best.entries().empty());
+  for (const Shortlist::Entry& entry : best.entries()) {
+    const Settings::Values keys = read_assignment("topology=" + entry.topology, "the search");
+    const auto count = [&](const std::string& key) { return std::stoi(keys.at("topology." + key).words.at(0)); };
+    EXPECT_GE(count("switches_per_group"), std::min(count("nics_per_switch"), count("groups"))) << entry.topology;
+  }
+}
+
 void expect_built_as_counted(const Shortlist::Entry& entry, FabricSize size) {
   SCOPED_TRACE(entry.topology);
   Settings settings("a design");

@@ -176,7 +176,8 @@ void search_dragonflies(FabricSize size, std::int64_t taper, Shortlist& best) {
   for (std::int64_t hosts = 1; hosts < size.radix; ++hosts) {
     for (std::int64_t members = 2; hosts + members <= size.radix; ++members) {
       const std::int64_t groups = groups_for(size, hosts * members);
-      if (groups == 0) continue;
+      // Many tiny groups are a little cheaper, but a job that spans two of them then has next to no direct links.
+      if (groups == 0 || members < std::min(hosts, groups)) continue;
       // Traffic takes a local link in the group where it starts, and another if it ends in a different one.
       const std::int64_t local = divide_up(hosts * (2 * groups - 1), members * groups);
       const std::int64_t global = divide_up(hosts * members, groups * taper);
