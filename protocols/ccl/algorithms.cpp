@@ -265,6 +265,8 @@ class KernelMaker {
     std::vector<CclFlow> merged;
     for (CclFlow flow : kernel_.flows) {
       if (flow.crosses_network()) flow.pace = trees == 2 ? 3 : 4;
+      // A lone slice meets only its sibling's. In a long pipeline it meets those on their way down too.
+      flow.slice_share *= static_cast<float>(1 - 0.5 / static_cast<double>(slices_));
       // A NIC would send two messages for one peer in turn.
       const auto twin = std::ranges::find_if(merged, [&](const CclFlow& other) {
         return flow.crosses_network() && other.from_nic == flow.from_nic && other.to_nic == flow.to_nic;

@@ -77,7 +77,7 @@ Command bench_collective_command(Collective kind) {
   if (kind != Collective::barrier) own.push_back(sizes_option("8,64,512,4KiB,32KiB"));
   const std::string name = fmt::format("bench {}", name_of(kind));
   return {name,
-          "Time this collective, as OSU's benchmarks do",
+          "Time this collective, as OSU's benchmarks or nccl-tests do",
           name + " --on frontier --nodes 4 --ppn 4",
           with_job_options(std::move(own)),
           [kind](const Arguments& arguments) { return run_collective(arguments, kind); },
