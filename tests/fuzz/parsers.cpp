@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "models/placement/rank_files.hpp"
+#include "models/placement/scheduler.hpp"
 #include "models/routing/algorithms.hpp"
 #include "models/routing/idle_route.hpp"
 #include "models/topology/host_list.hpp"
@@ -12,6 +13,7 @@
 #include "models/topology/site/site_file.hpp"
 #include "mpi_replay/formats/formats.hpp"
 #include "mpi_replay/workloads/load.hpp"
+#include "protocols/ccl/tuner_file.hpp"
 #include "protocols/collectives/rule.hpp"
 #include "protocols/mpi/environment/job_script.hpp"
 #include "protocols/tuning/tuning_file.hpp"
@@ -125,15 +127,21 @@ void fuzz_benchmark(const std::string& name, Input input) {
   read_benchmark_file(saved(name, input), "", {}, [](const std::string& /*warning*/) {});
 }
 
-void fuzz_placement(Input input) {
+const Topology& small_torus() {
   static const auto torus = [] {
     Settings settings("torus");
     settings.overlay(read_assignment("topology.dims=[2,3]", "torus"));
     return settings.pick({"topology.kind", "torus", ""}, topology_kinds()).read(settings);
   }();
+  return *torus;
+}
+
+void fuzz_job_log(Input input) { schedule_moment(small_torus(), read_job_log(saved("jobs.txt", input)), {2, 1}); }
+
+void fuzz_placement(Input input) {
   const std::string path = saved("ranks.txt", input);
-  is_map_file(*torus, path)
-      ? read_map_file(*torus, path, {4, 2}, [](std::uint32_t nodes) { return std::vector<NodeId>(nodes); })
+  is_map_file(small_torus(), path)
+      ? read_map_file(small_torus(), path, {4, 2}, [](std::uint32_t nodes) { return std::vector<NodeId>(nodes); })
       : read_rank_order(path, 4);
 }
 
@@ -188,6 +196,16 @@ constexpr auto parsers = std::to_array<Parser>({
     {"units", fuzz_each<parse_time, parse_bytes, parse_bandwidth, parse_rate, parse_number, parse_integer>},
     {"benchmark", [](Input input) { fuzz_benchmark("benchmark.out", input); }},
     {"benchmark-csv", [](Input input) { fuzz_benchmark("pingpong.csv", input); }},
+    {"nccl-tests",
+     [](Input input) {
+       read_benchmark_file(saved("all_gather.log", input), "", {"", true}, [](const std::string& /*warning*/) {});
+     }},
+    {"nccl-tuner",
+     [](Input input) {
+       Settings settings("tuner");
+       read_tuner_file(saved("tuner.csv", input), settings);
+     }},
+    {"job-log", fuzz_job_log},
     {"placement", fuzz_placement},
     {"job-script", [](Input input) { read_job_script(saved("job.sh", input)); }},
     {"open-mpi-rules", fuzz_tuning<open_mpi_tuning>},
