@@ -18,7 +18,7 @@ ccl.kernel_overhead: !fitted 9131 ns
 ccl.link_efficiency: !fitted 69.34%
 ccl.ll.bandwidth: !fitted 9.111 GB/s
 ccl.ll.latency: !fitted 839.8 ns
-ccl.ll.network_latency: !fitted 4741 ns
+ccl.ll.network_latency: !fitted 4742 ns
 ccl.ll128.latency: !fitted 3303 ns
 ccl.ll128.network_latency: !fitted 7217 ns
 ccl.nic_efficiency: !fitted 90.22%

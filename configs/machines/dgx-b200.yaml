@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+  given: held fixed in the fit
 ccl.accuracy.gpu: !checked true
 ccl.accuracy.high: !checked 1.45
 ccl.accuracy.low: !checked 0.727
@@ -14,13 +15,12 @@ ccl.accuracy.nodes: !checked 1
 ccl.accuracy.of: !checked dgx-b200
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
-ccl.kernel_overhead: !fitted 8401 ns
-ccl.link_efficiency: !fitted 70.76%
+ccl.kernel_overhead: !fitted 8402 ns
+ccl.link_efficiency: !fitted 70.69%
 ccl.ll.latency: !fitted 1151 ns
-ccl.ll128.bandwidth: !loose 7.117 GB/s
-ccl.ll128.latency: !loose 3782 ns
-ccl.nvls.efficiency: !fitted 54.51%
-ccl.nvls.latency: !fitted 4.012e+04 ns
-ccl.p2p.group_overhead: !fitted 3137 ns
-ccl.simple.bandwidth: !fitted 34.13 GB/s
-ccl.simple.latency: !fitted 4670 ns
+ccl.ll128.bandwidth: !given 20GB/s
+ccl.ll128.latency: !fitted 9440 ns
+ccl.nvls.efficiency: !fitted 54.48%
+ccl.nvls.latency: !fitted 4.017e+04 ns
+ccl.p2p.group_overhead: !fitted 3133 ns
+ccl.simple.bandwidth: !fitted 34.47 GB/s

@@ -7,23 +7,22 @@ sources:
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
 ccl.accuracy.gpu: !checked true
-ccl.accuracy.high: !checked 1.42
-ccl.accuracy.low: !checked 0.721
+ccl.accuracy.high: !checked 1.43
+ccl.accuracy.low: !checked 0.723
 ccl.accuracy.median: !checked 0
 ccl.accuracy.nodes: !checked 2
 ccl.accuracy.of: !checked dgx-h100
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
-ccl.kernel_overhead: !fitted 5321 ns
-ccl.link_efficiency: !fitted 76.35%
-ccl.ll.bandwidth: !fitted 14.47 GB/s
+ccl.kernel_overhead: !fitted 5323 ns
+ccl.link_efficiency: !fitted 76.65%
+ccl.ll.bandwidth: !fitted 14.48 GB/s
 ccl.ll.latency: !fitted 705 ns
-ccl.ll128.latency: !fitted 2427 ns
-ccl.nvls.latency: !fitted 2.394e+04 ns
+ccl.ll128.latency: !fitted 2442 ns
+ccl.nvls.latency: !fitted 2.514e+04 ns
 ccl.p2p.channel_bandwidth: !fitted 20.31 GB/s
-ccl.p2p.group_overhead: !fitted 2116 ns
-ccl.p2p.nic_efficiency: !fitted 95.66%
-ccl.simple.bandwidth: !fitted 25.34 GB/s
-ccl.simple.latency: !fitted 4152 ns
-ccl.simple.network_bandwidth: !loose 202.6 GB/s
-ccl.simple.network_latency: !loose 6019 ns
+ccl.p2p.group_overhead: !fitted 2100 ns
+ccl.p2p.nic_efficiency: !fitted 95.65%
+ccl.simple.bandwidth: !fitted 30.09 GB/s
+ccl.simple.latency: !fitted 4588 ns
+ccl.simple.network_bandwidth: !loose 233 GB/s

@@ -8,16 +8,16 @@ sources:
   checked: from the errors of its predictions
 ccl.accuracy.gpu: !checked true
 ccl.accuracy.high: !checked 1.4
-ccl.accuracy.low: !checked 0.739
+ccl.accuracy.low: !checked 0.738
 ccl.accuracy.median: !checked 0
 ccl.accuracy.nodes: !checked 16
 ccl.accuracy.of: !checked gb200-nvl72
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
 ccl.kernel_overhead: !fitted 8516 ns
-ccl.ll.bandwidth: !fitted 8.302 GB/s
+ccl.ll.bandwidth: !fitted 8.301 GB/s
 ccl.ll.latency: !fitted 1049 ns
 ccl.nvls.efficiency: !fitted 50.5%
 ccl.p2p.group_overhead: !fitted 1624 ns
-ccl.simple.bandwidth: !fitted 37.97 GB/s
+ccl.simple.bandwidth: !fitted 37.98 GB/s
 ccl.simple.latency: !fitted 5108 ns

@@ -14,15 +14,15 @@ ccl.accuracy.nodes: !checked 8
 ccl.accuracy.of: !checked polaris
 ccl.accuracy.p90: !checked 0.382
 ccl.accuracy.points: !checked 13
-ccl.kernel_overhead: !fitted 8643 ns
-ccl.ll.bandwidth: !fitted 2.797 GB/s
-ccl.ll.latency: !loose 353.4 ns
-ccl.ll.network_bandwidth: !fitted 2.568 GB/s
-ccl.ll.network_latency: !loose 612.7 ns
-ccl.nic_efficiency: !fitted 71.1%
-ccl.p2p.latency: !loose 8408 ns
-ccl.p2p.nic_efficiency: !fitted 39.71%
-ccl.p2p.peer_overhead: !fitted 3901 ns
-ccl.proxy_overhead: !fitted 1573 ns
-ccl.simple.bandwidth: !fitted 57.98 GB/s
-ccl.simple.latency: !fitted 1.76e+04 ns
+ccl.kernel_overhead: !fitted 8426 ns
+ccl.ll.bandwidth: !fitted 2.829 GB/s
+ccl.ll.latency: !loose 265.1 ns
+ccl.ll.network_bandwidth: !fitted 2.552 GB/s
+ccl.ll.network_latency: !loose 1000 ns
+ccl.nic_efficiency: !fitted 71.15%
+ccl.p2p.latency: !loose 8673 ns
+ccl.p2p.nic_efficiency: !fitted 39.72%
+ccl.p2p.peer_overhead: !fitted 3903 ns
+ccl.proxy_overhead: !fitted 1586 ns
+ccl.simple.bandwidth: !fitted 48.39 GB/s
+ccl.simple.latency: !fitted 1.729e+04 ns

@@ -1,8 +1,6 @@
-about: Which fabric suits a small transformer whose weights are sharded over 32 GPUs?
-command: compare
-workloads:
-  - train:layers=2,hidden=1536,vocabulary=4096,ranks=32,batch=32,sharding=optimizer
-on: [training/infiniband.yaml, training/roce.yaml, training/ultra-ethernet.yaml]
-idle: true
+about: Which fabric suits a small mixture of experts on 64 GPUs, whose nodes are scattered over the cluster?
+command: sweep
+workload: train:layers=4,hidden=2048,vocabulary=8192,experts=16,ranks=64,batch=64,sharding=optimizer
+vary:
+  on: [training/infiniband.yaml, training/roce.yaml, training/ultra-ethernet.yaml]
 allocation: random
-seeds: 2

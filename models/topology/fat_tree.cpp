@@ -37,7 +37,8 @@ std::unique_ptr<Topology> FatTree::read(Settings& settings) {
   }
   double cables = 0;
   for (std::size_t level = 0; level < down.size(); ++level) {
-    cables += product(std::span(down).subspan(level)) * product(std::span(up).first(level));
+    cables += product(std::span(down).subspan(level)) * product(std::span(up).first(level)) /
+              product(std::span(size.parallel).first(std::max<std::size_t>(level, 1) - 1));
   }
   limit_ports(settings, down_key.key, 2 * cables * size.rails);
   const std::uint32_t nics = read_nics_per_node(settings);

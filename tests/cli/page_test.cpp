@@ -234,7 +234,8 @@ TEST_F(ReportPage, EachPointOfTheCostChartHasALabelOfItsOwn) {
 }
 
 TEST_F(ReportPage, ADesignPrintsWithItsBudgetItsRejectsAndItsFoldedTables) {
-  run("design barrier:ranks=2 --ppn 1 --idle --seeds 1 --nodes 27 --radix 8 --budget 50000 --out out");
+  run("design barrier:ranks=2 --ppn 1 --idle --seeds 1 --nodes 27 --radix 8 --budget 50000 --prices slim-fly --out "
+      "out");
   open("out/report.html", 2);
   browse("--print-to-pdf=page.pdf out/report.html");
   EXPECT_EQ(lacks(output_of("pdftotext -layout page.pdf -"),

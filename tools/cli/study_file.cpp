@@ -38,9 +38,10 @@ void add_section(const Option& option, const std::string& key, Settings& study, 
   for (const auto& [inner, setting] : study.values()) {
     if (!inner.starts_with(key + ".") || !study.has({inner, "", ""})) continue;
     const std::string name = inner.substr(key.size() + 1);
-    words.insert(words.end(),
-                 {option.name, (is_variable(name) ? upper(name) : name) + "=" +
-                                   (option.name == "--set" ? yaml_value(setting) : join(setting.words, ","))});
+    std::vector<std::string> values = setting.words;
+    for (std::string& value : values) value = name == "on" ? located(value, setting.folder) : value;
+    words.insert(words.end(), {option.name, (is_variable(name) ? upper(name) : name) + "=" +
+                                                (option.name == "--set" ? yaml_value(setting) : join(values, ","))});
   }
 }
 

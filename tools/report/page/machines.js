@@ -10,7 +10,8 @@ function costChart(cell, summary) {
   const pointOf = (/** @type {any} */ row) => /** @type {[Cell, Cell]} */ ([row.cost, row.time_s]);
   const costs = priced.map((row) => row.cost);
   // A far larger budget would squeeze the machines into a corner.
-  const showsBudget = summary.budget && summary.budget <= 2 * largest(costs);
+  // It is for the network, so it says nothing of a cost that holds nodes.
+  const showsBudget = summary.budget && summary.budget <= 2 * largest(costs) && priced.every((row) => (row.network_cost ?? row.cost) === row.cost);
   const around = (/** @type {number[]} */ values) => {
     const [least, most] = [Math.min(...values), largest(values)];
     const margin = Math.max(0.15 * (most - least), 0.02 * most) || 1;
