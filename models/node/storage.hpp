@@ -17,15 +17,16 @@ struct StorageSpec {
   std::uint32_t buffers = 1;
 };
 
-/// The servers of a parallel file system, which all jobs share. As in Lustre, a client asks, the server fetches the data
-/// once it has a buffer for it, and answers when that is written.
+/// The servers of a parallel file system, which all jobs share. As in Lustre, a client asks, the server fetches the
+/// data once it has a buffer for it, and answers when that is written.
 ///
 /// Limits: there are no reads, no metadata and no locks, and a client keeps nothing in a cache.
 class Storage : public Pinned {
  public:
   Storage(Context& context, Transport& transport, const StorageSpec& spec);
 
-  /// Stripes take the servers in turn, and each server's NICs. `done` is called from a later event of the client's node.
+  /// Stripes take the servers in turn, and each server's NICs. `done` is called from a later event of the client's
+  /// node.
   void write(NicId client, std::uint32_t stripe, Bytes bytes, bool cross_traffic, Callback done);
 
  private:

@@ -40,7 +40,9 @@ void read_swf(LineReader& lines, JobLog& log) {
     if (fields.size() != 18)
       lines.refuse("expected the 18 fields of the Standard Workload Format, or the header of `sacct -P`");
     // -1 stands for what is not known.
-    const auto field = [&](std::size_t number) { return std::max<std::int64_t>(logged_number(lines, fields[number - 1]), 0); };
+    const auto field = [&](std::size_t number) {
+      return std::max<std::int64_t>(logged_number(lines, fields[number - 1]), 0);
+    };
     add_logged_job(log, {field(2) + field(3), field(4), field(5) > 0 ? field(5) : field(8)}, lines);
   } while (lines.next());
   if (log.capacity <= 0) log.capacity = std::max<std::int64_t>(nodes, 0);
@@ -62,7 +64,8 @@ std::optional<std::int64_t> sacct_date(const LineReader& lines, std::string_view
   const std::string text(cell);
   std::tm date{};
   const char* const end = strptime(text.c_str(), "%Y-%m-%dT%H:%M:%S", &date);
-  if (end == nullptr || *end != 0) lines.refuse("'{:.30}' is not a date as in 2026-12-01T08:30:00; unset SLURM_TIME_FORMAT", cell);
+  if (end == nullptr || *end != 0)
+    lines.refuse("'{:.30}' is not a date as in 2026-12-01T08:30:00; unset SLURM_TIME_FORMAT", cell);
   return timegm(&date);
 }
 
@@ -72,7 +75,8 @@ std::int64_t sacct_length(const LineReader& lines, std::string_view cell) {
   if (parts.size() > 4) lines.refuse("'{:.30}' is not a length of time as in 1-02:30:00", cell);
   constexpr std::array<std::int64_t, 4> seconds_in{1, 60, 3600, 86'400};
   std::int64_t total = 0;
-  for (std::size_t i = 0; i < parts.size(); ++i) total += logged_number(lines, parts[parts.size() - 1 - i]) * seconds_in[i];
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    total += logged_number(lines, parts[parts.size() - 1 - i]) * seconds_in[i];
   return std::min(total, static_cast<std::int64_t>(largest_logged_number));
 }
 
@@ -99,17 +103,21 @@ void read_sacct(LineReader& lines, JobLog& log) {
   const auto end = column({"start"}) ? column({"end"}) : std::nullopt;
   const auto hosts = column({"nodelist"});
   if (!size || !due || (!length && !end))
-    lines.refuse("the header needs NNodes, Start or Submit, and Elapsed, as from sacct -aXP -o JobID,NNodes,Start,Elapsed,NodeList");
+    lines.refuse(
+        "the header needs NNodes, Start or Submit, and Elapsed, as from sacct -aXP -o "
+        "JobID,NNodes,Start,Elapsed,NodeList");
   while (lines.next()) {
     if (lower(lines.line()) == header) continue;
     const std::vector<std::string_view> cells = sacct_cells(lines.line());
-    if (cells.size() != names.size()) lines.refuse("this row has {} cells, and the header {}", cells.size(), names.size());
+    if (cells.size() != names.size())
+      lines.refuse("this row has {} cells, and the header {}", cells.size(), names.size());
     const std::optional<std::int64_t> due_s = sacct_date(lines, cells[*due]);
     // A job's steps, such as 7.batch, run on its nodes.
     if (!due_s || (id && cells[*id].find('.') != std::string_view::npos)) continue;
     const std::int64_t length_s =
         length ? sacct_length(lines, cells[*length]) : sacct_date(lines, cells[end.value()]).value_or(*due_s) - *due_s;
-    add_logged_job(log, {*due_s, length_s, sacct_count(lines, cells[*size]), hosts ? std::string(cells[*hosts]) : ""}, lines);
+    add_logged_job(log, {*due_s, length_s, sacct_count(lines, cells[*size]), hosts ? std::string(cells[*hosts]) : ""},
+                   lines);
   }
 }
 
@@ -135,7 +143,8 @@ JobLog usual_job_log(std::uint32_t nodes, std::uint64_t seed) {
   for (LoggedJob& job : log.jobs) {
     // A size that is twice as large is half as common.
     const std::uint64_t ticket = 1 + random.below(2 * largest - 1);
-    job = {0, 1 + std::llround(random.exponential(mean_length_s)), static_cast<std::int64_t>(largest / std::bit_floor(ticket))};
+    job = {0, 1 + std::llround(random.exponential(mean_length_s)),
+           static_cast<std::int64_t>(largest / std::bit_floor(ticket))};
   }
   return log;
 }

@@ -83,7 +83,11 @@ class FreeNodes {
 class Scheduler {
  public:
   Scheduler(const Topology& topology, const JobLog& log, const Submission& submission)
-      : topology_(topology), log_(log), submission_(submission), free_(topology, submission.reserved), usable_(free_.count()) {}
+      : topology_(topology),
+        log_(log),
+        submission_(submission),
+        free_(topology, submission.reserved),
+        usable_(free_.count()) {}
 
   Moment run() {
     const auto last = static_cast<std::size_t>(submission_.place * static_cast<double>(log_.jobs.size() - 1));
@@ -100,7 +104,8 @@ class Scheduler {
     }
     wait_for(now_s_, submission_.nodes);
     moment.own = free_.take_best(submission_.nodes);
-    for (const LoggedJob& job : std::span(log_.jobs).subspan(last + 1).first(std::min(backfill_depth, log_.jobs.size() - last - 1))) {
+    for (const LoggedJob& job :
+         std::span(log_.jobs).subspan(last + 1).first(std::min(backfill_depth, log_.jobs.size() - last - 1))) {
       if (job.due_s <= now_s_ && size_of(job) <= free_.count()) start(job);
     }
     for (auto& [end_s, nodes] : running_) moment.others.push_back(std::move(nodes));
@@ -110,8 +115,9 @@ class Scheduler {
  private:
   /// A job keeps its share of the machine, where the log gives that.
   [[nodiscard]] std::size_t size_of(const LoggedJob& job) const {
-    const double each = log_.capacity > 0 ? static_cast<double>(log_.capacity) / topology_.wiring().nodes()
-                        : log_.counts_processors ? submission_.cores : 1;
+    const double each = log_.capacity > 0        ? static_cast<double>(log_.capacity) / topology_.wiring().nodes()
+                        : log_.counts_processors ? submission_.cores
+                                                 : 1;
     return static_cast<std::size_t>(std::clamp(std::ceil(static_cast<double>(job.size) / each - 1e-9), 1.0, 1e15));
   }
 
@@ -126,12 +132,13 @@ class Scheduler {
 
   /// None unless this machine has them all, and they are free.
   [[nodiscard]] std::vector<NodeId> logged_nodes(const LoggedJob& job) {
-    if (job.hosts.empty() || !knows_hosts_) return {};
+    if (job.hosts.empty()) return {};
     try {
       std::vector<NodeId> nodes = nodes_in_host_list(topology_, job.hosts);
-      if (nodes.size() == size_of(job) && std::ranges::all_of(nodes, [&](NodeId node) { return free_.has(node); })) return nodes;
+      if (nodes.size() == size_of(job) && std::ranges::all_of(nodes, [&](NodeId node) { return free_.has(node); }))
+        return nodes;
     } catch (const InputError&) {
-      knows_hosts_ = false;
+      return {};
     }
     return {};
   }
@@ -150,7 +157,6 @@ class Scheduler {
   /// By their ends.
   std::multimap<std::int64_t, std::vector<NodeId>> running_;
   std::int64_t now_s_ = std::numeric_limits<std::int64_t>::min();
-  bool knows_hosts_ = true;
 };
 
 }  // namespace

@@ -51,8 +51,8 @@ std::optional<std::vector<NicId>> near_the_jobs(const PlacedScenario& placed, co
   constexpr std::size_t least_nics = 2048;
   constexpr std::size_t least_gain = 4;
   const Machine& machine = placed.machine();
-  if (machine.model != NetworkModel::hybrid || !machine.topology->groups_carry_no_transit() ||
-      placed.uses_storage() || !machine.failed.empty() || nics.size() < least_nics)
+  if (machine.model != NetworkModel::hybrid || !machine.topology->groups_carry_no_transit() || placed.uses_storage() ||
+      !machine.failed.empty() || nics.size() < least_nics)
     return std::nullopt;
   const Wiring& wiring = machine.wiring();
   const auto group_of = [&](NicId nic) { return machine.topology->group_of(wiring.switch_of(nic)); };

@@ -67,7 +67,8 @@ bool keeps_recorded_nodes(const WorkloadInfo& workload, const Placement& placeme
 void require_replayable(const PlacedScenario& placed) {
   refuse_without_gpus(placed);
   if (placed.uses_storage() && placed.system->storage.nodes == 0)
-    throw InputError("{} has no storage nodes to write to; set storage.nodes and storage.bandwidth", placed.machine().name);
+    throw InputError("{} has no storage nodes to write to; set storage.nodes and storage.bandwidth",
+                     placed.machine().name);
   if (!has_packets(placed.machine().model) && (placed.others.background_load > 0 || placed.others.classes))
     throw InputError("--background and traffic classes need --model packet");
   if (!placed.scenario.allow_incomplete) {

@@ -14,7 +14,8 @@ namespace {
 /// These are assumed. A rank stands for all that use one NIC, or for a GPU.
 std::vector<JobMix::Entry> usual_workloads(const PlacedScenario& placed) {
   const Machine& machine = placed.machine();
-  const std::uint32_t ranks = placed.library().ccl ? machine.gpu.count : std::min(machine.wiring().nics_of(0), machine.node.cores);
+  const std::uint32_t ranks =
+      placed.library().ccl ? machine.gpu.count : std::min(machine.wiring().nics_of(0), machine.node.cores);
   std::vector<JobMix::Entry> all;
   for (const auto& [text, share] : {std::pair("halo3d:ranks=2,size=128KiB,compute=200us", 0.35),
                                     {"cg:ranks=2,cells=96,compute=150us", 0.25},
@@ -95,7 +96,8 @@ Moment moment_of(const PlacedScenario& placed, std::uint32_t nodes, std::span<co
   const Machine& machine = placed.machine();
   const JobMix& mix = placed.scenario.jobs.value();
   for (const JobMix::Entry& entry : mix.workloads) {
-    if (!entry.workload || entry.ranks_per_node == 0) throw InputError("each entry of a job mix needs a workload, and ranks a node");
+    if (!entry.workload || entry.ranks_per_node == 0)
+      throw InputError("each entry of a job mix needs a workload, and ranks a node");
   }
   // The golden ratio spreads them, and the machine is still filling at the log's start.
   const double fraction = static_cast<double>(placed.scenario.seed * 0x9e37'79b9'7f4a'7c15U >> 11U) * 0x1p-53;
@@ -116,13 +118,15 @@ void add_job_mix(PlacedScenario& placed, const Moment& moment, std::vector<NodeI
     // A job on one node leaves the fabric alone.
     if (nodes.size() > 1 && !is_quiet) mixed.add(nodes);
   }
-  if (moment.too_large > 0) others.remarks.emplace_back("Some of the log's jobs are larger than the machine, and are left out.");
+  if (moment.too_large > 0)
+    others.remarks.emplace_back("Some of the log's jobs are larger than the machine, and are left out.");
   if (2 * taken.size() < placed.machine().wiring().nodes())
     others.remarks.emplace_back("At some of its moments the log fills less than half of the machine.");
   if (mixed.jobs.empty()) return;
   require_joined(placed.machine(), mixed.node_of_rank);
   PlacedNeighbour& all = others.neighbours.emplace_back();
-  for (const JobAmongOthers& job : mixed.jobs) all.jobs.emplace_back(job.workload->info().name, job.workload->info().ranks);
+  for (const JobAmongOthers& job : mixed.jobs)
+    all.jobs.emplace_back(job.workload->info().name, job.workload->info().ranks);
   all.workload = side_by_side("the centre's other jobs", std::move(mixed.jobs));
   all.placement = assign_slots(placed.machine(), mixed.node_of_rank, placed.library().nics);
   all.buffers_on_gpu = placed.scenario.buffers == Buffers::gpu;

@@ -42,7 +42,8 @@ std::optional<std::array<TrafficClass, 2>> traffic_classes_of(const Scenario& sc
 /// The machine cut down to the partition that it would give the job; null if it gives none.
 std::shared_ptr<const System> partition_for(const Scenario& scenario, const System& whole, const JobChoice& choice) {
   // A job that shares the machine, or names its nodes, is not alone in a partition.
-  const bool is_alone = scenario.neighbours.empty() && scenario.background == 0 && !scenario.jobs && lower(choice.allocation) == "first";
+  const bool is_alone =
+      scenario.neighbours.empty() && scenario.background == 0 && !scenario.jobs && lower(choice.allocation) == "first";
   if (!scenario.keeps_partitions && !is_alone) return nullptr;
   const std::string shape =
       partition_for_job(whole.settings, nodes_needed(whole.machine, scenario.workload->info(), choice));
@@ -110,17 +111,19 @@ void add_copies(PlacedScenario& placed, std::span<const NodeId> taken) {
       node_of.push_back(own[std::lower_bound(job.nodes.begin(), job.nodes.end(), slot.node) - job.nodes.begin()]);
   }
   require_joined(placed.machine(), node_of);
-  placed.others.neighbours.push_back({side_by_side(fmt::format("{} copies of {}", copies, placed.workload().info().name), std::vector<JobAmongOthers>(copies, {scenario.workload})),
-                                      assign_slots(placed.machine(), node_of, placed.library().nics),
-                                      scenario.compute_scale, scenario.buffers == Buffers::gpu});
+  placed.others.neighbours.push_back(
+      {side_by_side(fmt::format("{} copies of {}", copies, placed.workload().info().name),
+                    std::vector<JobAmongOthers>(copies, {scenario.workload})),
+       assign_slots(placed.machine(), node_of, placed.library().nics), scenario.compute_scale,
+       scenario.buffers == Buffers::gpu});
 }
 
 }  // namespace
 
 bool PlacedScenario::uses_storage() const {
-  return workload().info().needs_storage || std::ranges::any_of(others.neighbours, [](const PlacedNeighbour& neighbour) {
-    return neighbour.workload->info().needs_storage;
-  });
+  return workload().info().needs_storage ||
+         std::ranges::any_of(others.neighbours,
+                             [](const PlacedNeighbour& neighbour) { return neighbour.workload->info().needs_storage; });
 }
 
 std::string placement_of(const Scenario& scenario, const System& system) {
@@ -174,7 +177,8 @@ PlacedScenario place(const Scenario& scenario) {
     if (scenario.jobs && is_shared && lower(choice.allocation) == "first" &&
         needed + taken.size() <= placed.machine().wiring().nodes())
       moment = moment_of(placed, needed, taken);
-    placed.job = place_job(placed.machine(), workload, choice, moment ? free_nodes(placed.machine(), moment->own) : taken);
+    placed.job =
+        place_job(placed.machine(), workload, choice, moment ? free_nodes(placed.machine(), moment->own) : taken);
   } else {
     placed.job = job_in_slots(placed.machine(), workload, layout.slots, taken);
   }

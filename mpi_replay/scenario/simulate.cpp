@@ -28,7 +28,8 @@ void add_neighbour(Result& result, const PlacedNeighbour& neighbour, const JobOu
   };
   const WorkloadInfo& whole = neighbour.workload->info();
   std::size_t first = 0;
-  for (const auto& [name, ranks] : neighbour.jobs.empty() ? std::vector{std::pair(whole.name, whole.ranks)} : neighbour.jobs) {
+  for (const auto& [name, ranks] :
+       neighbour.jobs.empty() ? std::vector{std::pair(whole.name, whole.ranks)} : neighbour.jobs) {
     const RankTimes& slowest = *std::ranges::min_element(std::span(outcome.times).subspan(first, ranks), behind);
     std::set<NodeId> nodes;
     for (const RankSlot slot : std::span(neighbour.placement).subspan(first, ranks)) nodes.insert(slot.node);
@@ -125,7 +126,8 @@ Result run_partitions(const PlacedScenario& placed, const Library& library, cons
                 std::move(totals.network),
                 summarise_unreceived(job.unreceived, placed),
                 approximations_of(placed, job, hybrid.shortcuts())};
-  for (std::size_t i = 1; i <= others.neighbours.size(); ++i) add_neighbour(result, others.neighbours[i - 1], outcome_of(i));
+  for (std::size_t i = 1; i <= others.neighbours.size(); ++i)
+    add_neighbour(result, others.neighbours[i - 1], outcome_of(i));
   if (others.background_load > 0) {
     const TrafficCounts counts =
         run.merged(partitions, [](const Partition& partition) { return partition.background->counts(); });

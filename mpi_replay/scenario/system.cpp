@@ -100,7 +100,8 @@ StorageSpec read_storage(Settings& settings, std::uint32_t nodes) {
   const Parameter buffers{"storage.buffers", "32", "how many writes each fetches or holds at a time"};
   for (const Parameter& key : {count, bandwidth, buffers}) settings.has(key);
   if (settings.names_in("storage").empty()) return {};
-  return {settings.count(count, {0, nodes - 1}), settings.bandwidth(bandwidth), settings.count(buffers, {1, 1'000'000})};
+  return {settings.count(count, {0, nodes - 1}), settings.bandwidth(bandwidth),
+          settings.count(buffers, {1, 1'000'000})};
 }
 
 /// A machine with GPUs may describe NCCL, whichever library it runs.

@@ -1,5 +1,5 @@
-// The generator `checkpoint`: each rank writes a file of its own, striped over all the storage nodes, and then waits for
-// the others.
+// The generator `checkpoint`: each rank writes a file of its own, striped over all the storage nodes, and then waits
+// for the others.
 
 #include "mpi_replay/workloads/generators.hpp"
 

@@ -34,7 +34,7 @@ std::vector<Generator> built_in_generators() {
              {{"nwchem", "takes a task from a shared counter, gets two tiles, and accumulates one", generate_nwchem},
               {"genome", "batches of small queries to random ranks, as in genome assembly", generate_genome},
               {"ns3", "irregular sends, then an allreduce to agree on the time", generate_ns3},
-{"checkpoint", "each rank writes a file to the storage nodes", generate_checkpoint}});
+              {"checkpoint", "each rank writes a file to the storage nodes", generate_checkpoint}});
   all.push_back({.name = "train",
                  .help = "a transformer's training step on GPUs; the ranks follow from tensor, pipeline and data",
                  .make = {},

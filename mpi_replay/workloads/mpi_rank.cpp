@@ -127,7 +127,8 @@ void MpiRank::flush_local_all() const {
 
 MpiRequest MpiRank::iwrite(std::int64_t stripe, Bytes bytes) const {
   if (!skeleton_->needs_storage_) refuse("a write needs Skeleton::require_storage");
-  return add(write_stripe(static_cast<std::uint32_t>(stripe), checked_size("a write", bytes), queue_->new_request(false)));
+  return add(
+      write_stripe(static_cast<std::uint32_t>(stripe), checked_size("a write", bytes), queue_->new_request(false)));
 }
 
 void MpiRank::refuse(const std::string& cause) const {

@@ -7,7 +7,16 @@ namespace fabrisim {
 namespace {
 
 /// Indices into the `call_names` of `generated_info`.
-enum Call : CallId { send_call, isend_call, receive_call, irecv_call, wait_call, access_call, write_call, first_collective_call };
+enum Call : CallId {
+  send_call,
+  isend_call,
+  receive_call,
+  irecv_call,
+  wait_call,
+  access_call,
+  write_call,
+  first_collective_call
+};
 
 class ProgramStream final : public OperationStream {
  public:
@@ -54,7 +63,8 @@ WorkloadInfo generated_info(std::string name, std::vector<Communicator> communic
   info.ranks = communicators.front().size();
   info.communicators = std::move(communicators);
 
-  info.call_names = {"MPI_Send", "MPI_Isend", "MPI_Recv", "MPI_Irecv", "MPI_Waitall", "a one-sided call", "MPI_File_iwrite"};
+  info.call_names = {"MPI_Send",    "MPI_Isend",        "MPI_Recv",       "MPI_Irecv",
+                     "MPI_Waitall", "a one-sided call", "MPI_File_iwrite"};
   for (const std::string_view collective : collective_names) info.call_names.push_back(mpi_name(collective));
   return info;
 }

@@ -30,7 +30,8 @@ class SideBySideStream final : public OperationStream {
  public:
   SideBySideStream(const std::vector<JoinedJob>& jobs, const std::vector<std::uint32_t>& job_of_rank)
       : jobs_(jobs), job_of_rank_(job_of_rank), has_computed_(job_of_rank.size()) {
-    for (const JoinedJob& job : jobs) streams_.push_back(job.workload->open_one_of(static_cast<std::uint32_t>(jobs.size())));
+    for (const JoinedJob& job : jobs)
+      streams_.push_back(job.workload->open_one_of(static_cast<std::uint32_t>(jobs.size())));
   }
 
   bool next(RankId rank, Operation& operation) override {
@@ -57,7 +58,8 @@ class SideBySideStream final : public OperationStream {
   void read_sizes(const Operation& operation, CollectiveCall& call) override {
     const auto job = std::ranges::upper_bound(jobs_, operation.communicator, {}, &JoinedJob::first_communicator) - 1;
     call = stream_of(job->first_rank)
-               .collective_call(operation, job->workload->info().communicators[operation.communicator - job->first_communicator]);
+               .collective_call(operation,
+                                job->workload->info().communicators[operation.communicator - job->first_communicator]);
   }
 
   const std::vector<JoinedJob>& jobs_;
@@ -82,7 +84,8 @@ class SideBySide final : public Workload {
     for (const JoinedJob& job : jobs_) {
       const auto [entry, is_new] = known.try_emplace(job.workload.get());
       if (is_new) entry->second = job.workload->fingerprint();
-      hash = hash_of(hash, entry->second, std::bit_cast<std::uint64_t>(job.compute_scale), std::bit_cast<std::uint64_t>(job.phase));
+      hash = hash_of(hash, entry->second, std::bit_cast<std::uint64_t>(job.compute_scale),
+                     std::bit_cast<std::uint64_t>(job.phase));
     }
     return hash;
   }
@@ -96,7 +99,8 @@ class SideBySide final : public Workload {
 JoinedJob join_job(JobAmongOthers job, WorkloadInfo& all) {
   const WorkloadInfo& one = job.workload->info();
   JoinedJob joined{std::move(job), all.ranks, static_cast<CommunicatorId>(all.communicators.size())};
-  if (std::int64_t{all.ranks} + one.ranks > rank_limit) throw InputError("{}: past the limit of {} ranks", all.name, rank_limit);
+  if (std::int64_t{all.ranks} + one.ranks > rank_limit)
+    throw InputError("{}: past the limit of {} ranks", all.name, rank_limit);
   for (const Communicator& communicator : one.communicators) {
     std::array<std::vector<RankId>, 2> groups;
     for (std::uint32_t i = 0; i < communicator.size(); ++i)

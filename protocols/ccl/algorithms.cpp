@@ -172,7 +172,13 @@ class KernelMaker {
     const bool ends_here = (kind_ == Collective::bcast ? next : domain_) == layout_.domain_of(root);
     if (!ends_here) send_across(next, channel_bytes_, 0, every_channel);
     const std::uint32_t own = layout_.domains.places_of(domain_).size;
-    send_within(1, bytes_ - bytes_ / own);
+    if (domain_ != layout_.domain_of(root)) {
+      send_within(1, bytes_ - bytes_ / own);
+      return;
+    }
+    // Here every channel starts or ends at the root, so all but the chain's last GPU send everything.
+    const std::uint32_t after_root = (own + layout_.domains.place_of[position_] - layout_.domains.place_of[root]) % own;
+    if (after_root != (kind_ == Collective::bcast ? own - 1 : 0)) send_within(1, bytes_);
   }
 
   /// Binomial trees, all at once: each of the log N stages sends half as many blocks twice as far.

@@ -55,7 +55,8 @@ class Exchange {
       const std::int64_t first = std::int64_t{all} * flow / flows;
       const std::int64_t count = std::int64_t{all} * (flow + 1) / flows - first;
       // Within its stretch a sample takes a place that falls in step with no period of the machine.
-      const auto index = static_cast<std::uint32_t>(first + (count * static_cast<std::uint32_t>(0x9e37'79b9ULL * flow) >> 32));
+      const auto index =
+          static_cast<std::uint32_t>(first + (count * static_cast<std::uint32_t>(0x9e37'79b9ULL * flow) >> 32));
       const std::uint32_t domain = (domain_ + 1 + index * merged / each) % domains.nodes();
       send(domains.position_at[domain * each + (own + index * merged) % each], block * (count * merged));
     }

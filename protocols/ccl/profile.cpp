@@ -97,7 +97,9 @@ CclProfile read_ccl_profile(Settings& settings, const Machine& machine) {
   const Parameter plugin{"ccl.tuner_plugin", "", "`none` turns it off; any other is taken for NCCL's example"};
   const bool is_tuned = !settings.has(plugin) || lower(settings.text(plugin)) != "none";
   if (const Parameter file{"ccl.tuner_file", "", "the tuner plug-in's CSV, whose rows go first"}; !settings.has(file)) {
-    if (is_tuned && settings.has(plugin)) settings.warn(fmt::format("{} has no effect without NCCL_TUNER_CONFIG_FILE", settings.values().at(plugin.key).place));
+    if (is_tuned && settings.has(plugin))
+      settings.warn(
+          fmt::format("{} has no effect without NCCL_TUNER_CONFIG_FILE", settings.values().at(plugin.key).place));
   } else if (is_tuned) {
     ccl.rules = read_tuner_file(settings.path(file), settings);
   } else {

@@ -12,7 +12,8 @@ class Tender : public CommandTest {
   }
 
   static Json row_of(const Json& comparison, const std::string& machine) {
-    return *std::ranges::find(comparison["rows"], machine, [](const Json& row) { return row["machine"].get<std::string>(); });
+    return *std::ranges::find(comparison["rows"], machine,
+                              [](const Json& row) { return row["machine"].get<std::string>(); });
   }
 
   const std::string bids = " --on full.yaml --on thin.yaml ";
@@ -21,23 +22,27 @@ class Tender : public CommandTest {
 
 TEST_F(Tender, AWorkloadCountsByItsShareWhateverItsLength) {
   const auto throughput = [&](const std::string& others) {
-    return row_of(json(alltoall + others + bids + "--idle --seeds 1 --allocation spread"), "thin")["throughput"].get<double>();
+    return row_of(json(alltoall + others + bids + "--idle --seeds 1 --allocation spread"), "thin")["throughput"]
+        .get<double>();
   };
   const double alone = throughput("");
   EXPECT_LT(alone, 0.6);
   for (const char* const compute : {"1ms", "1s"})
-    EXPECT_NEAR(throughput(fmt::format(" barrier:ranks=1,compute={} --shares 1,3", compute)), std::pow(alone, 0.25), 1e-6);
+    EXPECT_NEAR(throughput(fmt::format(" barrier:ranks=1,compute={} --shares 1,3", compute)), std::pow(alone, 0.25),
+                1e-6);
   EXPECT_EQ(lacks(refusal(alltoall + bids + "--shares 1,2"), {"--shares", "1 workload"}), "");
 }
 
 TEST_F(Tender, WithPricedNodesTheRankingIsByWorkForTheMoney) {
-  const std::string command = "compare alltoall:ranks=12,size=16KiB,compute=100us" + bids + "--idle --seeds 1 --allocation spread";
+  const std::string command =
+      "compare alltoall:ranks=12,size=16KiB,compute=100us" + bids + "--idle --seeds 1 --allocation spread";
   EXPECT_EQ(json(command)["ranked_by"], "time");
   const Json cheap_nodes = json(command + " --set cost.node=10");
   EXPECT_EQ(cheap_nodes["recommended"], "thin");
   const Json full = row_of(cheap_nodes, "full");
   const Json thin = row_of(cheap_nodes, "thin");
-  EXPECT_NEAR(full["performance_per_cost"].get<double>(), thin["time_s"].get<double>() / full["time_s"].get<double>() * 5320 / 12'320, 1e-9);
+  EXPECT_NEAR(full["performance_per_cost"].get<double>(),
+              thin["time_s"].get<double>() / full["time_s"].get<double>() * 5320 / 12'320, 1e-9);
   EXPECT_EQ(json(command + " --set cost.node=10000")["rows"][0]["machine"], "full");
 }
 

@@ -21,7 +21,7 @@ TEST(Generators, EachEndsWithAllMessagesReceivedAndHasOneDigest) {
   for (const Generator& generator : generators()) {
     for (const int ranks : {1, 2, 7, 12}) {
       const auto workload = generate(fmt::format("{}:ranks={}", generator.name, ranks));
-      if (workload->info().needs_gpus) continue;  // `train`, which has its own tests
+      if (workload->info().needs_gpus || workload->info().needs_storage) continue;  // they have their own tests
       SCOPED_TRACE(workload->info().name);
       const Result result = run_on(system, *workload);
       EXPECT_EQ(result.unreceived.count.messages, 0);

@@ -13,13 +13,16 @@ namespace {
 constexpr const char* tapered_tree = "{kind: fat-tree, down: [8, 8], up: [2]}";
 
 std::string swf_line(int submit, int wait, int length, int processors) {
-  return fmt::format("1 {} {} {} {} -1 -1 {} 7200 -1 1 1 1 1 1 -1 -1 -1\n", submit, wait, length, processors, processors);
+  return fmt::format("1 {} {} {} {} -1 -1 {} 7200 -1 1 1 1 1 1 -1 -1 -1\n", submit, wait, length, processors,
+                     processors);
 }
 
 TEST(JobLog, BothFormatsGiveTheJobsThatRanInTheOrderOfTheirStarts) {
   const Folder folder;
-  const JobLog swf = read_job_log(folder.write("a.swf", "; MaxProcs: 128\n" + swf_line(0, 100, 60, 8) + swf_line(10, -1, 93'784, 1536) + swf_line(20, 0, -1, 4)));
-  const JobLog sacct = read_job_log(folder.write("b.txt",
+  const JobLog swf = read_job_log(folder.write("a.swf", "; MaxProcs: 128\n" + swf_line(0, 100, 60, 8) +
+                                                            swf_line(10, -1, 93'784, 1536) + swf_line(20, 0, -1, 4)));
+  const JobLog sacct = read_job_log(folder.write(
+      "b.txt",
       "JobID|NNodes|Start|Elapsed|\r\n7|8|1970-01-01T00:01:40|01:00|\r\n7.batch|1|1970-01-01T00:01:40|01:00|\r\n"
       "8_1|1.5K|1970-01-01T00:00:10|1-02:03:04|\r\n9|4|None|00:00:00|\r\n"));
   EXPECT_EQ(swf.capacity, 128);
@@ -49,7 +52,8 @@ TEST(Scheduler, TheUsualMixFillsAMachineWithJobsThatNeverShareANode) {
   std::map<std::size_t, double> nodes_by_size;
   constexpr int moments = 60;
   for (int seed = 0; seed < moments; ++seed) {
-    const Moment moment = schedule_moment(*system.machine.topology, usual_job_log(512, static_cast<std::uint64_t>(seed)), {40, 0.5, reserved});
+    const Moment moment = schedule_moment(*system.machine.topology,
+                                          usual_job_log(512, static_cast<std::uint64_t>(seed)), {40, 0.5, reserved});
     std::set<NodeId> used(reserved.begin(), reserved.end());
     for (const NodeId node : moment.own) EXPECT_TRUE(used.insert(node).second);
     for (const std::vector<NodeId>& job : moment.others) {
@@ -68,12 +72,14 @@ TEST(JobMix, AQuietMixKeepsTheNodesAndABusyOneGivesOneDigest) {
   const std::shared_ptr<const Workload> alltoall = load_workload("alltoall:ranks=20,size=8KiB");
   double slowdown = 0;
   for (std::uint64_t seed = 1; seed <= 4; ++seed) {
-    Scenario scenario{.machine = system.config, .workload = alltoall, .seed = seed, .jobs = JobMix{nullptr, {{alltoall}}}};
+    Scenario scenario{
+        .machine = system.config, .workload = alltoall, .seed = seed, .jobs = JobMix{nullptr, {{alltoall}}}};
     const Result busy = simulate(scenario);
     Execution split;
     split.threads = 2;
     EXPECT_EQ(simulate(scenario, split).digest, busy.digest);
-    for (const NeighbourResult& job : busy.neighbours) EXPECT_EQ(job.workload, fmt::format("alltoall:ranks={},size=8KiB", job.nodes));
+    for (const NeighbourResult& job : busy.neighbours)
+      EXPECT_EQ(job.workload, fmt::format("alltoall:size=8KiB,ranks={}", job.nodes));
     scenario.jobs->is_quiet = true;
     const Result quiet = simulate(scenario);
     EXPECT_EQ(quiet.placed->job.nodes, busy.placed->job.nodes);
@@ -85,16 +91,25 @@ TEST(JobMix, AQuietMixKeepsTheNodesAndABusyOneGivesOneDigest) {
 
 TEST(Storage, ACheckpointTakesAsLongAsItsServersOrTheirLinks) {
   const auto time_of = [](const char* bandwidth, const std::vector<Neighbour>& neighbours = {}) {
-    const System system = plain_system(one_switch, {"storage.nodes=2", "storage.buffers=4", fmt::format("storage.bandwidth={}", bandwidth)});
-    const Result result = simulate({.machine = system.config, .workload = load_workload("checkpoint:ranks=8,size=10MB,stripe=100kB"), .neighbours = neighbours});
+    const System system = plain_system(
+        one_switch, {"storage.nodes=2", "storage.buffers=4", fmt::format("storage.bandwidth={}", bandwidth)});
+    const Result result = simulate({.machine = system.config,
+                                    .workload = load_workload("checkpoint:ranks=8,size=10MB,stripe=100kB"),
+                                    .neighbours = neighbours});
     EXPECT_EQ(result.last.path.spent(Cause::compute), Time());
     return to_seconds(result.time);
   };
   EXPECT_NEAR(time_of("100 MB/s") / (80e6 / 2 / 100e6), 1, 0.01);
   EXPECT_NEAR(time_of("100 GB/s") / (80e6 * 1.024 / 2 / 1e9), 1, 0.03);
-  EXPECT_NEAR(time_of("100 MB/s", {{load_workload("checkpoint:ranks=8,size=10MB,stripe=100kB")}}) / time_of("100 MB/s"), 2, 0.1);
+  EXPECT_NEAR(time_of("100 MB/s", {{load_workload("checkpoint:ranks=8,size=10MB,stripe=100kB")}}) / time_of("100 MB/s"),
+              2, 0.1);
   EXPECT_EQ(lacks(error_of([] { run_on(plain_system(one_switch), "checkpoint:ranks=2"); }), {"storage.nodes"}), "");
-  EXPECT_EQ(lacks(error_of([] { run_on(plain_system(one_switch, {"storage={nodes: 2, bandwidth: 1 GB/s}"}), "barrier:ranks=79"); }), {"78 free nodes"}), "");
+  EXPECT_EQ(lacks(error_of([] {
+                    simulate({.machine = plain_system(one_switch, {"storage={nodes: 2, bandwidth: 1 GB/s}"}).config,
+                              .workload = load_workload("barrier:ranks=79")});
+                  }),
+                  {"78 free nodes"}),
+            "");
 }
 
 TEST(Generators, CgAndMultigridSendTheirFacesAndComputeForAsLongAsTheySay) {

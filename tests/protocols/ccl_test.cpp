@@ -79,6 +79,8 @@ TEST(Ccl, ALargeCallTakesAsLongAsItsBusiestLink) {
   expect(time_of("Ring", "allgather:ranks=32,size=100MB"), 3.1 / 40);
   expect(time_of("Ring", "reduce_scatter_block:ranks=32,size=100MB"), 3.1 / 40);
   expect(time_of("Ring", "bcast:ranks=32,size=4GB,root=5"), 4.0 / 40);
+  expect(time_of("Ring", "bcast:ranks=4,size=4GB,root=1"), 4.0 / 100);
+  expect(time_of("Ring", "reduce:ranks=2,size=4GB"), 4.0 / 100);
   // Two nodes swap the buffer once. With more, each sends it twice.
   expect(time_of("Tree", "allreduce:ranks=8,size=4GB"), 4.0 / 40);
   expect(time_of("Tree", "allreduce:ranks=64,size=4GB"), 8.0 / 40);
@@ -198,12 +200,16 @@ TEST(Ccl, CallsOverlapComputingTakeNoCoreAndKeepTheirOrder) {
 }
 
 TEST(Ccl, OnlyASendThatFitsItsBuffersEndsWithoutItsReceiver) {
-  const auto swap = [](Bytes bytes) {
+  const auto swap = [](Bytes bytes, std::uint32_t each) {
     const Script script{{send_to(1, 0, bytes), receive_from(1, 0)}, {send_to(0, 0, bytes), receive_from(0, 0)}};
-    return error_of([&] { simulate({.machine = config_of(gpu_cluster()), .workload = scripted(script)}); });
+    return error_of(
+        [&] { simulate({.machine = config_of(gpu_cluster()), .workload = scripted(script), .layout = {each}}); });
   };
-  EXPECT_EQ(swap(mebibytes(4)), "");
-  EXPECT_EQ(lacks(swap(mebibytes(5)), {"deadlock", "rank 0 -> rank 1"}), "");
+  // Within a node that is NCCL_BUFFSIZE. Between nodes, two channels have eight chunks of 128 KiB each.
+  EXPECT_EQ(swap(mebibytes(4), 2), "");
+  EXPECT_EQ(lacks(swap(mebibytes(5), 2), {"deadlock", "rank 0 -> rank 1"}), "");
+  EXPECT_EQ(swap(mebibytes(2), 1), "");
+  EXPECT_EQ(lacks(swap(mebibytes(3), 1), {"deadlock"}), "");
   const Script unlike{{take_part_in(Collective::allreduce, 0, Bytes(8))},
                       {take_part_in(Collective::allreduce, 1, Bytes(16))}};
   EXPECT_EQ(lacks(error_of([&] { simulate({.machine = config_of(gpu_cluster()), .workload = scripted(unlike)}); }),
@@ -227,7 +233,8 @@ TEST(Ccl, RandomCallsKeepToTheirBoundsAndGiveOneDigest) {
     const std::uint32_t each = between(random, 1, 4);
     const std::uint32_t ranks = between(random, 2, 12 * each);
     const std::int64_t bytes = std::int64_t{3} << between(random, 0, kind >= Collective::gather ? 15 : 21);
-    const MachineOptions options = gpu_cluster({"NCCL_COLLNET_ENABLE=1", "NCCL_ALGO=" + algorithms[random.below(8)]},
+    const std::string& algorithm = algorithms[random.below(8)];
+    const MachineOptions options = gpu_cluster({"NCCL_COLLNET_ENABLE=1", "NCCL_ALGO=" + algorithm},
                                                {"offload.kind=switch", fabrics[random.below(7)]});
     const std::string size = kind == Collective::barrier ? "" : fmt::format(",size={}", bytes);
     const Scenario scenario{
@@ -245,7 +252,10 @@ TEST(Ccl, RandomCallsKeepToTheirBoundsAndGiveOneDigest) {
     // Whatever the algorithm, all but one node has to get the result.
     if (kind != Collective::allreduce || result.machine().gpu.domain_nodes > 1) continue;
     const double others = std::ceil(static_cast<double>(ranks) / each) - 1;
-    EXPECT_GE(bytes_on_links(result)[host_links], 0.95 * 2 * 2 * 2 * others * static_cast<double>(bytes)) << seed;
+    // A buffer between two nodes crosses two host links. Switches that reduce take and return just one for each node.
+    const double crossings =
+        algorithm == "Ring" || algorithm == "Tree" || others == 0 ? 2 * 2 * others : 2 * (others + 1);
+    EXPECT_GE(bytes_on_links(result)[host_links], 0.95 * 2 * crossings * static_cast<double>(bytes)) << seed;
   }
 }
 

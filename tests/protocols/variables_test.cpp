@@ -85,7 +85,7 @@ TEST(RankReorder, ChoosesThePlacementUnlessItIsGiven) {
 }
 
 TEST(Manual, NamesEveryVariable) {
-  const std::string page = read_file(FABRISIM_SOURCE "/docs/libraries.md");
+  const std::string page = read_file(FABRISIM_SOURCE "/docs/libraries.md") + read_file(FABRISIM_SOURCE "/docs/nccl.md");
   for (const std::string& name : test_catalog().libraries.names()) {
     const std::string profile = read_file(test_catalog().libraries.find(name));
     for (const std::string_view line : split(profile, "\n")) {

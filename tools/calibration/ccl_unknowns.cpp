@@ -39,11 +39,12 @@ std::vector<Unknown> ccl_unknowns(const System& base, const std::vector<Curve>& 
     const auto key = [&](std::string_view name) { return fmt::format("ccl.{}.{}", ccl_protocol_names[index], name); };
     const Evidence sizes = index == 0 ? Evidence{.most = mebibytes(4)} : Evidence{.least = kibibytes(64)};
     const auto nanos = [](Time time) { return std::max(time.real() / 1e3, 100.0); };
-    all.insert(all.end(),
-               {{key("latency"), "ns", nanos(costs.latency), is_any, sizes},
-                {key("bandwidth"), "GB/s", costs.bandwidth.bytes_per_s / 1e9, is_any, sizes},
-                {key("network_latency"), "ns", nanos(costs.network_latency), pipes_across, {sizes.least, mebibytes(16)}},
-                {key("network_bandwidth"), "GB/s", costs.network_bandwidth.bytes_per_s / 1e9, pipes_across, sizes}});
+    all.insert(
+        all.end(),
+        {{key("latency"), "ns", nanos(costs.latency), is_any, sizes},
+         {key("bandwidth"), "GB/s", costs.bandwidth.bytes_per_s / 1e9, is_any, sizes},
+         {key("network_latency"), "ns", nanos(costs.network_latency), pipes_across, {sizes.least, mebibytes(16)}},
+         {key("network_bandwidth"), "GB/s", costs.network_bandwidth.bytes_per_s / 1e9, pipes_across, sizes}});
   }
   // One count of peers cannot tell what each costs from the latency.
   std::set<std::uint32_t> peers;

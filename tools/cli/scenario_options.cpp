@@ -41,7 +41,7 @@ std::vector<Option> with_job_options(std::vector<Option> own) {
                  {"--allocation", "A", "first, random, spread, or a Slurm host list", optional, "first"},
                  {"--with", "WORKLOAD[@HOSTS]", "A neighbouring job, repeated while the main job lasts", repeated},
                  {"--background", "LOAD", "Random traffic among all other nodes, as a share of their links"},
-jobs_option(),
+                 jobs_option(),
                  {"--traffic-class", "NAME", "The main job's traffic class"},
                  {"--neighbour-class", "NAME", "The traffic class of all other traffic"},
                  buffers_option(),
@@ -79,12 +79,15 @@ std::string region_from(const Arguments& arguments) {
 
 Option threads_option() { return {"--threads", "N", "The most threads to use; by default one for each core"}; }
 
-Option jobs_option() { return {"--jobs", "LOG", "An SWF or sacct -P log, or `usual`, whose jobs fill the other nodes"}; }
+Option jobs_option() {
+  return {"--jobs", "LOG", "An SWF or sacct -P log, or `usual`, whose jobs fill the other nodes"};
+}
 
 Option buffers_option() { return {"--buffers", "WHERE", "host (default) or gpu"}; }
 
 std::shared_ptr<const JobLog> job_log_from(const Arguments& arguments) {
-  return !arguments.has("--jobs") || arguments.text("--jobs") == "usual" ? nullptr : load_job_log(arguments.text("--jobs"));
+  return !arguments.has("--jobs") || arguments.text("--jobs") == "usual" ? nullptr
+                                                                         : load_job_log(arguments.text("--jobs"));
 }
 
 std::vector<Neighbour> neighbours_from(const Arguments& arguments) {

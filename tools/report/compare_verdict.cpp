@@ -60,7 +60,7 @@ std::string winner_of(const Comparison& comparison) {
   if (tied.size() > 1) {
     return comparison.is_by_cost
                ? fmt::format("Too close to call: {} do about as much work for the money when {}.", join(tied), when)
-               : fmt::format("Too close to call: {} take about {} when {}.", join(tied), time, when);
+               : fmt::format("Too close to call between {} when {}. The quickest takes {}.", join(tied), when, time);
   }
   if (machines.size() == 1) return fmt::format("{} is quickest when {}: {}.", first.name, when, time);
   const Contestant& second = machines[1];

@@ -110,12 +110,13 @@ class RunReport {
                       {"latency_s", is_of_mix ? Json() : latency_value(latency)}});
       if (is_of_mix) continue;
       table.row({name, fmt::format("{}; {}", counted(nodes, "node"),
-                                  passes > 0 ? fmt::format("ran {}, {} each", counted(passes, "time"), show(pass_time))
-                                             : "did not finish once")});
+                                   passes > 0 ? fmt::format("ran {}, {} each", counted(passes, "time"), show(pass_time))
+                                              : "did not finish once")});
       table.row({"", fmt::format("{}; {}", counted(latency.count(), "message"), delays(latency))});
     }
     if (placed_.scenario.jobs) {
-      table.row({"the centre's jobs", fmt::format("on {}; {} of them use the fabric", counted(others.mix_nodes, "node"),
+      table.row({"the centre's jobs",
+                 fmt::format("on {}; {} of them use the fabric", counted(others.mix_nodes, "node"),
                              std::ranges::count(result_.neighbours, true, &NeighbourResult::is_of_mix))});
     }
     add("neighbours", jobs);

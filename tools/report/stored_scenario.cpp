@@ -33,7 +33,9 @@ Json mix_json(const std::optional<JobMix>& mix) {
   if (!mix) return {};
   Json::array_t entries;
   for (const auto& [workload, share, ranks_per_node, compute_scale] : mix->workloads) {
-    entries.push_back({{"workload", workload_json(workload.get())}, {"share", share}, {"ranks_per_node", ranks_per_node},
+    entries.push_back({{"workload", workload_json(workload.get())},
+                       {"share", share},
+                       {"ranks_per_node", ranks_per_node},
                        {"compute_scale", compute_scale}});
   }
   return {{"log", mix->log ? mix->log->path : ""}, {"workloads", entries}, {"is_quiet", mix->is_quiet}};

@@ -39,7 +39,8 @@ TrialResult run_trial(const std::function<Scenario()>& make, const Execution& ex
     outcome.nodes = static_cast<std::uint32_t>(placed.job.nodes.size());
     outcome.ranks_per_node = placed.job.ranks_per_node;
     outcome.warnings = unused_settings(placed.scenario, *placed.system);
-    if (const auto& others = placed.others.neighbours; others.size() > placed.scenario.neighbours.size() && others.back().jobs.empty())
+    if (const auto& others = placed.others.neighbours;
+        others.size() > placed.scenario.neighbours.size() && others.back().jobs.empty())
       outcome.copies = static_cast<std::uint32_t>(others.back().placement.size() / placed.placement().size());
     if (is_known && is_known(placed, outcome)) return outcome;
     const Result result = simulate(std::move(placed), execution);

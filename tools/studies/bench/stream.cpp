@@ -14,7 +14,9 @@ StreamPoint measure_stream(const StudyResult& study, NodePair pair, const Stream
   if (stream.puts && scenario.buffers == Buffers::gpu)
     throw InputError("--op put: one-sided calls on GPU buffers are not modelled; use --op send, or --buffers host");
   if (system.library.ccl)
-    throw InputError("{} sends a pair's messages one kernel at a time, so it has no stream to time; use bench latency, or --mpi", system.library.name);
+    throw InputError(
+        "{} sends a pair's messages one kernel at a time, so it has no stream to time; use bench latency, or --mpi",
+        system.library.name);
   scenario.layout.slots = place_pair(system, pair, stream.pairs);
   // The warm-up is one empty message, so that it adds next to nothing to the occupancies.
   const BenchmarkLoop loop = stream_loop(stream, 2);

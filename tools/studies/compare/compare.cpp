@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <filesystem>
 #include <numeric>
 #include <set>
@@ -119,7 +120,8 @@ void refuse_unknown_scopes(const ComparePlan& plan, const std::vector<Contestant
 /// Each with its scenarios, but with no times yet.
 std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs, const ComparePlan& plan) {
   std::vector<Contestant> machines;
-  std::vector<bool> is_ccl;
+  // NCCL runs only on GPUs, and all machines have to run the same job.
+  Buffers buffers = plan.buffers;
   std::vector<std::uint32_t> on_gpus;
   std::uint32_t cores = ~std::uint32_t{0};
   for (const MachineConfig& config : configs) {
@@ -127,7 +129,7 @@ std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs
     const Machine& machine = system->machine;
     if (std::any_of(machines.begin(), machines.end(), [&](const auto& other) { return other.name == machine.name; }))
       throw InputError("two machines are named {}; give each a `name` of its own", machine.name);
-    is_ccl.push_back(system->library.ccl != nullptr);
+    if (system->library.ccl) buffers = Buffers::gpu;
     machines.push_back(contestant_of(*system));
     on_gpus.push_back(default_ranks_per_node(machine, true));
     cores = std::min(cores, machine.node.cores);
@@ -135,18 +137,17 @@ std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs
   for (std::size_t index = 0; index < machines.size(); ++index) {
     Contestant& machine = machines[index];
     machine.workloads.resize(plan.mix.size());
-    for (auto& times : machine.workloads) times[same_library].times_s = {1};
     for (std::size_t i = 0; i < plan.mix.size(); ++i) {
       const WorkloadInfo& info = plan.mix[i].workload->info();
       const std::uint32_t on_cores =
           info.recorded_ranks_per_node == 0 ? cores : std::min(info.recorded_ranks_per_node, cores);
-      const bool has_gpus = plan.buffers == Buffers::gpu || info.needs_gpus || is_ccl[index];
+      const bool has_gpus = buffers == Buffers::gpu || info.needs_gpus;
       const std::uint32_t ppn = value_for(plan.ranks_per_node, i, machine.name, has_gpus ? on_gpus[index] : on_cores);
       if (ppn == 0) throw InputError("--ppn must be at least 1");
       machine.scenarios.push_back({.machine = configs[index],
                                    .workload = plan.mix[i].workload,
                                    .layout = {ppn},
-                                   .buffers = plan.buffers,
+                                   .buffers = buffers,
                                    .seed = plan.seed,
                                    .compute_scale = value_for(plan.compute_scale, i, machine.name, 1.0),
                                    .allow_incomplete = plan.allow_incomplete});
@@ -198,10 +199,8 @@ void note_run(Comparison& comparison, Contest::Sample sample, TrialResult& run) 
     if (machine.samples.size() == sample.workload) machine.samples.push_back(run);
     return;
   }
-  // Another machine's library may not run on this fabric at all. If it does, one run gives its ratio to the own.
-  times[same_library].times_s.clear();
-  const double own_s = to_seconds(machine.samples[sample.workload].time);
-  if (run.is_done()) times[same_library].times_s = {own_s > 0 ? to_seconds(run.time) / own_s : 1};
+  // Another machine's library may not run on this fabric at all.
+  times[same_library].times_s.push_back(run.is_done() ? to_seconds(run.time) : std::nan(""));
   run = {};
 }
 
@@ -218,11 +217,21 @@ void tell_first_ranking(const Comparison& comparison) {
   comparison.plan.on_first_ranking(ranking);
 }
 
+/// `alike_s` has the first seed of each allocation, or nothing if the library is the machine's own. Its ratio to the
+/// own runs of that seed scales their mean over all seeds. Empty if a run failed.
+std::vector<double> time_with_same_library(const std::vector<double>& alike_s, const Sampled& own, std::size_t seeds) {
+  const double sum_s = std::reduce(alike_s.begin(), alike_s.end());
+  if (std::isnan(sum_s)) return {};
+  double own_s = 0;
+  for (std::size_t allocation = 0; allocation < alike_s.size(); ++allocation) own_s += own.times_s[allocation * seeds];
+  return {own.mean() * (own_s > 0 ? sum_s / own_s : 1)};
+}
+
 void finish_workloads(Contestant& machine, const ComparePlan& plan) {
   for (std::size_t workload = 0; workload < plan.mix.size(); ++workload) {
     auto& own = machine.workloads[workload];
     if (!plan.is_busy()) own[when_busy] = own[when_idle];
-    for (double& ratio : own[same_library].times_s) ratio *= own[when_busy].mean();
+    own[same_library].times_s = time_with_same_library(own[same_library].times_s, own[when_busy], plan.seeds);
     std::optional<double>& mfu = machine.mfu.emplace_back();
     if (as_training(*plan.mix[workload].workload) != nullptr)
       mfu = mfu_of(place(machine.scenarios[workload]), from_seconds(own[when_busy].mean()));

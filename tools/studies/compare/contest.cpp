@@ -86,11 +86,14 @@ Contest::Contest(const ComparePlan& plan, const std::vector<Contestant>& machine
     const std::optional<MachineConfig> alike = with_node_and_library_of(*reference, *system);
     if (alike || usual.layout.ranks_per_node != first.layout.ranks_per_node ||
         usual.compute_scale != first.compute_scale) {
-      Scenario& scenario = add(usual, {machine, workload, same_library});
-      scenario.machine = alike.value_or(usual.machine);
-      scenario.layout.ranks_per_node = first.layout.ranks_per_node;
-      scenario.compute_scale = first.compute_scale;
-      if (scenario.jobs) scenario.jobs = trials[workload].jobs;
+      for (const std::string& allocation : plan.allocations()) {
+        Scenario& scenario = add(usual, {machine, workload, same_library});
+        scenario.layout.allocation = allocation;
+        scenario.machine = alike.value_or(usual.machine);
+        scenario.layout.ranks_per_node = first.layout.ranks_per_node;
+        scenario.compute_scale = first.compute_scale;
+        if (scenario.jobs) scenario.jobs = trials[workload].jobs;
+      }
     }
     if (!plan.checks_robustness) return;
     add(usual, {machine, workload, faster_compute}).compute_scale *= faster_compute_scale;

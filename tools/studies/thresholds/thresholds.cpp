@@ -148,7 +148,8 @@ class ThresholdSearch {
     const MessageStatistics messages = messages_in(scenario, execution);
     sizes_ = messages.sizes;
     uses_ccl_ = any_sent(messages, Protocol::ll, Protocol::simple);
-    advice_.uses_mpi = !advice_.system->library.ccl || any_sent(messages, Protocol::immediate, Protocol::one_sided);
+    advice_.uses_mpi = !advice_.system->library.ccl || any_sent(messages, Protocol::immediate, Protocol::rendezvous) ||
+                       any_sent(messages, Protocol::one_sided, Protocol::one_sided);
     if (memory_limit && !advice_.uses_mpi) execution.warn("--memory-limit has no effect, because MPI sent no message");
     advice_.best = advice_.baseline = run_trial(scenario, execution);
     if (advice_.baseline.status == TrialResult::Status::failed) advice_.baseline.required();
