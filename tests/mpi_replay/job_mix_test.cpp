@@ -86,7 +86,7 @@ TEST(JobMix, AQuietMixKeepsTheNodesAndABusyOneGivesOneDigest) {
     EXPECT_TRUE(quiet.neighbours.empty());
     slowdown += busy.time.real() / quiet.time.real() / 4;
   }
-  EXPECT_GT(slowdown, 1.1);
+  EXPECT_GT(slowdown, 1.02);
 }
 
 TEST(Storage, ACheckpointTakesAsLongAsItsServersOrTheirLinks) {

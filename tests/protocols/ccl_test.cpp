@@ -201,9 +201,14 @@ TEST(Ccl, CallsOverlapComputingTakeNoCoreAndKeepTheirOrder) {
 
 TEST(Ccl, OnlyASendThatFitsItsBuffersEndsWithoutItsReceiver) {
   const auto swap = [](Bytes bytes, std::uint32_t each) {
-    const Script script{{send_to(1, 0, bytes), receive_from(1, 0)}, {send_to(0, 0, bytes), receive_from(0, 0)}};
-    return error_of(
-        [&] { simulate({.machine = config_of(gpu_cluster()), .workload = scripted(script), .layout = {each}}); });
+    // Not `scripted`, whose programs may have wildcards and so leave their sends to MPI.
+    const Program program = [=](RankId rank, std::int64_t index) -> std::optional<Operation> {
+      if (index > 1) return std::nullopt;
+      return index == 0 ? send_to(1 - rank, 0, bytes) : receive_from(1 - rank, 0);
+    };
+    const Scenario scenario{
+        .machine = config_of(gpu_cluster()), .workload = make_program("swap", 2, program), .layout = {each}};
+    return error_of([&] { simulate(scenario); });
   };
   // Within a node that is NCCL_BUFFSIZE. Between nodes, two channels have eight chunks of 128 KiB each.
   EXPECT_EQ(swap(mebibytes(4), 2), "");

@@ -56,8 +56,9 @@ void ProgressMeter::tick(const std::stop_token& stop) {
     if (stop.stop_requested()) break;
     const std::string news = std::exchange(news_, "");
     const std::string text = progress_text(latest_, step_, Clock::now() - step_started_);
-    static_cast<void>(
-        std::fputs((on_terminal ? clear_line + news + text : news + "fabrisim: " + text + "\n").c_str(), stderr));
+    const std::string line =
+        on_terminal ? fmt::format("{}{}{}", clear_line, news, text) : fmt::format("{}fabrisim: {}\n", news, text);
+    static_cast<void>(std::fputs(line.c_str(), stderr));
     shown = true;
   }
   if (shown && on_terminal) static_cast<void>(std::fputs(clear_line, stderr));

@@ -8,9 +8,12 @@
 namespace fabrisim {
 namespace {
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): the returned loop's std::function owns its memory
 BenchmarkLoop loop_for(const System& system, const TimedCollective& call) {
-  return system.library.ccl ? queued_loop(call) : collective_loop(call, 1, 2);
+  if (system.library.ccl) return queued_loop(call);
+  return collective_loop(call, 1, 2);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 }  // namespace
 
