@@ -143,8 +143,7 @@ JobLog usual_job_log(std::uint32_t nodes, std::uint64_t seed) {
   for (LoggedJob& job : log.jobs) {
     // A size that is twice as large is half as common.
     const std::uint64_t ticket = 1 + random.below(2 * largest - 1);
-    job = {0, 1 + std::llround(random.exponential(mean_length_s)),
-           static_cast<std::int64_t>(largest / std::bit_floor(ticket))};
+    job = {0, 1 + std::llround(random.exponential(mean_length_s)), std::int64_t{2} * largest >> std::bit_width(ticket)};
   }
   return log;
 }
