@@ -34,6 +34,11 @@ class Communicator {
 
   [[nodiscard]] std::uint32_t size() const { return size_; }
   [[nodiscard]] RankId member(std::uint32_t position) const { return members_.empty() ? position : members_[position]; }
+  [[nodiscard]] std::vector<RankId> members() const {
+    std::vector<RankId> all(size_);
+    for (std::uint32_t position = 0; position < size_; ++position) all[position] = member(position);
+    return all;
+  }
   /// Where the second group starts; 0 unless this is an inter-communicator.
   [[nodiscard]] std::uint32_t split() const { return split_; }
 

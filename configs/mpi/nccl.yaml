@@ -1,6 +1,8 @@
 about: NVIDIA's collectives for GPUs, which a machine's `ccl` section describes; Open MPI serves the calls that they lack
 extends: openmpi4-ucx
-kind: ccl
+sources:
+  nccl: NCCL's user guide
+kind: !nccl ccl
 progress: !assumed asynchronous
 nic: {policy: !assumed gpu}
 families: [UCX_, OMPI_, NCCL_]

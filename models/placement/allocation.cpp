@@ -18,7 +18,7 @@ std::vector<NodeId> allocate(const Topology& topology, std::string_view text, st
   if (!is_allocation_policy(text)) {
     if (!topology.has_host_names() && text.find_first_of("0123456789") == std::string_view::npos)
       throw InputError("it is not first, random, spread, or a list of hosts");
-    std::vector<NodeId> listed = nodes_in_host_list(topology, text);
+    std::vector<NodeId> listed = HostNames(topology).nodes_in(text);
     if (listed.size() < count)
       throw InputError("the job needs {}, but the list has {}; list more, or raise --ppn", counted(count, "node"),
                        listed.size());

@@ -86,6 +86,7 @@ class Scheduler {
       : topology_(topology),
         log_(log),
         submission_(submission),
+        hosts_(topology),
         free_(topology, submission.reserved),
         usable_(free_.count()) {}
 
@@ -134,11 +135,11 @@ class Scheduler {
   [[nodiscard]] std::vector<NodeId> logged_nodes(const LoggedJob& job) {
     if (job.hosts.empty()) return {};
     try {
-      std::vector<NodeId> nodes = nodes_in_host_list(topology_, job.hosts);
+      std::vector<NodeId> nodes = hosts_.nodes_in(job.hosts);
       if (nodes.size() == size_of(job) && std::ranges::all_of(nodes, [&](NodeId node) { return free_.has(node); }))
         return nodes;
     } catch (const InputError&) {
-      return {};
+      // The log is of another machine, or of one that has changed.
     }
     return {};
   }
@@ -152,6 +153,7 @@ class Scheduler {
   const Topology& topology_;
   const JobLog& log_;
   const Submission& submission_;
+  HostNames hosts_;
   FreeNodes free_;
   std::size_t usable_;
   /// By their ends.

@@ -1,7 +1,5 @@
 #include "models/topology/host_list.hpp"
 
-#include <unordered_map>
-
 #include "sim/error.hpp"
 #include "sim/text.hpp"
 
@@ -83,21 +81,23 @@ std::vector<std::string> expand_host_list(std::string_view list) {
   return hosts;
 }
 
-std::vector<NodeId> nodes_in_host_list(const Topology& topology, std::string_view list) {
-  const std::uint32_t count = topology.wiring().nodes();
+std::vector<NodeId> HostNames::nodes_in(std::string_view list) {
+  const std::uint32_t count = topology_.wiring().nodes();
   const bool numbered =
-      !topology.has_host_names() && list.find_first_not_of("0123456789-,[] ") == std::string_view::npos;
-  std::unordered_map<std::string, NodeId> known;
-  for (NodeId node = 0; node < count; ++node)
-    known[numbered ? std::to_string(node) : lower(topology.node_name(node))] = node;
+      !topology_.has_host_names() && list.find_first_not_of("0123456789-,[] ") == std::string_view::npos;
+  auto& known = numbered ? by_number_ : by_name_;
+  if (known.empty()) {
+    for (NodeId node = 0; node < count; ++node)
+      known[numbered ? std::to_string(node) : lower(topology_.node_name(node))] = node;
+  }
   std::vector<NodeId> nodes;
   std::vector<bool> listed(count);
   const bool bare_ranges = numbered && list.find('[') == std::string_view::npos;
   for (const std::string& name : bare_ranges ? expand_numbers(list) : expand_host_list(list)) {
     const auto found = known.find(lower(name));
     if (found == known.end()) {
-      throw InputError("the machine has no host '{}'; its hosts run from {} to {}", name, topology.node_name(0),
-                       topology.node_name(count - 1));
+      throw InputError("the machine has no host '{}'; its hosts run from {} to {}", name, topology_.node_name(0),
+                       topology_.node_name(count - 1));
     }
     if (listed[found->second]) throw InputError("host '{}' is listed twice", name);
     listed[found->second] = true;

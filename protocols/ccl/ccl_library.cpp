@@ -186,10 +186,7 @@ class CclLibrary final : public CommunicationLibrary {
   Group& group_of(const Communicator& communicator, CommunicatorId id) {
     groups_.resize(std::max<std::size_t>(groups_.size(), id + 1));
     if (groups_[id]) return *groups_[id];
-    std::vector<RankId> members(communicator.size());
-    for (std::uint32_t position = 0; position < members.size(); ++position)
-      members[position] = communicator.member(position);
-    groups_[id] = std::make_unique<Group>(Group{{machine_, profile_, nodes_.placement(), std::move(members)}});
+    groups_[id] = std::make_unique<Group>(Group{{machine_, profile_, nodes_.placement(), communicator.members()}});
     return *groups_[id];
   }
 

@@ -63,9 +63,9 @@ TEST_F(SiteFile, IbnetdiscoverGivesHostsAdaptersAndRates) {
   EXPECT_EQ(wiring.nics(), 4);
   EXPECT_EQ(machine.link_at(wiring.port_of_nic(1)).bandwidth.bytes_per_s, 12.5e9 / 4);
   EXPECT_EQ(machine.topology->link_name(wiring.port_of_nic(3)), "node10/nic1 -> leaf 1");
-  EXPECT_EQ(nodes_in_host_list(*machine.topology, "node[10,9]"), (std::vector<NodeId>{2, 1}));
-  EXPECT_EQ(lacks(error_of([&] { nodes_in_host_list(*machine.topology, "node1"); }), {"no host 'node1'"}), "");
-  EXPECT_EQ(lacks(error_of([&] { nodes_in_host_list(*machine.topology, "1"); }), {"no host '1'"}), "");
+  EXPECT_EQ(HostNames(*machine.topology).nodes_in("node[10,9]"), (std::vector<NodeId>{2, 1}));
+  EXPECT_EQ(lacks(error_of([&] { HostNames(*machine.topology).nodes_in("node1"); }), {"no host 'node1'"}), "");
+  EXPECT_EQ(lacks(error_of([&] { HostNames(*machine.topology).nodes_in("1"); }), {"no host '1'"}), "");
   EXPECT_EQ(lacks(error_in(text.substr(0, text.size() - 9)), {"site.txt:10", "whole"}), "");
 }
 

@@ -104,8 +104,7 @@ TEST_F(MachineFile, EveryValueOfAPresetHasASourceOrIsAssumed) {
     const System preset = load_system({name});
     EXPECT_EQ(preset.settings.warnings(), std::vector<std::string>()) << name;
     for (const auto& [key, setting] : preset.settings.values()) {
-      EXPECT_TRUE(key == "name" || key == "about" || key == "mpi.kind" || setting.source == Source::fallback ||
-                  !setting.basis.empty())
+      EXPECT_TRUE(key == "name" || key == "about" || setting.source == Source::fallback || !setting.basis.empty())
           << name << " " << key;
     }
   }

@@ -20,9 +20,7 @@ void Translator::one_sided(const Record& record) {
     access(record, window);
   } else if (record.has("group")) {
     if (!group) throw Undescribed("the members of its group cannot be told from the trace");
-    const Communicator& members = builder_.communicator(*group);
-    std::vector<RankId> ranks(members.size());
-    for (std::uint32_t i = 0; i < ranks.size(); ++i) ranks[i] = members.member(i);
+    std::vector<RankId> ranks = builder_.communicator(*group).members();
     record.is("MPI_Win_post") ? window.post(std::move(ranks)) : window.start(std::move(ranks));
   } else if (record.is("MPI_Win_complete")) {
     window.complete();

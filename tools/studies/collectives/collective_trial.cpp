@@ -78,11 +78,7 @@ const Communicator& CollectiveTrial::communicator() const {
   return placed_.workload().info().communicators.at(point_.communicators.empty() ? 0 : 1);
 }
 
-std::vector<RankId> CollectiveTrial::members() const {
-  std::vector<RankId> ranks(communicator().size());
-  for (std::uint32_t i = 0; i < ranks.size(); ++i) ranks[i] = communicator().member(i);
-  return ranks;
-}
+std::vector<RankId> CollectiveTrial::members() const { return communicator().members(); }
 
 Library CollectiveTrial::library(const LibraryChange& change) const {
   Library changed = placed_.library();
