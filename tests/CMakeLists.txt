@@ -40,7 +40,8 @@ if(CMAKE_CXX_FLAGS MATCHES "fuzzer-no-link")
   add_executable(fabrisim_fuzz ../tools/calibration/benchmark_file.cpp ../tools/calibration/csv_reader.cpp
                                ../tools/calibration/csv_rows.cpp ../tools/calibration/tidy_table.cpp
                                ../tools/calibration/run_heading.cpp ../tools/calibration/table_rows.cpp
-                               ../tools/calibration/table_reader.cpp ../tools/studies/rules/mpibench_file.cpp)
+                               ../tools/calibration/table_reader.cpp ../tools/calibration/nccl_tests_reader.cpp
+                               ../tools/studies/rules/mpibench_file.cpp)
   target_link_libraries(fabrisim_fuzz PRIVATE fabrisim_fuzz_parsers)
   target_link_options(fabrisim_fuzz PRIVATE -fsanitize=fuzzer)
   set_target_properties(fabrisim_fuzz PROPERTIES UNITY_BUILD OFF)
