@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
+#include <set>
 
 #include "support/fixtures.hpp"
 
@@ -75,11 +76,62 @@ steps:
   }
 }
 
+TEST(ModelFile, ScatteredPeersDifferAndStayWithinReach) {
+  const auto peers_of = [](const std::string& keys, const std::string& options = "") {
+    std::multiset<RankId> peers;
+    for (const Operation& call :
+         operations_of(*model_of("steps: [{scattered: 8, " + keys + "}]", "ranks=64" + options), 0)) {
+      if (call.kind == OpKind::send) peers.insert(call.peer);
+    }
+    return peers;
+  };
+  for (const auto& [keys, count] :
+       {std::pair("peers: 40", 40U), std::pair("peers: 62", 62U), std::pair("peers: all", 63U)}) {
+    const std::multiset<RankId> peers = peers_of(keys);
+    EXPECT_EQ(peers.size(), count);
+    EXPECT_EQ(std::set(peers.begin(), peers.end()).size(), count);
+  }
+  const std::multiset<RankId> near = peers_of("peers: 63, reach: 1");
+  EXPECT_EQ(near.count(1), 32);
+  EXPECT_EQ(near.count(63), 31);
+  EXPECT_NE(peers_of("peers: 8"), peers_of("peers: 8", ",seed=2"));
+}
+
+TEST(ModelFile, PeersInTurnCostAFlightEach) {
+  const auto time_for = [](const std::string& keys) {
+    return run_on(plain_system(one_switch), *model_of("steps: [{scattered: 8, " + keys + "}]", "ranks=9")).time;
+  };
+  EXPECT_EQ(time_for("peers: all, in_turn: true"), time_for("peers: 1") * 8);
+}
+
+TEST(ModelFile, ASeedMovesTheImbalanceAndKeepsItsSize) {
+  std::set<std::ptrdiff_t> slowest;
+  for (const char* const options : {"ranks=64", "ranks=64,seed=2"}) {
+    const Result result =
+        run_on(plain_system(one_switch), *model_of("imbalance: 0.5\nsteps: [compute: 2 ms]", options));
+    EXPECT_EQ(result.time, microseconds(3000));
+    double seconds = 0;
+    for (const auto& rank : result.ranks) seconds += to_seconds(rank.compute);
+    EXPECT_NEAR(seconds, 64 * 2e-3, 1e-9);
+    slowest.insert(std::ranges::max_element(result.ranks, {}, [](const auto& rank) { return rank.compute; }) -
+                   result.ranks.begin());
+  }
+  EXPECT_EQ(slowest.size(), 2);
+}
+
+TEST(ModelFile, ASizeOverARateIsATime) {
+  const std::string text = "parameters: {bw: 10 GB/s}\nsteps: [compute: 1 MB / bw + 1 MB / 80 Gb/s + 100 / 1 M/s]";
+  EXPECT_EQ(run_on(plain_system(one_switch), *model_of(text, "ranks=1")).time, microseconds(300));
+  EXPECT_EQ(run_on(plain_system(one_switch), *model_of(text, "ranks=1,bw=5GB/s")).time, microseconds(400));
+  EXPECT_EQ(lacks(error_of([&] { model_of(text, "ranks=1,bw=5GB"); }), {"bw", "rate"}), "");
+}
+
 TEST(ModelFile, AMistakeNamesItsLine) {
   for (const auto& [step, words] :
        std::vector<std::pair<std::string, std::string>>{{"compute: 50", "unit of time"},
                                                         {"compute: 1 us + 3", "mixes"},
                                                         {"allreduce: 8 us", "is a time"},
+                                                        {"allreduce: 8 GB/s", "is a rate"},
                                                         {"allreduce: rank", "same for all"},
                                                         {"alreduce: 8", "allreduce"},
                                                         {"exchange: 8", "needs a grid"},

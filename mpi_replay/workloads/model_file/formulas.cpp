@@ -16,7 +16,7 @@ namespace {
 
 const std::regex& number_with_unit() {
   static const std::regex pattern(
-      R"((^|[^\w.])((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?: |\xC2\xA0|\xE2\x80\xAF)*((?![eE][-+]?\d)[A-Za-z\xC2\xB5\xCE\xBC]+))");
+      R"((^|[^\w.])((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?: |\xC2\xA0|\xE2\x80\xAF)*((?![eE][-+]?\d)[A-Za-z\xC2\xB5\xCE\xBC]+(?:/s\b)?))");
   return pattern;
 }
 
@@ -28,15 +28,21 @@ std::optional<Time> unit_of_time(const std::string& unit) {
   }
 }
 
-/// Each unit becomes a factor. That of a time includes the variable `s`.
+/// That of a time or a rate includes the variable `s`.
+std::string factor_for(const std::string& unit) {
+  if (const std::optional<Time> time = unit_of_time(unit)) return fmt::format("{}*s", to_seconds(*time));
+  if (!unit.ends_with("/s") && !unit.ends_with("ps")) return std::to_string(parse_bytes("1 " + unit).count());
+  if (const std::optional<Time> time = unit_of_time(unit.substr(0, unit.size() - 2)))
+    return fmt::format("{}", to_seconds(*time));
+  const bool is_of_data = lower(unit).find('b') != std::string::npos;
+  return fmt::format("{}/s", is_of_data ? parse_bandwidth("1 " + unit).bytes_per_s : parse_rate("1 " + unit).per_s);
+}
+
+/// Each unit becomes a factor.
 std::string without_units(std::string text) {
   std::string plain;
-  for (std::smatch found; std::regex_search(text, found, number_with_unit()); text = found.suffix()) {
-    const std::optional<Time> time = unit_of_time(found[3]);
-    const std::string factor =
-        time ? fmt::format("{}*s", to_seconds(*time)) : std::to_string(parse_bytes("1 " + found.str(3)).count());
-    plain += fmt::format("{}{}({}*{})", found.prefix().str(), found.str(1), found.str(2), factor);
-  }
+  for (std::smatch found; std::regex_search(text, found, number_with_unit()); text = found.suffix())
+    plain += fmt::format("{}{}({}*{})", found.prefix().str(), found.str(1), found.str(2), factor_for(found[3]));
   return plain + text;
 }
 
@@ -56,21 +62,22 @@ double side_of_grid(double ranks, double axes, double which) {
 struct Formulas::State {
   struct Variable {
     double value = 0;
-    bool is_time = false;
+    Dimension dimension = Dimension::plain;
     bool depends_on_rank = false;
   };
 
-  /// A time doubles when every time in it does, and a plain number stays.
-  Quantity evaluate(const std::string& text, const std::vector<double*>& times) const {
+  /// When every time in it doubles and every rate halves, a time doubles, a rate halves and a plain number stays.
+  Quantity evaluate(const std::string& text, const std::vector<Variable*>& times) const {
     const double number = parser.Eval();
     if (!std::isfinite(number)) throw InputError("`{}` has no finite value", text);
     if (times.empty() || number == 0) return {number};
-    for (double* const time : times) *time *= 2;
+    for (Variable* const own : times) own->value = std::ldexp(own->value, static_cast<int>(own->dimension));
     const double ratio = parser.Eval() / number;
-    for (double* const time : times) *time /= 2;
-    if (std::abs(ratio - 1) > 1e-9 && std::abs(ratio - 2) > 1e-9)
-      throw InputError("`{}` mixes times with plain numbers; give each time a unit", text);
-    return {number, ratio > 1.5};
+    for (Variable* const own : times) own->value = std::ldexp(own->value, -static_cast<int>(own->dimension));
+    for (const Dimension dimension : {Dimension::rate, Dimension::plain, Dimension::time}) {
+      if (std::abs(ratio - std::ldexp(1, static_cast<int>(dimension))) <= 1e-9) return {number, dimension};
+    }
+    throw InputError("`{}` mixes times, rates and plain numbers; give each time and rate its unit", text);
   }
 
   mu::Parser parser;
@@ -95,7 +102,7 @@ Formulas::Formulas() : state_(std::make_unique<State>()) {
   parser.DefineFun("side", side_of_grid, false);
   // Unlike C's, it is never negative, so that it wraps a rank.
   parser.DefineOprt("%", Binary{[](double a, double b) { return a - b * std::floor(a / b); }}, mu::prMUL_DIV);
-  define("s", {1, true});
+  define("s", {1, Dimension::time});
   define("true", {1});
   define("false", {0});
 }
@@ -108,7 +115,7 @@ double& Formulas::define(const std::string& name, Quantity value, bool depends_o
     throw InputError("the name '{}' must be a letter and up to 63 more letters, digits or _", name);
   if (state_->variables.contains(name) || state_->parser.GetFunDef().contains(name))
     throw InputError("the name {} is taken; choose another", name);
-  double& variable = (state_->variables[name] = {value.number, value.is_time, depends_on_rank}).value;
+  double& variable = (state_->variables[name] = {value.number, value.dimension, depends_on_rank}).value;
   state_->parser.DefineVar(name, &variable);
   return variable;
 }
@@ -124,18 +131,20 @@ Formulas::Compiled Formulas::compile(const std::string& text) {
   if (trim(text).empty()) throw InputError("it has no value");
   if (std::regex_search(text, assignment)) throw InputError("`{}` has a single =; compare with ==", text);
   Compiled compiled;
-  std::vector<double*> times;
+  std::vector<State::Variable*> times;
   try {
     state_->parser.SetExpr(lower(without_units(text)));
     for (const auto& [name, place] : state_->parser.GetUsedVar()) {
       const auto found = state_->variables.find(name);
       if (found == state_->variables.end()) {
         std::vector<std::string> known;
-        for (const auto& [other, variable] : state_->variables) known.push_back(other);
+        for (const auto& [other, variable] : state_->variables) {
+          if (other != "true" && other != "false") known.push_back(other);
+        }
         throw InputError("`{}` uses {}, which is not defined above; the nearest name is {}", text, name,
                          nearest(name, known));
       }
-      if (found->second.is_time) times.push_back(&found->second.value);
+      if (found->second.dimension != Dimension::plain) times.push_back(&found->second);
       compiled.depends_on_rank = compiled.depends_on_rank || found->second.depends_on_rank;
     }
     state_->parser.Eval();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
 #include <string>
@@ -9,15 +10,18 @@
 /// Model files: workloads that a person writes in YAML, or that `scale` makes. docs/model-files.md has the format.
 namespace fabrisim::model_file {
 
+/// As the power of seconds in it.
+enum class Dimension : std::int8_t { rate = -1, plain, time };
+
 /// A formula's result. A size is a plain number of bytes.
 struct Quantity {
   double number = 0;
-  /// It is in seconds. A 0 may stand for either.
-  bool is_time = false;
+  /// A time is in seconds, and a rate for each second. A 0 may stand for any.
+  Dimension dimension = Dimension::plain;
 };
 
 /// The names that a model file has defined, and the formulas over them, by muParser. Numbers may have the units of
-/// sizes and times. Errors are InputErrors without a place.
+/// sizes, times and rates. Errors are InputErrors without a place.
 class Formulas : public Pinned {
  public:
   /// One that has been compiled. It sees the present values of the variables, and is valid until the next.

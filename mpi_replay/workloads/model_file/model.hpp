@@ -79,6 +79,8 @@ struct Step {
   ByRank overlap;
   /// Of an exchange's sends, or of a collective.
   bool blocks = false;
+  /// An exchange waits for each slot's messages before it starts the next.
+  bool in_turn = false;
 
   /// But for the rank's communicator.
   Operation collective;
@@ -93,8 +95,9 @@ struct Step {
 struct Model {
   WorkloadInfo info;
   std::uint64_t fingerprint = 0;
-  /// Each rank computes longer or shorter by up to this share.
-  double imbalance = 0;
+  std::uint32_t seed = 1;
+  /// A factor on each rank's computing.
+  ByRank paces{{1}};
   /// The steps point into these two.
   std::map<std::string, Group> groups;
   std::map<std::string, std::vector<Membership>> splits;

@@ -25,16 +25,32 @@ void read_parameter(const YamlTree& item, Settings& options, Formulas& formulas)
     return formula.evaluate();
   };
   Quantity value = at_place(item.place + ": " + item.key, [&] { return evaluate(usual); });
-  const bool is_time = value.is_time || (value.number == 0 && Formulas::has_time_unit(usual));
+  const Dimension wanted = value.number == 0 && Formulas::has_time_unit(usual) ? Dimension::time : value.dimension;
   if (options.has(option) && (lower(usual) == "true" || lower(usual) == "false")) {
     value = {options.flag(option) ? 1.0 : 0.0};
   } else if (options.has(option)) {
     const std::string given = options.text(option);
     value = options.about(item.key, [&] { return evaluate(given); });
-    if (value.number != 0 && value.is_time != is_time)
-      options.refuse(item.key, is_time ? "needs a unit of time, such as us" : "takes no time");
+    if (value.number != 0 && value.dimension != wanted) {
+      options.refuse(item.key, wanted == Dimension::time   ? "needs a unit of time, such as us"
+                               : wanted == Dimension::rate ? "needs the unit of a rate, such as GB/s"
+                                                           : "takes no time or rate");
+    }
   }
   at_place(item.place, [&] { formulas.define(item.key, value); });
+}
+
+bool draws_at_random(const YamlTree& tree) {
+  return tree.key == "imbalance" || tree.key == "scattered" || std::ranges::any_of(tree.items, draws_at_random);
+}
+
+/// They are evenly spaced and then shuffled, so that the mean and the slowest do not depend on luck.
+ByRank paces_of(std::uint32_t ranks, double imbalance, std::uint64_t seed) {
+  if (ranks == 1 || imbalance == 0) return {{1}};
+  ByRank paces{std::vector<double>(ranks)};
+  for (RankId rank = 0; rank < ranks; ++rank) paces.values[rank] = 1 + imbalance * (2.0 * rank / (ranks - 1) - 1);
+  Random(seed, for_workload, 0).shuffle(paces.values);
+  return paces;
 }
 
 void read_grid(const YamlTree& section, Scope& scope, Group& group) {
@@ -126,12 +142,17 @@ std::unique_ptr<Workload> load(const std::string& text, const std::string& path,
                                   }) == 1;
 
   Scope scope(ranks);
+  if (draws_at_random(file)) {
+    model->seed = options.count({"seed", "1", "of the imbalance and the random peers"}, {0, 1'000'000'000});
+    scope.formulas().define("seed", {static_cast<double>(model->seed)});
+  }
   if (const YamlTree* const parameters = keys.find("parameters")) {
     for (const YamlTree& parameter : entries_of(*parameters)) read_parameter(parameter, options, scope.formulas());
   }
   options.refuse_unknown_keys();
   for (const Parameter& option : options.declared()) model->info.options.push_back(option.key);
-  if (const YamlTree* const imbalance = keys.find("imbalance")) model->imbalance = scope.constant(*imbalance, {0, 1});
+  if (const YamlTree* const imbalance = keys.find("imbalance"))
+    model->paces = paces_of(ranks, scope.constant(*imbalance, {0, 1}), model->seed);
 
   Group& world = model->groups[""];
   world.size = ranks;

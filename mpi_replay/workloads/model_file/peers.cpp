@@ -1,6 +1,7 @@
 #include "mpi_replay/workloads/model_file/peers.hpp"
 
 #include <cmath>
+#include <set>
 #include <span>
 
 namespace fabrisim::model_file {
@@ -28,24 +29,38 @@ class GridPeers final : public Peers {
   std::uint32_t each_;
 };
 
+/// So many different distances ahead round a ring, or all that are within reach. Each is followed by its opposite.
+std::vector<std::uint32_t> random_distances(std::uint32_t size, double count, std::uint32_t reach, Random random) {
+  std::vector<std::uint32_t> distances;
+  std::set<std::uint32_t> taken;
+  const std::uint32_t furthest = std::min(reach, size / 2);
+  while (static_cast<double>(distances.size()) < count && taken.size() < furthest) {
+    const std::uint32_t distance = 1 + random.below(furthest);
+    if (!taken.insert(distance).second) continue;
+    distances.push_back(distance);
+    if (2 * distance != size) distances.push_back(size - distance);
+  }
+  return distances;
+}
+
 /// In each slot all members send the same distance ahead, so a receiver knows its sender.
 class ScatteredPeers final : public Peers {
  public:
   ScatteredPeers(const Group& group, ByRank bytes, double count, std::uint32_t reach, std::uint64_t seed)
-      : group_(group), bytes_(std::move(bytes)), count_(group.size > 1 ? count : 0), reach_(reach), seed_(seed) {}
+      : group_(group), bytes_(std::move(bytes)), count_(group.size > 1 ? count : 0), seed_(seed) {
+    if (count < group.size - 1 || reach < group.size / 2)
+      distances_ = random_distances(group.size, count, reach, Random(seed, for_workload, 0));
+  }
 
   [[nodiscard]] std::uint32_t slots(RankId rank, bool /*sends*/) const override {
     return group_.holds(rank) ? static_cast<std::uint32_t>(std::ceil(count_)) : 0;
   }
 
   [[nodiscard]] std::optional<Message> message(RankId rank, bool sends, std::uint32_t slot) const override {
-    const std::uint32_t others = group_.size - 1;
-    const bool to_all = count_ >= others;
     const std::uint32_t distance =
-        1 + (to_all ? slot % others : pick_below(hash_of(seed_, slot / 2), std::min(reach_, others)));
-    const bool lies_ahead = sends == (to_all || slot % 2 == 0);
+        distances_.empty() ? 1 + slot % (group_.size - 1) : distances_[slot % distances_.size()];
     const RankId peer =
-        group_.member((group_.position(rank) + (lies_ahead ? distance : group_.size - distance)) % group_.size);
+        group_.member((group_.position(rank) + (sends ? distance : group_.size - distance)) % group_.size);
     // Only some members use the last slot of a fractional count.
     if (slot + Random(seed_, slot, sends ? rank : peer).fraction() > count_) return std::nullopt;
     return Message{peer, static_cast<std::int32_t>(slot), Bytes(std::llround(bytes_[rank]))};
@@ -55,8 +70,9 @@ class ScatteredPeers final : public Peers {
   const Group& group_;
   ByRank bytes_;
   double count_;
-  std::uint32_t reach_;
   std::uint64_t seed_;
+  /// Empty if it goes to all others in turn.
+  std::vector<std::uint32_t> distances_;
 };
 
 class ListedPeers final : public Peers {

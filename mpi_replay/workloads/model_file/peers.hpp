@@ -13,7 +13,8 @@ struct GridMessage {
 /// Each member sends so many of each to its neighbours on the group's grid.
 std::shared_ptr<const Peers> grid_peers(const Group& group, std::vector<GridMessage> messages, std::uint32_t each);
 
-/// Each member sends to `count` others on average, which lie at random up to `reach` positions away, or to all others.
+/// Each member sends `count` messages on average, to others at random up to `reach` positions away round a ring. None
+/// gets a second before all of those have one.
 std::shared_ptr<const Peers> scattered_peers(const Group& group, ByRank bytes, double count, std::uint32_t reach,
                                              std::uint64_t seed);
 

@@ -10,7 +10,9 @@ namespace {
 std::string place_of(const YamlTree& item) { return item.key.empty() ? item.place : item.place + ": " + item.key; }
 
 double checked(const std::string& text, Quantity value, Wanted wanted) {
-  const auto [number, is_time] = value;
+  const auto [number, dimension] = value;
+  const bool is_time = dimension == Dimension::time;
+  if (dimension == Dimension::rate) throw InputError("`{}` is a rate; divide a size by it to get a time", text);
   if (number != 0 && is_time != wanted.is_time)
     throw InputError("`{}` {}", text,
                      is_time ? "is a time, and none is wanted here" : "needs a unit of time, such as us");

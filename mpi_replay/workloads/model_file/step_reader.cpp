@@ -125,8 +125,10 @@ class StepReader {
     if (const auto* const sizes = take("pipeline", Step::Kind::pipeline))
       step.peers = on_grid(*sizes, keys, *step.group);
     if (const auto* const size = take("send", Step::Kind::exchange)) step.peers = listed(*size, keys, *step.group);
-    if (const auto* const size = take("scattered", Step::Kind::exchange))
+    if (const auto* const size = take("scattered", Step::Kind::exchange)) {
       step.peers = scattered(*size, keys, *step.group);
+      step.in_turn = number(keys, "in_turn", 0, flag) != 0;
+    }
     if (const auto* const what = take("wait", Step::Kind::wait); what != nullptr && lower(text_of(*what)) != "all")
       refuse(*what, "takes the word all");
     for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
@@ -207,9 +209,11 @@ class StepReader {
   }
 
   std::shared_ptr<const Peers> scattered(const YamlTree& size, Keys& keys, const Group& group) {
-    const double count = scope_.constant(keys.require("peers"), {0, rank_limit});
+    const YamlTree& peers = keys.require("peers");
+    const double count = lower(text_of(peers)) == "all" ? group.size - 1 : scope_.constant(peers, {0, rank_limit});
+    if (count < group.size - 1 || keys.find("reach") != nullptr) scope_.keep(peers, static_cast<std::size_t>(count));
     const auto reach = static_cast<std::uint32_t>(std::lround(number(keys, "reach", group.size, {0.5, 1e9})));
-    return scattered_peers(group, scope_.by_rank(size, group, a_size), count, reach, steps_);
+    return scattered_peers(group, scope_.by_rank(size, group, a_size), count, reach, hash_of(model_.seed, steps_));
   }
 
   std::uint32_t each_of(Keys& keys) {

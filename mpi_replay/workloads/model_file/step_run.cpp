@@ -8,9 +8,8 @@ namespace fabrisim::model_file {
 
 bool StepRun::next(const Model& model, const Step& step, RankId rank, Operation& operation) {
   const bool computes = step.group->holds(rank);
-  const double pace =
-      model.imbalance == 0 ? 1 : 1 + model.imbalance * (2 * Random(1, for_workload, rank).fraction() - 1);
-  for (; stage_ != Stage::done; stage_ = static_cast<Stage>(static_cast<int>(stage_) + 1), slot_ = 0) {
+  const double pace = model.paces[rank];
+  for (; stage_ != Stage::done; end_stage(step, rank)) {
     if (stage_ == Stage::flops && computes && step.flops[rank] > 0 && slot_++ == 0) {
       operation = {.amount = std::bit_cast<std::int64_t>(step.flops[rank] * pace), .kind = OpKind::flops};
       return true;
@@ -29,8 +28,15 @@ bool StepRun::next(const Model& model, const Step& step, RankId rank, Operation&
     return true;
   }
   stage_ = {};
+  turn_ = 0;
   has_computed_ = has_overlapped_ = false;
   return false;
+}
+
+void StepRun::end_stage(const Step& step, RankId rank) {
+  const bool goes_on = stage_ == Stage::waits && step.in_turn && ++turn_ < step.peers->slots(rank, true);
+  stage_ = goes_on ? Stage::receives : static_cast<Stage>(static_cast<int>(stage_) + 1);
+  slot_ = 0;
 }
 
 bool StepRun::next_in_stage(const Step& step, RankId rank, Operation& operation) {
@@ -47,8 +53,9 @@ bool StepRun::next_in_stage(const Step& step, RankId rank, Operation& operation)
 
 bool StepRun::next_message(const Step& step, RankId rank, Operation& operation) {
   const bool sends = stage_ == Stage::sends;
-  for (const std::uint32_t slots = step.peers->slots(rank, sends); slot_ < slots;) {
-    const auto message = step.peers->message(rank, sends, slot_++);
+  const std::uint32_t slots = step.peers->slots(rank, sends);
+  while (slot_ < (step.in_turn ? std::min(slots, 1U) : slots)) {
+    const auto message = step.peers->message(rank, sends, turn_ + slot_++);
     if (!message) continue;
     const bool blocks = step.kind == Step::Kind::pipeline || (sends && step.blocks);
     own_requests_ += blocks ? 0 : 1;

@@ -15,6 +15,7 @@ class StepRun {
  private:
   enum class Stage : std::uint8_t { pipeline_receives, flops, receives, sends, collective, waits, rest, done };
 
+  void end_stage(const Step& step, RankId rank);
   bool next_in_stage(const Step& step, RankId rank, Operation& operation);
   bool next_message(const Step& step, RankId rank, Operation& operation);
   bool next_collective(const Step& step, RankId rank, Operation& operation);
@@ -24,6 +25,8 @@ class StepRun {
   RequestId requests_ = 0;
   RequestId own_requests_ = 0;
   std::uint32_t slot_ = 0;
+  /// Of a step that takes its slots in turn: the present one.
+  std::uint32_t turn_ = 0;
   Stage stage_ = Stage::pipeline_receives;
   bool has_computed_ = false;
   bool has_overlapped_ = false;
