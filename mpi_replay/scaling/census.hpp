@@ -29,6 +29,8 @@ struct KindTotals {
   double forwardable = 0;
   /// Of collectives with a size for each pair: those that were 0.
   double empty_blocks = 0;
+  /// Of collectives: some have a root other than their first rank.
+  bool has_other_roots = false;
 };
 
 /// Computing that came before the calls of one caller.
@@ -57,6 +59,9 @@ struct Census {
   std::map<TrafficKind, KindTotals> traffic;
   /// By position in the role.
   std::map<WorkKind, std::vector<double>> work;
+  /// For each stretch between collectives in which the first role's ranks all wait for each other: the seconds that
+  /// its first rank computes, the most of those in the middle, and those of its last.
+  std::vector<std::array<double, 3>> slowest;
   /// A model file has no steps for these.
   bool has_one_sided_calls = false;
   bool has_messages_to_self = false;

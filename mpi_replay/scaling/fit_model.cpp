@@ -51,7 +51,7 @@ std::optional<std::vector<std::string>> lengths_of(std::span<const RecordedJob> 
 
 class ModelFitter {
  public:
-  ModelFitter(std::span<const Workload* const> traces, bool is_strong) {
+  ModelFitter(std::span<const Workload* const> traces, std::optional<bool> is_strong) {
     RecordedJob largest(*traces.back(), callers_);
     assign_roles(largest);
     for (const Workload* const trace : traces.first(traces.size() - 1)) {
@@ -67,12 +67,12 @@ class ModelFitter {
       censuses_.emplace_back(job, &reference.classifier);
     censuses_.push_back(std::move(reference));
     model_.recordings = censuses_;
-    model_.is_strong = censuses_.size() == 1 ? is_strong : divides_its_work();
+    model_.is_strong = is_strong ? *is_strong : guess_if_strong();
   }
 
   FittedModel fit() {
     note_limits();
-    const std::vector<Nested> program = nest_loops(steps_of(model_.largest()));
+    const std::vector<Nested> program = nest_loops(steps_of(model_.largest()), censuses_);
     const WorkShares work(model_, program);
     write_steps(model_, program, work);
     if (model_.steps.empty()) model_.steps.emplace_back("  - compute: 0 s");
@@ -102,35 +102,44 @@ class ModelFitter {
   }
 
  private:
-  /// Whether a rank's computing falls with more ranks, or without any, the size of its messages.
-  [[nodiscard]] bool divides_its_work() const {
+  /// Under weak scaling, neither a rank's computing nor what it exchanges falls with more ranks.
+  bool guess_if_strong() {
     const auto load_of = [](const Census& census) {
-      std::array<double, 3> load{};
+      double seconds = 0;
       for (const auto& [kind, by_position] : census.work) {
-        for (const double amount : by_position) load[0] += kind.in_seconds(amount) / census.job->ranks();
+        for (const double amount : by_position) seconds += kind.in_seconds(amount) / census.job->ranks();
       }
+      double bytes = 0;
       for (const auto& [kind, totals] : census.traffic) {
-        load[1] += kind.is_collective() ? 0 : totals.sizes.mean() * totals.sizes.count();
-        load[2] += kind.is_collective() ? 0 : totals.sizes.count();
+        using enum TrafficKind::Pattern;
+        // A grid counts by direction, since in a small one most ranks lack some neighbours.
+        if (kind.pattern == grid) bytes += totals.sizes.mean() * census.calls_of(kind).value_or(0);
+        if (kind.pattern == to_all || kind.pattern == scattered)
+          bytes += totals.sizes.mean() * totals.sizes.count() / census.job->ranks();
       }
-      return std::array{load[0], load[2] > 0 ? load[1] / load[2] : 0};
+      return std::pair(seconds, bytes);
     };
-    const double limit = std::pow(static_cast<double>(jobs_.back().ranks()) / jobs_.front().ranks(), -0.25);
     const auto [small, large] = std::pair(load_of(censuses_.front()), load_of(censuses_.back()));
-    return large[0] < limit * small[0] || large[1] < limit * small[1];
+    const double growth = static_cast<double>(jobs_.back().ranks()) / jobs_.front().ranks();
+    // Computing that is shorter than a copy of the messages is only noise.
+    const bool computes_less = small.first > small.second / 1e10 && large.first < std::pow(growth, -0.1) * small.first;
+    const bool is_strong = jobs_.size() == 1 || computes_less || large.second < std::pow(growth, -0.25) * small.second;
+    const std::string reason =
+        fmt::format(", since a rank {} with more ranks", computes_less ? "computes less"
+                                                         : is_strong   ? "exchanges less"
+                                                                       : "has about as much to do");
+    model_.assume(fmt::format(
+        "Scaling is taken to be {}{}. A sweep's efficiency rests on that; if it is wrong, pass --scaling {}.",
+        is_strong ? "strong" : "weak", jobs_.size() == 1 ? "" : reason, is_strong ? "weak" : "strong"));
+    return is_strong;
   }
 
   void note_limits() {
     const Census& largest = model_.largest();
-    fitted_.findings.push_back(fmt::format("The program scales {}.", model_.is_strong
-                                                                         ? "strongly: more ranks share the same work"
-                                                                         : "weakly: each rank brings its own work"));
     if (censuses_.size() == 1) {
-      fitted_.findings.clear();
       model_.assume(model_.is_strong
-                        ? "One recording shows no law, so scaling is taken to be strong: computing in loops is divided "
-                          "among the ranks, "
-                          "messages shrink with their faces, and counts stay. Record at two more sizes, or pass --weak."
+                        ? "One recording shows no law, so computing in loops is divided among the ranks, messages "
+                          "shrink with their faces, and counts stay. Record at two more sizes."
                         : "One recording shows no law, so every size, count and compute time stays as recorded.");
     }
     if (largest.has_one_sided_calls)
@@ -231,7 +240,7 @@ class ModelFitter {
 
 }  // namespace
 
-FittedModel fit_model(std::span<const Workload* const> traces, bool is_strong) {
+FittedModel fit_model(std::span<const Workload* const> traces, std::optional<bool> is_strong) {
   return ModelFitter(traces, is_strong).fit();
 }
 

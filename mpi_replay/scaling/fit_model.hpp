@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "mpi_replay/trace/workload.hpp"
@@ -19,7 +20,7 @@ struct FittedModel {
   double unexplained_share = 0;
 };
 
-/// The traces are in the order of their rank counts, which differ. `is_strong` is what to assume of a single one.
-FittedModel fit_model(std::span<const Workload* const> traces, bool is_strong);
+/// The traces are in the order of their rank counts, which differ. Without `is_strong`, that is guessed.
+FittedModel fit_model(std::span<const Workload* const> traces, std::optional<bool> is_strong);
 
 }  // namespace fabrisim::scaling

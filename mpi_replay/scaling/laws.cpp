@@ -54,6 +54,14 @@ std::vector<Shape> simple_powers(const std::string& ranks) {
           power_of(ranks, -1.0 / 3, "(1/3)")};
 }
 
+/// A count of steps that pass data round all ranks, along a row of a square grid, or down a tree.
+std::vector<Shape> rounds(const std::string& ranks) {
+  return {{[](const Sample& sample) { return sample.ranks - 1; }, fmt::format(" * ({} - 1)", ranks)},
+          {[](const Sample& sample) { return std::sqrt(sample.ranks); }, fmt::format(" * sqrt({})", ranks)},
+          {[](const Sample& sample) { return std::sqrt(sample.ranks) - 1; }, fmt::format(" * (sqrt({}) - 1)", ranks)},
+          {[](const Sample& sample) { return std::log2(sample.ranks); }, fmt::format(" * log2({})", ranks)}};
+}
+
 Family free_power(const std::string& ranks, double least, double most) {
   return {[=](double power) { return power_of(ranks, power); }, least, most};
 }
@@ -154,8 +162,10 @@ Law size_law(const Series& series) {
 Law count_law(const Series& series, const std::string& exact) {
   const std::vector<Sample> samples = positive(series);
   if (samples.size() < 2) return {exact, Law::Basis::assumed};
-  const std::vector<Shape> shapes = simple_powers(series.ranks);
+  std::vector<Shape> shapes = simple_powers(series.ranks);
   if (error_of(shapes[0], samples) <= 0.03) return {exact};
+  // Some are 0 for one rank.
+  if (samples.back().ranks > 1) std::ranges::move(rounds(series.ranks), std::back_inserter(shapes));
   const Family logarithm{[&](double base) -> Shape {
                            return {[=](const Sample& sample) { return std::log2(sample.ranks) + base; },
                                    fmt::format(" * (log2({}) + {:g})", series.ranks, base)};
@@ -166,7 +176,9 @@ Law count_law(const Series& series, const std::string& exact) {
   const std::array families{logarithm, free_power(series.ranks, 0, 1)};
   const Choice best = choose(samples, shapes, std::span(families).first(grows ? 2 : 0), 0.02);
   if (best.shape.text.empty() || best.error > (grows ? 0.15 : 0.02)) return {exact, Law::Basis::none};
-  return {fmt::format("{:.4g}{}", samples.back().value / best.shape.at(samples.back()), best.shape.text)};
+  const std::string formula =
+      fmt::format("{:.4g}{}", samples.back().value / best.shape.at(samples.back()), best.shape.text);
+  return {formula.starts_with("1 * ") ? formula.substr(4) : formula};
 }
 
 Law work_law(const Series& series, bool is_time, bool trusted) {
@@ -182,12 +194,15 @@ Law work_law(const Series& series, bool is_time, bool trusted) {
   if (!trusted) {
     // Sharing a core only adds time, so work that falls at all is taken to be divided.
     const double power = std::log(last.value / first.value) / std::log(last.ranks / first.ranks);
-    return {written(power_of(series.ranks, power < -0.25 ? -1 : 0), first)};
+    const Shape shape = power_of(series.ranks, power < -1.5 ? -2 : power < -0.25 ? -1 : 0);
+    return {written(shape, first), Law::Basis::fitted, error_of(shape, samples)};
   }
   const std::array shapes{power_of(series.ranks, -1), power_of(series.ranks, 0),
-                          power_of(series.ranks, -2.0 / 3, "(2/3)"), power_of(series.ranks, 1)};
-  const std::array families{amdahl(series.ranks), free_power(series.ranks, -1, 1)};
-  return {written(choose(samples, shapes, families, 0.03).shape, last)};
+                          power_of(series.ranks, -2.0 / 3, "(2/3)"), power_of(series.ranks, 1),
+                          power_of(series.ranks, -2)};
+  const std::array families{amdahl(series.ranks), free_power(series.ranks, -2, 1)};
+  const Choice best = choose(samples, shapes, families, 0.03);
+  return {written(best.shape, last), Law::Basis::fitted, best.error};
 }
 
 }  // namespace fabrisim::scaling

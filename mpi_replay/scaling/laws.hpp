@@ -26,6 +26,8 @@ struct Law {
   };
   std::string formula;
   Basis basis = Basis::fitted;
+  /// Of work: by how much it misses a sample at most, as a logarithm.
+  double error = 0;
 };
 
 /// What the samples are of. The last is that of the largest recording, and every law passes through it.
@@ -42,7 +44,7 @@ Law size_law(const Series& series);
 /// Of how often something runs, or of a number of peers. `exact` writes a constant.
 Law count_law(const Series& series, const std::string& exact);
 /// In seconds, or else in floating-point operations. Without `trusted`, the samples only say whether the work is
-/// divided among the ranks or not, and the law passes through the first.
+/// divided by the ranks, by their square or not at all, and the law passes through the first.
 Law work_law(const Series& series, bool is_time, bool trusted);
 
 }  // namespace fabrisim::scaling

@@ -88,6 +88,7 @@ class Track {
                (operation.kind == OpKind::one_sided && !moves_data(operation.rma))) {
       see_wait(operation);
     } else if (moved) {
+      collecting_.reset();
       const std::uint64_t id = number_of(operation);
       meet(id, false);
       if (is_own) add_transfer(operation, *moved);
@@ -101,10 +102,13 @@ class Track {
     if (is_open_ && steps_.back().step.first.request != blocking) move_work(steps_.back().step.overlap);
     is_open_ = false;
     if (awaited.kind == OpKind::collective) begin(RecordedStep::Action::wait);
-    if (awaited.kind != OpKind::receive || awaited.peer == any_source) return;
-    // The rank's own computing overlaps what the other role does meanwhile.
-    if (job_.role_of[awaited.peer] != role_) flush_work();
-    meet(number_of(awaited), true);
+    if (awaited.kind != OpKind::receive) return;
+    // The rank's own computing overlaps what the other role does meanwhile. A run of receives is one step of that role.
+    const bool is_of_other_role =
+        awaited.peer == any_source ? job_.roles[role_].members.size() == 1 : job_.role_of[awaited.peer] != role_;
+    if (is_of_other_role && std::exchange(collecting_, latest_) != latest_) flush_work();
+    move_work(early_);
+    if (awaited.peer != any_source) meet(number_of(awaited), true);
   }
 
   /// The same on every rank that takes part.
@@ -135,12 +139,13 @@ class Track {
     peers_.clear();
     if (is_first_) place_ += 2;
     steps_.push_back({place_, {.action = action, .role = role_, .caller = latest_}});
+    steps_.back().step.early = std::exchange(early_, {});
     move_work(steps_.back().step.work);
     return steps_.back().step;
   }
 
   void flush_work() {
-    if (!pending_.empty()) begin(RecordedStep::Action::compute);
+    if (!pending_.empty() || !early_.empty()) begin(RecordedStep::Action::compute);
   }
 
   void move_work(std::map<WorkKind, double>& to) {
@@ -195,7 +200,11 @@ class Track {
   HashMap<std::int64_t>& meetings_;
   std::vector<PlacedStep>& steps_;
   std::map<TrafficKind, SizeClusters> clusters_;
+  /// Computing that is in no step yet: up to the latest receive, and since.
+  std::map<WorkKind, double> early_;
   std::map<WorkKind, double> pending_;
+  /// The caller of the latest receive from another role, until the rank sends.
+  std::optional<CallerId> collecting_;
   std::map<RequestId, Operation> started_;
   HashMap<std::uint64_t> counts_;
   /// Of the latest step: whether further sends join it, and where its sends went.
@@ -211,8 +220,8 @@ class Track {
 RankId busiest_rank(const Census& census, const std::set<TrafficKind>& taken, std::optional<std::uint32_t> role,
                     RankId first) {
   const RecordedJob& job = *census.job;
-  enum Merit : std::uint8_t { with_first, on_grid, other };
-  std::vector<std::array<std::int64_t, 3>> calls(job.ranks());
+  enum Merit : std::uint8_t { with_first, on_grid, other, with_receives };
+  std::vector<std::array<std::int64_t, 4>> calls(job.ranks());
   for (const auto& [kind, totals] : census.traffic) {
     if (taken.contains(unit_of(kind))) continue;
     for (const auto& [rank, count] : totals.by_rank)
@@ -225,6 +234,7 @@ RankId busiest_rank(const Census& census, const std::set<TrafficKind>& taken, st
     }
   }
   for (RankId rank = 0; role && rank < job.ranks(); ++rank) {
+    calls[rank][with_receives] = std::ssize(job.calls[rank]);
     // The first rank of a role often has other duties.
     if (job.position_of[rank] == 0) calls[rank][other] = 0;
     if (job.role_of[rank] != role) calls[rank][with_first] = -1;
@@ -237,6 +247,7 @@ RankId busiest_rank(const Census& census, const std::set<TrafficKind>& taken, st
 void RecordedStep::add(const RecordedStep& other) {
   runs += other.runs;
   for (const auto& [part, count] : other.parts) parts[part] += count;
+  for (const auto& [own, amount] : other.early) early[own] += amount;
   for (const auto& [own, amount] : other.work) work[own] += amount;
   for (const auto& [own, amount] : other.overlap) overlap[own] += amount;
 }

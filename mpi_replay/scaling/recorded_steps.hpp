@@ -23,7 +23,8 @@ struct RecordedStep {
   std::int64_t runs = 1;
   /// Each with its count.
   std::map<Part, double> parts{};
-  /// Before the calls, and between the sends and the waits.
+  /// Before the receive that precedes the sends, from there to the sends, and between those and the waits.
+  std::map<WorkKind, double> early{};
   std::map<WorkKind, double> work{};
   std::map<WorkKind, double> overlap{};
   /// Its first call, as it was recorded.
@@ -31,6 +32,8 @@ struct RecordedStep {
   CallerId caller = 0;
   /// Of that call's size.
   int magnitude = 0;
+  /// Of messages to all: each is waited for before the next.
+  bool in_turn = false;
 
   void add(const RecordedStep& other);
   /// The same for two that one step can stand for. A coarse one heeds neither the call site nor the directions.

@@ -10,6 +10,9 @@
 namespace fabrisim::scaling {
 namespace {
 
+constexpr const char* lawless_counts =
+    "Some counts follow no law of the ranks, and are those of the largest recording.";
+
 /// The simplest fraction that gives about so many runs in `outer` runs of the loop. Short periods let the hybrid model
 /// skip iterations.
 std::string as_repeat(double runs, double outer) {
@@ -112,8 +115,7 @@ class StepsWriter {
       Growth growth = of_loop;
       const auto runs = static_cast<double>(item.runs);
       const Law law = repeat_of(item, runs, outer, growth);
-      if (law.basis == Law::Basis::none)
-        model_.assume("Some loops' counts follow no law of the ranks, and are those of the largest recording.");
+      if (law.basis == Law::Basis::none) model_.assume(lawless_counts);
       if (&item == main_loop_) model_.parameters.push_back("iterations: " + quoted(law.formula));
       model_.steps.push_back(indent + "- repeat: " + (&item == main_loop_ ? "iterations" : quoted(law.formula)));
       model_.steps.push_back(indent + "  steps:");
@@ -130,27 +132,37 @@ class StepsWriter {
     Growth growth = of_loop;
     const Law repeat = repeat_of(item, calls.runs, outer, growth);
     const auto runs_in = [&](const Census& census) { return calls.runs * in(growth, census); };
+    if (repeat.basis == Law::Basis::none) model_.assume(lawless_counts);
 
-    StepText text;
-    if (repeat.formula != "1") text.add("repeat", repeat.formula);
+    StepText head;
+    if (repeat.formula != "1") head.add("repeat", repeat.formula);
     const bool is_of_all = !step.parts.empty() && step.kind().pattern == TrafficKind::Pattern::world;
     if (model_.has_roles() && !is_of_all)
-      text.add("role", model_.ranks_of(step.parts.empty() ? step.role : step.kind().role));
-    const std::size_t before = text.keys.size();
-    // Only an exchange can compute while it waits, and only for a time.
+      head.add("role", model_.ranks_of(step.parts.empty() ? step.role : step.kind().role));
+    const auto add_line = [&](const std::map<WorkKind, double>& work, const StepText& own) {
+      StepText text = head;
+      add_work(text, "compute", work, WorkKind::seconds, runs_in);
+      add_work(text, "flops", work, WorkKind::flops, runs_in);
+      text.keys.insert(text.keys.end(), own.keys.begin(), own.keys.end());
+      if (text.keys.size() == head.keys.size()) return;
+      model_.steps.push_back(
+          fmt::format("{}- {{{}}}{}", indent, join(text.keys), text.is_assumed || own.is_assumed ? "  # assumed" : ""));
+    };
+    // A pipeline's ranks do its computing one after another, so it gets only what lies between receive and send.
+    const bool is_pipeline = !calls.keys.empty() && calls.keys[0].starts_with("pipeline");
     std::map<WorkKind, double> work = step.work;
-    const bool overlaps = !calls.keys.empty() && !calls.keys[0].starts_with("pipeline");
+    std::map<WorkKind, double> apart;
+    std::map<WorkKind, double>& rest = is_pipeline ? apart : work;
+    for (const auto& [kind, amount] : step.early) rest[kind] += amount;
+    // Only an exchange can compute while it waits, and only for a time.
+    const bool overlaps = !calls.keys.empty() && !is_pipeline;
     for (const auto& [kind, amount] : step.overlap)
-      work[kind] += overlaps && kind.unit == WorkKind::seconds ? 0 : amount;
-    add_work(text, "compute", work, WorkKind::seconds, runs_in);
-    add_work(text, "flops", work, WorkKind::flops, runs_in);
-    text.keys.insert(text.keys.end(), calls.keys.begin(), calls.keys.end());
-    if (overlaps) add_work(text, "overlap", step.overlap, WorkKind::seconds, runs_in);
-    if (text.keys.size() == before) return;
+      rest[kind] += overlaps && kind.unit == WorkKind::seconds ? 0 : amount;
+    if (overlaps) add_work(calls, "overlap", step.overlap, WorkKind::seconds, runs_in);
     const std::string& site = model_.largest().job->callers->site(step.caller);
-    if (!site.empty() && !calls.keys.empty()) text.add("site", site);
-    model_.steps.push_back(
-        fmt::format("{}- {{{}}}{}", indent, join(text.keys), text.is_assumed || calls.is_assumed ? "  # assumed" : ""));
+    if (!site.empty() && !calls.keys.empty()) calls.add("site", site);
+    add_line(apart, {});
+    add_line(work, calls);
   }
 
   void add_work(StepText& text, const std::string& key, const std::map<WorkKind, double>& work, WorkKind::Unit unit,

@@ -157,7 +157,8 @@ class TransferWriter {
     if (kind_.pattern == scattered) unexplained("go to peers that fit no pattern, and are sent to as many random ones");
     text_.add("scattered", size_of({{}}, 1, kind_.pattern == to_all ? -2 : -2.0 / 3));
     if (kind_.pattern == to_all) {
-      text_.add("peers", ranks_ + " - 1");
+      text_.add("peers", "all");
+      if (step_.in_turn) text_.add("in_turn", "true");
       text_.runs = count_;
       return;
     }
@@ -217,7 +218,7 @@ class TransferWriter {
     const KindTotals& totals = model_.largest().traffic.at(kind_);
     if (2 * totals.empty_blocks > totals.sizes.count())
       unexplained("are alltoalls whose blocks are mostly empty, and are sent evenly to all");
-    if (call.peer != 0) model_.assume("Every collective with a root has its first rank as that.");
+    if (totals.has_other_roots) model_.assume("Every collective with a root has its first rank as that.");
   }
 
   /// Declares it if need be, and returns its name.

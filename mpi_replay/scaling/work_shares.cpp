@@ -5,6 +5,25 @@
 #include <numeric>
 
 namespace fabrisim::scaling {
+namespace {
+
+std::set<CallerId> frequent_callers(const RecordedJob& job, std::uint32_t role) {
+  std::map<CallerId, double> calls;
+  double all = 0;
+  for (const RankId rank : job.roles[role].members) {
+    for (const auto& [caller, count] : job.calls[rank]) {
+      calls[caller] += count;
+      all += count;
+    }
+  }
+  std::set<CallerId> frequent;
+  for (const auto& [caller, count] : calls) {
+    if (count >= 0.02 * all) frequent.insert(caller);
+  }
+  return frequent;
+}
+
+}  // namespace
 
 WorkShares::WorkShares(ModelText& model, const std::vector<Nested>& program) : model_(model) {
   add(program);
@@ -18,9 +37,8 @@ WorkShares::WorkShares(ModelText& model, const std::vector<Nested>& program) : m
     std::ranges::stable_sort(timed_, {}, load_of);
     model.assume(
         fmt::format("The recordings had more ranks than cores, so compute times come from the least crowded one, of {} "
-                    "ranks. Each is "
-                    "either divided evenly among the ranks or not at all. To fit a serial part, record twice with a "
-                    "core for each rank.",
+                    "ranks. Each is either divided evenly among the ranks or not at all. To fit a serial part, record "
+                    "twice with a core for each rank.",
                     timed_.front()->job->ranks()));
   }
   for (std::uint32_t role = 0; role < model.largest().job->roles.size(); ++role) {
@@ -38,12 +56,14 @@ WorkShares::WorkShares(ModelText& model, const std::vector<Nested>& program) : m
       busy_.back() = Busy::none;
     }
   }
+  for (const Census* const census : timed_) find_usual_amounts(*census);
+  find_imbalance(model);
 }
 
 void WorkShares::add(const std::vector<Nested>& steps) {
   for (const Nested& item : steps) {
     add(item.body);
-    for (const auto* const work : {&item.step.work, &item.step.overlap}) {
+    for (const auto* const work : {&item.step.early, &item.step.work, &item.step.overlap}) {
       for (const auto& [kind, amount] : *work) in_steps_[kind] += amount;
     }
   }
@@ -67,11 +87,33 @@ double WorkShares::amount_of(const std::vector<double>& by_position, std::uint32
   return of_busy_rank ? std::max(0.0, busy - others) : others;
 }
 
+void WorkShares::find_usual_amounts(const Census& census) {
+  const RecordedJob& job = *census.job;
+  for (std::uint32_t role = 0; role < job.roles.size(); ++role) {
+    const std::set<CallerId> frequent = frequent_callers(job, role);
+    std::vector<std::int64_t> callers(job.roles[role].members.size());
+    for (const auto& [kind, amount] : in_steps_) {
+      if (kind.role != role || !frequent.contains(kind.caller)) continue;
+      for (std::size_t at = 0; at < callers.size(); ++at)
+        callers[at] += job.calls[job.roles[role].members[at]].contains(kind.caller) ? 1 : 0;
+    }
+    if (busy_[role] != Busy::none && callers.size() > 1)
+      (busy_[role] == Busy::first ? callers.front() : callers.back()) = -1;
+    const std::int64_t most = std::ranges::max(callers);
+    const auto count = static_cast<double>(std::ranges::count(callers, most));
+    for (const auto& [kind, by_position] : census.work) {
+      for (std::size_t at = 0; kind.role == role && at < callers.size(); ++at)
+        usual_[&census][kind] += callers[at] == most ? by_position[at] / count : 0;
+    }
+  }
+}
+
 std::optional<Law> WorkShares::law_of(const std::map<WorkKind, double>& work, WorkKind::Unit unit, bool of_busy_rank,
                                       const std::function<double(const Census&)>& runs_in) const {
   if (work.empty()) return std::nullopt;
   const std::uint32_t role = work.begin()->first.role;
   Series series{{}, model_.ranks_of(role)};
+  Series of_job{{}, "ranks"};
   double share = 0;
   for (const Census* const census : timed_) {
     double own = 0;
@@ -79,21 +121,26 @@ std::optional<Law> WorkShares::law_of(const std::map<WorkKind, double>& work, Wo
     double all = 0;
     for (const auto& [kind, by_position] : census->work) {
       if (kind.role != role || kind.unit != unit) continue;
-      const double amount = amount_of(by_position, role, of_busy_rank);
-      all += amount;
+      all += amount_of(by_position, role, of_busy_rank);
+      const double amount = of_busy_rank ? amount_of(by_position, role, true) : usual_.at(census).at(kind);
       placed += in_steps_.contains(kind) ? amount : 0;
       own += work.contains(kind) ? amount * work.at(kind) / in_steps_.at(kind) : 0;
     }
+    if (own == 0) continue;
     // What comes before calls that no step has is spread over the others.
-    if (own > 0)
-      series.samples.push_back(
-          {static_cast<double>(census->job->roles[role].members.size()), own * all / placed / runs_in(*census)});
-    if (own > 0) share = std::max(share, own / placed);
+    const double each = own * all / placed / runs_in(*census);
+    series.samples.push_back({static_cast<double>(census->job->roles[role].members.size()), each});
+    of_job.samples.push_back({static_cast<double>(census->job->ranks()), each});
+    share = std::max(share, own / placed);
   }
   if (share < (of_busy_rank ? 0.02 : 1e-4)) return std::nullopt;
   // What runs once is mostly serial.
-  series.usual_power = model_.is_strong && !of_busy_rank && runs_in(model_.largest()) > 2 ? -1 : 0;
-  return work_law(series, unit == WorkKind::seconds, trusted_);
+  of_job.usual_power = series.usual_power = model_.is_strong && !of_busy_rank && runs_in(model_.largest()) > 2 ? -1 : 0;
+  // A role may share work among its own ranks, or have its part of what all ranks share.
+  const Law by_job = work_law(of_job, unit == WorkKind::seconds, trusted_);
+  if (series.samples.size() > 1 && series.samples.front().ranks == series.samples.back().ranks) return by_job;
+  const Law by_role = work_law(series, unit == WorkKind::seconds, trusted_);
+  return by_job.error < by_role.error - 0.01 ? by_job : by_role;
 }
 
 std::optional<std::string> WorkShares::busy_rank(std::uint32_t role) const {
@@ -101,12 +148,20 @@ std::optional<std::string> WorkShares::busy_rank(std::uint32_t role) const {
   return busy_[role] == Busy::first ? "0" : model_.ranks_of(role) + " - 1";
 }
 
-double WorkShares::imbalance() const {
-  std::vector<double> totals = totals_of(*(trusted_ ? timed_.back() : timed_.front()), 0);
+void WorkShares::find_imbalance(ModelText& model) {
+  const Census& census = *(trusted_ ? timed_.back() : timed_.front());
+  std::vector<double> totals = totals_of(census, 0);
   const double mean = amount_of(totals, 0, false);
-  if (busy_[0] != Busy::none && totals.size() > 1)
-    totals.erase(busy_[0] == Busy::first ? totals.begin() : totals.end() - 1);
-  return mean > 0 ? std::clamp(std::ranges::max(totals) / mean - 1, 0.0, 1.0) : 0;
+  if (mean == 0 || totals.size() < 2) return;
+  double slowest = 0;
+  for (const auto& [first, middle, last] : census.slowest)
+    slowest += std::max({busy_[0] == Busy::first ? 0 : first, middle, busy_[0] == Busy::last ? 0 : last});
+  imbalance_ = std::clamp(slowest / mean - 1, 0.0, 1.0);
+  if (busy_[0] != Busy::none) totals.erase(busy_[0] == Busy::first ? totals.begin() : totals.end() - 1);
+  if (slowest - std::ranges::max(totals) > 0.1 * mean)
+    model.assume(
+        "The slowest rank changes from one collective to the next. The model waits as long, but always for the same "
+        "ranks.");
 }
 
 }  // namespace fabrisim::scaling

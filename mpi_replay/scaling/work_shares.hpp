@@ -16,13 +16,15 @@ class WorkShares {
                                           bool of_busy_rank, const std::function<double(const Census&)>& runs_in) const;
   /// The first or the last rank of a role, as a formula for its position, if that computes far more than the others.
   [[nodiscard]] std::optional<std::string> busy_rank(std::uint32_t role) const;
-  /// By how much the first role's slowest other rank exceeds the mean.
-  [[nodiscard]] double imbalance() const;
+  /// By how much the first role's slowest other rank exceeds the mean, from one collective to the next.
+  [[nodiscard]] double imbalance() const { return imbalance_; }
 
  private:
   enum class Busy : std::uint8_t { none, first, last };
 
   void add(const std::vector<Nested>& steps);
+  void find_usual_amounts(const Census& census);
+  void find_imbalance(ModelText& model);
   [[nodiscard]] static std::vector<double> totals_of(const Census& census, std::uint32_t role);
   /// The others' mean, or the busy rank's excess over it.
   [[nodiscard]] double amount_of(const std::vector<double>& by_position, std::uint32_t role, bool of_busy_rank) const;
@@ -34,6 +36,10 @@ class WorkShares {
   std::vector<const Census*> timed_;
   bool trusted_ = true;
   std::vector<Busy> busy_;
+  /// The mean of the ranks that make the steps' frequent calls. One that lacks a call, as the ends of a pipeline do,
+  /// has the same computing before another.
+  std::map<const Census*, std::map<WorkKind, double>> usual_;
+  double imbalance_ = 0;
 };
 
 }  // namespace fabrisim::scaling
