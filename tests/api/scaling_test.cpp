@@ -20,7 +20,7 @@ class Scaling : public testing::Test {
     std::vector<std::shared_ptr<const Workload>> traces;
     traces.reserve(sizes.size());
     for (const std::uint32_t ranks : sizes) traces.push_back(on_ranks("real.yaml", ranks));
-    ScaledModel model = scale(traces);
+    ScaledModel model = scale(traces, load_machine("example-fat-tree"));
     folder.write("model.yaml", model.file);
     return model;
   }

@@ -48,6 +48,8 @@ struct WorkTotals {
   double bytes = 0;
   /// Operations that are given as a count are taken at 10 G/s.
   double compute_s = 0;
+  /// Not a sum, but the time of a replay; 0 if there was none.
+  double time_s = 0;
 };
 
 /// A model of a program at any rank count.
@@ -70,11 +72,16 @@ struct ScaledModel {
   std::vector<Check> fits{};
   /// From three recordings on: the largest against a model of the others.
   std::optional<Check> held_out{};
+  /// Whether all `fits` are close; nothing if none is far off, but some recording could not be checked.
+  std::optional<bool> reproduces{};
+  /// Unless it does: sentences on what is off or not checked.
+  std::vector<std::string> warnings{};
 };
 
-/// Fits a model to traces of one program with different rank counts. A single one is taken to scale strongly, unless
-/// it is said to be `weak`.
-ScaledModel scale(const std::vector<std::shared_ptr<const Workload>>& traces, bool weak = false);
+/// Fits a model to traces of one program with different rank counts, and checks it by replaying both on `machine`.
+/// Without `is_strong`, the kind of scaling is a guess.
+ScaledModel scale(const std::vector<std::shared_ptr<const Workload>>& traces, const MachineConfig& machine,
+                  std::optional<bool> is_strong = {});
 
 /// One value that a sweep tries.
 struct SweepValue {
