@@ -62,7 +62,7 @@ endfunction()
 set(json $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 add_layer(sim PUBLIC fmt::fmt tsl::robin_map Threads::Threads PRIVATE yaml-cpp Boost::locale ZLIB::ZLIB ${CMAKE_DL_LIBS})
 add_layer(models PUBLIC fabrisim_sim PRIVATE Boost::headers)
-add_layer(protocols PUBLIC fabrisim_models PRIVATE ${json})
+add_layer(protocols PUBLIC fabrisim_models PRIVATE Boost::headers ${json})
 add_layer(mpi_replay PUBLIC fabrisim_protocols PRIVATE Boost::headers PkgConfig::dw PkgConfig::muparser PkgConfig::otf2)
 add_layer(tools PUBLIC fabrisim_mpi_replay
           PRIVATE $<BUILD_INTERFACE:CLI11::CLI11> Boost::headers ${json} PkgConfig::hdf5 PkgConfig::otf2 NLopt::nlopt ${FABRISIM_METIS})

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <boost/sort/spreadsort/integer_sort.hpp>
 
 namespace fabrisim {
 namespace {
@@ -12,7 +13,9 @@ void merge_by_key(std::vector<Entry>& into, const std::vector<Entry>& other, std
   const auto added = into.insert(into.end(), other.begin(), other.end());
   std::for_each(added, into.end(), [&](Entry& entry) { add(entry, Entry(entry), times - 1); });
   const auto before = [](const Entry& a, const Entry& b) { return a.key() < b.key(); };
-  std::sort(added, into.end(), before);
+  if (!std::is_sorted(added, into.end(), before))
+    boost::sort::spreadsort::integer_sort(
+        added, into.end(), [](const Entry& entry, unsigned shift) { return entry.key() >> shift; }, before);
   std::inplace_merge(into.begin(), added, into.end(), before);
   std::size_t kept = 0;
   for (const Entry entry : into) {

@@ -47,7 +47,11 @@ void NetworkCounters::merge(const NetworkCounters& other) {
   busiest_nic = busiest;
   merge_by_port(peak_queue, other.peak_queue);
   leading_links.insert(leading_links.end(), other.leading_links.begin(), other.leading_links.end());
+  // One partition would have had bins of one width for all its links.
+  Time widest;
+  for (const LinkHistory& link : leading_links) widest = std::max(widest, link.sending.bin_width());
   keep_leading(leading_links);
+  for (LinkHistory& link : leading_links) link.sending.widen_to(widest);
 }
 
 }  // namespace fabrisim

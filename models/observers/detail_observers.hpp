@@ -17,7 +17,10 @@ class DetailObservers : public Pinned {
     if (has_packets(context.machine.model)) context.observers.add(links_.emplace(context, timeline_));
   }
 
-  [[nodiscard]] const Timeline& timeline() const { return timeline_; }
+  const Timeline& timeline() {
+    if (links_) links_->enter_notes();
+    return timeline_;
+  }
   /// Counts a share of `counters`, and of each `series` of the timeline, in a span that was not simulated.
   void fill_in(Time from, Time to, const NetworkCounters& counters, std::span<const double> series, double share) {
     for (std::size_t i = 0; i < series.size(); ++i) timeline_.spread(i, from, to, series[i] * share);

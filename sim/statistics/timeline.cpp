@@ -1,27 +1,31 @@
 #include "sim/statistics/timeline.hpp"
 
 #include <algorithm>
-#include <numeric>
-#include <utility>
+#include <functional>
 
 namespace fabrisim {
+namespace {
+
+template <class Sum>
+void add_sums(std::vector<Sum>& into, const std::vector<Sum>& other) {
+  into.resize(std::max(into.size(), other.size()));
+  std::transform(other.begin(), other.end(), into.begin(), into.begin(), std::plus());
+}
+
+}  // namespace
+
+template <class Sum>
+void BinnedSums<Sum>::fill_up(std::size_t bin) {
+  bins_[bin].resize(series_);
+}
 
 template <class Sum>
 void BinnedSums<Sum>::widen() {
   ++shift_;
-  for (auto series = sums_.begin(); series != sums_.end(); series += bins_) {
-    for (std::ptrdiff_t bin = 0; bin < bins_ / 2; ++bin) series[bin] = series[2 * bin] + series[2 * bin + 1];
-    std::fill(series + bins_ / 2, series + bins_, 0);
-  }
-}
-
-template <class Sum>
-void BinnedSums<Sum>::cover(std::size_t series, Time from, Time to, int times) {
-  reach(to);
-  for (std::size_t bin = bin_of(from); from < to; ++bin) {
-    const Time end = std::min(to, bin_width() * static_cast<std::int64_t>(bin + 1));
-    sums_[series * bins_ + bin] += Sum{(end - from).count()} * times;
-    from = end;
+  for (std::size_t bin = 0; bin < bins_.size() / 2; ++bin) {
+    add_sums(bins_[2 * bin], bins_[2 * bin + 1]);
+    bins_[2 * bin + 1].clear();
+    std::swap(bins_[bin], bins_[2 * bin]);
   }
 }
 
@@ -32,26 +36,34 @@ void BinnedSums<Sum>::spread(std::size_t series, Time from, Time to, double amou
   const auto until = [&](Time time) {
     return static_cast<Sum>(amount * ((std::clamp(time, from, to) - from).real() / (to - from).real()));
   };
-  for (std::size_t bin = bin_of(from); bin <= bin_of(to); ++bin) {
-    const Time start = bin_width() * static_cast<std::int64_t>(bin);
-    sums_[series * bins_ + bin] += until(start + bin_width()) - until(start);
-  }
+  for (std::size_t bin = bin_of(from); bin <= bin_of(to); ++bin)
+    at(series, bin) += until(start_of(bin + 1)) - until(start_of(bin));
 }
 
 template <class Sum>
 std::vector<double> BinnedSums<Sum>::totals() const {
-  std::vector<double> all;
-  for (auto start = sums_.begin(); start != sums_.end(); start += bins_)
-    all.push_back(static_cast<double>(std::accumulate(start, start + bins_, Sum{0})));
-  return all;
+  std::vector<Sum> all(series_);
+  for (const std::vector<Sum>& bin : bins_) add_sums(all, bin);
+  return {all.begin(), all.end()};
+}
+
+template <class Sum>
+BinnedSums<Sum> BinnedSums<Sum>::only(std::size_t series) const {
+  BinnedSums one(1, static_cast<std::uint32_t>(bins_.size()));
+  one.shift_ = shift_;
+  for (std::size_t bin = 0; bin < bins_.size(); ++bin) {
+    if (series < bins_[bin].size()) one.bins_[bin] = {bins_[bin][series]};
+  }
+  return one;
 }
 
 template <class Sum>
 void BinnedSums<Sum>::merge(BinnedSums other) {
-  sums_.resize(std::max(sums_.size(), other.sums_.size()));
+  bins_.resize(other.bins_.size());
+  series_ = std::max(series_, other.series_);
   widen_to(other.bin_width());
   other.widen_to(bin_width());
-  for (std::size_t i = 0; i < other.sums_.size(); ++i) sums_[i] += other.sums_[i];
+  for (std::size_t bin = 0; bin < bins_.size(); ++bin) add_sums(bins_[bin], other.bins_[bin]);
 }
 
 template class BinnedSums<WideSum>;

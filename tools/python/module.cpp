@@ -49,7 +49,7 @@ py::dict columns_of(const Sheet& sheet) {
                               py::bytearray(reinterpret_cast<const char*>(items.data()), items.size() * sizeof(Item)));
       }
     };
-    columns[decoded(column.name)] = std::visit(converted, column.values);
+    columns[decoded(column.name)] = std::visit(converted, column.values());
   }
   return columns;
 }

@@ -42,11 +42,11 @@ class FabricMarks {
                              name_of(mark.busiest), stalls_elsewhere ? name_of(mark.most_stalled) : ""});
       rows.emplace_back(std::move(row));
     }
-    return Json{{"marks", rows},
-                {"links", links_.rows()},
+    return Json{{"links", links_.rows()},
                 {"step", coarsened_ ? step_ : 0.0},
                 {"by_group", by_group_},
-                {"leading", leading_links()}};
+                {"leading", leading_links()},
+                {"marks", std::move(rows)}};
   }
 
  private:
@@ -109,8 +109,11 @@ class FabricMarks {
   bool merge_on_grid() {
     if (!std::isfinite(step_)) throw InputError("the stored result is damaged: its links have no places");
     marks_.clear();
+    auto latest = marks_.end();
     for (std::size_t link = 0; link < links_.rows(); ++link) {
-      Mark& mark = marks_.try_emplace({place_of(link), classes_[link]}, Mark{link, link}).first->second;
+      // A switch's links often share a mark.
+      latest = marks_.try_emplace(latest, {place_of(link), classes_[link]}, Mark{link, link});
+      Mark& mark = latest->second;
       ++mark.links;
       if (busy_[link] > busy_[mark.busiest]) mark.busiest = link;
       if (stalled_[link] > stalled_[mark.most_stalled]) mark.most_stalled = link;

@@ -1,5 +1,7 @@
 #include "tools/report/page.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
+
 #include "sim/io/files.hpp"
 #include "tools/report/changed_settings.hpp"
 #include "tools/report/difference.hpp"
@@ -24,20 +26,19 @@ Json document_of(const Stored& result, const std::string& name) {
   for (const Sheet& sheet : sheets_of(result.summary)) tables[sheet.name] = table_of(sheet);
   Json options = Json::object();
   for (const auto& [option, values] : options_of(result)) options[option] = values;
-  Json document{{"name", name},
-                {"command", result.command},
-                {"version", result.version},
-                {"options", options},
-                {"summary", result.summary}};
-  if (is_run(result)) {
-    for (const char* const table : {"timeline", "latency"}) tables[table] = table_of(sheet_named(result.sheets, table));
-    const auto legend = result.scenario.find("sketch");
-    document["run"] = {{"traffic", traffic_views(result)},
-                       {"fabric", fabric_view(result)},
-                       {"ranks", ranks_view(result)},
-                       {"legend", legend == result.scenario.end() ? "" : legend->second}};
-  }
-  document["tables"] = tables;
+  Json document{{"name", name},       {"command", result.command}, {"version", result.version},
+                {"options", options}, {"summary", result.summary}, {"tables", std::move(tables)}};
+  if (!is_run(result)) return document;
+  for (const char* const table : {"timeline", "latency"})
+    document["tables"][table] = table_of(sheet_named(result.sheets, table));
+  // The large views go into keys that exist, since an object that grows copies all that it holds.
+  const auto legend = result.scenario.find("sketch");
+  Json& run = document["run"] = {{"traffic", nullptr},
+                                 {"fabric", nullptr},
+                                 {"ranks", ranks_view(result)},
+                                 {"legend", legend == result.scenario.end() ? "" : legend->second}};
+  run["traffic"] = traffic_views(result);
+  run["fabric"] = fabric_view(result);
   return document;
 }
 
@@ -66,12 +67,10 @@ std::string make_page(std::span<const Stored> results, const std::filesystem::pa
   const bool is_pair = results.size() == 2;
   const auto names = is_pair ? names_by_difference(results[0], results[1]) : std::array<std::string, 2>();
   for (std::size_t i = 0; i < results.size(); ++i) documents.push_back(document_of(results[i], names.at(i)));
-  const Json content =
-      Json{{"documents", documents}, {"difference", is_pair ? difference_of(results[0], results[1]) : Json()}};
+  const Json content{{"difference", is_pair ? difference_of(results[0], results[1]) : Json()},
+                     {"documents", std::move(documents)}};
   // Within a script element, only a `<` can end the data.
-  std::string escaped;
-  for (const char letter : dump_json(content, JsonStyle::compact))
-    escaped += letter == '<' ? std::string_view("\\u003c") : std::string_view(&letter, 1);
+  const std::string escaped = boost::replace_all_copy(dump_json(content, JsonStyle::compact), "<", "\\u003c");
   constexpr std::string_view slot = "FABRISIM_DATA";
   std::string page = read_bytes(data / "page.html");
   return page.replace(page.find(slot), slot.size(), escaped);

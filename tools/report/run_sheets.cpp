@@ -32,7 +32,7 @@ Sheet ranks_sheet(const Result& result) {
       .add("peak_unexpected", loads, [](auto& load) { return load.queues.unexpected; })
       .add("peak_posted", loads, [](auto& load) { return load.queues.posted; });
   const std::vector<std::string>& hosts = result.scenario().workload->info().recorded_hosts;
-  if (hosts.size() == ranks.size()) sheet.columns.push_back({"recorded_host", hosts});
+  if (hosts.size() == ranks.size()) sheet.columns.emplace_back("recorded_host", hosts);
   return sheet;
 }
 
@@ -60,15 +60,19 @@ void add_fabric(std::vector<Sheet>& sheets, const Machine& machine, const Networ
       .add("group", groups, std::identity())
       .add("x", sketch.switches, [](Point point) { return point.x; })
       .add("y", sketch.switches, [](Point point) { return point.y; });
+  const Column::Texts& switch_names = sheets.back().texts("name");
 
   const std::vector<PortId> ports = cabled_ports(wiring);
   const auto switch_at = [&](PortId port) { return wiring.is_nic(port) ? -1 : std::int64_t{wiring.owner(port)}; };
   const auto foreign = [&](PortId port) {
     return network.neighbours_link_bytes.empty() ? Bytes() : network.neighbours_link_bytes[port];
   };
+  const auto end_name = [&](PortId port) {
+    return wiring.is_nic(port) ? topology.end_name(port) : switch_names[wiring.owner(port)];
+  };
   Sheet& links = sheets.emplace_back(Sheet{"links"});
-  links.add("from", ports, [&](PortId port) { return topology.end_name(port); })
-      .add("to", ports, [&](PortId port) { return topology.end_name(wiring.peer(port)); })
+  links.add("from", ports, end_name)
+      .add("to", ports, [&](PortId port) { return end_name(wiring.peer(port)); })
       .add("class", ports, [&](PortId port) { return machine.link_at(port).name; })
       .add("bytes", ports, [&](PortId port) { return network.link_bytes[port]; })
       .add("neighbours_bytes", ports, foreign)

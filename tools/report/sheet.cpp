@@ -84,12 +84,12 @@ const auto& item_named(const Items& items, std::string_view name, std::string_vi
 }  // namespace
 
 std::size_t Column::size() const {
-  return std::visit([](const auto& all) { return all.size(); }, values);
+  return std::visit([](const auto& all) { return all.size(); }, values());
 }
 
 Json Column::cell(std::size_t row) const {
-  Json value = std::visit([&](const auto& all) { return Json(all[row]); }, values);
-  if (std::holds_alternative<Reals>(values) && std::isnan(json_number(value))) return nullptr;
+  Json value = std::visit([&](const auto& all) { return Json(all[row]); }, values());
+  if (std::holds_alternative<Reals>(values()) && std::isnan(json_number(value))) return nullptr;
   return value;
 }
 
@@ -102,7 +102,7 @@ std::string Column::unit() const {
     if (part.ends_with("bytes")) return "B";
     if (part.ends_with("_w")) return "W";
   }
-  return std::holds_alternative<Texts>(values) ? "" : "1";
+  return std::holds_alternative<Texts>(values()) ? "" : "1";
 }
 
 bool Sheet::has(std::string_view column) const {
@@ -117,11 +117,11 @@ Column::Reals Sheet::numbers(std::string_view column) const {
       return {all.begin(), all.end()};
     }
   };
-  return std::visit(widen, item_named(columns, column, "column").values);
+  return std::visit(widen, item_named(columns, column, "column").values());
 }
 
 const Column::Texts& Sheet::texts(std::string_view column) const {
-  const auto* const all = std::get_if<Column::Texts>(&item_named(columns, column, "column").values);
+  const auto* const all = std::get_if<Column::Texts>(&item_named(columns, column, "column").values());
   if (all == nullptr) throw InputError("/{}/{} does not hold text", name, column);
   return *all;
 }
@@ -160,7 +160,7 @@ std::string to_csv(const Sheet& sheet) {
         return std::isnan(static_cast<double>(all[row])) ? "" : fmt::to_string(all[row]);
       }
     };
-    add_line([&](const Column& column) { return std::visit(cell, column.values); });
+    add_line([&](const Column& column) { return std::visit(cell, column.values()); });
   }
   return text;
 }

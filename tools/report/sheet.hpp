@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <variant>
 #include <vector>
@@ -8,22 +9,30 @@
 
 namespace fabrisim {
 
-/// A named column of a Sheet. All its values have one type.
-struct Column {
+/// A named column of a Sheet. All its values have one type. Copies share them, since there may be millions.
+class Column {
+ public:
   using Integers = std::vector<std::int64_t>;
   using Counts = std::vector<std::uint64_t>;
   /// NaN stands for a missing value.
   using Reals = std::vector<double>;
   using Texts = std::vector<std::string>;
+  using Values = std::variant<Integers, Counts, Reals, Texts>;
 
-  std::string name;
-  std::variant<Integers, Counts, Reals, Texts> values;
+  Column(std::string its_name, Values values)
+      : name(std::move(its_name)), values_(std::make_shared<const Values>(std::move(values))) {}
 
+  [[nodiscard]] const Values& values() const { return *values_; }
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] Json cell(std::size_t row) const;
   /// The unit that the name's ending implies, such as "s" for `time_s`. It is "1" for a pure number, and empty for
   /// text.
   [[nodiscard]] std::string unit() const;
+
+  std::string name;
+
+ private:
+  std::shared_ptr<const Values> values_;
 };
 
 /// A table of data, stored by columns. It becomes a group of result.h5, or a CSV file.
@@ -42,7 +51,7 @@ struct Sheet {
     std::vector<decltype(plain(get(*all.begin())))> values;
     values.reserve(all.size());
     for (const auto& row : all) values.push_back(plain(get(row)));
-    columns.push_back({std::move(column), std::move(values)});
+    columns.emplace_back(std::move(column), std::move(values));
     return *this;
   }
 

@@ -105,7 +105,7 @@ void write_sheet(hid_t file, const Sheet& sheet) {
   for (const Column& column : sheet.columns) {
     std::string name = column.name;
     std::replace(name.begin(), name.end(), '/', '_');
-    std::visit([&](const auto& values) { write_column(group, name, values); }, column.values);
+    std::visit([&](const auto& values) { write_column(group, name, values); }, column.values());
     if (column.unit().empty()) continue;
     set_attribute(group, name, column.unit());
     set_attribute(Id(H5Dopen2(group, name.c_str(), H5P_DEFAULT)), "units", column.unit());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/container/flat_map.hpp>
 #include <cmath>
 #include <functional>
 
@@ -48,15 +49,17 @@ Json summed(const Sheet& sheet, const Bins& bins, const std::string& switches, S
   const Reals messages = sheet.numbers("messages");
   const Reals bytes = sheet.numbers("bytes");
   const Reals crossed = sheet.numbers(switches);
-  std::map<std::pair<std::size_t, std::size_t>, std::array<double, 3>> cells;
+  std::vector<boost::container::flat_map<std::size_t, std::array<double, 3>>> cells(bins.labels.size());
   for (std::size_t row = 0; row < sheet.rows(); ++row) {
-    auto& cell = cells[{at(bins.of_rank, sources[row]), second(row)}];
+    auto& cell = cells[at(bins.of_rank, sources[row])][second(row)];
     cell = {cell[0] + messages[row], cell[1] + bytes[row], cell[2] + crossed[row] * messages[row]};
   }
   Json::array_t rows;
-  for (const auto& [place, cell] : cells)
-    rows.emplace_back(Json::array_t{place.first, place.second, std::llround(cell[0]), std::llround(cell[1]),
-                                    rounded(cell[2] / cell[0], 10)});
+  for (std::size_t source = 0; source < cells.size(); ++source) {
+    for (const auto& [column, cell] : cells[source])
+      rows.emplace_back(
+          Json::array_t{source, column, std::llround(cell[0]), std::llround(cell[1]), rounded(cell[2] / cell[0], 10)});
+  }
   return rows;
 }
 
@@ -78,7 +81,9 @@ Json traffic_views(const Stored& run) {
        {"group", {groups, whole_number}}}};
   const Reals hops = sheet("hops").numbers("switches");
   const Reals destinations = sheet("traffic").numbers("destination");
-  Json views = Json::object();
+  // An object that grows copies all that it holds.
+  Json::object_t views;
+  views.reserve(levels.size());
   for (const auto& level : levels) {
     const Bins& bins = level.second;
     views[level.first] = {{"labels", bins.labels},
