@@ -73,16 +73,26 @@ void Nodes::after_dma(Slot slot) {
   dma.done();
 }
 
-void Nodes::write(RankId rank, std::uint32_t stripe, Bytes bytes, Callback done) {
+void Nodes::write(RankId rank, std::uint32_t stripe, Bytes bytes, bool on_gpu, Callback done) {
+  const Callback start = Callback::to<&Nodes::start_write>(this, writes_.emplace(rank, stripe, bytes, done));
+  if (on_gpu) {
+    cores_.run(rank, {start, resources_.staging_time(bytes)});
+  } else {
+    start();
+  }
+}
+
+void Nodes::start_write(Slot slot) {
   ++in_flight_;
-  storage_->write(placement_[rank].nic, stripe, bytes, !main_job_,
-                  Callback::to<&Nodes::after_write>(this, writes_.emplace(rank, done)));
+  const Write& write = writes_[slot];
+  storage_->write(placement_[write.rank].nic, write.stripe, write.bytes, !main_job_,
+                  Callback::to<&Nodes::after_write>(this, slot));
 }
 
 void Nodes::after_write(Slot slot) {
   --in_flight_;
-  const auto [rank, done] = writes_.take(slot);
-  cores_.run(rank, {done});
+  const Write write = writes_.take(slot);
+  cores_.run(write.rank, {write.done});
 }
 
 void Nodes::deliver_after(Client client, RankId rank, const Envelope& envelope, Time delay, Cause cause) {

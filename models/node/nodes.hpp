@@ -85,8 +85,8 @@ class Nodes : public Pinned {
   /// A protocol's timer: hands the envelope back to the client on the rank's own node. It counts as in flight.
   void deliver_after(Client client, RankId rank, const Envelope& envelope, Time delay, Cause cause);
 
-  /// Writes one stripe of a file. `done` is called as a task of the rank's core.
-  void write(RankId rank, std::uint32_t stripe, Bytes bytes, Callback done);
+  /// Writes one stripe of a file, which the core first copies off a GPU. `done` is called as a task of that core.
+  void write(RankId rank, std::uint32_t stripe, Bytes bytes, bool on_gpu, Callback done);
 
   // Reductions and multicasts in the switches.
 
@@ -126,7 +126,15 @@ class Nodes : public Pinned {
     Path path;
   };
 
+  struct Write {
+    RankId rank;
+    std::uint32_t stripe;
+    Bytes bytes;
+    Callback done;
+  };
+
   void after_dma(Slot slot);
+  void start_write(Slot slot);
   void after_write(Slot slot);
   [[nodiscard]] ClientState& state_of(Client client) { return *clients_[static_cast<std::size_t>(client)]; }
   void deliver_at(Client client, RankId rank, const Envelope& envelope, NodeResources::Arrival arrival);
@@ -145,7 +153,7 @@ class Nodes : public Pinned {
   std::vector<std::unique_ptr<ClientState>> clients_;
   Pool<LocalTransfer> local_;
   Pool<Dma> dmas_;
-  Pool<std::pair<RankId, Callback>> writes_;
+  Pool<Write> writes_;
   std::int64_t in_flight_ = 0;
 };
 

@@ -73,7 +73,7 @@ void Interpreter::resume(RankId rank) {
       if (profile_ != nullptr) profile_->leave(rank, context_.path().latest_call());
       if (looping_ && !may_go_on(rank)) return;
       if (!stream_->next(rank, state.operation)) {
-        end_pass(rank);
+        if (!waits_at_end(rank)) end_pass(rank);
         return;
       }
       adapt(rank, state.operation);
@@ -89,6 +89,17 @@ void Interpreter::resume(RankId rank) {
   }
   // The program goes on only when the library has given the core back.
   cores_.run(rank, {Callback::to<&Interpreter::resume>(this, rank)});
+}
+
+// A recorded program may have freed or cancelled what it never waits for.
+bool Interpreter::waits_at_end(RankId rank) {
+  Rank& state = ranks_[rank];
+  const RequestId open = workload_.format == "generator" ? incomplete_.any(rank, state.requests) : blocking;
+  if (open == blocking) return false;
+  state.operation.kind = OpKind::wait;
+  state.operation.request = open;
+  state.state = State::waiting;
+  return true;
 }
 
 void Interpreter::end_pass(RankId rank) {
@@ -231,7 +242,7 @@ void Interpreter::call_library(RankId rank, const Operation& operation) {
     case OpKind::receive:
       library_.receive({rank, operation.peer, context_id, operation.tag}, operation.buffer, done);
       break;
-    case OpKind::write: nodes_.write(rank, operation.peer, operation.bytes, done); break;
+    case OpKind::write: nodes_.write(rank, operation.peer, operation.bytes, operation.buffer.on_gpu, done); break;
     case OpKind::probe: library_.probe({rank, operation.peer, context_id, operation.tag}, done); break;
     case OpKind::one_sided:
       library_.one_sided({operation.rma, rank, operation.peer, static_cast<std::uint32_t>(operation.tag),

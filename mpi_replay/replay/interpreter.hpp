@@ -97,6 +97,8 @@ class Interpreter : public Pinned {
   void adapt(RankId rank, Operation& operation) const;
   /// Goes through operations until the rank has to compute or to wait. It runs as a task of the core.
   void resume(RankId rank);
+  /// A program that was written, and not recorded, ends only once its requests are complete.
+  bool waits_at_end(RankId rank);
   void end_pass(RankId rank);
   /// The time that the program takes before the operation's call, on its core.
   [[nodiscard]] Time compute_time(RankId rank, const Operation& operation) const;

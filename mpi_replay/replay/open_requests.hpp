@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "mpi_replay/trace/operation.hpp"
 #include "sim/containers/hash_map.hpp"
 
@@ -38,6 +40,15 @@ class OpenRequests {
 
   [[nodiscard]] bool contains(RankId rank, const OfRank& own, RequestId request) const {
     return (own.bits & bit_of(own, request)) != 0 || is_elsewhere(rank, own, request);
+  }
+
+  /// One of the rank's, or `blocking` if it has none.
+  [[nodiscard]] RequestId any(RankId rank, const OfRank& own) const {
+    if (own.bits != 0) return own.first + static_cast<RequestId>(std::countr_zero(own.bits));
+    if (own.elsewhere == 0) return blocking;
+    RequestId first = 0;
+    while (!elsewhere_.contains(key_of(rank, first))) first += 64;
+    return first + static_cast<RequestId>(std::countr_zero(elsewhere_.at(key_of(rank, first))));
   }
 
  private:

@@ -60,6 +60,7 @@ class MixedJobs {
     const auto [known, is_new] = sizes_.try_emplace({workload.get(), ranks}, workload);
     if (!is_new || std::ranges::count(workload->info().options, "ranks") == 0 || workload->source.text.empty())
       return known->second;
+    require_unchanged(*workload);
     try {
       return known->second = load_workload(with_option(workload->source.text, "ranks", std::to_string(ranks)));
     } catch (const InputError&) {

@@ -38,6 +38,13 @@ MachineConfig& MachineConfig::use_machine(const std::string& name) {
   return *this;
 }
 
+MachineConfig& MachineConfig::use_machine_of(const MachineConfig& other) {
+  SystemSources& sources = edit();
+  sources.machine = other.state_->sources.machine;
+  sources.machine_file = other.state_->sources.machine_file;
+  return *this;
+}
+
 MachineConfig& MachineConfig::use_library(const std::string& name) {
   edit().library = name;
   return *this;

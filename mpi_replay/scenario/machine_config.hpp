@@ -25,6 +25,8 @@ class MachineConfig {
 
   /// Takes a preset, a machine file or a site's fabric description. All other changes are kept.
   MachineConfig& use_machine(const std::string& name);
+  /// The same with the file that another configuration has read, and none of its changes.
+  MachineConfig& use_machine_of(const MachineConfig& other);
   /// Replaces the machine's own library, and the machine file's `mpi` keys with it, by a profile's name or file.
   MachineConfig& use_library(const std::string& name);
   MachineConfig& use_model(NetworkModel model);

@@ -51,6 +51,17 @@ std::unique_ptr<Workload> load_workload(const std::string& text, const std::stri
   return workload;
 }
 
+void require_unchanged(const Workload& workload) {
+  const std::string& text = workload.source.text;
+  const std::size_t end = end_of_model_name(text);
+  if (end == 0 || names_trace(text)) return;
+  const std::string path = text.substr(0, end);
+  Settings options = options_in(text, end);
+  const auto now = model_file::load(read_text(path, mebibytes(16)), path, workload.info().name, options);
+  if (now->fingerprint() != workload.fingerprint())
+    throw InputError("{} has changed since it was loaded; load it again", path);
+}
+
 std::string with_option(const std::string& text, const std::string& key, const std::string& value) {
   if (text.empty() || names_trace(text))
     throw InputError(

@@ -11,4 +11,7 @@ std::unique_ptr<Workload> load_workload(const std::string& text, const std::stri
 /// The text of a generator or a model file, with one option set or replaced. Throws InputError for a trace.
 std::string with_option(const std::string& text, const std::string& key, const std::string& value);
 
+/// Call it before a workload is loaded again with other options. Throws InputError if its model file has been edited.
+void require_unchanged(const Workload& workload);
+
 }  // namespace fabrisim

@@ -85,6 +85,33 @@ def test_loaded_inputs_need_their_files_no_more(source, command_line):
         fabrisim.run(trace, on=machine, to=1e-3)
 
 
+def test_two_loads_of_an_edited_file_stay_apart():
+    workloads, machines = [], []
+    for ms in (1, 5):
+        pathlib.Path("work.yaml").write_text(f"ranks: 2\nsteps: [{{compute: {ms} ms}}]\n")
+        pathlib.Path("mine.yaml").write_text(f"extends: example-torus\nname: m{ms}\nlinks: {{latency: {ms} us}}\n")
+        workloads.append(fabrisim.Workload("work.yaml"))
+        machines.append(fabrisim.Machine("mine.yaml"))
+    compared = fabrisim.compare(*workloads, on=machines, idle=True, ppn=1).workloads
+    assert sorted(compared["median_s"]) == pytest.approx([1e-3, 1e-3, 5e-3, 5e-3])
+    swept = fabrisim.sweep("barrier:ranks=2", ppn=1, vary={"on": machines}).rows
+    assert list(swept["time_s"]) == [fabrisim.run("barrier:ranks=2", ppn=1, on=one).time_s for one in machines]
+    with pytest.raises(fabrisim.InputError, match="has changed since it was loaded"):
+        fabrisim.sweep(workloads[0], on="example-torus", vary={"ranks": [2, 4]})
+    assert list(fabrisim.sweep(workloads[1], on="example-torus", vary={"ranks": [4]}).rows["time_s"]) == [5e-3]
+
+
+def test_inspects_a_loaded_part_of_a_trace(source):
+    whole, part = (fabrisim.inspect(fabrisim.Workload(source / "configs/traces/lammps-melt-4", region))
+                   for region in ("", "0s..50ms"))
+    assert 0 < part.p2p["messages"] < whole.p2p["messages"]
+
+
+def test_takes_numpys_booleans():
+    plain, other = (fabrisim.describe(on="example-torus", set={"topology.wrap": no}) for no in (False, numpy.False_))
+    assert other.json == plain.json
+
+
 def test_gathers_the_points_of_a_job_array():
     options = {"on": TORUS, "vary": {"ppn": [1, 2]}, "out": "grid"}
     script = fabrisim.sweep(HALO, emit="slurm", **options).script

@@ -52,6 +52,27 @@ def test_wildcards_match_any_sender():
     assert fabrisim.run(program, **WHERE).unreceived["messages"] == 0
 
 
+def test_a_split_takes_a_dict_by_rank():
+    program = fabrisim.Program(ranks=4)
+    pairs = program.split({3: "b", 0: "a", 1: "a", 2: "b"})
+    assert [(rank.on(pairs).id, rank.on(pairs).size) for rank in program] == [(0, 2), (1, 2), (0, 2), (1, 2)]
+
+
+@pytest.mark.parametrize("calls", [1, 200])
+def test_a_ranks_end_waits_for_its_requests(calls):
+    def time_s(waits):
+        program = fabrisim.Program(ranks=2)
+        for rank in program:
+            for _ in range(calls):
+                rank.irecv(1 - rank.id)
+                rank.isend(1 - rank.id, "64KiB")
+            rank.icollective("allreduce", "1MiB")
+            if waits:
+                rank.waitall()
+        return fabrisim.run(program, **WHERE).time_s
+    assert time_s(False) == time_s(True)
+
+
 def test_a_deadlock_names_the_ranks():
     program = fabrisim.Program(ranks=2)
     for rank in program:
@@ -67,7 +88,7 @@ def test_a_deadlock_names_the_ranks():
     lambda p: p[0].collective("nothing"), lambda p: p[0].on(fabrisim.Program(2).split([0, 1])),
     lambda p: (p[0].send(1, 9), p[1].recv(0, 8)), lambda p: fabrisim.Program(0),
     lambda p: (p[0].allreduce(8), p[1].bcast(8)), lambda p: (p[0].allreduce(8), p[1].allreduce(16)),
-    lambda p: (p[0].bcast(8, root=0), p[1].bcast(8, root=1)),
+    lambda p: (p[0].bcast(8, root=0), p[1].bcast(8, root=1)), lambda p: p.split({0: 0, 2: 0}),
 ])
 def test_refuses_mistakes(mistake):
     program = fabrisim.Program(ranks=2)

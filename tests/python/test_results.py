@@ -1,5 +1,6 @@
 import html
 import pathlib
+import pickle
 
 import pandas
 import pytest
@@ -75,3 +76,14 @@ def test_late_tables_are_never_those_of_another_run():
 def test_names_its_fields_when_one_is_missing(run):
     with pytest.raises(AttributeError, match="time_s"):
         run.time
+
+
+def test_survives_pickling():
+    whole = fabrisim.run("halo3d:ranks=8", on="example-torus", ppn=1, tables=True)
+    copy = pickle.loads(pickle.dumps(whole))
+    assert (copy.json, str(copy)) == (whole.json, str(whole))
+    assert copy.links.equals(whole.links)
+    brief = pickle.loads(pickle.dumps(fabrisim.run("halo3d:ranks=8", on="example-torus", ppn=1)))
+    assert brief.digest == whole.digest
+    with pytest.raises(fabrisim.InputError, match="tables=True"):
+        brief.links

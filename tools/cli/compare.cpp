@@ -2,6 +2,7 @@
 #include "sim/units/quantity.hpp"
 #include "tools/cli/compare_options.hpp"
 #include "tools/cli/job_array.hpp"
+#include "tools/cli/loaded_machine.hpp"
 #include "tools/cli/progress_meter.hpp"
 #include "tools/report/reports.hpp"
 
@@ -16,7 +17,10 @@ std::vector<Option> compare_options() {
 Report run_compare(const Arguments& arguments) {
   MachineConfig common = machine_from(arguments, "");
   std::vector<MachineConfig> machines;
-  for (const std::string& name : arguments.all("--on")) machines.push_back(common.use_machine(name));
+  for (const std::string& name : arguments.all("--on")) {
+    const std::shared_ptr<LoadedMachine> loaded = loaded_machine(arguments, name);
+    machines.push_back(loaded ? common.use_machine_of(loaded->plain()) : common.use_machine(name));
+  }
   ComparePlan plan = compare_plan_from(arguments);
   add_weights(plan, arguments);
   const ArrayPart part = array_part_from(arguments);

@@ -13,6 +13,7 @@ class LoadedMachine {
  public:
   explicit LoadedMachine(MachineConfig plain) : plain_(std::move(plain)) {}
 
+  [[nodiscard]] const MachineConfig& plain() const { return plain_; }
   /// `change` makes the `changes` in the plain machine. It is called only if they differ from the last ones.
   MachineConfig with(Arguments::Values changes, const std::function<MachineConfig(const MachineConfig&)>& change) {
     const std::lock_guard lock(mutex_);

@@ -138,12 +138,16 @@ Arguments::Values changes_in(const Arguments& arguments) {
 
 }  // namespace
 
+std::shared_ptr<LoadedMachine> loaded_machine(const Arguments& arguments, const std::string& text) {
+  const auto found = arguments.caller().machines.find(text);
+  return found == arguments.caller().machines.end() ? nullptr : found->second;
+}
+
 MachineConfig machine_from(const Arguments& arguments, const std::string& name) {
-  const auto loaded = arguments.caller().machines.find(arguments.text(name));
-  if (loaded == arguments.caller().machines.end())
-    return changed_by(arguments, MachineConfig(arguments.catalog().folder), name);
-  return loaded->second->with(changes_in(arguments),
-                              [&](const MachineConfig& plain) { return changed_by(arguments, plain, ""); });
+  const std::shared_ptr<LoadedMachine> loaded = loaded_machine(arguments, arguments.text(name));
+  if (!loaded) return changed_by(arguments, MachineConfig(arguments.catalog().folder), name);
+  return loaded->with(changes_in(arguments),
+                      [&](const MachineConfig& plain) { return changed_by(arguments, plain, ""); });
 }
 
 Scenario scenario_from(const Arguments& arguments) {

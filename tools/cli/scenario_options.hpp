@@ -25,7 +25,8 @@ std::vector<Option> with_region_options(std::vector<Option> own);
 MachineConfig machine_from(const Arguments& arguments, const std::string& name = "--on");
 /// Without a workload.
 Scenario scenario_from(const Arguments& arguments);
-/// The caller's workload that `text` stands for; null if there is none.
+/// The caller's machine or workload that `text` stands for; null if there is none.
+std::shared_ptr<LoadedMachine> loaded_machine(const Arguments& arguments, const std::string& text);
 std::shared_ptr<const Workload> loaded_workload(const Arguments& arguments, const std::string& text);
 std::shared_ptr<const Workload> workload_from(const Arguments& arguments, const std::string& text);
 Execution execution_from(const Arguments& arguments);

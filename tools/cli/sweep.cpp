@@ -1,6 +1,7 @@
 #include "tools/studies/sweep/sweep.hpp"
 #include "mpi_replay/workloads/load.hpp"
 #include "tools/cli/job_array.hpp"
+#include "tools/cli/loaded_machine.hpp"
 #include "tools/cli/scenario_options.hpp"
 #include "tools/report/reports.hpp"
 
@@ -24,9 +25,15 @@ SweepPlan sweep_plan_from(const Arguments& arguments) {
   SweepPlan plan;
   for (const std::string& text : arguments.all("--vary")) plan.axes.push_back(parse_axis(text));
   if (arguments.has("--seeds")) plan.axes.push_back(vary_seed(seed_from(arguments), arguments.count("--seeds", 1)));
-  const auto is_of_machines = [](const SweepAxis& axis) { return lower(axis.name) == "on"; };
-  if (!arguments.has("--on") && std::none_of(plan.axes.begin(), plan.axes.end(), is_of_machines))
+  const auto machines = std::ranges::find(plan.axes, "on", [](const SweepAxis& axis) { return lower(axis.name); });
+  if (machines != plan.axes.end()) {
+    for (SweepValue& value : machines->values) {
+      if (const auto loaded = loaded_machine(arguments, value.label))
+        value.apply = [loaded](Scenario& scenario) { scenario.machine.use_machine_of(loaded->plain()); };
+    }
+  } else if (!arguments.has("--on")) {
     throw InputError("give --on MACHINE, or --vary on=A,B");
+  }
   const ArrayPart part = array_part_from(arguments);
   plan.cache = part.cache;
   plan.first = part.first;
@@ -37,8 +44,11 @@ SweepPlan sweep_plan_from(const Arguments& arguments) {
 Report run_sweep(const Arguments& arguments) {
   Scenario scenario = scenario_from(arguments);
   const SweepPlan plan = sweep_plan_from(arguments);
-  // It may lack its ranks until it has the first point's.
   std::string workload = arguments.text("WORKLOAD");
+  if (const auto loaded = loaded_workload(arguments, workload);
+      loaded && std::ranges::any_of(plan.axes, &SweepAxis::is_of_workload))
+    require_unchanged(*loaded);
+  // It may lack its ranks until it has the first point's.
   for (const SweepAxis& axis : plan.axes) {
     if (axis.is_of_workload && lower(axis.name) == "ranks")
       workload = with_option(workload, "ranks", axis.values.front().label);

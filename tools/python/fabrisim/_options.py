@@ -1,18 +1,21 @@
 """Turns Python's values into the words that a command's options take."""
 
+import itertools
 import json
 import keyword
 import numbers
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from . import _core
 from ._core import InputError
 from ._inputs import Machine, Workload
 from ._program import Program
 from ._result import Result
+
+Loaded = TypeVar("Loaded", _core.Machine, _core.Workload)
 
 
 class OptionError(InputError, TypeError):
@@ -98,23 +101,27 @@ class Words:
             case os.PathLike():
                 return os.fsdecode(value)
             case Machine():
-                self.machines[value.name] = value._loaded
-                return value.name
+                return self._stands_for(value._loaded, self.machines, value.name)
             case Workload() if not value.region:
-                self.workloads[value.source] = value._loaded
-                return value.source
+                return self._stands_for(value._loaded, self.workloads, value.source)
             case Workload():
-                return self._private(f"{value.source} ({value.region})", value._loaded)
+                return self._stands_for(value._loaded, self.workloads, f"{value.source} ({value.region})", True)
             case Program():
                 built = value._written.workload()
-                return self._private(built.name, built)
+                # Its name holds a hash of all of it.
+                return self._stands_for(self.workloads.get(built.name, built), self.workloads, built.name, True)
             case Result():
                 self._folders.append(tempfile.TemporaryDirectory(prefix="fabrisim-"))
                 value.save(self._folders[-1].name)
                 return self._folders[-1].name
+            case _ if getattr(value, "ndim", None) == 0:
+                return self._word(option, value.item())
         raise OptionError(f"{keyword_of(option)} cannot take {value!r}")
 
-    def _private(self, word: str, workload: _core.Workload) -> str:
-        self.workloads[word] = workload
-        self.private.append(word)
+    def _stands_for(self, loaded: Loaded, known: dict[str, Loaded], name: str, is_private: bool = False) -> str:
+        # A file may have been edited between two loads.
+        words = itertools.chain([name], (f"{name} ({number})" for number in itertools.count(2)))
+        word = next(word for word in words if known.setdefault(word, loaded) is loaded)
+        if is_private or word != name:
+            self.private.append(word)
         return word

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -75,9 +75,13 @@ class Program:
     def split(self, colours: Callable[[int], Hashable] | Iterable[Hashable]) -> Communicators:
         """As MPI_Comm_split, but in no simulated time: ranks of one colour form a communicator, in their order.
 
-        `colours` is a function of the rank's number, or has one colour for each rank.
+        `colours` is a function of the rank's number, a dict by that number, or has one colour for each rank.
         """
         numbers: dict[Hashable, int] = {}
+        if isinstance(colours, Mapping):
+            if set(colours) != set(range(self.ranks)):
+                raise InputError(f"a split's dict needs each rank from 0 to {self.ranks - 1} as a key, and no other")
+            colours = colours.__getitem__
         given = map(colours, range(self.ranks)) if callable(colours) else colours
         return Communicators(self, [numbers.setdefault(colour, len(numbers)) for colour in given])
 

@@ -5,11 +5,14 @@ from __future__ import annotations
 import html
 import json
 import os
+import pathlib
+import tempfile
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from . import _core, _running
+from ._core import InputError
 from ._inputs import Path
 
 if TYPE_CHECKING:
@@ -89,10 +92,14 @@ class Result:
 
     def __init__(self, answer: _core.Answer, progress: bool = True) -> None:
         self._answer = self._detailed = answer
+        self._text = answer.text
         self._progress = progress
+        self._has_lost_details = False
         self._fields: dict[str, Any] = {}
 
     def _whole(self) -> _core.Answer:
+        if self._has_lost_details:
+            raise InputError("this run was pickled without its tables and its page; give it tables=True")
         if self._detailed.is_brief:
             self._detailed = _running.finish(_core.Call.completing(self._detailed), self._progress)
         return self._detailed
@@ -115,6 +122,23 @@ class Result:
     def save(self, folder: Path, force: bool = False) -> None:
         """Writes result.h5 and report.html, as `--out` does. Only with `force` does it replace files."""
         self._whole().save(os.fspath(folder), force)
+
+    def __getstate__(self) -> tuple[bytes | tuple[str, str], str, bool]:
+        answer = self._detailed
+        if not answer.has_page:
+            return (answer.command, answer.json()), self._text, answer.is_brief or self._has_lost_details
+        with tempfile.TemporaryDirectory() as folder:
+            self.save(folder)
+            return pathlib.Path(folder, "result.h5").read_bytes(), self._text, False
+
+    def __setstate__(self, state: tuple[bytes | tuple[str, str], str, bool]) -> None:
+        if isinstance(state[0], bytes):
+            with tempfile.TemporaryDirectory() as folder:
+                pathlib.Path(folder, "result.h5").write_bytes(state[0])
+                Result.__init__(self, _core.load(folder))
+        else:
+            Result.__init__(self, _core.Answer(*state[0]))
+        self._text, self._has_lost_details = state[1:]
 
     def __getitem__(self, field: str) -> Any:
         return self.json[field]
@@ -146,14 +170,14 @@ class Result:
         return [*super().__dir__(), *self._names()]
 
     def __str__(self) -> str:
-        return self._answer.text.rstrip("\n") or json.dumps(self.json, indent=2)
+        return self._text.rstrip("\n") or json.dumps(self.json, indent=2)
 
     def __repr__(self) -> str:
         time = f", time_s={self.json['time_s']}" if "time_s" in self.json else ""
         return f"<Result of {self._answer.command}{time}>"
 
     def _repr_html_(self) -> str:
-        if not self._whole().has_page:
+        if self._has_lost_details or not self._whole().has_page:
             return f"<pre>{html.escape(str(self))}</pre>"
         # A frame keeps the page's styles and scripts apart from the notebook's.
         return f'<iframe srcdoc="{html.escape(self.page())}" style="width: 100%; height: 50em; border: 0"></iframe>'
