@@ -93,6 +93,7 @@ Trains::Trains(const Context& context, bool wanted, std::optional<Bytes> window)
   // A header has 32 bits for a train's bytes and for its time.
   limit_ = std::max<std::int64_t>(
       1, std::min(longest_packet.count() / 2 / slowest.count(), mebibytes(1024).count() / packet.count()));
+  if (context.machine.routing->traits().adapts) slow_drain_ = std::max(1.0, slowest.real() / packet_time_.real());
   set_length(1);
 }
 
@@ -124,9 +125,10 @@ TrainLimits Trains::on_injection(NicId from, NicId to, std::int64_t packets, con
       own + weight_outside * time_between_messages(path).real() / packet_time_.real() / flows;
   TrainLimits limits;
   if (with_time_outside > least_trains) {
-    const double trains = std::max(
-        least_trains, window_ ? windows_a_message * *window_
-                              : routes_a_message * buffer_ * static_cast<double>(routes_.find(from, to).size() - 1));
+    const double for_route = window_
+                                 ? windows_a_message * *window_
+                                 : routes_a_message * buffer_ * static_cast<double>(routes_.find(from, to).size() - 1);
+    const double trains = std::max(least_trains, for_route * slow_drain_);
     limits = {limit_of(own / trains), limit_of(own / least_trains), limit_of(with_time_outside / trains)};
   }
   count(limits, packets, 1);

@@ -128,6 +128,8 @@ class Trains {
   /// In trains.
   double buffer_;
   std::optional<double> window_;
+  /// Adaptive routing takes a message round a slow link, but what has queued for that drains so many times slower.
+  double slow_drain_ = 1;
   std::int64_t limit_ = 1;
   std::int64_t length_ = 1;
   /// What the length was raised to, if trains were too many.

@@ -4,7 +4,7 @@
 #include "mpi_replay/workloads/skeleton.hpp"
 #include "support/engines.hpp"
 #include "support/hybrid_trials.hpp"
-#include "tools/api/run.hpp"
+#include "tools/api/fabrisim.hpp"
 
 namespace fabrisim {
 namespace {
@@ -106,6 +106,18 @@ System system_of_many_flows() {
   return plain_system(
       "{kind: dragonfly, groups: 8, switches_per_group: 4, nics_per_switch: 8, links_per_group_pair: 4}",
       {"routing.algorithm=progressive", "congestion_control.kind=endpoint"});
+}
+
+TEST(Trains, ShrinkWhereAdaptiveRoutingGoesRoundSlowLinks) {
+  for (const char* const links : {"50%:0.05", "50%:0.25"}) {
+    Scenario scenario{.machine = load_machine("lumi"),
+                      .workload = load_workload("alltoall:ranks=16,size=4MiB"),
+                      .layout = {4, "", "spread"}};
+    scenario.machine.set_damage({"", {links}, 6});
+    const Time quick = run(scenario).time;
+    scenario.machine.use_model(NetworkModel::packet);
+    EXPECT_NEAR(quick.real() / run(scenario).time.real(), 1, 0.05) << links;
+  }
 }
 
 TEST(Trains, GrowWhereManyFlowsMatterLittleToTheRunsTime) {
