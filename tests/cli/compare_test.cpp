@@ -101,6 +101,36 @@ TEST_F(Compare, CostsHaveACurrencyAndASourceAndAreComparedInOneCurrencyOnly) {
   EXPECT_EQ(lacks(refusal(euros + priced("sign", ", currency: $")), {"sign.yaml", "cost.currency", "EUR"}), "");
 }
 
+TEST_F(Compare, RefusesLifetimesOfDifferentLengths) {
+  const auto over = [&](const std::string& name, int years) {
+    return bid(name, fmt::format("cost: {{node: 9, switch: 1, nic: 1, cable: 1, years: {}, support: 5%, kwh: 0.2}}\n"
+                                 "power: {{node: 9 W, switch: 1 W, nic: 1 W}}",
+                                 years));
+  };
+  const std::string both = compare + " --idle" + over("long", 5) + over("short", 3);
+  EXPECT_EQ(lacks(refusal(both), {"short is costed over 3 years and long over 5"}), "");
+  EXPECT_EQ(column(json(both + " --set cost.years=5")["rows"], "performance_per_cost"), Json({1.0, 1.0}));
+}
+
+TEST_F(Compare, CoresThatArePaidForWork) {
+  const auto with = [&](const std::string& name, int cores, int price) {
+    return bid(name, fmt::format("node: {{cores: {}}}\ncost: {{node: {}, switch: 0, nic: 0, cable: 0}}", cores, price));
+  };
+  const std::string both = "compare barrier:ranks=8,compute=1s --idle" + with("thin", 1, 100) + with("fat", 4, 200);
+  const Json rows = json(both)["rows"];
+  EXPECT_EQ(rows[0]["machine"], "fat");
+  EXPECT_NEAR(rows[1]["performance_per_cost"], 0.5, 1e-3);
+  EXPECT_EQ(lacks(json(both + " --ppn 1")["verdict"].dump(), {"fat has 4 cores a node and thin has 1"}), "");
+}
+
+TEST_F(Compare, AFasterNicBringsNoMoreBackground) {
+  const std::string fast = bid("fast", "links: {host: {bandwidth: 4 GB/s}}");
+  const Json rows =
+      json(compare + " --on small.yaml" + fast + " --background 40% --seeds 1 --allocation first")["rows"];
+  const Json alone = json("run alltoall:ranks=4,size=8KiB --ppn 1 --background 10%" + fast);
+  EXPECT_EQ(rows[rows[0]["machine"] == "fast" ? 0 : 1]["time_s"], alone["time_s"]);
+}
+
 TEST_F(Compare, RecommendsOnlyWhatAssumedValuesCannotReverse) {
   const auto recommended = [&](const char* bandwidth) {
     return json("compare bcast:ranks=2,size=1MB --ppn 1 --idle --on small.yaml" +

@@ -170,6 +170,8 @@ struct Contestant {
   double work_rate = 0;
   /// Those that are no storage nodes.
   std::uint32_t compute_nodes = 0;
+  /// Of each.
+  std::uint32_t cores = 0;
   /// What the ranking is by, lowest first: `mix`, or where all nodes have a price the cost of a unit of work.
   std::array<Sampled, conditions> standing{};
 };

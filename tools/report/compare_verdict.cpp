@@ -86,6 +86,18 @@ std::string price_of_winner(const Comparison& comparison) {
                      percent(std::abs(more_work)), more_work < 0 ? "less" : "more");
 }
 
+void judge_idle_cores(const Comparison& comparison, std::vector<std::string>& verdict) {
+  const auto [fewest, most] = std::ranges::minmax_element(comparison.machines, {}, &Contestant::cores);
+  const auto are_alike = [](const Scenario& one, const Scenario& other) {
+    return one.layout.ranks_per_node == other.layout.ranks_per_node && one.compute_scale == other.compute_scale;
+  };
+  if (fewest->cores == most->cores || !std::ranges::equal(fewest->scenarios, most->scenarios, are_alike)) return;
+  verdict.push_back(
+      fmt::format("{} has {} cores a node and {} has {}, but their nodes count as doing the same work; see --ppn and "
+                  "--compute-scale.",
+                  most->name, most->cores, fewest->name, fewest->cores));
+}
+
 /// What is due to the node and the library, and not to the fabric.
 void judge_libraries(const Comparison& comparison, std::vector<std::string>& verdict) {
   std::vector<std::string> changes;
@@ -144,7 +156,10 @@ void judge_ranking(const Comparison& comparison, std::vector<std::string>& verdi
   const std::vector<Contestant>& machines = comparison.machines;
   const Contestant& first = machines.front();
   verdict.push_back(winner_of(comparison));
-  if (comparison.is_by_cost && machines.size() > 1) verdict.push_back(price_of_winner(comparison));
+  if (comparison.is_by_cost && machines.size() > 1) {
+    verdict.push_back(price_of_winner(comparison));
+    judge_idle_cores(comparison, verdict);
+  }
   if (const std::string upset = first_upset(machines, when_idle, when_idle, least_lead); !upset.empty())
     verdict.push_back(fmt::format("On an idle machine, with the same nodes for each job, {}.", upset));
   judge_libraries(comparison, verdict);

@@ -54,6 +54,7 @@ Contestant contestant_of(const System& system) {
   }
   std::sort(machine.assumed.begin(), machine.assumed.end());
   machine.compute_nodes = wiring.nodes() - system.storage.nodes;
+  machine.cores = system.machine.node.cores;
   machine.file = write_yaml(system.settings);
   if (machine.inventory.cost) {
     machine.currency = system.machine.prices.currency;
@@ -76,6 +77,8 @@ void check_plan(const ComparePlan& plan) {
                                std::ranges::max(plan.shares) == 0))
     throw InputError("--shares needs a value for each of the {}, and not all 0",
                      counted(std::ssize(plan.mix), "workload"));
+  if (!(plan.background >= 0 && plan.background <= 1))
+    throw InputError("--background is a share of a link, from 0 to 1");
   if (plan.copies && plan.job_log) throw InputError("--jobs fills the machine; leave out --idle and --copies");
   if (!plan.is_busy() && (!plan.neighbours.empty() || plan.background > 0))
     throw InputError("--with and --background make the machine busy; leave out --idle");
@@ -117,13 +120,23 @@ void refuse_unknown_scopes(const ComparePlan& plan, const std::vector<Contestant
   check("--compute-scale", plan.compute_scale);
 }
 
+/// The machine with the shorter life would seem the cheaper.
+void require_one_lifetime(const std::map<double, std::string>& machine_by_years) {
+  if (machine_by_years.size() < 2) return;
+  const auto& [shortest, one] = *machine_by_years.begin();
+  const auto& [longest, other] = *machine_by_years.rbegin();
+  throw InputError("{} is costed over {:g} years and {} over {:g}; give all one period, as with --set cost.years={:g}",
+                   one, shortest, other, longest, longest);
+}
+
 /// Each with its scenarios, but with no times yet.
 std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs, const ComparePlan& plan) {
   std::vector<Contestant> machines;
   // NCCL runs only on GPUs, and all machines have to run the same job.
   Buffers buffers = plan.buffers;
   std::vector<std::uint32_t> on_gpus;
-  std::uint32_t cores = ~std::uint32_t{0};
+  std::map<double, std::string> machine_by_years;
+  std::vector<double> injection_bytes_per_s;
   for (const MachineConfig& config : configs) {
     const std::shared_ptr<const System> system = config.resolve();
     const Machine& machine = system->machine;
@@ -132,11 +145,18 @@ std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs
     if (system->library.ccl && buffers == Buffers::unstated) buffers = Buffers::gpu;
     machines.push_back(contestant_of(*system));
     on_gpus.push_back(default_ranks_per_node(machine, true));
-    cores = std::min(cores, machine.node.cores);
+    injection_bytes_per_s.push_back(machine.wiring().nics_of(0) * machine.links[host_links].bandwidth.bytes_per_s);
+    if (machines.back().inventory.lifetime_cost)
+      machine_by_years.emplace(machine.upkeep.years.value_or(0), machine.name);
   }
+  require_one_lifetime(machine_by_years);
   for (std::size_t index = 0; index < machines.size(); ++index) {
     Contestant& machine = machines[index];
     machine.workloads.resize(plan.mix.size());
+    // Cores that are paid for have to work, and a faster NIC must not bring more traffic of its own.
+    const std::uint32_t cores =
+        is_ranked_by_cost(machines) ? machine.cores : std::ranges::min(machines, {}, &Contestant::cores).cores;
+    const double background = plan.background * std::ranges::min(injection_bytes_per_s) / injection_bytes_per_s[index];
     for (std::size_t i = 0; i < plan.mix.size(); ++i) {
       const WorkloadInfo& info = plan.mix[i].workload->info();
       const std::uint32_t on_cores =
@@ -151,6 +171,7 @@ std::vector<Contestant> contestants_of(const std::vector<MachineConfig>& configs
                                    .seed = plan.seed,
                                    .compute_scale = value_for(plan.compute_scale, i, machine.name, 1.0),
                                    .allow_incomplete = plan.allow_incomplete});
+      machine.scenarios.back().background = background;
     }
   }
   refuse_unknown_scopes(plan, machines);

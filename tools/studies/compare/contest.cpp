@@ -63,10 +63,12 @@ Scenario under(Circumstances when, const ComparePlan& plan, const Contestant& ma
       mix.workloads.push_back({other.workload, plan.share_of(i), other.layout.ranks_per_node, other.compute_scale});
     }
   }
-  if (when == when_idle) return scenario;
+  if (when == when_idle) {
+    scenario.background = 0;
+    return scenario;
+  }
   scenario.copies = plan.copies.value_or(0);
   scenario.neighbours = plan.neighbours;
-  scenario.background = plan.background;
   return scenario;
 }
 

@@ -47,15 +47,19 @@ double time_of_mix(const ComparePlan& plan, const std::vector<double>& times_s) 
   return mean;
 }
 
+// By the network's cost alone, the cheapest would nearly always win.
+bool is_ranked_by_cost(const std::vector<Contestant>& machines) {
+  return currencies_of(machines).size() <= 1 && std::ranges::all_of(machines, [](const Contestant& one) {
+           return one.inventory.cost && one.inventory.cost > one.inventory.network_cost;
+         });
+}
+
 void rank_machines(Comparison& comparison) {
   std::vector<Contestant>& machines = comparison.machines;
   const bool has_one_currency = currencies_of(machines).size() <= 1;
   comparison.counts_lifetime =
       std::ranges::all_of(machines, [](const Contestant& one) { return one.inventory.lifetime_cost.has_value(); });
-  // By the network's cost alone, the cheapest would nearly always win.
-  comparison.is_by_cost = has_one_currency && std::ranges::all_of(machines, [](const Contestant& one) {
-                            return one.inventory.cost && one.inventory.cost > one.inventory.network_cost;
-                          });
+  comparison.is_by_cost = is_ranked_by_cost(machines);
   for (Contestant& machine : machines) {
     if (has_one_currency)
       machine.comparable_cost = comparison.counts_lifetime ? machine.inventory.lifetime_cost : machine.inventory.cost;
