@@ -12,9 +12,11 @@ Time whole_nanoseconds(double count) { return nanoseconds(static_cast<std::int64
 
 }  // namespace
 
-bool TrafficCounts::some_nic_lags() const {
+bool TrafficCounts::some_nic_lags(double in_flight) const {
   // A queue at exactly its capacity wanders by the square root of its arrivals.
-  const auto lags = [](Progress nic) { return nic.due - nic.delivered > most_backlog + 4 * std::sqrt(nic.due); };
+  const auto lags = [&](Progress nic) {
+    return nic.due * (1 - in_flight) - nic.delivered > most_backlog + 4 * std::sqrt(nic.due);
+  };
   return std::any_of(from.begin(), from.end(), lags) || std::any_of(to.begin(), to.end(), lags);
 }
 

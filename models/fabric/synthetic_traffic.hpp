@@ -40,8 +40,9 @@ struct TrafficCounts {
   [[nodiscard]] double accepted(const Machine& machine, Time duration) const {
     return (machine.packet.full() * latency.count()).real() / (sending_capacity.bytes_per_s * to_seconds(duration));
   }
-  /// Whether some NIC's packets, sent or received, lag by more than chance explains.
-  [[nodiscard]] bool some_nic_lags() const;
+  /// Whether some NIC's packets, sent or received, lag by more than chance explains, and the share that is on the
+  /// wires.
+  [[nodiscard]] bool some_nic_lags(double in_flight) const;
   void merge(const TrafficCounts& other);
   void fields(auto& pass) { pass(latency, sending_capacity, from, to); }
 };

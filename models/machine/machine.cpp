@@ -196,6 +196,8 @@ Machine read_machine(Settings& settings) {
       1) {
     machine.offload = {settings.time({"offload.hop_latency", "20 ns", "added at each switch"}),
                        settings.count({"offload.communicators", "16", "how many can use it"}, {1, 1 << 30})};
+    if (const Parameter key{"offload.largest", "", "buffer of an MPI call that can use it"}; settings.has(key))
+      machine.offload->largest = settings.bytes(key, {Bytes(), size_limit});
   }
   machine.nic = read_nic(settings);
   machine.islands = islands_of(machine.wiring(), {});

@@ -185,6 +185,8 @@ struct OffloadSpec {
   Time hop_latency;
   /// How many communicators get a route for it.
   std::uint32_t communicators = 0;
+  /// Of a call's buffer.
+  Bytes largest = size_limit;
 };
 
 struct NicSpec {

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "models/topology/direct_network.hpp"
+#include "models/topology/min_cut.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -68,9 +69,12 @@ class HyperX final : public DirectNetwork {
     if (wiring().switch_of(wiring().nics() - 1) + 1 < wiring().switches()) return Topology::narrowest_cut(by_class);
     double narrowest = std::numeric_limits<double>::infinity();
     for (std::size_t dimension = 0; dimension < rows_.size(); ++dimension) {
-      const std::uint32_t length = rows_[dimension].length;
-      const std::uint32_t links = wiring().switches() / length * (length / 2) * (length - length / 2);
-      narrowest = std::min(narrowest, links * by_class[dimension + 1].bytes_per_s);
+      const Row& row = rows_[dimension];
+      const std::uint32_t links = wiring().switches() / 2 * (row.length / 2);
+      // No plane halves a row of odd length.
+      const auto along = [&](SwitchId id) { return row.place_of(id); };
+      narrowest = std::min(narrowest, row.length % 2 == 0 ? links * by_class[dimension + 1].bytes_per_s
+                                                          : cut_between_halves(wiring(), by_class, along).bytes_per_s);
     }
     return {narrowest};
   }

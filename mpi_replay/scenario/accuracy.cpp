@@ -37,15 +37,15 @@ bool is_the_measured_one(const System& system) {
          values.at("mpi.library").source <= values.at("accuracy.of").source;
 }
 
-std::optional<Range<double>> range_factors(const System& system, std::size_t nodes, bool on_gpus) {
+std::optional<Range<double>> range_factors(const System& system, std::size_t nodes, bool on_gpus, bool is_busy) {
   const std::optional<Accuracy>& accuracy = system.machine.accuracy;
   if (!accuracy || !has_packets(system.machine.model)) return std::nullopt;
-  double wider = 1;
+  double wider = is_busy ? for_other_traffic : 1;
   // Without measurements the range is wide already.
   if (accuracy->nodes > 0) {
-    wider = (is_the_measured_one(system) && !has_changed_hardware(system) ? 1 : for_another_machine) *
-            (on_gpus && !accuracy->on_gpus ? for_unmeasured_gpus : 1) *
-            (nodes > nodes_reach * accuracy->nodes ? for_far_more_nodes : 1);
+    wider *= (is_the_measured_one(system) && !has_changed_hardware(system) ? 1 : for_another_machine) *
+             (on_gpus && !accuracy->on_gpus ? for_unmeasured_gpus : 1) *
+             (nodes > nodes_reach * accuracy->nodes ? for_far_more_nodes : 1);
   }
   return Range<double>{accuracy->low / wider, accuracy->high * wider};
 }
@@ -53,15 +53,14 @@ std::optional<Range<double>> range_factors(const System& system, std::size_t nod
 std::optional<Range<Time>> range_of(const Result& result) {
   const PlacedScenario& placed = *result.placed;
   const bool on_gpus = placed.scenario.buffers == Buffers::gpu || placed.workload().info().needs_gpus;
-  const auto factors = range_factors(*placed.system, placed.job.nodes.size(), on_gpus);
+  const auto factors = range_factors(*placed.system, placed.job.nodes.size(), on_gpus, placed.others.any());
   if (!factors) return std::nullopt;
   const Time fixed = result.last.path.spent(Cause::compute) + result.last.path.spent(Cause::recorded);
-  const double busy = placed.others.any() ? for_other_traffic : 1;
   const double computed = as_training(placed.workload()) != nullptr ? for_modelled_compute : 1;
   const auto scaled = [&](double own, double others) {
     return from_seconds(to_seconds(fixed) * own + to_seconds(result.time - fixed) * others);
   };
-  return Range<Time>{scaled(1 / computed, factors->least / busy), scaled(computed, factors->most * busy)};
+  return Range<Time>{scaled(1 / computed, factors->least), scaled(computed, factors->most)};
 }
 
 }  // namespace fabrisim

@@ -13,7 +13,7 @@ bool is_the_measured_one(const System& system);
 
 /// For a time of communication: the multiples of it between which a measurement should fall four times in five. They
 /// are wider for what was never measured. Nothing for a machine that is made up, or a model without packets.
-std::optional<Range<double>> range_factors(const System& system, std::size_t nodes, bool on_gpus);
+std::optional<Range<double>> range_factors(const System& system, std::size_t nodes, bool on_gpus, bool is_busy);
 
 /// Of a run's time. Computing and recorded calls are taken as they are, unless a model of the GPUs gives them.
 std::optional<Range<Time>> range_of(const Result& result);

@@ -32,9 +32,10 @@ bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call) {
   return false;
 }
 
-CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t offloaded) {
+CollectiveSelection CollectiveSelection::read(Settings& settings, std::uint32_t offloaded, Bytes largest) {
   CollectiveSelection selection;
   selection.offloaded_ = offloaded;
+  selection.largest_offloaded_ = largest;
   for (std::size_t kind = 0; kind < collective_names.size(); ++kind) {
     const Parameter forced{fmt::format("mpi.collectives.{}", collective_names[kind]), "", "forces an algorithm"};
     const Parameter table{fmt::format("mpi.rules.{}", collective_names[kind]), "", "a list of ALGORITHM if CONDITION"};

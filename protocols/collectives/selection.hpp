@@ -15,8 +15,8 @@ bool can_serve(const NamedAlgorithm& algorithm, const CollectiveCall& call);
 /// the winner may then hand the call over to another algorithm.
 class CollectiveSelection {
  public:
-  /// `offloaded` is how many communicators the switches can serve.
-  static CollectiveSelection read(Settings& settings, std::uint32_t offloaded);
+  /// The switches can serve so many communicators, with buffers up to the `largest`.
+  static CollectiveSelection read(Settings& settings, std::uint32_t offloaded, Bytes largest);
 
   /// The call must outlive the schedule, and its `selection` must be this.
   [[nodiscard]] Schedule schedule(const CollectiveCall& call) const;
@@ -44,7 +44,9 @@ class CollectiveSelection {
   [[nodiscard]] std::uint32_t radix() const { return radix_; }
   [[nodiscard]] Bytes segment() const { return segment_; }
   [[nodiscard]] std::uint32_t rings() const { return rings_; }
-  [[nodiscard]] bool may_offload(CommunicatorId id) const { return id < offloaded_ && wire_share_ == 1; }
+  [[nodiscard]] bool may_offload(CommunicatorId id, Bytes bytes) const {
+    return id < offloaded_ && bytes <= largest_offloaded_ && wire_share_ == 1;
+  }
 
   /// To reduce so much received data into the buffer.
   [[nodiscard]] Time reduction_time(Bytes bytes, bool user_operator) const;
@@ -64,6 +66,7 @@ class CollectiveSelection {
   Bytes segment_ = kibibytes(64);
   std::uint32_t rings_ = 4;
   std::uint32_t offloaded_ = 0;
+  Bytes largest_offloaded_;
   std::optional<Bandwidth> reduce_bandwidth_;
   std::optional<Bandwidth> user_reduce_bandwidth_;
   double wire_share_ = 1;

@@ -17,7 +17,7 @@ void CollectiveRunner::start(const Communicator& communicator, CommunicatorId id
   const auto tag = static_cast<std::int32_t>(number * 32 + static_cast<std::uint32_t>(call.kind));
   call.selection = &selection_;
   call.nodes = &locality_of(communicator, id).nodes;
-  call.may_offload = selection_.may_offload(id);
+  call.may_offload = selection_.may_offload(id, call.bytes);
   const bool is_staged = costs_.is_staged(call);
   if (is_staged) call.buffer.on_gpu = false;
   const Slot slot = running_.emplace(communicator, std::move(call), done, rank, collective_context(id), tag);

@@ -177,7 +177,8 @@ Library read_library(Settings& settings, const Machine& machine) {
   library.placement_file = keys.text("placement_file", "the rank order for mpi.placement: file");
   if (library.placement != "file") settings.warn_unused("mpi.placement_file", "mpi.placement");
   add_instruction_costs(keys, machine.node.instruction_rate, library);
-  library.collectives = CollectiveSelection::read(settings, machine.offload ? machine.offload->communicators : 0);
+  const OffloadSpec offload = machine.offload.value_or(OffloadSpec());
+  library.collectives = CollectiveSelection::read(settings, offload.communicators, offload.largest);
   apply_tuning_file(settings, library.collectives);
   return library;
 }

@@ -34,6 +34,11 @@ GpuPath OneSided::path_of(const Access& access) const {
   return gpu_path(job_, access.origin, access.target, access.bytes, {.on_gpu = access.on_gpu});
 }
 
+bool OneSided::needs_dma(const Access& access) const {
+  return job_.nodes.resources().limits_dma() && access.bytes > job_.context.machine.packet.payload &&
+         !job_.share_a_node(access.origin, access.target);
+}
+
 void OneSided::count_open(const Access& access, Open change) {
   for (const RankId target : {access.target, all_targets}) {
     Open& open = open_[pack(access.origin, target)];
@@ -65,10 +70,20 @@ void OneSided::issue(Slot slot) {
                                .bulk = access.call == RmaCall::put,
                                .control = access.call == RmaCall::get || !moves_data(access.call),
                                .device = access.call == RmaCall::get ? Device::core : device_of(path_of(access))};
+  if (needs_dma(access)) {
+    ++calls_[slot].parts_left;
+    const bool reads = access.call != RmaCall::get;
+    const ChannelMessage data{.from = reads ? access.origin : access.target,
+                              .to = reads ? access.target : access.origin,
+                              .bytes = access.bytes,
+                              .device = device_of(path_of(access))};
+    channel_.start_dma(data, reads, Callback::to<&OneSided::on_buffer_free>(this, slot));
+  }
   channel_.send(message, header, ends_on_answer ? Callback() : Callback::to<&OneSided::on_buffer_free>(this, slot));
 }
 
 void OneSided::on_buffer_free(Slot slot) {
+  if (--calls_[slot].parts_left > 0) return;
   const Call call = calls_.take(slot);
   const Access& access = call.header.access;
   if (moves_data(access.call)) count_open(access, {0, -1});

@@ -11,8 +11,7 @@ namespace fabrisim {
 /// progress. Each call that moves data is answered, so that its origin knows when it is complete. Locks are granted in
 /// the order of arrival.
 ///
-/// Limits: a flush covers all of a rank's windows. Data takes the host's path even from GPU buffers, and is not
-/// striped.
+/// Limits: a flush covers all of a rank's windows. Data is not striped, and its DMA loads only the origin's node.
 class OneSided : public Pinned {
  public:
   explicit OneSided(const JobContext& job);
@@ -31,6 +30,8 @@ class OneSided : public Pinned {
   struct Call {
     Header header;
     Callback done;
+    /// The network's, and any DMA.
+    std::uint8_t parts_left = 1;
   };
   /// How many calls are not complete at their target, and how many still need their buffer.
   struct Open {
@@ -48,6 +49,7 @@ class OneSided : public Pinned {
   }
   void count_open(const Access& access, Open change);
   [[nodiscard]] GpuPath path_of(const Access& access) const;
+  [[nodiscard]] bool needs_dma(const Access& access) const;
   void issue(Slot slot);
   void on_buffer_free(Slot slot);
   void on_arrival(const Header& header, std::uint32_t switches);

@@ -52,6 +52,7 @@ TEST_F(Ranges, AreWiderWhereNothingWasChecked) {
   EXPECT_NEAR(reach("--nodes 2 --on real.yaml --set mpi.eager_limit=1KiB"), 2, 1e-9);
   const Json busy = json("run barrier:ranks=2 --ppn 1 --on real.yaml --background 0.1");
   EXPECT_NEAR(busy["range_s"][1].get<double>() / busy["time_s"].get<double>(), 3, 1e-4);
+  EXPECT_NEAR(reach("--on real.yaml --background 0.1"), 3, 1e-4);
   EXPECT_TRUE(json("run barrier:ranks=2 --on real.yaml --model analytic")["range_s"].is_null());
   const Json step = json("run train:layers=2,data=1 --on dgx-h100");
   EXPECT_GT(step["range_s"][1].get<double>() / step["time_s"].get<double>(), 1.09);

@@ -21,7 +21,6 @@ TEST_F(Mistakes, AreNamedWithTheirMend) {
            {"describe small.yaml --set mpi.tuning.file=twice.json", {"twice.json", "duplicate key"}},
            {"run " + barrier + "--allocation randm", {"random"}},
            {"run " + barrier + "--region marked", {"needs a trace"}},
-           {"bench bandwidth --on small.yaml --set gpu.count=1 --op put --buffers gpu", {"not modelled"}},
            {"sweep " + barrier + "--vary size=1,2", {"--vary size", "ppn"}},
            {"sweep " + barrier + "--vary links.latenzy=1ns", {"--vary: links.latenzy"}},
            {"design --nodes 64 --radix 16 --set node.nics=2", {"--set does not suit"}}})

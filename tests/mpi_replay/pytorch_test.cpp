@@ -353,16 +353,17 @@ TEST(Chakra, GroupsAreListedOrElseAreTheRanksThatNameThem) {
   EXPECT_EQ(lacks(listed->info().incomplete.at("allreduce").reason, {"no file for rank 2"}), "");
 }
 
-TEST(Chakra, ASendNeedsItsPeer) {
-  const auto job = [](bool names_peer) {
+TEST(Chakra, ASendNeedsItsPeerAndOneSize) {
+  const auto job = [](bool names_peer, int more_received = 0) {
     return chakra_job(2, [&](int rank) {
-      ChakraSpec node{1, 5 + rank, 50, {}, {{"comm_size", 700}}};
+      ChakraSpec node{1, 5 + rank, 50, {}, {{"comm_size", 700 + rank * more_received}}};
       if (names_peer) node.numbers[rank == 0 ? "comm_dst" : "comm_src"] = 1 - rank;
       return std::vector{node};
     });
   };
   EXPECT_EQ(run_on(gpu_system(), *job(true)).p2p.bytes, Bytes(700));
   EXPECT_EQ(job(false)->info().incomplete.size(), 2);
+  EXPECT_EQ(job(true, 1)->info().incomplete.size(), 2);
 }
 
 TEST(PytorchFiles, GzipEqualsPlainAndEveryTruncationIsRefused) {

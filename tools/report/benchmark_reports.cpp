@@ -28,7 +28,9 @@ std::string protocol_name(Protocol protocol) { return std::string(protocol_names
 
 /// Gives each row the `range_s` of its time, which is for a stream that from one message to the next.
 Report with_ranges(Report report, const StudyResult& study, std::size_t nodes, double (*seconds_of)(const Json& row)) {
-  const auto factors = range_factors(*study.system, nodes, has_gpu_buffers(study.scenario, *study.system));
+  const Scenario& scenario = study.scenario;
+  const bool is_busy = !scenario.neighbours.empty() || scenario.background > 0 || scenario.jobs;
+  const auto factors = range_factors(*study.system, nodes, has_gpu_buffers(scenario, *study.system), is_busy);
   for (Json& row : report.data["rows"]) {
     row["range_s"] =
         factors ? Json(Json::array_t{seconds_of(row) * factors->least, seconds_of(row) * factors->most}) : Json();
@@ -109,7 +111,7 @@ Report report_of(const MessageRates& result) {
 Report report_of(const CollectiveCurve& result) {
   Json::array_t rows;
   Table table("rrrr");
-  table.row({"size", "mean", "min", "max"});
+  table.row({result.kind >= Collective::gather ? "a rank's block" : "size", "mean", "min", "max"});
   for (const auto& [bytes, mean, least, most] : result.points) {
     rows.push_back({{"bytes", bytes}, {"time_s", mean}, {"min_s", least}, {"max_s", most}});
     table.row({show(bytes), show(mean), show(least), show(most)});

@@ -31,7 +31,9 @@ constexpr auto wordings = std::to_array<Wording>({
     {"wire", "time on the wire", "Faster links, or keeping more traffic within nodes, would shorten that"},
     {"distance", "distance", "Lower latency, a more compact job or other collective algorithms would shorten that"},
     {"nic", "waiting at the NIC", "More or faster NICs, fewer ranks a node or `tune placement` would shorten that"},
-    {"fabric", "queueing in the fabric", "Another routing, placement or allocation may shorten that"},
+    {"fabric", "queueing in the fabric",
+     "Another routing, placement or allocation may shorten that, unless many senders meet at one receiver, or "
+     "congestion control holds them back"},
 });
 
 Wording wording_of(std::string_view name) {

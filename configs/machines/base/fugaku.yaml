@@ -26,7 +26,7 @@ nic:
   message_rate: !assumed 50 M/s
   inline_send: !steps 48
   fetch_latency: !assumed 300 ns
-offload: {kind: !steps switch, hop_latency: !assumed 100 ns}  # Tofu's barrier gates
+offload: {kind: !steps switch, largest: !steps 32 B, hop_latency: !assumed 100 ns}  # Tofu's barrier gates
 mpi:
   library: !notes fujitsu-mpi
   collective: {message_overhead: !assumed 600 ns, pack_setup: !assumed 2 us}

@@ -280,6 +280,10 @@ class JobTrace {
         for (const RankCall& end : {send, receive}) lose(end, "the trace does not give its size");
         continue;
       }
+      if (send.call->bytes && receive.call->bytes && input_of(send) != input_of(receive)) {
+        for (const RankCall& end : {send, receive}) lose(end, "its peer records another size");
+        continue;
+      }
       Operation operation{.bytes = input_of(send.call->bytes ? send : receive),
                           .communicator = id,
                           .peer = *receive.trace->rank,

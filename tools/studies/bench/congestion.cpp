@@ -40,6 +40,10 @@ Congestion bench_congestion(const Scenario& scenario, std::uint32_t nodes, Time 
   const PlacedScenario all = place(whole);
   result.system = all.system;
   std::vector<NodeId> unused = all.job.nodes;
+  const Wiring& wiring = all.machine().wiring();
+  const auto switch_of = [&](NodeId node) { return wiring.switch_of(wiring.first_nic(node)); };
+  if (std::ranges::adjacent_find(unused, std::not_equal_to(), switch_of) == unused.end())
+    execution.warn("all the nodes are on one switch, so this says nothing of the fabric; see --nodes and --allocation");
   Random(scenario.seed, for_workload, nodes).shuffle(unused);
   const auto take = [&](std::uint32_t count) {
     std::vector<NodeId> node_of;

@@ -11,8 +11,6 @@ StreamPoint measure_stream(const StudyResult& study, NodePair pair, const Stream
   const System& system = *study.system;
   const Machine& machine = system.machine;
   Scenario scenario = study.scenario;
-  if (stream.puts && scenario.buffers == Buffers::gpu)
-    throw InputError("--op put: one-sided calls on GPU buffers are not modelled; use --op send, or --buffers host");
   if (system.library.ccl)
     throw InputError(
         "{} sends a pair's messages one kernel at a time, so it has no stream to time; use bench latency, or --mpi",
@@ -39,6 +37,9 @@ StreamPoint measure_stream(const StudyResult& study, NodePair pair, const Stream
     if (!bytes.zero())
       point.link = std::max(point.link, share(bytes.real() / machine.link_at(port).bandwidth.bytes_per_s));
   }
+  // A wait at the NIC that outlasts the work of its link is one for its way into the node.
+  if (const double waited = share(to_seconds(result.last.path.spent(Cause::nic))); waited > point.link)
+    point.nic = std::max(point.nic, waited);
   if (pair.first == pair.second && scenario.buffers == Buffers::gpu && point.protocol == Protocol::rendezvous &&
       system.library.gpu.ipc) {
     point.link =

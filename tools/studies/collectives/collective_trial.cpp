@@ -109,7 +109,7 @@ CollectiveCall CollectiveTrial::call_under(const CollectiveSelection& selection)
   call.buffer.on_gpu = placed_.scenario.buffers == Buffers::gpu;
   call.selection = &selection;
   call.nodes = &nodes_;
-  call.may_offload = selection.may_offload(point_.communicators.empty() ? 0 : 1);
+  call.may_offload = selection.may_offload(point_.communicators.empty() ? 0 : 1, call.bytes);
   return call;
 }
 

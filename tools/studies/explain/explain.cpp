@@ -18,6 +18,8 @@ void scale_bandwidth(MachineConfig& config, const Machine& machine, double facto
   const auto scaled = [&](Bandwidth bandwidth) { return Bandwidth{std::min(bandwidth.bytes_per_s * factor, 1e18)}; };
   config.set("links.efficiency", 1);  // the machine's bandwidths have it already
   if (machine.nic.dma_bandwidth) config.set("nic.dma_bandwidth", scaled(*machine.nic.dma_bandwidth));
+  if (machine.nic.host_bandwidth) config.set("nic.host_bandwidth", scaled(*machine.nic.host_bandwidth));
+  if (machine.node.io_bandwidth) config.set("node.io_bandwidth", scaled(*machine.node.io_bandwidth));
   for (const LinkSpec& link : link_classes_of(machine))
     config.set(fmt::format("links.{}.bandwidth", link.name), scaled(link.bandwidth));
 }
@@ -28,6 +30,7 @@ void scale_latency(MachineConfig& config, const Machine& machine, double factor)
     config.set(fmt::format("links.{}.latency", link.name), std::max(scaled(link.latency), nanoseconds(1)));
   config.set("switch.latency", scaled(machine.switches.latency))
       .set("nic.latency", scaled(machine.nic.latency))
+      .set("nic.host_latency", scaled(machine.nic.host_latency))
       .set("nic.fetch_latency", scaled(machine.nic.fetch_latency));
   if (machine.offload) config.set("offload.hop_latency", scaled(machine.offload->hop_latency));
 }
@@ -62,7 +65,9 @@ std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Result& run, co
   ideal.copies = 0;
   ideal.traffic_class = ideal.neighbour_class = "";
 
-  scale_bandwidth(add("double-bandwidth", "twice the bandwidth").machine, machine, 2);
+  Scenario& wider = add("double-bandwidth", "twice the bandwidth");
+  scale_bandwidth(wider.machine, machine, 2);
+  wider.background /= 2;  // it is a share of a link
   scale_latency(add("half-latency", "half the latency").machine, machine, 0.5);
   if (has_packets(machine.model)) {
     const std::string other = machine.routing->traits().adapts ? "deterministic" : "adaptive";

@@ -63,7 +63,7 @@ std::optional<Efficiency> efficiency_of(const Result& run, const Execution& exec
 }
 
 std::optional<Time> latency_tolerance_of(const Result& run, const Execution& execution) {
-  if (run.messages_between_nodes() == 0) return std::nullopt;
+  if (run.placed->job.nodes.size() == 1) return std::nullopt;
   // Of the slow-down over 5%. Near enough counts as none, which ends the search.
   const auto excess = [&](double added_s) {
     Scenario slower = run.scenario();

@@ -31,6 +31,17 @@ Time warm_up_for(const Machine& machine, Time duration) {
   return std::max(duration / 4, hop * 200 + machine.nic.latency * 2);
 }
 
+/// The time on the cables of a long route.
+Time longest_flight(const Machine& machine) {
+  Time longest;
+  for (const std::vector<PortId>& route : sample_of_routes(machine)) {
+    Time own;
+    for (const PortId port : route) own += machine.link_at(port).latency;
+    longest = std::max(longest, own);
+  }
+  return longest;
+}
+
 void measure(Saturation& result, const TrafficPattern& pattern, const Execution& execution) {
   const Machine& machine = result.system->machine;
   const SaturationPlan& plan = result.plan;
@@ -45,6 +56,7 @@ void measure(Saturation& result, const TrafficPattern& pattern, const Execution&
   const Destinations destinations = pattern.make(*machine.topology, plan.seed);
   const std::vector<NodeId> nodes = free_nodes(machine, {});
   require_joined(machine, nodes);
+  const double in_flight = longest_flight(machine).real() / end.real();
   const auto keeps_up_with = [&](double load) {
     PartitionedRun run(machine, nodes, execution);
     const auto parts = run.build<LoadedFabric>(
@@ -67,7 +79,7 @@ void measure(Saturation& result, const TrafficPattern& pattern, const Execution&
     // The count of packets made is itself random, so three standard deviations are allowed for.
     const double noise = 3 / std::sqrt(static_cast<double>(counts.latency.count() + 1));
     return counts.latency.count() > 0 && result.points.back().accepted >= load * (0.995 - noise) &&
-           !counts.some_nic_lags();
+           !counts.some_nic_lags(in_flight);
   };
   for (const double load : plan.loads) keeps_up_with(load);
   if (!plan.loads.empty()) return;
