@@ -26,7 +26,7 @@ std::vector<Option> with_simulation_options(std::vector<Option> own) {
   own.push_back({"--fail-links", "X", "A share of the links between switches, or names as in 'g0.s1 -> g2.s5'"});
   own.push_back({"--slow-links", "X:FACTOR", "Such links, at FACTOR of their bandwidth", Option::Kind::repeated});
   own.push_back({"--model", "M", "Of the network: hybrid, packet, flow or analytic", Option::Kind::optional, "hybrid"});
-  own.push_back({"--seed", "N", "Seeds every random choice", Option::Kind::optional, "1"});
+  own.push_back({"--seed", "N", "Seeds every random choice but a workload's own", Option::Kind::optional, "1"});
   own.push_back(threads_option());
   return own;
 }
