@@ -108,7 +108,7 @@ def test_inspects_a_loaded_part_of_a_trace(source):
 
 
 def test_takes_numpys_booleans():
-    plain, other = (fabrisim.describe(on="example-torus", set={"topology.wrap": no}) for no in (False, numpy.False_))
+    plain, other = (fabrisim.describe("example-torus", set={"topology.wrap": no}) for no in (False, numpy.False_))
     assert other.json == plain.json
 
 
