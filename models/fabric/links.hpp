@@ -273,14 +273,13 @@ class Links {
     const Time latency = timings_[output.link_class].latency_to[output.to_nic ? 1 : 0];
     const auto hops = static_cast<std::uint16_t>(packet.hops + (output.to_nic ? 0 : 1));
     const Time stored = stores_ && !output.to_nic ? passage.tail - passage.head : Time();
-    Time arrival = (output.to_nic ? passage.tail : passage.head + stored) + latency;
+    const Time arrival = (output.to_nic ? passage.tail : passage.head + stored) + latency;
     float distance = packet.distance;
     EventKind LinkEvents::*kind = &LinkEvents::arrival;
     if (!packet.has_transport) [[likely]] {
       distance += static_cast<float>((latency + stored).count());
     } else if (packet.transport().kind == TransportHeader::Kind::reduction) {
       kind = &LinkEvents::reduction;
-      arrival += output.to_nic ? Time() : machine_.offload.value().hop_latency;
     }
     Packet& sent = post_to_peer(output, arrival, kind).payload.emplace(packet);
     sent.wire_bytes = static_cast<std::uint32_t>(size.count());

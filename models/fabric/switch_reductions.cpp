@@ -11,7 +11,8 @@ SwitchReductions::SwitchReductions(Context& context, Links& links, Switches& swi
       nics_(nics),
       longest_train_(longest_train),
       setup_(context.engine.add_record_handler<Setup>(
-          [this](const Setup& setup) { places_.try_emplace(setup.key, setup); })) {
+          [this](const Setup& setup) { places_.try_emplace(setup.key, setup); })),
+      reduced_(context.engine.add_handler<&SwitchReductions::on_reduced>(this)) {
   links.deliver_reductions(context.engine.add_handler<&SwitchReductions::on_arrival>(this));
 }
 
@@ -85,7 +86,16 @@ void SwitchReductions::at_switch(const Event& event, const Packet& packet) {
     const auto child = static_cast<std::size_t>(std::ranges::lower_bound(children, input) - children.begin());
     if (!gather(hash_of(key, packet.message), child, children.size())) return;
   }
-  if (input != parent && parent != no_port) {
+  // The credit has gone back, so this latency is a pipeline that limits no rate.
+  const Time due = event.time + context_.machine.offload.value().hop_latency;
+  context_.engine.post(due, here, Tie(reduced_, input, event.tie.sequence())).payload.emplace(packet);
+}
+
+void SwitchReductions::on_reduced(const Event& event) {
+  const SwitchId here = event.unit;
+  const auto& packet = event.payload.view<Packet>();
+  const auto& [key, parent, children] = places_.at(pack(packet.route, here));
+  if (event.tie.port() != parent && parent != no_port) {
     switches_.originate(here, parent, packet);
     return;
   }

@@ -60,6 +60,8 @@ class SwitchReductions : public Pinned {
   void send_next(Member& member);
   void on_arrival(const Event& event);
   void at_switch(const Event& event, const Packet& packet);
+  /// A packet has spent `offload.hop_latency` in a switch. The event names the port that it came in by.
+  void on_reduced(const Event& event);
   /// Counts a child's packet, and returns whether every child has now sent it.
   bool gather(std::uint64_t key, std::size_t child, std::size_t children);
 
@@ -69,6 +71,7 @@ class SwitchReductions : public Pinned {
   std::int64_t longest_train_;
   std::int64_t longest_sent_ = 1;
   RecordKind setup_;
+  EventKind reduced_;
   HashMap<Setup> places_;    // by tree and switch
   HashMap<bool> announced_;  // likewise, by this partition
   HashMap<Gathering> gatherings_;

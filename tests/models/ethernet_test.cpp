@@ -107,6 +107,16 @@ TEST(SwitchReductions, TakeOneBuffersTimeOnEachNicAndGoAroundFailedLinks) {
   EXPECT_NEAR(time("node.nics=1", {"30%", {}, 1}), 1, 0.01);
 }
 
+TEST(SwitchReductions, TheirLatencyIsPaidOnceAtEachSwitchAndLimitsNoRate) {
+  const auto time = [](const char* latency) {
+    const System system =
+        plain_system(two_level_tree, {"offload.kind=switch", "mpi.collectives.allreduce=offload", latency});
+    return run_on(system, "allreduce:ranks=16,size=4MB").time;
+  };
+  // Through a leaf, the spine, and a leaf again.
+  EXPECT_EQ(time("offload.hop_latency=100us") - time("offload.hop_latency=0s"), nanoseconds(300'000));
+}
+
 TEST(DirectNetworks, ASlimFlyHasDiameterTwoAndItsDegreeForEveryKindOfField) {
   for (const auto& [q, degree] : {std::pair(3U, 5U), {4U, 6U}, {5U, 7U}, {7U, 11U}, {8U, 12U}, {9U, 13U}, {11U, 17U}}) {
     const System system = plain_system(fmt::format("{{kind: slim-fly, q: {}, nics_per_switch: 1}}", q));
