@@ -30,21 +30,33 @@ Offload::Group Offload::group_of(std::span<const NicId> nics) {
               0,
               {},
               {1e300}};
-  for (std::uint32_t turn = 0; turn < places; ++turn)
-    add_rail(group, nics, (nics.front() - wiring.first_nic(first) + turn) % places);
+  // Where rails are separate fabrics, all members have to keep to the same one.
+  const bool keeps_own = are_joined(nics);
+  for (std::uint32_t turn = 0; turn < places; ++turn) {
+    std::vector<NicId> next;
+    for (const NicId nic : nics) {
+      const NodeId node = wiring.node_of(nic);
+      const std::uint32_t place = keeps_own ? nic - wiring.first_nic(node) : nics.front() - wiring.first_nic(first);
+      next.push_back(wiring.first_nic(node) + (place + turn) % wiring.nics_of(node));
+    }
+    if (are_joined(next)) add_rail(group, std::move(next));
+  }
   if (group.trees == 0) throw InputError("no working links join all the nodes of a collective in the switches");
   return group;
 }
 
-void Offload::add_rail(Group& group, std::span<const NicId> nics, std::uint32_t place) {
+bool Offload::are_joined(std::span<const NicId> nics) const {
+  const auto island_of = [&](NicId nic) { return machine_.islands[machine_.wiring().switch_of(nic)]; };
+  return machine_.islands.empty() ||
+         std::ranges::all_of(nics, [&](NicId nic) { return island_of(nic) == island_of(nics.front()); });
+}
+
+void Offload::add_rail(Group& group, std::vector<NicId> nics) {
   const Wiring& wiring = machine_.wiring();
-  std::vector<NicId> own;
-  for (const NicId nic : nics) own.push_back(wiring.first_nic(wiring.node_of(nic)) + place);
-  const auto is_apart = [&](NicId nic) {
-    return machine_.islands[wiring.switch_of(nic)] != machine_.islands[wiring.switch_of(own.front())];
-  };
-  if (!machine_.islands.empty() && std::ranges::any_of(own, is_apart)) return;
-  const ReductionTree& tree = rails_.emplace_back(Rail{{wiring, machine_.failed, own, place}, place}).tree;
+  const std::uint32_t place = nics.front() - wiring.first_nic(wiring.node_of(nics.front()));
+  auto& [tree, own] = rails_.emplace_back(Rail{{wiring, machine_.failed, nics, place}, {}});
+  own = std::move(nics);
+  std::ranges::sort(own);
   ++group.trees;
   const Time hop = machine_.switches.latency + machine_.offload.value().hop_latency;
   for (const NicId nic : own) {
@@ -57,6 +69,11 @@ void Offload::add_rail(Group& group, std::span<const NicId> nics, std::uint32_t 
     }
     group.one_way = std::max(group.one_way, flight);
   }
+}
+
+NicId Offload::nic_of(const Joining& joining, std::uint32_t rail) const {
+  return *std::ranges::lower_bound(rails_[joining.group.first_tree + rail].nics,
+                                   context_.wiring.first_nic(joining.node));
 }
 
 std::uint32_t Offload::rails_for(const Joining& joining) const {
@@ -88,10 +105,12 @@ void Offload::join(const Group& group, std::uint64_t round, NodeId node, Bytes b
       {group, round, bytes, node, joins_[node]++, members_.add({done})}, Notice::Stage::start, context_.path()};
   MessagePace& pace = pace_.value();
   // Packets queue for their link by themselves.
-  Time& free = link_free_[node];
-  const Time start = pace.take_turn(context_.wiring.first_nic(node) + rails_[group.first_tree].nic,
-                                    MessagePace::sending, std::max(free, context_.engine.now()), bytes);
-  if (reductions_ == nullptr) free = start + on_wire(notice.joining);
+  const std::uint32_t links = reductions_ == nullptr ? rails_for(notice.joining) : 0;
+  Time free = context_.engine.now();
+  for (std::uint32_t rail = 0; rail < links; ++rail) free = std::max(free, link_free_[nic_of(notice.joining, rail)]);
+  const Time start = pace.take_turn(nic_of(notice.joining, 0), MessagePace::sending, free, bytes);
+  for (std::uint32_t rail = 0; rail < links; ++rail)
+    link_free_[nic_of(notice.joining, rail)] = start + on_wire(notice.joining);
   notice.path.extend_to(start, Cause::nic);
   notice.path.add(Cause::distance, pace.sending_latency(bytes, false) + pace.receiving_latency(bytes));
   send(notice);
@@ -101,8 +120,8 @@ void Offload::start(const Joining& joining) {
   for (std::uint32_t rail = 0; reductions_ != nullptr && rail < rails_for(joining); ++rail) {
     const Rail& own = rails_[joining.group.first_tree + rail];
     ++members_[joining.member].awaited;
-    reductions_->join({&own.tree, joining.round, context_.wiring.first_nic(joining.node) + own.nic,
-                       share_of(joining, rail), joining.group.one_way * 2, cross_traffic_,
+    reductions_->join({&own.tree, joining.round, nic_of(joining, rail), share_of(joining, rail),
+                       joining.group.one_way * 2, cross_traffic_,
                        Callback::to<&Offload::count_arrival>(this, joining.member)});
   }
 }

@@ -27,11 +27,16 @@ class Offload : public Pinned {
     /// Up the deepest tree, and again down it.
     Time one_way;
     Bandwidth bandwidth;
+
+    /// For members that may not use all their nodes' NICs: only the one that is so many places after their own.
+    [[nodiscard]] Group on_one_nic(std::uint32_t turn) const {
+      return {top, members, first_tree + turn % trees, 1, one_way, bandwidth};
+    }
   };
 
   Offload(Context& context, Transport& transport, bool cross_traffic);
 
-  /// `nics` has one of each member node. Their first tree is for the first one's place in its node.
+  /// `nics` has one of each member node. The first tree joins those, and each further one the nodes' next NICs.
   Group group_of(std::span<const NicId> nics);
   /// `done` is called on the node once every member has joined the `round`, a number that they alone share.
   void join(const Group& group, std::uint64_t round, NodeId node, Bytes bytes, Callback done);
@@ -43,8 +48,8 @@ class Offload : public Pinned {
  private:
   struct Rail {
     ReductionTree tree;
-    /// The place of its NIC in each node.
-    std::uint32_t nic = 0;
+    /// One of each member node, in order.
+    std::vector<NicId> nics;
   };
   /// One member's share in a round.
   struct Joining {
@@ -72,7 +77,9 @@ class Offload : public Pinned {
     Slot result = no_slot;
   };
 
-  void add_rail(Group& group, std::span<const NicId> nics, std::uint32_t place);
+  [[nodiscard]] bool are_joined(std::span<const NicId> nics) const;
+  void add_rail(Group& group, std::vector<NicId> nics);
+  [[nodiscard]] NicId nic_of(const Joining& joining, std::uint32_t rail) const;
   [[nodiscard]] std::uint32_t rails_for(const Joining& joining) const;
   [[nodiscard]] Bytes share_of(const Joining& joining, std::uint32_t rail) const;
   [[nodiscard]] Time on_wire(const Joining& joining) const;
@@ -92,7 +99,7 @@ class Offload : public Pinned {
   Pool<Notice> notices_;
   Pool<Member> members_;
   HashMap<std::uint32_t> joins_;  // by node
-  HashMap<Time> link_free_;       // by node
+  HashMap<Time> link_free_;       // by NIC
   std::optional<MessagePace> pace_;
   HashMap<std::vector<Joining>> rounds_;
   std::int64_t in_flight_ = 0;
