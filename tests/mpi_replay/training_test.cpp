@@ -109,6 +109,10 @@ TEST(Training, EachKindOfParallelismMovesItsOwnBytes) {
 
   const std::string experts = small_model("data=4,batch=4,tensor=2,experts=8,top_k=3");
   EXPECT_EQ(buffers_of(experts, expert, alltoall), 8 * 4 * 3 * activation);
+  // In each direction attention sums A, and the experts top_k times that.
+  EXPECT_EQ(
+      buffers_of(experts, tensor, allreduce) - buffers_of(small_model("data=4,batch=4,tensor=2"), tensor, allreduce),
+      8 * 2 * (3 - 1) * activation);
   EXPECT_EQ(buffers_of(experts + ",sequence_parallel=true", expert, alltoall), 8 * 4 * 3 * activation / 2);
 
   const MessageCount sent = train_on_a100(small_model("tensor=2,pipeline=4,interleave=2,batch=8")).p2p;

@@ -37,7 +37,7 @@ struct Block {
   GpuWork backward{};
   /// The FLOP of that product, and so of each of those gradients. Collectives can hide behind them.
   double first_product = 0;
-  /// Its whole input or output.
+  /// Its whole input or output. Experts have a copy of a token for each of its `top_k` visits.
   Bytes activation{};
   /// What each rank sends to the experts, itself included. It is 0 unless an expert group shares them out.
   Bytes dispatched{};
