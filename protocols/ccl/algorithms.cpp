@@ -89,11 +89,23 @@ class KernelMaker {
     return each_ == 1 ? own : std::max(own, with_flags(choice_.protocol, data) * choice_.channels / link_rate());
   }
 
-  /// Flags in the data let a GPU pass on the start of a slice before its end has come.
-  void add_local_hops(std::int64_t hops, bool cuts_through) {
-    const bool waits = choice_.protocol == CclProtocol::simple || !cuts_through;
+  /// Flags in the data let a GPU of a chain pass on this start of a slice before its end has come.
+  [[nodiscard]] Bytes start_of_slice() const {
+    return choice_.protocol == CclProtocol::simple ? slice_ : std::min(slice_, kibibytes(4));
+  }
+
+  /// Each GPU waits for so much before it passes that on.
+  void add_local_hops(std::int64_t hops, Bytes awaited) {
     kernel_.latency += costs_.latency * hops;
-    kernel_.fill += (costs_.latency + copy_time(waits ? slice_ : std::min(slice_, kibibytes(4)))) * hops;
+    kernel_.fill += (costs_.latency + copy_time(awaited)) * hops;
+  }
+
+  /// The rest of the slice follows its start, and takes its time once. A step across the network has that of the
+  /// thread block already.
+  void add_chain(std::int64_t hops) {
+    add_local_hops(hops, start_of_slice());
+    const Time paid = std::max(copy_time(start_of_slice()), domains_ > 1 ? slice_ / costs_.bandwidth : Time());
+    kernel_.fill += copy_time(slice_) - paid;
   }
 
   [[nodiscard]] std::int64_t channels_on_a_rail() const { return divide_up(choice_.channels, layout_.rails); }
@@ -153,7 +165,7 @@ class KernelMaker {
         static_cast<std::uint32_t>(domains_ == 1 ? 0 : divide_up(std::int64_t{steps} * domains_, ranks));
     kernel_.pipeline = {crossings, slices_, steps};
     if (is_simple && slice_ > least_chunk) cut(block, Bytes(divide_up(slice_.count() + 1, 2)));
-    add_local_hops(steps - crossings, false);
+    add_local_hops(steps - crossings, slice_);
     add_network_hops(crossings, 1, slices_ * steps);
     occupy_channels(slices_ * steps);
     const Bytes data = std::max(Bytes(std::llround(channel_bytes_.real() * steps / ranks)), block * steps);
@@ -165,17 +177,21 @@ class KernelMaker {
   void chain(std::uint32_t root) {
     cut(channel_bytes_, slot());
     kernel_.pipeline.crossings = domains_ - 1;
-    add_local_hops(layout_.size() - domains_, true);
+    add_chain(layout_.size() - domains_);
     add_network_hops(domains_ - 1, 1, slices_);
     occupy_channels(slices_);
     const std::uint32_t next = (domain_ + 1) % domains_;
     const bool ends_here = (kind_ == Collective::bcast ? next : domain_) == layout_.domain_of(root);
     if (!ends_here) send_across(next, channel_bytes_, 0, every_channel);
-    const std::uint32_t own = layout_.domains.places_of(domain_).size;
     if (domain_ != layout_.domain_of(root)) {
-      send_within(1, bytes_ - bytes_ / own);
+      // A channel's chain ends at its rail's GPU.
+      std::int64_t passed_on = 0;
+      for (std::uint32_t channel = 0; channel < choice_.channels; ++channel)
+        passed_on += layout_.end_of(domain_, channel % layout_.rails).position == position_ ? 0 : 1;
+      send_within(1, channel_bytes_ * passed_on);
       return;
     }
+    const std::uint32_t own = layout_.domains.places_of(domain_).size;
     // Here every channel starts or ends at the root, so all but the chain's last GPU send everything.
     const std::uint32_t after_root = (own + layout_.domains.place_of[position_] - layout_.domains.place_of[root]) % own;
     if (after_root != (kind_ == Collective::bcast ? own - 1 : 0)) send_within(1, bytes_);
@@ -202,7 +218,7 @@ class KernelMaker {
     const bool halves = choice_.algorithm != CclAlgorithm::tree || choice_.protocol == CclProtocol::ll128;
     const double depth = 1 + std::log2(domains_) + 0.1 * each_;
     cut(channel_bytes_, slot(), halves ? depth * 16 / each_ : 0);
-    add_local_hops(std::int64_t{2} * (each_ - 1), true);
+    add_chain(std::int64_t{2} * (each_ - 1));
     occupy_channels(slices_);
     // The chains start at different GPUs, so that all send alike.
     const std::uint32_t own = layout_.domains.places_of(domain_).size;
@@ -214,7 +230,7 @@ class KernelMaker {
   void all_to_heads() {
     cut(channel_bytes_, slot(), 8);
     const std::int64_t ways = kind_ == Collective::allreduce ? 2 : 1;
-    add_local_hops(each_ > 1 ? ways : 0, false);
+    add_local_hops(each_ > 1 ? ways : 0, slice_);
     occupy_channels(slices_);
     const std::uint32_t own = layout_.domains.places_of(domain_).size;
     for (std::uint32_t peer = 1; peer < own; ++peer) send_within(peer, bytes_ * ways / own);
@@ -240,7 +256,7 @@ class KernelMaker {
     kernel_.pipeline.crossings = 2;
     const std::int64_t levels = std::bit_width(domains_ - 1);
     // In a domain on the way, one GPU faces the children and its neighbour the parent.
-    if (each_ > 1 && choice_.algorithm == CclAlgorithm::tree) add_local_hops(2 * (levels - 1), true);
+    if (each_ > 1 && choice_.algorithm == CclAlgorithm::tree) add_local_hops(2 * (levels - 1), start_of_slice());
     // Under NVLS a head passes the data between its warps at each level, behind a fence.
     const Time fences = choice_.algorithm == CclAlgorithm::nvls_tree ? costs_.latency * (2 * levels) : Time();
     kernel_.latency += fences;

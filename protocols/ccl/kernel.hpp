@@ -41,7 +41,8 @@ struct CclPipeline {
   /// All of a ring's GPUs work at once, so its fill and its stream overlap.
   [[nodiscard]] Time time_of(Time fill, Time stream) const {
     if (steps > 0) return std::max(from_seconds(to_seconds(fill) * static_cast<double>(laps)), stream + fill / steps);
-    return fill + from_seconds(to_seconds(stream) * tail);
+    // The first slice may share the busiest link with others, which the fill leaves out.
+    return std::max(fill + from_seconds(to_seconds(stream) * tail), stream);
   }
 };
 
