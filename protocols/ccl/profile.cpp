@@ -85,6 +85,40 @@ void read_ccl_costs(Settings& settings, CclProfile& ccl) {
       settings.count({"ccl.p2p.channels", "2", "for each such peer"}, {1, most_ccl_channels})};
 }
 
+/// Of those that the user has set for this run. A machine's file may well describe what a run leaves unused.
+void warn_of_idle_keys(Settings& settings, const CclProfile& ccl, bool adapts) {
+  const auto kind = settings.values().find("mpi.kind");
+  if (kind == settings.values().end() || join(kind->second.words) != "ccl") return;
+  struct Idle {
+    std::string_view prefix;
+    bool is_idle;
+    std::string_view cause;
+  };
+  constexpr std::string_view no_collnet = "NCCL uses the switches only with NCCL_COLLNET_ENABLE=1";
+  constexpr std::string_view own_choice = "NCCL chooses its own algorithms; see NCCL_ALGO";
+  const auto all = std::to_array<Idle>({{"ccl.adaptive_above", !adapts, "no message is routed adaptively"},
+                                        {"ccl.nvls.", !ccl.nvls, "NVLS is off"},
+                                        {"ccl.ll128.", !ccl.ll128, "LL128 is not usable"},
+                                        {"ccl.ll128.network_", !ccl.ll128_across, "LL128 does not cross the network"},
+                                        {"ccl.collnet.", !ccl.collnet, no_collnet},
+                                        {"offload.", !ccl.collnet, no_collnet},
+                                        {"offload.communicators", true, "it limits only MPI"},
+                                        {"mpi.collectives.", true, own_choice},
+                                        {"mpi.rules", true, own_choice}});
+  for (const auto& entry : settings.values()) {
+    const std::string& key = entry.first;
+    const Setting& given = entry.second;
+    // What turns a feature off is not idle.
+    if (given.source < Source::environment || key.ends_with(".enabled") || key.ends_with(".usable") ||
+        join(given.words) == "none")
+      continue;
+    const auto* const idle =
+        std::ranges::find_if(all, [&](const Idle& one) { return one.is_idle && key.starts_with(one.prefix); });
+    if (idle != all.end())
+      settings.warn(fmt::format("{}: {} has no effect on NCCL's calls, because {}", given.place, key, idle->cause));
+  }
+}
+
 }  // namespace
 
 CclProfile read_ccl_profile(Settings& settings, const Machine& machine) {
@@ -131,10 +165,12 @@ CclProfile read_ccl_profile(Settings& settings, const Machine& machine) {
   ccl.joins_nodes =
       asked_for({"ccl.mnnvl", "true", "it uses NVLink between nodes"}, gpu.domain_nodes > 1, "NVLink between nodes");
   ccl.pxn = settings.flag({"ccl.pxn", "true", "a send leaves by the NIC on its receiver's rail"});
-  const bool adapts = settings.flag({"ccl.adaptive", "true", "messages may be routed adaptively"});
+  const bool adapts = asked_for({"ccl.adaptive", "true", "messages may be routed adaptively"},
+                                machine.routing->traits().adapts, "adaptive routing");
   const Parameter above{"ccl.adaptive_above", "8 KiB", "smaller ones keep to the deterministic route"};
   ccl.adaptive_above = settings.bytes(above);
   if (!adapts) ccl.adaptive_above = size_limit;
+  warn_of_idle_keys(settings, ccl, adapts);
   return ccl;
 }
 
