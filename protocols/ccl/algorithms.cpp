@@ -239,10 +239,11 @@ class KernelMaker {
   /// The NVSwitches read each GPU's whole buffer for a reduction, and write it for a multicast. A head's share goes
   /// the other way, so an allreduce has that more.
   void nvls() {
-    heads_ = std::min(each_, 8U);
+    // Where domains differ, each has only as many heads as the one with the fewest NICs.
+    heads_ = std::min({each_, 8U, layout_.is_ragged ? layout_.rails : each_});
     cut(channel_bytes_, kibibytes(128) * heads_, 4);
     const bool is_allreduce = kind_ == Collective::allreduce;
-    const Bytes data = is_allreduce ? bytes_ + bytes_ / each_ : bytes_;
+    const Bytes data = is_allreduce ? bytes_ + bytes_ / layout_.domains.places_of(domain_).size : bytes_;
     kernel_.latency = profile_.nvls_latency;
     kernel_.fill = kernel_.latency + slice_ * (is_allreduce ? 2 : 1) / costs_.bandwidth;
     kernel_.channel_time = channel_bytes_ / costs_.bandwidth;
@@ -307,7 +308,15 @@ class KernelMaker {
     kernel_.latency += profile_.collnet_latency;
     kernel_.fill += profile_.collnet_latency;
     kernel_.pipeline.tail = 1;
-    if (layout_.end_of(domain_, 0).position == position_) kernel_.to_switches = bytes_;
+    // A chain's channel has one head, and the other algorithms' have one on each rail. No share is less than a packet.
+    const std::uint32_t heads =
+        choice_.algorithm == CclAlgorithm::collnet_chain ? std::min(choice_.channels, layout_.rails) : layout_.rails;
+    const std::int64_t rails =
+        std::clamp<std::int64_t>(bytes_.count() / layout_.machine.packet.payload.count(), 1, heads);
+    for (std::uint32_t rail = 0; rail < rails; ++rail) {
+      if (const CclLayout::RailEnd& end = layout_.end_of(domain_, rail); end.position == position_)
+        kernel_.to_switches.push_back({rail, end.nic, bytes_ * (rail + 1) / rails - bytes_ * rail / rails});
+    }
   }
 
   const CclLayout& layout_;

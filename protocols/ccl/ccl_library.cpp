@@ -7,10 +7,36 @@
 #include "protocols/ccl/algorithms.hpp"
 #include "protocols/ccl/exchanges.hpp"
 #include "protocols/ccl/kernel_runner.hpp"
+#include "protocols/ccl/sampling.hpp"
 #include "protocols/ccl/tuning_model.hpp"
 
 namespace fabrisim {
 namespace {
+
+// What a run says about its calls.
+constexpr std::string_view on_sample =
+    "An alltoall's bytes go to a sample of each GPU's peers, so traffic by pair and on links between switches is a "
+    "sample's; --model packet has all pairs.";
+constexpr std::string_view on_ragged_nodes =
+    "Some nodes have fewer of a communicator's GPUs than others, so its rings and trees use only as many NICs of each "
+    "as "
+    "those have; whole nodes would be quicker.";
+constexpr std::string_view on_tuner_rows =
+    "Some rows of the tuner file name what the job's hardware lacks or its variables exclude, so NCCL passes over "
+    "them.";
+constexpr std::string_view on_slow_ll =
+    "NCCL's tuning model takes LL for some calls that its proxies then hold to ccl.ll.network_bandwidth a channel; "
+    "NCCL_PROTO=Simple or a tuner file may be quicker.";
+constexpr std::string_view on_idle_collnet =
+    "CollNet is on, but some calls do not use the switches: they stay within a domain, have no such algorithm, or "
+    "NCCL takes another.";
+constexpr std::string_view on_sends =
+    "NCCL_ALGO and NCCL_PROTO have no effect on sends, alltoalls, gathers and scatters.";
+
+bool reduces_in_fabric(const CclLayout& layout, CclAlgorithm algorithm) {
+  using enum CclAlgorithm;
+  return layout.rails > 0 && (algorithm == collnet_chain || algorithm == collnet_direct || algorithm == nvls);
+}
 
 bool is_exchange(Collective kind) {
   using enum Collective;
@@ -50,6 +76,7 @@ class CclLibrary final : public CommunicationLibrary {
       mpi_->send(send, done);
       return;
     }
+    remark_on_sends();
     Pair& pair = pair_of(send.key);
     if (std::exchange(pair.bytes, send.bytes) != send.bytes || !pair.kernel)
       pair.kernel = std::make_shared<const CclKernel>(ccl_send_kernel(*pair.layout, send.bytes));
@@ -61,14 +88,14 @@ class CclLibrary final : public CommunicationLibrary {
                     2,
                     0,
                     pair.kernel,
-                    nullptr,
+                    {},
                     {send.key, send.bytes, true, false, done},
                     is_buffered});
   }
 
   void receive(const MatchKey& key, Buffer buffer, Callback done) override {
     if (takes(key)) {
-      runner_.launch({queue_of(key), key.receiver, key.source, 2, 0, idle_, nullptr, {key, {}, false, false, done}});
+      runner_.launch({queue_of(key), key.receiver, key.source, 2, 0, idle_, {}, {key, {}, false, false, done}});
     } else {
       mpi_->receive(key, buffer, done);
     }
@@ -100,7 +127,7 @@ class CclLibrary final : public CommunicationLibrary {
                     call.size,
                     signature,
                     kernel,
-                    group.switches ? &*group.switches : nullptr,
+                    group.switches,
                     {{rank, rank, collective_context(id)}, call.bytes, false, false, done}});
   }
 
@@ -131,20 +158,9 @@ class CclLibrary final : public CommunicationLibrary {
   }
 
   [[nodiscard]] std::vector<std::string> approximations() const override {
-    std::vector<std::string> sentences;
-    sentences.reserve(left_to_mpi_.size() + 2);
+    std::vector<std::string> sentences(remarks_.begin(), remarks_.end());
     for (const std::string& calls : left_to_mpi_)
       sentences.push_back(fmt::format("NCCL cannot make {}, so MPI does.", calls));
-    if (has_sampled_) {
-      sentences.emplace_back(
-          "An alltoall's bytes go to a sample of each GPU's peers, so traffic by pair and on links between switches is "
-          "a sample's; --model packet has all pairs.");
-    }
-    if (has_ragged_call_) {
-      sentences.emplace_back(
-          "Some nodes have fewer of a communicator's GPUs than others, so its rings and trees use only as many NICs of "
-          "each as those have; whole nodes would be quicker.");
-    }
     return sentences;
   }
 
@@ -153,8 +169,14 @@ class CclLibrary final : public CommunicationLibrary {
   struct Group {
     static constexpr std::size_t most_kept = 16;
     CclLayout layout;
-    std::optional<Offload::Group> switches{};
+    std::vector<Offload::Group> switches{};
+    std::optional<bool> fits{};
     std::vector<std::pair<std::uint64_t, std::vector<std::shared_ptr<const CclKernel>>>> kept{};
+
+    bool sample_fits() {
+      if (!fits) fits = sample_fits_fabric(layout);
+      return *fits;
+    }
 
     std::shared_ptr<const CclKernel>& kernel_for(std::uint64_t signature, std::uint32_t position) {
       for (auto& [known, kernels] : kept) {
@@ -198,24 +220,58 @@ class CclLibrary final : public CommunicationLibrary {
   CclKernel kernel_of(Group& group, const CollectiveCall& call) {
     const CclLayout& layout = group.layout;
     if (call.size == 1) return {};
-    if (is_exchange(call.kind)) {
-      CclKernel kernel = ccl_exchange_kernel(layout, call, machine_.model != NetworkModel::packet);
-      has_sampled_ = has_sampled_ || kernel.is_sampled;
-      return kernel;
-    }
+    if (is_exchange(call.kind)) return exchange_kernel(group, call);
     const auto [kind, bytes] = as_ccl_collective(call);
     if (bytes.zero()) return {};
-    has_ragged_call_ = has_ragged_call_ || layout.is_ragged;
     const CclDecision decision = choose_ccl_algorithm(layout, kind, bytes);
     if (decision.is_overruled) overruled_.insert(call.kind);
+    remark_if(layout.is_ragged, on_ragged_nodes);
+    remark_if(decision.passes_over_rule, on_tuner_rows);
+    remark_if(decision.overrates_ll, on_slow_ll);
+    remark_if(profile_.collnet && !reduces_in_fabric(layout, decision.choice.algorithm), on_idle_collnet);
     CclKernel kernel = ccl_collective_kernel(layout, kind, bytes, call.root, decision.choice, call.me);
-    if (kernel.to_switches && !group.switches) {
-      std::vector<RankId> heads(layout.domains.nodes());
-      for (std::uint32_t domain = 0; domain < heads.size(); ++domain)
-        heads[domain] = layout.members[layout.end_of(domain, 0).position];
-      group.switches = nodes_.switch_tree(heads);
-    }
+    if (!kernel.to_switches.empty() && group.switches.empty()) group.switches = switch_trees(layout);
     return kernel;
+  }
+
+  CclKernel exchange_kernel(Group& group, const CollectiveCall& call) {
+    const CclLayout& layout = group.layout;
+    remark_on_sends();
+    CclKernel kernel = ccl_exchange_kernel(layout, call, machine_.model != NetworkModel::packet);
+    // In the analytic model no flows meet.
+    if (kernel.is_sampled && machine_.model != NetworkModel::analytic &&
+        !(hides_collisions(layout, kernel) && group.sample_fits()))
+      return ccl_exchange_kernel(layout, call, false);
+    remark_if(kernel.is_sampled, on_sample);
+    return kernel;
+  }
+
+  /// By rail. A GPU that brings several NICs has a rail on each.
+  std::vector<Offload::Group> switch_trees(const CclLayout& layout) {
+    std::vector<Offload::Group> trees;
+    std::vector<RankId> heads(layout.domains.nodes());
+    for (std::uint32_t rail = 0; rail < layout.rails; ++rail) {
+      for (std::uint32_t domain = 0; domain < heads.size(); ++domain)
+        heads[domain] = layout.members[layout.end_of(domain, rail).position];
+      const auto [position, nic] = layout.end_of(0, rail);
+      const RankSlot& slot = layout.slot_of(position);
+      const std::uint32_t nics = machine_.wiring().nics_of(slot.node);
+      trees.push_back(nodes_.switch_tree(heads).on_one_nic((nic + nics - slot.nic) % nics));
+    }
+    return trees;
+  }
+
+  void remark_if(bool applies, std::string_view sentence) {
+    if (applies) remarks_.insert(sentence);
+  }
+  void remark_on_sends() {
+    const auto excludes = [](const auto& allowed, std::size_t choices) {
+      return std::ranges::any_of(allowed, [&](std::uint32_t bits) { return bits != (1U << choices) - 1; });
+    };
+    remark_if(excludes(profile_.algorithms, ccl_algorithm_names.size()) ||
+                  excludes(profile_.protocols_allowed, ccl_protocol_names.size()),
+              on_sends);
+    remark_if(profile_.collnet, on_idle_collnet);
   }
 
   const Machine& machine_;
@@ -230,8 +286,7 @@ class CclLibrary final : public CommunicationLibrary {
   HashMap<Pair> pairs_;
   std::set<Collective> overruled_;
   std::set<std::string> left_to_mpi_;
-  bool has_sampled_ = false;
-  bool has_ragged_call_ = false;
+  std::set<std::string_view> remarks_;
 };
 
 }  // namespace

@@ -124,6 +124,10 @@ class Exchange {
   CclKernel kernel_;
 };
 
+bool has_mates(const CclLayout& layout, std::uint32_t position) {
+  return layout.domains.places_of(layout.domain_of(position)).size > 1;
+}
+
 /// What the caller sends to a peer, and what it receives from there.
 std::pair<Bytes, Bytes> blocks_with(const CollectiveCall& call, std::uint32_t peer) {
   if (!is_rooted(call.kind)) return {call.block(peer), call.block_from(peer)};
@@ -135,7 +139,7 @@ std::pair<Bytes, Bytes> blocks_with(const CollectiveCall& call, std::uint32_t pe
 }  // namespace
 
 CclKernel ccl_exchange_kernel(const CclLayout& layout, const CollectiveCall& call, bool may_sample) {
-  Exchange exchange(layout, call.me, layout.domains.places_of(layout.domain_of(call.me)).size > 1);
+  Exchange exchange(layout, call.me, has_mates(layout, call.me));
   const bool is_alike = !is_rooted(call.kind) && call.sizes.empty();
   for (std::uint32_t step = 1; step < call.size; ++step) {
     const auto [sent, received] = blocks_with(call, call.ahead(step));
@@ -144,6 +148,12 @@ CclKernel ccl_exchange_kernel(const CclLayout& layout, const CollectiveCall& cal
   }
   if (is_alike && !call.bytes.zero()) exchange.send_alike(call.bytes, may_sample);
   return exchange.finish();
+}
+
+std::vector<CclFlow> ccl_sampled_flows(const CclLayout& layout, std::uint32_t position) {
+  Exchange exchange(layout, position, has_mates(layout, position));
+  exchange.send_alike(Bytes(1), true);
+  return exchange.finish().flows;
 }
 
 CclKernel ccl_send_kernel(const CclLayout& layout, Bytes bytes) {

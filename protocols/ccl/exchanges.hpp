@@ -9,6 +9,8 @@ namespace fabrisim {
 /// A member's kernel for an alltoall, a gather or a scatter, with or without a size for each rank. If it `may_sample`,
 /// an alltoall with many peers has flows to only some.
 CclKernel ccl_exchange_kernel(const CclLayout& layout, const CollectiveCall& call, bool may_sample);
+/// Those flows, for blocks of one byte.
+std::vector<CclFlow> ccl_sampled_flows(const CclLayout& layout, std::uint32_t position);
 
 /// The sender's, where the layout has it and then the receiver.
 CclKernel ccl_send_kernel(const CclLayout& layout, Bytes bytes);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <limits>
-#include <optional>
 #include <vector>
 
 #include "protocols/ccl/profile.hpp"
@@ -25,6 +24,13 @@ struct CclFlow {
   std::uint8_t pace = 0;
 
   [[nodiscard]] bool crosses_network() const { return from_nic != no_nic; }
+};
+
+/// What the fabric's switches reduce for a domain on one rail. The GPU at the rail's end sends it.
+struct CclReduction {
+  std::uint32_t rail = 0;
+  NicId nic = 0;
+  Bytes bytes;
 };
 
 /// How a call's time follows from its two limits: the fill, for which one slice travels its whole way, and the stream,
@@ -63,8 +69,7 @@ struct CclKernel {
   bool is_adaptive = true;
   /// Its flows are a sample, and carry the bytes of the others too.
   bool is_sampled = false;
-  /// The switches reduce so much for its node. Only one GPU of the node says so.
-  std::optional<Bytes> to_switches{};
+  std::vector<CclReduction> to_switches{};
 };
 
 /// With the protocol's flags.

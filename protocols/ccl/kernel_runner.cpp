@@ -86,7 +86,7 @@ void KernelRunner::launch(Launch launch) {
     post({{.kind = Notice::Kind::buffered, .from = own.rank, .to = own.rank, .kernel = slot}, std::move(path)}, time);
   }
   const auto flows =
-      std::ranges::count_if(own.kernel->flows, &CclFlow::crosses_network) + (own.kernel->to_switches ? 1 : 0);
+      std::ranges::count_if(own.kernel->flows, &CclFlow::crosses_network) + std::ssize(own.kernel->to_switches);
   report({{.kind = Notice::Kind::launched,
            .from = own.rank,
            .to = own.leader,
@@ -167,17 +167,21 @@ KernelRunner::Notice::Body KernelRunner::start(Slot slot, Slot round, Time time)
       .latency = kernel.latency,
       .gpu_stream = std::max(kernel.channel_time, occupy(pack(1U + place.gpu, place.node), time, kernel.link_time)),
       .proxy = kernel.proxy_time};
+  const auto occupy_nic = [&](NicId nic, Bytes bytes) {
+    const Bandwidth link = context_.machine.link_at(context_.wiring.port_of_nic(nic)).bandwidth;
+    const Time duration = with_flags(kernel.protocol, bytes) / Bandwidth{link.bytes_per_s * kernel.nic_efficiency};
+    share.nic_stream = std::max(share.nic_stream, occupy(pack(0, nic), time, duration));
+  };
   for (const CclFlow& flow : kernel.flows) {
     counter_.count_start(counted_as(kernel.protocol));
     if (!flow.crosses_network()) continue;
     send(running, flow);
-    const Bandwidth link = context_.machine.link_at(context_.wiring.port_of_nic(flow.from_nic)).bandwidth;
-    const Time duration = with_flags(kernel.protocol, flow.bytes) / Bandwidth{link.bytes_per_s * kernel.nic_efficiency};
-    share.nic_stream = std::max(share.nic_stream, occupy(pack(0, flow.from_nic), time, duration));
+    occupy_nic(flow.from_nic, flow.bytes);
   }
-  if (kernel.to_switches) {
-    nodes_.send_to_switches(*launch.switches, hash_of(launch.queue, running.number), launch.rank, *kernel.to_switches,
+  for (const auto& [rail, nic, bytes] : kernel.to_switches) {
+    nodes_.send_to_switches(launch.switches[rail], hash_of(launch.queue, running.number, rail), launch.rank, bytes,
                             Callback::to<&KernelRunner::after_switches>(this, slot));
+    occupy_nic(nic, bytes);
   }
   return share;
 }

@@ -26,8 +26,8 @@ class KernelRunner : public Pinned {
     /// Members that disagree on the call differ in it.
     std::uint64_t signature = 0;
     std::shared_ptr<const CclKernel> kernel;
-    /// For `CclKernel::to_switches`.
-    const Offload::Group* switches = nullptr;
+    /// By rail, for `CclKernel::to_switches`.
+    std::span<const Offload::Group> switches;
     /// The call as a deadlock's report names it, with its `done`.
     Unfinished call;
     /// A send that is done before its receiver comes.

@@ -73,8 +73,8 @@ std::uint32_t CclLayout::rings() const {
 std::uint32_t CclLayout::channels(CclAlgorithm algorithm) const {
   const std::uint32_t of_nvls = machine.gpu.architecture == GpuArchitecture::blackwell ? 32 : 16;
   const bool is_nvls = algorithm == CclAlgorithm::nvls || algorithm == CclAlgorithm::nvls_tree;
-  return std::min(is_nvls ? std::max(of_nvls, 2 * rails) : std::max(2 * rings(), profile.least_channels),
-                  profile.most_channels);
+  const std::uint32_t usual = is_nvls ? std::max(of_nvls, 2 * rails) : 2 * rings();
+  return std::min(std::max(usual, profile.least_channels), profile.most_channels);
 }
 
 }  // namespace fabrisim

@@ -61,6 +61,13 @@ class TuningModel {
     return latency + bytes_.real() / 1e3 / bandwidth;
   }
 
+  /// Not NCCL's: the same, for a ring or a tree whose channels together get at most this `rate`.
+  [[nodiscard]] double time_at(CclChoice choice, Bandwidth rate) const {
+    const bool goes_round = choice.algorithm == CclAlgorithm::ring && !is_rooted(kind_);
+    const double sent = bytes_.real() * (goes_round ? steps_ / ranks_ : 1);
+    return std::max(time_of(choice), estimate_of(choice).latency + 1e6 * sent / rate.bytes_per_s);
+  }
+
  private:
   struct Estimate {
     double latency;
@@ -163,8 +170,8 @@ std::vector<CclChoice> ccl_candidates(const CclLayout& layout, Collective kind) 
     if (is_allreduce) all.push_back({tree, protocol});
   }
   if (is_rooted(kind)) return all;
-  const bool has_collnet = profile.collnet && is_split && !profile.joins_nodes;
-  const bool has_nvls = profile.nvls && each > 2 && layout.domains.is_balanced() && (!is_split || layout.rings() > 1);
+  const bool has_collnet = profile.collnet && is_split;
+  const bool has_nvls = profile.nvls && each > 2 && (!is_split || layout.rings() > 1);
   for (const auto& [algorithm, exists] : {std::pair(collnet_chain, has_collnet && is_allreduce),
                                           {collnet_direct, has_collnet && layout.machine.gpu.switched},
                                           {nvls, has_nvls && (!is_split || has_collnet)},
@@ -186,16 +193,25 @@ CclDecision choose_ccl_algorithm(const CclLayout& layout, Collective kind, Bytes
   const TuningModel model(layout, kind, bytes);
   CclChoice best = std::ranges::min(
       candidates, {}, [&](CclChoice choice) { return std::pair(excluded(choice), model.time_of(choice)); });
-  const auto rule = std::ranges::find_if(profile.rules, [&](const TunerRule& row) {
+  const auto matches = [&](const TunerRule& row) {
     return row.kind == kind && row.least <= bytes && bytes <= row.most &&
-           (row.nodes == 0 || row.nodes == layout.domains.nodes()) && (row.ranks == 0 || row.ranks == layout.size()) &&
-           excluded(row.choice) == 0 &&
+           (row.nodes == 0 || row.nodes == layout.domains.nodes()) && (row.ranks == 0 || row.ranks == layout.size());
+  };
+  const auto rule = std::ranges::find_if(profile.rules, [&](const TunerRule& row) {
+    return matches(row) && excluded(row.choice) == 0 &&
            std::ranges::count(candidates, CclChoice{row.choice.algorithm, row.choice.protocol}) > 0;
   });
   if (rule != profile.rules.end()) best = rule->choice;
   best.channels =
       best.channels == 0 ? channels_for(layout, best, bytes) : std::min(best.channels, layout.channels(best.algorithm));
-  return {best, excluded(best) > 0};
+  CclDecision decision{best, excluded(best) > 0, std::any_of(profile.rules.begin(), rule, matches)};
+  if (best.protocol == CclProtocol::ll && layout.domains.nodes() > 1 && rule == profile.rules.end()) {
+    const double time = model.time_at(best, {profile.of(best.protocol).network_bandwidth.bytes_per_s * best.channels});
+    decision.overrates_ll = std::ranges::any_of(candidates, [&](CclChoice other) {
+      return other.protocol != CclProtocol::ll && excluded(other) == 0 && 1.5 * model.time_of(other) < time;
+    });
+  }
+  return decision;
 }
 
 }  // namespace fabrisim

@@ -13,6 +13,10 @@ struct CclDecision {
   CclChoice choice;
   /// The variables allowed no candidate, so it is one that they exclude.
   bool is_overruled = false;
+  /// A row of the tuner file was for this call, but names what the hardware or the variables do not allow.
+  bool passes_over_rule = false;
+  /// The estimate knows nothing of the proxies' rate under LL, and would else have chosen a much quicker protocol.
+  bool overrates_ll = false;
 };
 
 /// `kind` is one of `ccl_collectives`, and `bytes` the whole buffer.

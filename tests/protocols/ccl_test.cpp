@@ -6,6 +6,7 @@
 
 #include "protocols/ccl/algorithms.hpp"
 #include "protocols/ccl/tuning_model.hpp"
+#include "sim/text.hpp"
 #include "support/fixtures.hpp"
 
 namespace fabrisim {
@@ -95,6 +96,83 @@ TEST(Ccl, ReductionsInTheSwitchesHalveWhatANodeSends) {
   EXPECT_NEAR(to_seconds(result.time) / (0.4 / 40), 1.03, 0.03);
 }
 
+TEST(Ccl, ReductionsInTheSwitchesUseOnlyTheNicsThatTheGpusBring) {
+  // GPUs of the job on a node, those that the node has, and nodes in a domain. A node has four NICs.
+  for (const auto& [each, gpus, joined] : {std::array{1U, 4U, 1U}, {3U, 4U, 1U}, {1U, 2U, 1U}, {2U, 4U, 2U}}) {
+    for (const NetworkModel model : {NetworkModel::hybrid, NetworkModel::analytic}) {
+      MachineOptions options = gpu_cluster(
+          {"NCCL_COLLNET_ENABLE=1", "NCCL_ALGO=CollnetDirect"},
+          {"offload.kind=switch", fmt::format("gpu.count={}", gpus), fmt::format("gpu.domain_nodes={}", joined)});
+      options.model = model;
+      const Result result = simulate({.machine = config_of(options),
+                                      .workload = load_workload(fmt::format("allreduce:ranks={},size=1GB", 4 * each)),
+                                      .layout = {each}});
+      const double nics = each * joined * 4.0 / gpus;
+      EXPECT_NEAR(to_seconds(result.time) / (1 / (10 * nics)), 1.01, 0.01) << each << " of " << gpus;
+    }
+  }
+}
+
+TEST(Ccl, NvlsServesUnevenDomains) {
+  const Result result =
+      run_with(gpu_cluster({"NCCL_ALGO=NVLSTree"}, {"gpu.domain_nodes=2"}), "allreduce:ranks=12,size=4GB");
+  // The smaller domain has four NICs.
+  EXPECT_NEAR(to_seconds(result.time) / (4.0 / 40), 1.015, 0.015);
+  EXPECT_EQ(result.approximations.size(), 1);
+  EXPECT_EQ(lacks(result.approximations.at(0), {"whole nodes"}), "");
+}
+
+TEST(Ccl, AChainWithFlagsTakesItsLatenciesAndThenAllItsData) {
+  const MachineOptions options =
+      gpu_cluster({"NCCL_PROTO=LL128"}, {"ccl.kernel_overhead=0 s", "ccl.ll128={latency: 2 us, bandwidth: 1000 GB/s}"});
+  for (const double megabytes : {1.5, 3.0, 12.0}) {
+    const double expected = 3 * 2e-6 + megabytes * 1e6 * 128 / 120 / 100e9;
+    EXPECT_NEAR(seconds_of(options, fmt::format("bcast:ranks=4,size={}MB", megabytes)), expected + 0.5e-6, 0.5e-6);
+  }
+}
+
+TEST(Ccl, NoCallBeatsItsGpusLinksOrItsNics) {
+  using enum Collective;
+  const std::array kinds{bcast,    reduce, allreduce, allreduce, allgather, reduce_scatter_block,
+                         alltoall, gather, scatter};
+  for (std::uint64_t seed = 0; seed < 250; ++seed) {
+    Random random(seed, for_placement, 0);
+    const Collective kind = kinds.at(random.below(kinds.size()));
+    const std::uint32_t each = between(random, 1, 4);
+    const std::uint32_t ranks = between(random, 2, seed % 2 == 0 ? std::max(each, 2U) : 4 * each);
+    const std::uint32_t size = between(random, 1000, 2000) << between(random, 0, kind >= gather ? 8 : 12);
+    const double link = seed % 3 == 0 ? 100 : 1;
+    // Nothing but the links and the NICs takes time.
+    std::vector<std::string> settings{"offload.kind=switch",
+                                      fmt::format("gpu.link_bandwidth={} GB/s", link),
+                                      fmt::format("gpu.peer_bandwidth={} GB/s", link),
+                                      "ccl={kernel_overhead: 0 s, proxy_overhead: 0 s, nvls: {latency: 0 s}}",
+                                      "ccl.p2p={latency: 0 s, group_overhead: 0 s, peer_overhead: 0 s}",
+                                      "ccl.collnet.latency=0 s"};
+    for (const std::string_view name : ccl_protocol_names) {
+      settings.push_back(fmt::format(
+          "ccl.{}={{latency: 0 s, network_latency: 0 s, bandwidth: 1000 GB/s, network_bandwidth: 1000 GB/s}}", name));
+    }
+    const MachineOptions options =
+        gpu_cluster({"NCCL_COLLNET_ENABLE=1", fmt::format("NCCL_ALGO={}", ccl_algorithm_names.at(random.below(7))),
+                     fmt::format("NCCL_PROTO={}", ccl_protocol_names.at(random.below(3))),
+                     fmt::format("NCCL_MAX_NCHANNELS={}", 1 << random.below(6))},
+                    settings);
+    const std::string text = fmt::format("{}:ranks={},size={}", name_of(kind), ranks, size);
+    const Result result = simulate({.machine = config_of(options), .workload = load_workload(text), .layout = {each}});
+    // What so many GPUs have to get from the others, or give them. The first is the root.
+    const auto needed_by = [&](std::uint32_t gpus) {
+      if (gpus == ranks) return 0.0;
+      return 1.0 * size * (kind < gather ? 1 : (ranks - gpus) * (kind == alltoall ? gpus : 1)) / gigabyte;
+    };
+    const std::uint32_t first = std::min(each, ranks);
+    const double time = 1.001 * to_seconds(result.time);
+    EXPECT_GE(time, needed_by(first) / (10 * first)) << seed << text;
+    // A GPU's own NIC may bring it all that is not on its node.
+    EXPECT_GE(time, needed_by(1) / (link + (ranks > first ? 10 : 0))) << seed << text;
+  }
+}
+
 TEST(Ccl, LatencyGrowsWithARingsRanksAndATreesLevels) {
   const std::vector<std::string> costs{"ccl.kernel_overhead=5 us", "ccl.ll.latency=1 us"};
   const auto time_of = [&](const char* algorithm, int ranks) {
@@ -129,7 +207,7 @@ TEST(Ccl, PxnKeepsAnAlltoallOnItsRails) {
 }
 
 TEST(Ccl, ASampledAlltoallMovesAllBytesInAboutTheSameTime) {
-  MachineOptions options = gpu_cluster({"NCCL_PXN_DISABLE=1"});
+  MachineOptions options = gpu_cluster({"NCCL_PXN_DISABLE=1"}, {"routing.algorithm=adaptive"});
   const Result sampled = run_with(options, "alltoall:ranks=64,size=256KiB");
   options.model = NetworkModel::packet;
   const Result whole = run_with(options, "alltoall:ranks=64,size=256KiB");
@@ -137,6 +215,51 @@ TEST(Ccl, ASampledAlltoallMovesAllBytesInAboutTheSameTime) {
   EXPECT_TRUE(whole.approximations.empty());
   EXPECT_EQ(bytes_on_links(sampled)[host_links], bytes_on_links(whole)[host_links]);
   EXPECT_NEAR(sampled.time.real() / whole.time.real(), 1, 0.05);
+}
+
+TEST(Ccl, AnAlltoallIsNotSampledWhereLinksBetweenSwitchesDecide) {
+  for (const char* const fabric :
+       {"routing.algorithm=ecmp", "routing.algorithm=spray", "topology.up=[1]", "links.level1.bandwidth=3 GB/s"}) {
+    MachineOptions options = gpu_cluster({"NCCL_PXN_DISABLE=1"}, {"routing.algorithm=adaptive", fabric});
+    const Result hybrid = run_with(options, "alltoall:ranks=48,size=64KiB");
+    options.model = NetworkModel::packet;
+    EXPECT_TRUE(hybrid.approximations.empty()) << fabric;
+    EXPECT_EQ(hybrid.digest, run_with(options, "alltoall:ranks=48,size=64KiB").digest) << fabric;
+  }
+}
+
+TEST(Ccl, ProxiesLimitLlAndTheRunSaysIfNcclOverratesIt) {
+  const auto run = [](const char* rate) {
+    const MachineOptions options =
+        gpu_cluster({"NCCL_ALGO=Ring"}, {fmt::format("ccl.ll.network_bandwidth={}", rate), "ccl.proxy_overhead=0 s"});
+    return simulate(
+        {.machine = config_of(options), .workload = load_workload("allreduce:ranks=8,size=128KiB"), .layout = {1}});
+  };
+  const Result slow = run("0.1 GB/s");
+  // Two channels, each with 2 (n - 1) / n of its share. Latencies come on top.
+  EXPECT_NEAR(to_seconds(slow.time) / (65536 * 1.75 / 0.1e9), 1.1, 0.1);
+  EXPECT_EQ(lacks(slow.approximations.at(0), {"LL", "NCCL_PROTO"}), "");
+  EXPECT_TRUE(run("10 GB/s").approximations.empty());
+}
+
+TEST(Ccl, ASettingThatDoesNothingIsNamed) {
+  const auto warning = [](const MachineOptions& options) { return join(load_system(options).settings.warnings()); };
+  for (const char* const key : {"offload.kind=switch", "ccl.collnet.latency=1us", "mpi.collectives.allreduce=ring"})
+    EXPECT_EQ(lacks(warning(gpu_cluster({}, {key})), {"no effect on NCCL"}), "") << key;
+  EXPECT_EQ(lacks(warning(gpu_cluster({"NCCL_NVLS_ENABLE=0"})), {"ccl.nvls.efficiency", "NVLS is off"}), "");
+  for (const char* const variable : {"NCCL_IB_ADAPTIVE_ROUTING=1", "NCCL_IB_AR_THRESHOLD=0"})
+    EXPECT_EQ(lacks(warning(gpu_cluster({variable}, {"routing.algorithm=ecmp"})), {"no effect", "adaptive"}), "");
+  EXPECT_EQ(warning(gpu_cluster({"NCCL_COLLNET_ENABLE=1"}, {"offload.kind=switch"})), "");
+
+  const auto remark = [](const std::string& variable, const char* workload) {
+    return join(run_with(gpu_cluster({variable}, {"offload.kind=switch"}), workload).approximations);
+  };
+  const Folder folder;
+  const std::string rows = folder.write("tuner.csv", "allgather,0,9999999,tree,simple,-1,-1,-1\n");
+  EXPECT_EQ(lacks(remark("NCCL_TUNER_CONFIG_FILE=" + rows, "allgather:ranks=8"), {"tuner file"}), "");
+  EXPECT_EQ(lacks(remark("NCCL_PROTO=LL128", "alltoall:ranks=8"), {"NCCL_PROTO", "no effect"}), "");
+  EXPECT_EQ(lacks(remark("NCCL_COLLNET_ENABLE=1", "allreduce:ranks=4"), {"CollNet"}), "");
+  EXPECT_EQ(remark("NCCL_COLLNET_ENABLE=1", "allreduce:ranks=32,size=100MB"), "");
 }
 
 TEST(Ccl, NvlinkBetweenNodesSparesTheNetwork) {
@@ -192,12 +315,11 @@ TEST(Ccl, ARaggedJobKeepsToItsThinnestNodesRailsAndSaysSo) {
   EXPECT_EQ(lacks(ragged.approximations.at(0), {"whole nodes"}), "");
 }
 
-TEST(Ccl, AnAlltoallOfUnevenDomainsIsSampledInAboutTheSameTime) {
-  MachineOptions options = gpu_cluster({}, {"gpu.domain_nodes=3"});
+TEST(Ccl, AnAlltoallOfUnevenDomainsTakesAboutTheTimeOfItsPackets) {
+  MachineOptions options = gpu_cluster({}, {"gpu.domain_nodes=3", "routing.algorithm=adaptive"});
   const Result sampled = run_with(options, "alltoall:ranks=64,size=256KiB");
   options.model = NetworkModel::packet;
   const Result whole = run_with(options, "alltoall:ranks=64,size=256KiB");
-  EXPECT_EQ(lacks(sampled.approximations.at(0), {"sample"}), "");
   EXPECT_EQ(bytes_on_links(sampled)[host_links], bytes_on_links(whole)[host_links]);
   EXPECT_NEAR(sampled.time.real() / whole.time.real(), 1, 0.05);
 }
