@@ -14,17 +14,17 @@ ccl.accuracy.nodes: !checked 2
 ccl.accuracy.of: !checked dgx-a100
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
-ccl.kernel_overhead: !fitted 9131 ns
-ccl.link_efficiency: !fitted 69.34%
-ccl.ll.bandwidth: !fitted 9.111 GB/s
-ccl.ll.latency: !fitted 839.8 ns
-ccl.ll.network_latency: !fitted 4742 ns
-ccl.ll128.latency: !fitted 3303 ns
-ccl.ll128.network_latency: !fitted 7217 ns
-ccl.nic_efficiency: !fitted 90.22%
-ccl.p2p.group_overhead: !fitted 3985 ns
-ccl.p2p.latency: !fitted 2.981e+04 ns
+ccl.kernel_overhead: !fitted 9141 ns
+ccl.link_efficiency: !fitted 69.35%
+ccl.ll.bandwidth: !fitted 9.1 GB/s
+ccl.ll.latency: !fitted 838.7 ns
+ccl.ll.network_latency: !fitted 4734 ns
+ccl.ll128.latency: !fitted 3292 ns
+ccl.ll128.network_latency: !fitted 6928 ns
+ccl.nic_efficiency: !fitted 90.2%
+ccl.p2p.group_overhead: !fitted 3977 ns
+ccl.p2p.latency: !fitted 2.98e+04 ns
 ccl.p2p.nic_efficiency: !fitted 82.18%
-ccl.proxy_overhead: !fitted 1620 ns
-ccl.simple.bandwidth: !fitted 13.97 GB/s
-ccl.simple.latency: !fitted 5465 ns
+ccl.proxy_overhead: !fitted 1621 ns
+ccl.simple.bandwidth: !fitted 13.98 GB/s
+ccl.simple.latency: !fitted 5467 ns

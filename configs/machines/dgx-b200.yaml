@@ -15,12 +15,12 @@ ccl.accuracy.nodes: !checked 1
 ccl.accuracy.of: !checked dgx-b200
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
-ccl.kernel_overhead: !fitted 8402 ns
-ccl.link_efficiency: !fitted 70.69%
+ccl.kernel_overhead: !fitted 8403 ns
+ccl.link_efficiency: !fitted 70.75%
 ccl.ll.latency: !fitted 1151 ns
 ccl.ll128.bandwidth: !given 20GB/s
-ccl.ll128.latency: !fitted 9440 ns
+ccl.ll128.latency: !fitted 9443 ns
 ccl.nvls.efficiency: !fitted 54.48%
-ccl.nvls.latency: !fitted 4.017e+04 ns
-ccl.p2p.group_overhead: !fitted 3133 ns
-ccl.simple.bandwidth: !fitted 34.47 GB/s
+ccl.nvls.latency: !fitted 4.016e+04 ns
+ccl.p2p.group_overhead: !fitted 3132 ns
+ccl.simple.bandwidth: !fitted 34.46 GB/s

@@ -14,15 +14,15 @@ ccl.accuracy.nodes: !checked 2
 ccl.accuracy.of: !checked dgx-h100
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
-ccl.kernel_overhead: !fitted 5323 ns
+ccl.kernel_overhead: !fitted 5324 ns
 ccl.link_efficiency: !fitted 76.65%
-ccl.ll.bandwidth: !fitted 14.48 GB/s
+ccl.ll.bandwidth: !fitted 14.47 GB/s
 ccl.ll.latency: !fitted 705 ns
 ccl.ll128.latency: !fitted 2442 ns
-ccl.nvls.latency: !fitted 2.514e+04 ns
+ccl.nvls.latency: !fitted 2.513e+04 ns
 ccl.p2p.channel_bandwidth: !fitted 20.31 GB/s
 ccl.p2p.group_overhead: !fitted 2100 ns
 ccl.p2p.nic_efficiency: !fitted 95.65%
 ccl.simple.bandwidth: !fitted 30.09 GB/s
-ccl.simple.latency: !fitted 4588 ns
-ccl.simple.network_bandwidth: !loose 233 GB/s
+ccl.simple.latency: !fitted 4589 ns
+ccl.simple.network_bandwidth: !loose 233.1 GB/s

@@ -8,7 +8,7 @@ sources:
   checked: from the errors of its predictions
 ccl.accuracy.gpu: !checked true
 ccl.accuracy.high: !checked 1.4
-ccl.accuracy.low: !checked 0.738
+ccl.accuracy.low: !checked 0.739
 ccl.accuracy.median: !checked 0
 ccl.accuracy.nodes: !checked 16
 ccl.accuracy.of: !checked gb200-nvl72
