@@ -11,3 +11,4 @@ offload: {kind: !quantum switch, hop_latency: !assumed 100 ns}
 node: {nics: !superpod 8, cores: !assumed 112, sockets: !assumed 2, numa_domains: !assumed 2}
 gpu: {count: !superpod 8, switched: !superpod true}
 mpi: !assumed {library: nccl}
+accuracy: !assumed {of: superpod, low: 0.8, high: 2.5}  # under MPI, which was not measured
