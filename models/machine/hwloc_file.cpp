@@ -12,30 +12,24 @@
 namespace fabrisim {
 namespace {
 
-/// Gathers the objects of hwloc's formats 1 to 3. Where a thing is, is told by the cores below its nearest parent that
-/// has any.
+/// Gathers the objects of hwloc's formats 1 to 3.
 class HwlocTree {
  public:
-  /// The first core, and one past the last.
-  using Cores = std::pair<std::uint32_t, std::uint32_t>;
+  /// The objects above a thing, from the root down.
+  using Place = std::vector<const Xml*>;
 
-  explicit HwlocTree(const Xml& root) { visit(root, nullptr); }
+  explicit HwlocTree(const Xml& root) { visit(root); }
 
-  std::uint32_t cores = 0;
+  std::vector<Place> cores;
   std::uint32_t sockets = 0;
   std::uint32_t last_caches = 0;
   double last_cache_bytes = 0;
   /// Memory that has no cores of its own, such as a GPU's, is no domain.
   std::set<std::string> domains;
-  std::vector<Cores> nics;
-  std::vector<Cores> gpus;
+  std::vector<Place> nics;
+  std::vector<Place> gpus;
 
  private:
-  struct Devices {
-    std::uint32_t nics = 0;
-    std::uint32_t gpus = 0;
-  };
-
   static std::string attribute(const Xml& object, const std::string& name) {
     return object.get("<xmlattr>." + name, "");
   }
@@ -56,9 +50,9 @@ class HwlocTree {
     return kind == "0302" || kind == "0380" || kind == "1200";
   }
 
-  void count(const Xml& object, Devices& devices) {
+  void count(const Xml& object) {
     const std::string type = attribute(object, "type");
-    if (type == "Core") ++cores;
+    if (type == "Core") cores.push_back(above_);
     if (type == "Package" || type == "Socket") ++sockets;
     if (type == "L3Cache" || (type == "Cache" && attribute(object, "depth") == "3")) {
       ++last_caches;
@@ -67,34 +61,31 @@ class HwlocTree {
     if (const std::string cpus = attribute(object, "cpuset");
         type == "NUMANode" && cpus.find_first_not_of("0x,") != std::string::npos)
       domains.insert(cpus);
-    if (type == "PCIDev" && is_nic(object)) ++devices.nics;
-    if (type == "PCIDev" && is_gpu(object)) ++devices.gpus;
+    if (type == "PCIDev" && is_nic(object)) nics.push_back(above_);
+    if (type == "PCIDev" && is_gpu(object)) gpus.push_back(above_);
   }
 
-  void visit(const Xml& object, Devices* above) {
-    const std::uint32_t first = cores;
-    Devices devices;
-    count(object, devices);
+  void visit(const Xml& object) {
+    count(object);
+    above_.push_back(&object);
     for (const auto& [name, child] : object) {
-      if (name == "object") visit(child, &devices);
+      if (name == "object") visit(child);
     }
-    if (cores == first && above != nullptr) {
-      *above = {above->nics + devices.nics, above->gpus + devices.gpus};
-      return;
-    }
-    nics.insert(nics.end(), devices.nics, {first, cores});
-    gpus.insert(gpus.end(), devices.gpus, {first, cores});
+    above_.pop_back();
   }
+
+  Place above_;
 };
 
-/// Places that are equally near to several NICs take them in turn.
-std::vector<std::string> nearest_nics(const std::vector<HwlocTree::Cores>& places,
-                                      const std::vector<HwlocTree::Cores>& nics) {
+/// The nearest NIC has most objects above it in common, such as a socket or a PCIe switch. Places that are equally near
+/// to several NICs take them in turn.
+std::vector<std::string> nearest_nics(const std::vector<HwlocTree::Place>& places,
+                                      const std::vector<HwlocTree::Place>& nics) {
   std::vector<std::string> nearest;
   std::vector<std::uint32_t> taken(nics.size());
   for (const auto& place : places) {
     const auto cost = [&](std::size_t nic) {
-      return std::pair(std::max(place.second, nics[nic].second) - std::min(place.first, nics[nic].first), taken[nic]);
+      return std::pair(place.end() - std::ranges::mismatch(place, nics[nic]).in1, taken[nic]);
     };
     std::size_t best = 0;
     for (std::size_t nic = 1; nic < nics.size(); ++nic) best = cost(nic) < cost(best) ? nic : best;
@@ -114,7 +105,7 @@ void apply_hwloc_file(Settings& settings, std::uint32_t nics) {
   const auto root = document.get_child_optional("topology");
   if (!root) settings.refuse(key.key, fmt::format("{} is XML, but not hwloc's; write it with `lstopo --of xml`", path));
   const HwlocTree tree(*root);
-  if (tree.cores == 0) settings.refuse(key.key, fmt::format("{} has no cores", path));
+  if (tree.cores.empty()) settings.refuse(key.key, fmt::format("{} has no cores", path));
 
   const Setting file = settings.values().at(key.key);
   const auto set = [&](const std::string& name, std::vector<std::string> words, bool is_list = false) {
@@ -122,12 +113,13 @@ void apply_hwloc_file(Settings& settings, std::uint32_t nics) {
     settings.overlay({{name, {std::move(words), is_list, file.source, path, "", "hwloc's description of a node"}}});
   };
   const auto domains = std::max<std::uint32_t>(1, static_cast<std::uint32_t>(tree.domains.size()));
-  set("node.cores", {std::to_string(tree.cores)});
+  set("node.cores", {std::to_string(tree.cores.size())});
   set("node.sockets", {std::to_string(std::max(tree.sockets, 1U))});
   set("node.numa_domains", {std::to_string(domains)});
   // A cache that a whole domain shares sets no cores apart.
   set("node.cache_groups", {std::to_string(tree.last_caches > domains ? tree.last_caches : 0)});
-  if (tree.last_caches > 0) set("node.cache", {fmt::format("{:.0f}", tree.last_cache_bytes / tree.cores)});
+  if (tree.last_caches > 0)
+    set("node.cache", {fmt::format("{:.0f}", tree.last_cache_bytes / static_cast<double>(tree.cores.size()))});
   if (!tree.gpus.empty()) set("gpu.count", {std::to_string(tree.gpus.size())});
   if (tree.nics.size() != nics) {
     if (!tree.nics.empty())
@@ -135,9 +127,9 @@ void apply_hwloc_file(Settings& settings, std::uint32_t nics) {
                                 counted(std::ssize(tree.nics), "NIC"), nics));
     return;
   }
-  std::vector<HwlocTree::Cores> of_domains;
+  std::vector<HwlocTree::Place> of_domains(domains);
   for (std::uint32_t domain = 0; domain < domains; ++domain)
-    of_domains.emplace_back(domain * tree.cores / domains, (domain + 1) * tree.cores / domains);
+    of_domains[domain] = tree.cores[domain * tree.cores.size() / domains];
   // A domain with several NICs uses them all only without a table.
   if (nics <= domains) set("node.nic_of_domain", nearest_nics(of_domains, tree.nics), true);
   if (!tree.gpus.empty()) set("gpu.nic_of_gpu", nearest_nics(tree.gpus, tree.nics), true);

@@ -56,9 +56,10 @@ void read_core_graph(Settings& settings, NodeSpec& node) {
   const Parameter link{"node.socket_bandwidth", "", "of all copies between sockets together"};
   node.socket_bandwidth = optional_bandwidth(settings, link);
   if (node.socket_bandwidth && node.sockets == 1) settings.warn_unused(link.key, sockets.key);
-  if (const Parameter rate{"node.message_rate", "", "of all messages between NUMA domains together"};
-      settings.has(rate))
-    node.message_rate = settings.rate(rate);
+  const Parameter rate{"node.message_rate", "", "of all messages between NUMA domains together"};
+  if (settings.has(rate)) node.message_rate = settings.rate(rate);
+  if (settings.has(rate) && node.numa_domains == 1 && node.sockets == 1)
+    settings.warn_unused(rate.key, "node.numa_domains");
   node.io_bandwidth =
       optional_bandwidth(settings, {"node.io_bandwidth", "", "of what NICs read and write in one NUMA domain"});
   node.packs_ranks = settings.choice({"node.binding", "spread", "ranks lie evenly over the cores, or on the first"},

@@ -84,12 +84,18 @@ void Nodes::write(RankId rank, std::uint32_t stripe, Bytes bytes, bool on_gpu, C
 
 void Nodes::start_write(Slot slot) {
   ++in_flight_;
-  const Write& write = writes_[slot];
-  storage_->write(placement_[write.rank].nic, write.stripe, write.bytes, !main_job_,
-                  Callback::to<&Nodes::after_write>(this, slot));
+  Write& write = writes_[slot];
+  const RankSlot place = placement_[write.rank];
+  const Callback after = Callback::to<&Nodes::after_write>(this, slot);
+  if (resources_.limits_dma()) {
+    ++write.parts_left;
+    start_dma({place.node, write.rank, Device::core, place.nic}, true, write.bytes, after);
+  }
+  storage_->write(place.nic, write.stripe, write.bytes, !main_job_, after);
 }
 
 void Nodes::after_write(Slot slot) {
+  if (--writes_[slot].parts_left > 0) return;
   --in_flight_;
   const Write write = writes_.take(slot);
   cores_.run(write.rank, {write.done});

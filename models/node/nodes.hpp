@@ -131,6 +131,8 @@ class Nodes : public Pinned {
     std::uint32_t stripe;
     Bytes bytes;
     Callback done;
+    /// The server's, and any DMA.
+    std::uint8_t parts_left = 1;
   };
 
   void after_dma(Slot slot);

@@ -5,8 +5,9 @@
 
 namespace fabrisim {
 
-std::string rank_file_text(RankFile format, const Topology& topology, const std::vector<RankId>& order,
+std::string rank_file_text(RankFile format, const Machine& machine, const std::vector<RankId>& order,
                            const std::vector<NodeId>& nodes, std::uint32_t ranks_per_node) {
+  const Topology& topology = *machine.topology;
   std::vector<std::string> lines(format == RankFile::mpich ? nodes.size() : order.size());
   for (std::size_t place = 0; place < nodes.size(); ++place) {
     const auto first = order.begin() + static_cast<std::ptrdiff_t>(place * ranks_per_node);
@@ -14,14 +15,16 @@ std::string rank_file_text(RankFile format, const Topology& topology, const std:
     // Replay places a node's ranks in their order.
     std::sort(own.begin(), own.end());
     if (format == RankFile::mpich) lines[place] = fmt::to_string(fmt::join(own, ","));
-    for (std::size_t core = 0; format != RankFile::mpich && core < own.size(); ++core) {
+    const auto count = static_cast<std::uint32_t>(own.size());
+    for (std::uint32_t local = 0; format != RankFile::mpich && local < count; ++local) {
       const std::string host = topology.node_name(nodes[place]);
-      lines[own[core]] =
+      lines[own[local]] =
           format == RankFile::blue_gene
               ? fmt::format("{} {}", fmt::join(dynamic_cast<const Torus&>(topology).coordinates(nodes[place]), " "),
-                            core)
-          : format == RankFile::slurm ? host
-                                      : fmt::format("rank {}={} slot={}", own[core], host, core);
+                            local)
+          : format == RankFile::slurm
+              ? host
+              : fmt::format("rank {}={} slot={}", own[local], host, usual_core(machine.node, local, count));
     }
   }
   return fmt::format("{}\n", fmt::join(lines, "\n"));

@@ -29,13 +29,13 @@ bool names_hosts(const LineReader& lines) {
 /// `rank 3=+n1 slot=0`.
 class HostFileReader {
  public:
-  HostFileReader(const Topology& topology, const std::string& path, JobSize size)
-      : topology_(topology), size_(size), lines_(path), hosts_(size.ranks) {
+  HostFileReader(const Topology& topology, const NodeSpec& spec, const std::string& path, JobSize size)
+      : topology_(topology), spec_(spec), size_(size), lines_(path), hosts_(size.ranks) {
     for (NodeId node = 0; node < topology.wiring().nodes(); ++node)
       by_name_.emplace(lower(topology.node_name(node)), node);
   }
 
-  std::vector<NodeId> read(const Allocation& allocation) {
+  RankMap read(const Allocation& allocation) {
     while (next_ < size_.ranks && lines_.next()) read_line(without_comment(lines_));
     const auto missing =
         std::find_if(hosts_.begin(), hosts_.end(), [](const Host& host) { return host.place.empty(); });
@@ -43,15 +43,18 @@ class HostFileReader {
       lines_.refuse("rank {} is missing: the file ends, but the job has {} ranks", missing - hosts_.begin(),
                     size_.ranks);
     const std::vector<NodeId> allocated = relative_nodes_ == 0 ? std::vector<NodeId>() : allocation(relative_nodes_);
-    std::vector<NodeId> node_of;
+    const auto has_core = [](const Host& host) { return host.core.has_value(); };
+    RankMap map{{}, {{}, std::ranges::any_of(hosts_, has_core)}};
     std::map<NodeId, std::uint32_t> held;
     for (const Host& host : hosts_) {
-      const NodeId node = node_of.emplace_back(host.is_relative ? allocated[host.number] : host.number);
+      if (map.places.are_cores && !host.core) throw InputError("{}: give a slot for every rank, or none", host.place);
+      if (host.core) map.places.numbers.push_back(*host.core);
+      const NodeId node = map.nodes.emplace_back(host.is_relative ? allocated[host.number] : host.number);
       if (++held[node] > size_.ranks_per_node)
         throw InputError("{}: {} has more than {} ranks; see --ppn", host.place, topology_.node_name(node),
                          size_.ranks_per_node);
     }
-    return node_of;
+    return map;
   }
 
  private:
@@ -59,12 +62,28 @@ class HostFileReader {
     std::uint32_t number = 0;
     bool is_relative = false;
     std::string place;
+    std::optional<std::uint32_t> core{};
   };
+
+  /// The first core of a list such as `2`, `0-3,8`, `1:0-3` (a socket's cores) or `1:*`. Numbers past the node's cores
+  /// are taken for their further hardware threads.
+  [[nodiscard]] std::uint32_t first_core_of(std::string_view slots) const {
+    const auto first_of = [&](std::string_view list) {
+      return list.starts_with('*')
+                 ? 0
+                 : number_below(lines_, list.substr(0, list.find_first_of(",-;:")), 1U << 16U, "a node's slots");
+    };
+    const std::size_t colon = slots.find(':');
+    if (colon == std::string_view::npos) return first_of(slots) % spec_.cores;
+    return (first_of(slots) * spec_.cores / spec_.sockets + first_of(slots.substr(colon + 1))) % spec_.cores;
+  }
 
   void read_line(std::string_view line) {
     const auto words = split(line, " \t=");
     if (words.size() >= 3 && lower(words[0]) == "rank") {
-      place(number_below(lines_, words[1], size_.ranks, "the job's ranks"), words[2]);
+      const RankId rank = number_below(lines_, words[1], size_.ranks, "the job's ranks");
+      place(rank, words[2]);
+      if (words.size() >= 5 && lower(words[3]).starts_with("slot")) hosts_[rank].core = first_core_of(words[4]);
     } else if (words.size() >= 3 && words[1] == "slots" && (words.size() == 3 || words[3].starts_with("max"))) {
       place_next(words[0], words[2]);
     } else if (words.size() > 1 && line.find('=') != std::string_view::npos) {
@@ -112,6 +131,7 @@ class HostFileReader {
   }
 
   const Topology& topology_;
+  const NodeSpec& spec_;
   JobSize size_;
   LineReader lines_;
   std::map<std::string, NodeId> by_name_;
@@ -132,13 +152,14 @@ bool is_map_file(const Topology& topology, const std::string& text) {
          split(line, " \t").size() > 1;
 }
 
-std::vector<NodeId> read_map_file(const Topology& topology, const std::string& path, JobSize size,
-                                  const Allocation& allocation) {
+RankMap read_map_file(const Topology& topology, const NodeSpec& spec, const std::string& path, JobSize size,
+                      const Allocation& allocation) {
   if (LineReader first(path); first.next() && names_hosts(first))
-    return HostFileReader(topology, path, size).read(allocation);
+    return HostFileReader(topology, spec, path, size).read(allocation);
   const auto& dimensions = dynamic_cast<const Torus&>(topology).dimensions();
   const std::string shape = "that dimension of the " + topology.shape();
   std::vector<NodeId> node_of;
+  std::vector<std::uint32_t> places;
   HashMap<RankId> taken;
   LineReader lines(path);
   // As with runjob, lines beyond the job's ranks are not used.
@@ -154,10 +175,11 @@ std::vector<NodeId> read_map_file(const Topology& topology, const std::string& p
     const auto [earlier, fresh] = taken.try_emplace(pack(node, core), static_cast<RankId>(node_of.size()));
     if (!fresh) lines.refuse("a duplicate: rank {} has the place of rank {}", node_of.size(), earlier->second);
     node_of.push_back(node);
+    places.push_back(core);
   }
   if (node_of.size() < size.ranks)
     lines.refuse("rank {} is missing: the file ends, but the job has {} ranks", node_of.size(), size.ranks);
-  return node_of;
+  return {node_of, {places}};
 }
 
 std::vector<RankId> read_rank_order(const std::string& path, std::uint32_t ranks) {

@@ -55,22 +55,22 @@ void sort_by_letters(const Topology& topology, std::string_view letters, std::ve
   });
 }
 
-std::vector<NodeId> arrange_ranks(const Topology& topology, const std::string& text, JobSize size,
-                                  const std::vector<NodeId>& nodes, Random random) {
+RankMap arrange_ranks(const Topology& topology, const std::string& text, JobSize size, const std::vector<NodeId>& nodes,
+                      Random random) {
   const std::string name = lower(text);
-  if (is_letter_order(topology, name)) return by_letters(dynamic_cast<const Torus&>(topology), name, size, nodes);
+  if (is_letter_order(topology, name)) return {by_letters(dynamic_cast<const Torus&>(topology), name, size, nodes)};
   std::vector<NodeId> node_of(size.ranks);
   if (name == "cyclic" || name == "folded") {
     for (RankId rank = 0; rank < size.ranks; ++rank) {
       const bool backwards = name == "folded" && rank / nodes.size() % 2 == 1;
       node_of[rank] = nodes[backwards ? nodes.size() - 1 - rank % nodes.size() : rank % nodes.size()];
     }
-    return node_of;
+    return {node_of};
   }
   if (name == "block" || name == "random") {
     for (RankId rank = 0; rank < size.ranks; ++rank) node_of[rank] = nodes[rank / size.ranks_per_node];
     if (name == "random") random.shuffle(node_of);
-    return node_of;
+    return {node_of};
   }
   if (!std::filesystem::exists(text)) {
     throw InputError(
@@ -79,8 +79,12 @@ std::vector<NodeId> arrange_ranks(const Topology& topology, const std::string& t
         text);
   }
   const std::vector<RankId> order = read_rank_order(text, size.ranks);
-  for (std::uint32_t slot = 0; slot < size.ranks; ++slot) node_of[order[slot]] = nodes[slot / size.ranks_per_node];
-  return node_of;
+  std::vector<std::uint32_t> places(size.ranks);
+  for (std::uint32_t slot = 0; slot < size.ranks; ++slot) {
+    node_of[order[slot]] = nodes[slot / size.ranks_per_node];
+    places[order[slot]] = slot;
+  }
+  return {node_of, {places}};
 }
 
 }  // namespace fabrisim

@@ -1,6 +1,7 @@
 #include "models/placement/slots.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "sim/error.hpp"
 
@@ -37,7 +38,12 @@ std::vector<std::uint32_t> NicChoice::usable_among(std::uint32_t nics) const {
   return result;
 }
 
-Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_rank, const NicChoice& choice) {
+std::uint32_t usual_core(const NodeSpec& node, std::uint32_t local, std::uint32_t ranks) {
+  return local * node.cores / (node.packs_ranks ? std::max(node.cores, ranks) : ranks);
+}
+
+Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_rank, const NicChoice& choice,
+                       const LocalPlaces& places) {
   using enum NicChoice::Policy;
   const Wiring& wiring = machine.wiring();
   if (choice.policy == gpu && machine.gpu.count == 0)
@@ -45,9 +51,12 @@ Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_r
   std::vector<std::uint32_t> total(wiring.nodes());
   for (const NodeId node : node_of_rank) ++total[node];
   std::vector<std::uint32_t> occupied(wiring.nodes());
-  Placement placement;
-  placement.reserve(node_of_rank.size());
-  for (const NodeId node : node_of_rank) {
+  std::vector<RankId> ranks(node_of_rank.size());
+  std::iota(ranks.begin(), ranks.end(), 0);
+  if (!places.numbers.empty()) std::ranges::stable_sort(ranks, {}, [&](RankId rank) { return places.numbers[rank]; });
+  Placement placement(ranks.size());
+  for (const RankId rank : ranks) {
+    const NodeId node = node_of_rank[rank];
     const std::uint32_t local = occupied[node]++;
     const std::uint32_t nics = wiring.nics_of(node);
     const std::vector<std::uint32_t> usable = choice.usable_among(nics);
@@ -56,14 +65,13 @@ Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_r
     const std::uint32_t own_gpu =
         total[node] == node_of_rank.size() && total[node] < gpus ? local : local * gpus / total[node];
     const std::uint32_t gpus_nic = nearest_nic(machine.gpu.nic_of_gpu, own_gpu, gpus, nics);
-    const std::uint32_t domains = machine.node.numa_domains;
-    const std::uint32_t places = machine.node.packs_ranks ? std::max(machine.node.cores, total[node]) : total[node];
-    const auto core = static_cast<std::uint16_t>(local * machine.node.cores / places);
+    const auto core = static_cast<std::uint16_t>(places.are_cores ? places.numbers[rank]
+                                                                  : usual_core(machine.node, local, total[node]));
     std::uint32_t nic = 0;
     switch (choice.policy) {
       case block: nic = usable[local / static_cast<std::size_t>(divide_up(total[node], std::ssize(usable)))]; break;
       case round_robin: nic = usable[local % usable.size()]; break;
-      case numa: nic = nic_in_domain(machine, local * domains / places, local, nics); break;
+      case numa: nic = nic_in_domain(machine, machine.node.domain_of(core), local, nics); break;
       case gpu: nic = gpus_nic; break;
       case user:
         nic = local < choice.mapping.size() ? choice.mapping[local] : NicChoice::unmapped;
@@ -71,8 +79,7 @@ Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_r
           throw InputError("the NIC mapping must give a node's rank {} one of the NICs 0 to {}", local, nics - 1);
     }
     nic = usable_for(nic, usable);
-    placement.push_back(
-        {node, wiring.first_nic(node) + nic, static_cast<std::uint8_t>(own_gpu), nic == gpus_nic, core});
+    placement[rank] = {node, wiring.first_nic(node) + nic, static_cast<std::uint8_t>(own_gpu), nic == gpus_nic, core};
   }
   return placement;
 }

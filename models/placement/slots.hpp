@@ -38,8 +38,19 @@ struct NicChoice {
   [[nodiscard]] std::vector<std::uint32_t> usable_among(std::uint32_t nics) const;
 };
 
+/// What a launcher's file says of the ranks' places within their nodes.
+struct LocalPlaces {
+  /// By rank: a node's ranks lie in the order of these. If there are none, they lie in their own order.
+  std::vector<std::uint32_t> numbers{};
+  bool are_cores = false;
+};
+
+/// The core of one of a node's ranks, unless a file names it.
+std::uint32_t usual_core(const NodeSpec& node, std::uint32_t local, std::uint32_t ranks);
+
 /// Gives each rank a slot on its node. A node's ranks are spread evenly, in order, over its GPUs, and over its cores
 /// unless it packs them.
-Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_rank, const NicChoice& choice = {});
+Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_rank, const NicChoice& choice = {},
+                       const LocalPlaces& places = {});
 
 }  // namespace fabrisim

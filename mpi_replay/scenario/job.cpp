@@ -99,16 +99,16 @@ Job place_job(const Machine& machine, const WorkloadInfo& workload, const JobCho
     allocated = true;
     return allocate_nodes(machine, choice, nodes, free);
   };
-  job.nodes = mapped ? read_map_file(topology, choice.placement, size, allocation)
-                     : arrange_ranks(topology, choice.placement, size, allocation(count),
-                                     Random(choice.seed, for_placement, 0));
+  const RankMap map = mapped ? read_map_file(topology, machine.node, choice.placement, size, allocation)
+                             : arrange_ranks(topology, choice.placement, size, allocation(count),
+                                             Random(choice.seed, for_placement, 0));
   if (!allocated && lower(choice.allocation) != "first")
     throw InputError("a map file chooses its own nodes; leave out --allocation");
   if (!choice.order.empty() && !is_order_of(choice.order, workload.ranks))
     throw InputError("the order of ranks must name each of the job's {} once", counted(workload.ranks, "rank"));
-  const std::vector<NodeId> in_turn = job.nodes;
-  for (std::size_t slot = 0; slot < choice.order.size(); ++slot) job.nodes[choice.order[slot]] = in_turn[slot];
-  job.placement = assign_slots(machine, job.nodes, choice.nics);
+  job.nodes = map.nodes;
+  for (std::size_t slot = 0; slot < choice.order.size(); ++slot) job.nodes[choice.order[slot]] = map.nodes[slot];
+  job.placement = assign_slots(machine, job.nodes, choice.nics, choice.order.empty() ? map.places : LocalPlaces());
   std::sort(job.nodes.begin(), job.nodes.end());
   job.nodes.erase(std::unique(job.nodes.begin(), job.nodes.end()), job.nodes.end());
   if (mapped) job.reason = "at most; the nodes are the map file's";

@@ -111,8 +111,8 @@ void add_job_mix(PlacedScenario& placed, const Moment& moment, std::vector<NodeI
   const bool is_quiet = placed.scenario.jobs.value().is_quiet;
   OtherTraffic& others = placed.others;
   MixedJobs mixed(placed);
-  for (const std::vector<NodeId>& nodes : moment.others) {
-    if (std::ranges::any_of(nodes, [&](NodeId node) { return used.contains(node); })) continue;
+  for (std::vector<NodeId> nodes : moment.others) {
+    std::erase_if(nodes, [&](NodeId node) { return used.contains(node); });
     taken.insert(taken.end(), nodes.begin(), nodes.end());
     others.mix_nodes += static_cast<std::uint32_t>(nodes.size());
     // A job on one node leaves the fabric alone.

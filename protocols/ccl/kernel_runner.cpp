@@ -7,6 +7,14 @@
 namespace fabrisim {
 namespace {
 
+Bandwidth within_host_links(const Machine& machine, Bandwidth rate) {
+  rate = std::min(rate, machine.nic.host_bandwidth.value_or(rate));
+  return machine.gpu.is_behind_host ? std::min(rate, machine.node.io_bandwidth.value_or(rate)) : rate;
+}
+
+}  // namespace
+namespace {
+
 Protocol counted_as(CclProtocol protocol) {
   return static_cast<Protocol>(static_cast<int>(Protocol::ll) + static_cast<int>(protocol));
 }
@@ -168,8 +176,10 @@ KernelRunner::Notice::Body KernelRunner::start(Slot slot, Slot round, Time time)
       .gpu_stream = std::max(kernel.channel_time, occupy(pack(1U + place.gpu, place.node), time, kernel.link_time)),
       .proxy = kernel.proxy_time};
   const auto occupy_nic = [&](NicId nic, Bytes bytes) {
-    const Bandwidth link = context_.machine.link_at(context_.wiring.port_of_nic(nic)).bandwidth;
-    const Time duration = with_flags(kernel.protocol, bytes) / Bandwidth{link.bytes_per_s * kernel.nic_efficiency};
+    const Machine& machine = context_.machine;
+    const Bandwidth link = machine.link_at(context_.wiring.port_of_nic(nic)).bandwidth;
+    const Time duration =
+        with_flags(kernel.protocol, bytes) / within_host_links(machine, {link.bytes_per_s * kernel.nic_efficiency});
     share.nic_stream = std::max(share.nic_stream, occupy(pack(0, nic), time, duration));
   };
   for (const CclFlow& flow : kernel.flows) {

@@ -53,11 +53,47 @@ TEST_F(Bottlenecks, AStreamNamesTheNicsWayIntoTheNode) {
   EXPECT_NEAR(puts["rows"][0]["bytes_per_s"], 1e8, 5e6);
 }
 
-TEST_F(Bottlenecks, ACheckpointIsFirstCopiedOffTheGpu) {
-  const Json seen = json(
-      "run checkpoint:ranks=1,size=10MB,stripe=100kB --on small.yaml --set storage.nodes=1 "
-      "--set storage.bandwidth=9GB/s --buffers gpu --set gpu.count=1 --set gpu.host_bandwidth=100MB/s");
-  EXPECT_NEAR(seen["time_s"], 0.1, 0.001);
+TEST_F(Bottlenecks, ACheckpointLeavesItsGpuAndItsNodeAtTheirRates) {
+  const std::string job =
+      "run checkpoint:ranks=1,size=10MB,stripe=100kB --on small.yaml --set storage.nodes=1 --set "
+      "storage.bandwidth=9GB/s";
+  for (const char* const more :
+       {" --buffers gpu --set gpu.count=1 --set gpu.host_bandwidth=100MB/s", " --set nic.host_bandwidth=100MB/s"})
+    EXPECT_NEAR(json(job + more)["time_s"], 0.1, 0.001) << more;
+}
+
+TEST_F(Bottlenecks, NcclSendsNoFasterThanItsNicReads) {
+  const Json seen = json("run bcast:ranks=2,size=100MB --on dgx-h100 --ppn 1 --set nic.host_bandwidth=1GB/s");
+  EXPECT_NEAR(seen["time_s"], 0.105, 0.005);
+}
+
+TEST_F(Bottlenecks, APlacementFileDecidesWhoSharesASocket) {
+  const auto time_with = [&](const std::string& file) {
+    folder.write("places", file);
+    return json(
+               "run bcast:ranks=4,size=8 --on small.yaml --set 'node={cores: 8, sockets: 2, numa_domains: 2, "
+               "other_socket: {latency: 1 s}}' --set mpi.collectives.bcast=binomial --placement places")["time_s"]
+        .get<double>();
+  };
+  const auto on_slots = [&](std::array<const char*, 4> slots) {
+    std::string file;
+    for (std::size_t rank = 0; rank < 4; ++rank) file += fmt::format("rank {}=+n0 slot={}\n", rank, slots.at(rank));
+    return time_with(file);
+  };
+  EXPECT_NEAR(on_slots({"0", "1", "2-3", "3"}), 0, 0.01);
+  EXPECT_NEAR(on_slots({"1:0", "1:1-2", "7", "1:*"}), 0, 0.01);
+  // Rank 3 gets the data from the root by way of another.
+  EXPECT_NEAR(on_slots({"0", "4", "5", "1"}), 2, 0.01);
+  EXPECT_NEAR(time_with("0,3,1,2\n"), 2, 0.01);
+  EXPECT_NEAR(time_with("0,1,2,3\n"), 1, 0.01);
+}
+
+TEST_F(Bottlenecks, ANeighbourTakesOnlyItsOwnNodesFromAJobMix) {
+  const std::string job = "run barrier:ranks=2 --ppn 1 --on small.yaml --set topology.dims=[8,8] --jobs usual";
+  const auto nodes_in = [](const std::string& text) {
+    return std::stoi(text.substr(text.rfind(" on ", text.find("of them use the fabric")) + 4));
+  };
+  EXPECT_GE(nodes_in(run(job + " --with barrier:ranks=16@random")), nodes_in(run(job)) - 16);
 }
 
 TEST_F(Bottlenecks, SwitchesReduceNoMoreThanTheirLargestBuffer) {

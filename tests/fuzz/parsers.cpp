@@ -147,9 +147,10 @@ void fuzz_hwloc(Input input) {
 
 void fuzz_placement(Input input) {
   const std::string path = saved("ranks.txt", input);
-  is_map_file(small_torus(), path)
-      ? read_map_file(small_torus(), path, {4, 2}, [](std::uint32_t nodes) { return std::vector<NodeId>(nodes); })
-      : read_rank_order(path, 4);
+  is_map_file(small_torus(), path) ? read_map_file(small_torus(), NodeSpec{4, {}, {}, {}, {}}, path, {4, 2},
+                                                   [](std::uint32_t nodes) { return std::vector<NodeId>(nodes); })
+                                         .nodes
+                                   : read_rank_order(path, 4);
 }
 
 template <TuningFormat (*format)()>

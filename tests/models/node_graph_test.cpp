@@ -124,6 +124,31 @@ TEST(Hwloc, GivesTheNodesShape) {
   EXPECT_EQ(system.settings.values().at("gpu.nic_of_gpu").words, (std::vector<std::string>{"0", "1"}));
 }
 
+TEST(Hwloc, TheNearestNicSharesASocketOrAPcieSwitch) {
+  const auto within = [](const char* type, const std::string& objects) {
+    return fmt::format(R"(<object type="{}">{}</object>)", type, objects);
+  };
+  const std::string gpu = R"(<object type="PCIDev" pci_type="0302"/>)";
+  const std::string bridge = within("Bridge", gpu + gpu + within("PCIDev", R"(<object type="OSDev" name="mlx5_0"/>)"));
+  const auto table_for = [&](const char* key, const std::string& devices, int nics) {
+    std::string sockets;
+    for (int socket = 0; socket < 2; ++socket) {
+      std::string domains;
+      for (int domain = 0; domain < 4; ++domain) {
+        domains += within("Group", fmt::format(R"(<object type="NUMANode" cpuset="{:#x}"/><object type="Core"/>{})",
+                                               1 << (4 * socket + domain), domain == 0 ? devices : ""));
+      }
+      sockets += within("Package", domains);
+    }
+    const Folder folder;
+    const std::string file = folder.write("node.xml", "<topology>" + within("Machine", sockets) + "</topology>");
+    const System system = plain_system(one_switch, {fmt::format("node.nics={}", nics), "node.hwloc=" + file});
+    return fmt::format("{}", fmt::join(system.settings.values().at(key).words, ""));
+  };
+  EXPECT_EQ(table_for("node.nic_of_domain", bridge, 2), "00001111");
+  EXPECT_EQ(table_for("gpu.nic_of_gpu", bridge + bridge, 4), "00112233");
+}
+
 TEST(Hwloc, OtherFilesAreRefusedByName) {
   const Folder folder;
   for (const auto& [text, cause] : std::map<std::string, std::string>{

@@ -116,6 +116,15 @@ void warn_if_links_are_too_slow(const std::vector<Reading>& readings, const Mach
   }
 }
 
+void warn_if_rate_is_unseen(const std::vector<Curve>& curves, const Execution& execution) {
+  const auto is_stream = [](const Curve& curve) { return curve.is_stream() && curve.between_nodes; };
+  const auto shares_nic = [&](const Curve& curve) { return is_stream(curve) && curve.most_on_a_node > 1; };
+  if (std::ranges::any_of(curves, is_stream) && std::ranges::none_of(curves, shares_nic))
+    execution.warn(
+        "no stream has several ranks a node, so the fit cannot tell a core's cost for a message from the NIC's; for "
+        "jobs with many ranks a node, add osu_mbw_mr or the probe");
+}
+
 }  // namespace
 
 Calibration calibrate(const MachineConfig& base, const CalibrationPlan& plan, const Execution& execution) {
@@ -131,6 +140,7 @@ Calibration calibrate(const MachineConfig& base, const CalibrationPlan& plan, co
   result.scenario.seed = plan.seed;
   const std::set<std::string> dropped = dropped_keys(*result.system);
   warn_if_links_are_too_slow(readings_of(curves), result.system->machine, execution);
+  warn_if_rate_is_unseen(curves, execution);
   result.values = fit_values(base, split.smaller, plan.seed, execution);
   const std::vector<CheckedCurve> unseen =
       check_curves(with_values(base, result.values), split.largest, plan.seed, execution);

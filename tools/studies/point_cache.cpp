@@ -43,10 +43,10 @@ std::uint64_t hash_of_point(std::uint64_t start, const PlacedScenario& placed) {
   for (const double scale : scenario.rank_compute_scales) hash = hash_of(hash, 1e9 * scale);
   for (const bool failed : machine.failed) hash = hash_of(hash, failed);
   for (const LinkClass link_class : machine.damaged_classes) hash = hash_of(hash, link_class);
-  for (const RankSlot slot : placed.placement()) hash = hash_of(hash, slot.nic);
+  for (const RankSlot slot : placed.placement()) hash = hash_of(hash, slot.nic, slot.core, slot.gpu);
   for (const PlacedNeighbour& neighbour : others.neighbours) {
     hash = hash_of(hash, neighbour.workload->fingerprint(), 1e9 * neighbour.compute_scale);
-    for (const RankSlot slot : neighbour.placement) hash = hash_of(hash, slot.nic);
+    for (const RankSlot slot : neighbour.placement) hash = hash_of(hash, slot.nic, slot.core, slot.gpu);
   }
   return hash;
 }

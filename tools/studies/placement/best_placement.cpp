@@ -110,7 +110,7 @@ std::vector<PlacementCandidate> candidates_for(const Result& baseline, const Mac
   };
   add_arranged(std::string(own_order), nodes_by_rank(baseline.placement()));
   for (const std::string& name : standard_orders(*machine.topology))
-    add_arranged(name, arrange_ranks(*machine.topology, name, size, nodes, Random(0, for_placement, 0)));
+    add_arranged(name, arrange_ranks(*machine.topology, name, size, nodes, Random(0, for_placement, 0)).nodes);
   const TrafficGraph by_bytes = graph_of(baseline.messages.traffic, size.ranks, Bytes(256));
   for (const int seed : {1, 2, 3})
     add(fmt::format("mapped by volume, try {}", seed), map_graph(by_bytes, machine, nodes, size.ranks_per_node, seed));
@@ -176,7 +176,7 @@ PlacementAdvice tune_placement(const Scenario& scenario, const PlacementPlan& pl
   advice.approximations = advice.candidates.front().result.approximations;
   if (plan.file.empty()) return advice;
   if (advice.has_order()) {
-    advice.file = rank_file_text(plan.format, *placed.machine().topology, advice.candidates.front().order, advice.nodes,
+    advice.file = rank_file_text(plan.format, placed.machine(), advice.candidates.front().order, advice.nodes,
                                  advice.ranks_per_node);
   } else {
     execution.warn(
