@@ -22,6 +22,8 @@ constexpr double most_trains = 32'768;
 constexpr double weight_outside = 3;
 /// A tiny message may wait for a few full buffers. That is about a hundredth of the time that so many take.
 constexpr std::int64_t buffers_between_messages = 200;
+/// Of such messages to one NIC. One small collective after each long exchange stays below it.
+constexpr std::int64_t most_delayed_in_a_row = 12;
 
 /// The power of two below it, with a margin for a message that is just short of one.
 std::uint8_t limit_of(double length) {
@@ -135,6 +137,13 @@ TrainLimits Trains::on_injection(NicId from, NicId to, std::int64_t packets, con
   demand_.has_started = true;
   if (length_ > 1) engine_.checkpoint_after(engine_.now() + packet_time_ * (first_length / 2));
   return limits;
+}
+
+void Trains::on_tiny_arrival(const Packet& packet, Time wait) {
+  if (length_ == 1 || (!packet.overdrawn && wait <= packet_time_ * 2)) return;
+  Time& hidden_at = hidden_at_[packet.destination];
+  hidden_at = std::max(hidden_at, engine_.now()) + bypass_gap_;
+  if (hidden_at > engine_.now() + bypass_gap_ * most_delayed_in_a_row) stop();
 }
 
 void Trains::adjust(const TrainDemand& all, Time since) {

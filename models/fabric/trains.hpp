@@ -6,6 +6,8 @@
 
 #include "models/context.hpp"
 #include "models/routing/idle_route.hpp"
+#include "models/routing/packet.hpp"
+#include "sim/containers/hash_map.hpp"
 
 namespace fabrisim {
 
@@ -53,8 +55,9 @@ struct TrainDemand {
 /// is set anew at checkpoints, and shrinks as soon as a shorter message starts. A tiny message, such as a handshake, is
 /// not counted, and slips between the packets of a train.
 ///
-/// Limits: a packet that slips through waits for what is queued, but feels no back pressure. So a steady stream of
-/// tiny messages among trains stops them.
+/// Limits: a packet that slips through waits for what is queued, but feels no back pressure. So trains stop if
+/// tiny messages take much of a link, or if they keep meeting queues, as a loop of small collectives beside an incast
+/// does.
 class Trains {
  public:
   /// `window` is that of the congestion control, if there is any.
@@ -90,6 +93,8 @@ class Trains {
   /// For a message that is not tiny. `path` leads up to it, and `flows` share its NIC.
   TrainLimits on_injection(NicId from, NicId to, std::int64_t packets, const Path& path, std::uint32_t flows);
   void on_arrival(TrainLimits limits, std::int64_t packets) { count(limits, packets, -1); }
+  /// For a tiny message that is no handshake, at its receiver. `wait` is what it lost in the fabric.
+  void on_tiny_arrival(const Packet& packet, Time wait);
   /// A packet or a train leaves a switch after so long.
   void on_wait(Time wait) { demand_.has_queued = demand_.has_queued || wait > short_wait_; }
 
@@ -145,6 +150,8 @@ class Trains {
   /// From one checkpoint to the next.
   Time interval_;
   Time short_wait_;
+  /// By NIC: when the run will be long enough to hide the errors of the tiny messages that it has received.
+  HashMap<Time> hidden_at_;
   TrainDemand demand_;
   RouteFinder routes_;
 };

@@ -96,6 +96,25 @@ TEST(Trains, ShareALinkEquallyWithAStreamOfTinyMessages) {
   EXPECT_NEAR(both.error(), 0, 0.01);
 }
 
+TEST(Trains, StopForALoopOfSmallCollectivesBesideAnIncast) {
+  Skeleton skeleton(16);
+  skeleton.loop(1, [](const MpiRank& mpi) {
+    mpi.icollective(Collective::gather, mebibytes(32));
+    for (int round = 0; round < 400; ++round) {
+      mpi.compute(microseconds(50));
+      mpi.allreduce(Bytes(8));
+    }
+    mpi.waitall();
+  });
+  Scenario scenario{.machine = load_machine("example-fat-tree").use_library("openmpi-ucx"),
+                    .workload = skeleton.build("beside"),
+                    .layout = {1, "", "spread"}};
+  const Result quick = run(scenario);
+  scenario.machine.use_model(NetworkModel::packet);
+  EXPECT_GT(quick.shortcuts.longest_train, 1);
+  EXPECT_NEAR(quick.time.real() / run(scenario).time.real(), 1, 0.02);
+}
+
 TEST(Trains, AreNotUsedWhereBuffersLimitAStream) {
   const auto workload = scripted({{send_to(1, 0, Bytes(8'000'000))}, {receive_from(0, 0)}});
   const BothModels both(plain_system(one_switch, {"links.latency=20 us"}), *workload);
