@@ -172,6 +172,9 @@ GpuSpec read_gpus(Settings& settings, const Wiring& wiring) {
   gpu.mapped_bandwidth =
       optional_bandwidth(settings, {"gpu.mapped_bandwidth", "", "of its reading there; without this it cannot"});
   read_gpu_links(settings, gpu);
+  // Through switches, a GPU's copies to all its peers share its links.
+  if (gpu.link_bandwidth.bytes_per_s < (gpu.count - 1.0) * gpu.peer_bandwidth.bytes_per_s)
+    gpu.total_bandwidth = std::min(gpu.total_bandwidth.value_or(gpu.link_bandwidth), gpu.link_bandwidth);
   read_gpu_speed(settings, gpu);
   return gpu;
 }

@@ -118,7 +118,10 @@ MemoryCopy NodeResources::copy_between(RankId writer, RankId reader, Bytes bytes
 Time NodeResources::mapped_time(Bytes bytes, bool reads) const {
   if (!gpu_.mapped_bandwidth) return staging_time(bytes);
   const Bandwidth rate = reads ? *gpu_.mapped_bandwidth : std::max(*gpu_.mapped_bandwidth, gpu_.host_bandwidth);
-  return std::min(staging_time(bytes), gpu_.mapped_latency + bytes / rate);
+  // A fit may find small copies quicker than the GPU's link, but none has shown that for large ones.
+  const Bytes first = std::min(bytes, kibibytes(256));
+  return std::min(staging_time(bytes),
+                  gpu_.mapped_latency + first / rate + (bytes - first) / std::min(rate, gpu_.host_bandwidth));
 }
 
 }  // namespace fabrisim

@@ -79,7 +79,7 @@ Time time_without_communication(const PlacedScenario& placed) {
 double mfu_of(const PlacedScenario& placed, Time time) {
   const training::TrainingJob& job = as_training(placed.workload())->job();
   const double at_peak_s = model_flops(job) * job.steps / job.degrees.ranks() / placed.machine().gpu.flops.per_s;
-  return time.zero() ? 0 : at_peak_s / to_seconds(time);
+  return time.zero() ? 0 : at_peak_s * placed.scenario.compute_scale / to_seconds(time);
 }
 
 TrainingTimes training_times_of(const Result& result) {

@@ -179,9 +179,8 @@ MpiRequest MpiRank::add_receive(std::int64_t from, std::int64_t tag, RequestId r
 MpiRequest MpiRank::add_collective(Collective kind, Bytes bytes, std::int64_t root, RequestId request) const {
   const std::string_view call = name_of(kind);
   if (root != 0 && !is_rooted(kind)) refuse(fmt::format("{} has no root", call));
-  Operation operation = take_part_in(kind, position_, checked_size(call, bytes), position_of(call, root));
-  operation.request = request;
-  return add(operation);
+  return add(
+      without_blocking(take_part_in(kind, position_, checked_size(call, bytes), position_of(call, root)), request));
 }
 
 MpiRequest MpiRank::add_one_sided(RmaCall call, std::int64_t target, Bytes bytes, RequestId request) const {

@@ -66,6 +66,8 @@ WorkloadInfo generated_info(std::string name, std::vector<Communicator> communic
   info.call_names = {"MPI_Send",    "MPI_Isend",        "MPI_Recv",       "MPI_Irecv",
                      "MPI_Waitall", "a one-sided call", "MPI_File_iwrite"};
   for (const std::string_view collective : collective_names) info.call_names.push_back(mpi_name(collective));
+  for (const std::string_view collective : collective_names)
+    info.call_names.push_back("MPI_I" + std::string(collective));
   return info;
 }
 
@@ -103,6 +105,12 @@ Operation take_part_in(Collective kind, std::uint32_t position, Bytes bytes, std
   const auto call = static_cast<CallId>(first_collective_call + static_cast<CallId>(kind));
   return {
       .bytes = bytes, .peer = root, .position = position, .call = call, .kind = OpKind::collective, .collective = kind};
+}
+
+Operation without_blocking(Operation collective, RequestId request) {
+  collective.request = request;
+  if (request != blocking) collective.call = static_cast<CallId>(collective.call + collective_names.size());
+  return collective;
 }
 
 }  // namespace fabrisim

@@ -38,5 +38,7 @@ Operation gpu_step(GpuStep step);
 Operation write_stripe(std::uint32_t stripe, Bytes bytes, RequestId request);
 /// A collective, on the world unless the caller changes `communicator`. `position` is the rank within that.
 Operation take_part_in(Collective kind, std::uint32_t position, Bytes bytes, std::uint32_t root = 0);
+/// The same under the name of its non-blocking call, unless the request is `blocking`.
+Operation without_blocking(Operation collective, RequestId request);
 
 }  // namespace fabrisim

@@ -79,10 +79,11 @@ class Exchange {
     };
     const GpuSpec& gpu = layout_.machine.gpu;
     const Bytes moved = std::max(within_.sent + forwarded_, within_.received);
-    kernel_.link_time = on_links(moved, gpu.link_bandwidth);
-    kernel_.channel_time = std::max({on_links(within_.largest, gpu.switched ? gpu.link_bandwidth : gpu.peer_bandwidth),
-                                     within_.largest / each_within / costs.bandwidth,
-                                     across_.largest / each_across / profile_.p2p.channel_bandwidth});
+    kernel_.link_time = on_links(moved, layout_.are_twins ? layout_.link_bandwidth() : gpu.link_bandwidth);
+    const Bandwidth to_peer = gpu.switched || layout_.are_twins ? layout_.link_bandwidth() : gpu.peer_bandwidth;
+    kernel_.channel_time =
+        std::max({on_links(within_.largest, to_peer), within_.largest / each_within / costs.bandwidth,
+                  across_.largest / each_across / profile_.p2p.channel_bandwidth});
     const Bytes slice_across = std::min(across_.largest / each_across, profile_.p2p.chunk);
     const Bytes slice = std::max(std::min(within_.largest / each_within, profile_.buffer / 8), slice_across);
     kernel_.latency = costs.latency;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace fabrisim {
 namespace {
@@ -33,6 +34,16 @@ std::vector<CclLayout::RailEnd> nics_in(const CclLayout& layout, std::uint32_t d
   return ends;
 }
 
+bool has_only_twins(const CclLayout& layout) {
+  if (!layout.machine.gpu.twin_bandwidth || layout.domains.most_on_a_node != 2) return false;
+  std::map<std::uint32_t, int> pair_by_domain;
+  for (std::uint32_t position = 0; position < layout.size(); ++position) {
+    const int pair = layout.slot_of(position).gpu / 2;
+    if (pair_by_domain.try_emplace(layout.domain_of(position), pair).first->second != pair) return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 CclLayout::CclLayout(const Machine& its_machine, const CclProfile& its_profile, const Placement& its_placement,
@@ -42,6 +53,7 @@ CclLayout::CclLayout(const Machine& its_machine, const CclProfile& its_profile, 
       placement(its_placement),
       members(std::move(its_members)),
       domains(domains_of(machine, profile, placement, members)) {
+  are_twins = has_only_twins(*this);
   if (domains.nodes() == 1) return;
   std::vector<std::vector<RailEnd>> by_domain(domains.nodes());
   rails = most_ccl_channels / 2;
@@ -58,6 +70,7 @@ CclLayout::CclLayout(const Machine& its_machine, const CclProfile& its_profile, 
 Bandwidth CclLayout::link_bandwidth() const {
   const GpuSpec& gpu = machine.gpu;
   if (gpu.switched) return gpu.link_bandwidth;
+  if (are_twins) return gpu.twin_bandwidth.value();
   const double peers = std::max(domains.most_on_a_node, 2U) - 1;
   return std::min(gpu.link_bandwidth, Bandwidth{peers * gpu.peer_bandwidth.bytes_per_s});
 }

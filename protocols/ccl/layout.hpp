@@ -45,6 +45,8 @@ struct CclLayout {
   std::vector<RailEnd> rail_ends;
   /// Some domain has NICs that go unused, as another has fewer.
   bool is_ragged = false;
+  /// The members in each domain are at most two, which have the link of `gpu.twin_bandwidth` between them.
+  bool are_twins = false;
 };
 
 }  // namespace fabrisim

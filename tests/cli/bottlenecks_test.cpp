@@ -67,6 +67,28 @@ TEST_F(Bottlenecks, NcclSendsNoFasterThanItsNicReads) {
   EXPECT_NEAR(seen["time_s"], 0.105, 0.005);
 }
 
+TEST_F(Bottlenecks, GpusCopyAtTheRatesOfTheirOwnLinks) {
+  const auto time_of = [&](const std::string& job) {
+    return json("run " + job + " --buffers gpu")["time_s"].get<double>();
+  };
+  EXPECT_GT(time_of("alltoall:ranks=8,size=100MB --on dgx-h100 --mpi openmpi4-ucx"), 7e8 / 450e9);
+  EXPECT_GT(
+      time_of("bcast:ranks=2,size=100MB --on lassen --ppn 1 --env MV2_USE_GPUDIRECT=0 --set gpu.host_bandwidth=1GB/s"),
+      0.199);
+  const std::string twins = "bcast:ranks=2,size=100MB --on frontier --mpi rccl --set gpu.twin_bandwidth=";
+  EXPECT_NEAR(time_of(twins + "1GB/s") / time_of(twins + "2GB/s"), 2, 0.1);
+}
+
+TEST_F(Bottlenecks, FasterGpusHaveAHigherPeak) {
+  const std::string job = "run train:layers=2,hidden=4096 --on dgx-h100";
+  EXPECT_NEAR(json(job + " --compute-scale 0.25")["mfu"], json(job)["mfu"], 0.01);
+}
+
+TEST_F(Bottlenecks, ANonBlockingCollectiveHasItsOwnName) {
+  const std::string calls = json("explain lbann:ranks=4 --on small.yaml --ppn 1")["calls"].dump();
+  EXPECT_EQ(lacks(calls, {"MPI_Iallreduce"}), "");
+}
+
 TEST_F(Bottlenecks, APlacementFileDecidesWhoSharesASocket) {
   const auto time_with = [&](const std::string& file) {
     folder.write("places", file);

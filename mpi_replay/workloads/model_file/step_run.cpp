@@ -70,10 +70,9 @@ bool StepRun::next_message(const Step& step, RankId rank, Operation& operation) 
 bool StepRun::next_collective(const Step& step, RankId rank, Operation& operation) {
   const Membership own = step.split == nullptr ? Membership{world_communicator, rank} : (*step.split)[rank];
   if (own.position == Group::outside) return false;
-  operation = step.collective;
+  operation = without_blocking(step.collective, step.blocks ? blocking : ++requests_);
   operation.communicator = own.communicator;
   operation.position = own.position;
-  operation.request = step.blocks ? blocking : ++requests_;
   return true;
 }
 
