@@ -43,39 +43,72 @@ class HostFileReader {
       lines_.refuse("rank {} is missing: the file ends, but the job has {} ranks", missing - hosts_.begin(),
                     size_.ranks);
     const std::vector<NodeId> allocated = relative_nodes_ == 0 ? std::vector<NodeId>() : allocation(relative_nodes_);
-    const auto has_core = [](const Host& host) { return host.core.has_value(); };
-    RankMap map{{}, {{}, std::ranges::any_of(hosts_, has_core)}};
+    std::vector<NodeId> node_of;
     std::map<NodeId, std::uint32_t> held;
     for (const Host& host : hosts_) {
-      if (map.places.are_cores && !host.core) throw InputError("{}: give a slot for every rank, or none", host.place);
-      if (host.core) map.places.numbers.push_back(*host.core);
-      const NodeId node = map.nodes.emplace_back(host.is_relative ? allocated[host.number] : host.number);
+      const NodeId node = node_of.emplace_back(host.is_relative ? allocated[host.number] : host.number);
       if (++held[node] > size_.ranks_per_node)
         throw InputError("{}: {} has more than {} ranks; see --ppn", host.place, topology_.node_name(node),
                          size_.ranks_per_node);
     }
-    return map;
+    return {node_of, places_on(node_of)};
   }
 
  private:
+  struct Cores {
+    std::uint32_t first = 0;
+    std::uint32_t count = 0;
+    auto operator<=>(const Cores&) const = default;
+  };
   struct Host {
     std::uint32_t number = 0;
     bool is_relative = false;
     std::string place;
-    std::optional<std::uint32_t> core{};
+    std::optional<Cores> cores{};
   };
 
-  /// The first core of a list such as `2`, `0-3,8`, `1:0-3` (a socket's cores) or `1:*`. Numbers past the node's cores
-  /// are taken for their further hardware threads.
-  [[nodiscard]] std::uint32_t first_core_of(std::string_view slots) const {
-    const auto first_of = [&](std::string_view list) {
-      return list.starts_with('*')
-                 ? 0
-                 : number_below(lines_, list.substr(0, list.find_first_of(",-;:")), 1U << 16U, "a node's slots");
-    };
+  /// From the least to the greatest of a list such as `2`, `0-3,8` or `*`, which stands for `all` of them.
+  [[nodiscard]] Cores span_of(std::string_view list, std::uint32_t all, std::uint32_t limit, const char* what) const {
+    if (list == "*") return {0, all};
+    std::vector<std::uint32_t> numbers;
+    for (const std::string_view word : split(list, ",-sScC"))
+      numbers.push_back(number_below(lines_, word, limit, what));
+    if (numbers.empty()) lines_.refuse("expected slots such as 2, 0-3 or 1:0-3");
+    const auto [least, greatest] = std::ranges::minmax(numbers);
+    return {least, greatest - least + 1};
+  }
+
+  /// Of `CORES` or `SOCKETS:CORES`. Numbers past the node's cores are taken for their further hardware threads.
+  [[nodiscard]] Cores cores_of(std::string_view slots) const {
+    slots = slots.substr(0, slots.find(';'));
     const std::size_t colon = slots.find(':');
-    if (colon == std::string_view::npos) return first_of(slots) % spec_.cores;
-    return (first_of(slots) * spec_.cores / spec_.sockets + first_of(slots.substr(colon + 1))) % spec_.cores;
+    const std::uint32_t most = 8 * std::max(spec_.cores, 128U);
+    if (colon == std::string_view::npos) return span_of(slots, spec_.cores, most, "a node's slots");
+    const std::uint32_t each = std::max(spec_.cores / spec_.sockets, 1U);
+    const Cores sockets =
+        span_of(slots.substr(0, colon), spec_.sockets, spec_.sockets > 1 ? spec_.sockets : most, "a node's sockets");
+    const Cores own = span_of(slots.substr(colon + 1), each, most, "a node's slots");
+    return {sockets.first * each + own.first % each, (sockets.count - 1) * each + std::min(own.count, each)};
+  }
+
+  /// Ranks that are bound to the same cores lie evenly over them.
+  [[nodiscard]] LocalPlaces places_on(const std::vector<NodeId>& node_of) const {
+    if (std::ranges::none_of(hosts_, [](const Host& host) { return host.cores.has_value(); })) return {};
+    std::map<std::pair<NodeId, Cores>, std::vector<RankId>> sharing;
+    for (RankId rank = 0; rank < hosts_.size(); ++rank) {
+      const Host& host = hosts_[rank];
+      if (!host.cores) throw InputError("{}: give a slot for every rank, or for none", host.place);
+      sharing[{node_of[rank], *host.cores}].push_back(rank);
+    }
+    LocalPlaces places{std::vector<std::uint32_t>(hosts_.size()), true};
+    for (const auto& [place, ranks] : sharing) {
+      const auto [first, count] = place.second;
+      for (std::size_t turn = 0; turn < ranks.size(); ++turn) {
+        places.numbers[ranks[turn]] =
+            static_cast<std::uint32_t>(first + turn * std::min(count, spec_.cores) / ranks.size());
+      }
+    }
+    return places;
   }
 
   void read_line(std::string_view line) {
@@ -83,7 +116,7 @@ class HostFileReader {
     if (words.size() >= 3 && lower(words[0]) == "rank") {
       const RankId rank = number_below(lines_, words[1], size_.ranks, "the job's ranks");
       place(rank, words[2]);
-      if (words.size() >= 5 && lower(words[3]).starts_with("slot")) hosts_[rank].core = first_core_of(words[4]);
+      if (words.size() >= 5 && lower(words[3]).starts_with("slot")) hosts_[rank].cores = cores_of(words[4]);
     } else if (words.size() >= 3 && words[1] == "slots" && (words.size() == 3 || words[3].starts_with("max"))) {
       place_next(words[0], words[2]);
     } else if (words.size() > 1 && line.find('=') != std::string_view::npos) {

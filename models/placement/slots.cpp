@@ -65,7 +65,7 @@ Placement assign_slots(const Machine& machine, std::span<const NodeId> node_of_r
     const std::uint32_t own_gpu =
         total[node] == node_of_rank.size() && total[node] < gpus ? local : local * gpus / total[node];
     const std::uint32_t gpus_nic = nearest_nic(machine.gpu.nic_of_gpu, own_gpu, gpus, nics);
-    const auto core = static_cast<std::uint16_t>(places.are_cores ? places.numbers[rank]
+    const auto core = static_cast<std::uint16_t>(places.are_cores ? places.numbers[rank] % machine.node.cores
                                                                   : usual_core(machine.node, local, total[node]));
     std::uint32_t nic = 0;
     switch (choice.policy) {

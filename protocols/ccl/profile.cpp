@@ -103,6 +103,7 @@ void warn_of_idle_keys(Settings& settings, const CclProfile& ccl, bool adapts) {
                                         {"ccl.collnet.", !ccl.collnet, no_collnet},
                                         {"offload.", !ccl.collnet, no_collnet},
                                         {"offload.communicators", true, "it limits only MPI"},
+                                        {"offload.largest", true, "it limits only MPI"},
                                         {"mpi.collectives.", true, own_choice},
                                         {"mpi.rules", true, own_choice}});
   for (const auto& entry : settings.values()) {

@@ -89,6 +89,13 @@ TEST_F(Bottlenecks, ANonBlockingCollectiveHasItsOwnName) {
   EXPECT_EQ(lacks(calls, {"MPI_Iallreduce"}), "");
 }
 
+TEST_F(Bottlenecks, EachRoleHasASlowestRank) {
+  folder.write("roles.yaml",
+               "ranks: 16\nimbalance: 0.5\nroles: {a: {where: rank < 2}}\nsteps: [{compute: 1 ms, role: a}]\n");
+  for (const int seed : {1, 2, 3})
+    EXPECT_EQ(json(fmt::format("run roles.yaml:seed={} --on small.yaml", seed))["time_s"], 1.5e-3) << seed;
+}
+
 TEST_F(Bottlenecks, APlacementFileDecidesWhoSharesASocket) {
   const auto time_with = [&](const std::string& file) {
     folder.write("places", file);
@@ -104,6 +111,8 @@ TEST_F(Bottlenecks, APlacementFileDecidesWhoSharesASocket) {
   };
   EXPECT_NEAR(on_slots({"0", "1", "2-3", "3"}), 0, 0.01);
   EXPECT_NEAR(on_slots({"1:0", "1:1-2", "7", "1:*"}), 0, 0.01);
+  EXPECT_NEAR(on_slots({"S0:C0", "0:*", "0:*", "0:*"}), 0, 0.01);
+  EXPECT_NEAR(on_slots({"0-7", "0-7", "0-7", "0-7"}), 1, 0.01);
   // Rank 3 gets the data from the root by way of another.
   EXPECT_NEAR(on_slots({"0", "4", "5", "1"}), 2, 0.01);
   EXPECT_NEAR(time_with("0,3,1,2\n"), 2, 0.01);
@@ -126,6 +135,8 @@ TEST_F(Bottlenecks, SwitchesReduceNoMoreThanTheirLargestBuffer) {
   EXPECT_GT(larger["messages"]["total"], 0);
   EXPECT_EQ(lacks(larger["approximations"].dump(), {"cannot serve"}), "");
   EXPECT_EQ(run("tune collectives --collectives bcast --nodes 8 --sizes 1MB" + on).find("offload"), std::string::npos);
+  const std::string slow_host = " --set offload.largest=1MB --set nic.host_bandwidth=100MB/s";
+  EXPECT_NEAR(json("run allreduce:ranks=8,size=1MB" + forced + slow_host)["time_s"], 0.02, 0.001);
   EXPECT_GT(json("explain allreduce:ranks=8,size=32" + forced)["latency_tolerance_s"], 0);
 }
 

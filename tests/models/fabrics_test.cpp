@@ -101,12 +101,13 @@ TEST(BlueGene, GoesLongestDimensionFirstInChunksWithAQueueForEachDirection) {
   Script script = one_to(4, 200000);
   script[0] = {send_to(1, 0, Bytes(200000), 1), send_to(4, 0, Bytes(200000), 2)};
   script[4].insert(script[4].begin(), send_to(1, 0, Bytes(200000), 1));
+  script[4].push_back({.kind = OpKind::mark});
   const auto time = [&](const char* queues) {
     return run_on(plain_system("{kind: torus, dims: [5]}",
                                {"links.host.bandwidth=10 GB/s", "mpi.eager_limit=1MB", queues}),
                   script)
         .ranks[4]
-        .end;
+        .marks.at(0);
   };
   EXPECT_NEAR(to_seconds(time("nic.injection_queues=2")), 205e-6, 2e-6);
   EXPECT_GT(time("nic.injection_queues=1"), microseconds(350));

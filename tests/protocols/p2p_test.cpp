@@ -58,7 +58,8 @@ TEST(PointToPoint, OverheadsOccupyTheCoreAndHeadersTheWire) {
   const System system = plain_system(one_switch, {"mpi={send_overhead: 2 us, receive_overhead: 3 us, header: 40}"});
   const Result result = run_on(system, Script{{send_to(1, 0, Bytes(8), 1), send_to(1, 0, Bytes(8), 2)},
                                               {receive_from(0, 0, 1), receive_from(0, 0, 2), after(late)}});
-  EXPECT_EQ(result.ranks[0].end, microseconds(4));
+  // The sender ends once its second message has left: 48 bytes and the fabric's 24.
+  EXPECT_EQ(result.ranks[0].end, microseconds(4) + nanoseconds(72));
   EXPECT_EQ(result.ranks[1].end, late + microseconds(6));
   EXPECT_EQ(result.messages.latency.percentile(0), microseconds(2) + plain_flight(48, 1));
 }

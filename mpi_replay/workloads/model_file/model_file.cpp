@@ -17,6 +17,7 @@ std::uint32_t read_ranks(Keys& keys, Settings& options) {
 }
 
 void read_parameter(const YamlTree& item, Settings& options, Formulas& formulas) {
+  if (item.key == "all") refuse(item, "this name is taken; choose another");
   const std::string& usual = text_of(item);
   const Parameter option{item.key, "", "a parameter of the model"};
   const auto evaluate = [&](const std::string& text) {
@@ -45,11 +46,17 @@ bool draws_at_random(const YamlTree& tree) {
 }
 
 /// They are evenly spaced and then shuffled, so that the mean and the slowest do not depend on luck.
-ByRank paces_of(std::uint32_t ranks, double imbalance, std::uint64_t seed) {
-  if (ranks == 1 || imbalance == 0) return {{1}};
-  ByRank paces{std::vector<double>(ranks)};
-  for (RankId rank = 0; rank < ranks; ++rank) paces.values[rank] = 1 + imbalance * (2.0 * rank / (ranks - 1) - 1);
-  Random(seed, for_workload, 0).shuffle(paces.values);
+ByRank paces_of(const Model& model, double imbalance) {
+  if (imbalance == 0) return {{1}};
+  ByRank paces{std::vector<double>(model.info.ranks)};
+  // The whole job comes first, and then each role by itself.
+  for (const auto& [name, group] : model.groups) {
+    std::vector<double> own(group.size, 1);
+    for (std::uint32_t place = 0; group.size > 1 && place < group.size; ++place)
+      own[place] += imbalance * (2.0 * place / (group.size - 1) - 1);
+    Random(model.seed, for_workload, 0).shuffle(own);
+    for (std::uint32_t place = 0; place < group.size; ++place) paces.values[group.member(place)] = own[place];
+  }
   return paces;
 }
 
@@ -151,8 +158,6 @@ std::unique_ptr<Workload> load(const std::string& text, const std::string& path,
   }
   options.refuse_unknown_keys();
   for (const Parameter& option : options.declared()) model->info.options.push_back(option.key);
-  if (const YamlTree* const imbalance = keys.find("imbalance"))
-    model->paces = paces_of(ranks, scope.constant(*imbalance, {0, 1}), model->seed);
 
   Group& world = model->groups[""];
   world.size = ranks;
@@ -160,6 +165,8 @@ std::unique_ptr<Workload> load(const std::string& text, const std::string& path,
   if (const YamlTree* const roles = keys.find("roles")) {
     for (const YamlTree& role : entries_of(*roles)) read_role(role, scope, *model);
   }
+  if (const YamlTree* const imbalance = keys.find("imbalance"))
+    model->paces = paces_of(*model, scope.constant(*imbalance, {0, 1}));
   keys.refuse_others();
   read_steps(*steps, scope, *model);
   return make_workload(std::move(model));
