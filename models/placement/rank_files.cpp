@@ -3,6 +3,7 @@
 #include <map>
 
 #include "models/placement/rank_files.hpp"
+#include "models/placement/slot_lists.hpp"
 #include "models/topology/host_list.hpp"
 #include "models/topology/torus.hpp"
 #include "sim/containers/hash_map.hpp"
@@ -55,60 +56,22 @@ class HostFileReader {
   }
 
  private:
-  struct Cores {
-    std::uint32_t first = 0;
-    std::uint32_t count = 0;
-    auto operator<=>(const Cores&) const = default;
-  };
   struct Host {
     std::uint32_t number = 0;
     bool is_relative = false;
     std::string place;
-    std::optional<Cores> cores{};
+    std::optional<CoreSpan> cores{};
   };
 
-  /// From the least to the greatest of a list such as `2`, `0-3,8` or `*`, which stands for `all` of them.
-  [[nodiscard]] Cores span_of(std::string_view list, std::uint32_t all, std::uint32_t limit, const char* what) const {
-    if (list == "*") return {0, all};
-    std::vector<std::uint32_t> numbers;
-    for (const std::string_view word : split(list, ",-sScC"))
-      numbers.push_back(number_below(lines_, word, limit, what));
-    if (numbers.empty()) lines_.refuse("expected slots such as 2, 0-3 or 1:0-3");
-    const auto [least, greatest] = std::ranges::minmax(numbers);
-    return {least, greatest - least + 1};
-  }
-
-  /// Of `CORES` or `SOCKETS:CORES`. Numbers past the node's cores are taken for their further hardware threads.
-  [[nodiscard]] Cores cores_of(std::string_view slots) const {
-    slots = slots.substr(0, slots.find(';'));
-    const std::size_t colon = slots.find(':');
-    const std::uint32_t most = 8 * std::max(spec_.cores, 128U);
-    if (colon == std::string_view::npos) return span_of(slots, spec_.cores, most, "a node's slots");
-    const std::uint32_t each = std::max(spec_.cores / spec_.sockets, 1U);
-    const Cores sockets =
-        span_of(slots.substr(0, colon), spec_.sockets, spec_.sockets > 1 ? spec_.sockets : most, "a node's sockets");
-    const Cores own = span_of(slots.substr(colon + 1), each, most, "a node's slots");
-    return {sockets.first * each + own.first % each, (sockets.count - 1) * each + std::min(own.count, each)};
-  }
-
-  /// Ranks that are bound to the same cores lie evenly over them.
   [[nodiscard]] LocalPlaces places_on(const std::vector<NodeId>& node_of) const {
     if (std::ranges::none_of(hosts_, [](const Host& host) { return host.cores.has_value(); })) return {};
-    std::map<std::pair<NodeId, Cores>, std::vector<RankId>> sharing;
-    for (RankId rank = 0; rank < hosts_.size(); ++rank) {
-      const Host& host = hosts_[rank];
+    std::vector<CoreSpan> spans;
+    spans.reserve(hosts_.size());
+    for (const Host& host : hosts_) {
       if (!host.cores) throw InputError("{}: give a slot for every rank, or for none", host.place);
-      sharing[{node_of[rank], *host.cores}].push_back(rank);
+      spans.push_back(*host.cores);
     }
-    LocalPlaces places{std::vector<std::uint32_t>(hosts_.size()), true};
-    for (const auto& [place, ranks] : sharing) {
-      const auto [first, count] = place.second;
-      for (std::size_t turn = 0; turn < ranks.size(); ++turn) {
-        places.numbers[ranks[turn]] =
-            static_cast<std::uint32_t>(first + turn * std::min(count, spec_.cores) / ranks.size());
-      }
-    }
-    return places;
+    return places_within(spans, node_of);
   }
 
   void read_line(std::string_view line) {
@@ -116,7 +79,8 @@ class HostFileReader {
     if (words.size() >= 3 && lower(words[0]) == "rank") {
       const RankId rank = number_below(lines_, words[1], size_.ranks, "the job's ranks");
       place(rank, words[2]);
-      if (words.size() >= 5 && lower(words[3]).starts_with("slot")) hosts_[rank].cores = cores_of(words[4]);
+      if (words.size() >= 5 && lower(words[3]).starts_with("slot"))
+        hosts_[rank].cores = at_place(lines_.place(), [&] { return read_slot_list(words[4], spec_); });
     } else if (words.size() >= 3 && words[1] == "slots" && (words.size() == 3 || words[3].starts_with("max"))) {
       place_next(words[0], words[2]);
     } else if (words.size() > 1 && line.find('=') != std::string_view::npos) {

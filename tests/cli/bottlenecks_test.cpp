@@ -79,54 +79,6 @@ TEST_F(Bottlenecks, GpusCopyAtTheRatesOfTheirOwnLinks) {
   EXPECT_NEAR(time_of(twins + "1GB/s") / time_of(twins + "2GB/s"), 2, 0.1);
 }
 
-TEST_F(Bottlenecks, FasterGpusHaveAHigherPeak) {
-  const std::string job = "run train:layers=2,hidden=4096 --on dgx-h100";
-  EXPECT_NEAR(json(job + " --compute-scale 0.25")["mfu"], json(job)["mfu"], 0.01);
-}
-
-TEST_F(Bottlenecks, ANonBlockingCollectiveHasItsOwnName) {
-  const std::string calls = json("explain lbann:ranks=4 --on small.yaml --ppn 1")["calls"].dump();
-  EXPECT_EQ(lacks(calls, {"MPI_Iallreduce"}), "");
-}
-
-TEST_F(Bottlenecks, EachRoleHasASlowestRank) {
-  folder.write("roles.yaml",
-               "ranks: 16\nimbalance: 0.5\nroles: {a: {where: rank < 2}}\nsteps: [{compute: 1 ms, role: a}]\n");
-  for (const int seed : {1, 2, 3})
-    EXPECT_EQ(json(fmt::format("run roles.yaml:seed={} --on small.yaml", seed))["time_s"], 1.5e-3) << seed;
-}
-
-TEST_F(Bottlenecks, APlacementFileDecidesWhoSharesASocket) {
-  const auto time_with = [&](const std::string& file) {
-    folder.write("places", file);
-    return json(
-               "run bcast:ranks=4,size=8 --on small.yaml --set 'node={cores: 8, sockets: 2, numa_domains: 2, "
-               "other_socket: {latency: 1 s}}' --set mpi.collectives.bcast=binomial --placement places")["time_s"]
-        .get<double>();
-  };
-  const auto on_slots = [&](std::array<const char*, 4> slots) {
-    std::string file;
-    for (std::size_t rank = 0; rank < 4; ++rank) file += fmt::format("rank {}=+n0 slot={}\n", rank, slots.at(rank));
-    return time_with(file);
-  };
-  EXPECT_NEAR(on_slots({"0", "1", "2-3", "3"}), 0, 0.01);
-  EXPECT_NEAR(on_slots({"1:0", "1:1-2", "7", "1:*"}), 0, 0.01);
-  EXPECT_NEAR(on_slots({"S0:C0", "0:*", "0:*", "0:*"}), 0, 0.01);
-  EXPECT_NEAR(on_slots({"0-7", "0-7", "0-7", "0-7"}), 1, 0.01);
-  // Rank 3 gets the data from the root by way of another.
-  EXPECT_NEAR(on_slots({"0", "4", "5", "1"}), 2, 0.01);
-  EXPECT_NEAR(time_with("0,3,1,2\n"), 2, 0.01);
-  EXPECT_NEAR(time_with("0,1,2,3\n"), 1, 0.01);
-}
-
-TEST_F(Bottlenecks, ANeighbourTakesOnlyItsOwnNodesFromAJobMix) {
-  const std::string job = "run barrier:ranks=2 --ppn 1 --on small.yaml --set topology.dims=[8,8] --jobs usual";
-  const auto nodes_in = [](const std::string& text) {
-    return std::stoi(text.substr(text.rfind(" on ", text.find("of them use the fabric")) + 4));
-  };
-  EXPECT_GE(nodes_in(run(job + " --with barrier:ranks=16@random")), nodes_in(run(job)) - 16);
-}
-
 TEST_F(Bottlenecks, SwitchesReduceNoMoreThanTheirLargestBuffer) {
   const std::string on = " --on small.yaml --ppn 1 --set offload.kind=switch --set offload.largest=32";
   const std::string forced = on + " --set mpi.collectives.allreduce=offload";

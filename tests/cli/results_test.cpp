@@ -256,5 +256,10 @@ TEST_F(Results, TwoDifferInAPlacementFileOfTheSameName) {
   EXPECT_EQ(column(json("explain first second")["changed"], "setting"), Json({"the placement file's hash"}));
 }
 
+TEST_F(Results, ANonBlockingCollectiveHasItsOwnName) {
+  const std::string calls = json("explain lbann:ranks=4 --on small.yaml --ppn 1")["calls"].dump();
+  EXPECT_EQ(lacks(calls, {"MPI_Iallreduce"}), "");
+}
+
 }  // namespace
 }  // namespace fabrisim

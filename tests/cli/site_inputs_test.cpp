@@ -123,5 +123,30 @@ TEST_F(SiteInputs, GpuBuffersGetOneRankForEachGpu) {
     EXPECT_EQ(json(fmt::format("{} --on gpus.yaml", command))["ppn"], 4) << command;
 }
 
+TEST_F(SiteInputs, APlacementFileDecidesWhoSharesASocket) {
+  const auto time_with = [&](const std::string& file) {
+    folder.write("places", file);
+    return json(
+               "run bcast:ranks=4,size=8 --on small.yaml --set 'node={cores: 8, sockets: 2, numa_domains: 2, "
+               "other_socket: {latency: 1 s}}' --set mpi.collectives.bcast=binomial --placement places")["time_s"]
+        .get<double>();
+  };
+  const auto on_slots = [&](std::array<const char*, 4> slots) {
+    std::string file;
+    for (std::size_t rank = 0; rank < 4; ++rank) file += fmt::format("rank {}=+n0 slot={}\n", rank, slots.at(rank));
+    return time_with(file);
+  };
+  EXPECT_NEAR(on_slots({"0", "1", "2-3", "3"}), 0, 0.01);
+  EXPECT_NEAR(on_slots({"1:0", "1:1-2", "7", "1:*"}), 0, 0.01);
+  EXPECT_NEAR(on_slots({"S0:C0", "0:*", "0:*", "0:*"}), 0, 0.01);
+  EXPECT_NEAR(on_slots({"0-7", "0-7", "0-7", "0-7"}), 1, 0.01);
+  // Rank 3 gets the data from the root by way of another.
+  EXPECT_NEAR(on_slots({"0", "4", "5", "1"}), 2, 0.01);
+  EXPECT_NEAR(time_with("0,3,1,2\n"), 2, 0.01);
+  EXPECT_NEAR(time_with("0,1,2,3\n"), 1, 0.01);
+  folder.write("places", "rank 0=+n0 slot=2:0\n");
+  EXPECT_EQ(lacks(refusal("run barrier:ranks=1 --on archer2 --placement places"), {"places:1", "no socket"}), "");
+}
+
 }  // namespace
 }  // namespace fabrisim

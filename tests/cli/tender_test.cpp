@@ -91,5 +91,13 @@ TEST_F(Tender, ARunAmongALogsJobsIsStoredWithThem) {
   EXPECT_EQ(json("rerun busy")["digest"], result["digest"]);
 }
 
+TEST_F(Tender, ANeighbourTakesOnlyItsOwnNodesFromAJobMix) {
+  const std::string job = "run barrier:ranks=2 --ppn 1 --on small.yaml --set topology.dims=[8,8] --jobs usual";
+  const auto nodes_in = [](const std::string& text) {
+    return std::stoi(text.substr(text.rfind(" on ", text.find("of them use the fabric")) + 4));
+  };
+  EXPECT_GE(nodes_in(run(job + " --with barrier:ranks=16@random")), nodes_in(run(job)) - 16);
+}
+
 }  // namespace
 }  // namespace fabrisim

@@ -60,5 +60,10 @@ TEST_F(TrainCommands, AComparisonGivesEachMachinesMfu) {
   EXPECT_EQ(lacks(refusal("compare " + model + "micro_batch=64" + machines), {"does not fit", "thin"}), "");
 }
 
+TEST_F(TrainCommands, FasterGpusHaveAHigherPeak) {
+  const std::string job = "run train:layers=2,hidden=4096 --on dgx-h100";
+  EXPECT_NEAR(json(job + " --compute-scale 0.25")["mfu"], json(job)["mfu"], 0.01);
+}
+
 }  // namespace
 }  // namespace fabrisim

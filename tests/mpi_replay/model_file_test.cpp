@@ -153,5 +153,11 @@ TEST(ModelFile, AMistakeNamesItsLine) {
   EXPECT_EQ(lacks(error_of([] { load_workload("fft:ranks=4,sise=5"); }), {"sise", "size"}), "");
 }
 
+TEST(ModelFile, EachRoleHasASlowestRank) {
+  const std::string text = "imbalance: 0.5\nroles: {a: {where: rank < 2}}\nsteps: [{compute: 1 ms, role: a}]";
+  for (const char* const options : {"ranks=8,seed=1", "ranks=8,seed=2", "ranks=8,seed=3"})
+    EXPECT_EQ(run_on(plain_system(one_switch), *model_of(text, options)).time, microseconds(1500)) << options;
+}
+
 }  // namespace
 }  // namespace fabrisim
