@@ -62,8 +62,9 @@ TEST_F(Ranges, AreWiderWhereNothingWasChecked) {
 }
 
 TEST_F(Ranges, EveryRealPresetHasOne) {
-  for (const std::string name : {"alps", "archer2", "cetus", "frontier", "fugaku", "hyperion", "lassen", "leonardo",
-                                 "lumi", "lumi-c", "polaris", "quartz", "ranger", "sierra", "spock", "vulcan", "dgx-h100 --mpi openmpi-ucx"}) {
+  for (const std::string name :
+       {"alps", "archer2", "cetus", "frontier", "fugaku", "hyperion", "lassen", "leonardo", "lumi", "lumi-c", "polaris",
+        "quartz", "ranger", "sierra", "spock", "vulcan", "dgx-h100 --mpi openmpi-ucx"}) {
     const Json result = json("run bcast:ranks=2 --ppn 1 --on " + name);
     EXPECT_LT(result["range_s"][0], result["time_s"]) << name;
     EXPECT_GT(result["range_s"][1], result["time_s"]) << name;
