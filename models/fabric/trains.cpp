@@ -139,6 +139,12 @@ TrainLimits Trains::on_injection(NicId from, NicId to, std::int64_t packets, con
   return limits;
 }
 
+void Trains::on_arrival(NicId to, TrainLimits limits, std::int64_t packets) {
+  count(limits, packets, -1);
+  // A long message hides the error of its own announcement, which may carry data.
+  if (const auto found = hidden_at_.find(to); found != hidden_at_.end()) found.value() -= bypass_gap_;
+}
+
 void Trains::on_tiny_arrival(const Packet& packet, Time wait) {
   if (length_ == 1 || (!packet.overdrawn && wait <= packet_time_ * 2)) return;
   Time& hidden_at = hidden_at_[packet.destination];

@@ -92,7 +92,7 @@ class Trains {
 
   /// For a message that is not tiny. `path` leads up to it, and `flows` share its NIC.
   TrainLimits on_injection(NicId from, NicId to, std::int64_t packets, const Path& path, std::uint32_t flows);
-  void on_arrival(TrainLimits limits, std::int64_t packets) { count(limits, packets, -1); }
+  void on_arrival(NicId to, TrainLimits limits, std::int64_t packets);
   /// For a tiny message that is no handshake, at its receiver. `wait` is what it lost in the fabric.
   void on_tiny_arrival(const Packet& packet, Time wait);
   /// A packet or a train leaves a switch after so long.

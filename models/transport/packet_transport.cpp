@@ -158,7 +158,7 @@ void PacketTransport::on_packet(const Packet& packet) {
   transit.packets_left -= fabric_.links().packets_in(size_of(packet));
   if (transit.packets_left > 0) return;
   if (Trains& trains = fabric_.trains(); !packet.tiny && trains.are_enabled())
-    trains.on_arrival(transit.train_limits, packet_.packets_in(transit.message.bytes));
+    trains.on_arrival(packet.destination, transit.train_limits, packet_.packets_in(transit.message.bytes));
   if (packet.leaves_partition) from_other_partitions_.erase(key);
 
   Engine& engine = context_.engine;
