@@ -73,6 +73,16 @@ void Nodes::after_dma(Slot slot) {
   dma.done();
 }
 
+Callback Nodes::beside_dma(const Endpoint& at, bool reads, Bytes bytes, Callback done) {
+  const Callback either = Callback::to<&Nodes::after_either>(this, both_.emplace(done));
+  start_dma(at, reads, bytes, either);
+  return either;
+}
+
+void Nodes::after_either(Slot slot) {
+  if (std::exchange(both_[slot].is_half_done, true)) both_.take(slot).done();
+}
+
 void Nodes::write(RankId rank, std::uint32_t stripe, Bytes bytes, bool on_gpu, Callback done) {
   const Callback start = Callback::to<&Nodes::start_write>(this, writes_.emplace(rank, stripe, bytes, done));
   if (on_gpu) {
@@ -84,18 +94,14 @@ void Nodes::write(RankId rank, std::uint32_t stripe, Bytes bytes, bool on_gpu, C
 
 void Nodes::start_write(Slot slot) {
   ++in_flight_;
-  Write& write = writes_[slot];
-  const RankSlot place = placement_[write.rank];
-  const Callback after = Callback::to<&Nodes::after_write>(this, slot);
-  if (resources_.limits_dma()) {
-    ++write.parts_left;
-    start_dma({place.node, write.rank, Device::core, place.nic}, true, write.bytes, after);
-  }
-  storage_->write(place.nic, write.stripe, write.bytes, !main_job_, after);
+  const Write& write = writes_[slot];
+  const Endpoint from = endpoint(write.rank);
+  Callback after = Callback::to<&Nodes::after_write>(this, slot);
+  if (resources_.limits_dma()) after = beside_dma(from, true, write.bytes, after);
+  storage_->write(from.nic, write.stripe, write.bytes, !main_job_, after);
 }
 
 void Nodes::after_write(Slot slot) {
-  if (--writes_[slot].parts_left > 0) return;
   --in_flight_;
   const Write write = writes_.take(slot);
   cores_.run(write.rank, {write.done});
@@ -128,6 +134,16 @@ Offload::Group Nodes::switch_tree(std::span<const RankId> ranks) {
   nics.reserve(ranks.size());
   for (const RankId rank : ranks) nics.push_back(placement_[rank].nic);
   return switches_.value().group_of(nics);
+}
+
+Callback Nodes::beside_dma(const Offload::Group& tree, Endpoint at, bool reads, Bytes bytes, Callback done) {
+  if (!resources_.limits_dma() || bytes <= context_.machine.packet.payload) return done;
+  const RailShares shares(bytes, context_.machine.packet, tree.trees);
+  for (std::uint32_t rail = 0; rail < shares.rails; ++rail) {
+    at.nic = switches_.value().nic_of(tree, at.node, rail);
+    done = beside_dma(at, reads, shares.of(rail), done);
+  }
+  return done;
 }
 
 void Nodes::send_to_switches(const Offload::Group& tree, std::uint64_t round, RankId rank, Bytes bytes, Callback done) {

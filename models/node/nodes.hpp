@@ -82,6 +82,8 @@ class Nodes : public Pinned {
   /// Has a NIC read so much from the endpoint's memory, or write it there, beside the network's transfer of it. `done`
   /// is called from a later event. Only if the node's resources `limits_dma`.
   void start_dma(const Endpoint& at, bool reads, Bytes bytes, Callback done);
+  /// Starts such a DMA, and returns what to give the transfer in place of `done`, which is called after both.
+  [[nodiscard]] Callback beside_dma(const Endpoint& at, bool reads, Bytes bytes, Callback done);
   /// A protocol's timer: hands the envelope back to the client on the rank's own node. It counts as in flight.
   void deliver_after(Client client, RankId rank, const Envelope& envelope, Time delay, Cause cause);
 
@@ -96,6 +98,8 @@ class Nodes : public Pinned {
   Offload::Group switch_tree(std::span<const RankId> ranks);
   /// `done` is called once all the tree's ranks have joined `round`, a number that they alone share.
   void send_to_switches(const Offload::Group& tree, std::uint64_t round, RankId rank, Bytes bytes, Callback done);
+  /// As `beside_dma`, for a buffer that the tree's NICs share. It returns `done` itself where DMA limits nothing.
+  [[nodiscard]] Callback beside_dma(const Offload::Group& tree, Endpoint at, bool reads, Bytes bytes, Callback done);
   [[nodiscard]] bool used_switches() const { return switches_ && switches_->was_used(); }
 
   /// Sent less received, which is right only when summed over the partitions.
@@ -126,16 +130,21 @@ class Nodes : public Pinned {
     Path path;
   };
 
+  /// A transfer and the DMA beside it.
+  struct Both {
+    Callback done;
+    bool is_half_done = false;
+  };
+
   struct Write {
     RankId rank;
     std::uint32_t stripe;
     Bytes bytes;
     Callback done;
-    /// The server's, and any DMA.
-    std::uint8_t parts_left = 1;
   };
 
   void after_dma(Slot slot);
+  void after_either(Slot slot);
   void start_write(Slot slot);
   void after_write(Slot slot);
   [[nodiscard]] ClientState& state_of(Client client) { return *clients_[static_cast<std::size_t>(client)]; }
@@ -155,6 +164,7 @@ class Nodes : public Pinned {
   std::vector<std::unique_ptr<ClientState>> clients_;
   Pool<LocalTransfer> local_;
   Pool<Dma> dmas_;
+  Pool<Both> both_;
   Pool<Write> writes_;
   std::int64_t in_flight_ = 0;
 };

@@ -71,22 +71,12 @@ void Offload::add_rail(Group& group, std::vector<NicId> nics) {
   }
 }
 
-NicId Offload::nic_of(const Joining& joining, std::uint32_t rail) const {
-  return *std::ranges::lower_bound(rails_[joining.group.first_tree + rail].nics,
-                                   context_.wiring.first_nic(joining.node));
-}
-
-std::uint32_t Offload::rails_for(const Joining& joining) const {
-  return static_cast<std::uint32_t>(
-      std::clamp<std::int64_t>(joining.bytes.count() / machine_.packet.payload.count(), 1, joining.group.trees));
-}
-
-Bytes Offload::share_of(const Joining& joining, std::uint32_t rail) const {
-  return joining.bytes * (rail + 1) / rails_for(joining) - joining.bytes * rail / rails_for(joining);
+NicId Offload::nic_of(const Group& group, NodeId node, std::uint32_t rail) const {
+  return *std::ranges::lower_bound(rails_[group.first_tree + rail].nics, context_.wiring.first_nic(node));
 }
 
 Time Offload::on_wire(const Joining& joining) const {
-  return machine_.packet.all_on_wire(share_of(joining, 0)) / joining.group.bandwidth;
+  return machine_.packet.all_on_wire(shares_of(joining).of(0)) / joining.group.bandwidth;
 }
 
 UnitId Offload::unit_for(const Notice& notice) const {
@@ -105,22 +95,23 @@ void Offload::join(const Group& group, std::uint64_t round, NodeId node, Bytes b
       {group, round, bytes, node, joins_[node]++, members_.add({done})}, Notice::Stage::start, context_.path()};
   MessagePace& pace = pace_.value();
   // Packets queue for their link by themselves.
-  const std::uint32_t links = reductions_ == nullptr ? rails_for(notice.joining) : 0;
+  const std::uint32_t links = reductions_ == nullptr ? shares_of(notice.joining).rails : 0;
   Time free = context_.engine.now();
-  for (std::uint32_t rail = 0; rail < links; ++rail) free = std::max(free, link_free_[nic_of(notice.joining, rail)]);
-  const Time start = pace.take_turn(nic_of(notice.joining, 0), MessagePace::sending, free, bytes);
+  for (std::uint32_t rail = 0; rail < links; ++rail) free = std::max(free, link_free_[nic_of(group, node, rail)]);
+  const Time start = pace.take_turn(nic_of(group, node, 0), MessagePace::sending, free, bytes);
   for (std::uint32_t rail = 0; rail < links; ++rail)
-    link_free_[nic_of(notice.joining, rail)] = start + on_wire(notice.joining);
+    link_free_[nic_of(group, node, rail)] = start + on_wire(notice.joining);
   notice.path.extend_to(start, Cause::nic);
   notice.path.add(Cause::distance, pace.sending_latency(bytes, false) + pace.receiving_latency(bytes));
   send(notice);
 }
 
 void Offload::start(const Joining& joining) {
-  for (std::uint32_t rail = 0; reductions_ != nullptr && rail < rails_for(joining); ++rail) {
+  const RailShares shares = shares_of(joining);
+  for (std::uint32_t rail = 0; reductions_ != nullptr && rail < shares.rails; ++rail) {
     const Rail& own = rails_[joining.group.first_tree + rail];
     ++members_[joining.member].awaited;
-    reductions_->join({&own.tree, joining.round, nic_of(joining, rail), share_of(joining, rail),
+    reductions_->join({&own.tree, joining.round, nic_of(joining.group, joining.node, rail), shares.of(rail),
                        joining.group.one_way * 2, cross_traffic_,
                        Callback::to<&Offload::count_arrival>(this, joining.member)});
   }

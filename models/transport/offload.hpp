@@ -10,6 +10,18 @@
 
 namespace fabrisim {
 
+/// How a buffer for the switches is split among at most so many rails. No share is less than a packet.
+struct RailShares {
+  RailShares(Bytes all, const PacketSpec& packet, std::uint32_t most)
+      : bytes(all),
+        rails(static_cast<std::uint32_t>(std::clamp<std::int64_t>(all.count() / packet.payload.count(), 1, most))) {}
+
+  [[nodiscard]] Bytes of(std::uint32_t rail) const { return bytes * (rail + 1) / rails - bytes * rail / rails; }
+
+  Bytes bytes;
+  std::uint32_t rails;
+};
+
 /// A job's collectives in the switches. Each node splits a large buffer among its NICs, and each of those has a tree of
 /// its own. With packets, `SwitchReductions` moves the data. The other models take the time of idle trees.
 ///
@@ -38,6 +50,7 @@ class Offload : public Pinned {
 
   /// `nics` has one of each member node. The first tree joins those, and each further one the nodes' next NICs.
   Group group_of(std::span<const NicId> nics);
+  [[nodiscard]] NicId nic_of(const Group& group, NodeId node, std::uint32_t rail) const;
   /// `done` is called on the node once every member has joined the `round`, a number that they alone share.
   void join(const Group& group, std::uint64_t round, NodeId node, Bytes bytes, Callback done);
 
@@ -79,9 +92,9 @@ class Offload : public Pinned {
 
   [[nodiscard]] bool are_joined(std::span<const NicId> nics) const;
   void add_rail(Group& group, std::vector<NicId> nics);
-  [[nodiscard]] NicId nic_of(const Joining& joining, std::uint32_t rail) const;
-  [[nodiscard]] std::uint32_t rails_for(const Joining& joining) const;
-  [[nodiscard]] Bytes share_of(const Joining& joining, std::uint32_t rail) const;
+  [[nodiscard]] RailShares shares_of(const Joining& joining) const {
+    return {joining.bytes, machine_.packet, joining.group.trees};
+  }
   [[nodiscard]] Time on_wire(const Joining& joining) const;
   [[nodiscard]] UnitId unit_for(const Notice& notice) const;
   void send(const Notice& notice);

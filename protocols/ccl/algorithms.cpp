@@ -4,6 +4,8 @@
 #include <bit>
 #include <cmath>
 
+#include "models/transport/offload.hpp"
+
 namespace fabrisim {
 namespace {
 
@@ -308,14 +310,13 @@ class KernelMaker {
     kernel_.latency += profile_.collnet_latency;
     kernel_.fill += profile_.collnet_latency;
     kernel_.pipeline.tail = 1;
-    // A chain's channel has one head, and the other algorithms' have one on each rail. No share is less than a packet.
+    // A chain's channel has one head, and the other algorithms' have one on each rail.
     const std::uint32_t heads =
         choice_.algorithm == CclAlgorithm::collnet_chain ? std::min(choice_.channels, layout_.rails) : layout_.rails;
-    const std::int64_t rails =
-        std::clamp<std::int64_t>(bytes_.count() / layout_.machine.packet.payload.count(), 1, heads);
-    for (std::uint32_t rail = 0; rail < rails; ++rail) {
+    const RailShares shares(bytes_, layout_.machine.packet, heads);
+    for (std::uint32_t rail = 0; rail < shares.rails; ++rail) {
       if (const CclLayout::RailEnd& end = layout_.end_of(domain_, rail); end.position == position_)
-        kernel_.to_switches.push_back({rail, end.nic, bytes_ * (rail + 1) / rails - bytes_ * rail / rails});
+        kernel_.to_switches.push_back({rail, end.nic, shares.of(rail)});
     }
   }
 

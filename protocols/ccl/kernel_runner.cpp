@@ -12,9 +12,6 @@ Bandwidth within_host_links(const Machine& machine, Bandwidth rate) {
   return machine.gpu.is_behind_host ? std::min(rate, machine.node.io_bandwidth.value_or(rate)) : rate;
 }
 
-}  // namespace
-namespace {
-
 Protocol counted_as(CclProtocol protocol) {
   return static_cast<Protocol>(static_cast<int>(Protocol::ll) + static_cast<int>(protocol));
 }

@@ -41,8 +41,11 @@ class Channel : public Pinned {
 
   /// Starts the DMA for a message between nodes: its sender's if it `reads`, else its receiver's.
   void start_dma(const ChannelMessage& message, bool reads, Callback done) {
+    job_.nodes.start_dma(end_of(message, reads), reads, message.bytes, done);
+  }
+  [[nodiscard]] Endpoint end_of(const ChannelMessage& message, bool at_sender) const {
     const Transfer transfer = transfer_of(message);
-    job_.nodes.start_dma(reads ? transfer.from : transfer.to, reads, message.bytes, done);
+    return at_sender ? transfer.from : transfer.to;
   }
 
   /// Hands a header back to `rank` itself after `delay`, which the critical path owes to `cause`.

@@ -65,27 +65,13 @@ void CollectiveRunner::join_in_switches(Slot slot) {
       leaders[node] = run.communicator.member(locality.nodes.position_at[locality.nodes.starts[node]]);
     locality.switch_tree = job_.nodes.switch_tree(leaders);
   }
-  if (job_.nodes.resources().limits_dma() && run.call.bytes > job_.context.machine.packet.payload)
-    start_dma_for_switches(slot, locality.switch_tree->trees);
-  job_.nodes.send_to_switches(*locality.switch_tree, pack(run.context_id, static_cast<std::uint32_t>(run.tag)),
-                              run.rank, run.call.bytes, Callback::to<&CollectiveRunner::after_switches>(this, slot));
-}
-
-// Each tree's NIC moves its share of the buffer, and for an allreduce does so both ways.
-void CollectiveRunner::start_dma_for_switches(Slot slot, std::uint32_t trees) {
-  Running& run = running_[slot];
-  const Wiring& wiring = job_.context.wiring;
-  Endpoint at = job_.nodes.endpoint(run.rank, run.call.buffer.on_gpu ? Device::gpu : Device::core);
-  for (std::uint32_t turn = 0; turn < trees * (run.call.kind == Collective::allreduce ? 2 : 1); ++turn) {
-    at.nic = wiring.first_nic(at.node) + turn % trees;
-    ++run.outstanding;
-    job_.nodes.start_dma(at, turn < trees, run.call.bytes / trees,
-                         Callback::to<&CollectiveRunner::after_dma>(this, slot));
-  }
-}
-
-void CollectiveRunner::after_dma(Slot slot) {
-  job_.cores.run(running_[slot].rank, {Callback::to<&CollectiveRunner::on_completion>(this, slot)});
+  const Offload::Group& tree = *locality.switch_tree;
+  const Endpoint at = job_.nodes.endpoint(run.rank, run.call.buffer.on_gpu ? Device::gpu : Device::core);
+  Callback done = Callback::to<&CollectiveRunner::after_switches>(this, slot);
+  if (run.call.kind == Collective::allreduce) done = job_.nodes.beside_dma(tree, at, false, run.call.bytes, done);
+  done = job_.nodes.beside_dma(tree, at, true, run.call.bytes, done);
+  job_.nodes.send_to_switches(tree, pack(run.context_id, static_cast<std::uint32_t>(run.tag)), run.rank, run.call.bytes,
+                              done);
 }
 
 void CollectiveRunner::after_switches(Slot slot) {

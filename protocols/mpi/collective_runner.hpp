@@ -76,8 +76,6 @@ class CollectiveRunner : public Pinned {
   void fork(Slot slot, std::uint8_t lane);
   void post_to_switches(Slot slot, const Step& step);
   void join_in_switches(Slot slot);
-  void start_dma_for_switches(Slot slot, std::uint32_t trees);
-  void after_dma(Slot slot);
   void after_switches(Slot slot);
   /// Before a step: leaves out any that are to be skipped. Returns false if the rank has to wait for that.
   bool may_go_on(Slot slot);

@@ -70,20 +70,19 @@ void OneSided::issue(Slot slot) {
                                .bulk = access.call == RmaCall::put,
                                .control = access.call == RmaCall::get || !moves_data(access.call),
                                .device = access.call == RmaCall::get ? Device::core : device_of(path_of(access))};
+  Callback& transferred = calls_[slot].transferred = Callback::to<&OneSided::on_buffer_free>(this, slot);
   if (needs_dma(access)) {
-    ++calls_[slot].parts_left;
     const bool reads = access.call != RmaCall::get;
     const ChannelMessage data{.from = reads ? access.origin : access.target,
                               .to = reads ? access.target : access.origin,
                               .bytes = access.bytes,
                               .device = device_of(path_of(access))};
-    channel_.start_dma(data, reads, Callback::to<&OneSided::on_buffer_free>(this, slot));
+    transferred = job_.nodes.beside_dma(channel_.end_of(data, reads), reads, data.bytes, transferred);
   }
-  channel_.send(message, header, ends_on_answer ? Callback() : Callback::to<&OneSided::on_buffer_free>(this, slot));
+  channel_.send(message, header, ends_on_answer ? Callback() : transferred);
 }
 
 void OneSided::on_buffer_free(Slot slot) {
-  if (--calls_[slot].parts_left > 0) return;
   const Call call = calls_.take(slot);
   const Access& access = call.header.access;
   if (moves_data(access.call)) count_open(access, {0, -1});
@@ -101,7 +100,7 @@ void OneSided::on_arrival(const Header& header, std::uint32_t switches) {
   }
   if (header.is_answer) {
     if (moves_data(access.call)) count_open(access, {-1, 0});
-    header.call == no_slot ? end_flush_if_done(access.origin) : on_buffer_free(header.call);
+    header.call == no_slot ? end_flush_if_done(access.origin) : Callback(calls_[header.call].transferred)();
     return;
   }
   const Library& library = job_.library;

@@ -30,8 +30,8 @@ class OneSided : public Pinned {
   struct Call {
     Header header;
     Callback done;
-    /// The network's, and any DMA.
-    std::uint8_t parts_left = 1;
+    /// For the end of its transfer.
+    Callback transferred{};
   };
   /// How many calls are not complete at their target, and how many still need their buffer.
   struct Open {
