@@ -94,7 +94,7 @@ void Interpreter::resume(RankId rank) {
 // A recorded program may have freed or cancelled what it never waits for.
 bool Interpreter::waits_at_end(RankId rank) {
   Rank& state = ranks_[rank];
-  const RequestId open = workload_.format == "generator" ? incomplete_.any(rank, state.requests) : blocking;
+  const RequestId open = workload_.is_generated ? incomplete_.any(rank, state.requests) : blocking;
   if (open == blocking) return false;
   state.operation.kind = OpKind::wait;
   state.operation.request = open;

@@ -101,7 +101,7 @@ std::vector<std::string> approximations_of(const PlacedScenario& placed, const J
                                     collective_names[kind]));
   }
   if (placed.machine().gpu.count > 0 && placed.scenario.buffers == Buffers::unstated &&
-      placed.workload().info().format != "generator") {
+      !placed.workload().info().is_generated) {
     sentences.emplace_back(
         "The trace does not say where its buffers are, and they are taken to be in host memory; see --buffers.");
   }

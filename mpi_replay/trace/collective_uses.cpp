@@ -90,7 +90,7 @@ std::int64_t CollectiveUse::all_calls() const {
 }
 
 CollectiveUses collective_uses(const Workload& workload) {
-  if (workload.info().format != "generator" && workload.info().collectives.empty()) return {};
+  if (!workload.info().is_generated && workload.info().collectives.empty()) return {};
   return UseSurvey(workload).run();
 }
 

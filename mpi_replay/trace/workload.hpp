@@ -64,6 +64,8 @@ struct WorkloadInfo {
   std::vector<std::string> sites{""};
   /// Of a generator or a model file: the options that it takes.
   std::vector<std::string> options;
+  /// It was written as a program or a model, and not recorded.
+  bool is_generated = false;
   /// More ranks share the same work, and do not each bring their own.
   bool scales_strongly = false;
   /// Some receive uses MPI_ANY_SOURCE or MPI_ANY_TAG.
@@ -130,6 +132,8 @@ class OperationStream : public Pinned {
 struct WorkloadSource {
   std::string text;
   std::string region;
+  /// Of a model file's text, as it was loaded.
+  std::size_t file_hash = 0;
 };
 
 /// A trace or a generator. It can be run any number of times.

@@ -24,6 +24,8 @@ std::string absolute_path(const std::string& path) {
   return std::filesystem::weakly_canonical(std::filesystem::absolute(path));
 }
 
+std::string read_model(const std::string& path) { return read_text(path, mebibytes(16)); }
+
 bool names_trace(const std::string& text) {
   std::error_code ignored;
   return std::filesystem::is_directory(text, ignored) ||
@@ -42,8 +44,9 @@ std::unique_ptr<Workload> load_workload(const std::string& text, const std::stri
     if (!region.empty()) throw InputError("--region, --from and --to need a trace, and not a model file");
     const std::string path = text.substr(0, end);
     Settings options = options_in(text, end);
-    workload = model_file::load(read_text(path, mebibytes(16)), path, text, options);
-    workload->source.text = absolute_path(path) + text.substr(end);
+    const std::string model = read_model(path);
+    workload = model_file::load(model, path, text, options);
+    workload->source = {absolute_path(path) + text.substr(end), "", std::hash<std::string>()(model)};
   } else {
     workload = generate(text);
     workload->source.text = text;
@@ -56,9 +59,7 @@ void require_unchanged(const Workload& workload) {
   const std::size_t end = end_of_model_name(text);
   if (end == 0 || names_trace(text)) return;
   const std::string path = text.substr(0, end);
-  Settings options = options_in(text, end);
-  const auto now = model_file::load(read_text(path, mebibytes(16)), path, workload.info().name, options);
-  if (now->fingerprint() != workload.fingerprint())
+  if (std::hash<std::string>()(read_model(path)) != workload.source.file_hash)
     throw InputError("{} has changed since it was loaded; load it again", path);
 }
 

@@ -60,6 +60,7 @@ WorkloadInfo generated_info(std::string name, std::vector<Communicator> communic
   WorkloadInfo info;
   info.name = std::move(name);
   info.format = "generator";
+  info.is_generated = true;
   info.ranks = communicators.front().size();
   info.communicators = std::move(communicators);
 

@@ -9,7 +9,7 @@ namespace {
 
 Report inspect(const Arguments& arguments) {
   const std::shared_ptr<const Workload> loaded = loaded_workload(arguments, arguments.text("TRACE"));
-  if (loaded && loaded->info().format == "generator")
+  if (loaded && loaded->info().is_generated)
     throw InputError("inspect needs a trace, and {} is not one; `explain` shows what it does", loaded->info().name);
   return loaded ? report_of(*loaded) : report_of(*read_trace(arguments.text("TRACE")));
 }

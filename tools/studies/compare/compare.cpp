@@ -77,8 +77,6 @@ void check_plan(const ComparePlan& plan) {
                                std::ranges::max(plan.shares) == 0))
     throw InputError("--shares needs a value for each of the {}, and not all 0",
                      counted(std::ssize(plan.mix), "workload"));
-  if (std::isnan(plan.background) || plan.background < 0 || plan.background > 1)
-    throw InputError("--background is a share of a link, from 0 to 1");
   if (plan.copies && plan.job_log) throw InputError("--jobs fills the machine; leave out --idle and --copies");
   if (!plan.is_busy() && (!plan.neighbours.empty() || plan.background > 0))
     throw InputError("--with and --background make the machine busy; leave out --idle");
