@@ -116,6 +116,15 @@ TEST_F(CalibrationRun, AFitBetweenNodesLeavesSharedMemoryAsItWas) {
   EXPECT_NEAR(within_node("fitted.yaml") / within_node("base.yaml"), 1, 0.01);
 }
 
+TEST_F(CalibrationRun, StreamsOfOnePairAreSaidToHideTheNicsRate) {
+  const auto warnings = [&](const std::string& title) {
+    measure("small.yaml", title, "one.out");
+    return shell(folder, "fabrisim calibrate one.out --on small.yaml -o fitted.yaml --force").err;
+  };
+  EXPECT_EQ(lacks(warnings("Bandwidth"), {"osu_mbw_mr"}), "");
+  EXPECT_EQ(warnings("Latency").find("osu_mbw_mr"), std::string::npos);
+}
+
 TEST_F(CalibrationRun, DoubtfulFilesGetAWord) {
   folder.write("one.out", "# OSU MPI Latency Test v5.6.3\n# Size Latency (us)\n1 0.18\n");
   EXPECT_EQ(lacks(shell(folder, "fabrisim validate one.out --on small.yaml").err, {"shared memory"}), "");

@@ -86,6 +86,26 @@ TEST_F(Mistakes, APlacementsRowHasItsOwnTimeOrAnotherName) {
   }
 }
 
+TEST_F(Mistakes, TheOwnOrderKeepsItsRanksPlacesWithinANode) {
+  folder.write("order", "0,2,1,3\n");
+  const std::string job = " halo1d:ranks=4,iterations=1,size=64KiB --on lumi --ppn 4 --placement order";
+  const Json rows = json("tune placement" + job + " -o better")["rows"];
+  const auto own = std::ranges::find_if(rows, [](const Json& row) { return row["placement"] == "as it is"; });
+  ASSERT_NE(own, rows.end());
+  EXPECT_EQ(own->at("time_s"), json("run" + job)["time_s"]);
+}
+
+TEST_F(Mistakes, WhatCannotShowAnEffectIsSaidTo) {
+  const auto warnings = [&](const std::string& arguments) { return shell(folder, "fabrisim " + arguments).err; };
+  const std::string rate = "run barrier:ranks=2 --on small.yaml --set 'node.message_rate=1 M/s'";
+  EXPECT_EQ(lacks(warnings(rate), {"node.message_rate", "node.numa_domains"}), "");
+  EXPECT_EQ(warnings(rate + " --set node.numa_domains=2"), "");
+  const std::string congestion =
+      "bench congestion --on small.yaml --nodes 16 --ppn 1 --set 'topology={kind: fat-tree, down: ";
+  EXPECT_EQ(lacks(warnings(congestion + "[16], up: []}'"), {"on one switch"}), "");
+  EXPECT_EQ(warnings(congestion + "[8, 2], up: [8]}'").find("on one switch"), std::string::npos);
+}
+
 TEST_F(Mistakes, SaturateKeepsOrderedPacketsToTheirRoute) {
   const auto accepted = [&](const std::string& options) {
     return json(

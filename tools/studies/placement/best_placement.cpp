@@ -15,13 +15,15 @@
 namespace fabrisim {
 namespace {
 
-std::vector<RankId> order_of(const std::vector<NodeId>& node_of, const std::vector<NodeId>& nodes) {
+/// Within a node, ranks go by the cores that they `had`, if any, and else by their numbers.
+std::vector<RankId> order_of(const std::vector<NodeId>& node_of, const std::vector<NodeId>& nodes,
+                             const Placement& had = {}) {
   HashMap<std::size_t> place_of;
   for (std::size_t place = 0; place < nodes.size(); ++place) place_of[nodes[place]] = place;
   std::vector<RankId> order(node_of.size());
   std::iota(order.begin(), order.end(), 0);
-  std::stable_sort(order.begin(), order.end(),
-                   [&](RankId a, RankId b) { return place_of[node_of[a]] < place_of[node_of[b]]; });
+  std::ranges::stable_sort(
+      order, {}, [&](RankId rank) { return std::pair(place_of[node_of[rank]], had.empty() ? 0 : had[rank].core); });
   return order;
 }
 
@@ -101,14 +103,15 @@ std::vector<PlacementCandidate> candidates_for(const Result& baseline, const Mac
     if (std::none_of(candidates.begin(), candidates.end(), is_same)) candidates.push_back({name, std::move(order)});
   };
   // An order fills the nodes in turn, so it cannot say that other nodes than the last have room left.
-  const auto add_arranged = [&](const std::string& name, const std::vector<NodeId>& node_of) {
-    const std::vector<RankId> order = order_of(node_of, nodes);
+  const auto add_arranged = [&](const std::string& name, const std::vector<NodeId>& node_of,
+                                const Placement& had = {}) {
+    const std::vector<RankId> order = order_of(node_of, nodes, had);
     bool is_kept = true;
     for (std::size_t slot = 0; slot < order.size(); ++slot)
       is_kept = is_kept && node_of[order[slot]] == nodes[slot / size.ranks_per_node];
     add(is_kept ? name : name + ", refilled", order);
   };
-  add_arranged(std::string(own_order), nodes_by_rank(baseline.placement()));
+  add_arranged(std::string(own_order), nodes_by_rank(baseline.placement()), baseline.placement());
   for (const std::string& name : standard_orders(*machine.topology))
     add_arranged(name, arrange_ranks(*machine.topology, name, size, nodes, Random(0, for_placement, 0)).nodes);
   const TrafficGraph by_bytes = graph_of(baseline.messages.traffic, size.ranks, Bytes(256));
