@@ -65,11 +65,11 @@ class FairQueues {
 
   [[nodiscard]] const Buffered& front(const FairQueue& queue) const { return pool_[queue.first]; }
 
-  /// How many would leave before a new one of this input.
-  [[nodiscard]] double turns_ahead(const FairQueue& queue, PortId input) const {
+  /// How many packets would leave before a new one of this input. `counts_as` says what a waiting train stands for.
+  [[nodiscard]] double turns_ahead(const FairQueue& queue, PortId input, auto counts_as) const {
     const auto packets_from = [&](Slot slot) {
       std::int64_t packets = 0;
-      for (; slot != no_slot; slot = pool_[slot].behind) ++packets;
+      for (; slot != no_slot; slot = pool_[slot].behind) packets += counts_as(pool_[slot].packet);
       return packets;
     };
     std::int64_t own = 0;

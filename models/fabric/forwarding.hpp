@@ -118,7 +118,7 @@ template <class Routed, class Undecided>
   // Without credits, only congestion feedback goes back.
   if (leaving.is_detached || (!links_.has_credits() && !output.sends_feedback)) return;
   Credit& credit = links_.return_credit(leaving.input, links_.has_credits() ? room : Bytes(), packet.channel,
-                                        gone + links_.credit_delay(leaving.input, size_of(packet)));
+                                        links_.credit_time(leaving.input, size_of(packet), gone));
   if (output.sends_feedback && packet.hops > 1) {
     credit.exit = links_.port_of(output);
     credit.backlog = static_cast<std::int32_t>(std::min(links_.backlog(output) - room, mebibytes(1024)).count());

@@ -141,7 +141,7 @@ class Links {
 
   /// Whether the far buffer lets a packet go now.
   [[nodiscard]] bool has_room(const Output& output, std::uint32_t index, Bytes size) const {
-    if (!is_bubble(output, index)) return channel(output, index).has_credit_for(room_for(size));
+    if (!is_bubble(output, index)) return channel(output, index).has_credit_for(credit_to_start(size));
     const std::uint32_t ring = ring_channel(index);
     return channel(output, ring).has_credit_for(full_packet_ * (ring == index ? 1 : 2));
   }
@@ -167,12 +167,15 @@ class Links {
   Passage make_gap(Trains& trains, Output& output, Bytes size, double packets_ahead, Time tail_here);
   Packet& slip(Output& output, const Packet& packet, Bytes size, std::uint8_t index, Passage gap);
 
-  /// A long train stands for a few packets in slow motion, so its credit's round trip is slowed as well.
-  [[nodiscard]] Time credit_delay(PortId input, Bytes size) const {
-    if (size <= most_room_) [[likely]]
-      return {};
+  /// When to return the credit of what leaves a buffer from now until `gone`. A train returns all of it with its middle
+  /// packet. A long one stands for a few packets in slow motion, so its credit's round trip is slowed as well.
+  [[nodiscard]] Time credit_time(PortId input, Bytes size, Time gone) const {
+    if (!is_train(size)) [[likely]]
+      return gone;
     const Timing& timing = timings_[outputs_[input].link_class];
-    return (timing.latency + timing.latency_to[0]) * (size - most_room_).count() / most_room_.count();
+    const Bytes room = room_for(size);
+    const Time middle = engine_.now() + (gone - engine_.now()) * credit_to_start(size).count() / room.count();
+    return middle + (timing.latency + timing.latency_to[0]) * (size - room).count() / room.count();
   }
 
   /// Tells the sender on `input` that a packet's tail will have left our buffer at `when`.
@@ -247,6 +250,10 @@ class Links {
     }
   };
 
+  /// A train's packets would take their credits one by one, so it starts when there is room up to its middle.
+  [[nodiscard]] Bytes credit_to_start(Bytes size) const {
+    return is_train(size) ? (room_for(size) + full_packet_) / 2 : size;
+  }
   void set_up(UnitId unit);
   /// Visits the ports of the units that are open.
   void each_port(const std::function<void(PortId)>& visit) const;

@@ -59,7 +59,7 @@ void Switches::consume(const Event& arrival) {
   if (!links_.has_credits()) return;
   links_.return_credit(
       arrival.tie.port(), links_.room_for(packet), packet.channel,
-      arrival.time + picoseconds(packet.tail_lag) + links_.credit_delay(arrival.tie.port(), size_of(packet)));
+      links_.credit_time(arrival.tie.port(), size_of(packet), arrival.time + picoseconds(packet.tail_lag)));
 }
 
 void Switches::originate(SwitchId here, PortId port, const Packet& packet) {
@@ -108,8 +108,10 @@ void Switches::slip(const Event& arrival, const Hop& hop) {
   const auto& packet = arrival.payload.view<Packet>();
   const Leaving leaving{packet, arrival.tie.port(), arrival.time, hop.route, packet.longest_wait};
   Output& output = links_.output(hop.port);
-  const double ahead = (output.busy_until > arrival.time ? 0.5 : 0) +
-                       queues_.turns_ahead(links_.channel(output, hop.channel).queue, leaving.input);
+  const double ahead =
+      (output.busy_until > arrival.time ? 0.5 : 0) +
+      queues_.turns_ahead(links_.channel(output, hop.channel).queue, leaving.input,
+                          [&](const Packet& waiting) { return links_.packets_in(links_.room_for(waiting)); });
   const auto gap =
       links_.make_gap(trains_, output, size_of(packet), ahead, arrival.time + picoseconds(packet.tail_lag));
   observers_.notify<&PacketObserver::on_forward>(leaving.input, packet, leaving.ready);

@@ -18,6 +18,13 @@ constexpr double least_trains = 64;
 /// In one message from each of a job's flows. So many take the simulator some hundredths of a second.
 constexpr double most_trains = 32'768;
 
+/// The same two for short trains. Below the second, a job has too few flows to even out what they change.
+constexpr double least_short_trains = 8;
+constexpr double most_short_trains = 2048;
+/// A short train has at most so many packets, and a buffer holds at least about so many of them.
+constexpr std::int64_t longest_short_train = 8;
+constexpr double short_trains_a_buffer = 4;
+
 /// A message's error grows less than in proportion to its trains' length, so the time outside counts several times.
 constexpr double weight_outside = 3;
 /// A tiny message may wait for a few full buffers. That is about a hundredth of the time that so many take.
@@ -29,6 +36,8 @@ constexpr std::int64_t most_delayed_in_a_row = 12;
 std::uint8_t limit_of(double length) {
   return static_cast<std::uint8_t>(std::ilogb(std::clamp(1.1 * length, 1.0, 0x1p32)));
 }
+
+std::int64_t length_within(double length) { return std::int64_t{1} << limit_of(length); }
 
 /// Nothing if there are no messages.
 std::optional<std::int64_t> length_allowed_by(const TrainDemand::Messages& messages) {
@@ -67,14 +76,13 @@ void TrainDemand::merge(const TrainDemand& other) {
   has_paced = has_paced || other.has_paced;
 }
 
-// Under back pressure, a buffer with room for fewer trains than packets would lose throughput. Congestion control keeps
-// buffers from filling, and there more room for a train means less slow motion.
+// Under back pressure, a buffer with room for fewer trains than packets blocks others in another way. Congestion
+// control keeps buffers from filling. The bubble rule counts packets.
 std::int64_t Trains::room_of(const Machine& machine) {
-  constexpr std::int64_t trains_a_buffer = 7;
-  const std::int64_t packets = machine.switches.buffer.count() / machine.packet.full().count();
-  return machine.congestion_control.kind == CongestionControlSpec::Kind::endpoint
-             ? std::clamp<std::int64_t>(packets / trains_a_buffer, 1, 4)
-             : 1;
+  if (machine.congestion_control.kind != CongestionControlSpec::Kind::endpoint || machine.routing->traits().bubble)
+    return 1;
+  const double packets = machine.switches.buffer.real() / machine.packet.full().real();
+  return std::min(length_within(packets / short_trains_a_buffer), longest_short_train);
 }
 
 Trains::Trains(const Context& context, bool wanted, std::optional<Bytes> window)
@@ -121,7 +129,7 @@ Time Trains::time_between_messages(const Path& path) const {
   return std::max(outside, Time()) / (1 + path.spent(Cause::distance).count() / least_latency_.count());
 }
 
-TrainLimits Trains::on_injection(NicId from, NicId to, std::int64_t packets, const Path& path, std::uint32_t flows) {
+TrainLimits Trains::limits_for(NicId from, NicId to, std::int64_t packets, const Path& path, std::uint32_t flows) {
   const auto own = static_cast<double>(packets);
   const double with_time_outside =
       own + weight_outside * time_between_messages(path).real() / packet_time_.real() / flows;
@@ -133,10 +141,15 @@ TrainLimits Trains::on_injection(NicId from, NicId to, std::int64_t packets, con
     const double trains = std::max(least_trains, for_route * slow_drain_);
     limits = {limit_of(own / trains), limit_of(own / least_trains), limit_of(with_time_outside / trains)};
   }
+  limits.when_costly = std::max(limits.when_costly,
+                                limit_of(std::min(own / least_short_trains, static_cast<double>(room_) / slow_drain_)));
+  return limits;
+}
+
+void Trains::on_injection(TrainLimits limits, std::int64_t packets) {
   count(limits, packets, 1);
   demand_.has_started = true;
   if (length_ > 1) engine_.checkpoint_after(engine_.now() + packet_time_ * (first_length / 2));
-  return limits;
 }
 
 void Trains::on_arrival(NicId to, TrainLimits limits, std::int64_t packets) {
@@ -168,10 +181,13 @@ void Trains::adjust(const TrainDemand& all, Time since) {
   if (!when_calm) return;
   const auto messages = static_cast<double>(std::reduce(all.when_calm.begin(), all.when_calm.end()));
   most_messages_ = std::max(most_messages_, messages);
-  const double needed = static_cast<double>(all.packets) / messages * most_messages_ / most_trains;
-  costly_length_ = std::min(std::int64_t{1} << limit_of(needed), length_allowed_by(all.when_costly).value_or(1));
+  const double packets = static_cast<double>(all.packets) / messages * most_messages_;
+  const std::int64_t needed =
+      std::max(length_within(packets / most_trains), std::min(room_, length_within(packets / most_short_trains)));
+  costly_length_ = std::min(needed, length_allowed_by(all.when_costly).value_or(1));
   const std::int64_t when_busy = length_allowed_by(all.when_busy).value_or(1);
-  if (costly_length_ > std::max(when_busy, shortest_train - 1)) blur_ = std::max(blur_, packet_time_ * costly_length_);
+  if (costly_length_ > std::max({when_busy, shortest_train - 1, room_}))
+    blur_ = std::max(blur_, packet_time_ * costly_length_);
   std::int64_t length = std::max(when_busy, costly_length_);
   if (length_ == 1 && length < shortest_train) length = 1;
   if (is_calm_ && !all.has_started && (length_ > 1 || (!has_ever_queued_ && *when_calm >= shortest_when_calm)))

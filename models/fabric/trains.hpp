@@ -47,6 +47,9 @@ struct TrainDemand {
 /// would with packets, but in slow motion. That vanishes in the whole only if a message has several times more trains
 /// than its route can hold. Where nothing queues, trains grow much longer.
 ///
+/// A short train counts as all its packets, so nothing is slowed, and a message needs only a few. They are used where
+/// many packets are under way, and congestion control keeps buffers from filling.
+///
 /// A large job may spend most of its time outside the network. An error of a few trains in each message then vanishes
 /// in the run's time, so a message counts as longer by its share of that time. It is used only where trains are too
 /// many.
@@ -73,7 +76,7 @@ class Trains {
   /// The time of the longest train that has kept the run's time true, but not each message's latency; 0 if none has.
   [[nodiscard]] Time blur() const { return blur_; }
 
-  /// The most packets that a train counts as, in buffers, loads and windows.
+  /// The most packets that a train counts as, in buffers, loads and windows. A short train has no more.
   static std::int64_t room_of(const Machine& machine);
 
   static bool is_tiny(std::int64_t packets) { return packets < 4; }
@@ -91,7 +94,12 @@ class Trains {
   }
 
   /// For a message that is not tiny. `path` leads up to it, and `flows` share its NIC.
-  TrainLimits on_injection(NicId from, NicId to, std::int64_t packets, const Path& path, std::uint32_t flows);
+  TrainLimits limits_for(NicId from, NicId to, std::int64_t packets, const Path& path, std::uint32_t flows);
+  /// For a message that has to end in its true order. Windows decide that in an incast, and trains would even them out.
+  [[nodiscard]] TrainLimits keeping_order(TrainLimits limits) const {
+    return window_ ? TrainLimits{.when_calm = limits.when_calm} : limits;
+  }
+  void on_injection(TrainLimits limits, std::int64_t packets);
   void on_arrival(NicId to, TrainLimits limits, std::int64_t packets);
   /// For a tiny message that is no handshake, at its receiver. `wait` is what it lost in the fabric.
   void on_tiny_arrival(const Packet& packet, Time wait);
@@ -101,6 +109,8 @@ class Trains {
   /// Paced flows that together fit a link still wait there for each other's trains, but no queue builds up.
   void note_pacing() { demand_.has_paced = true; }
 
+  /// Before the run: it has only packets.
+  void forbid() { enabled_ = false; }
   /// From the next checkpoint on, the run has only packets.
   void stop() {
     demand_.is_stopped = true;

@@ -120,6 +120,7 @@ void Cores::resume_work(RankId rank, Cause cause) {
 
 void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, std::uint32_t polls) {
   Core& core = cores_[rank];
+  races_.on_compute(rank, engine_.now(), duration / std::max(polls, 1U));
   core.after_compute = then;
   core.compute_end = engine_.now() + duration;
   const Time interval = polls > 1 && !asynchronous_progress_ ? Time((duration.count() + polls - 1) / polls) : Time();
@@ -128,6 +129,16 @@ void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, st
   programs_[core.program].path.add(Cause::recorded, recorded);
   observers_.notify<&Observer::on_compute>(rank, core.compute_end);
   set_compute_timer(rank);
+}
+
+void Cores::note_handshake(RankId rank, Bytes bytes) {
+  const Machine& machine = context_.machine;
+  if (bytes < machine.packet.payload * HandshakeRaces::least_packets) return;
+  if (is_in_library(cores_[rank])) {
+    races_.on_answer(rank, engine_.now(), bytes / machine.links[host_links].bandwidth);
+  } else {
+    races_.on_deferral();
+  }
 }
 
 void Cores::run_beside(RankId rank, Time duration, Cause cause, std::uint32_t number, Callback then) {

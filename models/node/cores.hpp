@@ -2,6 +2,7 @@
 
 #include "models/context.hpp"
 #include "models/node/executor.hpp"
+#include "models/node/handshake_races.hpp"
 #include "models/node/node_resources.hpp"
 #include "models/placement/slots.hpp"
 
@@ -32,6 +33,9 @@ class Cores final : public Executor {
   /// Calls `then` as a task after work that leaves the core free, such as a GPU's kernel. The critical path gives that
   /// time to `cause`. `number` orders those of a rank that end at one instant, and must differ among them.
   void run_beside(RankId rank, Time duration, Cause cause, std::uint32_t number, Callback then);
+  /// Without asynchronous progress: a handshake for so many bytes has come from another node, and needs the core.
+  void note_handshake(RankId rank, Bytes bytes);
+  [[nodiscard]] HandshakeRaces::Count races() const { return races_.count(); }
   /// How long a core takes for so many floating-point operations.
   [[nodiscard]] Time time_for_flops(double flops) const { return context_.machine.node.flops.time_for(flops); }
   /// Call it from a task. It names the work that the rank begins, such as an MPI function, for the critical path.
@@ -116,6 +120,7 @@ class Cores final : public Executor {
   Pool<Program> programs_;
   Pool<Queued> queued_;
   Pool<Beside> beside_;
+  HandshakeRaces races_;
   std::int64_t running_beside_ = 0;
 };
 

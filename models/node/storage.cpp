@@ -32,7 +32,8 @@ void Storage::send(Header header, Header::Kind kind) {
                    .envelope = envelope,
                    .client = client_,
                    .cross_traffic = header.cross_traffic,
-                   .control = !is_data},
+                   .control = !is_data,
+                   .is_served_in_turn = is_data},
                   {});
 }
 

@@ -94,8 +94,10 @@ void PacketTransport::inject(Slot slot) {
   Trains& trains = fabric_.trains();
   if (!header.tiny && trains.are_enabled()) {
     if (message.pace != 0) trains.note_pacing();
-    transit.train_limits = trains.on_injection(message.from, message.to, packets, departure.path,
-                                               fabric_.nics().backlog(message.from) + 1);
+    transit.train_limits =
+        trains.limits_for(message.from, message.to, packets, departure.path, fabric_.nics().backlog(message.from) + 1);
+    if (message.is_served_in_turn) transit.train_limits = trains.keeping_order(transit.train_limits);
+    trains.on_injection(transit.train_limits, packets);
   } else if (message.is_notice || (trains.lets_bypass(departure.path) && !transit.departed)) {
     on_last_packet(slot, bypass_.send(header, message, transit.number));
     return;

@@ -72,6 +72,7 @@ class RunningJob : public Pinned {
   [[nodiscard]] double share_done() const { return interpreter_.share_done(); }
   [[nodiscard]] std::int64_t messages_sent() const;
   std::uint32_t take_longest_queue() { return library_->take_longest_queue(); }
+  [[nodiscard]] HandshakeRaces::Count races() const { return nodes_.cores().races(); }
   [[nodiscard]] JobOutcome outcome() const;
   /// Null unless its loops may be skipped.
   [[nodiscard]] Repeats* repeats() const { return repeats_.get(); }

@@ -54,8 +54,13 @@ struct LoopsUnderWay {
 
 }  // namespace
 
-HybridDriver::HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks, Skipping skipping)
-    : run_(run), partitions_(partitions), ranks_(ranks), skipping_(skipping) {}
+HybridDriver::HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks, Leeway leeway)
+    : run_(run), partitions_(partitions), ranks_(ranks), leeway_(leeway) {
+  for (const auto& partition : partitions_) {
+    if (Fabric* const fabric = partition->network.fabric; fabric != nullptr && !leeway.has_trains)
+      fabric->trains().forbid();
+  }
+}
 
 bool HybridDriver::on_halt() {
   if (const auto now = run_.take_checkpoint()) {
@@ -67,8 +72,11 @@ bool HybridDriver::on_halt() {
   return true;
 }
 
-// Reductions in switches choose their own trains, without a checkpoint.
 void HybridDriver::on_end() {
+  const auto races_in = [](const Partition& partition) { return partition.jobs[0]->races(); };
+  if (shortcuts_.longest_train > 1 && run_.merged(partitions_, races_in).decide_the_run())
+    throw UnsoundShortcut{{leeway_.skipping, false}};
+  // Reductions in switches choose their own trains, without a checkpoint.
   const LongestTrain longest = run_.merged(partitions_, [](const Partition& partition) {
     Fabric* const fabric = partition.network.fabric;
     const SwitchReductions* const reductions = fabric != nullptr ? fabric->reductions() : nullptr;
@@ -116,7 +124,7 @@ void HybridDriver::look_at_loops(std::int64_t work) {
     const double each =
         static_cast<double>(seen.items) + static_cast<double>(work - loop.work) / static_cast<double>(watched);
     // Taking the totals costs time for every port of the machine.
-    loop.plan = seen.varies_peers && skipping_ != Skipping::all
+    loop.plan = seen.varies_peers && leeway_.skipping != Skipping::all
                     ? LoopPlan()
                     : plan_loop({seen, ranks_, each, partitions_[0]->context.wiring.ports() / 8.0, loop.queues});
     if (!loop.plan) continue;
@@ -168,7 +176,9 @@ Time HybridDriver::length_of_jump(Loop& loop, const Milestone& held, Time draine
   return time_of(plan.skipped) - loop.gaps[0].length();
 }
 
-void HybridDriver::give_up() const { throw CannotSkip{has_spread_ ? Skipping::identical : Skipping::none}; }
+void HybridDriver::give_up() const {
+  throw UnsoundShortcut{{has_spread_ ? Skipping::identical : Skipping::none, leeway_.has_trains}};
+}
 
 RunTotals HybridDriver::totals() {
   RunTotals all{run_.merged(partitions_, &Partition::counters),

@@ -10,9 +10,15 @@ namespace fabrisim {
 /// Which loops may be cut short: none, those with identical iterations, or also those that vary their peers.
 enum class Skipping : std::uint8_t { none, identical, all };
 
-/// A jump turned out not to be sound, so the run has to start again with fewer.
-struct CannotSkip {
-  Skipping instead;
+/// The shortcuts that a run may take.
+struct Leeway {
+  Skipping skipping = Skipping::none;
+  bool has_trains = true;
+};
+
+/// A shortcut turned out not to be sound, so the run has to start again with fewer.
+struct UnsoundShortcut {
+  Leeway instead;
 };
 
 /// Makes the `hybrid` model's choices for a whole run: the length of Trains, and which iterations Repeats leaves out.
@@ -24,14 +30,14 @@ struct CannotSkip {
 /// result gets a multiple of that for the ones that were left out.
 class HybridDriver {
  public:
-  HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks, Skipping skipping);
+  HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks, Leeway leeway);
 
-  /// Call it whenever the engines have halted. Returns whether they have more to do. Throws CannotSkip.
+  /// Call it whenever the engines have halted. Returns whether they have more to do. Throws UnsoundShortcut.
   bool on_halt();
-  /// Call it after the last event, while the partitions still have their fabrics.
+  /// Call it after the last event, while the partitions still have their fabrics. Throws UnsoundShortcut.
   void on_end();
 
-  /// Throws CannotSkip.
+  /// Throws UnsoundShortcut.
   [[noreturn]] void give_up() const;
   [[nodiscard]] bool has_jumped() const { return has_jumped_; }
   /// What was not simulated, to be added to the counts of what was.
@@ -70,7 +76,7 @@ class HybridDriver {
   PartitionedRun& run_;
   const Partitions& partitions_;
   std::uint32_t ranks_;
-  Skipping skipping_;
+  Leeway leeway_;
   std::map<std::uint64_t, Loop> loops_;
   RunTotals skipped_;
   Shortcuts shortcuts_;

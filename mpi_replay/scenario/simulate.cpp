@@ -78,12 +78,11 @@ void name_paused_links(const Partitions& partitions, const Machine& machine) {
 /// Only a run of one partition can say who waits for whom.
 struct StuckInPartitions {};
 
-Result run_partitions(const PlacedScenario& placed, const Library& library, const Execution& execution,
-                      Skipping skipping) {
+Result run_partitions(const PlacedScenario& placed, const Library& library, const Execution& execution, Leeway leeway) {
   const OtherTraffic& others = placed.others;
   PartitionedRun run(placed.machine(), busy_nodes(placed), execution);
-  const auto partitions = run.build<Partition>(placed, library, execution, skipping != Skipping::none);
-  HybridDriver hybrid(run, partitions, placed.workload().info().ranks, skipping);
+  const auto partitions = run.build<Partition>(placed, library, execution, leeway.skipping != Skipping::none);
+  HybridDriver hybrid(run, partitions, placed.workload().info().ranks, leeway);
   const auto activity_of = [&](std::size_t job) {
     return run.merged(partitions, [&](const Partition& partition) { return partition.jobs[job]->activity(); });
   };
@@ -154,14 +153,14 @@ Result run_once(const PlacedScenario& placed, const Library& library, Execution 
   // Other traffic never drains, and a trace of calls or of a message needs every iteration.
   const bool skips_repeats = (model == NetworkModel::hybrid || model == NetworkModel::analytic) &&
                              !placed.others.any() && !execution.traced_message && execution.traced_ranks == 0;
-  Skipping skipping = skips_repeats ? Skipping::all : Skipping::none;
+  Leeway leeway{skips_repeats ? Skipping::all : Skipping::none};
   while (true) {
     try {
-      return run_partitions(placed, library, execution, skipping);
+      return run_partitions(placed, library, execution, leeway);
     } catch (const StuckInPartitions&) {
       execution = execution.alone();
-    } catch (const CannotSkip& unsound) {
-      skipping = unsound.instead;
+    } catch (const UnsoundShortcut& unsound) {
+      leeway = unsound.instead;
     }
   }
 }

@@ -131,10 +131,20 @@ void PointToPoint::to_sender(Header header, Type type) {
            header);
 }
 
+// Only one that would start its transfer is in a race with the program.
+void PointToPoint::note_if_handshake(const Header& header) {
+  const MatchKey& key = header.key;
+  const bool asks = header.type == Type::request_to_send && queues_[key.receiver].posted.size() > 0;
+  const bool answers = header.type == Type::clear_to_send && rendezvous_kind(header) != RendezvousSpec::Kind::get;
+  if ((asks || answers) && needs_core(header) && !is_local(header))
+    job_.cores.note_handshake(asks ? key.receiver : key.source, header.bytes);
+}
+
 void PointToPoint::on_arrival(Header header, std::uint32_t switches) {
   const RankId receiver = header.key.receiver;
   header.switches = static_cast<std::uint16_t>(switches);
   if (header.followed) report_transfer(header, TraceStep::Kind::transfer_end);
+  if (!library_.asynchronous) note_if_handshake(header);
   switch (header.type) {
     case Type::segment:
       job_.cores.run(

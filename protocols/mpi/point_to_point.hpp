@@ -202,6 +202,7 @@ class PointToPoint : public Pinned {
   }
   void to_receiver(Header header, Type type, Bytes bytes = {}, Callback departed = {});
   void to_sender(Header header, Type type);
+  void note_if_handshake(const Header& header);
   void on_arrival(Header header, std::uint32_t switches);
   /// The Transport::Prefetcher.
   void prefetch_for(const Header& header, Callback departed) const;

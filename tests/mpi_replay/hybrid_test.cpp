@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "models/fabric/trains.hpp"
 #include "mpi_replay/scenario/loop_plan.hpp"
 #include "mpi_replay/workloads/skeleton.hpp"
 #include "support/engines.hpp"
@@ -136,6 +137,80 @@ TEST(Trains, ShrinkWhereAdaptiveRoutingGoesRoundSlowLinks) {
     const Time quick = run(scenario).time;
     scenario.machine.use_model(NetworkModel::packet);
     EXPECT_NEAR(quick.real() / run(scenario).time.real(), 1, 0.05) << links;
+  }
+}
+
+TEST(Trains, AreShortForMediumMessagesWhereCongestionControlSparesTheBuffers) {
+  const auto on = [](const char* machine, const char* workload, NetworkModel model, const Execution& execution = {}) {
+    Scenario scenario{
+        .machine = load_machine(machine), .workload = load_workload(workload), .layout = {2, "random", "spread"}};
+    scenario.machine.use_model(model);
+    return simulate(place(scenario), execution);
+  };
+  const char* const halo = "halo3d:ranks=216,size=128KiB,iterations=2";
+  const Result quick = on("lumi", halo, NetworkModel::hybrid);
+  const Result exact = on("lumi", halo, NetworkModel::packet);
+  EXPECT_EQ(quick.shortcuts.longest_train, 8);
+  EXPECT_EQ(quick.shortcuts.blur, Time());
+  EXPECT_NEAR(quick.time.real() / exact.time.real(), 1, 0.03);
+  EXPECT_NEAR(quick.messages.latency.percentile(90).real() / exact.messages.latency.percentile(90).real(), 1, 0.05);
+  expect_same_counts(quick, exact);
+  EXPECT_EQ(on("lumi", halo, NetworkModel::hybrid, {.threads = 3, .least_nodes_a_thread = 1}).digest, quick.digest);
+  EXPECT_FALSE(names_shortcuts(on("lumi", "halo3d:ranks=8,size=128KiB,iterations=2", NetworkModel::hybrid)));
+  EXPECT_FALSE(names_shortcuts(on("example-fat-tree", halo, NetworkModel::hybrid)));
+}
+
+// A request to send may carry data, and wait in a queue. A ring sends one for each of its many steps.
+TEST(Trains, StopForTinyMessagesThatWaitUnlessTheyAnnounceLongOnes) {
+  const System system = plain_system(one_switch);
+  for (const bool announces : {true, false}) {
+    const auto engine = make_window_engine(system.machine.engine_shape());
+    const Context context(system.machine, *engine);
+    Trains trains(context, true, std::nullopt);
+    for (int step = 0; step < 100; ++step) {
+      const TrainLimits limits = trains.limits_for(0, 1, 100'000, Path(), 1);
+      trains.on_injection(limits, 100'000);
+      trains.adjust(TrainDemand(trains.demand()), Time());
+      trains.on_tiny_arrival({.destination = 1}, microseconds(100));
+      if (announces) trains.on_arrival(1, limits, 100'000);
+    }
+    EXPECT_EQ(trains.are_enabled(), announces);
+    EXPECT_EQ(trains.length() > 1, announces);
+  }
+}
+
+// Trains made these 16% and 11% too slow, and 9% too quick.
+TEST(Trains, KeepTheOrderInWhichAServersWritesEnd) {
+  for (const auto& [machine, servers, rate, workload] :
+       {std::tuple("lumi-c", 8, 25.0, "checkpoint:ranks=64,size=16MiB"),
+        {"archer2", 2, 12.5, "checkpoint:ranks=8,size=16MiB"},
+        {"lumi", 1, 100.0, "checkpoint:ranks=8,size=16MiB,stripe=16MiB"}}) {
+    Scenario scenario{
+        .machine = config_of(
+            {machine, {fmt::format("storage.nodes={}", servers), fmt::format("storage.bandwidth={} GB/s", rate)}}),
+        .workload = load_workload(workload),
+        .layout = {1}};
+    scenario.machine.use_model(NetworkModel::packet);
+    const Time exact = run(scenario).time;
+    scenario.machine.use_model(NetworkModel::hybrid);
+    EXPECT_NEAR(run(scenario).time.real() / exact.real(), 1, 0.05) << machine;
+  }
+}
+
+// Trains made these 22% too slow and 14% too quick.
+TEST(Trains, AreGivenUpWhereHandshakesNarrowlyBeatTheComputing) {
+  const auto run_as = [](const std::string& halo, NetworkModel model, const Execution& execution = {}) {
+    Scenario scenario{.machine = load_machine("archer2"), .workload = load_workload(halo), .layout = {1, "", "random"}};
+    scenario.machine.use_model(model);
+    return simulate(place(scenario), execution);
+  };
+  for (const std::string halo :
+       {"halo1d:ranks=8,size=2MiB,iterations=2,compute=335us", "halo2d:ranks=8,size=4MiB,iterations=2,compute=671us"}) {
+    const std::uint64_t exact = run_as(halo + ",overlap=true", NetworkModel::packet).digest;
+    EXPECT_EQ(run_as(halo + ",overlap=true", NetworkModel::hybrid).digest, exact);
+    EXPECT_EQ(run_as(halo + ",overlap=true", NetworkModel::hybrid, {.threads = 2, .least_nodes_a_thread = 1}).digest,
+              exact);
+    EXPECT_GT(run_as(halo, NetworkModel::hybrid).shortcuts.longest_train, 1);
   }
 }
 
