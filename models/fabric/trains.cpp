@@ -21,9 +21,11 @@ constexpr double most_trains = 32'768;
 /// The same two for short trains. Below the second, a job has too few flows to even out what they change.
 constexpr double least_short_trains = 8;
 constexpr double most_short_trains = 2048;
-/// A short train has at most so many packets, and a buffer holds at least about so many of them.
-constexpr std::int64_t longest_short_train = 8;
+/// A short train has at most so many packets, and a buffer holds at least so many of them. It lasts no more than so
+/// many hops, since each meeting adds to a route about half of its time.
+constexpr double longest_short_train = 8;
 constexpr double short_trains_a_buffer = 4;
+constexpr double hops_a_short_train = 4;
 
 /// A message's error grows less than in proportion to its trains' length, so the time outside counts several times.
 constexpr double weight_outside = 3;
@@ -81,8 +83,11 @@ void TrainDemand::merge(const TrainDemand& other) {
 std::int64_t Trains::room_of(const Machine& machine) {
   if (machine.congestion_control.kind != CongestionControlSpec::Kind::endpoint || machine.routing->traits().bubble)
     return 1;
-  const double packets = machine.switches.buffer.real() / machine.packet.full().real();
-  return std::min(length_within(packets / short_trains_a_buffer), longest_short_train);
+  const LinkSpec& link = machine.links[host_links];
+  const double in_buffer = machine.switches.buffer.real() / machine.packet.full().real();
+  const double in_hop =
+      to_seconds(link.latency + machine.switches.latency) * link.bandwidth.bytes_per_s / machine.packet.full().real();
+  return length_within(std::min({in_buffer / short_trains_a_buffer, in_hop * hops_a_short_train, longest_short_train}));
 }
 
 Trains::Trains(const Context& context, bool wanted, std::optional<Bytes> window)
