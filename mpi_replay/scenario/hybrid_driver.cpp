@@ -75,7 +75,7 @@ bool HybridDriver::on_halt() {
 void HybridDriver::on_end() {
   const auto races_in = [](const Partition& partition) { return partition.jobs[0]->races(); };
   if (shortcuts_.longest_train > 1 && run_.merged(partitions_, races_in).decide_the_run())
-    throw UnsoundShortcut{{leeway_.skipping, false}};
+    throw UnsoundShortcut{{leeway_.skipping, false, leeway_.has_pauses}};
   // Reductions in switches choose their own trains, without a checkpoint.
   const LongestTrain longest = run_.merged(partitions_, [](const Partition& partition) {
     Fabric* const fabric = partition.network.fabric;
@@ -126,7 +126,8 @@ void HybridDriver::look_at_loops(std::int64_t work) {
     // Taking the totals costs time for every port of the machine.
     loop.plan = seen.varies_peers && leeway_.skipping != Skipping::all
                     ? LoopPlan()
-                    : plan_loop({seen, ranks_, each, partitions_[0]->context.wiring.ports() / 8.0, loop.queues});
+                    : plan_loop({seen, ranks_, each, partitions_[0]->context.wiring.ports() / 8.0, loop.queues,
+                                 leeway_.has_pauses});
     if (!loop.plan) continue;
     for (const auto& partition : partitions_) partition->jobs[0]->repeats()->plan(seen.id, loop.plan->jumps);
   }
@@ -142,7 +143,8 @@ bool HybridDriver::take_jump() {
   LoopPlan& plan = loop.plan.value();
   const Time drained = run_.merged(partitions_, state_of).reached;
   has_spread_ = has_spread_ || plan.is_spread();
-  const Time length = length_of_jump(loop, held, drained);
+  has_paused_ = has_paused_ || plan.pauses;
+  const Time length = plan.pauses ? length_of_pause(loop, held, drained) : length_of_jump(loop, held, drained);
   // Work that is left over has piled up during the sample, or is not the loop's own. Either way the pace was wrong.
   const Pace& pace = plan.pace;
   const Time slack =
@@ -152,13 +154,16 @@ bool HybridDriver::take_jump() {
   has_jumped_ = true;
   loop.gaps.push_back({held.mean(), within_limit(held.mean() + length)});
   const Path gap = Path::like(pace.from.last, pace.to.last, length);
-  if (loop.gaps.size() == 1) {
+  if (loop.gaps.size() == 1 || plan.skipped == 0) {
     loop.before = totals();
     loop.released = held.later_by(gap);
   } else {
     count_skipped(loop);
   }
-  for (const auto& partition : partitions_) partition->jobs[0]->repeats()->release(waiting[0].id, gap);
+  for (const auto& partition : partitions_) {
+    partition->jobs[0]->repeats()->plan(waiting[0].id, plan.jumps);
+    partition->jobs[0]->repeats()->release(waiting[0].id, gap);
+  }
   return true;
 }
 
@@ -173,11 +178,28 @@ Time HybridDriver::length_of_jump(Loop& loop, const Milestone& held, Time draine
   const std::optional<Pace> pace = pace_of_spread(loop.released, held, plan.counted, plan.jumps[0].run);
   if (!pace) give_up();
   plan.pace = *pace;
-  return time_of(plan.skipped) - loop.gaps[0].length();
+  return time_of(plan.skipped) - loop.time_in_gaps();
+}
+
+// A pause is as short as it can be, and the jump to the loop's end makes up for all of them.
+Time HybridDriver::length_of_pause(Loop& loop, const Milestone& held, Time drained) const {
+  LoopPlan& plan = loop.plan.value();
+  const Milestone& from = loop.gaps.empty() ? plan.pace.to : loop.released;
+  const Time iteration = plan.timed.emplace_back(held.mean() - from.mean());
+  plan.pace = {from, held, to_seconds(iteration)};
+  // What is still under way would have slowed the next iteration.
+  if (drained - held.last.end() > iteration / 50 + microseconds(10)) give_up();
+  const std::int64_t left = std::ssize(plan.jumps) - std::ssize(loop.gaps);
+  // The counts of one iteration come from between two pauses.
+  const std::optional<Time> rest = loop.gaps.empty() ? std::nullopt : time_of_rest(plan.timed, left);
+  if (!rest) return drained - held.first;
+  plan.skipped = plan.jumps[loop.gaps.size()].iterations = left;
+  return *rest - loop.time_in_gaps();
 }
 
 void HybridDriver::give_up() const {
-  throw UnsoundShortcut{{has_spread_ ? Skipping::identical : Skipping::none, leeway_.has_trains}};
+  if (has_paused_) throw UnsoundShortcut{{leeway_.skipping, leeway_.has_trains, false}};
+  throw UnsoundShortcut{{has_spread_ ? Skipping::identical : Skipping::none, leeway_.has_trains, leeway_.has_pauses}};
 }
 
 RunTotals HybridDriver::totals() {
@@ -191,8 +213,8 @@ RunTotals HybridDriver::totals() {
 }
 
 void HybridDriver::count_skipped(Loop& loop) {
-  const auto& [jumps, counted, skipped, pace] = loop.plan.value();
-  const Time skipped_time = loop.gaps[0].length() + loop.gaps[1].length();
+  const auto& [jumps, counted, skipped, pace, pauses, timed] = loop.plan.value();
+  const Time skipped_time = loop.time_in_gaps();
   RunTotals between = totals();
   between.add(std::exchange(loop.before, {}), -1);
   between.require_countable(skipped / counted);

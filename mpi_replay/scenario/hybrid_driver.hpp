@@ -1,5 +1,7 @@
 #pragma once
 
+#include <numeric>
+
 #include "mpi_replay/scenario/loop_plan.hpp"
 #include "mpi_replay/scenario/partition.hpp"
 #include "mpi_replay/scenario/result.hpp"
@@ -14,6 +16,8 @@ enum class Skipping : std::uint8_t { none, identical, all };
 struct Leeway {
   Skipping skipping = Skipping::none;
   bool has_trains = true;
+  /// See LoopPlan.
+  bool has_pauses = true;
 };
 
 /// A shortcut turned out not to be sound, so the run has to start again with fewer.
@@ -27,7 +31,8 @@ struct UnsoundShortcut {
 ///
 /// A loop is skipped once its pace is known well enough. That takes two jumps, with a few simulated iterations between
 /// them. The machine drains at each, so what it counted between the two is exactly those iterations' share, and the
-/// result gets a multiple of that for the ones that were left out.
+/// result gets a multiple of that for the ones that were left out. A short, costly loop cannot wait for that sample,
+/// and pauses after each iteration until the rest can be left out.
 class HybridDriver {
  public:
   HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks, Leeway leeway);
@@ -58,10 +63,14 @@ class HybridDriver {
     std::map<std::int64_t, std::uint32_t> queues{};
     /// Nothing while it is sampled.
     std::optional<LoopPlan> plan{};
-    /// Those of the jumps that have been taken, and the totals and the ranks' times after the first.
+    /// Those of the jumps that have been taken, and the totals and the ranks' times after the last but one.
     std::vector<Gap> gaps{};
     RunTotals before{};
     Milestone released{};
+
+    [[nodiscard]] Time time_in_gaps() const {
+      return std::accumulate(gaps.begin(), gaps.end(), Time(), [](Time sum, Gap gap) { return sum + gap.length(); });
+    }
   };
 
   void on_checkpoint(Time now);
@@ -70,6 +79,7 @@ class HybridDriver {
   /// Returns false if no rank waits at a jump.
   bool take_jump();
   Time length_of_jump(Loop& loop, const Milestone& held, Time drained) const;
+  Time length_of_pause(Loop& loop, const Milestone& held, Time drained) const;
   [[nodiscard]] RunTotals totals();
   void count_skipped(Loop& loop);
 
@@ -82,6 +92,7 @@ class HybridDriver {
   Shortcuts shortcuts_;
   bool has_jumped_ = false;
   bool has_spread_ = false;
+  bool has_paused_ = false;
 };
 
 }  // namespace fabrisim

@@ -81,12 +81,33 @@ std::optional<LoopPlan> plan_spread(const LoopSample& sample, std::int64_t first
   return LoopPlan{{{last - counted * stride, 0, stride * run, run}, {last}}, counted, counted * (stride - 1), so_far};
 }
 
+/// Each iteration of a joined loop starts on a nearly empty machine, so it needs no long sample to show that ranks keep
+/// together. And where it is this costly, it has so many flows that it takes about as long each time.
+std::optional<LoopPlan> plan_pauses(const LoopSample& sample) {
+  constexpr double least_work = 250'000;
+  constexpr std::int64_t most_iterations = 100;
+  constexpr std::int64_t latest_start = 3;
+  const LoopProgress& loop = sample.progress;
+  if (!sample.may_pause || !loop.is_joined || loop.furthest > latest_start || loop.iterations > most_iterations ||
+      sample.work < std::max(least_work, sample.jump_work) || loop.milestones.back().ranks < sample.ranks)
+    return std::nullopt;
+  LoopPlan plan{.counted = 1, .pace = {loop.milestones.end()[-2], loop.milestones.back()}, .pauses = true};
+  // Pauses hide that early ranks slow the end of the iteration before, which sets the ranks further apart each time.
+  const Milestone& latest = plan.pace.to;
+  if ((latest.last.end() - latest.first) * 10 > latest.mean() - plan.pace.from.mean()) return std::nullopt;
+  for (std::size_t i = 2; i < loop.milestones.size(); ++i)
+    plan.timed.push_back(loop.milestones[i].mean() - loop.milestones[i - 1].mean());
+  for (std::int64_t at = loop.furthest + 1; at < loop.iterations; ++at) plan.jumps.push_back({at});
+  return plan;
+}
+
 }  // namespace
 
 std::optional<LoopPlan> plan_loop(const LoopSample& sample) {
   const std::int64_t first = sample.progress.furthest + 1;
   const std::int64_t left = sample.progress.iterations - first;
   if (left < 3) return LoopPlan();
+  if (auto plan = plan_pauses(sample)) return plan;
   return sample.progress.varies_peers ? plan_spread(sample, first, left) : plan_identical(sample, first, left);
 }
 

@@ -14,6 +14,11 @@ struct LoopPlan {
   /// A multiple of those that are counted.
   std::int64_t skipped = 0;
   Pace pace{};
+  /// The ranks pause before each iteration instead, and leave out all the rest once its time is known. Until then
+  /// nothing is `skipped`.
+  bool pauses = false;
+  /// With pauses: the iterations so far, but for the first.
+  std::vector<Time> timed{};
 
   /// The counted iterations are spread over the loop, and only they tell its pace.
   [[nodiscard]] bool is_spread() const { return jumps[0].stride > 1; }
@@ -30,6 +35,7 @@ struct LoopSample {
   double jump_work;
   /// By the furthest iteration at each look: the longest unexpected queue since the look before.
   const std::map<std::int64_t, std::uint32_t>& queues;
+  bool may_pause = false;
 };
 
 /// Nothing while the sample is too short.

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace fabrisim {
 namespace {
@@ -12,6 +13,9 @@ constexpr double most_drift = 0.005;
 constexpr double most_lag = 0.03;
 /// In iterations: by how much the first rank may gain on the last within a sample.
 constexpr double most_spreading = 0.2;
+
+/// Of a loop's time, where only a few iterations tell it.
+constexpr double most_standard_error = 0.0125;
 
 /// Of Student's distribution, for a two-sided interval of 95%.
 double t_value(std::size_t degrees_of_freedom) {
@@ -84,6 +88,19 @@ std::optional<Pace> pace_of_spread(const Milestone& from, const Milestone& to, s
   const double iterations_apart = to_seconds(to.last.end() - to.first) / pace.period_s;
   if (iterations_apart > 2 + static_cast<double>(run) / 2 || queued > length / 2) return std::nullopt;
   return pace;
+}
+
+std::optional<Time> time_of_rest(std::span<const Time> timed, std::int64_t left) {
+  if (timed.size() < 2) return std::nullopt;
+  const auto known = static_cast<double>(timed.size());
+  const auto rest = static_cast<double>(left);
+  const double mean_s = to_seconds(std::reduce(timed.begin(), timed.end())) / known;
+  double squares = 0;
+  for (const Time time : timed) squares += std::pow(to_seconds(time) / mean_s - 1, 2);
+  // Both the mean's error and the scatter of the rest count, as a share of the whole loop.
+  const double error = std::sqrt(squares / (known - 1) * (rest * rest / known + rest)) / (1 + known + rest);
+  if (error > most_standard_error && left > 1) return std::nullopt;
+  return from_seconds(mean_s * rest);
 }
 
 }  // namespace fabrisim

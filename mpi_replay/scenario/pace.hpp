@@ -26,4 +26,8 @@ std::optional<Pace> pace_of(const LoopProgress& loop, std::uint32_t ranks);
 std::optional<Pace> pace_of_spread(const Milestone& from, const Milestone& to, std::int64_t iterations,
                                    std::int64_t run);
 
+/// The time of the iterations that are `left` of a loop, from those that were `timed` after its first. Nothing while
+/// they differ too much to tell.
+std::optional<Time> time_of_rest(std::span<const Time> timed, std::int64_t left);
+
 }  // namespace fabrisim

@@ -153,7 +153,8 @@ Result run_once(const PlacedScenario& placed, const Library& library, Execution 
   // Other traffic never drains, and a trace of calls or of a message needs every iteration.
   const bool skips_repeats = (model == NetworkModel::hybrid || model == NetworkModel::analytic) &&
                              !placed.others.any() && !execution.traced_message && execution.traced_ranks == 0;
-  Leeway leeway{skips_repeats ? Skipping::all : Skipping::none};
+  // With jitter, one iteration's computing cannot stand for a rank's in all the others.
+  Leeway leeway{.skipping = skips_repeats ? Skipping::all : Skipping::none, .has_pauses = placed.scenario.jitter == 0};
   while (true) {
     try {
       return run_partitions(placed, library, execution, leeway);

@@ -20,6 +20,12 @@ ItemReader items_in(OperationStream& stream, RankId rank, const WorkloadInfo& wo
 
 }  // namespace
 
+bool joins_all(const Operation& operation, const WorkloadInfo& workload) {
+  return operation.kind == OpKind::collective && operation.request == blocking &&
+         (operation.collective == Collective::barrier || operation.collective == Collective::allreduce) &&
+         workload.communicators[operation.communicator].size() == workload.ranks;
+}
+
 LoopItem loop_item_of(const Operation& operation, RankId rank, const WorkloadInfo& workload, bool by_receiver) {
   Operation plain = operation;
   plain.request = operation.request == blocking ? blocking : 1;
@@ -40,6 +46,7 @@ LoopItem loop_item_of(const Operation& operation, RankId rank, const WorkloadInf
       const std::uint32_t size = workload.communicators[operation.communicator].size();
       item.balance = hash_of(operation.communicator, operation.position) -
                      hash_of(operation.communicator, (operation.position + 1) % size);
+      item.joins_all = joins_all(operation, workload);
       break;
     }
     case OpKind::wait: item.opens = -1; break;

@@ -5,6 +5,9 @@
 
 namespace fabrisim {
 
+/// As in LoopItem.
+bool joins_all(const Operation& operation, const WorkloadInfo& workload);
+
 /// An operation as the search for loops sees it.
 /// With `by_receiver`, for wildcards, its balance heeds neither sender nor tag.
 LoopItem loop_item_of(const Operation& operation, RankId rank, const WorkloadInfo& workload, bool by_receiver);

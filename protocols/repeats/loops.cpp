@@ -121,6 +121,7 @@ std::uint64_t balance_of(const MatchKey& key) { return hash_of(key.receiver, key
 
 std::optional<RankLoop> loop_of(std::span<const LoopItem> iteration, std::int64_t start, std::int64_t iterations) {
   RankLoop loop{{start, static_cast<std::uint32_t>(iteration.size())}, iterations};
+  loop.is_joined = !iteration.empty() && (iteration.front().joins_all || iteration.back().joins_all);
   std::int64_t opened = 0;
   bool only_waits = true;
   for (const LoopItem& item : iteration) {
@@ -140,7 +141,8 @@ std::vector<JobLoop> find_job_loops(std::uint32_t ranks, const std::function<std
     std::uint64_t balance;
   };
   std::vector<Candidate> candidates;
-  for (const RankLoop& own : loops_of(0)) candidates.push_back({{own.iterations, {own.body}}, own.balance});
+  for (const RankLoop& own : loops_of(0))
+    candidates.push_back({{own.iterations, {own.body}, false, own.is_joined}, own.balance});
   for (RankId rank = 1; rank < ranks && !candidates.empty(); ++rank) {
     const std::vector<RankLoop> all = loops_of(rank);
     auto next = all.begin();
@@ -153,6 +155,7 @@ std::vector<JobLoop> find_job_loops(std::uint32_t ranks, const std::function<std
       next = own + 1;
       candidate.loop.iterations = std::min(candidate.loop.iterations, own->iterations);
       candidate.loop.by_rank.push_back(own->body);
+      candidate.loop.is_joined = candidate.loop.is_joined && own->is_joined;
       candidate.balance += own->balance;
     }
     std::erase_if(candidates, [&](const Candidate& candidate) { return candidate.loop.by_rank.size() <= rank; });

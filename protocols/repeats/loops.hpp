@@ -27,6 +27,8 @@ struct LoopItem {
   std::uint32_t request = 0;
   /// As the fingerprint, but without peers and tags.
   std::uint64_t shape = 0;
+  /// No rank of the job leaves it before all have entered it, and it leaves nothing under way.
+  bool joins_all = false;
 
   static constexpr std::int32_t waits_for_all = -(1 << 20);
 };
@@ -50,6 +52,8 @@ struct RankLoop {
   std::int64_t iterations = 0;
   /// Of one iteration.
   std::uint64_t balance = 0;
+  /// Each iteration begins or ends with an item that `joins_all`.
+  bool is_joined = false;
 };
 
 /// A loop that all of a job's ranks go round together. Each iteration receives what it sends, and waits for what it
@@ -59,6 +63,8 @@ struct JobLoop {
   std::vector<LoopBody> by_rank;
   /// Its iterations are alike only in their shape.
   bool varies_peers = false;
+  /// As in RankLoop, on all ranks.
+  bool is_joined = false;
 };
 
 /// The loop that repeats `iteration` from `start` on; nothing if it starts more than it waits for.

@@ -60,6 +60,7 @@ void LoopProgress::merge(const LoopProgress& other) {
   entered = std::max(entered, other.entered);
   ranks_gone += other.ranks_gone;
   varies_peers = varies_peers || other.varies_peers;
+  is_joined = is_joined || other.is_joined;
   milestones.resize(std::max(milestones.size(), other.milestones.size()));
   for (std::size_t i = 0; i < other.milestones.size(); ++i) milestones[i].merge(other.milestones[i]);
   held.merge(other.held);
@@ -83,12 +84,12 @@ void Repeats::note_milestone(LoopState& state, Cursor& cursor, RankId rank) {
     milestones[*index].slowest_half = std::max(milestones[*index].slowest_half, half);
   }
   if (cursor.member_ != 0) return;
-  if (cursor.iteration_ == 0) {
-    state.progress.entered = now;
-    return;
-  }
+  if (cursor.iteration_ == 0) state.progress.entered = now;
+  // A joined loop may pause so early that its cost has to be known by the next look.
+  if (cursor.iteration_ == 0 && !state.progress.is_joined) return;
   // Half an iteration later the other ranks should have come as far, and no further.
-  next_look_ = std::min(next_look_, now + (now - state.progress.entered) / cursor.iteration_ / 2);
+  next_look_ =
+      std::min(next_look_, now + (now - state.progress.entered) / std::max<std::int64_t>(cursor.iteration_, 1) / 2);
   context_.engine.checkpoint_after(next_look_);
 }
 
@@ -99,6 +100,7 @@ Repeats::Passage Repeats::begin_iteration(Cursor& cursor, RankId rank, Callback 
     cursor.state_ = &loops_[cursor.id_];
     cursor.state_->progress.iterations = loop.iterations;
     cursor.state_->progress.varies_peers = loop.varies_peers;
+    cursor.state_->progress.is_joined = loop.is_joined;
     cursor.state_->progress.items += body.length;
   }
   LoopState& state = *cursor.state_;

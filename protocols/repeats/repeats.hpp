@@ -39,7 +39,9 @@ struct LoopProgress {
   /// By its first member.
   Time entered;
   std::uint32_t ranks_gone = 0;
+  /// As in JobLoop.
   bool varies_peers = false;
+  bool is_joined = false;
   /// Each of the first iterations has one, and then they thin out.
   std::vector<Milestone> milestones;
   /// Of the ranks that wait at a jump.
@@ -47,7 +49,7 @@ struct LoopProgress {
 
   void merge(const LoopProgress& other);
   void fields(auto& pass) {
-    pass(id, iterations, items, furthest, entered, ranks_gone, varies_peers, milestones, held);
+    pass(id, iterations, items, furthest, entered, ranks_gone, varies_peers, is_joined, milestones, held);
   }
 };
 
@@ -117,7 +119,7 @@ class Repeats : public Pinned {
   void note_look() { next_look_ = time_limit; }
   /// In the order of their ids.
   [[nodiscard]] std::vector<LoopProgress> progress() const;
-  /// Ends the sampling of a loop. Without jumps, all of it is simulated.
+  /// Ends the sampling of a loop. Without jumps, all of it is simulated. A later call may change those not yet taken.
   void plan(std::uint64_t id, std::vector<Jump> jumps);
   /// Lets the ranks take the next jump, which lasts as long as this path.
   void release(std::uint64_t id, const Path& gap);

@@ -301,6 +301,53 @@ TEST(Repeats, WithOtherPeersAreAllSimulatedWhereTheFabricIsTheLimit) {
   EXPECT_EQ(both.quick.digest, both.exact.digest);
 }
 
+TEST(Repeats, OfAShortCostlyLoopAreLeftOutAfterThreeIfACollectiveJoinsThem) {
+  System system = plain_system("{kind: torus, dims: [8, 8, 8]}");
+  for (const char* const text : {"halo3d:ranks=512,size=60000,iterations=8", "cg:ranks=512,cells=96,iterations=9"}) {
+    const auto workload = load_workload(text);
+    system.machine.model = NetworkModel::packet;
+    const BothModels both(system, *workload);
+    EXPECT_GE(both.quick.shortcuts.skipped_iterations, 5) << text;
+    EXPECT_NEAR(both.error(), 0, 0.01) << text;
+    expect_same_counts(both.quick, both.exact);
+    EXPECT_EQ(both.quick.network.switch_crossings, both.exact.network.switch_crossings);
+    system.machine.model = NetworkModel::hybrid;
+    const Result split = run_on(system, *workload, {.threads = 2, .least_nodes_a_thread = 1, .detailed = true});
+    EXPECT_EQ(split.digest, both.quick.digest);
+  }
+}
+
+TEST(Repeats, OfAShortLoopAreAllSimulatedBesideATransferThatOutlastsAnIteration) {
+  Script script(512);
+  for (RankId rank = 0; rank < script.size(); ++rank) {
+    if (rank == 0) script[rank].push_back(send_to(1, 1, Bytes(4'000'000), 1));
+    if (rank == 1) script[rank].push_back(receive_from(0, 1, 1));
+    for (int i = 0; i < 10; ++i) {
+      script[rank].insert(script[rank].end(),
+                          {receive_from(rank ^ 1U, 0, 2), send_to(rank ^ 1U, 0, Bytes(400'000)), wait_for(2)});
+      script[rank].push_back({.position = rank, .kind = OpKind::collective, .collective = Collective::barrier});
+    }
+    if (rank < 2) script[rank].push_back(wait_for(1));
+  }
+  const BothModels both(plain_system("{kind: torus, dims: [8, 8, 8]}"), *scripted(script));
+  EXPECT_EQ(both.quick.shortcuts.skipped_iterations, 0);
+  EXPECT_NEAR(both.error(), 0, 0.01);
+}
+
+TEST(Repeats, TellTheRestsTimeOnlyFromIterationsThatAgree) {
+  const auto rest = [](std::vector<std::int64_t> timed_us, std::int64_t left) {
+    std::vector<Time> timed;
+    std::ranges::transform(timed_us, std::back_inserter(timed), [](std::int64_t us) { return microseconds(us); });
+    return time_of_rest(timed, left);
+  };
+  EXPECT_EQ(rest({100}, 8), std::nullopt);
+  EXPECT_EQ(rest({99, 101}, 7), microseconds(700));
+  // A deviation of 2.83% gives the whole a standard error of 2.83% * sqrt(49 / 2 + 7) / 10 = 1.6%.
+  EXPECT_EQ(rest({98, 102}, 7), std::nullopt);
+  EXPECT_EQ(rest({98, 102, 100}, 6), microseconds(600));
+  EXPECT_EQ(rest({50, 150}, 1), microseconds(100));
+}
+
 TEST(Repeats, CountAllThatWasSkippedInEveryTable) {
   const BothModels both(plain_system(small_torus),
                         *load_workload("halo2d:ranks=16,size=5000,iterations=2000,compute=3us"), {.detailed = true});

@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include "mpi_replay/trace/program_loops.hpp"
 #include "mpi_replay/workloads/model_file/step_run.hpp"
-#include "protocols/repeats/loops.hpp"
 
 namespace fabrisim::model_file {
 namespace {
@@ -161,14 +161,17 @@ class LoopPlacer {
     const std::int64_t period = outline_[number].period;
     if (period > 0 && first < end) {
       const std::int64_t start = position_;
+      first_joins_.reset();
       is_sound_ = is_sound_ && !within_.has_requests();
       for (std::int64_t run = first; run < first + period; ++run) pass_run(number, run);
       is_sound_ = is_sound_ && !within_.has_requests() && position_ - start < (1 << 30);
       const std::int64_t length = position_ - start;
       const std::int64_t iterations = (end - first) / period;
       if (length > 0)
-        loops_.push_back(
-            {{.start = start, .length = static_cast<std::uint32_t>(length), .is_declared = true}, iterations});
+        loops_.push_back({{.start = start, .length = static_cast<std::uint32_t>(length), .is_declared = true},
+                          iterations,
+                          0,
+                          last_joins_ || first_joins_.value_or(false)});
       position_ = start + length * iterations;
       first += period * iterations;
     }
@@ -178,7 +181,10 @@ class LoopPlacer {
   void pass_run(std::uint32_t number, std::int64_t run) {
     const Step& step = *outline_[number].step;
     if (step.kind != Step::Kind::loop) {
-      for (Operation operation; within_.next(model_, step, rank_, operation);) ++position_;
+      for (Operation operation; within_.next(model_, step, rank_, operation); ++position_) {
+        last_joins_ = joins_all(operation, model_.info);
+        if (!first_joins_) first_joins_ = last_joins_;
+      }
       return;
     }
     for (std::uint32_t inner = number + 1; inner != Outline::none; inner = outline_[inner].next) {
@@ -193,6 +199,9 @@ class LoopPlacer {
   StepRun within_;
   std::int64_t position_ = 0;
   std::vector<RankLoop> loops_;
+  /// Whether the first operation of the latest period, and the latest of all, `joins_all`.
+  std::optional<bool> first_joins_;
+  bool last_joins_ = false;
   bool is_sound_ = true;
 };
 
