@@ -11,7 +11,7 @@ namespace fabrisim {
 /// can decide on milliseconds, which the `hybrid` model has to know of.
 class HandshakeRaces {
  public:
-  /// Shorter messages never go in trains.
+  /// Shorter messages hardly ever go in trains.
   static constexpr std::int64_t least_packets = 32;
 
   /// Only the sum over all partitions means anything.

@@ -189,6 +189,8 @@ Time HybridDriver::length_of_pause(Loop& loop, const Milestone& held, Time drain
   plan.pace = {from, held, to_seconds(iteration)};
   // What is still under way would have slowed the next iteration.
   if (drained - held.last.end() > iteration / 50 + microseconds(10)) give_up();
+  // The plan may have taken a slow first iteration for the usual.
+  if ((held.last.end() - held.first) * 5 > iteration) give_up();
   const std::int64_t left = std::ssize(plan.jumps) - std::ssize(loop.gaps);
   // The counts of one iteration come from between two pauses.
   const std::optional<Time> rest = loop.gaps.empty() ? std::nullopt : time_of_rest(plan.timed, left);
