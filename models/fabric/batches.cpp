@@ -86,6 +86,7 @@ void FabricBatches::route_all(Events batch, Routed& routed) {
 
   const auto settle = [&](const Event* event, const Switches::Hop& hop) {
     prefetch_channel(hop.port, hop.channel);
+    if (!links_.gaps_.empty() && event->payload.view<Packet>().tiny) prefetch_bucket(links_.gaps_, hop.port);
     routed.add(0, {event, hop});
   };
   // On a large machine, a choice among outputs waits until their loads have been fetched.
@@ -200,6 +201,8 @@ void FabricBatches::on_nic_credits(Events batch) {
   for (const Event* const event : batch) prefetch_channel(event->tie.port(), event->payload.view<Credit>().channel);
   Groups<const Event*, 2> by_stall;
   for (const Event* const event : batch) by_stall.add(links_.accept_credit(*event).is_stalled() ? 1 : 0, event);
+  ending_.clear();
+  if (is_large_) prefetch_nic_wakes(by_stall[1], ending_);
   for (const Event* const event : by_stall[1])
     nics_.serve(wiring_.nic_at(engine_.set_current(*event).tie.port()), links_.output(event->tie.port()));
 }
@@ -228,7 +231,7 @@ void FabricBatches::prefetch_nic_wakes(Events batch, std::vector<Slot>& ending) 
     const Injection& injection = nics_.waiting_[slot].injection;
     const Packet& header = injection.header;
     if (control_ != nullptr) prefetch_bucket(control_->pairs_, pack(header.source, header.destination));
-    if (injection.bytes > nics_.packet_.payload) continue;
+    if (injection.bytes > nics_.packet_.payload * nics_.trains_.length()) continue;
     prefetch_bucket(nics_.flow_of_, Nics::flow_key(injection));
     if (injection.handle != no_slot) ending.push_back(injection.handle);
   }
@@ -239,6 +242,25 @@ void FabricBatches::prefetch_windows(Events acknowledgements) const {
     const auto& ack = event->payload.view<EndpointControl::Acknowledgement>();
     prefetch_bucket(control_->pairs_, pack(ack.from, ack.to));
   }
+  // A pair that was refused is about to send again.
+  Groups<std::uint64_t, 1> refused;
+  for (const Event* const event : is_large_ ? acknowledgements : Events()) {
+    const auto& ack = event->payload.view<EndpointControl::Acknowledgement>();
+    if (!control_->pairs_.at(pack(ack.from, ack.to)).refused) continue;
+    prefetch_channel(wiring_.port_of_nic(ack.from), 0);
+    prefetch(nics_.nics_[ack.from]);
+    prefetch(nics_.turns_of(ack.from, 0));
+    refused.add(0, Nics::flow_key(ack.from, ack.to, Nics::Lane::bulk));
+    prefetch_bucket(nics_.flow_of_, refused[0].back());
+  }
+  Groups<Slot, 1> flows;
+  for (const std::uint64_t key : refused[0]) {
+    const auto found = nics_.flow_of_.find(key);
+    if (found == nics_.flow_of_.end()) continue;
+    flows.add(0, found->second);
+    prefetch(nics_.flows_[found->second]);
+  }
+  for (const Slot flow : flows[0]) prefetch(nics_.waiting_[nics_.flows_[flow].messages.front()]);
 }
 
 void SyntheticTraffic::on_turns(Events batch) {

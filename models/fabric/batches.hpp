@@ -54,6 +54,7 @@ class FabricBatches : public Pinned {
   bool has_feedback_;
   /// The machine's state is far beyond any cache, so even a second pass over a batch pays.
   bool is_large_;
+  std::vector<Slot> ending_;
   std::array<Candidates, most_in_batch> candidates_;
 };
 
