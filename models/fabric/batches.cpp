@@ -41,6 +41,12 @@ void FabricBatches::add_hints(LinkEvents events, PortId first_port, std::uint32_
   prefetch(links_.channels_[links_.first_channel(port) + index]);
 }
 
+inline void FabricBatches::prefetch_nic(NicId nic) const {
+  prefetch_channel(wiring_.port_of_nic(nic), 0);
+  prefetch(nics_.nics_[nic]);
+  prefetch(nics_.turns_of(nic, 0));
+}
+
 inline void FabricBatches::prefetch_candidates(SwitchId here, const Candidates& candidates) const {
   for (const Candidate& candidate : candidates) {
     prefetch(links_.output(wiring_.first_port(here) + candidate.port));
@@ -59,6 +65,9 @@ inline void FabricBatches::prefetch_newest(const Arrival& arrival) const {
   const PortId port = arrival.event->tie.port();
   const std::uint32_t id = links_.first_channel(arrival.hop.port) + arrival.hop.channel;
   const FairQueues::Input& input = queues.inputs_[port];
+  // A packet that has been alone in the queue is about to be listed with its own input.
+  if (const FairQueue& queue = links_.channels_[id].queue; queue.first != no_slot && !queues.front(queue).listed)
+    prefetch(queues.inputs_[queues.front(queue).input]);
   if (const std::size_t place = input.place_of(id); place < FairQueues::Input::room) {
     prefetch(queues.pool_[input.newest[place]]);
   } else if (input.elsewhere != 0) {
@@ -208,12 +217,7 @@ void FabricBatches::on_nic_credits(Events batch) {
 }
 
 void FabricBatches::prefetch_nic_wakes(Events batch, std::vector<Slot>& ending) const {
-  for (const Event* const event : batch) {
-    const NicId id = wiring_.nic_at(event->tie.port());
-    prefetch_channel(event->tie.port(), 0);
-    prefetch(nics_.nics_[id]);
-    prefetch(nics_.turns_of(id, 0));
-  }
+  for (const Event* const event : batch) prefetch_nic(wiring_.nic_at(event->tie.port()));
   std::array<Slot, most_in_batch> found{};
   std::size_t count = 0;
   for (const Event* const event : batch) {
@@ -237,6 +241,13 @@ void FabricBatches::prefetch_nic_wakes(Events batch, std::vector<Slot>& ending) 
   }
 }
 
+void FabricBatches::prefetch_injection(NicId from, NicId to) const {
+  prefetch_nic(from);
+  prefetch_bucket(nics_.flow_of_, Nics::flow_key(from, to, Nics::Lane::ordered));
+  prefetch_bucket(links_.gaps_, wiring_.port_of_nic(from));
+  if (control_ != nullptr) prefetch_bucket(control_->pairs_, pack(from, to));
+}
+
 void FabricBatches::prefetch_windows(Events acknowledgements) const {
   for (const Event* const event : acknowledgements) {
     const auto& ack = event->payload.view<EndpointControl::Acknowledgement>();
@@ -247,9 +258,8 @@ void FabricBatches::prefetch_windows(Events acknowledgements) const {
   for (const Event* const event : is_large_ ? acknowledgements : Events()) {
     const auto& ack = event->payload.view<EndpointControl::Acknowledgement>();
     if (!control_->pairs_.at(pack(ack.from, ack.to)).refused) continue;
-    prefetch_channel(wiring_.port_of_nic(ack.from), 0);
-    prefetch(nics_.nics_[ack.from]);
-    prefetch(nics_.turns_of(ack.from, 0));
+    prefetch_nic(ack.from);
+    prefetch_bucket(nics_.flow_of_, Nics::flow_key(ack.from, ack.to, Nics::Lane::ordered));
     refused.add(0, Nics::flow_key(ack.from, ack.to, Nics::Lane::bulk));
     prefetch_bucket(nics_.flow_of_, refused[0].back());
   }

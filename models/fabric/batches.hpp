@@ -21,6 +21,8 @@ class FabricBatches : public Pinned {
   /// For the transport's prefetcher of the NICs' wake events. Appends the handles of the messages whose last packet
   /// these will send, or whose departure they will report.
   void prefetch_nic_wakes(Events batch, std::vector<Slot>& ending) const;
+  /// For the transport, before it gives a NIC an ordered message.
+  void prefetch_injection(NicId from, NicId to) const;
 
  private:
   struct Arrival {
@@ -39,6 +41,7 @@ class FabricBatches : public Pinned {
   void on_nic_credits(Events batch);
 
   void prefetch_channel(PortId port, std::uint32_t index) const;
+  void prefetch_nic(NicId nic) const;
   void prefetch_candidates(SwitchId here, const Candidates& candidates) const;
   void prefetch_queues(Events events) const;
   void prefetch_ends(const FairQueue& queue) const;

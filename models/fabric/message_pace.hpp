@@ -39,6 +39,8 @@ class MessagePace {
     return turn;
   }
 
+  void prefetch_nic(NicId nic) const { prefetch_line(&nics_[nic]); }
+
   /// The longest that one NIC was occupied with sending, or with receiving.
   [[nodiscard]] Time busiest() const {
     Time most;

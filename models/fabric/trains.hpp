@@ -101,6 +101,7 @@ class Trains {
   }
   void on_injection(TrainLimits limits, std::int64_t packets);
   void on_arrival(NicId to, TrainLimits limits, std::int64_t packets);
+  void prefetch_arrival(NicId to) const { prefetch_bucket(hidden_at_, to); }
   /// For a tiny message that is no handshake, at its receiver. `wait` is what it lost in the fabric.
   void on_tiny_arrival(const Packet& packet, Time wait);
   /// A packet or a train leaves a switch after so long.

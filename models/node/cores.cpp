@@ -21,7 +21,9 @@ Cores::Cores(Context& context, const Placement& placement, NodeResources& resour
       seed_(seed),
       compute_timer_(engine_.add_handler<&Cores::on_compute_timer>(this)),
       task_timer_(engine_.add_handler<&Cores::on_task_timer>(this)),
-      cores_(by_rank<Core>()) {}
+      cores_(by_rank<Core>()) {
+  engine_.add_prefetcher<&Cores::prefetch_tasks>(task_timer_, this);
+}
 
 void Cores::run(RankId rank, const Task& task) {
   Core& core = cores_[rank];
@@ -98,6 +100,18 @@ std::int64_t Cores::at_work() const {
   std::int64_t count = running_beside_;
   cores_.each([&](RankId rank) { count += cores_[rank].working || cores_[rank].after_compute ? 1 : 0; });
   return count;
+}
+
+void Cores::prefetch_tasks(Events timers) const {
+  const auto task_of = [&](const Event* timer) -> auto& {
+    return queued_[cores_[timer->tie.sequence()].tasks.front()];
+  };
+  for (const Event* const timer : timers) prefetch_core(timer->tie.sequence());
+  for (const Event* const timer : timers) prefetch(task_of(timer));
+  for (const Event* const timer : timers) {
+    queued_.prefetch_item(task_of(timer).next);
+    task_of(timer).task.then.prefetch();
+  }
 }
 
 void Cores::on_task_timer(const Event& event) {

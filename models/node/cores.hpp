@@ -99,6 +99,7 @@ class Cores final : public Executor {
   Time noise(RankId rank);
   void set_poll_timer(RankId rank);
   void on_poll(RankId rank);
+  void prefetch_tasks(Events timers) const;
   void on_task_timer(const Event& event);
   void after_copy(RankId rank) { resume_work(rank, Cause::copies); }
   void resume_work(RankId rank, Cause cause);

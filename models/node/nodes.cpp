@@ -14,21 +14,34 @@ Nodes::Nodes(Context& context, Transport& transport, const Placement& placement,
       cores_(context, placement, resources_, observers(), options.asynchronous_progress, options.seed),
       gpu_streams_(context.machine.gpu, cores_) {}
 
-Nodes::ClientState::ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Prefetcher prefetcher)
+Nodes::ClientState::ClientState(Nodes& its_nodes, Transport::Receiver its_receiver,
+                                Transport::Prefetcher its_prefetcher)
     : nodes(its_nodes),
       receiver(std::move(its_receiver)),
+      prefetcher(std::move(its_prefetcher)),
       in_transport(nodes.transport_.add_client(
           [this](const Envelope& envelope, std::uint32_t switches) {
             --nodes.in_flight_;
             receiver(envelope, switches);
           },
-          std::move(prefetcher))),
+          prefetcher)),
       local_arrival(nodes.context_.engine.add_handler<&ClientState::on_local_arrival>(this)),
-      sequence(nodes.cores_.by_rank<std::uint32_t>()) {}
+      sequence(nodes.cores_.by_rank<std::uint32_t>()) {
+  if (prefetcher) nodes.context_.engine.add_prefetcher<&ClientState::prefetch_local_arrivals>(local_arrival, this);
+}
 
 Nodes::Client Nodes::add_client(Transport::Receiver receiver, Transport::Prefetcher prefetcher) {
   clients_.push_back(std::make_unique<ClientState>(*this, std::move(receiver), std::move(prefetcher)));
   return static_cast<Client>(clients_.size() - 1);
+}
+
+std::uint64_t Nodes::stream_of(Client client, RankId from, RankId to) const {
+  return pack(from, to) | std::uint64_t{clients_[static_cast<std::size_t>(client)]->in_transport} << 56U;
+}
+
+void Nodes::prefetch_send(Client client, RankId from, RankId to) const {
+  if (placement_[from].node != placement_[to].node)
+    transport_.prefetch_send(placement_[from].nic, placement_[to].nic, stream_of(client, from, to));
 }
 
 void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelope, Callback departed) {
@@ -43,16 +56,15 @@ void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelo
     return;
   }
   ++in_flight_;
-  const std::uint8_t in_transport = state_of(client).in_transport;
   transport_.send({.from = from.nic,
                    .to = to.nic,
                    .bytes = transfer.bytes,
-                   .stream = pack(from.rank, to.rank) | std::uint64_t{in_transport} << 56U,
+                   .stream = stream_of(client, from.rank, to.rank),
                    .ordered = transfer.ordered,
                    .adaptive = transfer.adaptive,
                    .pace = transfer.pace,
                    .envelope = envelope,
-                   .client = in_transport,
+                   .client = state_of(client).in_transport,
                    .cross_traffic = !main_job_,
                    .control = transfer.control,
                    .by_nic = transfer.by_nic,
@@ -118,6 +130,11 @@ void Nodes::deliver_at(Client client, RankId rank, const Envelope& envelope, Nod
   local_[slot].path.extend_to(arrival.time, arrival.cause);
   context_.engine.post(arrival.time, cores_.unit_of(rank), Tie(state.local_arrival, rank, state.sequence[rank]++))
       .payload.put(slot);
+}
+
+void Nodes::ClientState::prefetch_local_arrivals(Events batch) const {
+  for (const Event* const event : batch) prefetch(nodes.local_[event->payload.as<Slot>()]);
+  for (const Event* const event : batch) prefetcher(nodes.local_[event->payload.as<Slot>()].envelope, {});
 }
 
 void Nodes::ClientState::on_local_arrival(const Event& event) {

@@ -79,6 +79,8 @@ class Nodes : public Pinned {
   /// Call it from an event of the sending node. `departed` is called once the transfer has left that node, or at once
   /// if it stays there.
   void send(Client client, const Transfer& transfer, const Envelope& envelope, Callback departed = {});
+  /// Starts to load what an ordered transfer between these ranks will read.
+  void prefetch_send(Client client, RankId from, RankId to) const;
   /// Has a NIC read so much from the endpoint's memory, or write it there, beside the network's transfer of it. `done`
   /// is called from a later event. Only if the node's resources `limits_dma`.
   void start_dma(const Endpoint& at, bool reads, Bytes bytes, Callback done);
@@ -110,11 +112,13 @@ class Nodes : public Pinned {
  private:
   /// One client's way to the transport, and its events for what arrives from within the node.
   struct ClientState : Pinned {
-    ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Prefetcher prefetcher);
+    ClientState(Nodes& its_nodes, Transport::Receiver its_receiver, Transport::Prefetcher its_prefetcher);
     void on_local_arrival(const Event& event);
+    void prefetch_local_arrivals(Events batch) const;
 
     Nodes& nodes;
     Transport::Receiver receiver;
+    Transport::Prefetcher prefetcher;
     std::uint8_t in_transport;
     EventKind local_arrival;
     /// By receiving rank, a count that orders its arrivals of one instant.
@@ -148,6 +152,7 @@ class Nodes : public Pinned {
   void start_write(Slot slot);
   void after_write(Slot slot);
   [[nodiscard]] ClientState& state_of(Client client) { return *clients_[static_cast<std::size_t>(client)]; }
+  [[nodiscard]] std::uint64_t stream_of(Client client, RankId from, RankId to) const;
   void deliver_at(Client client, RankId rank, const Envelope& envelope, NodeResources::Arrival arrival);
 
   Context& context_;

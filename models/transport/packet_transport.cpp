@@ -34,6 +34,7 @@ PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sha
                            [this](Slot slot) { on_departure(slot); });
   context.engine.add_prefetcher<&PacketTransport::prefetch_wakes>(fabric_.nics().events().wake, this);
   context.engine.add_prefetcher<&PacketTransport::prefetch_arrivals>(fabric_.nics().events().arrival, this);
+  context.engine.add_prefetcher<&PacketTransport::prefetch_turns>(send_turn_, this);
 }
 
 void PacketTransport::send(const Message& wanted, Callback departed) {

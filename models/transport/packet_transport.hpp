@@ -19,6 +19,7 @@ class PacketTransport final : public Transport {
   PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing = {});
 
   void send(const Message& wanted, Callback departed) override;
+  void prefetch_send(NicId from, NicId to, std::uint64_t stream) const override;
   [[nodiscard]] NetworkCounters counters() const override;
   SwitchReductions* reductions() override { return fabric_.reductions(); }
   Fabric& fabric() { return fabric_; }
@@ -69,6 +70,7 @@ class PacketTransport final : public Transport {
 
   void prefetch_wakes(Events events) const;
   void prefetch_arrivals(Events events) const;
+  void prefetch_turns(Events events) const;
   /// In the receiver's partition: counts the packets to come, and puts the message in its stream's order.
   void expect(Slot slot);
   void inject(Slot slot);

@@ -8,6 +8,18 @@
 
 namespace fabrisim {
 
+void PacketTransport::prefetch_send(NicId from, NicId to, std::uint64_t stream) const {
+  prefetch_bucket(last_of_stream_, stream);
+  pace_.prefetch_nic(from);
+  fabric_.batches().prefetch_injection(from, to);
+}
+
+void PacketTransport::prefetch_turns(Events events) const {
+  for (const Event* const event : events) prefetch(transits_[event->payload.as<Slot>()]);
+  for (const Event* const event : events)
+    fabric_.batches().prefetch_injection(event->tie.port(), transits_[event->payload.as<Slot>()].message.to);
+}
+
 void PacketTransport::prefetch_wakes(Events events) const {
   prefetched_.clear();
   fabric_.batches().prefetch_nic_wakes(events, prefetched_);
@@ -30,12 +42,14 @@ void PacketTransport::prefetch_arrivals(Events events) const {
     const Slot slot = prefetched_.emplace_back(from_other_partitions_.at(pack(packet.source, packet.message)));
     prefetch(transits_[slot].packets_left);
   }
-  // Only a message's last packet needs the rest.
-  std::erase_if(prefetched_, [&](Slot slot) { return transits_[slot].packets_left > 1; });
+  // Only a message's last packet or train needs the rest.
+  std::erase_if(prefetched_, [&](Slot slot) { return transits_[slot].packets_left > fabric_.trains().length(); });
   for (const Slot slot : prefetched_) prefetch(transits_[slot]);
   for (const Slot slot : prefetched_) {
     const Message& message = transits_[slot].message;
     if (message.ordered) prefetch_bucket(last_of_stream_, message.stream);
+    pace_.prefetch_nic(message.to);
+    fabric_.trains().prefetch_arrival(message.to);
     prefetch_client(message, {});
   }
 }

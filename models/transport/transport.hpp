@@ -96,6 +96,8 @@ class Transport : public Pinned {
   /// `departed` is called from a later event, when the last byte has left the node. The context's critical path goes
   /// with the message, and leads on to both that call and the receiver's.
   virtual void send(const Message& message, Callback departed) = 0;
+  /// Starts to load what the sending of an ordered message will read.
+  virtual void prefetch_send(NicId /*from*/, NicId /*to*/, std::uint64_t /*stream*/) const {}
   [[nodiscard]] virtual NetworkCounters counters() const = 0;
   /// Null if the model has no packets, or the switches cannot reduce.
   virtual SwitchReductions* reductions() { return nullptr; }

@@ -154,7 +154,7 @@ bool Interpreter::compute_before(RankId rank, const Operation& operation) {
 }
 
 Callback Interpreter::completion_of(RankId rank, RequestId request) {
-  return Callback::to<&Interpreter::on_complete>(this, pack(rank, request));
+  return Callback::to<&Interpreter::on_complete, &Interpreter::prefetch_completion>(this, pack(rank, request));
 }
 
 bool Interpreter::execute(RankId rank, const Operation& operation) {
@@ -257,6 +257,12 @@ void Interpreter::call_library(RankId rank, const Operation& operation) {
     }
     default: throw std::logic_error("an operation that is no call of the library");
   }
+}
+
+void Interpreter::prefetch_completion(std::uint64_t rank_and_request) const {
+  const auto rank = static_cast<RankId>(rank_and_request >> 32U);
+  prefetch(ranks_[rank]);
+  stream_->prefetch_after(rank, static_cast<RequestId>(rank_and_request));
 }
 
 void Interpreter::on_complete(std::uint64_t rank_and_request) {

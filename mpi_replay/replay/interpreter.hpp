@@ -115,6 +115,7 @@ class Interpreter : public Pinned {
   void call_library(RankId rank, const Operation& operation);
   Callback completion_of(RankId rank, RequestId request);
   void on_complete(std::uint64_t rank_and_request);
+  void prefetch_completion(std::uint64_t rank_and_request) const;
 
   const Context& context_;
   const WorkloadInfo& workload_;

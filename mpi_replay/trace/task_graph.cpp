@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "sim/containers/prefetch.hpp"
 #include "sim/error.hpp"
 
 namespace fabrisim {
@@ -45,6 +46,15 @@ class ScheduleStream final : public OperationStream {
     state.ready[queue_of(task)].is_held = false;
     if (task.kind == TaskGraph::Kind::operation) state.open_calls.erase(request - 1);
     release(rank, request - 1, false);
+  }
+
+  void prefetch_after(RankId rank, RequestId request) const override {
+    if (request == blocking) return;
+    prefetch(ranks_[rank].ready);
+    for (const TaskGraph::Dependant dependant : graphs_[rank].dependants_of(request - 1)) {
+      prefetch(graphs_[rank].tasks[dependant.task]);
+      prefetch(ranks_[rank].cells[dependant.task]);
+    }
   }
 
   void rewind(RankId rank) override { ranks_[rank] = {}; }

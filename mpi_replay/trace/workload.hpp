@@ -120,6 +120,8 @@ class OperationStream : public Pinned {
   [[nodiscard]] virtual double share_done(RankId rank, double of_last) const = 0;
   /// Tells the stream that a request has completed. Only a dependency graph, as in GOAL, needs to know.
   virtual void complete(RankId /*rank*/, RequestId /*request*/) {}
+  /// Starts to load what will be read once that request has completed.
+  virtual void prefetch_after(RankId /*rank*/, RequestId /*request*/) const {}
   /// The arguments of a collective operation, including every member's block size.
   CollectiveCall collective_call(const Operation& operation, const Communicator& communicator);
 

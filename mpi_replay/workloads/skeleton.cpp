@@ -6,6 +6,7 @@
 #include "mpi_replay/trace/program_loops.hpp"
 #include "mpi_replay/workloads/call_queue.hpp"
 #include "mpi_replay/workloads/program.hpp"
+#include "sim/containers/prefetch.hpp"
 #include "sim/error.hpp"
 #include "sim/statistics/random.hpp"
 
@@ -28,6 +29,10 @@ class Skeleton::Stream final : public OperationStream {
       cursor.advance(loop);
     }
     return true;
+  }
+
+  void prefetch_after(RankId rank, RequestId /*request*/) const override {
+    prefetch(blocks_[rank / block_size][rank % block_size]);
   }
 
   void rewind(RankId rank) override {

@@ -3,6 +3,7 @@
 #include <coroutine>
 #include <utility>
 
+#include "sim/containers/prefetch.hpp"
 #include "sim/units/units.hpp"
 
 namespace fabrisim {
@@ -73,6 +74,8 @@ class Schedule {
   const Step* next();
   /// After a step that has a lane.
   Schedule take_fork();
+  /// Starts to load what `next` will read.
+  void prefetch() const;
 
  private:
   Handle handle_;
@@ -124,6 +127,12 @@ inline const Step* Schedule::next() {
     if (!handle_.done() && promise.step != nullptr) return promise.step;
   }
   return nullptr;
+}
+
+inline void Schedule::prefetch() const {
+  if (!handle_) return;
+  prefetch_line(static_cast<const char*>(handle_.address()) + 64);
+  handle_.promise().inner.prefetch();
 }
 
 inline Schedule Schedule::take_fork() {

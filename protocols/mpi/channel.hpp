@@ -39,6 +39,8 @@ class Channel : public Pinned {
     job_.nodes.send(client_, transfer_of(message), envelope_of(header), departed);
   }
 
+  void prefetch_send(RankId from, RankId to) const { job_.nodes.prefetch_send(client_, from, to); }
+
   /// Starts the DMA for a message between nodes: its sender's if it `reads`, else its receiver's.
   void start_dma(const ChannelMessage& message, bool reads, Callback done) {
     job_.nodes.start_dma(end_of(message, reads), reads, message.bytes, done);

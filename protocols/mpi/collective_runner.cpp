@@ -85,7 +85,8 @@ void CollectiveRunner::post(Slot slot, const Step& step) {
     post_to_switches(slot, step);
     return;
   }
-  const Callback completed = Callback::to<&CollectiveRunner::on_completion>(this, slot);
+  const Callback completed =
+      Callback::to<&CollectiveRunner::on_completion, &CollectiveRunner::prefetch_running>(this, slot);
   const Library& library = job_.library;
   if (!step.shared_read.zero()) {
     ++run.outstanding;
@@ -178,6 +179,11 @@ double CollectiveRunner::share_done() const {
     }
   }
   return all > 0 ? completed / all : 0;
+}
+
+void CollectiveRunner::prefetch_running(Slot slot) const {
+  prefetch(running_[slot]);
+  running_[slot].schedule.prefetch();
 }
 
 void CollectiveRunner::on_completion(Slot slot) {

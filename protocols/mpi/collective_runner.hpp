@@ -82,6 +82,7 @@ class CollectiveRunner : public Pinned {
   void after_jump(Slot slot);
   void advance(Slot slot);
   void on_completion(Slot slot);
+  void prefetch_running(Slot slot) const;
 
   const JobContext& job_;
   const CollectiveSelection& selection_;

@@ -175,17 +175,26 @@ void PointToPoint::on_arrival(Header header, std::uint32_t switches) {
 }
 
 void PointToPoint::prefetch_for(const Header& header, Callback departed) const {
-  if (departed || header.type >= Type::clear_to_send) {
-    sends_.prefetch_item(departed ? static_cast<Slot>(departed.token()) : header.send);
-    job_.cores.prefetch_core(header.key.source);
-  } else if (header.type == Type::eager || header.type == Type::request_to_send) {
-    matching_.prefetch_receive(header.key);
-    prefetch(queues_[header.key.receiver]);
-    job_.cores.prefetch_core(header.key.receiver);
-  } else if (header.type == Type::data || header.type == Type::finish) {
+  const MatchKey& key = header.key;
+  if (departed || header.type == Type::acknowledgement) {
+    job_.cores.prefetch_core(key.source);
+    sends_[departed ? static_cast<Slot>(departed.token()) : header.send].done.prefetch();
+  } else if (header.type >= Type::clear_to_send) {
+    job_.cores.prefetch_core(key.source);
+    channel_.prefetch_send(key.source, key.receiver);
+  } else if (header.type != Type::first_fragment) {
+    job_.cores.prefetch_core(key.receiver);
+    if (header.protocol == Protocol::rendezvous) channel_.prefetch_send(key.receiver, key.source);
     receives_.prefetch_item(header.receive);
-    job_.cores.prefetch_core(header.key.receiver);
+    if (header.receive != no_slot) return;
+    matching_.prefetch_receive(key);
+    prefetch(queues_[key.receiver]);
   }
+}
+
+void PointToPoint::prefetch_send(Slot slot) const {
+  const MatchKey& key = sends_[slot].header.key;
+  channel_.prefetch_send(key.source, key.receiver);
 }
 
 void PointToPoint::count_arrival(const Header& header) {

@@ -192,7 +192,8 @@ class PointToPoint : public Pinned {
   /// Takes the protocol's next step once `work` is done: on the rank's core, or on its NIC where that can do it.
   void schedule(RankId rank, Task work, const Header& header, Action action);
   Callback continuing(const Header& header, Action action) {
-    return Callback::to<&PointToPoint::resume>(this, continuations_.add({header, action}));
+    return Callback::to<&PointToPoint::resume, &PointToPoint::prefetch_continuation>(
+        this, continuations_.add({header, action}));
   }
   void resume(Slot continuation);
   /// Every transfer starts here.
@@ -206,6 +207,8 @@ class PointToPoint : public Pinned {
   void on_arrival(Header header, std::uint32_t switches);
   /// The Transport::Prefetcher.
   void prefetch_for(const Header& header, Callback departed) const;
+  void prefetch_continuation(Slot slot) const { prefetch_for(continuations_[slot].header, {}); }
+  void prefetch_send(Slot slot) const;
   void count_arrival(const Header& header);
 
   // Telling observers of a message that they follow, in reporting.cpp. For other messages these do nothing.

@@ -48,8 +48,8 @@ void PointToPoint::send(const Send& send, Callback done) {
     executor = &job_.cores;
     cost = library_.control_overhead;
   }
-  executor->run(
-      rank, {Callback::to<&PointToPoint::start_send>(this, slot), cost, buffer_copy(header, copies ? left : Bytes())});
+  executor->run(rank, {Callback::to<&PointToPoint::start_send, &PointToPoint::prefetch_send>(this, slot), cost,
+                       buffer_copy(header, copies ? left : Bytes())});
   if (returns_at_once) job_.cores.run(rank, {reporting(header, TraceStep::Kind::send_complete, rank, done)});
 }
 

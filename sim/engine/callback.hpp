@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 namespace fabrisim {
 
@@ -8,31 +9,47 @@ namespace fabrisim {
 /// It points into one partition's models, so only the unit that made it may call it.
 class Callback {
  public:
-  template <auto Method, class Owner>
+  /// A `Prefetcher` is for speed alone. It takes the same token, and starts to load what the method will read.
+  template <auto Method, auto Prefetcher = nullptr, class Owner>
   static Callback to(Owner* owner, std::uint64_t token) {
+    static constexpr Methods methods{invoke<Method, Owner>, invoke<Prefetcher, Owner>};
     Callback callback;
     callback.owner_ = owner;
     callback.token_ = token;
-    callback.call_ = [](void* self, std::uint64_t number) { invoke(static_cast<Owner*>(self), Method, number); };
+    callback.methods_ = &methods;
     return callback;
   }
 
-  explicit operator bool() const { return call_ != nullptr; }
+  explicit operator bool() const { return methods_ != nullptr; }
   [[nodiscard]] std::uint64_t token() const { return token_; }
   bool operator==(const Callback&) const = default;
   /// Does nothing if there is nothing to call.
   void operator()() const {
-    if (call_ != nullptr) call_(owner_, token_);
+    if (methods_ != nullptr) methods_->call(owner_, token_);
+  }
+  void prefetch() const {
+    if (methods_ != nullptr) methods_->prefetch(owner_, token_);
   }
 
  private:
+  struct Methods {
+    void (*call)(void*, std::uint64_t);
+    void (*prefetch)(void*, std::uint64_t);
+  };
+
   template <class Owner, class Number>
-  static void invoke(Owner* owner, void (Owner::*method)(Number), std::uint64_t number) {
-    (owner->*method)(static_cast<Number>(number));
+  static Number token_of(void (Owner::*method)(Number));
+  template <class Owner, class Number>
+  static Number token_of(void (Owner::*method)(Number) const);
+
+  template <auto Method, class Owner>
+  static void invoke([[maybe_unused]] void* owner, [[maybe_unused]] std::uint64_t token) {
+    if constexpr (!std::is_null_pointer_v<decltype(Method)>)
+      (static_cast<Owner*>(owner)->*Method)(static_cast<decltype(token_of(Method))>(token));
   }
 
   void* owner_ = nullptr;
-  void (*call_)(void*, std::uint64_t) = nullptr;
+  const Methods* methods_ = nullptr;
   std::uint64_t token_ = 0;
 };
 

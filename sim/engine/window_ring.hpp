@@ -25,6 +25,7 @@ class WindowRing {
   [[gnu::always_inline]] Event& append(std::int64_t window) {
     Bucket& bucket = buckets_[index_of(window)];
     if (bucket.next == bucket.end) grow(index_of(window));
+    prefetch_line(bucket.next + 2);
     return *bucket.next++;
   }
 
