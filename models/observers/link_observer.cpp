@@ -7,13 +7,13 @@
 
 namespace fabrisim {
 
-// A large machine has fewer bins, to save memory.
+// A large machine has fewer bins, to save memory and time.
 LinkObserver::LinkObserver(const Context& context, Timeline& timeline)
     : machine_(context.machine),
       engine_(context.engine),
       timeline_(timeline),
       numbers_(context.wiring.ports(), none),
-      sending_(0, numbers_.size() > 32'768 ? 64 : Timeline::usual_bins),
+      sending_(0, numbers_.size() > 4096 ? 64 : Timeline::usual_bins),
       stalls_(sending_) {}
 
 void LinkObserver::on_forward(PortId /*input*/, const Packet& /*packet*/, Time ready) {
