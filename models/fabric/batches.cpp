@@ -210,20 +210,20 @@ void FabricBatches::on_nic_credits(Events batch) {
   for (const Event* const event : batch) prefetch_channel(event->tie.port(), event->payload.view<Credit>().channel);
   Groups<const Event*, 2> by_stall;
   for (const Event* const event : batch) by_stall.add(links_.accept_credit(*event).is_stalled() ? 1 : 0, event);
-  ending_.clear();
-  if (is_large_) prefetch_nic_wakes(by_stall[1], ending_);
+  if (is_large_) prefetch_nic_wakes(by_stall[1]);
   for (const Event* const event : by_stall[1])
     nics_.serve(wiring_.nic_at(engine_.set_current(*event).tie.port()), links_.output(event->tie.port()));
 }
 
-void FabricBatches::prefetch_nic_wakes(Events batch, std::vector<Slot>& ending) const {
+Groups<Slot, 2> FabricBatches::prefetch_nic_wakes(Events batch) const {
+  Groups<Slot, 2> ending;
   for (const Event* const event : batch) prefetch_nic(wiring_.nic_at(event->tie.port()));
   std::array<Slot, most_in_batch> found{};
   std::size_t count = 0;
   for (const Event* const event : batch) {
     const NicId id = wiring_.nic_at(event->tie.port());
     const Output& output = links_.output(event->tie.port());
-    if (const Slot departing = nics_.nics_[id].departing; departing != no_slot) ending.push_back(departing);
+    if (const Slot departing = nics_.nics_[id].departing; departing != no_slot) ending.add(0, departing);
     // The channel after the injection queues is that of control packets.
     if (output.waiting == 0 || output.first_in_turn(output.waiting) >= nics_.queues_) continue;
     const auto& turns = nics_.turns_of(id, output.first_in_turn(output.waiting));
@@ -237,8 +237,9 @@ void FabricBatches::prefetch_nic_wakes(Events batch, std::vector<Slot>& ending) 
     if (control_ != nullptr) prefetch_bucket(control_->pairs_, pack(header.source, header.destination));
     if (injection.bytes > nics_.packet_.payload * nics_.trains_.length()) continue;
     prefetch_bucket(nics_.flow_of_, Nics::flow_key(injection));
-    if (injection.handle != no_slot) ending.push_back(injection.handle);
+    if (injection.handle != no_slot) ending.add(1, injection.handle);
   }
+  return ending;
 }
 
 void FabricBatches::prefetch_injection(NicId from, NicId to) const {

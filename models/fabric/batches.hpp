@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "models/fabric/nics.hpp"
 #include "models/fabric/switches.hpp"
@@ -18,9 +17,9 @@ class FabricBatches : public Pinned {
   /// Gives the engine its batch handlers and prefetchers. `control` may be null.
   FabricBatches(const Context& context, Links& links, Switches& switches, Nics& nics, EndpointControl* control);
 
-  /// For the transport's prefetcher of the NICs' wake events. Appends the handles of the messages whose last packet
-  /// these will send, or whose departure they will report.
-  void prefetch_nic_wakes(Events batch, std::vector<Slot>& ending) const;
+  /// For the transport's prefetcher of the NICs' wake events. Returns the handles of the messages whose departure
+  /// these will report, and of those whose last packet they will send.
+  Groups<Slot, 2> prefetch_nic_wakes(Events batch) const;  // NOLINT(modernize-use-nodiscard): it also prefetches
   /// For the transport, before it gives a NIC an ordered message.
   void prefetch_injection(NicId from, NicId to) const;
 
@@ -57,7 +56,6 @@ class FabricBatches : public Pinned {
   bool has_feedback_;
   /// The machine's state is far beyond any cache, so even a second pass over a batch pays.
   bool is_large_;
-  std::vector<Slot> ending_;
   std::array<Candidates, most_in_batch> candidates_;
 };
 

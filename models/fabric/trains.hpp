@@ -110,8 +110,6 @@ class Trains {
   /// Paced flows that together fit a link still wait there for each other's trains, but no queue builds up.
   void note_pacing() { demand_.has_paced = true; }
 
-  /// Before the run: it has only packets.
-  void forbid() { enabled_ = false; }
   /// From the next checkpoint on, the run has only packets.
   void stop() {
     demand_.is_stopped = true;

@@ -147,7 +147,7 @@ void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, st
 
 void Cores::note_handshake(RankId rank, Bytes bytes) {
   const Machine& machine = context_.machine;
-  if (bytes < machine.packet.payload * HandshakeRaces::least_packets) return;
+  if (machine.model != NetworkModel::hybrid || bytes < machine.packet.payload * HandshakeRaces::least_packets) return;
   if (is_in_library(cores_[rank])) {
     races_.on_answer(rank, engine_.now(), bytes / machine.links[host_links].bandwidth);
   } else {

@@ -4,10 +4,10 @@
 
 namespace fabrisim {
 
-PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing)
+PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing, bool allows_trains)
     : context_(context),
       packet_(context.machine.packet),
-      fabric_(context, seed, sharing),
+      fabric_(context, seed, sharing, allows_trains),
       send_turn_(context.engine.add_handler<&PacketTransport::on_send_turn>(this)),
       receive_turn_(context.engine.add_handler<&PacketTransport::on_receive_turn>(this)),
       envelope_record_(context.engine.add_record_handler<EnvelopeRecord>([this](const EnvelopeRecord& record) {

@@ -21,10 +21,9 @@ void PacketTransport::prefetch_turns(Events events) const {
 }
 
 void PacketTransport::prefetch_wakes(Events events) const {
-  prefetched_.clear();
-  fabric_.batches().prefetch_nic_wakes(events, prefetched_);
-  for (const Slot slot : prefetched_) prefetch(transits_[slot]);
-  for (const Slot slot : prefetched_) prefetch_client(transits_[slot].message, transits_[slot].departed);
+  Groups<Slot, 2> ending = fabric_.batches().prefetch_nic_wakes(events);
+  ending.each([&](Slot slot) { prefetch(transits_[slot]); });
+  for (const Slot slot : ending[0]) prefetch_client(transits_[slot].message, transits_[slot].departed);
 }
 
 void PacketTransport::prefetch_arrivals(Events events) const {

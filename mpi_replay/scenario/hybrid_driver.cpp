@@ -55,12 +55,7 @@ struct LoopsUnderWay {
 }  // namespace
 
 HybridDriver::HybridDriver(PartitionedRun& run, const Partitions& partitions, std::uint32_t ranks, Leeway leeway)
-    : run_(run), partitions_(partitions), ranks_(ranks), leeway_(leeway) {
-  for (const auto& partition : partitions_) {
-    if (Fabric* const fabric = partition->network.fabric; fabric != nullptr && !leeway.has_trains)
-      fabric->trains().forbid();
-  }
-}
+    : run_(run), partitions_(partitions), ranks_(ranks), leeway_(leeway) {}
 
 bool HybridDriver::on_halt() {
   if (const auto now = run_.take_checkpoint()) {
@@ -74,8 +69,11 @@ bool HybridDriver::on_halt() {
 
 void HybridDriver::on_end() {
   const auto races_in = [](const Partition& partition) { return partition.jobs[0]->races(); };
-  if (shortcuts_.longest_train > 1 && run_.merged(partitions_, races_in).decide_the_run())
-    throw UnsoundShortcut{{leeway_.skipping, false, leeway_.has_pauses}};
+  if (shortcuts_.longest_train > 1 && run_.merged(partitions_, races_in).decide_the_run()) {
+    Leeway instead = leeway_;
+    instead.has_trains = false;
+    throw UnsoundShortcut{instead};
+  }
   // Reductions in switches choose their own trains, without a checkpoint.
   const LongestTrain longest = run_.merged(partitions_, [](const Partition& partition) {
     Fabric* const fabric = partition.network.fabric;
@@ -128,9 +126,12 @@ void HybridDriver::look_at_loops(std::int64_t work) {
                     ? LoopPlan()
                     : plan_loop({seen, ranks_, each, partitions_[0]->context.wiring.ports() / 8.0, loop.queues,
                                  leeway_.has_pauses});
-    if (!loop.plan) continue;
-    for (const auto& partition : partitions_) partition->jobs[0]->repeats()->plan(seen.id, loop.plan->jumps);
+    if (loop.plan) announce(seen.id, *loop.plan);
   }
+}
+
+void HybridDriver::announce(std::uint64_t loop, const LoopPlan& plan) {
+  for (const auto& partition : partitions_) partition->jobs[0]->repeats()->plan(loop, plan.jumps);
 }
 
 bool HybridDriver::take_jump() {
@@ -154,16 +155,15 @@ bool HybridDriver::take_jump() {
   has_jumped_ = true;
   loop.gaps.push_back({held.mean(), within_limit(held.mean() + length)});
   const Path gap = Path::like(pace.from.last, pace.to.last, length);
-  if (loop.gaps.size() == 1 || plan.skipped == 0) {
+  if (loop.gaps.size() < plan.jumps.size()) {
     loop.before = totals();
     loop.released = held.later_by(gap);
   } else {
     count_skipped(loop);
+    // Only now is it known which pause is the last.
+    if (plan.pauses) announce(waiting[0].id, plan);
   }
-  for (const auto& partition : partitions_) {
-    partition->jobs[0]->repeats()->plan(waiting[0].id, plan.jumps);
-    partition->jobs[0]->repeats()->release(waiting[0].id, gap);
-  }
+  for (const auto& partition : partitions_) partition->jobs[0]->repeats()->release(waiting[0].id, gap);
   return true;
 }
 
@@ -195,13 +195,19 @@ Time HybridDriver::length_of_pause(Loop& loop, const Milestone& held, Time drain
   // The counts of one iteration come from between two pauses.
   const std::optional<Time> rest = loop.gaps.empty() ? std::nullopt : time_of_rest(plan.timed, left);
   if (!rest) return drained - held.first;
-  plan.skipped = plan.jumps[loop.gaps.size()].iterations = left;
+  plan.jumps.resize(loop.gaps.size() + 1);
+  plan.skipped = plan.jumps.back().iterations = left;
   return *rest - loop.time_in_gaps();
 }
 
 void HybridDriver::give_up() const {
-  if (has_paused_) throw UnsoundShortcut{{leeway_.skipping, leeway_.has_trains, false}};
-  throw UnsoundShortcut{{has_spread_ ? Skipping::identical : Skipping::none, leeway_.has_trains, leeway_.has_pauses}};
+  Leeway instead = leeway_;
+  if (has_paused_) {
+    instead.has_pauses = false;
+  } else {
+    instead.skipping = has_spread_ ? Skipping::identical : Skipping::none;
+  }
+  throw UnsoundShortcut{instead};
 }
 
 RunTotals HybridDriver::totals() {

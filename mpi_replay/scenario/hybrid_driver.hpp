@@ -9,17 +9,6 @@
 
 namespace fabrisim {
 
-/// Which loops may be cut short: none, those with identical iterations, or also those that vary their peers.
-enum class Skipping : std::uint8_t { none, identical, all };
-
-/// The shortcuts that a run may take.
-struct Leeway {
-  Skipping skipping = Skipping::none;
-  bool has_trains = true;
-  /// See LoopPlan.
-  bool has_pauses = true;
-};
-
 /// A shortcut turned out not to be sound, so the run has to start again with fewer.
 struct UnsoundShortcut {
   Leeway instead;
@@ -76,6 +65,7 @@ class HybridDriver {
   void on_checkpoint(Time now);
   [[nodiscard]] std::vector<LoopProgress> progress();
   void look_at_loops(std::int64_t work);
+  void announce(std::uint64_t loop, const LoopPlan& plan);
   /// Returns false if no rank waits at a jump.
   bool take_jump();
   Time length_of_jump(Loop& loop, const Milestone& held, Time drained) const;

@@ -16,6 +16,8 @@ constexpr double most_hidden_lead = 64;
 /// costs at least the first of these, and is short only if it has cost the second.
 constexpr double least_sample = 100'000;
 constexpr double costly_sample = 5'000'000;
+/// Ranks that join in each iteration cannot drift into another pace.
+constexpr double costly_joined_sample = 2'000'000;
 constexpr std::int64_t long_sample = 24;
 
 /// Whether the second half of the sample had longer unexpected queues than the first.
@@ -38,8 +40,9 @@ std::optional<LoopPlan> plan_identical(const LoopSample& sample, std::int64_t fi
 
   const auto sampled = static_cast<double>(pace->iterations());
   const double skipped_share = static_cast<double>(left) / static_cast<double>(sample.progress.iterations);
+  const double costly = sample.progress.is_joined ? costly_joined_sample : costly_sample;
   const bool is_long_enough = each * sampled >= least_sample &&
-                              (pace->iterations() >= long_sample || each * sampled >= costly_sample) &&
+                              (pace->iterations() >= long_sample || each * sampled >= costly) &&
                               sampled >= std::max(3.0, std::sqrt(static_cast<double>(left)) / 5);
   if (!is_long_enough || pace->uncertainty * skipped_share > most_uncertainty) return std::nullopt;
   // Senders that run ahead will fill their receivers' queues in the end.
@@ -47,7 +50,7 @@ std::optional<LoopPlan> plan_identical(const LoopSample& sample, std::int64_t fi
     return std::nullopt;
 
   const std::int64_t counted = std::clamp<std::int64_t>(
-      std::min(pace->iterations() / 2, static_cast<std::int64_t>(costly_sample / 5 / each)), 1, left / 3);
+      std::min(pace->iterations() / 2, static_cast<std::int64_t>(costly / 5 / each)), 1, left / 3);
   const std::int64_t skipped = (left - counted) / counted * counted;
   // Each jump must outlast the draining of the machine.
   const std::int64_t first_skipped = skipped / 2;

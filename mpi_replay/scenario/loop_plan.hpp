@@ -14,8 +14,7 @@ struct LoopPlan {
   /// A multiple of those that are counted.
   std::int64_t skipped = 0;
   Pace pace{};
-  /// The ranks pause before each iteration instead, and leave out all the rest once its time is known. Until then
-  /// nothing is `skipped`.
+  /// The ranks pause before each iteration instead, and leave out all the rest once its time is known.
   bool pauses = false;
   /// With pauses: the iterations so far, but for the first.
   std::vector<Time> timed{};

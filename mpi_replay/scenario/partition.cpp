@@ -5,7 +5,7 @@
 namespace fabrisim {
 
 Partition::Partition(Context& its_context, const PlacedScenario& placed, const Library& library,
-                     const Execution& execution, bool skips_repeats)
+                     const Execution& execution, Leeway leeway)
     : context(its_context) {
   using enum Interpreter::AtEnd;
   const Scenario& scenario = placed.scenario;
@@ -13,7 +13,7 @@ Partition::Partition(Context& its_context, const PlacedScenario& placed, const L
   if (context.detailed()) details = std::make_unique<DetailObservers>(context);
   if (execution.traced_message)
     context.observers.add(tracer.emplace(context, *execution.traced_message, placed.placement()));
-  network = make_network(context, scenario.seed, {others.any(), others.classes});
+  network = make_network(context, scenario.seed, {others.any(), others.classes}, leeway.has_trains);
   if (placed.uses_storage()) storage = std::make_unique<Storage>(context, *network.transport, placed.system->storage);
   const auto add = [&](const RunningJob::Plan& plan) {
     jobs.push_back(std::make_unique<RunningJob>(context, *network.transport, storage.get(), plan));
@@ -23,7 +23,7 @@ Partition::Partition(Context& its_context, const PlacedScenario& placed, const L
   // The profile tells which kind of parallelism a training step waits for.
   const bool profiles_calls = execution.profiles_calls || as_training(placed.workload()) != nullptr;
   add({library, placed.placement(), placed.workload(), variation, others.any() ? stop_the_engine : rest,
-       execution.traced_ranks, skips_repeats, profiles_calls});
+       execution.traced_ranks, leeway.skipping != Skipping::none, profiles_calls});
   for (const PlacedNeighbour& job : others.neighbours)
     add({placed.library(), job.placement, *job.workload, {job.compute_scale, job.buffers_on_gpu}, repeat});
   if (others.background_load > 0)

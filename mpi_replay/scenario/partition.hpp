@@ -5,6 +5,7 @@
 #include "models/transport/network.hpp"
 #include "mpi_replay/replay/message_tracer.hpp"
 #include "mpi_replay/replay/running_job.hpp"
+#include "mpi_replay/scenario/leeway.hpp"
 #include "mpi_replay/scenario/partitioned_run.hpp"
 #include "mpi_replay/scenario/placed_scenario.hpp"
 
@@ -14,7 +15,7 @@ namespace fabrisim {
 struct Partition {
   /// `library` is the main job's.
   Partition(Context& its_context, const PlacedScenario& placed, const Library& library, const Execution& execution,
-            bool skips_repeats);
+            Leeway leeway);
 
   [[nodiscard]] NetworkCounters counters() const;
 

@@ -81,7 +81,7 @@ struct StuckInPartitions {};
 Result run_partitions(const PlacedScenario& placed, const Library& library, const Execution& execution, Leeway leeway) {
   const OtherTraffic& others = placed.others;
   PartitionedRun run(placed.machine(), busy_nodes(placed), execution);
-  const auto partitions = run.build<Partition>(placed, library, execution, leeway.skipping != Skipping::none);
+  const auto partitions = run.build<Partition>(placed, library, execution, leeway);
   HybridDriver hybrid(run, partitions, placed.workload().info().ranks, leeway);
   const auto activity_of = [&](std::size_t job) {
     return run.merged(partitions, [&](const Partition& partition) { return partition.jobs[job]->activity(); });

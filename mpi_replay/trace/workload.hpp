@@ -135,7 +135,7 @@ struct WorkloadSource {
   std::string text;
   std::string region;
   /// Of a model file's text, as it was loaded.
-  std::size_t file_hash = 0;
+  std::uint64_t file_hash = 0;
 };
 
 /// A trace or a generator. It can be run any number of times.

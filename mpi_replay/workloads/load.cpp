@@ -6,6 +6,7 @@
 #include "mpi_replay/workloads/generators.hpp"
 #include "mpi_replay/workloads/model_file/model_file.hpp"
 #include "sim/io/text_file.hpp"
+#include "sim/statistics/random.hpp"
 #include "sim/text.hpp"
 
 namespace fabrisim {
@@ -46,7 +47,7 @@ std::unique_ptr<Workload> load_workload(const std::string& text, const std::stri
     Settings options = options_in(text, end);
     const std::string model = read_model(path);
     workload = model_file::load(model, path, text, options);
-    workload->source = {absolute_path(path) + text.substr(end), "", std::hash<std::string>()(model)};
+    workload->source = {absolute_path(path) + text.substr(end), "", hash_of_text(model)};
   } else {
     workload = generate(text);
     workload->source.text = text;
@@ -59,7 +60,7 @@ void require_unchanged(const Workload& workload) {
   const std::size_t end = end_of_model_name(text);
   if (end == 0 || names_trace(text)) return;
   const std::string path = text.substr(0, end);
-  if (std::hash<std::string>()(read_model(path)) != workload.source.file_hash)
+  if (hash_of_text(read_model(path)) != workload.source.file_hash)
     throw InputError("{} has changed since it was loaded; load it again", path);
 }
 
