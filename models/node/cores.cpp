@@ -58,7 +58,7 @@ void Cores::work(RankId rank) {
     }
     if (!copy.bytes.zero()) {
       resources_.start_copy(placement_[rank].node, std::exchange(copy, {}),
-                            Callback::to<&Cores::after_copy>(this, rank));
+                            Callback::to<&Cores::after_copy, &Cores::prefetch_core>(this, rank));
       return;
     }
     queued_.take(core.tasks.pop(queued_)).task.then();

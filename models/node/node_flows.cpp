@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <limits>
 
+#include "sim/engine/branchless.hpp"
+
 namespace fabrisim {
 
 NodeFlows::NodeFlows(const Context& context)
@@ -11,6 +13,7 @@ NodeFlows::NodeFlows(const Context& context)
       timer_(engine_.add_handler<&NodeFlows::on_timer>(this)),
       nodes_(context.by_node<Node>()) {
   add_resources({std::numeric_limits<double>::infinity()});
+  engine_.add_prefetcher<&NodeFlows::prefetch_timers>(timer_, this);
 }
 
 NodeFlows::Resource NodeFlows::add_resources(Bandwidth each, std::uint32_t count) {
@@ -33,6 +36,7 @@ void NodeFlows::start(NodeId node, const Way& way, Bytes bytes, Callback done) {
   if (group == state.groups.end()) group = state.groups.insert(group, {way});
   group->flows.push_back({group->progress + bytes.real(), state.timers, done});
   std::push_heap(group->flows.begin(), group->flows.end());
+  group->next_end = group->flows.front().end;
   set_timer(node);
 }
 
@@ -75,20 +79,35 @@ void NodeFlows::set_timer(NodeId id) {
   for (std::uint32_t index = 0; index < node.groups.size(); ++index) {
     const Group& group = node.groups[index];
     if (group.flows.empty()) continue;
-    const double own = std::max(0.0, group.flows.front().end - group.progress) / group.bytes_per_s;
+    const double own = std::max(0.0, group.next_end - group.progress) / group.bytes_per_s;
     if (own < seconds) std::tie(seconds, node.next) = std::pair(own, index);
   }
   engine_.post(engine_.now() + from_seconds(seconds), wiring_.unit_of_node(id), Tie(timer_, id, ++node.timers));
+}
+
+void NodeFlows::prefetch_timers(Events timers) const {
+  Groups<const Node*, 2> by_staleness;
+  for (const Event* const timer : timers) {
+    const Node& node = nodes_[timer->tie.port()];
+    by_staleness.add(timer->tie.sequence() == node.timers ? 0 : 1, &node);
+  }
+  for (const Node* const node : by_staleness[0]) {
+    for (const Group& group : node->groups) prefetch(group);
+  }
+  for (const Node* const node : by_staleness[0]) prefetch(node->groups[node->next].flows.front());
+  for (const Node* const node : by_staleness[0]) node->groups[node->next].flows.front().done.prefetch();
 }
 
 void NodeFlows::on_timer(const Event& event) {
   Node& node = nodes_[event.tie.port()];
   if (event.tie.sequence() != node.timers) return;
   catch_up(node);
-  std::vector<Flow>& flows = node.groups[node.next].flows;
+  Group& group = node.groups[node.next];
+  std::vector<Flow>& flows = group.flows;
   std::pop_heap(flows.begin(), flows.end());
   const Callback done = flows.back().done;
   flows.pop_back();
+  if (!flows.empty()) group.next_end = flows.front().end;
   set_timer(event.tie.port());
   done();
 }

@@ -47,6 +47,8 @@ class NodeFlows : public Pinned {
     /// Bytes that a flow would have moved, had it run since the group was last empty.
     double progress = 0;
     double bytes_per_s = 0;
+    /// That of the flow on top, which spares a look at the heap.
+    double next_end = 0;
   };
   struct Node {
     std::vector<Group> groups;
@@ -57,6 +59,7 @@ class NodeFlows : public Pinned {
     std::uint32_t next = 0;
   };
 
+  void prefetch_timers(Events timers) const;
   void on_timer(const Event& event);
   void catch_up(Node& node) const;
   /// Gives each group in `active_` its rate, by progressive filling.

@@ -74,7 +74,9 @@ void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelo
 
 void Nodes::start_dma(const Endpoint& at, bool reads, Bytes bytes, Callback done) {
   ++in_flight_;
-  resources_.start_dma(at, reads, bytes, Callback::to<&Nodes::after_dma>(this, dmas_.emplace(done, context_.path())));
+  resources_.start_dma(
+      at, reads, bytes,
+      Callback::to<&Nodes::after_dma, &Nodes::prefetch_dma>(this, dmas_.emplace(done, context_.path())));
 }
 
 void Nodes::after_dma(Slot slot) {

@@ -148,6 +148,7 @@ class Nodes : public Pinned {
   };
 
   void after_dma(Slot slot);
+  void prefetch_dma(Slot slot) const { dmas_[slot].done.prefetch(); }
   void after_either(Slot slot);
   void start_write(Slot slot);
   void after_write(Slot slot);

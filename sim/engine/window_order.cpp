@@ -95,7 +95,7 @@ std::size_t WindowOrder::sort_step(std::uint32_t node) {
   same_step_.assign(1, event_at(node));
   for (Link link{node, Link::unsorted}; link.kind() == Link::unsorted;) {
     link = after(link.node());
-    same_step_.push_back(event_at(link.node()));
+    prefetch(*same_step_.emplace_back(event_at(link.node())));
   }
   sort_events(same_step_);
   nodes_[node].event = same_step_.front();
