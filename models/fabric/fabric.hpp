@@ -8,13 +8,14 @@ namespace fabrisim {
 /// The packet-level hardware of one partition: links, switches, NICs and congestion control.
 class Fabric {
  public:
-  Fabric(Context& context, std::uint64_t seed, const Sharing& sharing = {}, bool allows_trains = true)
+  Fabric(Context& context, std::uint64_t seed, const Sharing& sharing = {},
+         std::int64_t longest_train = Trains::any_length)
       : links_(context, sharing),
         control_(
             context.machine.congestion_control.kind == CongestionControlSpec::Kind::endpoint
                 ? std::make_unique<EndpointControl>(context.machine, context.machine.congestion_control, context.engine)
                 : nullptr),
-        trains_(context, allows_trains && context.machine.model == NetworkModel::hybrid && !sharing.neighbours,
+        trains_(context, context.machine.model == NetworkModel::hybrid && !sharing.neighbours ? longest_train : 1,
                 control_ ? std::optional(control_->window()) : std::nullopt),
         switches_(context, links_, control_.get(), sharing, trains_, seed),
         nics_(context, links_, trains_, control_.get(), seed),

@@ -10,8 +10,7 @@ namespace {
 /// Where flows meet, a message has so many times more trains than the buffers on its route hold, or its window.
 constexpr double routes_a_message = 16;
 constexpr double windows_a_message = 8;
-/// Shorter trains would gain too little to give up the exact result. So would a calm moment in a run that has queues.
-constexpr std::int64_t shortest_train = 4;
+/// Shorter trains in a calm moment of a run that has queues would gain too little to give up the exact result.
 constexpr std::int64_t shortest_when_calm = 8;
 /// A message has at least so many trains, since whatever comes to meet one must wait for its end.
 constexpr double least_trains = 64;
@@ -78,6 +77,14 @@ void TrainDemand::merge(const TrainDemand& other) {
   has_paced = has_paced || other.has_paced;
 }
 
+void TrainUse::merge(const TrainUse& other, std::int64_t times) {
+  messages += other.messages * times;
+  packets += other.packets * times;
+  lengths += other.lengths * times;
+  flight_ps += other.flight_ps * times;
+  queued_ps += other.queued_ps * times;
+}
+
 // Under back pressure, a buffer with room for fewer trains than packets blocks others in another way. Congestion
 // control keeps buffers from filling. The bubble rule counts packets.
 std::int64_t Trains::room_of(const Machine& machine) {
@@ -90,9 +97,9 @@ std::int64_t Trains::room_of(const Machine& machine) {
   return length_within(std::min({in_buffer / short_trains_a_buffer, in_hop * hops_a_short_train, longest_short_train}));
 }
 
-Trains::Trains(const Context& context, bool wanted, std::optional<Bytes> window)
+Trains::Trains(const Context& context, std::int64_t longest, std::optional<Bytes> window)
     : engine_(context.engine),
-      enabled_(wanted && streams_freely(context.machine) && treats_trains_as_packets(context.machine)),
+      enabled_(longest > 1 && streams_freely(context.machine) && treats_trains_as_packets(context.machine)),
       packet_time_(std::max(context.machine.packet.full() / context.machine.links[host_links].bandwidth, Time(1))),
       least_latency_((context.machine.nic.latency + context.machine.links[host_links].latency) * 2 +
                      context.machine.switches.latency),
@@ -107,7 +114,7 @@ Trains::Trains(const Context& context, bool wanted, std::optional<Bytes> window)
   for (const LinkSpec& link : context.machine.links) slowest = std::max(slowest, packet / link.bandwidth);
   // A header has 32 bits for a train's bytes and for its time.
   limit_ = std::max<std::int64_t>(
-      1, std::min(longest_packet.count() / 2 / slowest.count(), mebibytes(1024).count() / packet.count()));
+      1, std::min({longest, longest_packet.count() / 2 / slowest.count(), mebibytes(1024).count() / packet.count()}));
   if (context.machine.routing->traits().adapts) slow_drain_ = std::max(1.0, slowest.real() / packet_time_.real());
   set_length(1);
 }
@@ -157,8 +164,9 @@ void Trains::on_injection(TrainLimits limits, std::int64_t packets) {
   if (length_ > 1) engine_.checkpoint_after(engine_.now() + packet_time_ * (first_length / 2));
 }
 
-void Trains::on_arrival(NicId to, TrainLimits limits, std::int64_t packets) {
+void Trains::on_arrival(NicId to, TrainLimits limits, std::int64_t packets, Time flight, Time queued) {
   count(limits, packets, -1);
+  if (window_ && length_ > 1 && !is_calm_) use_.merge({1, packets, length_, flight.count(), queued.count()});
   // A long message hides the error of its own announcement, which may carry data.
   if (const auto found = hidden_at_.find(to); found != hidden_at_.end()) found.value() -= bypass_gap_;
 }
@@ -189,12 +197,12 @@ void Trains::adjust(const TrainDemand& all, Time since) {
   const double packets = static_cast<double>(all.packets) / messages * most_messages_;
   const std::int64_t needed =
       std::max(length_within(packets / most_trains), std::min(room_, length_within(packets / most_short_trains)));
-  costly_length_ = std::min(needed, length_allowed_by(all.when_costly).value_or(1));
+  costly_length_ = std::min({needed, length_allowed_by(all.when_costly).value_or(1), limit_});
   const std::int64_t when_busy = length_allowed_by(all.when_busy).value_or(1);
-  if (costly_length_ > std::max({when_busy, shortest_train - 1, room_}))
+  if (costly_length_ > std::max({when_busy, shortest - 1, room_}))
     blur_ = std::max(blur_, packet_time_ * costly_length_);
   std::int64_t length = std::max(when_busy, costly_length_);
-  if (length_ == 1 && length < shortest_train) length = 1;
+  if (length_ == 1 && length < shortest) length = 1;
   if (is_calm_ && !all.has_started && (length_ > 1 || (!has_ever_queued_ && *when_calm >= shortest_when_calm)))
     length = std::max(length, std::min(2 * length_, *when_calm));
   set_length(std::min(length, limit_));

@@ -2,12 +2,14 @@
 
 #include <array>
 #include <bit>
+#include <limits>
 #include <optional>
 
 #include "models/context.hpp"
 #include "models/routing/idle_route.hpp"
 #include "models/routing/packet.hpp"
 #include "sim/containers/hash_map.hpp"
+#include "sim/statistics/timeline.hpp"
 
 namespace fabrisim {
 
@@ -39,6 +41,30 @@ struct TrainDemand {
   void merge(const TrainDemand& other);
 };
 
+/// Sums over the messages that have arrived in trains while flows met, under congestion control by windows.
+struct TrainUse {
+  std::int64_t messages = 0;
+  std::int64_t packets = 0;
+  /// Of the trains at each arrival.
+  WideSum lengths = 0;
+  WideSum flight_ps = 0;
+  /// The part of that which the fabric held them back.
+  WideSum queued_ps = 0;
+
+  /// Adds the other so many times.
+  void merge(const TrainUse& other, std::int64_t times = 1);
+};
+
+/// What a TrainUse is measured against.
+struct TrainScale {
+  /// Of a full packet on a NIC's link.
+  Time packet_time;
+  /// See `Trains::room_of`.
+  std::int64_t room = 1;
+  /// The most that have been under way at a checkpoint.
+  double most_messages = 0;
+};
+
 /// The `hybrid` model sends a long message in trains: runs of packets that are routed and forwarded as one, with a head
 /// and a tail time. This class chooses their length. The NICs and switches are those of the packet model.
 ///
@@ -48,7 +74,7 @@ struct TrainDemand {
 /// than its route can hold. Where nothing queues, trains grow much longer.
 ///
 /// A short train counts as all its packets, so nothing is slowed, and a message needs only a few. They are used where
-/// many packets are under way, and congestion control keeps buffers from filling.
+/// many packets are under way, and congestion control keeps buffers from filling. TrainCheck judges them afterwards.
 ///
 /// A large job may spend most of its time outside the network. An error of a few trains in each message then vanishes
 /// in the run's time, so a message counts as longer by its share of that time. It is used only where trains are too
@@ -63,9 +89,13 @@ struct TrainDemand {
 /// does.
 class Trains {
  public:
+  /// Shorter trains would gain too little to give up the exact result.
+  static constexpr std::int64_t shortest = 4;
+  static constexpr std::int64_t any_length = std::numeric_limits<std::int64_t>::max();
+
+  /// No train has more than `longest` packets, or than one if the machine would not stream at its links' rate.
   /// `window` is that of the congestion control, if there is any.
-  /// Unless they are `wanted`, or if the machine would not stream at its links' rate, every train is one packet.
-  Trains(const Context& context, bool wanted, std::optional<Bytes> window);
+  Trains(const Context& context, std::int64_t longest, std::optional<Bytes> window);
 
   [[nodiscard]] bool are_enabled() const { return enabled_; }
   /// The most packets that a train can ever have.
@@ -100,7 +130,8 @@ class Trains {
     return window_ ? TrainLimits{.when_calm = limits.when_calm} : limits;
   }
   void on_injection(TrainLimits limits, std::int64_t packets);
-  void on_arrival(NicId to, TrainLimits limits, std::int64_t packets);
+  /// Of its `flight`, the fabric held the message back for `queued`.
+  void on_arrival(NicId to, TrainLimits limits, std::int64_t packets, Time flight, Time queued);
   void prefetch_arrival(NicId to) const { prefetch_bucket(hidden_at_, to); }
   /// For a tiny message that is no handshake, at its receiver. `wait` is what it lost in the fabric.
   void on_tiny_arrival(const Packet& packet, Time wait);
@@ -118,6 +149,9 @@ class Trains {
   /// Congestion control holds a source back.
   void on_refusal() { demand_.has_queued = true; }
 
+  [[nodiscard]] const TrainUse& use() const { return use_; }
+  [[nodiscard]] TrainScale scale() const { return {packet_time_, room_, most_messages_}; }
+
   [[nodiscard]] const TrainDemand& demand() const { return demand_; }
   /// At a checkpoint, with the demand of all partitions. What is simulated `since` some time may stand for much more,
   /// so earlier time cannot outweigh its errors.
@@ -133,7 +167,6 @@ class Trains {
 
   Engine& engine_;
   bool enabled_;
-  /// Of a full packet on a NIC's link.
   Time packet_time_;
   /// Of a message between two NICs of one switch.
   Time least_latency_;
@@ -148,7 +181,6 @@ class Trains {
   std::int64_t length_ = 1;
   /// What the length was raised to, if trains were too many.
   std::int64_t costly_length_ = 1;
-  /// The most that have been under way at a checkpoint.
   double most_messages_ = 0;
   Time blur_;
   Time since_;
@@ -162,6 +194,7 @@ class Trains {
   /// By NIC: when the run will be long enough to hide the errors of the tiny messages that it has received.
   HashMap<Time> hidden_at_;
   TrainDemand demand_;
+  TrainUse use_;
   RouteFinder routes_;
 };
 

@@ -14,7 +14,7 @@ bool takes_several_paths(const Machine& machine) {
 
 }  // namespace
 
-Network make_network(Context& context, std::uint64_t seed, const Sharing& sharing, bool allows_trains) {
+Network make_network(Context& context, std::uint64_t seed, const Sharing& sharing, std::int64_t longest_train) {
   // One route for each pair is several times too slow where the real routing spreads traffic.
   if (context.machine.model == NetworkModel::flow && takes_several_paths(context.machine))
     throw InputError(
@@ -22,7 +22,7 @@ Network make_network(Context& context, std::uint64_t seed, const Sharing& sharin
         context.machine.routing_name, context.machine.name);
   if (context.machine.model == NetworkModel::flow) return {std::make_unique<FlowTransport>(context)};
   if (context.machine.model == NetworkModel::analytic) return {std::make_unique<AnalyticTransport>(context)};
-  auto transport = std::make_unique<PacketTransport>(context, seed, sharing, allows_trains);
+  auto transport = std::make_unique<PacketTransport>(context, seed, sharing, longest_train);
   Fabric* const fabric = &transport->fabric();
   return {std::move(transport), fabric};
 }

@@ -13,7 +13,8 @@ struct Network {
 };
 
 /// The flow model needs a HeapEngine.
-Network make_network(Context& context, std::uint64_t seed, const Sharing& sharing, bool allows_trains = true);
+Network make_network(Context& context, std::uint64_t seed, const Sharing& sharing,
+                     std::int64_t longest_train = Trains::any_length);
 
 /// What the machine has that its model leaves out, as sentences.
 std::vector<std::string> left_out_by_model(const Machine& machine);

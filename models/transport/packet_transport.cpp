@@ -4,10 +4,11 @@
 
 namespace fabrisim {
 
-PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing, bool allows_trains)
+PacketTransport::PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing,
+                                 std::int64_t longest_train)
     : context_(context),
       packet_(context.machine.packet),
-      fabric_(context, seed, sharing, allows_trains),
+      fabric_(context, seed, sharing, longest_train),
       send_turn_(context.engine.add_handler<&PacketTransport::on_send_turn>(this)),
       receive_turn_(context.engine.add_handler<&PacketTransport::on_receive_turn>(this)),
       envelope_record_(context.engine.add_record_handler<EnvelopeRecord>([this](const EnvelopeRecord& record) {
@@ -160,8 +161,6 @@ void PacketTransport::on_packet(const Packet& packet) {
   transit.longest_wait = std::max(transit.longest_wait, packet.longest_wait);
   transit.packets_left -= fabric_.links().packets_in(size_of(packet));
   if (transit.packets_left > 0) return;
-  if (Trains& trains = fabric_.trains(); !packet.tiny && trains.are_enabled())
-    trains.on_arrival(packet.destination, transit.train_limits, packet_.packets_in(transit.message.bytes));
   if (packet.leaves_partition) from_other_partitions_.erase(key);
 
   Engine& engine = context_.engine;
@@ -173,11 +172,16 @@ void PacketTransport::on_packet(const Packet& packet) {
     fabric_.trains().on_tiny_arrival(packet, engine.now() - departure.end - distance);
   // The message would have been whole sooner if this packet had not been trimmed.
   const Time lost = packet.transport().resent ? engine.now() - departure.end - distance : Time();
-  extend_by_flight(
+  const Time flight = engine.now() - departure.path.end();
+  const Time queued = extend_by_flight(
       departure.path, engine.now() - lost,
       {departure.nic, departure.wire, distance, first_link,
        transit.longest_wait == 0 ? first_link : link_of_wait(transit.longest_wait), transit.message.control,
        has_one_rate_ ? Time() : std::max(Time(), time_on_slowest_link(transit.message, packet) - departure.wire)});
+  if (Trains& trains = fabric_.trains(); !packet.tiny && trains.are_enabled()) {
+    trains.on_arrival(packet.destination, transit.train_limits, packet_.packets_in(transit.message.bytes), flight,
+                      queued);
+  }
   departure.path.add(Cause::retries, lost);
   departure.path.add(Cause::distance, pace_.receiving_latency(transit.message.bytes));
   const Time turn =

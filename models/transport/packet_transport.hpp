@@ -16,7 +16,8 @@ namespace fabrisim {
 /// without sequence numbers for every peer. What a switch trims, the NICs send again by themselves.
 class PacketTransport final : public Transport {
  public:
-  PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing = {}, bool allows_trains = true);
+  PacketTransport(Context& context, std::uint64_t seed, const Sharing& sharing = {},
+                  std::int64_t longest_train = Trains::any_length);
 
   void send(const Message& wanted, Callback departed) override;
   void prefetch_send(NicId from, NicId to, std::uint64_t stream) const override;

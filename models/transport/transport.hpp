@@ -63,7 +63,8 @@ struct Flight {
 };
 
 /// Carries a critical path on from a message's sending to `until`, and owes each share of that time to its cause.
-inline void extend_by_flight(Path& path, Time until, const Flight& flight) {
+/// Returns the fabric's.
+inline Time extend_by_flight(Path& path, Time until, const Flight& flight) {
   path.add(Cause::nic, flight.nic);
   path.add(flight.control ? Cause::handshakes : Cause::distance, std::min(flight.distance, until - path.end()));
   const Time wire = std::min(flight.wire, until - path.end());
@@ -71,7 +72,9 @@ inline void extend_by_flight(Path& path, Time until, const Flight& flight) {
   path.blame(flight.first_link, flight.nic + wire);
   if (flight.worst_link != no_port) path.blame(flight.worst_link, until - path.end());
   path.add(flight.control ? Cause::handshakes : Cause::wire, std::min(flight.slower, until - path.end()));
-  path.extend_to(until, Cause::fabric);
+  const Time queued = until - path.end();
+  path.add(Cause::fabric, queued);
+  return queued;
 }
 
 /// The network between the NICs, as the nodes see it: it takes a message and, later, hands over its envelope. The

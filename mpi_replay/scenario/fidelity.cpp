@@ -92,6 +92,10 @@ std::vector<std::string> approximations_of(const PlacedScenario& placed, const J
     sentences.emplace_back(
         "The job spends little of its time in the network, so packets moved in long trains. One message's latency may "
         "be off by a few trains' time; --model packet has it exactly.");
+  if (shortcuts.has_trains_in_queues)
+    sentences.emplace_back(
+        "The job waits in the fabric for over a tenth of its time, and is so large that packets moved in trains even "
+        "there. The time is then typically within 2% of that of --model packet, but may be off by 5% or more.");
   if (job.used_switches && !has_packets(placed.machine().model))
     sentences.emplace_back(
         "Collectives in the switches wait only for each other, at a NIC, and their bytes are not counted on links.");

@@ -1,6 +1,7 @@
 #include "mpi_replay/scenario/hybrid_driver.hpp"
 
 #include "models/fabric/fabric.hpp"
+#include "mpi_replay/scenario/train_check.hpp"
 
 namespace fabrisim {
 namespace {
@@ -27,6 +28,11 @@ CheckpointState state_of(const Partition& partition) {
     state.work += fabric->nics().transmissions();
   }
   return state;
+}
+
+TrainUse train_use_of(const Partition& partition) {
+  const Fabric* const fabric = partition.network.fabric;
+  return fabric != nullptr ? fabric->trains().use() : TrainUse();
 }
 
 struct LongestQueue {
@@ -68,12 +74,7 @@ bool HybridDriver::on_halt() {
 }
 
 void HybridDriver::on_end() {
-  const auto races_in = [](const Partition& partition) { return partition.jobs[0]->races(); };
-  if (shortcuts_.longest_train > 1 && run_.merged(partitions_, races_in).decide_the_run()) {
-    Leeway instead = leeway_;
-    instead.has_trains = false;
-    throw UnsoundShortcut{instead};
-  }
+  if (shortcuts_.longest_train > 1) check_trains();
   // Reductions in switches choose their own trains, without a checkpoint.
   const LongestTrain longest = run_.merged(partitions_, [](const Partition& partition) {
     Fabric* const fabric = partition.network.fabric;
@@ -81,6 +82,25 @@ void HybridDriver::on_end() {
     return LongestTrain{reductions != nullptr ? reductions->longest_train_sent() : 1};
   });
   shortcuts_.longest_train = std::max(shortcuts_.longest_train, longest.packets);
+}
+
+void HybridDriver::check_trains() {
+  const auto start_again_with = [&](std::int64_t longest_train) {
+    Leeway instead = leeway_;
+    instead.longest_train = longest_train;
+    throw UnsoundShortcut{instead};
+  };
+  const auto races_in = [](const Partition& partition) { return partition.jobs[0]->races(); };
+  if (run_.merged(partitions_, races_in).decide_the_run()) start_again_with(1);
+
+  const TrainUse simulated = run_.merged(partitions_, train_use_of);
+  TrainUse all = skipped_.trains;
+  all.merge(simulated);
+  const Finish last = run_.merged(partitions_, [](const Partition& partition) { return partition.jobs[0]->last(); });
+  const TrainCheck check(all, simulated, partitions_[0]->network.fabric->trains().scale(), last.path);
+  if (check.passes()) return;
+  if (!check.is_tolerable()) start_again_with(check.shorter_length());
+  shortcuts_.has_trains_in_queues = true;
 }
 
 void HybridDriver::on_checkpoint(Time now) {
@@ -212,7 +232,8 @@ void HybridDriver::give_up() const {
 
 RunTotals HybridDriver::totals() {
   RunTotals all{run_.merged(partitions_, &Partition::counters),
-                run_.merged(partitions_, [](const Partition& partition) { return partition.jobs[0]->outcome(); })};
+                run_.merged(partitions_, [](const Partition& partition) { return partition.jobs[0]->outcome(); }),
+                run_.merged(partitions_, train_use_of)};
   if (partitions_[0]->details)
     all.series =
         run_.merged(partitions_, [](const Partition& partition) { return partition.details->timeline(); }).totals();

@@ -62,6 +62,7 @@ class HybridDriver {
     }
   };
 
+  void check_trains();
   void on_checkpoint(Time now);
   [[nodiscard]] std::vector<LoopProgress> progress();
   void look_at_loops(std::int64_t work);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstdint>
+#include "models/fabric/trains.hpp"
 
 namespace fabrisim {
 
@@ -10,7 +10,8 @@ enum class Skipping : std::uint8_t { none, identical, all };
 /// The shortcuts that a run may take.
 struct Leeway {
   Skipping skipping = Skipping::none;
-  bool has_trains = true;
+  /// In packets.
+  std::int64_t longest_train = Trains::any_length;
   /// See LoopPlan.
   bool has_pauses = true;
 };

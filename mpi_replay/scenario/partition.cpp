@@ -13,7 +13,7 @@ Partition::Partition(Context& its_context, const PlacedScenario& placed, const L
   if (context.detailed()) details = std::make_unique<DetailObservers>(context);
   if (execution.traced_message)
     context.observers.add(tracer.emplace(context, *execution.traced_message, placed.placement()));
-  network = make_network(context, scenario.seed, {others.any(), others.classes}, leeway.has_trains);
+  network = make_network(context, scenario.seed, {others.any(), others.classes}, leeway.longest_train);
   if (placed.uses_storage()) storage = std::make_unique<Storage>(context, *network.transport, placed.system->storage);
   const auto add = [&](const RunningJob::Plan& plan) {
     jobs.push_back(std::make_unique<RunningJob>(context, *network.transport, storage.get(), plan));

@@ -46,6 +46,8 @@ struct Shortcuts {
   Time skipped_time;
   /// See `Trains::blur`.
   Time blur;
+  /// See `TrainCheck::is_tolerable`.
+  bool has_trains_in_queues = false;
 };
 
 /// What a run came to. It is the main job's, unless a name says otherwise.

@@ -6,6 +6,7 @@ namespace fabrisim {
 
 void RunTotals::add(const RunTotals& other, std::int64_t times) {
   network.add(other.network, times);
+  trains.merge(other.trains, times);
   job.messages.merge(other.job.messages, times);
   add_call_times(job.calls, other.job.calls, times);
   job.p2p = {job.p2p.messages + other.job.p2p.messages * times, job.p2p.bytes + other.job.p2p.bytes * times};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/fabric/counters.hpp"
+#include "models/fabric/trains.hpp"
 #include "mpi_replay/replay/running_job.hpp"
 
 namespace fabrisim {
@@ -10,6 +11,7 @@ struct RunTotals {
   NetworkCounters network;
   /// Merged over the partitions.
   JobOutcome job;
+  TrainUse trains{};
   /// The sums of the timeline's series, in a detailed run.
   std::vector<double> series{};
 

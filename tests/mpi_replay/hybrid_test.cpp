@@ -166,13 +166,13 @@ TEST(Trains, StopForTinyMessagesThatWaitUnlessTheyAnnounceLongOnes) {
   for (const bool announces : {true, false}) {
     const auto engine = make_window_engine(system.machine.engine_shape());
     const Context context(system.machine, *engine);
-    Trains trains(context, true, std::nullopt);
+    Trains trains(context, Trains::any_length, std::nullopt);
     for (int step = 0; step < 100; ++step) {
       const TrainLimits limits = trains.limits_for(0, 1, 100'000, Path(), 1);
       trains.on_injection(limits, 100'000);
       trains.adjust(TrainDemand(trains.demand()), Time());
       trains.on_tiny_arrival({.destination = 1}, microseconds(100));
-      if (announces) trains.on_arrival(1, limits, 100'000);
+      if (announces) trains.on_arrival(1, limits, 100'000, Time(), Time());
     }
     EXPECT_EQ(trains.are_enabled(), announces);
     EXPECT_EQ(trains.length() > 1, announces);

@@ -133,7 +133,7 @@ class RunReport {
   }
 
   void add_shortcuts(Table& table) {
-    const auto& [longest_train, iterations, time, blur] = result_.shortcuts;
+    const auto& [longest_train, iterations, time, blur, in_queues] = result_.shortcuts;
     add("shortcuts", Json{{"longest_train", longest_train}, {"skipped_iterations", iterations}, {"skipped_s", time}});
     std::vector<std::string> taken;
     if (longest_train > 1) taken.push_back(fmt::format("trains of up to {} packets", with_commas(longest_train)));
