@@ -135,6 +135,7 @@ void Cores::resume_work(RankId rank, Cause cause) {
 void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, std::uint32_t polls) {
   Core& core = cores_[rank];
   races_.on_compute(rank, engine_.now(), duration / std::max(polls, 1U));
+  between_arrivals_.on_compute(rank, duration);
   core.after_compute = then;
   core.compute_end = engine_.now() + duration;
   const Time interval = polls > 1 && !asynchronous_progress_ ? Time((duration.count() + polls - 1) / polls) : Time();
@@ -145,17 +146,31 @@ void Cores::compute(RankId rank, Time duration, Callback then, Time recorded, st
   set_compute_timer(rank);
 }
 
-void Cores::note_handshake(RankId rank, Bytes bytes) {
+std::optional<Time> Cores::transfer_in_trains(Bytes bytes) const {
+  // Shorter messages hardly ever go in trains.
+  constexpr std::int64_t least_packets = 32;
   const Machine& machine = context_.machine;
-  if (machine.model != NetworkModel::hybrid || bytes < machine.packet.payload * HandshakeRaces::least_packets) return;
+  if (machine.model != NetworkModel::hybrid || bytes < machine.packet.payload * least_packets) return std::nullopt;
+  return bytes / machine.links[host_links].bandwidth;
+}
+
+void Cores::note_handshake(RankId rank, Bytes bytes) {
+  const std::optional<Time> transfer = transfer_in_trains(bytes);
+  if (!transfer) return;
   if (is_in_library(cores_[rank])) {
-    races_.on_answer(rank, engine_.now(), bytes / machine.links[host_links].bandwidth);
+    races_.on_answer(rank, engine_.now(), *transfer);
   } else {
     races_.on_deferral();
   }
 }
 
+void Cores::note_arrival(RankId rank, Bytes bytes, Time sent) {
+  if (const auto transfer = transfer_in_trains(bytes))
+    between_arrivals_.on_arrival(rank, sent, engine_.now(), *transfer);
+}
+
 void Cores::run_beside(RankId rank, Time duration, Cause cause, std::uint32_t number, Callback then) {
+  between_arrivals_.on_compute(rank, duration);
   const Time end = engine_.now() + duration;
   const Slot slot = beside_.add({then, context_.path()});
   Path& path = beside_[slot].path;

@@ -4,6 +4,7 @@
 #include "models/node/executor.hpp"
 #include "models/node/handshake_races.hpp"
 #include "models/node/node_resources.hpp"
+#include "models/node/work_between_arrivals.hpp"
 #include "models/placement/slots.hpp"
 
 namespace fabrisim {
@@ -36,6 +37,9 @@ class Cores final : public Executor {
   /// Without asynchronous progress: a handshake for so many bytes has come from another node, and needs the core.
   void note_handshake(RankId rank, Bytes bytes);
   [[nodiscard]] HandshakeRaces::Count races() const { return races_.count(); }
+  /// A message from another node has arrived whole.
+  void note_arrival(RankId rank, Bytes bytes, Time sent);
+  [[nodiscard]] bool has_worked_between_arrivals() const { return between_arrivals_.was_seen(); }
   /// How long a core takes for so many floating-point operations.
   [[nodiscard]] Time time_for_flops(double flops) const { return context_.machine.node.flops.time_for(flops); }
   /// Call it from a task. It names the work that the rank begins, such as an MPI function, for the critical path.
@@ -91,6 +95,8 @@ class Cores final : public Executor {
   };
 
   /// Whether the core may run tasks now.
+  /// A message's time on a link, if the run may send it in trains.
+  [[nodiscard]] std::optional<Time> transfer_in_trains(Bytes bytes) const;
   [[nodiscard]] bool is_in_library(const Core& core) const {
     return asynchronous_progress_ || !core.after_compute || core.polling == Polling::now;
   }
@@ -122,6 +128,7 @@ class Cores final : public Executor {
   Pool<Queued> queued_;
   Pool<Beside> beside_;
   HandshakeRaces races_;
+  WorkBetweenArrivals between_arrivals_;
   std::int64_t running_beside_ = 0;
 };
 

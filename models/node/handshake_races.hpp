@@ -11,9 +11,6 @@ namespace fabrisim {
 /// can decide on milliseconds, which the `hybrid` model has to know of.
 class HandshakeRaces {
  public:
-  /// Shorter messages hardly ever go in trains.
-  static constexpr std::int64_t least_packets = 32;
-
   /// Only the sum over all partitions means anything.
   struct Count {
     std::int64_t narrowly_won = 0;

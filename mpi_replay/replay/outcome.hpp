@@ -83,7 +83,6 @@ struct Finish {
   void keep_later(RankId other, const Path& its_path) {
     if (std::pair(its_path.end(), rank) > std::pair(path.end(), other)) *this = {other, its_path};
   }
-  void merge(const Finish& other) { keep_later(other.rank, other.path); }
   void fields(auto& pass) { pass(rank, path); }
 };
 

@@ -35,7 +35,7 @@ void JobOutcome::merge(const JobOutcome& partition) {
   messages.merge(partition.messages);
   unreceived.insert(unreceived.end(), partition.unreceived.begin(), partition.unreceived.end());
   add_call_times(calls, partition.calls);
-  last.merge(partition.last);
+  last.keep_later(partition.last.rank, partition.last.path);
   used_switches = used_switches || partition.used_switches;
   for (std::size_t kind = 0; kind < not_as_forced.size(); ++kind)
     not_as_forced[kind] = not_as_forced[kind] || partition.not_as_forced[kind];

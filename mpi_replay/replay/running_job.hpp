@@ -73,6 +73,7 @@ class RunningJob : public Pinned {
   [[nodiscard]] std::int64_t messages_sent() const;
   std::uint32_t take_longest_queue() { return library_->take_longest_queue(); }
   [[nodiscard]] HandshakeRaces::Count races() const { return nodes_.cores().races(); }
+  [[nodiscard]] bool has_worked_between_arrivals() const { return nodes_.cores().has_worked_between_arrivals(); }
   [[nodiscard]] const Finish& last() const { return interpreter_.last(); }
   [[nodiscard]] JobOutcome outcome() const;
   /// Null unless its loops may be skipped.

@@ -85,21 +85,17 @@ void HybridDriver::on_end() {
 }
 
 void HybridDriver::check_trains() {
-  const auto start_again_with = [&](std::int64_t longest_train) {
-    Leeway instead = leeway_;
-    instead.longest_train = longest_train;
-    throw UnsoundShortcut{instead};
-  };
-  const auto races_in = [](const Partition& partition) { return partition.jobs[0]->races(); };
-  if (run_.merged(partitions_, races_in).decide_the_run()) start_again_with(1);
-
-  const TrainUse simulated = run_.merged(partitions_, train_use_of);
-  TrainUse all = skipped_.trains;
-  all.merge(simulated);
-  const Finish last = run_.merged(partitions_, [](const Partition& partition) { return partition.jobs[0]->last(); });
-  const TrainCheck check(all, simulated, partitions_[0]->network.fabric->trains().scale(), last.path);
+  const TrainEvidence evidence = run_.merged(partitions_, [](const Partition& partition) {
+    const RunningJob& job = *partition.jobs[0];
+    return TrainEvidence{train_use_of(partition), job.races(), job.has_worked_between_arrivals(), job.last()};
+  });
+  const TrainCheck check(evidence, skipped_.trains, partitions_[0]->network.fabric->trains().scale());
   if (check.passes()) return;
-  if (!check.is_tolerable()) start_again_with(check.shorter_length());
+  if (!check.is_tolerable()) {
+    Leeway instead = leeway_;
+    instead.longest_train = check.shorter_length();
+    throw UnsoundShortcut{instead};
+  }
   shortcuts_.has_trains_in_queues = true;
 }
 

@@ -17,18 +17,33 @@ constexpr std::int64_t costly_packets = 10'000'000;
 
 }  // namespace
 
-TrainCheck::TrainCheck(const TrainUse& all, const TrainUse& simulated, const TrainScale& scale, const Path& critical)
+void TrainEvidence::merge(const TrainEvidence& other) {
+  use.merge(other.use);
+  races.merge(other.races);
+  hangs_on_order = hangs_on_order || other.hangs_on_order;
+  last.keep_later(other.last.rank, other.last.path);
+}
+
+TrainCheck::TrainCheck(const TrainEvidence& run, const TrainUse& skipped, const TrainScale& scale)
     : room_(static_cast<double>(scale.room)),
-      is_saturated_(3 * all.queued_ps > all.flight_ps),
-      is_costly_(simulated.packets >= costly_packets) {
+      has_races_(run.races.decide_the_run()),
+      hangs_on_order_(run.hangs_on_order),
+      is_costly_(run.use.packets >= costly_packets) {
+  TrainUse all = skipped;
+  all.merge(run.use);
   if (all.messages == 0) return;
   const auto messages = static_cast<double>(all.messages);
+  const Path& critical = run.last.path;
   mean_length_ = static_cast<double>(all.lengths) / messages;
   fabric_share_ = critical.spent(Cause::fabric).real() / critical.end().real();
   packet_share_ = messages / scale.most_messages * scale.packet_time.real() / critical.end().real();
+  is_saturated_ = 3 * all.queued_ps > all.flight_ps;
 }
 
 double TrainCheck::error_bound(double length) const {
+  if (has_races_) return 1;
+  // Trains of any length even out the windows of an incast, so its flows end closer together.
+  if (hangs_on_order_) return error_in_fabric * fabric_share_;
   return std::min(error_in_fabric * fabric_share_ * std::min(1.0, length / room_),
                   trains_a_round * packet_share_ * length);
 }
@@ -36,7 +51,7 @@ double TrainCheck::error_bound(double length) const {
 bool TrainCheck::passes() const { return error_bound(mean_length_) <= most_error; }
 
 // The worst errors arise where most flows are held back.
-bool TrainCheck::is_tolerable() const { return is_costly_ && !is_saturated_; }
+bool TrainCheck::is_tolerable() const { return is_costly_ && !is_saturated_ && !has_races_ && !hangs_on_order_; }
 
 std::int64_t TrainCheck::shorter_length() const {
   std::int64_t found = 1;

@@ -1,8 +1,23 @@
 #pragma once
 
 #include "models/fabric/trains.hpp"
+#include "models/node/handshake_races.hpp"
+#include "mpi_replay/replay/outcome.hpp"
 
 namespace fabrisim {
+
+/// What a finished run tells about its trains.
+struct TrainEvidence {
+  /// In the iterations that were simulated.
+  TrainUse use;
+  HandshakeRaces::Count races;
+  /// See WorkBetweenArrivals.
+  bool hangs_on_order = false;
+  Finish last;
+
+  void merge(const TrainEvidence& other);
+  void fields(auto& pass) { pass(use, races, hangs_on_order, last); }
+};
 
 /// Tells from a finished run whether its trains were short enough.
 ///
@@ -11,8 +26,8 @@ namespace fabrisim {
 /// with the share of the critical path that waited in the fabric.
 class TrainCheck {
  public:
-  /// `simulated` is the part of `all` that no loop left out.
-  TrainCheck(const TrainUse& all, const TrainUse& simulated, const TrainScale& scale, const Path& critical);
+  /// `skipped` is that of the iterations which were left out.
+  TrainCheck(const TrainEvidence& run, const TrainUse& skipped, const TrainScale& scale);
 
   /// Whether the run's time should be within 5% of the packet model's.
   [[nodiscard]] bool passes() const;
@@ -31,8 +46,10 @@ class TrainCheck {
   double fabric_share_ = 0;
   /// One packet's time for each round of messages, as a share of the run's.
   double packet_share_ = 0;
-  bool is_saturated_;
+  bool has_races_;
+  bool hangs_on_order_;
   bool is_costly_;
+  bool is_saturated_ = false;
 };
 
 }  // namespace fabrisim

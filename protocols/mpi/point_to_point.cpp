@@ -201,6 +201,7 @@ void PointToPoint::count_arrival(const Header& header) {
   const MatchKey& key = header.key;
   job_.counter.count({key.source, key.receiver, header.bytes, header.protocol, header.switches, header.started},
                      pack(key.source, key.receiver), job_.engine.now());
+  if (header.switches > 0) job_.cores.note_arrival(key.receiver, header.bytes, header.started);
 }
 
 std::vector<Unfinished> PointToPoint::unfinished() const {

@@ -12,18 +12,6 @@ namespace {
 
 constexpr const char* small_torus = "{kind: torus, dims: [4, 4]}";
 
-struct BothModels {
-  BothModels(System system, const Workload& workload, const Execution& execution = {})
-      : exact(run_on(system, workload, execution)) {
-    system.machine.model = NetworkModel::hybrid;
-    quick = run_on(system, workload, execution);
-  }
-  [[nodiscard]] double error() const { return quick.time.real() / exact.time.real() - 1; }
-
-  Result exact;
-  Result quick;
-};
-
 void expect_same_counts(const Result& quick, const Result& exact) {
   EXPECT_EQ(quick.messages.by_protocol, exact.messages.by_protocol);
   EXPECT_EQ(quick.total_messages(), exact.total_messages());
@@ -107,13 +95,11 @@ TEST(Trains, StopForALoopOfSmallCollectivesBesideAnIncast) {
     }
     mpi.waitall();
   });
-  Scenario scenario{.machine = load_machine("example-fat-tree").use_library("openmpi-ucx"),
-                    .workload = skeleton.build("beside"),
-                    .layout = {1, "", "spread"}};
-  const Result quick = run(scenario);
-  scenario.machine.use_model(NetworkModel::packet);
-  EXPECT_GT(quick.shortcuts.longest_train, 1);
-  EXPECT_NEAR(quick.time.real() / run(scenario).time.real(), 1, 0.02);
+  const BothModels both({.machine = load_machine("example-fat-tree").use_library("openmpi-ucx"),
+                         .workload = skeleton.build("beside"),
+                         .layout = {1, "", "spread"}});
+  EXPECT_GT(both.quick.shortcuts.longest_train, 1);
+  EXPECT_NEAR(both.error(), 0, 0.02);
 }
 
 TEST(Trains, AreNotUsedWhereBuffersLimitAStream) {
@@ -134,30 +120,26 @@ TEST(Trains, ShrinkWhereAdaptiveRoutingGoesRoundSlowLinks) {
                       .workload = load_workload("alltoall:ranks=16,size=4MiB"),
                       .layout = {4, "", "spread"}};
     scenario.machine.set_damage({"", {links}, 6});
-    const Time quick = run(scenario).time;
-    scenario.machine.use_model(NetworkModel::packet);
-    EXPECT_NEAR(quick.real() / run(scenario).time.real(), 1, 0.05) << links;
+    EXPECT_NEAR(BothModels(scenario).error(), 0, 0.05) << links;
   }
 }
 
 TEST(Trains, AreShortForMediumMessagesWhereCongestionControlSparesTheBuffers) {
-  const auto on = [](const char* machine, const char* workload, NetworkModel model, const Execution& execution = {}) {
-    Scenario scenario{
+  const auto on = [](const char* machine, const char* workload) {
+    return Scenario{
         .machine = load_machine(machine), .workload = load_workload(workload), .layout = {2, "random", "spread"}};
-    scenario.machine.use_model(model);
-    return simulate(place(scenario), execution);
   };
   const char* const halo = "halo3d:ranks=216,size=128KiB,iterations=2";
-  const Result quick = on("lumi", halo, NetworkModel::hybrid);
-  const Result exact = on("lumi", halo, NetworkModel::packet);
+  const BothModels both(on("lumi", halo));
+  const auto& [exact, quick] = both;
   EXPECT_EQ(quick.shortcuts.longest_train, 8);
   EXPECT_EQ(quick.shortcuts.blur, Time());
-  EXPECT_NEAR(quick.time.real() / exact.time.real(), 1, 0.03);
+  EXPECT_NEAR(both.error(), 0, 0.03);
   EXPECT_NEAR(quick.messages.latency.percentile(90).real() / exact.messages.latency.percentile(90).real(), 1, 0.05);
   expect_same_counts(quick, exact);
-  EXPECT_EQ(on("lumi", halo, NetworkModel::hybrid, {.threads = 3, .least_nodes_a_thread = 1}).digest, quick.digest);
-  EXPECT_FALSE(names_shortcuts(on("lumi", "halo3d:ranks=8,size=128KiB,iterations=2", NetworkModel::hybrid)));
-  EXPECT_FALSE(names_shortcuts(on("example-fat-tree", halo, NetworkModel::hybrid)));
+  EXPECT_EQ(run(on("lumi", halo), {.threads = 3, .least_nodes_a_thread = 1}).digest, quick.digest);
+  EXPECT_FALSE(names_shortcuts(run(on("lumi", "halo3d:ranks=8,size=128KiB,iterations=2"))));
+  EXPECT_FALSE(names_shortcuts(run(on("example-fat-tree", halo))));
 }
 
 // A request to send may carry data, and wait in a queue. A ring sends one for each of its many steps.
@@ -185,33 +167,25 @@ TEST(Trains, KeepTheOrderInWhichAServersWritesEnd) {
        {std::tuple("lumi-c", 8, 25.0, "checkpoint:ranks=64,size=16MiB"),
         {"archer2", 2, 12.5, "checkpoint:ranks=8,size=16MiB"},
         {"lumi", 1, 100.0, "checkpoint:ranks=8,size=16MiB,stripe=16MiB"}}) {
-    Scenario scenario{
+    const Scenario scenario{
         .machine = config_of(
             {machine, {fmt::format("storage.nodes={}", servers), fmt::format("storage.bandwidth={} GB/s", rate)}}),
         .workload = load_workload(workload),
         .layout = {1}};
-    scenario.machine.use_model(NetworkModel::packet);
-    const Time exact = run(scenario).time;
-    scenario.machine.use_model(NetworkModel::hybrid);
-    EXPECT_NEAR(run(scenario).time.real() / exact.real(), 1, 0.05) << machine;
+    EXPECT_NEAR(BothModels(scenario).error(), 0, 0.05) << machine;
   }
 }
 
-// Trains made these 22% too slow and 14% too quick.
-TEST(Trains, AreGivenUpWhereHandshakesNarrowlyBeatTheComputing) {
-  const auto run_as = [](const std::string& halo, NetworkModel model, const Execution& execution = {}) {
-    Scenario scenario{.machine = load_machine("archer2"), .workload = load_workload(halo), .layout = {1, "", "random"}};
-    scenario.machine.use_model(model);
-    return simulate(place(scenario), execution);
+TEST(Trains, AreShortOnlyIfBuffersHoldFourAndTheyLastAtMostFourHops) {
+  const auto room = [](std::vector<std::string> settings) {
+    settings.emplace_back("congestion_control.kind=endpoint");
+    return Trains::room_of(plain_system(one_switch, settings).machine);
   };
-  for (const std::string halo :
-       {"halo1d:ranks=8,size=2MiB,iterations=2,compute=335us", "halo2d:ranks=8,size=4MiB,iterations=2,compute=671us"}) {
-    const std::uint64_t exact = run_as(halo + ",overlap=true", NetworkModel::packet).digest;
-    EXPECT_EQ(run_as(halo + ",overlap=true", NetworkModel::hybrid).digest, exact);
-    EXPECT_EQ(run_as(halo + ",overlap=true", NetworkModel::hybrid, {.threads = 2, .least_nodes_a_thread = 1}).digest,
-              exact);
-    EXPECT_GT(run_as(halo, NetworkModel::hybrid).shortcuts.longest_train, 1);
-  }
+  // A packet has 1,024 bytes and takes as many nanoseconds. A switch takes 50 ns.
+  EXPECT_EQ(room({"switch.buffer=1 MiB", "links.latency=10 us"}), 8);
+  EXPECT_EQ(room({"switch.buffer=16 KiB", "links.latency=3 us"}), 4);
+  EXPECT_EQ(room({"switch.buffer=1 MiB", "links.latency=974 ns"}), 4);
+  EXPECT_EQ(room({"switch.buffer=1 MiB"}), 1);
 }
 
 TEST(Trains, GrowWhereManyFlowsMatterLittleToTheRunsTime) {
@@ -508,41 +482,40 @@ TEST(Repeats, AreSkippedWithoutPacketsToo) {
 }
 
 TEST(Repeats, KeepTheirGainWithJitter) {
-  Scenario scenario{.machine = config_of({"example-torus"}),
-                    .workload = load_workload("halo3d:ranks=27,size=1000,iterations=2500,compute=20us"),
-                    .layout = {.ranks_per_node = 1},
-                    .jitter = 0.1};
-  const Result exact = simulate(place(scenario), {});
-  scenario.machine.use_model(NetworkModel::hybrid);
-  const Result quick = simulate(place(scenario), {});
-  EXPECT_GT(quick.shortcuts.skipped_iterations, 2000);
-  EXPECT_NEAR(quick.time.real() / exact.time.real(), 1, 0.01);
+  const BothModels both({.machine = config_of({"example-torus"}),
+                         .workload = load_workload("halo3d:ranks=27,size=1000,iterations=2500,compute=20us"),
+                         .layout = {.ranks_per_node = 1},
+                         .jitter = 0.1});
+  EXPECT_GT(both.quick.shortcuts.skipped_iterations, 2000);
+  EXPECT_NEAR(both.error(), 0, 0.01);
+}
+
+TEST(Repeats, OfAShortCostlyLoopAreAllSimulatedWithJitter) {
+  Scenario scenario{.machine = load_machine("example-torus"),
+                    .workload = load_workload("halo3d:ranks=512,size=256KiB,iterations=8,compute=20us"),
+                    .layout = {.ranks_per_node = 1}};
+  EXPECT_GE(run(scenario).shortcuts.skipped_iterations, 4);
+  scenario.jitter = 0.01;
+  EXPECT_EQ(run(scenario).shortcuts.skipped_iterations, 0);
 }
 
 TEST(Hybrid, KeepsTheBackgroundThatMeetsTheJobUnlessItSaturates) {
   const auto both_at = [](double load, std::uint64_t seed = 1) {
-    Scenario scenario{.machine = config_of({"example-fat-tree", {"topology.down=[8,12,32]", "topology.up=[8,4]"}}),
-                      .workload = load_workload("halo3d:ranks=128,size=16KiB,iterations=1"),
-                      .layout = {.ranks_per_node = 1},
-                      .seed = seed,
-                      .background = load};
-    const Result exact = simulate(place(scenario), {});
-    scenario.machine.use_model(NetworkModel::hybrid);
-    return std::pair(exact, simulate(place(scenario), {}));
+    return BothModels({.machine = config_of({"example-fat-tree", {"topology.down=[8,12,32]", "topology.up=[8,4]"}}),
+                       .workload = load_workload("halo3d:ranks=128,size=16KiB,iterations=1"),
+                       .layout = {.ranks_per_node = 1},
+                       .seed = seed,
+                       .background = load});
   };
   const auto [exact, quick] = both_at(0.2);
   EXPECT_LT(quick.background.value().latency.count(), exact.background.value().latency.count() / 4);
   EXPECT_NEAR(quick.background.value().accepted, exact.background.value().accepted, 0.02);
   // The two draw different packets, so only the mean over seeds can agree.
-  double ratios = 0;
-  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
-    const auto [one, other] = both_at(0.2, seed);
-    ratios += other.time.real() / one.time.real();
-  }
-  EXPECT_NEAR(ratios / 10, 1, 0.03);
+  double errors = 0;
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) errors += both_at(0.2, seed).error();
+  EXPECT_NEAR(errors / 10, 0, 0.03);
   EXPECT_EQ(lacks(quick.approximations.at(0), {"background"}), "");
-  const auto [saturated, same] = both_at(0.4);
-  EXPECT_EQ(same.digest, saturated.digest);
+  EXPECT_FALSE(both_at(0.4).took_shortcuts());
 }
 
 TEST(Hybrid, HasOneDigestOnAnyEngineAndThreadsAndInDetail) {
@@ -562,27 +535,23 @@ TEST(Hybrid, HasOneDigestOnAnyEngineAndThreadsAndInDetail) {
   }
 }
 
-Result run_on_ndr(const std::string& workload, const std::vector<std::string>& settings, NetworkModel model) {
-  Scenario scenario{.machine = config_of({"example-ndr", settings}), .layout = {1, "block", "spread"}};
-  scenario.workload = load_workload(workload);
-  scenario.machine.use_model(model);
-  return run(scenario, {.warn = [](const std::string&) {}});
+BothModels on_ndr(const std::string& workload, const std::vector<std::string>& settings = {}) {
+  return BothModels({.machine = config_of({"example-ndr", settings}),
+                     .workload = load_workload(workload),
+                     .layout = {1, "block", "spread"}});
 }
 
 // Here trains would be too short to use, but were once long enough to let the handshakes bypass the fabric.
 TEST(Hybrid, ARunThatNamesNoShortcutTakesNone) {
-  const std::string alltoall = "alltoall:ranks=27,size=2809320,iterations=2";
-  const Result quick = run_on_ndr(alltoall, {}, NetworkModel::hybrid);
-  EXPECT_FALSE(names_shortcuts(quick));
-  EXPECT_EQ(quick.digest, run_on_ndr(alltoall, {}, NetworkModel::packet).digest);
+  const BothModels both = on_ndr("alltoall:ranks=27,size=2809320,iterations=2");
+  EXPECT_FALSE(names_shortcuts(both.quick));
+  EXPECT_FALSE(both.took_shortcuts());
 }
 
 TEST(Hybrid, NamesTheTrainsOfAReductionInSwitches) {
-  const std::vector<std::string> in_switches{"mpi.collectives.allreduce=offload"};
-  const std::string allreduce = "allreduce:ranks=4,size=64MiB,iterations=1";
-  const Result quick = run_on_ndr(allreduce, in_switches, NetworkModel::hybrid);
-  EXPECT_EQ(quick.shortcuts.longest_train, 16);  // 16,384 packets in 1,024 trains
-  EXPECT_NEAR(quick.time.real() / run_on_ndr(allreduce, in_switches, NetworkModel::packet).time.real(), 1, 0.01);
+  const BothModels both = on_ndr("allreduce:ranks=4,size=64MiB,iterations=1", {"mpi.collectives.allreduce=offload"});
+  EXPECT_EQ(both.quick.shortcuts.longest_train, 16);  // 16,384 packets in 1,024 trains
+  EXPECT_NEAR(both.error(), 0, 0.01);
 }
 
 TEST(Hybrid, AgreesWithPacketsOnRandomScenarios) {
@@ -591,10 +560,10 @@ TEST(Hybrid, AgreesWithPacketsOnRandomScenarios) {
     const HybridTrial trial = hybrid_trial(seed, 8e5);
     SCOPED_TRACE(trial.words);
     expect_same_counts(trial.quick, trial.exact);
-    EXPECT_NEAR(trial.time_error(), 0, 0.05);
+    EXPECT_NEAR(trial.error(), 0, 0.05);
     EXPECT_NEAR(trial.busiest_link_error(), 0, 0.15);
     EXPECT_FALSE(trial.hides_shortcuts());
-    if (trial.took_shortcuts()) errors.push_back(std::abs(trial.time_error()));
+    if (trial.took_shortcuts()) errors.push_back(std::abs(trial.error()));
   }
   ASSERT_GT(errors.size(), 10);
   std::ranges::sort(errors);

@@ -62,15 +62,61 @@ double busiest_link(const Result& result) {
   return most / to_seconds(result.time);
 }
 
+HybridTrial try_out(const MachineOptions& options, const std::string& workload, const JobLayout& layout,
+                    std::uint64_t seed) {
+  std::string words = fmt::format("{} --on {} --ppn {} --placement {} --allocation {} --seed {}", workload,
+                                  options.machine, layout.ranks_per_node, layout.placement, layout.allocation, seed);
+  for (const std::string& setting : options.assignments) words += fmt::format(" --set '{}'", setting);
+  if (!options.library.empty()) words += " --mpi " + options.library;
+  if (options.damage.any()) words += options.damage.slow_links.empty() ? " --fail-links 1%" : " --slow-links 5%:0.5";
+  return {
+      BothModels({.machine = config_of(options), .workload = load_workload(workload), .layout = layout, .seed = seed}),
+      words};
+}
+
+HybridTrial crowded_trial(std::uint64_t seed, double crossings) {
+  Random random(seed, for_workload, 0);
+  const auto machine = one_of<std::string>(random, {"frontier", "lumi", "lumi-c", "archer2", "polaris", "alps"});
+  const JobLayout layout{one_of<std::uint32_t>(random, {2, 4, 4}),
+                         one_of<std::string>(random, {"random", "random", "random", "block"}), "first"};
+  const std::uint32_t nodes = one_of<std::uint32_t>(random, {128, 160, 216, 256, 400, 512, 768, 1024});
+  const std::uint32_t ranks = layout.ranks_per_node * std::min(nodes, machine == "polaris" ? 512U : nodes);
+  const std::int64_t dimensions = between(random, 1, 3);
+  const std::int64_t iterations = one_of<int>(random, {1, 1, 2, 4});
+  // Packets have about 2 KiB, and cross four switches. Shorter messages than these take no trains.
+  const double size_kib = crossings / 4 / ranks / static_cast<double>(dimensions * iterations);
+  const std::string workload = fmt::format("halo{}d:ranks={},size={}KiB,iterations={},compute={}us", dimensions, ranks,
+                                           std::max<std::int64_t>(64, std::llround(size_kib) / between(random, 1, 4)),
+                                           iterations, one_of<int>(random, {0, 0, 0, 20, 100}));
+  return try_out({machine}, workload, layout, seed);
+}
+
 }  // namespace
 
-double HybridTrial::median_latency_error() const {
+BothModels::BothModels(System system, const Workload& workload, const Execution& execution)
+    : exact(run_on(system, workload, execution)) {
+  system.machine.model = NetworkModel::hybrid;
+  quick = run_on(system, workload, execution);
+}
+
+BothModels::BothModels(Scenario scenario) {
+  const auto run_as = [&](NetworkModel model) {
+    scenario.machine.use_model(model);
+    return run(scenario, {.warn = [](const std::string&) {}});
+  };
+  exact = run_as(NetworkModel::packet);
+  quick = run_as(NetworkModel::hybrid);
+}
+
+double BothModels::median_latency_error() const {
   return quick.messages.latency.percentile(50).real() / exact.messages.latency.percentile(50).real() - 1;
 }
 
-double HybridTrial::busiest_link_error() const { return busiest_link(quick) / busiest_link(exact) - 1; }
+double BothModels::busiest_link_error() const { return busiest_link(quick) / busiest_link(exact) - 1; }
 
-HybridTrial hybrid_trial(std::uint64_t seed, double crossings, bool is_large) {
+HybridTrial hybrid_trial(std::uint64_t seed, double crossings, TrialKind kind) {
+  if (kind == TrialKind::crowded) return crowded_trial(seed, crossings);
+  const bool is_large = kind == TrialKind::large;
   static const std::vector<TrialMachine> machines{
       {"frontier", {}, 8, 3},
       {"lumi", {}, 8, 3},
@@ -106,26 +152,11 @@ HybridTrial hybrid_trial(std::uint64_t seed, double crossings, bool is_large) {
   const std::uint32_t ranks =
       ranks_per_node * (is_large ? one_of<std::uint32_t>(random, {100, 128, 216, 256, 400, 512})
                                  : one_of<std::uint32_t>(random, {4, 8, 12, 16, 27, 32, 48, 64}));
-  Scenario scenario{.machine = config_of(options),
-                    .layout = {ranks_per_node, one_of<std::string>(random, {"block", "block", "random"}),
-                               one_of<std::string>(random, {"first", "random", "spread"})},
-                    .seed = seed};
-  const auto hardware = scenario.machine.hardware();
-  const std::string workload =
-      draw_workload(random, ranks, crossings / machine.switches / ranks, hardware->packet.payload, is_large);
-  scenario.workload = load_workload(workload);
-
-  std::string words =
-      fmt::format("{} --on {} --ppn {} --placement {} --allocation {} --seed {}", workload, machine.name,
-                  ranks_per_node, scenario.layout.placement, scenario.layout.allocation, seed);
-  for (const std::string& setting : settings) words += fmt::format(" --set '{}'", setting);
-  if (!options.library.empty()) words += " --mpi " + options.library;
-  if (options.damage.any()) words += options.damage.slow_links.empty() ? " --fail-links 1%" : " --slow-links 5%:0.5";
-  const Execution quietly{.warn = [](const std::string&) {}};
-  Result exact = run(scenario, quietly);
-  scenario.machine.use_model(NetworkModel::hybrid);
-  Result quick = run(scenario, quietly);
-  return {words, scenario, std::move(exact), std::move(quick)};
+  const JobLayout layout{ranks_per_node, one_of<std::string>(random, {"block", "block", "random"}),
+                         one_of<std::string>(random, {"first", "random", "spread"})};
+  const Bytes payload = config_of(options).hardware()->packet.payload;
+  return try_out(options, draw_workload(random, ranks, crossings / machine.switches / ranks, payload, is_large), layout,
+                 seed);
 }
 
 }  // namespace fabrisim
