@@ -41,7 +41,7 @@ struct TrainDemand {
   void merge(const TrainDemand& other);
 };
 
-/// Sums over the messages that have arrived in trains while flows met, under congestion control by windows.
+/// Sums over the messages that have arrived in trains while flows met.
 struct TrainUse {
   std::int64_t messages = 0;
   std::int64_t packets = 0;
@@ -63,6 +63,8 @@ struct TrainScale {
   std::int64_t room = 1;
   /// The most that have been under way at a checkpoint.
   double most_messages = 0;
+  /// Of a congestion control. Without them, a message must already have far more trains than its route holds.
+  bool has_windows = false;
 };
 
 /// The `hybrid` model sends a long message in trains: runs of packets that are routed and forwarded as one, with a head
@@ -150,7 +152,7 @@ class Trains {
   void on_refusal() { demand_.has_queued = true; }
 
   [[nodiscard]] const TrainUse& use() const { return use_; }
-  [[nodiscard]] TrainScale scale() const { return {packet_time_, room_, most_messages_}; }
+  [[nodiscard]] TrainScale scale() const { return {packet_time_, room_, most_messages_, window_.has_value()}; }
 
   [[nodiscard]] const TrainDemand& demand() const { return demand_; }
   /// At a checkpoint, with the demand of all partitions. What is simulated `since` some time may stand for much more,

@@ -26,6 +26,7 @@ void TrainEvidence::merge(const TrainEvidence& other) {
 
 TrainCheck::TrainCheck(const TrainEvidence& run, const TrainUse& skipped, const TrainScale& scale)
     : room_(static_cast<double>(scale.room)),
+      has_windows_(scale.has_windows),
       has_races_(run.races.decide_the_run()),
       hangs_on_order_(run.hangs_on_order),
       is_costly_(run.use.packets >= costly_packets) {
@@ -42,8 +43,9 @@ TrainCheck::TrainCheck(const TrainEvidence& run, const TrainUse& skipped, const 
 
 double TrainCheck::error_bound(double length) const {
   if (has_races_) return 1;
-  // Trains of any length even out the windows of an incast, so its flows end closer together.
+  // With trains of any length, the flows of an incast end closer together.
   if (hangs_on_order_) return error_in_fabric * fabric_share_;
+  if (!has_windows_) return 0;
   return std::min(error_in_fabric * fabric_share_ * std::min(1.0, length / room_),
                   trains_a_round * packet_share_ * length);
 }

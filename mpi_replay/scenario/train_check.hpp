@@ -10,10 +10,10 @@ namespace fabrisim {
 struct TrainEvidence {
   /// In the iterations that were simulated.
   TrainUse use;
-  HandshakeRaces::Count races;
+  HandshakeRaces::Count races{};
   /// See WorkBetweenArrivals.
   bool hangs_on_order = false;
-  Finish last;
+  Finish last{};
 
   void merge(const TrainEvidence& other);
   void fields(auto& pass) { pass(use, races, hangs_on_order, last); }
@@ -46,6 +46,7 @@ class TrainCheck {
   double fabric_share_ = 0;
   /// One packet's time for each round of messages, as a share of the run's.
   double packet_share_ = 0;
+  bool has_windows_;
   bool has_races_;
   bool hangs_on_order_;
   bool is_costly_;

@@ -52,27 +52,32 @@ TEST(TrainCheck, FallsBackToPacketsWhereHandshakesNarrowlyBeatTheComputing) {
   }
 }
 
-// Trains made this 19% too slow.
+// Trains made these 19% and 16% too slow.
 TEST(TrainCheck, FallsBackToPacketsWhereARankWorksOnEachMessageOfAnIncast) {
   const Folder folder;
-  const auto incast = [&](int work_ns) {
-    std::string root = "num_ranks 5\nrank 0 {\n";
-    std::string senders;
-    for (int rank = 1; rank < 5; ++rank) {
-      root += fmt::format("r{0}: recv 16777216b from {0} tag 0\nc{0}: calc {1}\nc{0} requires r{0}\n", rank, work_ns);
-      senders += fmt::format("rank {} {{\ns: send 16777216b to 0 tag 0\n}}\n", rank);
-    }
-    return Scenario{.machine = load_machine("archer2"),
-                    .workload = load_workload(folder.write(fmt::format("{}.goal", work_ns), root + "}\n" + senders)),
-                    .layout = {1, "", "random"}};
-  };
-  const Scenario working = incast(1'342'177);
-  const BothModels both(working);
-  EXPECT_FALSE(both.took_shortcuts());
-  EXPECT_EQ(run(working, on_two_threads()).digest, both.exact.digest);
-  const BothModels idle(incast(1000));
-  EXPECT_GT(idle.quick.shortcuts.longest_train, 1);
-  EXPECT_NEAR(idle.error(), 0, 0.02);
+  for (const auto& row : {std::tuple("archer2", 4, mebibytes(16)), {"example-dragonfly", 16, mebibytes(64)}}) {
+    const auto incast = [&](double work_ns_a_byte) {
+      const auto [machine, senders, size] = row;
+      const std::int64_t work_ns = std::llround(size.real() * work_ns_a_byte);
+      std::string root = fmt::format("num_ranks {}\nrank 0 {{\n", senders + 1);
+      std::string others;
+      for (int rank = 1; rank <= senders; ++rank) {
+        root += fmt::format("r{0}: recv {1}b from {0} tag 0\nc{0}: calc {2}\nc{0} requires r{0}\n", rank, size.count(),
+                            work_ns);
+        others += fmt::format("rank {} {{\ns: send {}b to 0 tag 0\n}}\n", rank, size.count());
+      }
+      return Scenario{.machine = load_machine(machine),
+                      .workload = load_workload(folder.write(fmt::format("{}.goal", work_ns), root + "}\n" + others)),
+                      .layout = {1, "", "random"}};
+    };
+    const Scenario working = incast(0.08);
+    const BothModels both(working);
+    EXPECT_FALSE(both.took_shortcuts());
+    EXPECT_EQ(run(working, on_two_threads()).digest, both.exact.digest);
+    const BothModels idle(incast(0.0001));
+    EXPECT_GT(idle.quick.shortcuts.longest_train, 1);
+    EXPECT_NEAR(idle.error(), 0, 0.02);
+  }
 }
 
 /// A run of 100 us, whose 1,000 messages were all under way at once.
@@ -90,7 +95,7 @@ struct Judged {
     run.last.path.compute_until(microseconds(100));
     TrainUse skipped;
     skipped.merge(run.use, skipped_times);
-    return {run, skipped, {packet_time, 8, 1000}};
+    return {run, skipped, {packet_time, 8, 1000, true}};
   }
 };
 
