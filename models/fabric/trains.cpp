@@ -167,7 +167,7 @@ void Trains::on_injection(TrainLimits limits, std::int64_t packets) {
 void Trains::on_arrival(NicId to, TrainLimits limits, std::int64_t packets, Time flight, Time queued) {
   count(limits, packets, -1);
   if (length_ > 1 && !is_calm_) use_.merge({1, packets, length_, flight.count(), queued.count()});
-  // A long message hides the error of its own announcement, which may carry data.
+  // The time of a long message hides the error of one tiny one.
   if (const auto found = hidden_at_.find(to); found != hidden_at_.end()) found.value() -= bypass_gap_;
 }
 

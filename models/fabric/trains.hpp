@@ -135,7 +135,7 @@ class Trains {
   /// Of its `flight`, the fabric held the message back for `queued`.
   void on_arrival(NicId to, TrainLimits limits, std::int64_t packets, Time flight, Time queued);
   void prefetch_arrival(NicId to) const { prefetch_bucket(hidden_at_, to); }
-  /// For a tiny message that is no handshake, at its receiver. `wait` is what it lost in the fabric.
+  /// For a tiny message that is no part of a longer one, at its receiver. `wait` is what it lost in the fabric.
   void on_tiny_arrival(const Packet& packet, Time wait);
   /// A packet or a train leaves a switch after so long.
   void on_wait(Time wait) { demand_.has_queued = demand_.has_queued || wait > short_wait_; }

@@ -32,6 +32,7 @@ struct Transfer {
   bool by_nic = false;
   /// As in Message.
   bool is_notice = false;
+  bool is_fragment = false;
   std::uint8_t pace = 0;
 };
 

@@ -168,7 +168,7 @@ void PacketTransport::on_packet(const Packet& packet) {
   const PortId first_link = context_.wiring.port_of_nic(packet.source);
   const Time latency = packet.has_transport ? bypass_.latency_of(transit.message) : Time(std::llround(packet.distance));
   const Time distance = std::min(latency, engine.now() - departure.end);
-  if (packet.tiny && !transit.message.control)
+  if (packet.tiny && !transit.message.control && !transit.message.is_fragment)
     fabric_.trains().on_tiny_arrival(packet, engine.now() - departure.end - distance);
   // The message would have been whole sooner if this packet had not been trimmed.
   const Time lost = packet.transport().resent ? engine.now() - departure.end - distance : Time();

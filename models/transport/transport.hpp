@@ -41,6 +41,8 @@ struct Message {
   bool by_nic : 1 = false;
   /// No real packet: it only tells the receiver's model something, after the latency of the route.
   bool is_notice : 1 = false;
+  /// The start of a longer message, whose rest follows: nothing waits for it alone.
+  bool is_fragment : 1 = false;
   /// Its receiver serves such messages in the order in which they end, so a model must keep that order true.
   bool is_served_in_turn : 1 = false;
 };

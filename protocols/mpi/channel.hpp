@@ -23,6 +23,7 @@ struct ChannelMessage {
   bool by_nic = false;
   /// As in Message.
   bool is_notice = false;
+  bool is_fragment = false;
 };
 
 /// The bottom of the MPI library, like a channel in MPICH's CH3: it makes a Transfer of each message of one protocol.

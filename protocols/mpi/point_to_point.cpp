@@ -118,7 +118,8 @@ void PointToPoint::to_receiver(Header header, Type type, Bytes bytes, Callback d
             .bytes = bytes,
             .control = control,
             .device = control ? Device::core : device_of(header.gpu),
-            .by_nic = type == Type::finish && (needs_dma(header) || !needs_core(header))},
+            .by_nic = type == Type::finish && (needs_dma(header) || !needs_core(header)),
+            .is_fragment = type == Type::first_fragment},
            header, departed);
 }
 

@@ -142,10 +142,9 @@ TEST(Trains, AreShortForMediumMessagesWhereCongestionControlSparesTheBuffers) {
   EXPECT_FALSE(names_shortcuts(run(on("example-fat-tree", halo))));
 }
 
-// A request to send may carry data, and wait in a queue. A ring sends one for each of its many steps.
-TEST(Trains, StopForTinyMessagesThatWaitUnlessTheyAnnounceLongOnes) {
+TEST(Trains, StopForTinyMessagesThatWaitUnlessLongOnesComeBetween) {
   const System system = plain_system(one_switch);
-  for (const bool announces : {true, false}) {
+  for (const bool alternate : {true, false}) {
     const auto engine = make_window_engine(system.machine.engine_shape());
     const Context context(system.machine, *engine);
     Trains trains(context, Trains::any_length, std::nullopt);
@@ -154,10 +153,10 @@ TEST(Trains, StopForTinyMessagesThatWaitUnlessTheyAnnounceLongOnes) {
       trains.on_injection(limits, 100'000);
       trains.adjust(TrainDemand(trains.demand()), Time());
       trains.on_tiny_arrival({.destination = 1}, microseconds(100));
-      if (announces) trains.on_arrival(1, limits, 100'000, Time(), Time());
+      if (alternate) trains.on_arrival(1, limits, 100'000, Time(), Time());
     }
-    EXPECT_EQ(trains.are_enabled(), announces);
-    EXPECT_EQ(trains.length() > 1, announces);
+    EXPECT_EQ(trains.are_enabled(), alternate);
+    EXPECT_EQ(trains.length() > 1, alternate);
   }
 }
 
