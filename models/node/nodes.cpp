@@ -68,8 +68,7 @@ void Nodes::send(Client client, const Transfer& transfer, const Envelope& envelo
                    .cross_traffic = !main_job_,
                    .control = transfer.control,
                    .by_nic = transfer.by_nic,
-                   .is_notice = transfer.is_notice,
-                   .is_fragment = transfer.is_fragment},
+                   .role = transfer.role},
                   departed);
 }
 

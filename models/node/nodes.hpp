@@ -30,9 +30,7 @@ struct Transfer {
   bool control = false;
   /// A NIC starts it by itself.
   bool by_nic = false;
-  /// As in Message.
-  bool is_notice = false;
-  bool is_fragment = false;
+  MessageRole role = MessageRole::usual;
   std::uint8_t pace = 0;
 };
 

@@ -33,7 +33,7 @@ void Storage::send(Header header, Header::Kind kind) {
                    .client = client_,
                    .cross_traffic = header.cross_traffic,
                    .control = !is_data,
-                   .is_served_in_turn = is_data},
+                   .role = is_data ? MessageRole::served_in_turn : MessageRole::usual},
                   {});
 }
 

@@ -23,7 +23,7 @@ Time Bypass::send(Packet header, const Message& message, std::uint32_t number) {
   header.tail_lag = static_cast<std::uint32_t>((on_wire / slowest).count());
   header.distance = static_cast<float>(latency.count());
   header.opens_message = true;
-  if (!message.is_notice) count_message(counters_, context_, links, message.bytes);
+  if (message.role != MessageRole::notice) count_message(counters_, context_, links, message.bytes);
   const Time now = context_.engine.now();
   context_.engine
       .post(now + latency + on_wire / slowest, context_.unit_of_nic(header.destination),

@@ -98,9 +98,9 @@ void PacketTransport::inject(Slot slot) {
     if (message.pace != 0) trains.note_pacing();
     transit.train_limits =
         trains.limits_for(message.from, message.to, packets, departure.path, fabric_.nics().backlog(message.from) + 1);
-    if (message.is_served_in_turn) transit.train_limits = trains.keeping_order(transit.train_limits);
+    if (message.role == MessageRole::served_in_turn) transit.train_limits = trains.keeping_order(transit.train_limits);
     trains.on_injection(transit.train_limits, packets);
-  } else if (message.is_notice || (trains.lets_bypass(departure.path) && !transit.departed)) {
+  } else if (message.role == MessageRole::notice || (trains.lets_bypass(departure.path) && !transit.departed)) {
     on_last_packet(slot, bypass_.send(header, message, transit.number));
     return;
   }
@@ -168,7 +168,7 @@ void PacketTransport::on_packet(const Packet& packet) {
   const PortId first_link = context_.wiring.port_of_nic(packet.source);
   const Time latency = packet.has_transport ? bypass_.latency_of(transit.message) : Time(std::llround(packet.distance));
   const Time distance = std::min(latency, engine.now() - departure.end);
-  if (packet.tiny && !transit.message.control && !transit.message.is_fragment)
+  if (packet.tiny && !transit.message.control && transit.message.role != MessageRole::fragment)
     fabric_.trains().on_tiny_arrival(packet, engine.now() - departure.end - distance);
   // The message would have been whole sooner if this packet had not been trimmed.
   const Time lost = packet.transport().resent ? engine.now() - departure.end - distance : Time();

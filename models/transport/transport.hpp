@@ -17,6 +17,17 @@ class SwitchReductions;
 /// the real header in the message's bytes.
 using Envelope = Payload<48>;
 
+/// What a network model has to know of a message's purpose.
+enum class MessageRole : std::uint8_t {
+  usual,
+  /// No real packet: it only tells the receiver's model something, after the latency of the route.
+  notice,
+  /// The start of a longer message, whose rest follows: nothing waits for it alone.
+  fragment,
+  /// Its receiver serves such messages in the order in which they end, so a model must keep that order true.
+  served_in_turn
+};
+
 /// Bytes to be moved from one NIC to another. The network model cuts them into packets, if it has any.
 struct Message {
   NicId from = 0;
@@ -39,12 +50,7 @@ struct Message {
   bool control : 1 = false;
   /// A NIC starts it by itself, as the answer to another.
   bool by_nic : 1 = false;
-  /// No real packet: it only tells the receiver's model something, after the latency of the route.
-  bool is_notice : 1 = false;
-  /// The start of a longer message, whose rest follows: nothing waits for it alone.
-  bool is_fragment : 1 = false;
-  /// Its receiver serves such messages in the order in which they end, so a model must keep that order true.
-  bool is_served_in_turn : 1 = false;
+  MessageRole role = MessageRole::usual;
 };
 
 /// How a message's time in the network divides, for the critical path. What these leave over is queueing in the fabric.

@@ -38,7 +38,8 @@ Slot WholeMessageTransport::begin(const Message& wanted) {
   const auto [latency, slowest] = idle_flight(machine, route.links(), wanted.bytes);
   transit.latency = latency;
   transit.duration = transit.wire_bytes / slowest;
-  if (!wanted.cross_traffic && !wanted.is_notice) count_message(counters_, context, route.links(), wanted.bytes);
+  if (!wanted.cross_traffic && wanted.role != MessageRole::notice)
+    count_message(counters_, context, route.links(), wanted.bytes);
   return slot;
 }
 

@@ -39,8 +39,7 @@ Transfer Channel::transfer_of(const ChannelMessage& message) const {
       .adaptive = message.bulk ? message.bytes > library.rendezvous.adaptive_above : library.ordered_adapts,
       .control = message.control,
       .by_nic = message.by_nic,
-      .is_notice = message.is_notice,
-      .is_fragment = message.is_fragment};
+      .role = message.role};
   if (transfer.from.node != transfer.to.node) transfer.bytes += library.header;
   if (message.rail != 0) {
     transfer.from.nic = nic_on_rail(transfer.from, message.rail);

@@ -21,9 +21,7 @@ struct ChannelMessage {
   Device device = Device::core;
   /// A NIC starts it by itself.
   bool by_nic = false;
-  /// As in Message.
-  bool is_notice = false;
-  bool is_fragment = false;
+  MessageRole role = MessageRole::usual;
 };
 
 /// The bottom of the MPI library, like a channel in MPICH's CH3: it makes a Transfer of each message of one protocol.

@@ -64,12 +64,14 @@ void OneSided::issue(Slot slot) {
       brings_data_back(access) || access.call == RmaCall::lock_shared || access.call == RmaCall::lock_exclusive;
   if (ends_on_answer) header.call = slot;
   // Only puts may overtake: MPI orders accumulates.
-  const ChannelMessage message{.from = access.origin,
-                               .to = access.target,
-                               .bytes = access.call == RmaCall::get ? Bytes() : access.bytes,
-                               .bulk = access.call == RmaCall::put,
-                               .control = access.call == RmaCall::get || !moves_data(access.call),
-                               .device = access.call == RmaCall::get ? Device::core : device_of(path_of(access))};
+  const ChannelMessage message{
+      .from = access.origin,
+      .to = access.target,
+      .bytes = access.call == RmaCall::get ? Bytes() : access.bytes,
+      .bulk = access.call == RmaCall::put,
+      .control = access.call == RmaCall::get || !moves_data(access.call),
+      .device = access.call == RmaCall::get ? Device::core : device_of(path_of(access)),
+      .role = access.call == RmaCall::atomic ? MessageRole::served_in_turn : MessageRole::usual};
   Callback& transferred = calls_[slot].transferred = Callback::to<&OneSided::on_buffer_free>(this, slot);
   if (needs_dma(access)) {
     const bool reads = access.call != RmaCall::get;

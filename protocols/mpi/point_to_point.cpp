@@ -119,7 +119,7 @@ void PointToPoint::to_receiver(Header header, Type type, Bytes bytes, Callback d
             .control = control,
             .device = control ? Device::core : device_of(header.gpu),
             .by_nic = type == Type::finish && (needs_dma(header) || !needs_core(header)),
-            .is_fragment = type == Type::first_fragment},
+            .role = type == Type::first_fragment ? MessageRole::fragment : MessageRole::usual},
            header, departed);
 }
 

@@ -108,7 +108,11 @@ void PointToPoint::send_data(const Header& header) {
 void PointToPoint::after_reading(const Header& header) {
   Header read = header;
   read.type = Type::finish;
-  transmit({.from = header.key.source, .to = header.key.receiver, .control = true, .by_nic = true, .is_notice = true},
+  transmit({.from = header.key.source,
+            .to = header.key.receiver,
+            .control = true,
+            .by_nic = true,
+            .role = MessageRole::notice},
            read);
   if (rendezvous_kind(header) != RendezvousSpec::Kind::get) count_send_completion(header.send);
 }

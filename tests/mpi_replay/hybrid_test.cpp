@@ -175,6 +175,26 @@ TEST(Trains, KeepTheOrderInWhichAServersWritesEnd) {
   }
 }
 
+// Trains made this 9.5% too quick.
+TEST(Trains, KeepTheOrderInWhichLongAtomicsEnd) {
+  const BothModels both({.machine = load_machine("lumi"),
+                         .workload = load_workload("genome:ranks=192,size=96KiB,iterations=1"),
+                         .layout = {8, "block", "random"},
+                         .seed = 20065});
+  EXPECT_NEAR(both.error(), 0, 0.03);
+}
+
+// The first 2 KiB of each message leave at once, and wait in the fabric.
+TEST(Trains, GoOnThroughAnAlltoallsBatchOfFirstFragments) {
+  const BothModels both(
+      {.machine = load_machine("frontier"), .workload = load_workload("alltoall:ranks=256,size=64KiB"), .layout = {8}});
+  // Trains of four come first, and would be the last if they stopped.
+  EXPECT_EQ(both.quick.shortcuts.longest_train, 8);
+  EXPECT_NEAR(both.error(), 0, 0.005);
+  EXPECT_NEAR(both.median_latency_error(), 0, 0.03);
+  expect_same_counts(both.quick, both.exact);
+}
+
 TEST(Trains, AreShortOnlyIfBuffersHoldFourAndTheyLastAtMostFourHops) {
   const auto room = [](std::vector<std::string> settings) {
     settings.emplace_back("congestion_control.kind=endpoint");
