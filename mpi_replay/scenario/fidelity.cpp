@@ -95,7 +95,7 @@ std::vector<std::string> approximations_of(const PlacedScenario& placed, const J
   if (shortcuts.has_trains_in_queues)
     sentences.emplace_back(
         "The job waits in the fabric for over a tenth of its time, and is so large that packets moved in trains even "
-        "there. The time is then typically within 2% of that of --model packet, but may be off by 5% or more.");
+        "there. The time is then typically about 2% off that of --model packet, and may be over 5% off.");
   if (job.used_switches && !has_packets(placed.machine().model))
     sentences.emplace_back(
         "Collectives in the switches wait only for each other, at a NIC, and their bytes are not counted on links.");

@@ -80,6 +80,15 @@ TEST(TrainCheck, FallsBackToPacketsWhereARankWorksOnEachMessageOfAnIncast) {
   }
 }
 
+TEST(TrainCheck, SaysSoWhereACostlyRunKeepsItsTrains) {
+  const Result result = run({.machine = load_machine("lumi"),
+                             .workload = load_workload("halo3d:ranks=8192,size=192KiB,iterations=4"),
+                             .layout = {4, "", "random"}});
+  EXPECT_EQ(result.shortcuts.longest_train, 8);
+  EXPECT_GT(result.last.path.spent(Cause::fabric), result.time / 10);
+  EXPECT_EQ(lacks(result.approximations.at(0), {"waits in the fabric", "--model packet"}), "");
+}
+
 /// A run of 100 us, whose 1,000 messages were all under way at once.
 struct Judged {
   std::int64_t length = 8;
