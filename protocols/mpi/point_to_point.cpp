@@ -123,6 +123,16 @@ void PointToPoint::to_receiver(Header header, Type type, Bytes bytes, Callback d
            header, departed);
 }
 
+void PointToPoint::notify_receiver(Header header, Type type) {
+  header.type = type;
+  transmit({.from = header.key.source,
+            .to = header.key.receiver,
+            .control = true,
+            .by_nic = true,
+            .role = MessageRole::notice},
+           header);
+}
+
 void PointToPoint::to_sender(Header header, Type type) {
   header.type = type;
   transmit({.from = header.key.receiver,
@@ -164,6 +174,8 @@ void PointToPoint::on_arrival(Header header, std::uint32_t switches) {
     case Type::data:
     case Type::finish:
     case Type::gpu_copy: count_receive_completion(header); break;
+    case Type::reading_eager: start_eager_write(header); break;
+    case Type::read_eager: count_eager_dma(header); break;
     case Type::retry_data: to_sender(header, Type::resend); break;
     case Type::retry_request:
       header.type = Type::request_to_send;

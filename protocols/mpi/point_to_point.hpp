@@ -53,6 +53,9 @@ class PointToPoint : public Pinned {
     finish,
     /// Rendezvous data that the receiver fetched over a GPU link.
     gpu_copy,
+    /// Notices that the sender's NIC has begun to read long eager data from memory, and has read it all.
+    reading_eager,
+    read_eager,
 
     // The receiver's timers, for a message that it had no room for.
 
@@ -100,6 +103,7 @@ class PointToPoint : public Pinned {
     SendMode mode;
     /// Departures or acknowledgements to wait for, like MPICH's completion counter.
     std::uint32_t completions_left = 1;
+    bool is_reading = false;
   };
   /// A receive or a probe.
   struct ReceiveRequest {
@@ -132,6 +136,12 @@ class PointToPoint : public Pinned {
     Callback done;
   };
   using Action = void (PointToPoint::*)(const Header&);
+  /// Long eager messages that one rank started to another at one time, until both nodes' DMA is done.
+  struct EagerDma {
+    std::uint32_t left = 0;
+    /// The ends of their receives.
+    std::vector<std::pair<Header, Task>> waiting;
+  };
   /// A protocol's next step, which waits for a task to end.
   struct Continuation {
     Header header;
@@ -165,6 +175,10 @@ class PointToPoint : public Pinned {
   [[nodiscard]] ChannelMessage stripe(const Header& header, std::uint32_t rail, std::uint32_t rails) const;
   /// Whether that data takes the nodes' resources on its way to and from the NICs.
   [[nodiscard]] bool needs_dma(const Header& header) const;
+  /// Whether it is eager data that does. Up to 32 KiB, the profile's costs for a message include that.
+  [[nodiscard]] bool has_eager_dma(const Header& header) const {
+    return header.bytes > kibibytes(32) && header.protocol != Protocol::rendezvous && needs_dma(header);
+  }
 
   // Costs.
 
@@ -202,6 +216,8 @@ class PointToPoint : public Pinned {
     channel_.send(message, header, departed);
   }
   void to_receiver(Header header, Type type, Bytes bytes = {}, Callback departed = {});
+  /// By a notice, which is no packet.
+  void notify_receiver(Header header, Type type);
   void to_sender(Header header, Type type);
   void note_if_handshake(const Header& header);
   void on_arrival(Header header, std::uint32_t switches);
@@ -245,6 +261,15 @@ class PointToPoint : public Pinned {
   void finish_rendezvous(const Header& header);
   void finish_receive(const Header& header, Task work);
 
+  // The DMA of long eager data, in eager_dma.cpp. It runs beside the data, which keeps its order.
+
+  void start_eager_read(Slot slot);
+  void after_eager_read(const Header& header);
+  void start_eager_write(const Header& header);
+  void count_eager_dma(const Header& header);
+  /// Keeps the receive's end for later, if its data is not yet in memory.
+  bool awaits_eager_dma(const Header& header, const Task& work);
+
   const JobContext& job_;
   const Library& library_;
   /// Of one round over the mailboxes of a node's other ranks.
@@ -256,6 +281,7 @@ class PointToPoint : public Pinned {
   Pool<UnexpectedMessage> unexpected_;
   Pool<Continuation> continuations_;
   Pool<ReportedCompletion> completions_;
+  HashMap<EagerDma> eager_dmas_;
   PartitionArray<Queues> queues_;  // by rank
   std::uint32_t longest_queue_ = 0;
 };

@@ -156,6 +156,7 @@ void PointToPoint::finish_rendezvous(const Header& header) {
 }
 
 void PointToPoint::finish_receive(const Header& header, Task work) {
+  if (has_eager_dma(header) && awaits_eager_dma(header, work)) return;
   const ReceiveRequest request = receives_.take(header.receive);
   const RankId rank = header.key.receiver;
   work.then = reporting(header, TraceStep::Kind::receive_complete, rank, request.done);

@@ -22,8 +22,10 @@ void PointToPoint::report_transfer(const Header& header, TraceStep::Kind kind, B
     case Type::clear_to_send: role = reads ? TransferRole::read_request : TransferRole::clear_to_send; break;
     case Type::resend: role = TransferRole::resend_request; break;
     case Type::acknowledgement: role = TransferRole::acknowledgement; break;
+    case Type::reading_eager:
+    case Type::read_eager:
     case Type::retry_data:
-    case Type::retry_request: return;  // timers, which move nothing
+    case Type::retry_request: return;  // notices and timers, which move nothing
   }
   const bool backwards = header.type >= Type::clear_to_send;
   const RankId from = backwards ? header.key.receiver : header.key.source;

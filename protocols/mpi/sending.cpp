@@ -55,6 +55,7 @@ void PointToPoint::send(const Send& send, Callback done) {
 
 void PointToPoint::send_segment(Slot slot) {
   const Header& header = sends_[slot].header;
+  if (has_eager_dma(header)) start_eager_read(slot);
   to_receiver(header, Type::segment, segment_size(header));
 }
 
@@ -66,6 +67,7 @@ void PointToPoint::start_send(Slot slot) {
     if (const Bytes bytes = first_fragment(header); !bytes.zero()) to_receiver(header, Type::first_fragment, bytes);
     return;
   }
+  if (has_eager_dma(header)) start_eager_read(slot);
   const bool synchronous = sends_[slot].mode == SendMode::synchronous;
   header.acknowledged_on_arrival = !synchronous && header.bytes > library_.acknowledged_above && !is_local(header);
   const bool awaits_answer = synchronous || header.acknowledged_on_arrival;
@@ -106,14 +108,7 @@ void PointToPoint::send_data(const Header& header) {
 
 // The network does not wait for the memory, so the receiver is told when that has done its part.
 void PointToPoint::after_reading(const Header& header) {
-  Header read = header;
-  read.type = Type::finish;
-  transmit({.from = header.key.source,
-            .to = header.key.receiver,
-            .control = true,
-            .by_nic = true,
-            .role = MessageRole::notice},
-           read);
+  notify_receiver(header, Type::finish);
   if (rendezvous_kind(header) != RendezvousSpec::Kind::get) count_send_completion(header.send);
 }
 

@@ -23,6 +23,14 @@ TEST_F(Bottlenecks, WhatIfsChangeTheNicsWayIntoTheNode) {
   EXPECT_NEAR(share_under("ideal-network", "nic.host_latency=1s"), 0, 0.01);
 }
 
+TEST_F(Bottlenecks, NoEagerLimitLiftsTheNicsWayIntoTheNode) {
+  for (const char* const protocol : {"eager_limit=16KiB", "eager_limit=2MB", "segmented_limit=2MB"}) {
+    const Json result = json(fmt::format(
+        "run bcast:ranks=2,size=1MB --on small.yaml --ppn 1 --set nic.host_bandwidth=100MB/s --set mpi.{}", protocol));
+    EXPECT_NEAR(result["time_s"], 0.01, 1e-4) << protocol;
+  }
+}
+
 TEST_F(Bottlenecks, TwiceTheBandwidthMeetsTheSameBackground) {
   const std::string job = " bcast:ranks=2,size=100kB --on small.yaml --ppn 1 --allocation 0,10 --background ";
   const Json doubled = json("explain" + job + "40%")["what_if"][1];
