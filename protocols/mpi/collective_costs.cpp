@@ -42,6 +42,12 @@ OwnData own_data_of(const CollectiveCall& call) {
   return {};
 }
 
+/// glibc's malloc maps what is larger than 128 KiB. A reduction through shared memory has its buffers already.
+bool maps_work_buffer(const Library& library, const CollectiveCall& call, Bytes bytes) {
+  return is_reduction(call.kind) && bytes > kibibytes(128) &&
+         library.collectives.choice_for(call).algorithm->needs != Needs::shared_nodes;
+}
+
 }  // namespace
 
 // All ranks must decide alike, so calls whose sizes differ among them are never staged.
@@ -69,7 +75,8 @@ Task CollectiveCosts::at_start(const CollectiveCall& call, bool staged) const {
   Task task{{}, overheads_.call};
   if (const auto& packing = job_.library.pack_bandwidth; packing && !call.buffer.contiguous)
     task.cost += call.block(call.me) / *packing;
-  if (call.split != 0 || (!staged && !overheads_.copies_own_data && !overheads_.work_buffer)) return task;
+  if (call.split != 0 || (!staged && !overheads_.copies_own_data && !overheads_.work_buffer && !overheads_.fresh_pages))
+    return task;
   const OwnData data = own_data_of(call);
   if (staged) task.cost += overheads_.staging_overhead + staging_time(data.given, true);
   if (staged && overheads_.staging_buffer) task.cost += (data.given + data.got) / *overheads_.staging_buffer;
@@ -77,6 +84,8 @@ Task CollectiveCosts::at_start(const CollectiveCall& call, bool staged) const {
   const Bytes copied = overheads_.copies_own_data ? data.copied : Bytes();
   if (!call.buffer.on_gpu) {
     if (overheads_.work_buffer && is_reduction(call.kind)) task.cost += data.given / *overheads_.work_buffer;
+    if (overheads_.fresh_pages && maps_work_buffer(job_.library, call, data.given))
+      task.cost += data.given * call.nodes->most_on_a_node / *overheads_.fresh_pages;
     task.copy = job_.nodes.resources().copy_within(copied, data.given + data.got);
   } else if (!copied.zero()) {
     task.cost += job_.nodes.gpu_streams().copy_time(copied);

@@ -89,6 +89,7 @@ CollectiveOverheads read_collective_overheads(LibraryKeys& keys) {
       keys.time("collective.shared_read_overhead", "CPU time to fetch a partial result over 64 B from shared memory"),
       keys.flag("collective.copies_own_data", "it copies the rank's own data, as a call that is not in place does"),
       keys.bandwidth("collective.work_buffer_bandwidth", "of making a reduction's work buffer"),
+      keys.bandwidth("collective.fresh_pages_bandwidth", "of a node's page faults in work buffers above 128 KiB"),
       keys.bandwidth("collective.registration_bandwidth", "of registering what it sends by rendezvous"),
       keys.bandwidth("collective.fresh_data_bandwidth", "of taking a partial result out of another core's cache"),
       keys.limit("gpu.staged_reductions", "reductions up to this copy their data to the host, and run there",

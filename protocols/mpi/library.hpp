@@ -121,6 +121,8 @@ struct CollectiveOverheads {
   bool copies_own_data = false;
   /// Of making a reduction's work buffer and touching its pages.
   std::optional<Bandwidth> work_buffer;
+  /// At which a node's kernel gives pages to all its ranks, for work buffers that malloc maps anew in each call.
+  std::optional<Bandwidth> fresh_pages;
   /// Of registering what it sends by rendezvous. Those slices miss the registration cache.
   std::optional<Bandwidth> registration;
   /// Of getting what another core of the node has just written, and so still holds in its own cache.

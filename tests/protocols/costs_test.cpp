@@ -85,6 +85,20 @@ TEST(Costs, ACollectivePaysForItsCallItsMessagesAndItsOwnData) {
   EXPECT_EQ(added_by("copies_own_data=true", "bcast"), Time());
 }
 
+TEST(Costs, ANodesRanksTakeTurnsForThePagesOfLargeWorkBuffers) {
+  const auto added = [](const std::string& algorithm, int bytes) {
+    const auto time = [&](std::vector<std::string> settings) {
+      settings.insert(settings.end(), {"node.cores=4", "mpi.collectives.allreduce=" + algorithm});
+      return run_on(plain_system(one_switch, std::move(settings)), fmt::format("allreduce:ranks=4,size={}", bytes))
+          .time;
+    };
+    return time({"mpi.collective.fresh_pages_bandwidth=1GB/s"}) - time({});
+  };
+  EXPECT_EQ(added("rabenseifner", 1'000'000), microseconds(4000));
+  EXPECT_EQ(added("rabenseifner", 100'000), Time());
+  EXPECT_EQ(added("shared-memory", 1'000'000), Time());
+}
+
 TEST(Costs, ASharedMemoryReductionPollsNothingAndFetchesWhatIsPastACacheLine) {
   const auto added_by = [](const std::string& setting, int bytes) {
     const auto time = [&](std::vector<std::string> settings) {

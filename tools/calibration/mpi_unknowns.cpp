@@ -133,6 +133,7 @@ std::vector<Unknown> mpi_unknowns(const System& base, const std::vector<Curve>& 
       })) {
     all.push_back({"node.memory_bandwidth", "GB/s", 100, uses_memory, large_and_local});
     all.push_back({"node.domain_bandwidth", "GB/s", 40, is_local_collective, large});
+    all.push_back({"mpi.collective.fresh_pages_bandwidth", "GB/s", 100, reduces_locally, very_large});
     all.push_back({"mpi.collective.shared_read_overhead", "ns", 200, reduces, {Bytes(128), kibibytes(1)}});
     if (std::ranges::any_of(curves, [](const Curve& curve) { return curve.ranks == 2 && curve.within_nodes; }))
       all.push_back({"mpi.local.poll_overhead", "ns", 5, shares_nodes, small});

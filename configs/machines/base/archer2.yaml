@@ -32,6 +32,7 @@ mpi:
   library: !guide cray-mpich-rxm
   nic: {policy: !assumed block}  # the library's default
   rendezvous: {registration: !assumed 3 us}
+  collective: {fresh_pages_bandwidth: !steps 32 GB/s}  # from the slope of one node's allreduces above 256 KiB
   local: {shared_buffer: !steps 32 KiB}
   rules: !steps
     barrier: [shared-memory, dissemination]
