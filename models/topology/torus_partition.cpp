@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "sim/text.hpp"
 
@@ -11,6 +12,8 @@ namespace {
 
 constexpr const char* list_key = "topology.partitions";
 constexpr const char* choice_key = "topology.partition";
+/// In place of a list: a job gets a torus of three dimensions and any lengths, laid over the real ones, as on Tofu.
+constexpr std::string_view any_box = "3d";
 
 struct Partition {
   std::string name;
@@ -18,29 +21,57 @@ struct Partition {
   double nodes = 1;
 };
 
-/// The listed shapes that fit inside `lengths`, smallest first. In "4x2mx4", `m` marks a mesh.
-std::vector<Partition> partitions_within(const Settings& settings, const std::vector<std::string>& lengths) {
-  std::vector<Partition> partitions;
-  for (const std::string& name : settings.values().at(list_key).words) {
-    Partition partition{lower(name), {}};
-    bool fits = true;
-    for (std::string_view word : split(partition.name, "x")) {
-      const bool mesh = word.ends_with('m');
-      const std::int64_t length = to_integer(word.substr(0, word.size() - (mesh ? 1 : 0))).value_or(0);
-      if (length < 1) settings.refuse(list_key, fmt::format("'{}' is not a shape such as 4x4x2m", name));
-      const std::size_t d = partition.dimensions.size();
-      fits = fits && d < lengths.size() && static_cast<double>(length) <= to_real(lengths[d]).value_or(0);
-      partition.dimensions.push_back({static_cast<std::uint32_t>(length), !mesh});
-      partition.nodes *= static_cast<double>(length);
-    }
-    if (fits && partition.dimensions.size() == lengths.size()) partitions.push_back(partition);
+/// In "4x2mx4", `m` marks a mesh.
+Partition read_shape(const Settings& settings, const char* key, const std::string& name) {
+  Partition partition{lower(name), {}};
+  for (std::string_view word : split(partition.name, "x")) {
+    const bool mesh = word.ends_with('m');
+    const std::int64_t length = to_integer(word.substr(0, word.size() - (mesh ? 1 : 0))).value_or(0);
+    if (length < 1 || length > 32768) settings.refuse(key, fmt::format("'{}' is not a shape such as 4x4x2m", name));
+    partition.dimensions.push_back({static_cast<std::uint32_t>(length), !mesh});
+    partition.nodes *= static_cast<double>(length);
   }
-  std::stable_sort(partitions.begin(), partitions.end(), [](auto& a, auto& b) { return a.nodes < b.nodes; });
-  return partitions;
+  return partition;
 }
 
-std::vector<Partition> partitions_of(const Settings& settings) {
-  return partitions_within(settings, settings.values().at("topology.dims").words);
+/// The most compact three lengths that hold the nodes. They hold no more, unless they would then be far from a cube.
+std::string box_for(std::uint64_t nodes) {
+  constexpr std::uint64_t most_aspect = 4;
+  std::tuple<bool, std::uint64_t, std::uint64_t, std::string> best{true, ~std::uint64_t{0}, 0, ""};
+  for (std::uint64_t z = 1; (z - 1) * (z - 1) * (z - 1) < nodes; ++z) {
+    for (std::uint64_t y = z; (y - 1) * (y - 1) * z < nodes; ++y) {
+      const std::uint64_t x = std::max(y, (nodes + y * z - 1) / (y * z));
+      const bool is_exact = x * y * z == nodes && x <= most_aspect * z;
+      best = std::min(best, {!is_exact, x + y + z, x * y * z, fmt::format("{}x{}x{}", x, y, z)});
+    }
+  }
+  return std::get<std::string>(best);
+}
+
+/// The shapes that fit the machine, smallest first. Where any box will do, that is the one for `wanted`, which is a
+/// node count or a shape.
+std::vector<Partition> partitions_of(const Settings& settings, const std::string& wanted) {
+  std::vector<double> lengths;
+  for (const std::string& word : settings.values().at("topology.dims").words)
+    lengths.push_back(to_real(word).value_or(0));
+  const std::vector<std::string>& listed = settings.values().at(list_key).words;
+  if (lower(join(listed)) == any_box) {
+    const double whole = std::reduce(lengths.begin(), lengths.end(), 1.0, std::multiplies());
+    const std::optional<std::int64_t> nodes = to_integer(wanted);
+    if (wanted == "auto" || wanted == "none" || (nodes && (*nodes < 1 || static_cast<double>(*nodes) > whole)))
+      return {};
+    const Partition box =
+        read_shape(settings, choice_key, nodes ? box_for(static_cast<std::uint64_t>(*nodes)) : wanted);
+    return box.dimensions.size() == 3 && box.nodes <= whole ? std::vector{box} : std::vector<Partition>();
+  }
+  std::vector<Partition> partitions;
+  for (const std::string& name : listed) {
+    const Partition partition = read_shape(settings, list_key, name);
+    if (std::ranges::equal(partition.dimensions, lengths, std::less_equal<double>(), &Torus::Dimension::length))
+      partitions.push_back(partition);
+  }
+  std::ranges::stable_sort(partitions, {}, &Partition::nodes);
+  return partitions;
 }
 
 /// Dimensions given more particularly than the list describe another machine, which the list is not for.
@@ -49,9 +80,11 @@ bool chooses_itself(const Settings& settings) {
          settings.set_with(list_key, "topology.dims") && settings.set_with(list_key, "topology.wrap");
 }
 
-const Partition* smallest_holding(const std::vector<Partition>& partitions, double nodes) {
-  const auto found = std::find_if(partitions.begin(), partitions.end(), [&](auto& p) { return p.nodes >= nodes; });
-  return found == partitions.end() ? nullptr : &*found;
+std::optional<Partition> smallest_holding(const Settings& settings, std::int64_t nodes) {
+  for (const Partition& partition : partitions_of(settings, std::to_string(nodes))) {
+    if (partition.nodes >= static_cast<double>(nodes)) return partition;
+  }
+  return std::nullopt;
 }
 
 /// A job's partition wraps only where the whole does.
@@ -65,12 +98,12 @@ std::vector<Torus::Dimension> cabled_as(const std::vector<Torus::Dimension>& who
 }  // namespace
 
 std::vector<Torus::Dimension> read_partition(Settings& settings, const std::vector<Torus::Dimension>& whole) {
-  if (!settings.has({list_key, "", "the shapes that a job can be given"})) return whole;
+  if (!settings.has({list_key, "", "the shapes that a job can be given, or `3d` for any box"})) return whole;
   const std::string wanted = lower(settings.text({choice_key, "auto", "`auto`, `none`, a node count or a shape"}));
-  const std::vector<Partition> partitions = partitions_of(settings);
+  const std::vector<Partition> partitions = partitions_of(settings, wanted);
   if (chooses_itself(settings) && settings.values().contains("topology.nodes")) {
-    const auto nodes = to_real(join(settings.values().at("topology.nodes").words));
-    if (const Partition* smallest = smallest_holding(partitions, nodes.value_or(0)))
+    const auto nodes = to_integer(join(settings.values().at("topology.nodes").words));
+    if (const auto smallest = smallest_holding(settings, nodes.value_or(0)))
       return cabled_as(whole, smallest->dimensions);
   }
   if (wanted == "auto" || wanted == "none") return whole;
@@ -79,14 +112,14 @@ std::vector<Torus::Dimension> read_partition(Settings& settings, const std::vect
     if (partition.name == wanted || partition.nodes == to_real(wanted)) return cabled_as(whole, partition.dimensions);
     known.push_back(fmt::format("{} ({})", partition.nodes, partition.name));
   }
-  settings.refuse(choice_key, fmt::format("'{}' is not auto, none, or a size or shape among: {}", wanted, join(known)));
+  settings.refuse(choice_key, fmt::format("'{}' is not auto, none, or a size or shape {}", wanted,
+                                          known.empty() ? "that fits the machine" : "among: " + join(known)));
 }
 
 std::string partition_for_job(const Settings& settings, std::uint32_t nodes) {
   if (!chooses_itself(settings) || settings.values().contains("topology.nodes")) return "";
-  const std::vector<Partition> partitions = partitions_of(settings);
-  const Partition* const smallest = smallest_holding(partitions, nodes);
-  return smallest == nullptr ? "" : smallest->name;
+  const std::optional<Partition> smallest = smallest_holding(settings, nodes);
+  return smallest ? smallest->name : "";
 }
 
 }  // namespace fabrisim

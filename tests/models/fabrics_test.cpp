@@ -146,6 +146,20 @@ TEST(BlueGene, AJobGetsTheSmallestPartitionThatHoldsIt) {
   EXPECT_EQ(shape("vesta", 100), "2 x 2 x 4 x 4 x 2 torus, partly a mesh");
 }
 
+TEST(Tofu, AJobGetsATorusNearACube) {
+  const auto shape = [](std::uint32_t ranks, std::vector<std::string> settings = {}) {
+    const Scenario scenario{config_of({"fugaku", std::move(settings)}), make_program("", ranks, {}), {1}};
+    return place(scenario).machine().topology->shape();
+  };
+  EXPECT_EQ(shape(64), "4 x 4 x 4 torus");
+  EXPECT_EQ(shape(384), "8 x 8 x 6 torus");
+  EXPECT_EQ(shape(67), "5 x 5 x 3 torus");
+  EXPECT_EQ(shape(8, {"topology.partition=12x2x3"}), "12 x 2 x 3 torus");
+  EXPECT_EQ(shape(8, {"topology.partition=27"}), "3 x 3 x 3 torus");
+  for (const std::string wrong : {"4x4", "99x99x99", "0", "999999999999"})
+    EXPECT_EQ(lacks(error_of([&] { shape(8, {"topology.partition=" + wrong}); }), {"fits the machine"}), "");
+}
+
 TEST(Rails, AMessageStaysOnItsSendersRail) {
   const System system = plain_system("{kind: fat-tree, down: [2, 2], up: [2], rails: 2}", {"node={cores: 2, nics: 2}"});
   const Result result = run_on(system, one_to(7, 1000));

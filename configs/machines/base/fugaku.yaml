@@ -2,11 +2,13 @@ about: Fugaku at RIKEN, 158,976 nodes on the six-dimensional Tofu-D
 sources:
   notes: public notes on Tofu-D (second-hand)
   engines: derived from Tofu-D's six injection engines of 6.8 GB/s
+  jobs: the shapes that pico's jobs asked for, as which they were fitted
   steps: read from the steps in RIKEN's IMB figures (giordano/julia-on-fugaku), and in pico's (Pasqualoni and De Sensi, 2025)
 topology:
   kind: !notes torus
   dims: !notes [24, 23, 24, 2, 3, 2]
   wrap: !assumed [true, true, true, false, true, false]
+  partitions: !jobs 3d
 routing: {algorithm: !assumed deterministic}
 links:
   bandwidth: !notes 6.8 GB/s
