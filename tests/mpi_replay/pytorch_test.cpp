@@ -146,6 +146,14 @@ TEST(Kineto, ComputingOverlapsACollectiveUntilItWaitsForIt) {
   EXPECT_EQ(step(1'000'000, false), microseconds(100) + bare_allreduce(1'000'000));
 }
 
+TEST(Kineto, AWaitOutlastsWorkOnOtherStreams) {
+  const auto trace = kineto_job(2, [](KinetoFile& file, int) {
+    file.kernel(0, 7, 0, 100).nccl("allreduce", 1'000'000, 1, 100, 150).kernel(2, 7, 100, 400);
+    file.call("cudaStreamWaitEvent", 3, 3).kernel(4, 9, 4, 8).kernel(5, 7, 400, 450);
+  });
+  EXPECT_EQ(time_on_gpus(*trace), microseconds(150) + bare_allreduce(1'000'000));
+}
+
 TEST(Kineto, SyncEventsNameWhatAStreamWaitsFor) {
   const auto trace = kineto_job(2, [](KinetoFile& file, int) {
     file.nccl("allreduce", 1'000'000, 0, 0, 5).call("cudaEventRecord", 1, 1);
@@ -202,7 +210,7 @@ TEST(Kineto, ABatchOfSendsAndReceivesSharesOneKernel) {
   EXPECT_LT(result.time, microseconds(100));
 }
 
-TEST(Kineto, RanksStartApartOnlyIfTheirClocksAgree) {
+TEST(Kineto, RanksStartAsFarApartAsTheyDidWhateverTheirClocksSay) {
   const auto time_with = [](std::int64_t clock) {
     const Folder folder;
     KinetoFile(0, 2).host(0, 1).nccl("allreduce", 8, 0, 0, 510).write(folder);
@@ -210,7 +218,7 @@ TEST(Kineto, RanksStartApartOnlyIfTheirClocksAgree) {
     return time_on_gpus(*load_workload(folder.path()));
   };
   EXPECT_GT(time_with(0), microseconds(500));
-  EXPECT_EQ(time_with(70'000), bare_allreduce(8));
+  for (const std::int64_t clock : {-300, 7, 70'000}) EXPECT_EQ(time_with(clock), time_with(0)) << clock;
 }
 
 TEST(Kineto, WhatPartnersDoNotConfirmKeepsItsRecordedTime) {

@@ -22,6 +22,8 @@ constexpr Clock usual_latency = 20us;
 constexpr Clock long_call = 100us;
 constexpr std::size_t deep_queue = 512;
 constexpr std::size_t stream_limit = 1024;
+/// Of the waits that are kept while other streams work.
+constexpr std::ptrdiff_t most_open_waits = 64;
 
 struct GpuStream;
 
@@ -121,6 +123,8 @@ class TimelineGraph {
     Clock time;
     /// The communication that was launched just before it, if any.
     const Work* follows;
+    /// The stream that had computed last.
+    const GpuStream* stream;
   };
 
   static std::vector<const RuntimeEvent*> find_launches(const KinetoEvents& events) {
@@ -241,7 +245,7 @@ class TimelineGraph {
       stream_of(sync_of(call)->stream).awaited.add(*event);
     } else if (!calls_.is_in_launch(call)) {
       const Work* const last = added_ == 0 ? nullptr : &works_[added_ - 1];
-      waits_.push_back({call.time.start, last != nullptr && last->event->communicates() ? last : nullptr});
+      waits_.push_back({call.time.start, last != nullptr && last->event->communicates() ? last : nullptr, current_});
     }
   }
 
@@ -281,7 +285,7 @@ class TimelineGraph {
       awaited.add(*event, deadline);
     } else if (call.role != other || (added_ >= deep_queue && works_[added_ - deep_queue].end > call.time.start)) {
       if (call.role == stream_sync) {
-        settle_waits(deadline);
+        settle_waits(deadline, current_);
         awaited.add(current_awaits_, deadline);
         if (current_ != nullptr)
           awaited.add(state_of(*current_, call), computes_on_one_stream_ ? Clock::max() : deadline);
@@ -310,18 +314,24 @@ class TimelineGraph {
   }
 
   /// PyTorch's `wait` makes the current stream wait for one communication: the one just launched, if the call was
-  /// synchronous, and otherwise mostly the oldest. It must have ended before the stream went on.
-  void settle_waits(Clock went_on) {
-    for (const auto& [time, follows] : waits_) {
-      const Work* awaited = follows != nullptr && follows->end <= went_on ? follows : oldest_unawaited(time, went_on);
-      if (awaited == nullptr) continue;
+  /// synchronous, and otherwise mostly the oldest. It must have ended before the stream went on. If it had not when
+  /// another stream did, then that one did not wait.
+  void settle_waits(Clock went_on, const GpuStream* going_on) {
+    std::vector<UnnamedWait> open;
+    for (const UnnamedWait& wait : waits_) {
+      const bool ended = wait.follows != nullptr && wait.follows->end <= went_on;
+      const Work* awaited = ended ? wait.follows : oldest_unawaited(wait.time, went_on);
+      if (awaited == nullptr) {
+        if (wait.stream != going_on && std::ssize(open) < most_open_waits) open.push_back(wait);
+        continue;
+      }
       ++trace_.approximations
             ["Waits for a collective that name no stream ({}) are matched to one by their order and the recorded "
              "times; record with enable_cuda_sync_events to have them exactly."];
       current_awaits_.add(awaited);
       mark_awaited(current_awaits_);
     }
-    waits_.clear();
+    waits_ = std::move(open);
   }
 
   [[nodiscard]] const Work* oldest_unawaited(Clock issued_by, Clock ended_by) const {
@@ -343,7 +353,7 @@ class TimelineGraph {
     Frontier awaited;
     awaited.add(work.stream->last());
     awaited.add(named, deadline);
-    settle_waits(deadline);
+    settle_waits(deadline, work.stream);
     awaited.add(current_awaits_, deadline);
     // PyTorch makes a communication wait for the stream that it was called on.
     if (work.event->communicates() && named.works().empty() && current_ != nullptr && current_->last()->end <= deadline)
