@@ -86,7 +86,9 @@ std::uint32_t CclLayout::rings() const {
 std::uint32_t CclLayout::channels(CclAlgorithm algorithm) const {
   const std::uint32_t of_nvls = machine.gpu.architecture == GpuArchitecture::blackwell ? 32 : 16;
   const bool is_nvls = algorithm == CclAlgorithm::nvls || algorithm == CclAlgorithm::nvls_tree;
-  const std::uint32_t usual = is_nvls ? std::max(of_nvls, 2 * rails) : 2 * rings();
+  // NVLS spreads its data evenly over the rails, and over both trees on each.
+  const std::uint32_t shares = std::max(2 * rails, 1U);
+  const std::uint32_t usual = is_nvls ? (of_nvls + shares - 1) / shares * shares : 2 * rings();
   return std::min(std::max(usual, profile.least_channels), profile.most_channels);
 }
 

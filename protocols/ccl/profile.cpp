@@ -1,6 +1,8 @@
 #include "protocols/ccl/profile.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 
 #include "protocols/ccl/tuner_file.hpp"
 #include "sim/error.hpp"
@@ -59,7 +61,16 @@ CclProtocolCosts read_protocol_costs(Settings& settings, CclProtocol protocol,
           settings.bandwidth({prefix + "network_bandwidth", usual[3], "at which they serve one channel's connection"})};
 }
 
-void read_ccl_costs(Settings& settings, CclProfile& ccl) {
+/// Two, as on the measured machines, and twice as many for each doubling of a NIC beyond their 400 Gb/s.
+std::uint32_t read_peer_channels(Settings& settings, const Machine& machine) {
+  const Parameter channels{"ccl.p2p.channels", "",
+                           "for each such peer; by default 2, or one for each 200 Gb/s of a NIC"};
+  if (settings.has(channels)) return settings.count(channels, {1, most_ccl_channels});
+  const double needed = std::ceil(machine.links[host_links].bandwidth.bytes_per_s / 25e9);
+  return std::bit_ceil(static_cast<std::uint32_t>(std::clamp<double>(needed, 2, most_ccl_channels)));
+}
+
+void read_ccl_costs(Settings& settings, const Machine& machine, CclProfile& ccl) {
   using enum CclProtocol;
   ccl.kernel_overhead = settings.time({"ccl.kernel_overhead", "7 us", "to launch a kernel, set it up and end it"});
   ccl.protocols = {read_protocol_costs(settings, ll, {"0.8 us", "5 GB/s", "4 us", "3 GB/s"}),
@@ -82,7 +93,7 @@ void read_ccl_costs(Settings& settings, CclProfile& ccl) {
       settings.bandwidth({"ccl.p2p.channel_bandwidth", "20 GB/s", "of one channel to such a peer"}),
       settings.number({"ccl.p2p.nic_efficiency", "90%", "the share of a NIC's link that sends fill"}, {0.001, 1}),
       settings.bytes({"ccl.p2p.chunk", "128 KiB", "their pieces"}, {kibibytes(1), mebibytes(1024)}),
-      settings.count({"ccl.p2p.channels", "2", "for each such peer"}, {1, most_ccl_channels})};
+      read_peer_channels(settings, machine)};
 }
 
 /// Of those that the user has set for this run. A machine's file may well describe what a run leaves unused.
@@ -124,7 +135,7 @@ void warn_of_idle_keys(Settings& settings, const CclProfile& ccl, bool adapts) {
 
 CclProfile read_ccl_profile(Settings& settings, const Machine& machine) {
   CclProfile ccl;
-  read_ccl_costs(settings, ccl);
+  read_ccl_costs(settings, machine, ccl);
   ccl.algorithms =
       read_allowed(settings, {"ccl.algorithms", "", "those allowed, as in NCCL_ALGO"}, ccl_algorithm_names);
   ccl.protocols_allowed =

@@ -122,6 +122,25 @@ TEST(Ccl, NvlsServesUnevenDomains) {
   EXPECT_EQ(lacks(result.approximations.at(0), {"whole nodes"}), "");
 }
 
+TEST(Ccl, NvlsLoadsAnyNumberOfRailsEvenly) {
+  for (const int rails : {3, 4, 5, 6, 7}) {
+    const MachineOptions cluster =
+        gpu_cluster({"NCCL_ALGO=NVLSTree"},
+                    {fmt::format("node.nics={}", rails), fmt::format("gpu.count={}", rails), "topology.down=[4, 28]"});
+    const double at_full_rate = 4.0 / (10 * rails);
+    EXPECT_NEAR(seconds_of(cluster, fmt::format("allreduce:ranks={},size=4GB", 2 * rails)) / at_full_rate, 1.02, 0.02)
+        << rails;
+  }
+}
+
+TEST(Ccl, ASendGetsTheChannelsToFillAFasterNic) {
+  for (const int rate : {50, 100, 200}) {
+    const MachineOptions cluster = gpu_cluster(
+        {}, {fmt::format("links.bandwidth={} GB/s", rate), "ccl.p2p.channel_bandwidth=25 GB/s", "gpu.count=1"});
+    EXPECT_NEAR(seconds_of(cluster, "alltoall:ranks=2,size=1GB") * rate, 1, 0.02) << rate;
+  }
+}
+
 TEST(Ccl, AChainWithFlagsTakesItsLatenciesAndThenAllItsData) {
   const MachineOptions options =
       gpu_cluster({"NCCL_PROTO=LL128"}, {"ccl.kernel_overhead=0 s", "ccl.ll128={latency: 2 us, bandwidth: 1000 GB/s}"});
