@@ -39,6 +39,8 @@ TEST_F(JobScriptForm, TheseGiveTheLaunchItsValueWithoutAWord) {
            "export V=9\nsrun --export=V a",
            "export V=1\n/usr/bin/env -i V=9 srun a",
            "srun env V=9 a",
+           "V=9 torchrun --nproc-per-node 4 a.py",
+           "export V=1 APPTAINERENV_V=9\nsrun apptainer exec a.sif a",
            "export V=9\nenv -u OTHER srun a",
            "mpiexec -genv V=9 -genvnone a",
            "aprun -e V=9 a",

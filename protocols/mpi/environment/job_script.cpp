@@ -335,6 +335,13 @@ class ScriptReader {
         script_.remarks.push_back({name, state.assignment.place, "is not exported, so the library does not see it"});
       }
     }
+    // A container gets these without their prefix, and they win there.
+    for (const std::string_view prefix : {"SINGULARITYENV_", "APPTAINERENV_"}) {
+      for (const auto& [name, state] : variables.all()) {
+        if (!name.starts_with(prefix) || !state.has_value || !state.exported) continue;
+        script_.exported.emplace_back(state.assignment).name.erase(0, prefix.size());
+      }
+    }
     for (const auto& [line, earlier] : possible_launches_) note_changes_since(line, earlier, variables);
   }
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr std::string_view launchers =
     "srun mpirun mpiexec mpiexec.hydra mpirun.mpich mpiexec.mpich mpirun.openmpi mpiexec.openmpi mpirun_rsh "
-    "mpiexec_mpt aprun jsrun runjob lrun orterun prterun prun ibrun flux";
+    "mpiexec_mpt aprun jsrun runjob lrun orterun prterun prun ibrun flux torchrun deepspeed";
 constexpr std::string_view placement_options =
     "-N --nodes --ntasks-per-node --tasks-per-node --ntasks-per-socket --ntasks-per-core -m --distribution --cpu-bind "
     "--cpu_bind --gpu-bind --mem-bind -w --nodelist --exclude --switches --contiguous --hint -c --cpus-per-task "
