@@ -7,6 +7,7 @@
 #include "models/placement/allocation.hpp"
 #include "models/topology/torus_partition.hpp"
 #include "mpi_replay/scenario/job_mix.hpp"
+#include "mpi_replay/scenario/training_library.hpp"
 #include "mpi_replay/workloads/side_by_side.hpp"
 #include "sim/error.hpp"
 #include "sim/text.hpp"
@@ -45,8 +46,8 @@ std::shared_ptr<const System> partition_for(const Scenario& scenario, const Syst
   const bool is_alone =
       scenario.neighbours.empty() && scenario.background == 0 && !scenario.jobs && lower(choice.allocation) == "first";
   if (!scenario.keeps_partitions && !is_alone) return nullptr;
-  const std::string shape =
-      partition_for_job(whole.settings, nodes_needed(whole.machine, scenario.workload->info(), choice));
+  const std::uint32_t nodes = nodes_needed(whole.machine, scenario.workload->info(), choice) + whole.storage.nodes;
+  const std::string shape = partition_for_job(whole.settings, nodes);
   if (shape.empty()) return nullptr;
   return MachineConfig(scenario.machine).assign("topology.partition=" + shape).resolve();
 }
@@ -146,6 +147,9 @@ std::vector<std::string> unused_settings(const Scenario& scenario, const System&
                       (system.library.placement == "file" && std::filesystem::exists(given));
   if (!agrees && own != system.settings.values().end())
     all.push_back(fmt::format("{} has no effect, because --placement is given", own->second.place));
+  if (scenario.workload && lacks_its_ccl(*scenario.workload, scenario.machine))
+    all.push_back(
+        fmt::format("a training job calls NCCL, but runs here over {}; choose the library nccl", system.library.name));
   return all;
 }
 

@@ -38,6 +38,16 @@ TEST_F(TrainCommands, ARunsPartsAddUpAndAreStored) {
   EXPECT_FALSE(json("run halo1d:ranks=2 --on small.yaml").contains("mfu"));
 }
 
+TEST_F(TrainCommands, ItCallsNcclUnlessAnotherLibraryIsNamed) {
+  folder.write("hpc.yaml", "extends: thin.yaml\nname: hpc\nmpi: {library: generic}\n");
+  const std::string job = model + "batch=8,sharding=full --on hpc.yaml";
+  const Json over_nccl = json("run " + job + " --mpi nccl")["time_s"];
+  EXPECT_EQ(json("run " + job)["time_s"], over_nccl);
+  EXPECT_EQ(json("sweep " + job + " --vary batch=8")["rows"][0]["time_s"], over_nccl);
+  EXPECT_NE(json("run " + job + " --mpi generic")["time_s"], over_nccl);
+  EXPECT_NE(json("run " + job + " --set mpi.library=generic")["time_s"], over_nccl);
+}
+
 TEST_F(TrainCommands, ASweepKeepsTheGpusAndGoesOnPastWhatDoesNotFit) {
   // Without a pipeline the workload is not valid, and with the largest micro-batch it does not fit.
   const std::string command =

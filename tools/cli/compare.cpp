@@ -1,4 +1,5 @@
 #include "tools/studies/compare/compare.hpp"
+#include "mpi_replay/scenario/training_library.hpp"
 #include "sim/units/quantity.hpp"
 #include "tools/cli/compare_options.hpp"
 #include "tools/cli/job_array.hpp"
@@ -23,6 +24,10 @@ Report run_compare(const Arguments& arguments) {
   }
   ComparePlan plan = compare_plan_from(arguments);
   add_weights(plan, arguments);
+  for (MachineConfig& machine : machines) {
+    const auto trains = [&](const auto& part) { return lacks_its_ccl(*part.workload, machine); };
+    if (!plan.mix.empty() && std::ranges::all_of(plan.mix, trains)) machine.use_library("nccl");
+  }
   const ArrayPart part = array_part_from(arguments);
   const Execution execution = execution_from(arguments);
   plan.cache = part.cache;

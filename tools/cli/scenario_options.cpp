@@ -1,5 +1,6 @@
 #include "tools/cli/scenario_options.hpp"
 
+#include "mpi_replay/scenario/training_library.hpp"
 #include "mpi_replay/workloads/load.hpp"
 #include "sim/io/files.hpp"
 #include "sim/parallel/thread_pool.hpp"
@@ -186,6 +187,8 @@ std::shared_ptr<const Workload> workload_from(const Arguments& arguments, const 
 GivenScenario::GivenScenario(const Arguments& arguments, const std::string& text)
     : scenario(scenario_from(arguments)), resolved(scenario.machine.resolve()) {
   if (arguments.has("WORKLOAD") || !text.empty()) scenario.workload = workload_from(arguments, text);
+  if (scenario.workload && lacks_its_ccl(*scenario.workload, scenario.machine))
+    resolved = scenario.machine.use_library("nccl").resolve();
 }
 
 Execution execution_from(const Arguments& arguments) {

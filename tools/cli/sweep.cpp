@@ -1,4 +1,5 @@
 #include "tools/studies/sweep/sweep.hpp"
+#include "mpi_replay/scenario/training_library.hpp"
 #include "mpi_replay/workloads/load.hpp"
 #include "tools/cli/job_array.hpp"
 #include "tools/cli/loaded_machine.hpp"
@@ -61,6 +62,7 @@ Report run_sweep(const Arguments& arguments) {
     if (workload.empty()) throw;
     scenario.workload = workload_from(arguments, workload);
   }
+  if (lacks_its_ccl(*scenario.workload, scenario.machine)) scenario.machine.use_library("nccl");
   if (arguments.has("--emit")) return emit_job_array("sweep", arguments, sweep_options(), check_sweep(scenario, plan));
   Report report = storable_report(sweep(scenario, plan, execution_from(arguments)));
   report.is_partial = arguments.has("--part");
