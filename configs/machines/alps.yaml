@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+ccl.accuracy.collectives: !checked true
 ccl.accuracy.gpu: !checked true
 ccl.accuracy.high: !checked 1.46
 ccl.accuracy.low: !checked 0.684
@@ -14,6 +15,7 @@ ccl.accuracy.nodes: !checked 64
 ccl.accuracy.of: !checked alps
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
+ccl.accuracy.ppn: !checked 4
 ccl.kernel_overhead: !fitted 6548 ns
 ccl.link_efficiency: !fitted 76.38%
 ccl.ll.bandwidth: !fitted 6.812 GB/s

@@ -7,6 +7,7 @@ sources:
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
   given: held fixed in the fit
+accuracy.collectives: !checked true
 accuracy.gpu: !checked false
 accuracy.high: !checked 1.69
 accuracy.low: !checked 0.838
@@ -15,6 +16,7 @@ accuracy.nodes: !checked 32
 accuracy.of: !checked archer2
 accuracy.p90: !checked 0.443
 accuracy.points: !checked 99
+accuracy.ppn: !checked 128
 mpi.buffer_bandwidth: !fitted 12.36 GB/s
 mpi.collective.message_overhead: !loose 5.68 ns
 mpi.collective.shared_read_overhead: !fitted 178.4 ns

@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+ccl.accuracy.collectives: !checked true
 ccl.accuracy.gpu: !checked true
 ccl.accuracy.high: !checked 1.43
 ccl.accuracy.low: !checked 0.723
@@ -14,6 +15,7 @@ ccl.accuracy.nodes: !checked 2
 ccl.accuracy.of: !checked dgx-h100
 ccl.accuracy.p90: !checked 0
 ccl.accuracy.points: !checked 0
+ccl.accuracy.ppn: !checked 8
 ccl.kernel_overhead: !fitted 5324 ns
 ccl.link_efficiency: !fitted 76.65%
 ccl.ll.bandwidth: !fitted 14.47 GB/s

@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+accuracy.collectives: !checked true
 accuracy.gpu: !checked false
 accuracy.high: !checked 1.39
 accuracy.low: !checked 0.859
@@ -14,6 +15,7 @@ accuracy.nodes: !checked 64
 accuracy.of: !checked fugaku
 accuracy.p90: !checked 0.327
 accuracy.points: !checked 76
+accuracy.ppn: !checked 1
 links.efficiency: !fitted 94.79%
 mpi.buffer_bandwidth: !fitted 8.916 GB/s
 mpi.collective.call_overhead: !loose 1.5 ns

@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+accuracy.collectives: !checked false
 accuracy.gpu: !checked true
 accuracy.high: !checked 1.26
 accuracy.low: !checked 0.887
@@ -14,6 +15,7 @@ accuracy.nodes: !checked 2
 accuracy.of: !checked lassen
 accuracy.p90: !checked 0.362
 accuracy.points: !checked 20
+accuracy.ppn: !checked 40
 gpu.copy_latency: !loose 1.679e+04 ns
 gpu.host_bandwidth: !fitted 18.58 GB/s
 gpu.mapped_bandwidth: !fitted 437 GB/s

@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+ccl.accuracy.collectives: !checked true
 ccl.accuracy.gpu: !checked true
 ccl.accuracy.high: !checked 1.53
 ccl.accuracy.low: !checked 0.58
@@ -14,6 +15,7 @@ ccl.accuracy.nodes: !checked 32
 ccl.accuracy.of: !checked lumi
 ccl.accuracy.p90: !checked 0.78
 ccl.accuracy.points: !checked 16
+ccl.accuracy.ppn: !checked 8
 ccl.kernel_overhead: !fitted 8214 ns
 ccl.link_efficiency: !fitted 100%
 ccl.ll.latency: !fitted 3881 ns

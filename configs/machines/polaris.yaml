@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+ccl.accuracy.collectives: !checked true
 ccl.accuracy.gpu: !checked true
 ccl.accuracy.high: !checked 1.18
 ccl.accuracy.low: !checked 0.734
@@ -14,6 +15,7 @@ ccl.accuracy.nodes: !checked 8
 ccl.accuracy.of: !checked polaris
 ccl.accuracy.p90: !checked 0.382
 ccl.accuracy.points: !checked 13
+ccl.accuracy.ppn: !checked 4
 ccl.kernel_overhead: !fitted 8426 ns
 ccl.ll.bandwidth: !fitted 2.829 GB/s
 ccl.ll.latency: !loose 265.1 ns

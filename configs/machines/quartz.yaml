@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+accuracy.collectives: !checked true
 accuracy.gpu: !checked false
 accuracy.high: !checked 1.55
 accuracy.low: !checked 0.782
@@ -14,6 +15,7 @@ accuracy.nodes: !checked 4
 accuracy.of: !checked quartz
 accuracy.p90: !checked 0.354
 accuracy.points: !checked 15
+accuracy.ppn: !checked 16
 mpi.buffer_bandwidth: !loose 60 GB/s
 mpi.collective.message_overhead: !fitted 1012 ns
 mpi.local.buffer_bandwidth: !loose 20.74 GB/s

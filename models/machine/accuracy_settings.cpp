@@ -15,7 +15,9 @@ std::optional<Accuracy> read_accuracy(Settings& settings, const std::string& sec
       settings.number({section + ".p90", "0", "nine in ten of those are within this"}, {0, 1000}),
       settings.count({section + ".points", "0", "how many there were"}, {0, 1 << 30}),
       settings.count({section + ".nodes", "0", "the most nodes of a measured job"}, {0, 1 << 30}),
-      settings.flag({section + ".gpu", "false", "some had their buffers on GPUs"})};
+      settings.count({section + ".ppn", "0", "the most ranks a node of a measured job"}, {0, 1 << 30}),
+      settings.flag({section + ".gpu", "false", "some had their buffers on GPUs"}),
+      settings.flag({section + ".collectives", "true", "some were of collectives"})};
   return accuracy.of == "none" ? std::nullopt : std::optional(accuracy);
 }
 

@@ -299,9 +299,12 @@ struct Accuracy {
   double median = 0;
   double p90 = 0;
   std::uint32_t points = 0;
-  /// The largest job that was measured, and whether any had its buffers on GPUs.
+  /// The most nodes and ranks a node that were measured, or 0 where that is not known.
   std::uint32_t nodes = 0;
+  std::uint32_t ranks_per_node = 0;
+  /// Whether any measurement had its buffers on GPUs, and whether any was of a collective.
   bool on_gpus = false;
+  bool of_collectives = true;
 };
 
 enum class NetworkModel : std::uint8_t { packet, flow, analytic, hybrid };

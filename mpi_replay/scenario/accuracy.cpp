@@ -10,17 +10,19 @@ namespace {
 // By how much each end of a range moves out. These are assumed: nothing was measured there.
 constexpr double for_another_machine = 1.3;
 constexpr double for_unmeasured_gpus = 1.5;
+constexpr double for_unmeasured_collectives = 1.5;
+constexpr double for_far_fuller_nodes = 1.3;
 constexpr double for_far_more_nodes = 1.15;
 constexpr double for_other_traffic = 1.5;
 constexpr double for_modelled_compute = 1.1;
 /// The errors are those of jobs that were about so many times larger than the fitted ones.
-constexpr std::size_t nodes_reach = 2;
+constexpr std::size_t reach = 2;
 
 /// The measurements had many settings of their libraries, but one hardware.
 bool has_changed_hardware(const System& system) {
   const auto is_of_hardware = [](const auto& entry) {
     const std::string& key = entry.first;
-    return !is_one_of(key.substr(0, key.find('.')), "mpi ccl cost power accuracy name");
+    return !is_one_of(key.substr(0, key.find('.')), "mpi ccl cost power accuracy name") && key != "topology.partition";
   };
   return std::ranges::any_of(system.config.overrides(), [&](const Settings::Values& values) {
     return std::ranges::any_of(values, is_of_hardware);
@@ -37,15 +39,18 @@ bool is_the_measured_one(const System& system) {
          values.at("mpi.library").source <= values.at("accuracy.of").source;
 }
 
-std::optional<Range<double>> range_factors(const System& system, std::size_t nodes, bool on_gpus, bool is_busy) {
+std::optional<Range<double>> range_factors(const System& system, const JobKind& job) {
   const std::optional<Accuracy>& accuracy = system.machine.accuracy;
   if (!accuracy || !has_packets(system.machine.model)) return std::nullopt;
-  double wider = is_busy ? for_other_traffic : 1;
+  double wider = job.is_busy ? for_other_traffic : 1;
   // Without measurements the range is wide already.
   if (accuracy->nodes > 0) {
+    const bool is_far_fuller = accuracy->ranks_per_node > 0 && job.ranks_per_node > reach * accuracy->ranks_per_node;
     wider *= (is_the_measured_one(system) && !has_changed_hardware(system) ? 1 : for_another_machine) *
-             (on_gpus && !accuracy->on_gpus ? for_unmeasured_gpus : 1) *
-             (nodes > nodes_reach * accuracy->nodes ? for_far_more_nodes : 1);
+             (job.on_gpus && !accuracy->on_gpus ? for_unmeasured_gpus : 1) *
+             (job.has_collectives && !accuracy->of_collectives ? for_unmeasured_collectives : 1) *
+             (is_far_fuller ? for_far_fuller_nodes : 1) *
+             (job.nodes > reach * accuracy->nodes ? for_far_more_nodes : 1);
   }
   return Range<double>{accuracy->low / wider, accuracy->high * wider};
 }
@@ -53,7 +58,10 @@ std::optional<Range<double>> range_factors(const System& system, std::size_t nod
 std::optional<Range<Time>> range_of(const Result& result) {
   const PlacedScenario& placed = *result.placed;
   const bool on_gpus = placed.scenario.buffers == Buffers::gpu || placed.workload().info().needs_gpus;
-  const auto factors = range_factors(*placed.system, placed.job.nodes.size(), on_gpus, placed.others.any());
+  // A few collectives around a program's own messages do not count.
+  const bool has_collectives = 9 * result.total_messages() > 10 * result.p2p.messages;
+  const auto factors = range_factors(*placed.system, {placed.job.nodes.size(), placed.job.ranks_per_node,
+                                                      has_collectives, on_gpus, placed.others.any()});
   if (!factors) return std::nullopt;
   const Time fixed = result.last.path.spent(Cause::compute) + result.last.path.spent(Cause::recorded);
   const double computed = as_training(placed.workload()) != nullptr ? for_modelled_compute : 1;

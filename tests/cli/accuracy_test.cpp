@@ -61,6 +61,36 @@ TEST_F(Ranges, AreWiderWhereNothingWasChecked) {
   EXPECT_EQ(lacks(run("describe sibling.yaml"), {"inherits what was fitted on real"}), "");
 }
 
+TEST_F(Ranges, AreWiderForCallsAndFullNodesThatWereNotMeasured) {
+  folder.write("pairs.yaml",
+               "extends: real.yaml\naccuracy: {ppn: 1, collectives: false}\nnode: {cores: 4}\nname: real\n");
+  const auto reach = [&](const std::string& job) {
+    const Json result = json("run " + job + " --on pairs.yaml");
+    return result["range_s"][1].get<double>() / result["time_s"].get<double>();
+  };
+  EXPECT_NEAR(reach("wavefront:ranks=4,compute=0s --ppn 2"), 2, 1e-4);
+  EXPECT_NEAR(reach("wavefront:ranks=4,compute=0s --ppn 4"), 2 * 1.3, 1e-4);
+  EXPECT_NEAR(reach("allreduce:ranks=4 --ppn 2"), 2 * 1.5, 1e-4);
+}
+
+TEST_F(Ranges, ALatencyHardlyDependsOnTheSeedOfItsNoise) {
+  const auto latency = [&](int seed) {
+    return json(fmt::format("bench latency --on fugaku --set topology.partition=8 --sizes 8 --seed {}",
+                            seed))["rows"][0]["time_s"]
+        .get<double>();
+  };
+  for (const int seed : {2, 3, 4, 5}) EXPECT_NEAR(latency(seed) / latency(1), 1, 0.03) << seed;
+}
+
+TEST_F(Ranges, AFitSaysWhenItsNodeLacksAMeasuredDistance) {
+  folder.write("table.csv",
+               "set,benchmark,nodes,ranks_per_node,distance,bytes,value,unit\n"
+               "a,pingpong,1,2,same-numa,8,0.3,us\na,pingpong,1,2,other-socket,8,0.9,us\n");
+  const std::string fit = "calibrate table.csv --on small.yaml -o fitted.yaml --force";
+  EXPECT_EQ(lacks(run(fit + " 2>&1"), {"node.sockets"}), "");
+  EXPECT_NE(lacks(run(fit + " --set node.sockets=2 --set node.cores=4 2>&1"), {"distances within a node"}), "");
+}
+
 TEST_F(Ranges, EveryRealPresetHasOne) {
   for (const std::string name :
        {"alps", "archer2", "cetus", "frontier", "fugaku", "hyperion", "lassen", "leonardo", "lumi", "lumi-c", "polaris",

@@ -27,6 +27,7 @@ struct CheckedCurve {
   bool is_bandwidth = false;
   std::vector<CheckedPoint> points{};
   bool on_gpus = false;
+  bool is_collective = false;
 };
 
 struct Validation : StudyResult {

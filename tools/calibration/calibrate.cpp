@@ -51,7 +51,9 @@ std::map<std::string, std::string> keys_of(const Accuracy& accuracy, const Syste
           {section + ".p90", rounded(accuracy.p90)},
           {section + ".points", std::to_string(accuracy.points)},
           {section + ".nodes", std::to_string(accuracy.nodes)},
-          {section + ".gpu", accuracy.on_gpus ? "true" : "false"}};
+          {section + ".ppn", std::to_string(accuracy.ranks_per_node)},
+          {section + ".gpu", accuracy.on_gpus ? "true" : "false"},
+          {section + ".collectives", accuracy.of_collectives ? "true" : "false"}};
 }
 
 MachineConfig with_values(MachineConfig machine, const std::vector<FittedValue>& values) {
@@ -125,6 +127,21 @@ void warn_if_rate_is_unseen(const std::vector<Curve>& curves, const Execution& e
         "jobs with many ranks a node, add osu_mbw_mr or the probe");
 }
 
+void warn_if_node_lacks_distances(const std::vector<Curve>& curves, const Machine& machine,
+                                  const Execution& execution) {
+  std::set<CoreDistance> modelled;
+  for (std::uint32_t core = 1; core < machine.node.cores; ++core) modelled.insert(machine.node.distance(0, core));
+  std::set<CoreDistance> measured;
+  for (const Curve& curve : curves) {
+    if (curve.distance) measured.insert(*curve.distance);
+  }
+  if (measured.size() > 1 && !std::ranges::includes(modelled, measured))
+    execution.warn(
+        fmt::format("the measurements tell apart distances within a node that {} lacks, so one path is fitted to "
+                    "several; give it node.sockets, node.numa_domains and node.cache_groups",
+                    machine.name));
+}
+
 }  // namespace
 
 Calibration calibrate(const MachineConfig& base, const CalibrationPlan& plan, const Execution& execution) {
@@ -141,6 +158,7 @@ Calibration calibrate(const MachineConfig& base, const CalibrationPlan& plan, co
   const std::set<std::string> dropped = dropped_keys(*result.system);
   warn_if_links_are_too_slow(readings_of(curves), result.system->machine, execution);
   warn_if_rate_is_unseen(curves, execution);
+  warn_if_node_lacks_distances(curves, result.system->machine, execution);
   result.values = fit_values(base, split.smaller, plan.seed, execution);
   const std::vector<CheckedCurve> unseen =
       check_curves(with_values(base, result.values), split.largest, plan.seed, execution);

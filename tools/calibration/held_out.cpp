@@ -57,7 +57,8 @@ Accuracy accuracy_of(const std::vector<CheckedCurve>& fitted, const std::vector<
       unseen.empty() ? Range<double>{own.least / for_no_check, own.most * for_no_check} : most_ratios(unseen);
   Accuracy accuracy{.of = "",
                     .low = std::clamp(std::min(own.least, other.least), 0.001, 1 / least_reach),
-                    .high = std::clamp(std::max(own.most, other.most), least_reach, 1000.0)};
+                    .high = std::clamp(std::max(own.most, other.most), least_reach, 1000.0),
+                    .of_collectives = false};
   std::vector<double> errors;
   for (const CheckedCurve& curve : unseen) {
     for (const CheckedPoint& point : curve.points) errors.push_back(std::abs(point.error()));
@@ -70,7 +71,9 @@ Accuracy accuracy_of(const std::vector<CheckedCurve>& fitted, const std::vector<
   for (const std::vector<CheckedCurve>* const curves : {&fitted, &unseen}) {
     for (const CheckedCurve& curve : *curves) {
       accuracy.nodes = std::max(accuracy.nodes, curve.nodes);
+      accuracy.ranks_per_node = std::max(accuracy.ranks_per_node, curve.ranks_per_node);
       accuracy.on_gpus = accuracy.on_gpus || curve.on_gpus;
+      accuracy.of_collectives = accuracy.of_collectives || curve.is_collective;
     }
   }
   return accuracy;

@@ -165,8 +165,14 @@ std::vector<CheckedCurve> check_curves(const MachineConfig& machine, const std::
   for (std::size_t i = 0; i < readings.size(); ++i) {
     const auto& [curve, bytes, measured_s] = readings[i];
     if (i == 0 || curve != readings[i - 1].curve)
-      checked.push_back(
-          {curve->file, curve->name, curve->nodes, curve->ranks_per_node, curve->is_stream(), {}, curve->on_gpus});
+      checked.push_back({curve->file,
+                         curve->name,
+                         curve->nodes,
+                         curve->ranks_per_node,
+                         curve->is_stream(),
+                         {},
+                         curve->on_gpus,
+                         curve->pattern == Pattern::collective});
     checked.back().points.push_back(
         {bytes, curve->reported(bytes, measured_s), curve->reported(bytes, predicted[i].seconds)});
   }

@@ -27,10 +27,11 @@ Report stream_report(std::string_view title, const System& system, NodePair pair
 std::string protocol_name(Protocol protocol) { return std::string(protocol_names[static_cast<std::size_t>(protocol)]); }
 
 /// Gives each row the `range_s` of its time, which is for a stream that from one message to the next.
-Report with_ranges(Report report, const StudyResult& study, std::size_t nodes, double (*seconds_of)(const Json& row)) {
+Report with_ranges(Report report, const StudyResult& study, JobKind job, double (*seconds_of)(const Json& row)) {
   const Scenario& scenario = study.scenario;
-  const bool is_busy = !scenario.neighbours.empty() || scenario.background > 0 || scenario.jobs;
-  const auto factors = range_factors(*study.system, nodes, has_gpu_buffers(scenario, *study.system), is_busy);
+  job.on_gpus = has_gpu_buffers(scenario, *study.system);
+  job.is_busy = !scenario.neighbours.empty() || scenario.background > 0 || scenario.jobs;
+  const auto factors = range_factors(*study.system, job);
   for (Json& row : report.data["rows"]) {
     row["range_s"] =
         factors ? Json(Json::array_t{seconds_of(row) * factors->least, seconds_of(row) * factors->most}) : Json();
@@ -62,7 +63,7 @@ Report report_of(const LatencyCurve& result) {
        {"rows", rows}},
       fmt::format("Half a round trip between nodes {} and {}, across {}\non {}\n\n{}", result.pair.first,
                   result.pair.second, counted(result.switches, "switch"), system_line(system), table.text())};
-  return with_ranges(report, result, 2, time_in);
+  return with_ranges(report, result, {.nodes = 2}, time_in);
 }
 
 Report report_of(const BandwidthCurve& result) {
@@ -75,7 +76,7 @@ Report report_of(const BandwidthCurve& result) {
         {{"bytes", point.bytes}, {"bytes_per_s", point.bandwidth()}, {"protocol", protocol}, {"limit", point.limit()}});
     table.row({show(point.bytes), show(point.bandwidth()), protocol, std::string(point.limit())});
   }
-  return with_ranges(stream_report("Bandwidth", *result.system, result.pair, rows, table), result, 2,
+  return with_ranges(stream_report("Bandwidth", *result.system, result.pair, rows, table), result, {.nodes = 2},
                      [](const Json& row) { return json_number(row, "bytes") / json_number(row, "bytes_per_s"); });
 }
 
@@ -105,7 +106,9 @@ Report report_of(const MessageRates& result) {
   Report report = stream_report("Message rate", *result.system, result.pair, rows, table);
   report.data["knees"] = knees;
   report.text += bullets("Knee", sentences);
-  return with_ranges(report, result, 2, [](const Json& row) { return 1 / json_number(row, "messages_per_s"); });
+  const std::uint32_t fullest = std::ranges::max(result.points, {}, &StreamPoint::ranks_per_node).ranks_per_node;
+  return with_ranges(report, result, {.nodes = 2, .ranks_per_node = fullest},
+                     [](const Json& row) { return 1 / json_number(row, "messages_per_s"); });
 }
 
 Report report_of(const CollectiveCurve& result) {
@@ -125,7 +128,7 @@ Report report_of(const CollectiveCurve& result) {
       fmt::format("One {} on {}, {} a node ({})\non {}\n\n{}{}", name_of(result.kind), counted(result.nodes, "node"),
                   counted(result.ranks_per_node, "rank"), result.reason, system_line(*result.system), table.text(),
                   bullets("Approximations", result.approximations))};
-  return with_ranges(report, result, result.nodes, time_in);
+  return with_ranges(report, result, {result.nodes, result.ranks_per_node, true}, time_in);
 }
 
 Report report_of(const Congestion& result) {

@@ -7,6 +7,7 @@ sources:
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
   given: held fixed in the fit
+accuracy.collectives: !checked true
 accuracy.gpu: !checked true
 accuracy.high: !checked 1.17
 accuracy.low: !checked 0.83
@@ -15,6 +16,7 @@ accuracy.nodes: !checked 8
 accuracy.of: !checked alps
 accuracy.p90: !checked 0.252
 accuracy.points: !checked 17
+accuracy.ppn: !checked 4
 gpu.mapped_latency: !loose 26.77 ns
 gpu.nic_latency: !fitted 351 ns
 links.efficiency: !fitted 98.72%

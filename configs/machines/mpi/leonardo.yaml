@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+accuracy.collectives: !checked true
 accuracy.gpu: !checked true
 accuracy.high: !checked 1.14
 accuracy.low: !checked 0.838
@@ -14,6 +15,7 @@ accuracy.nodes: !checked 512
 accuracy.of: !checked leonardo
 accuracy.p90: !checked 0.37
 accuracy.points: !checked 25
+accuracy.ppn: !checked 4
 gpu.copy_latency: !fitted 1.181e+04 ns
 gpu.host_bandwidth: !fitted 12.33 GB/s
 gpu.mapped_latency: !fitted 969.8 ns

@@ -7,6 +7,7 @@ sources:
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
   given: held fixed in the fit
+accuracy.collectives: !checked true
 accuracy.gpu: !checked true
 accuracy.high: !checked 1.24
 accuracy.low: !checked 0.864
@@ -15,6 +16,7 @@ accuracy.nodes: !checked 16
 accuracy.of: !checked lumi
 accuracy.p90: !checked 0.224
 accuracy.points: !checked 194
+accuracy.ppn: !checked 8
 gpu.copy_latency: !fitted 7392 ns
 gpu.host_bandwidth: !loose 23.53 GB/s
 gpu.mapped_latency: !fitted 91.34 ns

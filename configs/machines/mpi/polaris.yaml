@@ -6,6 +6,7 @@ sources:
   loose: fitted too, but the measurements could not determine it on its own
   kept: as in the base, where it follows a value that was fitted
   checked: from the errors of its predictions
+accuracy.collectives: !checked true
 accuracy.gpu: !checked true
 accuracy.high: !checked 1.48
 accuracy.low: !checked 0.824
@@ -14,6 +15,7 @@ accuracy.nodes: !checked 8
 accuracy.of: !checked polaris
 accuracy.p90: !checked 0.332
 accuracy.points: !checked 66
+accuracy.ppn: !checked 4
 gpu.copy_latency: !fitted 2.254e+04 ns
 gpu.host_bandwidth: !fitted 16.04 GB/s
 gpu.mapped_bandwidth: !fitted 0.478 GB/s

@@ -21,6 +21,12 @@ std::uint32_t switches_between(const Machine& machine, NodePair pair) {
   return static_cast<std::uint32_t>(route.size() - 1);
 }
 
+/// Enough for the mean of the noise, which matters less the longer a message is.
+std::int64_t round_trips(const Machine& machine, Bytes bytes) {
+  if (machine.node.noise.zero()) return 4;
+  return std::clamp<std::int64_t>(mebibytes(1).count() / std::max<std::int64_t>(bytes.count(), 1), 4, 256);
+}
+
 }  // namespace
 
 NodePair pair_apart(const Machine& machine, std::uint32_t switches) {
@@ -73,7 +79,7 @@ LatencyCurve bench_latency(const MachineConfig& machine, const PairPlan& plan, c
   curve.switches = switches_between(curve.system->machine, plan.pair);
   const RunLog log(execution);
   for (const Bytes bytes : plan.sizes) {
-    const BenchmarkLoop loop = ping_pong_loop(bytes, 4);
+    const BenchmarkLoop loop = ping_pong_loop(bytes, round_trips(curve.system->machine, bytes));
     scenario.workload = make_program("ping-pong", 2, loop.program);
     const Result result = simulate(scenario, log.execution());
     const RankTimes& first = result.ranks[0];
