@@ -216,8 +216,9 @@ void Settings::refuse_unknown_keys() const {
     const std::string section = key + ".";
     const auto inner = std::find_if(known.begin(), known.end(), [&](auto& name) { return name.starts_with(section); });
     const std::string kind = key.substr(0, key.find('.')) + ".kind";
-    const std::string where =
-        is_declared(kind) ? fmt::format(" while {} is {}", kind, join(values_.at(kind).words)) : "";
+    const std::string where = is_declared(kind) && values_.contains(kind)
+                                  ? fmt::format(" while {} is {}", kind, join(values_.at(kind).words))
+                                  : "";
     if (inner == known.end())
       refuse(key, fmt::format("unknown key{}; the nearest known key is {}", where, nearest(key, known)));
     if (!setting.words.empty()) refuse(key, fmt::format("is a section, not a value; set a key such as {}", *inner));

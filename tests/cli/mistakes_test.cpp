@@ -16,6 +16,7 @@ TEST_F(Mistakes, AreNamedWithTheirMend) {
            {"bench latnecy --on small.yaml", {"nearest is latency"}},
            {"run " + barrier + "--pnn 1", {"nearest is --ppn"}},
            {"record -o out mpirun -n 2 app", {"put --"}},
+           {"run " + barrier + "--set mpi.eager_limt=1KiB", {"nearest known key is mpi.eager_limit"}},
            {"describe ./absent.yaml", {"there is no file"}},
            {"describe small.yaml --set offload.hop_latency=1us", {"offload.kind is none"}},
            {"describe small.yaml --set mpi.tuning.file=twice.json", {"twice.json", "duplicate key"}},
