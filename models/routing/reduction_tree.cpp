@@ -8,14 +8,29 @@
 namespace fabrisim {
 
 ReductionTree::ReductionTree(const Wiring& wiring, const FailedLinks& failed, std::span<const NicId> nics,
-                             std::uint32_t variant) {
+                             std::span<const ReductionTree* const> beside) {
+  std::map<PortId, int> trees_on_link;
+  std::map<SwitchId, int> load_of_switch;
+  for (const ReductionTree* const tree : beside) {
+    id = static_cast<std::uint32_t>(hash_of(id, tree->id));
+    for (const auto& [here, node] : tree->nodes) {
+      if (node.parent == no_port) continue;
+      // Data goes up a link, and the result comes down it.
+      for (const PortId end : {node.parent, wiring.peer(node.parent)}) {
+        ++trees_on_link[end];
+        ++load_of_switch[wiring.owner(end)];
+      }
+    }
+  }
   for (const NicId nic : nics) id = static_cast<std::uint32_t>(hash_of(id, nic));
   std::vector<std::uint32_t> distance = distances_from(wiring, {wiring.switch_of(nics.front())}, failed);
   const auto next_switch = [&](PortId port) { return wiring.owner(wiring.peer(port)); };
   const auto way_from = [&](SwitchId here) {
     PortId best = no_port;
     const auto merit = [&](PortId port) {
-      return std::pair(nodes.contains(next_switch(port)), hash_of(id, variant, port));
+      const SwitchId next = next_switch(port);
+      return std::tuple(-trees_on_link[port], nodes.contains(next), -load_of_switch[next],
+                        hash_of(id, beside.size(), port));
     };
     for (PortId port = wiring.first_port(here); port < wiring.first_port(here + 1); ++port) {
       if (!leads_to_switch(wiring, failed, port) || distance[next_switch(port)] >= distance[here]) continue;
@@ -24,8 +39,12 @@ ReductionTree::ReductionTree(const Wiring& wiring, const FailedLinks& failed, st
     return best;
   };
 
-  SwitchId root =
-      wiring.switch_of(std::ranges::max(nics, {}, [&](NicId nic) { return distance[wiring.switch_of(nic)]; }));
+  // Where switches are joined directly, trees that had one root would have the same links too.
+  const auto as_far_end = [&](NicId nic) {
+    const SwitchId here = wiring.switch_of(nic);
+    return std::pair(distance[here], -load_of_switch[here]);
+  };
+  SwitchId root = wiring.switch_of(std::ranges::max(nics, {}, as_far_end));
   for (std::uint32_t steps = distance[root] / 2; steps > 0; --steps) root = next_switch(way_from(root));
   distance = distances_from(wiring, {root}, failed);
   for (const NicId nic : nics) {

@@ -18,10 +18,11 @@ struct ReductionTree {
   };
 
   /// Its root lies halfway between the first NIC and the one furthest from that. All must be able to reach each other.
-  /// Trees with another `variant` prefer other links among equal ones.
-  ReductionTree(const Wiring& wiring, const FailedLinks& failed, std::span<const NicId> nics, std::uint32_t variant);
+  /// Among equal ways it avoids the links, and then the switches, of the trees that carry data `beside` it.
+  ReductionTree(const Wiring& wiring, const FailedLinks& failed, std::span<const NicId> nics,
+                std::span<const ReductionTree* const> beside);
 
-  /// The same for the same NICs.
+  /// The same for the same NICs beside the same trees.
   std::uint32_t id = 0;
   std::map<SwitchId, Node> nodes;
 };

@@ -32,7 +32,12 @@ Offload::Group Offload::group_of(std::span<const NicId> nics) {
               {1e300}};
   // Where rails are separate fabrics, all members have to keep to the same one.
   const bool keeps_own = are_joined(nics);
-  for (std::uint32_t turn = 0; turn < places; ++turn) {
+  // Trees are laid from the first node's first NIC on, so that a group that starts at another NIC has the same ones.
+  const std::uint32_t start = (nics.front() - wiring.first_nic(first)) % places;
+  std::uint32_t before_own = 0;
+  for (std::uint32_t step = 0; step < places; ++step) {
+    const std::uint32_t turn = (step + places - start) % places;
+    if (turn == 0) before_own = group.trees;
     std::vector<NicId> next;
     for (const NicId nic : nics) {
       const NodeId node = wiring.node_of(nic);
@@ -41,6 +46,7 @@ Offload::Group Offload::group_of(std::span<const NicId> nics) {
     }
     if (are_joined(next)) add_rail(group, std::move(next));
   }
+  std::rotate(rails_.begin() + group.first_tree, rails_.begin() + group.first_tree + before_own, rails_.end());
   if (group.trees == 0) throw InputError("no working links join all the nodes of a collective in the switches");
   return group;
 }
@@ -53,8 +59,9 @@ bool Offload::are_joined(std::span<const NicId> nics) const {
 
 void Offload::add_rail(Group& group, std::vector<NicId> nics) {
   const Wiring& wiring = machine_.wiring();
-  const std::uint32_t place = nics.front() - wiring.first_nic(wiring.node_of(nics.front()));
-  auto& [tree, own] = rails_.emplace_back(Rail{{wiring, machine_.failed, nics, place}, {}});
+  std::vector<const ReductionTree*> beside;
+  for (std::size_t rail = group.first_tree; rail < rails_.size(); ++rail) beside.push_back(&rails_[rail].tree);
+  auto& [tree, own] = rails_.emplace_back(Rail{{wiring, machine_.failed, nics, beside}, {}});
   own = std::move(nics);
   std::ranges::sort(own);
   ++group.trees;

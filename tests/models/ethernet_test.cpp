@@ -107,6 +107,31 @@ TEST(SwitchReductions, TakeOneBuffersTimeOnEachNicAndGoAroundFailedLinks) {
   EXPECT_NEAR(time("node.nics=1", {"30%", {}, 1}), 1, 0.01);
 }
 
+TEST(SwitchReductions, TheTreesOfANodesNicsShareNoLinkWhereThereAreEnough) {
+  for (const char* const topology :
+       {"{kind: fat-tree, down: [8, 16], up: [8]}", "{kind: fat-tree, down: [8, 16], up: [8], parallel: [4]}",
+        "{kind: fat-tree, down: [8, 4, 4], up: [8, 4]}",
+        "{kind: fat-tree, down: [8, 8, 2], up: [8, 8], rail_optimised: true}"}) {
+    for (const int nics : {2, 4, 8}) {
+      const System system = plain_system(
+          topology, {"offload.kind=switch", "mpi.collectives.allreduce=offload", fmt::format("node.nics={}", nics)});
+      Script script(16);
+      for (RankId rank = 0; rank < 16; ++rank)
+        script[rank] = {take_part_in(Collective::allreduce, rank, Bytes(std::int64_t{200'000} * nics), 0)};
+      EXPECT_NEAR(run_on(system, script).time.real() / nanoseconds(204'800).real(), 1, 0.05) << topology << nics;
+    }
+  }
+}
+
+TEST(SwitchReductions, TreesHaveRootsOfTheirOwnWhereAllSwitchesAreJoined) {
+  const System system = plain_system("{kind: hyperx, dims: [8], nics_per_switch: 4}",
+                                     {"offload.kind=switch", "mpi.collectives.allreduce=offload", "node.nics=4"});
+  Script script(8);
+  for (RankId rank = 0; rank < 8; ++rank) script[rank] = {take_part_in(Collective::allreduce, rank, Bytes(800'000), 0)};
+  // Only a link between two roots carries two of the four trees.
+  EXPECT_NEAR(run_on(system, script).time.real() / nanoseconds(204'800).real(), 2, 0.05);
+}
+
 TEST(SwitchReductions, TheirLatencyIsPaidOnceAtEachSwitchAndLimitsNoRate) {
   const auto time = [](const char* latency) {
     const System system =
