@@ -1,6 +1,7 @@
 #include "models/placement/scheduler.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -92,34 +93,57 @@ class Scheduler {
 
   Moment run() {
     const auto last = static_cast<std::size_t>(submission_.place * static_cast<double>(log_.jobs.size() - 1));
+    const auto next = log_.jobs.begin() + static_cast<std::ptrdiff_t>(last) + 1;
     // Jobs from before that have mostly ended.
     const std::size_t history = std::max<std::size_t>(20'000, 4 * usable_);
+    std::vector<SizedJob> earlier = in_whole_nodes(std::reverse_iterator(next), log_.jobs.rend(), history);
+    std::ranges::reverse(earlier);
     Moment moment;
-    for (const LoggedJob& job : std::span(log_.jobs).first(last + 1).last(std::min(history, last + 1))) {
-      if (size_of(job) > usable_) {
+    for (const auto& [job, size] : earlier) {
+      if (size > usable_) {
         ++moment.too_large;
         continue;
       }
-      wait_for(job.due_s, size_of(job));
-      start(job);
+      wait_for(job->due_s, size);
+      start(*job, size);
     }
-    wait_for(now_s_, submission_.nodes);
+    wait_for(log_.jobs[last].due_s, submission_.nodes);
     moment.own = free_.take_best(submission_.nodes);
-    for (const LoggedJob& job :
-         std::span(log_.jobs).subspan(last + 1).first(std::min(backfill_depth, log_.jobs.size() - last - 1))) {
-      if (job.due_s <= now_s_ && size_of(job) <= free_.count()) start(job);
+    for (const auto& [job, size] : in_whole_nodes(next, log_.jobs.end(), backfill_depth)) {
+      if (job->due_s <= now_s_ && size <= free_.count()) start(*job, size);
     }
     for (auto& [end_s, nodes] : running_) moment.others.push_back(std::move(nodes));
     return moment;
   }
 
  private:
-  /// A job keeps its share of the machine, where the log gives that.
-  [[nodiscard]] std::size_t size_of(const LoggedJob& job) const {
-    const double each = log_.capacity > 0        ? static_cast<double>(log_.capacity) / topology_.wiring().nodes()
-                        : log_.counts_processors ? submission_.cores
-                                                 : 1;
-    return static_cast<std::size_t>(std::clamp(std::ceil(static_cast<double>(job.size) / each - 1e-9), 1.0, 1e15));
+  struct SizedJob {
+    const LoggedJob* job;
+    std::size_t nodes;
+  };
+
+  /// In nodes. A job keeps its share of the machine, where the log gives that.
+  [[nodiscard]] double size_of(const LoggedJob& job) const {
+    const auto size = static_cast<double>(job.size);
+    if (log_.capacity > 0)
+      return std::min(size * topology_.wiring().nodes() / static_cast<double>(log_.capacity), 1e15);
+    return log_.counts_processors ? size / submission_.cores : size;
+  }
+
+  /// The first jobs that take any node, and at most so many. Each is rounded up or down so that together they keep
+  /// their node-seconds: of many serial jobs, one takes the node that all would share.
+  template <class Iterator>
+  [[nodiscard]] std::vector<SizedJob> in_whole_nodes(Iterator job, Iterator end, std::size_t most) const {
+    std::vector<SizedJob> sized;
+    for (double owed_s = 0; job != end && sized.size() < most; ++job) {
+      const double size = size_of(*job);
+      const auto length_s = static_cast<double>(job->length_s);
+      const double nodes =
+          owed_s + (size - std::floor(size)) * length_s >= length_s / 2 ? std::ceil(size) : std::floor(size);
+      owed_s += (size - nodes) * length_s;
+      if (nodes > 0) sized.push_back({&*job, static_cast<std::size_t>(nodes)});
+    }
+    return sized;
   }
 
   void wait_for(std::int64_t time_s, std::size_t nodes) {
@@ -132,11 +156,11 @@ class Scheduler {
   }
 
   /// None unless this machine has them all, and they are free.
-  [[nodiscard]] std::vector<NodeId> logged_nodes(const LoggedJob& job) {
+  [[nodiscard]] std::vector<NodeId> logged_nodes(const LoggedJob& job, std::size_t size) {
     if (job.hosts.empty()) return {};
     try {
       std::vector<NodeId> nodes = hosts_.nodes_in(job.hosts);
-      if (nodes.size() == size_of(job) && std::ranges::all_of(nodes, [&](NodeId node) { return free_.has(node); }))
+      if (nodes.size() == size && std::ranges::all_of(nodes, [&](NodeId node) { return free_.has(node); }))
         return nodes;
     } catch (const InputError&) {
       // The log is of another machine, or of one that has changed.
@@ -144,10 +168,10 @@ class Scheduler {
     return {};
   }
 
-  void start(const LoggedJob& job) {
-    std::vector<NodeId> nodes = logged_nodes(job);
+  void start(const LoggedJob& job, std::size_t size) {
+    std::vector<NodeId> nodes = logged_nodes(job, size);
     for (const NodeId node : nodes) free_.take(node);
-    running_.emplace(now_s_ + job.length_s, nodes.empty() ? free_.take_best(size_of(job)) : std::move(nodes));
+    running_.emplace(now_s_ + job.length_s, nodes.empty() ? free_.take_best(size) : std::move(nodes));
   }
 
   const Topology& topology_;

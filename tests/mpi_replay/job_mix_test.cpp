@@ -88,6 +88,21 @@ TEST(Scheduler, TheUsualMixFillsAMachineWithJobsThatNeverShareANode) {
   for (const auto& [size, nodes] : nodes_by_size) EXPECT_NEAR(nodes / (470.0 / 8), 1, 0.5) << size;
 }
 
+TEST(Scheduler, JobsThatCountProcessorsFillTheirShareOfTheMachine) {
+  const System system = plain_system(tapered_tree);
+  // Half of 6,400 processors are in use at all times: by serial jobs, or by jobs of a node and a quarter.
+  for (const auto& [size, running] : {std::pair(1, 3200), {125, 26}}) {
+    for (const std::int64_t capacity : {0, 6400}) {
+      JobLog log{"", {}, capacity, true};
+      for (std::int64_t due_s = 0; due_s < 50'000; ++due_s) log.jobs.push_back({due_s, running, size});
+      std::size_t used = 0;
+      for (const auto& job : schedule_moment(*system.machine.topology, log, {1, 0.9, {}, 100}).others)
+        used += job.size();
+      EXPECT_NEAR(static_cast<double>(used), size * running / 100.0, 1) << size;
+    }
+  }
+}
+
 TEST(JobMix, AQuietMixKeepsTheNodesAndABusyOneGivesOneDigest) {
   const System system = plain_system(tapered_tree);
   const std::shared_ptr<const Workload> alltoall = load_workload("alltoall:ranks=20,size=8KiB");
