@@ -63,6 +63,14 @@ TEST_F(Tender, OneLibraryIsTriedOnEveryAllocation) {
   EXPECT_NEAR(alike.get<double>() / row_of(json(alltoall + bids + options), "thin")["time_s"].get<double>(), 1, 1e-9);
 }
 
+TEST_F(Tender, ReductionsInSwitchesGoWithTheirFabric) {
+  folder.write("sharp.yaml", "extends: full.yaml\noffload: {kind: switch}\nmpi: {collectives: {barrier: offload}}\n");
+  for (const char* const both : {" --on sharp.yaml --on full.yaml", " --on full.yaml --on sharp.yaml"}) {
+    const Json rows = json(std::string("compare barrier:ranks=16 --idle --seeds 1") + both)["rows"];
+    EXPECT_EQ(column(rows, "same_library_s"), column(rows, "time_s"));
+  }
+}
+
 TEST_F(Tender, BesideAMachineWithNcclAllRunOnTheirGpus) {
   const std::string command = "compare allreduce:ranks=16,size=1MiB --idle --seeds 1 --allocation first --on alps";
   const Json beside = json(command + " --on dgx-a100");

@@ -3,6 +3,7 @@
 #include "mpi_replay/scenario/system.hpp"
 #include "sim/io/files.hpp"
 #include "sim/settings/settings_yaml.hpp"
+#include "sim/text.hpp"
 #include "tools/studies/assumed_values.hpp"
 
 namespace fabrisim {
@@ -14,13 +15,24 @@ bool is_of_node_or_library(const std::string& key) {
   return key.starts_with("node.") || key.starts_with("gpu.") || key.starts_with("mpi.") || key.starts_with("ccl.");
 }
 
+bool forces_offload(const System& system, const std::string& key) {
+  const Settings::Values& values = system.settings.values();
+  return key.starts_with("mpi.collectives.") && values.contains(key) && join(values.at(key).words) == "offload";
+}
+
 /// Nothing if it has the reference's already.
 std::optional<MachineConfig> with_node_and_library_of(const System& reference, const System& system) {
-  const auto text_of = [](const System& from, bool of_node) {
+  // Unless the switches of both can reduce, a collective that is forced into them goes with its fabric.
+  const bool both_reduce = reference.machine.offload && system.machine.offload;
+  const auto is_swapped = [&](const std::string& key) {
+    return is_of_node_or_library(key) &&
+           (both_reduce || !(forces_offload(reference, key) || forces_offload(system, key)));
+  };
+  const auto text_of = [&](const System& from, bool swapped) {
     std::string text;
     for (const auto& [key, setting] : from.settings.values()) {
-      if (is_of_node_or_library(key) == of_node && from.settings.is_declared(key) &&
-          setting.source != Source::fallback && key != "node.hwloc")
+      if (is_swapped(key) == swapped && from.settings.is_declared(key) && setting.source != Source::fallback &&
+          key != "node.hwloc")
         text += fmt::format("{}: {}\n", key, yaml_value(setting));
     }
     return text;
