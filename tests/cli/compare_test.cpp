@@ -1,3 +1,5 @@
+#include "tools/studies/compare/compare.hpp"
+
 #include "cli/commands.hpp"
 
 namespace fabrisim {
@@ -121,6 +123,102 @@ TEST_F(Compare, CoresThatArePaidForWork) {
   EXPECT_EQ(rows[0]["machine"], "fat");
   EXPECT_NEAR(rows[1]["performance_per_cost"], 0.5, 1e-3);
   EXPECT_EQ(lacks(json(both + " --ppn 1")["verdict"].dump(), {"fat has 4 cores a node and thin has 1"}), "");
+}
+
+TEST_F(Compare, TheRestOfALastNodeIsNotCharged) {
+  const auto with = [&](const std::string& name, int cores, int price) {
+    return bid(name, fmt::format("node: {{cores: {}}}\ncost: {{node: {}, switch: 0, nic: 0, cable: 0}}", cores, price));
+  };
+  for (const int ranks : {4, 8, 12}) {
+    const Json rows = json(fmt::format("compare barrier:ranks={},compute=1s --idle --seeds 1", ranks) +
+                           with("four", 4, 100) + with("six", 6, 125))["rows"];
+    EXPECT_EQ(rows[0]["machine"], "six");
+    EXPECT_NEAR(rows[1]["performance_per_cost"], (4 / 100.0) / (6 / 125.0), 1e-3);
+  }
+}
+
+TEST_F(Compare, AMissingWattageIsNamedAndLeavesNoRecommendation) {
+  const auto with = [&](const std::string& name, int price, const char* watts) {
+    return bid(name, fmt::format("cost: {{node: {}, switch: 0, nic: 0, cable: 0, years: 5, support: 5%, kwh: 0.2}}\n"
+                                 "power: {{switch: 0 W, {}}}",
+                                 price, watts));
+  };
+  const std::string both =
+      compare + " --idle --seeds 1" + with("hot", 10'000, "node: 2 kW") + with("cool", 11'000, "node: 500 W, nic: 0 W");
+  const Json lacking = json(both);
+  EXPECT_EQ(lacking["cost_basis"], "purchase");
+  EXPECT_TRUE(lacking["recommended"].is_null());
+  EXPECT_EQ(lacks(lacking["verdict"].dump(), {"hot lacks power.nic"}), "");
+  const Json whole = json(both + " --set power.nic=0W");
+  EXPECT_EQ(whole["recommended"], "cool");
+  EXPECT_NEAR(whole["rows"][0]["compared_cost"], 16 * (11'000 * 1.25 + 0.5 * 8766 * 5 * 0.2), 1e-6);
+}
+
+TEST_F(Compare, NodesCountInTheCostOfAllOrOfNone) {
+  const Json result =
+      json(compare + " --idle --seeds 1" + bid("whole", "cost: {node: 99, switch: 1, nic: 0, cable: 0}") +
+           bid("fabric", "cost: {switch: 2, nic: 0, cable: 0}"));
+  EXPECT_EQ(result["cost_basis"], "network");
+  EXPECT_EQ(column(result["rows"], "compared_cost"), Json({16, 32}));
+  EXPECT_EQ(column(result["rows"], "performance_per_cost"), Json({1.0, 0.5}));
+  EXPECT_EQ(column(result["rows"], "on_frontier"), Json({true, false}));
+}
+
+TEST_F(Compare, ALeadInEveryPairOfRunsCountsHoweverTheRunsSpread) {
+  const std::string command = "compare alltoall:ranks=8,size=64KiB --ppn 1 --idle --on small.yaml";
+  const Json result = json(command + bid("slower", "links: {bandwidth: 0.95 GB/s}"));
+  EXPECT_GT(result["rows"][0]["spread"], 0.06);
+  EXPECT_EQ(result["recommended"], "small");
+  EXPECT_TRUE(too_close_to_call({{1, 2, 3}}, {{2, 3, 2.9}}));
+  EXPECT_TRUE(too_close_to_call({{1, 2, 3}}, {{1.01, 2.01, 3.01}}));
+}
+
+TEST_F(Compare, RecommendsOnlyWhatTheRealMachinesRangesCannotReverse) {
+  const auto real = [&](const std::string& name, double gigabytes_per_s, const char* measured) {
+    return bid(name, fmt::format("links: {{bandwidth: {} GB/s}}\naccuracy: {{of: {}, low: 0.8, high: 2}}",
+                                 gigabytes_per_s, measured));
+  };
+  const std::string command = "compare bcast:ranks=2,size=1MB --ppn 1 --idle --seeds 1" + real("slow", 1, "slow");
+  const std::string twice = command + real("quick", 2, "quick");
+  const Json overlapping = json(twice + " --out kept");
+  EXPECT_TRUE(overlapping["recommended"].is_null());
+  EXPECT_EQ(overlapping["ranking_survives"]["ranges"], false);
+  const Json& row = overlapping["rows"][0];
+  EXPECT_NEAR(row["range_s"][0].get<double>() / row["time_s"].get<double>(), 0.8, 1e-6);
+  EXPECT_NEAR(row["range_s"][1].get<double>() / row["time_s"].get<double>(), 2, 1e-6);
+  EXPECT_EQ(json(twice + " --out kept")["rows"], overlapping["rows"]);
+  EXPECT_TRUE(json(twice + " --model analytic")["recommended"].is_null());
+  EXPECT_EQ(json(command + real("quicker", 3, "quicker"))["recommended"], "quicker");
+  // The errors of one machine's measurements are the same on both.
+  EXPECT_EQ(json(command + real("sibling", 2, "slow"))["recommended"], "sibling");
+}
+
+TEST_F(Compare, VariesWhatAFitLeftLoose) {
+  const std::string source = output_of("grep '^  loose:' '" FABRISIM_SOURCE "/configs/machines/archer2.yaml'");
+  const auto recommended = [&](const char* tag) {
+    return json("compare bcast:ranks=2,size=1MB --ppn 1 --idle --seeds 1 --on small.yaml" +
+                bid("other", fmt::format("sources:\n  fitted: fitted\n{}links: {{bandwidth: !{} 1.1 GB/s}}", source,
+                                         tag)))["recommended"];
+  };
+  EXPECT_EQ(recommended("fitted"), "other");
+  EXPECT_TRUE(recommended("loose").is_null());
+}
+
+TEST_F(Compare, RecommendsOnlyWhatAssumedPricesCannotReverse) {
+  const auto recommended = [&](const char* cheap, const char* dear) {
+    const auto with = [&](const char* name, const char* prices) {
+      return bid(name, fmt::format("cost: {{{}, switch: 0, cable: 0, years: 1, support: 0, kwh: 0.1}}\n"
+                                   "power: !assumed {{node: 0.01 kW, nic: 0 W, switch: 0 W, pue: 1}}",
+                                   prices));
+    };
+    return json(compare + " --idle --seeds 1" + with("cheap", cheap) + with("dear", dear))["recommended"];
+  };
+  EXPECT_EQ(recommended("node: 1000, nic: 0", "node: 1100, nic: 0"), "cheap");
+  EXPECT_TRUE(recommended("node: !assumed 1000, nic: 0", "node: 1100, nic: 0").is_null());
+  EXPECT_TRUE(recommended("node: !assumed 1000, nic: 0", "node: !assumed 1450, nic: 0").is_null());
+  EXPECT_EQ(recommended("node: !assumed 1000, nic: 0", "node: !assumed 1550, nic: 0"), "cheap");
+  // One guess for both is wrong on both alike.
+  EXPECT_EQ(recommended("node: !assumed 1000, nic: !assumed 10", "node: !assumed 1000, nic: 100"), "cheap");
 }
 
 TEST_F(Compare, AFasterNicBringsNoMoreBackground) {

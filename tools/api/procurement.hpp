@@ -130,6 +130,9 @@ enum Circumstances : std::uint8_t {
   assumed_worse,
   assumed_better,
   same_library,
+  /// No runs of their own, but the ends of the busy runs' ranges.
+  least_real,
+  most_real,
   conditions
 };
 
@@ -145,7 +148,7 @@ struct Contestant {
   std::uint32_t switches = 0;
   std::uint32_t nics = 0;
   Inventory inventory;
-  /// Keys and values that rest on no source.
+  /// Keys and values that rest on no source, or that a fit left loose.
   std::vector<std::pair<std::string, std::string>> assumed;
   /// By workload.
   std::vector<std::array<Sampled, conditions>> workloads;
@@ -156,7 +159,7 @@ struct Contestant {
   std::string currency{};
   /// What its prices rest on, in words.
   std::string cost_source{};
-  /// Its cost, unless the machines are priced in different currencies.
+  /// Its cost on the comparison's basis, unless the machines are priced in different currencies.
   std::optional<double> comparable_cost{};
   /// It has such a cost, and no other machine is both cheaper and quicker.
   bool on_frontier = false;
@@ -174,7 +177,17 @@ struct Contestant {
   std::uint32_t cores = 0;
   /// What the ranking is by, lowest first: `mix`, or where all nodes have a price the cost of a unit of work.
   std::array<Sampled, conditions> standing{};
+  /// The real machine and the library from whose errors its range comes; empty if it is made up.
+  std::string measured_as{};
+  /// In a ranking by cost, for each assumed price or wattage, as `KEY=VALUE`: by what share the comparable cost grows
+  /// if that is `assumed_change` higher.
+  std::map<std::string, double> price_doubts{};
+
+  [[nodiscard]] bool has_range() const { return mix[least_real].mean() < mix[most_real].mean(); }
 };
+
+/// Which of their costs machines are compared by: the fullest that is alike on all that have prices.
+enum class CostBasis : std::uint8_t { network, purchase, lifetime };
 
 struct Comparison : StudyResult {
   ComparePlan plan{};
@@ -182,8 +195,7 @@ struct Comparison : StudyResult {
   std::vector<Contestant> machines{};
   /// They are ranked by work done for the money, and not by time.
   bool is_by_cost = false;
-  /// That cost is over their lifetimes.
-  bool counts_lifetime = false;
+  CostBasis cost_basis = CostBasis::purchase;
   /// The machine whose library and node `same_library` gives to all.
   std::string reference{};
   /// Of the runs, those that the plan's cache held.

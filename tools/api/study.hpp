@@ -40,6 +40,9 @@ struct TrialResult {
   std::int64_t messages = 0;
   std::int64_t messages_between_nodes = 0;
   std::uint64_t digest = 0;
+  /// Between these the real machine's time should lie. Both are `time` if the run states no range.
+  Time least_real{};
+  Time most_real{};
 
   [[nodiscard]] bool is_done() const { return status == Status::done; }
   /// The share of the critical path that is computing.
@@ -51,7 +54,7 @@ struct TrialResult {
   const TrialResult& required() const;  // NOLINT(modernize-use-nodiscard): the check alone is of use
   void fields(auto& pass) {
     pass(status, why, machine, time, unexpected, ranks, nodes, ranks_per_node, causes, copies, warnings, approximations,
-         idle_variables, messages, messages_between_nodes, digest);
+         idle_variables, messages, messages_between_nodes, digest, least_real, most_real);
   }
 };
 

@@ -18,6 +18,11 @@ Json text_or_null(const std::string& text) { return text.empty() ? Json() : Json
 
 Json mean_or_null(const Sampled& sampled) { return sampled.times_s.empty() ? Json() : Json(sampled.mean()); }
 
+Json range_or_null(const Contestant& machine) {
+  return machine.has_range() ? Json(Json::array_t{machine.mix[least_real].mean(), machine.mix[most_real].mean()})
+                             : Json();
+}
+
 std::string sources_of_prices(const Machines& machines) {
   std::map<std::string, std::vector<std::string>> by_source;
   for (const Contestant& machine : machines) {
@@ -76,9 +81,12 @@ Report report_of(const Comparison& comparison) {
   Json::array_t rows;
   Json::array_t assumptions;
   Json::array_t variants;
+  const auto basis = static_cast<std::size_t>(comparison.cost_basis);
+  const bool compares_costs = std::ranges::any_of(machines, [](auto& one) { return one.comparable_cost.has_value(); });
+  const char* const cost_name = compares_costs ? std::array{"network cost", "cost", "lifetime cost"}.at(basis) : "cost";
   Table table("lrrrrrrrrrrl");
   table.row(
-      {"machine", "time", "spread", "idle", "work", "switches", "NICs", "cables", "cost", "work/cost", "power", ""});
+      {"machine", "time", "spread", "idle", "work", "switches", "NICs", "cables", cost_name, "work/cost", "power", ""});
   for (std::size_t i = 0; i < machines.size(); ++i) {
     const Contestant& machine = machines[i];
     const Inventory& inventory = machine.inventory;
@@ -90,9 +98,11 @@ Report report_of(const Comparison& comparison) {
          too_close_to_call(machine.standing[when_busy], machines[i + 1].standing[when_busy]));
     const std::optional<double> speed = speed_for_cost(machine);
     const double value = speed.value_or(0) / best_value.value_or(1);
+    const std::optional<double> cost = compares_costs ? machine.comparable_cost : inventory.cost;
     rows.push_back({{"machine", machine.name},
                     {"topology", machine.topology},
                     {"time_s", time.mean()},
+                    {"range_s", range_or_null(machine)},
                     {"spread", time.spread()},
                     {"idle_s", machine.mix[when_idle].mean()},
                     {"same_library_s", mean_or_null(machine.mix[same_library])},
@@ -104,6 +114,7 @@ Report report_of(const Comparison& comparison) {
                     {"cost", inventory.cost},
                     {"network_cost", inventory.network_cost},
                     {"lifetime_cost", inventory.lifetime_cost},
+                    {"compared_cost", machine.comparable_cost},
                     {"power_w", inventory.power},
                     {"performance_per_cost", speed ? Json(value) : Json()},
                     {"too_close_to_call", is_close},
@@ -111,12 +122,12 @@ Report report_of(const Comparison& comparison) {
                     {"currency", text_or_null(machine.currency)},
                     {"cost_source", text_or_null(machine.cost_source)}});
     if (machine.mfu.size() == 1 && machine.mfu[0]) rows.back()["mfu"] = *machine.mfu[0];
-    table.row(
-        {machine.name, show_seconds(time.mean()), percent(time.spread()), show_seconds(machine.mix[when_idle].mean()),
-         fmt::format("{:.2f}", machine.work_rate / most_work), with_commas(machine.switches), with_commas(machine.nics),
-         with_commas(cables), inventory.cost ? show_money(*inventory.cost, machine.currency) : "missing",
-         speed ? fmt::format("{:.2f}", value) : "",
-         inventory.power ? fmt::format("{:.1f} kW", *inventory.power / 1e3) : "", is_close ? "too close to call" : ""});
+    table.row({machine.name, show_seconds(time.mean()), percent(time.spread()),
+               show_seconds(machine.mix[when_idle].mean()), fmt::format("{:.2f}", machine.work_rate / most_work),
+               with_commas(machine.switches), with_commas(machine.nics), with_commas(cables),
+               cost ? show_money(*cost, machine.currency) : "missing", speed ? fmt::format("{:.2f}", value) : "",
+               inventory.power ? fmt::format("{:.1f} kW", *inventory.power / 1e3) : "",
+               is_close ? "too close to call" : ""});
     for (const auto& [key, text] : machine.assumed)
       assumptions.push_back({{"machine", machine.name}, {"key", key}, {"value", text}});
     if (!plan.checks_robustness) continue;
@@ -127,19 +138,21 @@ Report report_of(const Comparison& comparison) {
                         {"assumed_better_s", machine.mix[assumed_better].mean()}});
   }
   const std::vector<std::string> currencies = currencies_of(machines);
-  Report report{{{"busy", plan.is_busy()},
-                 {"seeds", plan.seeds},
-                 {"allocations", plan.allocations()},
-                 {"job_mix", plan.has_job_mix()},
-                 {"ranked_by", comparison.is_by_cost ? "cost of work" : "time"},
-                 {"cached", comparison.cached},
-                 {"currency", currencies.size() == 1 ? Json(currencies[0]) : Json()},
-                 {"rows", rows}},
-                table.text() + sources_of_prices(machines)};
+  Report report{
+      {{"busy", plan.is_busy()},
+       {"seeds", plan.seeds},
+       {"allocations", plan.allocations()},
+       {"job_mix", plan.has_job_mix()},
+       {"ranked_by", comparison.is_by_cost ? "cost of work" : "time"},
+       {"cost_basis", compares_costs ? Json(std::array{"network", "purchase", "lifetime"}.at(basis)) : Json()},
+       {"cached", comparison.cached},
+       {"currency", currencies.size() == 1 ? Json(currencies[0]) : Json()},
+       {"rows", rows}},
+      table.text() + sources_of_prices(machines)};
   add_workloads(report, plan, machines);
   std::vector<std::string> verdict;
   judge_ranking(comparison, verdict);
-  report.data["recommended"] = is_sure_winner(plan, machines) ? Json(machines.front().name) : Json();
+  report.data["recommended"] = is_sure_winner(comparison) ? Json(machines.front().name) : Json();
   if (plan.checks_robustness && machines.size() > 1)
     report.data["ranking_survives"] = judge_robustness(machines, verdict);
   report.data.update({{"variants", variants}, {"assumed", assumptions}});

@@ -5,19 +5,55 @@
 #include "sim/text.hpp"
 #include "sim/units/quantity.hpp"
 #include "tools/report/table.hpp"
+#include "tools/studies/compare/doubts.hpp"
 
 namespace fabrisim {
 namespace {
 
 /// Of the machines that could be told apart, the first pair that changes places.
-std::string first_upset(const std::vector<Contestant>& machines, Circumstances of_quicker, Circumstances of_slower,
-                        double margin = 1) {
+std::string first_upset(const std::vector<Contestant>& machines,
+                        const std::function<bool(const Contestant& ahead, const Contestant& behind)>& change_places) {
   for (std::size_t i = 0; i < machines.size(); ++i) {
     for (std::size_t j = i + 1; j < machines.size(); ++j) {
       if (!too_close_to_call(machines[i].standing[when_busy], machines[j].standing[when_busy]) &&
-          margin * machines[j].standing[of_slower].mean() < machines[i].standing[of_quicker].mean())
+          change_places(machines[i], machines[j]))
         return fmt::format("{} passes {}", machines[j].name, machines[i].name);
     }
+  }
+  return "";
+}
+
+std::string first_upset(const std::vector<Contestant>& machines, Circumstances of_quicker, Circumstances of_slower,
+                        double margin = 1) {
+  return first_upset(machines, [&](const Contestant& ahead, const Contestant& behind) {
+    return margin * behind.standing[of_slower].mean() < ahead.standing[of_quicker].mean();
+  });
+}
+
+/// If some machine is to be costed over its lifetime, the keys for want of which others cannot be.
+std::string lifetime_gaps(const Comparison& comparison) {
+  bool is_wanted = false;
+  std::vector<std::string> gaps;
+  for (const Contestant& machine : comparison.machines) {
+    const std::vector<std::string>& needs = machine.inventory.lifetime_needs;
+    if (!machine.comparable_cost) continue;
+    is_wanted |= std::ranges::count(needs, "cost.years") == 0;
+    if (!needs.empty()) gaps.push_back(fmt::format("{} lacks {}", machine.name, join(needs)));
+  }
+  return is_wanted ? join(gaps, "; ") : "";
+}
+
+/// What could put another machine ahead of the first; empty if nothing could.
+std::string_view doubt_of_winner(const Comparison& comparison) {
+  if (comparison.is_by_cost && !lifetime_gaps(comparison).empty()) return "support and energy, which are left out,";
+  const Contestant& first = comparison.machines.front();
+  for (const Contestant& other : std::span(comparison.machines).subspan(1)) {
+    const double in_range = lead_despite_ranges(first, other);
+    if (in_range <= 1) return "the errors of the predictions for real machines";
+    if (!comparison.plan.checks_robustness) continue;
+    const double as_assumed = lead_despite_assumed_values(first, other);
+    if (as_assumed <= 1) return "values that are only assumed";
+    if (std::min(in_range, as_assumed) * lead_left_by_prices(first, other) <= 1) return "prices that are only assumed";
   }
   return "";
 }
@@ -40,6 +76,11 @@ void judge_costs(const Comparison& comparison, std::vector<std::string>& verdict
         fmt::format("{} gives most speed for the cost of its network{}. With cost.node on all, the ranking is by work "
                     "for the money.",
                     best->name, unpriced.empty() ? "" : ", of those with prices"));
+  }
+  if (currencies.size() <= 1 && comparison.cost_basis == CostBasis::network) {
+    verdict.emplace_back("Not all have a price for their nodes, so only the networks' purchase prices are compared.");
+  } else if (const std::string gaps = lifetime_gaps(comparison); !gaps.empty()) {
+    verdict.push_back(fmt::format("Only purchase prices are compared. For the cost over a lifetime, {}.", gaps));
   }
   if (currencies.size() == 1 && !without_currency.empty())
     verdict.push_back(fmt::format("The prices of {} name no currency, and are taken to be in {}; see cost.currency.",
@@ -70,9 +111,9 @@ std::string winner_of(const Comparison& comparison) {
                         percent(second.standing[when_busy].mean() / first.standing[when_busy].mean() - 1), second.name)
           : fmt::format("{} is quickest when {}: {}, against {} for {}.", first.name, when, time,
                         show_seconds(second.mix[when_busy].mean()), second.name);
-  return sentence + (is_sure_winner(comparison.plan, machines)
-                         ? " It is ahead in every run."
-                         : " That is no recommendation: values that are only assumed could reverse it.");
+  const std::string_view doubt = doubt_of_winner(comparison);
+  return sentence + (doubt.empty() ? " It is ahead with every seed and allocation."
+                                   : fmt::format(" That is no recommendation: {} could reverse it.", doubt));
 }
 
 std::string price_of_winner(const Comparison& comparison) {
@@ -81,7 +122,7 @@ std::string price_of_winner(const Comparison& comparison) {
   const double more_work = first.work_rate / second.work_rate - 1;
   return fmt::format("{} costs {}{}, nodes included, against {} for {}, and does {} {} work.", first.name,
                      show_money(first.comparable_cost.value(), first.currency),
-                     comparison.counts_lifetime ? " over its lifetime" : "",
+                     comparison.cost_basis == CostBasis::lifetime ? " over its lifetime" : "",
                      show_money(second.comparable_cost.value(), second.currency), second.name,
                      percent(std::abs(more_work)), more_work < 0 ? "less" : "more");
 }
@@ -118,24 +159,21 @@ void judge_libraries(const Comparison& comparison, std::vector<std::string>& ver
 
 }  // namespace
 
-bool is_sure_winner(const ComparePlan& plan, const std::vector<Contestant>& machines) {
-  const Contestant& first = machines.front();
-  return std::all_of(machines.begin() + 1, machines.end(), [&](const Contestant& other) {
-    const auto stays_ahead = [&](Circumstances own, Circumstances theirs) {
-      return first.standing[own].mean() < other.standing[theirs].mean();
-    };
-    if (too_close_to_call(first.standing[when_busy], other.standing[when_busy])) return false;
-    if (!plan.checks_robustness) return true;
-    // What two machines assume alike is wrong on both alike.
-    return other.assumed == first.assumed
-               ? stays_ahead(assumed_worse, assumed_worse) && stays_ahead(assumed_better, assumed_better)
-               : stays_ahead(assumed_worse, assumed_better);
-  });
+bool is_sure_winner(const Comparison& comparison) {
+  const std::vector<Contestant>& machines = comparison.machines;
+  const auto is_close = [&](const Contestant& other) {
+    return too_close_to_call(machines.front().standing[when_busy], other.standing[when_busy]);
+  };
+  return std::none_of(machines.begin() + 1, machines.end(), is_close) && doubt_of_winner(comparison).empty();
 }
 
 Json judge_robustness(const std::vector<Contestant>& machines, std::vector<std::string>& verdict) {
-  if (too_close_to_call(machines.front().standing[when_busy], machines.back().standing[when_busy]))
-    return {{"faster_compute", Json()}, {"assumed_values", Json()}, {"assumed_values_opposed", Json()}};
+  if (first_upset(machines, [](const Contestant&, const Contestant&) { return true; }).empty())
+    return {{"faster_compute", Json()},
+            {"assumed_values", Json()},
+            {"assumed_values_opposed", Json()},
+            {"assumed_prices", Json()},
+            {"ranges", Json()}};
   const std::string compute = first_upset(machines, faster_compute, faster_compute);
   std::string together = first_upset(machines, assumed_worse, assumed_worse);
   if (together.empty()) together = first_upset(machines, assumed_better, assumed_better);
@@ -146,9 +184,29 @@ Json judge_robustness(const std::vector<Contestant>& machines, std::vector<std::
       fmt::format("With every assumed time and rate {:g}% worse or better on all machines alike, {}. With them worse "
                   "on the quicker and better on the slower, {}.",
                   100 * assumed_change, outcome(together), outcome(opposed)));
+  const std::string prices = first_upset(machines, [](const Contestant& ahead, const Contestant& behind) {
+    return behind.standing[when_busy].mean() * lead_left_by_prices(ahead, behind) <= ahead.standing[when_busy].mean();
+  });
+  if (std::ranges::any_of(machines, [](const Contestant& one) { return !one.price_doubts.empty(); }))
+    verdict.push_back(
+        fmt::format("With each assumed price and wattage {:g}% off, {}.", 100 * assumed_change, outcome(prices)));
+  const std::string ranges = first_upset(machines, [](const Contestant& ahead, const Contestant& behind) {
+    return lead_despite_ranges(ahead, behind) <= 1;
+  });
+  std::vector<std::string> real;
+  for (const Contestant& machine : machines) {
+    if (machine.has_range())
+      real.push_back(fmt::format("{} to {} on {}", show_seconds(machine.mix[least_real].mean()),
+                                 show_seconds(machine.mix[most_real].mean()), machine.name));
+  }
+  if (!real.empty())
+    verdict.push_back(
+        fmt::format("The real times should be {}. At the worst of that, {}.", join(real, ", and "), outcome(ranges)));
   return {{"faster_compute", compute.empty()},
           {"assumed_values", together.empty()},
-          {"assumed_values_opposed", opposed.empty()}};
+          {"assumed_values_opposed", opposed.empty()},
+          {"assumed_prices", prices.empty()},
+          {"ranges", ranges.empty()}};
 }
 
 void judge_ranking(const Comparison& comparison, std::vector<std::string>& verdict) {

@@ -34,10 +34,17 @@ void worsen(MachineConfig& machine, const std::string& key, const std::string& v
 
 }  // namespace
 
+// Tags are not kept, so `!loose` is known by the source that `calibrate` writes for it.
+bool is_in_doubt(const Setting& setting) {
+  return setting.source == Source::fallback || setting.basis == assumed || setting.basis.starts_with("fitted too, but");
+}
+
+bool is_of_bill(std::string_view key) { return key.starts_with("cost.") || key.starts_with("power."); }
+
 MachineConfig with_assumed_values(const System& system, Worsening by) {
   MachineConfig machine = system.config;
   for (const auto& [key, setting] : system.settings.values()) {
-    if (setting.basis == assumed || setting.source == Source::fallback) worsen(machine, key, join(setting.words), by);
+    if (is_in_doubt(setting)) worsen(machine, key, join(setting.words), by);
   }
   return machine;
 }
@@ -45,6 +52,15 @@ MachineConfig with_assumed_values(const System& system, Worsening by) {
 std::array<MachineConfig, 2> machines_in_doubt(const System& system) {
   return {with_assumed_values(system, {1 + assumed_change, 1 - assumed_change}),
           with_assumed_values(system, {1 - assumed_change, 1 + assumed_change})};
+}
+
+MachineConfig with_dearer(const System& system, const std::string& key, double factor) {
+  const std::string value = join(system.settings.values().at(key).words);
+  const std::size_t unit = std::min(value.find_first_of("kW"), value.size());
+  const double most = key == "cost.support" ? 1 : key == "power.pue" ? 10 : HUGE_VAL;
+  const double figure = std::min(parse_number(trim(std::string_view(value).substr(0, unit))) * factor, most);
+  MachineConfig machine = system.config;
+  return machine.set(key, fmt::format("{}{}", figure, value.substr(unit)));
 }
 
 }  // namespace fabrisim

@@ -13,10 +13,18 @@ struct Worsening {
   double rates;
 };
 
-/// The system's machine, with each time and rate changed that is assumed or defaulted.
+/// It is assumed or defaulted, or a fit could not determine it on its own.
+bool is_in_doubt(const Setting& setting);
+/// It changes the bill, and no time.
+bool is_of_bill(std::string_view key);
+
+/// The system's machine, with each time and rate changed that is in doubt.
 MachineConfig with_assumed_values(const System& system, Worsening by);
 
 /// One with longer times and higher rates, and one the other way round. Most tuning trades the ones for the others.
 std::array<MachineConfig, 2> machines_in_doubt(const System& system);
+
+/// The system's machine, with one price, wattage or other figure of its bill multiplied by a factor above 1.
+MachineConfig with_dearer(const System& system, const std::string& key, double factor);
 
 }  // namespace fabrisim

@@ -60,6 +60,8 @@ bool read_point(const fs::path& path, TrialResult& result) {
     read.status = point.at("status") == "done" ? TrialResult::Status::done : TrialResult::Status::deadlock;
     point.at("why").get_to(read.why);
     read.time = Time(point.at("time_ps").get<std::int64_t>());
+    read.least_real = Time(point.at("least_real_ps").get<std::int64_t>());
+    read.most_real = Time(point.at("most_real_ps").get<std::int64_t>());
     read.unexpected = Bytes(point.at("unexpected_bytes").get<std::int64_t>());
     for (std::size_t cause = 0; cause < read.causes.size(); ++cause)
       read.causes.at(cause) = Time(point.at("causes_ps").at(cause).get<std::int64_t>());
@@ -84,6 +86,8 @@ void write_point(const fs::path& path, const TrialResult& result) {
   const nlohmann::ordered_json point{{"status", result.status_name()},
                                      {"why", result.why},
                                      {"time_ps", result.time.count()},
+                                     {"least_real_ps", result.least_real.count()},
+                                     {"most_real_ps", result.most_real.count()},
                                      {"unexpected_bytes", result.unexpected.count()},
                                      {"causes_ps", causes},
                                      {"approximations", result.approximations},

@@ -1,5 +1,6 @@
 #include "tools/studies/trials.hpp"
 
+#include "mpi_replay/scenario/accuracy.hpp"
 #include "mpi_replay/scenario/fidelity.hpp"
 #include "mpi_replay/scenario/idle_variables.hpp"
 #include "mpi_replay/scenario/memory_need.hpp"
@@ -45,6 +46,9 @@ TrialResult run_trial(const std::function<Scenario()>& make, const Execution& ex
     if (is_known && is_known(placed, outcome)) return outcome;
     const Result result = simulate(std::move(placed), execution);
     outcome.time = result.time;
+    const Range<Time> range = range_of(result).value_or(Range<Time>{result.time, result.time});
+    outcome.least_real = range.least;
+    outcome.most_real = range.most;
     for (std::size_t cause = 0; cause < cause_names.size(); ++cause)
       outcome.causes.at(cause) = result.last.path.spent(static_cast<Cause>(cause));
     for (const RankLoad& load : result.loads)

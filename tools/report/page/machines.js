@@ -4,7 +4,8 @@ const money = (amount, currency) => `${show(Math.round(amount), "1", 6)} ${curre
 /** @type {(cell: HTMLElement, summary: any) => void} */
 function costChart(cell, summary) {
   /** @type {any[]} */
-  const priced = summary.rows.filter((/** @type {any} */ row) => row.cost !== null).sort((/** @type {any} */ a, /** @type {any} */ b) => a.cost - b.cost);
+  const compared = summary.rows.map((/** @type {any} */ row) => ({...row, cost: row.compared_cost ?? row.cost}));
+  const priced = compared.filter((row) => row.cost !== null).sort((/** @type {any} */ a, /** @type {any} */ b) => a.cost - b.cost);
   if (priced.length < 2 || distinct(priced.map((row) => row.currency).filter(Boolean)).length > 1) return;
   add(cell, "h3", "Cost against time. No other machine is both cheaper and quicker than those on the line.");
   const pointOf = (/** @type {any} */ row) => /** @type {[Cell, Cell]} */ ([row.cost, row.time_s]);
@@ -17,7 +18,8 @@ function costChart(cell, summary) {
     const margin = Math.max(0.15 * (most - least), 0.02 * most) || 1;
     return {min: Math.max(0, least - margin), max: most + margin};
   };
-  const x = {name: summary.currency ? `cost in ${summary.currency}` : "cost", unit: "count", ...around(showsBudget ? [...costs, summary.budget] : costs)};
+  const name = ["network", "lifetime"].includes(summary.cost_basis) ? `${summary.cost_basis} cost` : "cost";
+  const x = {name: summary.currency ? `${name} in ${summary.currency}` : name, unit: "count", ...around(showsBudget ? [...costs, summary.budget] : costs)};
   const frontier = {name: "frontier", colour: "#9aa5b1", points: priced.filter((row) => row.on_frontier).map(pointOf)};
   const dots = priced.map((row) => ({name: row.machine, dots: true, colour: palette[row.on_frontier ? 0 : 1], points: [pointOf(row)]}));
   plot(cell, x, {name: "time", unit: "s", ...around(priced.map((row) => row.time_s))}, [frontier, ...dots], {
@@ -52,7 +54,7 @@ function workForTheMoney(results) {
   section("Work for the money", "How much of the mix the whole machine gets through, over what it costs with its nodes. Longer is better.", {}, (body) => eachResult(body, results, (cell, {summary}) => {
     /** @type {any[]} */
     const rows = summary.rows.filter((/** @type {any} */ row) => row.performance_per_cost !== null);
-    const label = (/** @type {any} */ row) => `${show(row.performance_per_cost, "%", 3)} of the best, for ${money(row.lifetime_cost ?? row.cost, row.currency)}`;
+    const label = (/** @type {any} */ row) => `${show(row.performance_per_cost, "%", 3)} of the best, for ${money(row.compared_cost ?? row.lifetime_cost ?? row.cost, row.currency)}`;
     ranking(cell, rows.map((row) => ({name: row.machine, value: row.performance_per_cost, label: label(row)})), 1);
   }));
 }
@@ -62,14 +64,14 @@ figures.compare = figures.design = (results) => {
   rankedRows(results, "Time of the mix of workloads", "The range is over the seeds and allocations. Shorter is better.", "rows", "machine");
   section("The machines", "Cost includes the nodes where they have a price. Throughput and performance per cost are against the best. “Same library” is the time with the first machine's node and library, so what still differs there is due to the fabric.", {}, (body) => eachResult(body, results, (cell, {summary, tables}) => {
     const named = (/** @type {string} */ name) => tables.rows.filter((column) => column.name === name);
-    const columns = tables.rows.filter((column) => !["on_frontier", "too_close_to_call", "cost_source", "currency", "topology"].includes(column.name));
+    const columns = tables.rows.filter((column) => !["range_s", "on_frontier", "too_close_to_call", "cost_source", "currency", "topology"].includes(column.name));
     table(cell, "Side by side", [...columns.flatMap((column) => (column.name === "cost" ? [column, ...named("currency")] : [column])), ...named("topology")]);
     priceSources(cell, summary.rows);
     costChart(cell, summary);
   }, "wide"));
   if (results[0].command === "design") rejectedDesigns(results);
   section("By workload", "Idle is the same job on the same nodes, alone on the machine. Nineteen in twenty runs are within p95.", {}, (body) => eachResult(body, results, (cell, {tables}) => table(cell, "Times", tables.workloads), "wide"));
-  section("What the answer rests on", "These are simulated times, not measured ones. The values below have no source: ask each vendor for them.", {}, (body) => eachResult(body, results, (cell, {tables}) => {
+  section("What the answer rests on", "These are simulated times, not measured ones. The values below have no source, or a fit left them loose: ask each vendor for them.", {}, (body) => eachResult(body, results, (cell, {tables}) => {
     table(cell, "With faster compute, and with the assumed times and rates changed by 20% (first seed)", tables.variants);
     const machines = cellsOf(tables.assumed, "machine");
     const [keys, values] = ["key", "value"].map((name) => cellsOf(tables.assumed, name));

@@ -13,6 +13,7 @@
 #include "sim/error.hpp"
 #include "sim/settings/settings_yaml.hpp"
 #include "sim/text.hpp"
+#include "tools/studies/assumed_values.hpp"
 #include "tools/studies/compare/contest.hpp"
 #include "tools/studies/compare/ranking.hpp"
 #include "tools/studies/describe/describe.hpp"
@@ -48,11 +49,11 @@ Contestant contestant_of(const System& system) {
                      {},
                      {},
                      {}};
-  for (const auto* const keys : {&machine.inventory.assumed, &machine.inventory.defaulted}) {
-    for (const std::string& key : *keys)
-      machine.assumed.emplace_back(key, join(system.settings.values().at(key).words));
+  for (const auto& [key, setting] : system.settings.values()) {
+    if (is_in_doubt(setting) && key != "name" && key != "about") machine.assumed.emplace_back(key, join(setting.words));
   }
-  std::sort(machine.assumed.begin(), machine.assumed.end());
+  if (const auto& accuracy = system.machine.accuracy)
+    machine.measured_as = fmt::format("{} with {}", accuracy->of, system.library.name);
   machine.compute_nodes = wiring.nodes() - system.storage.nodes;
   machine.cores = system.machine.node.cores;
   machine.file = write_yaml(system.settings);
@@ -216,6 +217,9 @@ void note_run(Comparison& comparison, Contest::Sample sample, TrialResult& run) 
   if (sample.when != same_library) {
     times[sample.when].times_s.push_back(to_seconds(run.required().time));
     if (machine.samples.size() == sample.workload) machine.samples.push_back(run);
+    if (sample.when != (comparison.plan.is_busy() ? when_busy : when_idle)) return;
+    times[least_real].times_s.push_back(to_seconds(run.least_real));
+    times[most_real].times_s.push_back(to_seconds(run.most_real));
     return;
   }
   // Another machine's library may not run on this fabric at all.

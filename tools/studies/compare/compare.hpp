@@ -9,7 +9,7 @@ namespace fabrisim {
 std::vector<std::string> currencies_of(const std::vector<Contestant>& machines);
 /// Work done, over the comparable cost.
 std::optional<double> speed_for_cost(const Contestant& machine);
-/// Their ranges overlap, or their means are within 2%.
+/// The first is not ahead with every seed and allocation, or their means are within 2%.
 bool too_close_to_call(const Sampled& quicker, const Sampled& slower);
 
 /// Runs every `stride`th of a comparison's runs from the `first`, into the plan's cache, as a task of a job array does.

@@ -5,7 +5,9 @@
 
 #include "sim/statistics/quantile.hpp"
 #include "sim/text.hpp"
+#include "tools/studies/assumed_values.hpp"
 #include "tools/studies/compare/compare.hpp"
+#include "tools/studies/describe/describe.hpp"
 
 namespace fabrisim {
 namespace {
@@ -20,19 +22,57 @@ bool is_on_frontier(const Contestant& machine, const std::vector<Contestant>& al
   return machine.comparable_cost && std::none_of(all.begin(), all.end(), beats);
 }
 
-void weigh_mix(Contestant& machine, const ComparePlan& plan) {
+/// Each workload's times count by its factor.
+std::array<Sampled, conditions> weigh_mix(const Contestant& machine, const ComparePlan& plan,
+                                          const std::vector<double>& factors) {
+  std::array<Sampled, conditions> mix;
   std::vector<double> each(plan.mix.size());
   for (std::size_t when = 0; when < conditions; ++when) {
     std::size_t samples = machine.workloads[0][when].times_s.size();
     for (const auto& workload : machine.workloads) samples = std::min(samples, workload[when].times_s.size());
     for (std::size_t sample = 0; sample < samples; ++sample) {
-      for (std::size_t i = 0; i < each.size(); ++i) each[i] = machine.workloads[i][when].times_s[sample];
-      machine.mix[when].times_s.push_back(time_of_mix(plan, each));
+      for (std::size_t i = 0; i < each.size(); ++i) each[i] = factors[i] * machine.workloads[i][when].times_s[sample];
+      mix[when].times_s.push_back(time_of_mix(plan, each));
     }
   }
-  for (std::size_t i = 0; i < each.size(); ++i)
-    each[i] = machine.workloads[i][when_busy].mean() * machine.samples[i].nodes;
-  machine.work_rate = machine.compute_nodes / std::max(time_of_mix(plan, each), 1e-12);
+  return mix;
+}
+
+/// By workload. A centre sizes its jobs to the nodes that it has bought, so the rest of a last node is not charged.
+std::vector<double> nodes_filled(const Contestant& machine) {
+  std::vector<double> nodes;
+  nodes.reserve(machine.scenarios.size());
+  for (const Scenario& scenario : machine.scenarios)
+    nodes.push_back(static_cast<double>(scenario.workload->info().ranks) / scenario.layout.ranks_per_node);
+  return nodes;
+}
+
+CostBasis basis_of(const std::vector<Contestant>& machines) {
+  bool prices_nodes = false;
+  bool has_lifetimes = true;
+  for (const Contestant& machine : machines) {
+    const Inventory& inventory = machine.inventory;
+    if (!inventory.cost) continue;
+    prices_nodes |= std::ranges::any_of(inventory.bill, [](auto& line) { return line.item == "node" && line.price; });
+    has_lifetimes &= inventory.lifetime_cost.has_value();
+  }
+  if (prices_nodes && !is_ranked_by_cost(machines)) return CostBasis::network;
+  return has_lifetimes ? CostBasis::lifetime : CostBasis::purchase;
+}
+
+std::optional<double> cost_on(CostBasis basis, const Inventory& inventory) {
+  if (basis == CostBasis::network) return inventory.network_cost;
+  return basis == CostBasis::lifetime ? inventory.lifetime_cost : inventory.cost;
+}
+
+void find_price_doubts(Contestant& machine, CostBasis basis) {
+  const std::shared_ptr<const System> system = machine.scenarios.front().machine.resolve();
+  for (const auto& [key, value] : machine.assumed) {
+    if (!is_of_bill(key) || key == "cost.currency" || key == "cost.years") continue;
+    const Inventory dearer = inventory_of(*with_dearer(*system, key, 1 + assumed_change).resolve());
+    machine.price_doubts[fmt::format("{}={}", key, value)] =
+        cost_on(basis, dearer).value() / machine.comparable_cost.value() - 1;
+  }
 }
 
 }  // namespace
@@ -57,20 +97,20 @@ bool is_ranked_by_cost(const std::vector<Contestant>& machines) {
 void rank_machines(Comparison& comparison) {
   std::vector<Contestant>& machines = comparison.machines;
   const bool has_one_currency = currencies_of(machines).size() <= 1;
-  comparison.counts_lifetime =
-      std::ranges::all_of(machines, [](const Contestant& one) { return one.inventory.lifetime_cost.has_value(); });
+  const ComparePlan& plan = comparison.plan;
+  comparison.cost_basis = basis_of(machines);
   comparison.is_by_cost = is_ranked_by_cost(machines);
   for (Contestant& machine : machines) {
-    if (has_one_currency)
-      machine.comparable_cost = comparison.counts_lifetime ? machine.inventory.lifetime_cost : machine.inventory.cost;
-    weigh_mix(machine, comparison.plan);
-    machine.standing = machine.mix;
+    if (has_one_currency) machine.comparable_cost = cost_on(comparison.cost_basis, machine.inventory);
+    machine.standing = machine.mix = weigh_mix(machine, plan, std::vector<double>(plan.mix.size(), 1));
+    const std::array<Sampled, conditions> node_seconds = weigh_mix(machine, plan, nodes_filled(machine));
+    machine.work_rate = machine.compute_nodes / std::max(node_seconds[when_busy].mean(), 1e-12);
     if (!comparison.is_by_cost) continue;
-    const double cost_of_a_second =
-        1 / speed_for_cost(machine).value() / std::max(machine.mix[when_busy].mean(), 1e-12);
+    machine.standing = node_seconds;
     for (Sampled& sampled : machine.standing) {
-      for (double& time_s : sampled.times_s) time_s *= cost_of_a_second;
+      for (double& each : sampled.times_s) each *= machine.comparable_cost.value() / machine.compute_nodes;
     }
+    if (plan.checks_robustness) find_price_doubts(machine, comparison.cost_basis);
   }
   for (Contestant& machine : machines) machine.on_frontier = is_on_frontier(machine, machines);
   std::ranges::stable_sort(machines, {}, [](const Contestant& one) { return one.standing[when_busy].mean(); });
@@ -98,8 +138,10 @@ std::optional<double> speed_for_cost(const Contestant& machine) {
   return cost > 0 && machine.work_rate > 0 ? std::optional(machine.work_rate / cost) : std::nullopt;
 }
 
+// All machines meet the same moments and allocations, so what slows both alike says nothing against a lead.
 bool too_close_to_call(const Sampled& quicker, const Sampled& slower) {
-  return quicker.most() >= slower.least() || slower.mean() < least_lead * quicker.mean();
+  return !std::ranges::equal(quicker.times_s, slower.times_s, std::less()) ||
+         slower.mean() < least_lead * quicker.mean();
 }
 
 std::string show_money(double amount, const std::string& currency) {
