@@ -23,6 +23,14 @@ Json range_or_null(const Contestant& machine) {
                              : Json();
 }
 
+bool is_close_to_a_neighbour(const Machines& machines, std::size_t place) {
+  const auto is_close_to_next = [&](std::size_t i) {
+    return i + 1 < machines.size() &&
+           too_close_to_call(machines[i].standing[when_busy], machines[i + 1].standing[when_busy]);
+  };
+  return is_close_to_next(place) || (place > 0 && is_close_to_next(place - 1));
+}
+
 std::string sources_of_prices(const Machines& machines) {
   std::map<std::string, std::vector<std::string>> by_source;
   for (const Contestant& machine : machines) {
@@ -92,10 +100,7 @@ Report report_of(const Comparison& comparison) {
     const Inventory& inventory = machine.inventory;
     const Sampled& time = machine.mix[when_busy];
     const std::int64_t cables = std::accumulate(inventory.cables.begin(), inventory.cables.end(), std::int64_t{0});
-    const bool is_close =
-        (i > 0 && too_close_to_call(machines[i - 1].standing[when_busy], machine.standing[when_busy])) ||
-        (i + 1 < machines.size() &&
-         too_close_to_call(machine.standing[when_busy], machines[i + 1].standing[when_busy]));
+    const bool is_close = is_close_to_a_neighbour(machines, i);
     const std::optional<double> speed = speed_for_cost(machine);
     const double value = speed.value_or(0) / best_value.value_or(1);
     const std::optional<double> cost = compares_costs ? machine.comparable_cost : inventory.cost;
