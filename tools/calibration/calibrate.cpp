@@ -5,6 +5,7 @@
 #include "sim/units/quantity.hpp"
 #include "tools/calibration/fit.hpp"
 #include "tools/calibration/held_out.hpp"
+#include "tools/studies/assumed_values.hpp"
 #include "tools/studies/run_log.hpp"
 
 namespace fabrisim {
@@ -72,11 +73,11 @@ std::string fitted_file(const CalibrationPlan& plan, const System& base, const s
   names.reserve(plan.measurements.size());
   for (const std::string& path : plan.measurements) names.push_back(fs::path(path).filename());
   std::string text = fmt::format(
-      "name: {}\nextends: {}\nsources:\n  fitted: {}\n  loose: fitted too, but the measurements could not determine it "
-      "on its own\n  kept: as in the base, where it follows a value that was fitted\n  checked: from the errors of its "
+      "name: {}\nextends: {}\nsources:\n  fitted: {}\n  loose: {}\n  kept: as in the base, where it follows a value "
+      "that was fitted\n  checked: from the errors of its "
       "predictions\n",
       quoted_for_yaml(accuracy.of), quoted_for_yaml(fs::is_regular_file(on) ? fs::proximate(on, folder).string() : on),
-      quoted_for_yaml("fitted to " + join(names)));
+      quoted_for_yaml("fitted to " + join(names)), loose_source);
   if (const auto about = base.settings.values().find("about");
       about != base.settings.values().end() && accuracy.of == base.machine.name)
     text.insert(0, fmt::format("about: {}\n", yaml_value(about->second)));

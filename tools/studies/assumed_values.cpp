@@ -34,9 +34,8 @@ void worsen(MachineConfig& machine, const std::string& key, const std::string& v
 
 }  // namespace
 
-// Tags are not kept, so `!loose` is known by the source that `calibrate` writes for it.
 bool is_in_doubt(const Setting& setting) {
-  return setting.source == Source::fallback || setting.basis == assumed || setting.basis.starts_with("fitted too, but");
+  return setting.source == Source::fallback || setting.basis == assumed || setting.basis == loose_source;
 }
 
 bool is_of_bill(std::string_view key) { return key.starts_with("cost.") || key.starts_with("power."); }

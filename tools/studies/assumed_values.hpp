@@ -7,6 +7,9 @@
 /// Advice must not hang on a value that is only assumed.
 namespace fabrisim {
 
+/// What `calibrate` writes as the source of its tag `!loose`. Settings keep a tag's source, and not its name.
+inline constexpr std::string_view loose_source = "fitted too, but the measurements could not determine it on its own";
+
 /// Factors above 1 make times longer and rates lower.
 struct Worsening {
   double times;
