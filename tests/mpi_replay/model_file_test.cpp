@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 #include <set>
 
@@ -126,6 +127,55 @@ TEST(ModelFile, ASizeOverARateIsATime) {
   EXPECT_EQ(lacks(error_of([&] { model_of(text, "ranks=1,bw=5GB"); }), {"bw", "rate"}), "");
 }
 
+TEST(ModelFile, ASizeIsWhatItsFormulaSays) {
+  for (const auto& [size, bytes] :
+       std::vector<std::pair<std::string, std::int64_t>>{{"1/2 MiB", 524'288},
+                                                         {"ranks * 3/4KiB", 1536},
+                                                         {"8 B * 2^20/4 KiB", 2048},
+                                                         {"8 B * (1 MiB / 4 KiB)", 2048},
+                                                         {"floor(64^(1/3))", 4},
+                                                         {"ceil(0.1 * 3 * 10)", 3},
+                                                         {"64^(1/3) == 4 && 1 < 2 ? 5 : 6", 5},
+                                                         {"1000^(1/3) % 5", 0},
+                                                         {"-1 % 4", 3},
+                                                         {"floor(3.999999)", 3},
+                                                         {"-2^2 + 2^3^2 * 2^-1", 252},
+                                                         {"0.3", 1},
+                                                         {"1 kB / 1e9", 1},
+                                                         {"0 B", 0}}) {
+    for (const char* const call : {"bcast: '{}'", "send: '{}', to: 1", "scattered: '{}', peers: 1", "exchange: '{}'"}) {
+      const std::string text = "grid: {axes: [x]}\nsteps: [{" + fmt::format(fmt::runtime(call), size) + "}]";
+      Bytes sent;
+      for (const Operation& operation : operations_of(*model_of(text, "ranks=2"), 0)) sent += operation.bytes;
+      EXPECT_EQ(sent.count(), bytes) << text;
+    }
+  }
+}
+
+TEST(ModelFile, APipelineRunsOrIsRefusedAtItsLine) {
+  const std::array ways{"+x", "-x", "+y", "-y", "+x+y", "+x-y", "-x+y", "+x+x"};
+  Random random(4, 5, 6);
+  int ran = 0;
+  for (int trial = 0; trial < 60; ++trial) {
+    std::set<std::string> sizes;
+    for (int way = 0; way <= trial % 3; ++way) sizes.insert(fmt::format("{}: 100 kB", ways.at(random.below(8))));
+    const std::string text =
+        fmt::format("grid: {{axes: [x, y], wrap: [{}]}}\nsteps: [{{pipeline: {{{}}}, messages: 2}}]",
+                    trial % 4 == 0 ? "y" : "", fmt::join(sizes, ", "));
+    std::unique_ptr<Workload> model;
+    try {
+      model = model_of(text, "ranks=9");
+    } catch (const InputError& error) {
+      EXPECT_EQ(lacks(error.what(), {"m.yaml:2", "circle"}), "") << text;
+      continue;
+    }
+    EXPECT_EQ(run_on(plain_system(one_switch, {"mpi.eager_limit=100"}), *model).unreceived.count.messages, 0) << text;
+    ++ran;
+  }
+  EXPECT_GT(ran, 30);
+  EXPECT_LT(ran, 60);
+}
+
 TEST(ModelFile, AMistakeNamesItsLine) {
   for (const auto& [step, words] :
        std::vector<std::pair<std::string, std::string>>{{"compute: 50", "unit of time"},
@@ -134,6 +184,9 @@ TEST(ModelFile, AMistakeNamesItsLine) {
                                                         {"allreduce: 8 GB/s", "is a rate"},
                                                         {"allreduce: rank", "same for all"},
                                                         {"alreduce: 8", "allreduce"},
+                                                        {"allreduce: 1 / 2 MiB", "divides by a size"},
+                                                        {"allreduce: ranks/2 KiB", "divides by a size"},
+                                                        {"{for: {i: [3, 0]}, barrier: 0}", "counts up"},
                                                         {"exchange: 8", "needs a grid"},
                                                         {"{allreduce: 8, bcast: 8}", "one call"},
                                                         {"{bcast: 8, root: 4}", "0 to 3"},

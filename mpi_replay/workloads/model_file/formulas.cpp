@@ -15,8 +15,10 @@ namespace fabrisim::model_file {
 namespace {
 
 const std::regex& number_with_unit() {
+  static const std::string number = R"((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)";
   static const std::regex pattern(
-      R"((^|[^\w.])((?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?: |\xC2\xA0|\xE2\x80\xAF)*((?![eE][-+]?\d)[A-Za-z\xC2\xB5\xCE\xBC]+(?:/s\b)?))");
+      R"((^|[^\w.])()" + number + "/)?(" + number +
+      R"()(?: |\xC2\xA0|\xE2\x80\xAF)*((?![eE][-+]?\d)[A-Za-z\xC2\xB5\xCE\xBC]+(?:/s\b)?))");
   return pattern;
 }
 
@@ -28,22 +30,57 @@ std::optional<Time> unit_of_time(const std::string& unit) {
   }
 }
 
-/// That of a time or a rate includes the variable `s`.
+/// That of a time or a rate includes the variable `s`, and that of a size `_byte`.
 std::string factor_for(const std::string& unit) {
   if (const std::optional<Time> time = unit_of_time(unit)) return fmt::format("{}*s", to_seconds(*time));
-  if (!unit.ends_with("/s") && !unit.ends_with("ps")) return std::to_string(parse_bytes("1 " + unit).count());
+  if (!unit.ends_with("/s") && !unit.ends_with("ps")) return fmt::format("{}*_byte", parse_bytes("1 " + unit).count());
   if (const std::optional<Time> time = unit_of_time(unit.substr(0, unit.size() - 2)))
     return fmt::format("{}", to_seconds(*time));
   const bool is_of_data = lower(unit).find('b') != std::string::npos;
   return fmt::format("{}/s", is_of_data ? parse_bandwidth("1 " + unit).bytes_per_s : parse_rate("1 " + unit).per_s);
 }
 
-/// Each unit becomes a factor.
+/// Each unit becomes a factor. A fraction without spaces is one number, as in `1/2 MiB`, but not in `2^20/4 KiB`.
 std::string without_units(std::string text) {
   std::string plain;
-  for (std::smatch found; std::regex_search(text, found, number_with_unit()); text = found.suffix())
-    plain += fmt::format("{}{}({}*{})", found.prefix().str(), found.str(1), found.str(2), factor_for(found[3]));
+  for (std::smatch found; std::regex_search(text, found, number_with_unit()); text = found.suffix()) {
+    const bool is_bound = found[1] == "^" || found[1] == "/";
+    plain += fmt::format("{}{}{}{}*{})", found.prefix().str(), found.str(1),
+                         is_bound ? found.str(2) + "(" : "(" + found.str(2), found.str(3), factor_for(found[4]));
+  }
   return plain + text;
+}
+
+/// A result that misses a whole number only by rounding, as 64^(1/3) does, would mislead `floor`, `%` and `==`.
+double exact(double number) {
+  return std::abs(number - std::round(number)) <= 1e-14 * std::abs(number) ? std::round(number) : number;
+}
+
+template <class Operator>
+double exactly(double a, double b) {
+  return exact(static_cast<double>(Operator()(a, b)));
+}
+
+/// In place of muParser's own, which cannot be changed one by one.
+void define_operators(mu::Parser& parser) {
+  parser.EnableBuiltInOprt(false);
+  parser.DefineOprt("||", exactly<std::logical_or<bool>>, mu::prLOR);
+  parser.DefineOprt("&&", exactly<std::logical_and<bool>>, mu::prLAND);
+  parser.DefineOprt("==", exactly<std::equal_to<>>, mu::prCMP);
+  parser.DefineOprt("!=", exactly<std::not_equal_to<>>, mu::prCMP);
+  parser.DefineOprt("<", exactly<std::less<>>, mu::prCMP);
+  parser.DefineOprt("<=", exactly<std::less_equal<>>, mu::prCMP);
+  parser.DefineOprt(">", exactly<std::greater<>>, mu::prCMP);
+  parser.DefineOprt(">=", exactly<std::greater_equal<>>, mu::prCMP);
+  parser.DefineOprt("+", exactly<std::plus<>>, mu::prADD_SUB);
+  parser.DefineOprt("-", exactly<std::minus<>>, mu::prADD_SUB);
+  parser.DefineOprt("*", exactly<std::multiplies<>>, mu::prMUL_DIV);
+  parser.DefineOprt("/", exactly<std::divides<>>, mu::prMUL_DIV);
+  const auto power = [](double a, double b) { return exact(std::pow(a, b)); };
+  parser.DefineOprt("^", +power, mu::prPOW, mu::oaRIGHT);
+  // Unlike C's, it is never negative, so that it wraps a rank.
+  const auto remainder = [](double a, double b) { return a - exact(b * std::floor(exact(a / b))); };
+  parser.DefineOprt("%", +remainder, mu::prMUL_DIV);
 }
 
 double side_of_grid(double ranks, double axes, double which) {
@@ -64,13 +101,25 @@ struct Formulas::State {
     double value = 0;
     Dimension dimension = Dimension::plain;
     bool depends_on_rank = false;
+    double with_sizes = 1;
   };
 
+  /// As in Quantity. With a sum or a condition the factor may be any, and only an exact half counts as a half.
+  double with_sizes(double number, const std::vector<Variable*>& sizes) const {
+    if (sizes.empty()) return 1;
+    for (Variable* const own : sizes) own->value *= own->with_sizes;
+    const double ratio = parser.Eval() / number;
+    for (Variable* const own : sizes) own->value /= own->with_sizes;
+    return std::abs(ratio - 0.5) <= 1e-9 ? 0.5 : ratio > 1 ? 2 : 1;
+  }
+
   /// When every time in it doubles and every rate halves, a time doubles, a rate halves and a plain number stays.
-  Quantity evaluate(const std::string& text, const std::vector<Variable*>& times) const {
+  Quantity evaluate(const std::string& text, const std::vector<Variable*>& times,
+                    const std::vector<Variable*>& sizes) const {
     const double number = parser.Eval();
     if (!std::isfinite(number)) throw InputError("`{}` has no finite value", text);
-    if (times.empty() || number == 0) return {number};
+    if (number == 0) return {number};
+    if (times.empty()) return {number, Dimension::plain, with_sizes(number, sizes)};
     for (Variable* const own : times) own->value = std::ldexp(own->value, static_cast<int>(own->dimension));
     const double ratio = parser.Eval() / number;
     for (Variable* const own : times) own->value = std::ldexp(own->value, -static_cast<int>(own->dimension));
@@ -100,8 +149,9 @@ Formulas::Formulas() : state_(std::make_unique<State>()) {
   parser.DefineFun("min", Binary{std::fmin});
   parser.DefineFun("max", Binary{std::fmax});
   parser.DefineFun("side", side_of_grid, false);
-  // Unlike C's, it is never negative, so that it wraps a rank.
-  parser.DefineOprt("%", Binary{[](double a, double b) { return a - b * std::floor(a / b); }}, mu::prMUL_DIV);
+  define_operators(parser);
+  // A file cannot define a name that starts like this.
+  parser.DefineVar("_byte", &(state_->variables["_byte"] = {.value = 1, .with_sizes = 2}).value);
   define("s", {1, Dimension::time});
   define("true", {1});
   define("false", {0});
@@ -115,7 +165,8 @@ double& Formulas::define(const std::string& name, Quantity value, bool depends_o
     throw InputError("the name '{}' must be a letter and up to 63 more letters, digits or _", name);
   if (state_->variables.contains(name) || state_->parser.GetFunDef().contains(name))
     throw InputError("the name {} is taken; choose another", name);
-  double& variable = (state_->variables[name] = {value.number, value.dimension, depends_on_rank}).value;
+  double& variable =
+      (state_->variables[name] = {value.number, value.dimension, depends_on_rank, value.with_sizes}).value;
   state_->parser.DefineVar(name, &variable);
   return variable;
 }
@@ -132,6 +183,7 @@ Formulas::Compiled Formulas::compile(const std::string& text) {
   if (std::regex_search(text, assignment)) throw InputError("`{}` has a single =; compare with ==", text);
   Compiled compiled;
   std::vector<State::Variable*> times;
+  std::vector<State::Variable*> sizes;
   try {
     state_->parser.SetExpr(lower(without_units(text)));
     for (const auto& [name, place] : state_->parser.GetUsedVar()) {
@@ -139,12 +191,13 @@ Formulas::Compiled Formulas::compile(const std::string& text) {
       if (found == state_->variables.end()) {
         std::vector<std::string> known;
         for (const auto& [other, variable] : state_->variables) {
-          if (other != "true" && other != "false") known.push_back(other);
+          if (other != "true" && other != "false" && other != "_byte") known.push_back(other);
         }
         throw InputError("`{}` uses {}, which is not defined above; the nearest name is {}", text, name,
                          nearest(name, known));
       }
       if (found->second.dimension != Dimension::plain) times.push_back(&found->second);
+      if (found->second.with_sizes != 1) sizes.push_back(&found->second);
       compiled.depends_on_rank = compiled.depends_on_rank || found->second.depends_on_rank;
     }
     state_->parser.Eval();
@@ -153,13 +206,13 @@ Formulas::Compiled Formulas::compile(const std::string& text) {
   }
   if (state_->parser.GetNumResults() != 1)
     throw InputError("the comma in `{}` is ambiguous; use a decimal point and no thousands separator", text);
-  compiled.evaluate = [this, text, times] { return state_->evaluate(text, times); };
+  compiled.evaluate = [this, text, times, sizes] { return state_->evaluate(text, times, sizes); };
   return compiled;
 }
 
 bool Formulas::has_time_unit(const std::string& text) {
   std::smatch found;
-  return text.size() <= 1000 && std::regex_search(text, found, number_with_unit()) && unit_of_time(found[3]);
+  return text.size() <= 1000 && std::regex_search(text, found, number_with_unit()) && unit_of_time(found[4]);
 }
 
 }  // namespace fabrisim::model_file

@@ -18,6 +18,8 @@ struct Quantity {
   double number = 0;
   /// A time is in seconds, and a rate for each second. A 0 may stand for any.
   Dimension dimension = Dimension::plain;
+  /// Its factor when each unit of size in it doubles: 2 for `8 B * ranks`, and 1/2 for `ranks / 8 B`.
+  double with_sizes = 1;
 };
 
 /// The names that a model file has defined, and the formulas over them, by muParser. Numbers may have the units of

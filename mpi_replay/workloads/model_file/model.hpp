@@ -77,7 +77,7 @@ struct Step {
   std::shared_ptr<const Peers> peers;
   /// Computing between an exchange's sends and its waits.
   ByRank overlap;
-  /// Of an exchange's sends, or of a collective.
+  /// Of the sends of an exchange or a pipeline, or of a collective.
   bool blocks = false;
   /// An exchange waits for each slot's messages before it starts the next.
   bool in_turn = false;

@@ -10,7 +10,7 @@ namespace {
 std::string place_of(const YamlTree& item) { return item.key.empty() ? item.place : item.place + ": " + item.key; }
 
 double checked(const std::string& text, Quantity value, Wanted wanted) {
-  const auto [number, dimension] = value;
+  const auto [number, dimension, with_sizes] = value;
   const bool is_time = dimension == Dimension::time;
   if (dimension == Dimension::rate) throw InputError("`{}` is a rate; divide a size by it to get a time", text);
   if (number != 0 && is_time != wanted.is_time)
@@ -21,6 +21,9 @@ double checked(const std::string& text, Quantity value, Wanted wanted) {
     throw InputError("`{}` is {:.15g}{}, outside the limits of {:.15g} to {:.15g}{}", text, number, unit, wanted.least,
                      wanted.most, unit);
   }
+  if (wanted.is_size && with_sizes < 1)
+    throw InputError("`{}` divides by a size; put the unit first, as in 1 MiB / 2", text);
+  if (wanted.is_size && number > 0) return std::max(1.0, std::round(number));
   if (!wanted.is_whole) return number;
   if (std::abs(number - std::round(number)) > 1e-6)
     throw InputError("`{}` is {:g}, and not a whole number", text, number);

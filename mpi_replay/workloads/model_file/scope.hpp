@@ -36,10 +36,12 @@ struct Wanted {
   double most = 0;
   bool is_time = false;
   bool is_whole = false;
+  /// It is rounded to bytes, but never down to none.
+  bool is_size = false;
 };
 
 inline constexpr Wanted a_time{0, to_seconds(time_limit), true};
-inline constexpr Wanted a_size{0, size_limit.real()};
+inline constexpr Wanted a_size{.most = size_limit.real(), .is_size = true};
 inline constexpr Wanted any_number{-1e18, 1e18};
 
 /// Evaluates a file's formulas for the ranks of a job. Errors name the line.

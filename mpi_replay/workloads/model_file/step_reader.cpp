@@ -52,6 +52,26 @@ std::vector<Direction> directions_in(const YamlTree& item, const std::string& na
   return all;
 }
 
+/// Whether no chain of these messages can come back to its start, however long the axes are. One that crosses an axis
+/// which has ends, and which none crosses the other way, is in no circle. Then the same goes for the rest.
+bool lead_one_way(std::vector<GridMessage> messages, const Grid& grid) {
+  for (std::size_t turn = 0; turn < most_axes * most_axes; ++turn) {
+    const std::size_t axis = turn % most_axes;
+    const auto goes = [&](int sign) {
+      return std::ranges::any_of(messages, [&](const GridMessage& own) { return sign * own.direction[axis] > 0; });
+    };
+    if (!grid.wraps[axis] && goes(1) != goes(-1))
+      std::erase_if(messages, [&](const GridMessage& own) { return own.direction[axis] != 0; });
+  }
+  return messages.empty();
+}
+
+bool crosses_one_face(const GridMessage& message) {
+  int steps = 0;
+  for (const int step : message.direction) steps += std::abs(step);
+  return steps == 1;
+}
+
 class StepReader {
  public:
   StepReader(Scope& scope, Model& model) : scope_(scope), model_(model) {}
@@ -72,6 +92,10 @@ class StepReader {
       double& value = at_place(name.place, [&]() -> double& {
         return scope_.formulas().define(name.key, {scope_.constant(name.items[0], {-1e9, 1e9, false, true})});
       });
+      if (value > last)
+        refuse(*range,
+               fmt::format("counts up, but {0} goes from {1} to {2}; to count down, use a formula such as {1} - {0}",
+                           name.key, value, last));
       while (value <= last) {
         read_step(item, keys, loop, runs);
         value += 1;
@@ -120,10 +144,8 @@ class StepReader {
         refuse(*action, "a step makes one call; start another with -");
       return action;
     };
-    if (const auto* const sizes = take("exchange", Step::Kind::exchange))
-      step.peers = on_grid(*sizes, keys, *step.group);
-    if (const auto* const sizes = take("pipeline", Step::Kind::pipeline))
-      step.peers = on_grid(*sizes, keys, *step.group);
+    if (const auto* const sizes = take("exchange", Step::Kind::exchange)) read_on_grid(*sizes, keys, step);
+    if (const auto* const sizes = take("pipeline", Step::Kind::pipeline)) read_on_grid(*sizes, keys, step);
     if (const auto* const size = take("send", Step::Kind::exchange)) step.peers = listed(*size, keys, *step.group);
     if (const auto* const size = take("scattered", Step::Kind::exchange)) {
       step.peers = scattered(*size, keys, *step.group);
@@ -170,7 +192,8 @@ class StepReader {
     step.blocks = number(keys, "blocking", 1, flag) != 0;
   }
 
-  std::shared_ptr<const Peers> on_grid(const YamlTree& sizes, Keys& keys, const Group& group) {
+  void read_on_grid(const YamlTree& sizes, Keys& keys, Step& step) {
+    const Group& group = *step.group;
     if (group.axes.empty())
       refuse(sizes, "needs a grid; add one such as `grid: {axes: [x, y, z]}`, or name a role that has one");
     std::vector<GridMessage> messages;
@@ -181,7 +204,15 @@ class StepReader {
       for (const Direction& direction : directions) messages.push_back({direction, bytes});
       if (messages.size() > 1000) refuse(sizes, "past the limit of 1,000 directions");
     }
-    return grid_peers(group, std::move(messages), each_of(keys));
+    if (step.kind == Step::Kind::pipeline) {
+      if (!lead_one_way(messages, group.grid))
+        refuse(
+            sizes,
+            "its ranks would wait for each other in a circle; give one way, such as +x, along axes that do not wrap");
+      // A message to a corner is received after those that go round it, so its sender must not stop for it.
+      step.blocks = std::ranges::all_of(messages, crosses_one_face);
+    }
+    step.peers = grid_peers(group, std::move(messages), each_of(keys));
   }
 
   std::shared_ptr<const Peers> listed(const YamlTree& size, Keys& keys, const Group& group) {

@@ -57,7 +57,7 @@ bool StepRun::next_message(const Step& step, RankId rank, Operation& operation) 
   while (slot_ < (step.in_turn ? std::min(slots, 1U) : slots)) {
     const auto message = step.peers->message(rank, sends, turn_ + slot_++);
     if (!message) continue;
-    const bool blocks = step.kind == Step::Kind::pipeline || (sends && step.blocks);
+    const bool blocks = sends ? step.blocks : step.kind == Step::Kind::pipeline;
     own_requests_ += blocks ? 0 : 1;
     const RequestId request = blocks ? blocking : ++requests_;
     operation = sends ? send_to(message->peer, message->tag, message->bytes, request)
