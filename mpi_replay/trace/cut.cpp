@@ -39,8 +39,8 @@ class Cutter {
 
   /// Call it for every rank before any `keep`.
   void count(RankId rank, const OperationRange& range) {
-    const Counts before = counts_until(rank, range.first);
-    for (const auto& [side, own] : counts_until(rank, range.end)) {
+    const Counts before = counts_until(rank, range.first.index);
+    for (const auto& [side, own] : counts_until(rank, range.end.index)) {
       Whole& whole = wholes_[own.key];
       whole = {std::max(whole.first, before.contains(side) ? before.at(side).count : 0), std::min(whole.end, own.count),
                whole.sides + 1};
@@ -48,7 +48,7 @@ class Cutter {
   }
 
   void keep(RankId rank, const OperationRange& range) {
-    Counts counts = counts_until(rank, range.first);
+    Counts counts = counts_until(rank, range.first.index);
     std::vector<Operation> kept;
     std::int64_t written = 0;
     const auto flush = [&] {
@@ -56,9 +56,17 @@ class Cutter {
       written += std::ssize(kept);
       kept.clear();
     };
-    store_.visit(rank, range.first, range.end, [&](const Operation& operation, std::int64_t index) {
-      Operation& own = kept.emplace_back(is_whole(operation, rank, counts) ? operation : Operation{operation.compute});
-      if (index == range.first) own.compute = std::min(own.compute, range.lead);
+    const std::int64_t end = std::min(range.end.index + 1, store_.count(rank));
+    store_.visit(rank, range.first.index, end, [&](const Operation& operation, std::int64_t index) {
+      const Time compute = index == range.first.index ? range.first.lead : operation.compute;
+      if (index == range.end.index) {
+        // The call lies beyond the cut, but some of its computing may not.
+        if (compute > range.end.lead)
+          kept.push_back({.compute = compute - range.end.lead, .call = operation.call, .site = operation.site});
+        return;
+      }
+      Operation& own = kept.emplace_back(is_whole(operation, rank, counts) ? operation : Operation());
+      own.compute = compute;
       if (own.kind == OpKind::send && !own.internal) info_.count_send(own.bytes);
       if (kept.size() == 1024) flush();
     });

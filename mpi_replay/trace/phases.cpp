@@ -24,19 +24,22 @@ class RankHistory {
 
   [[nodiscard]] std::int64_t count() const { return count_; }
   [[nodiscard]] Time length() const { return count_ == 0 ? Time() : store_.time_of(rank_, count_ - 1); }
-  [[nodiscard]] Time time_of(std::int64_t index) const {
-    return index < count_ ? store_.time_of(rank_, index) : length();
+  [[nodiscard]] Time time_of(Edge edge) const {
+    return edge.index < count_ ? store_.time_of(rank_, edge.index) - edge.lead : length();
   }
-  /// The first operation that is called once this share of the rank's time has passed.
-  [[nodiscard]] std::int64_t index_at(double share) const {
-    if (share >= 1) return count_;
-    if (length().zero()) return std::llround(share * static_cast<double>(count_));
-    const auto is_earlier = [&](std::int64_t index) { return time_of(index).real() < share * length().real(); };
+  [[nodiscard]] Edge start() const { return before(0); }
+  /// Where this share of the rank's time has passed. A call that is under way then lies before it.
+  [[nodiscard]] Edge edge_at(double share) const {
+    if (share >= 1) return {count_};
+    if (length().zero()) return {std::llround(share * static_cast<double>(count_))};
+    const Time time(std::llround(share * length().real()));
     using Index = boost::counting_iterator<std::int64_t>;
-    return *std::partition_point(Index(0), Index(count_), is_earlier);
+    const std::int64_t index =
+        *std::partition_point(Index(0), Index(count_), [&](std::int64_t own) { return time_of({own}) < time; });
+    return {index, std::min(before(index).lead, time_of({index}) - time)};
   }
-  [[nodiscard]] double share_before(std::int64_t index) const {
-    return length().zero() || index == count_ ? share_of_calls(index) : time_of(index).real() / length().real();
+  [[nodiscard]] double share_before(Edge edge) const {
+    return length().zero() ? share_of_calls(edge.index) : time_of(edge).real() / length().real();
   }
   [[nodiscard]] double share_of_calls(std::int64_t index) const {
     return static_cast<double>(index) / static_cast<double>(std::max<std::int64_t>(count_, 1));
@@ -44,6 +47,27 @@ class RankHistory {
 
   [[nodiscard]] std::vector<MainLoop> loops() const {
     return find_main_loops([&](const auto& see) { read_symbols(see); }, count_);
+  }
+
+  /// Each iteration has the computing that usually comes before its first call. The first takes that from what lies
+  /// between the `earlier` edge and the loop, and any that is lacking there comes after the last call.
+  [[nodiscard]] OperationRange range_of(const MainLoop& loop, Edge earlier) const {
+    std::int64_t end = loop.end;
+    while (operation_at(end - 1).kind == OpKind::nothing) --end;
+    const Time usual = usual_lead(loop.first, end);
+    const Time lead = std::min(usual, (earlier.index == loop.first ? earlier : before(loop.first)).lead);
+    return {{loop.first, lead}, {end, std::max(Time(), before(end).lead - (usual - lead))}};
+  }
+
+ private:
+  [[nodiscard]] Operation operation_at(std::int64_t index) const {
+    std::vector<Operation> one;
+    store_.read(rank_, index, 1, one);
+    return one.front();
+  }
+  /// Where an operation's computing starts.
+  [[nodiscard]] Edge before(std::int64_t index) const {
+    return {index, index < count_ ? operation_at(index).compute : Time()};
   }
 
   /// The computing before a loop's first call, the next time that this comes.
@@ -58,7 +82,6 @@ class RankHistory {
     return lead.value_or(Time());
   }
 
- private:
   /// A row of like requests or waits is one symbol, since their number and order may vary.
   void read_symbols(const std::function<void(const LoopSymbol&)>& see) const {
     double work = 0;
@@ -91,18 +114,24 @@ std::string phase_name(std::size_t number) {
   return number == 0 ? "start-up" : fmt::format("{}loop-{}", number % 2 == 0 ? "after-" : "", (number + 1) / 2);
 }
 
-std::vector<std::int64_t> edges_of(const std::vector<MainLoop>& loops, std::int64_t count) {
-  std::vector<std::int64_t> edges{0};
-  for (const MainLoop& loop : loops) edges.insert(edges.end(), {loop.first, loop.end});
-  edges.push_back(count);
+/// Where the phases start and end.
+std::vector<Edge> edges_of(const std::vector<MainLoop>& loops, const RankHistory& rank) {
+  std::vector<Edge> edges{rank.start()};
+  for (const MainLoop& loop : loops) {
+    const OperationRange range = rank.range_of(loop, edges.back());
+    edges.insert(edges.end(), {range.first, range.end});
+  }
+  edges.push_back({rank.count()});
   return edges;
 }
 
-/// For each of the typical rank's loops, the rank's own that lies most like it; else the same span of time.
-std::vector<MainLoop> loops_like(const std::vector<MainLoop>& wanted, const RankHistory& typical,
-                                 const RankHistory& rank) {
+/// For each of the typical rank's loops, the edges of the rank's own that lies most like it; else the same span of
+/// time. `usual` has the typical rank's.
+std::vector<Edge> edges_like(const std::vector<MainLoop>& wanted, const std::vector<Edge>& usual,
+                             const RankHistory& typical, const RankHistory& rank) {
   const std::vector<MainLoop> own = rank.loops();
-  std::vector<MainLoop> found;
+  std::vector<Edge> edges{rank.start()};
+  const auto at_usual = [&](std::size_t number) { return rank.edge_at(typical.share_before(usual[number])); };
   for (const MainLoop& loop : wanted) {
     const auto is_like = [&](const MainLoop& other) {
       const auto [early_start, late_start] =
@@ -112,11 +141,12 @@ std::vector<MainLoop> loops_like(const std::vector<MainLoop>& wanted, const Rank
       return 2 * (early_end - late_start) > late_end - early_start;
     };
     const auto like = std::ranges::find_if(own, is_like);
-    found.push_back(like != own.end() ? *like
-                                      : MainLoop{rank.index_at(typical.share_before(loop.first)),
-                                                 rank.index_at(typical.share_before(loop.end))});
+    const OperationRange range = like != own.end() ? rank.range_of(*like, edges.back())
+                                                   : OperationRange{at_usual(edges.size()), at_usual(edges.size() + 1)};
+    edges.insert(edges.end(), {range.first, range.end});
   }
-  return found;
+  edges.push_back({rank.count()});
+  return edges;
 }
 
 std::vector<OperationRange> ranges_of_phase(const PreparedTrace& trace, const std::string& name) {
@@ -128,13 +158,11 @@ std::vector<OperationRange> ranges_of_phase(const PreparedTrace& trace, const st
   while (phase_name(number) != name) ++number;
   const RankHistory typical = typical_rank(trace);
   const std::vector<MainLoop> loops = typical.loops();
+  const std::vector<Edge> usual = edges_of(loops, typical);
   std::vector<OperationRange> ranges;
   for (RankId rank = 0; rank < trace.info().ranks; ++rank) {
-    const RankHistory history(trace.store(), rank);
-    const std::vector<std::int64_t> edges = edges_of(loops_like(loops, typical, history), history.count());
-    OperationRange& range = ranges.emplace_back();
-    range = {edges[number], std::max(edges[number], edges[number + 1])};
-    if (number % 2 == 1) range.lead = history.usual_lead(range.first, range.end);
+    const std::vector<Edge> edges = edges_like(loops, usual, typical, {trace.store(), rank});
+    ranges.push_back({edges[number], std::max(edges[number], edges[number + 1], std::mem_fn(&Edge::is_before))});
   }
   return ranges;
 }
@@ -150,10 +178,7 @@ std::vector<OperationRange> ranges_of_span(const PreparedTrace& trace, std::stri
   std::vector<OperationRange> ranges;
   for (RankId rank = 0; rank < trace.info().ranks; ++rank) {
     const RankHistory history(trace.store(), rank);
-    const double share = start.real() / length.real();
-    const std::int64_t first = history.index_at(share);
-    ranges.push_back({first, history.index_at(end.real() / length.real()),
-                      std::max(Time(), history.time_of(first) - from_seconds(share * to_seconds(history.length())))});
+    ranges.push_back({history.edge_at(start.real() / length.real()), history.edge_at(end.real() / length.real())});
   }
   return ranges;
 }
@@ -165,11 +190,11 @@ std::vector<Phase> phases_of(const Workload& trace) {
   if (prepared == nullptr) return {};
   const RankHistory typical = typical_rank(*prepared);
   const std::vector<MainLoop> loops = typical.loops();
-  const std::vector<std::int64_t> edges = edges_of(loops, typical.count());
+  const std::vector<Edge> edges = edges_of(loops, typical);
   std::vector<Phase> phases;
   for (std::size_t number = 0; !loops.empty() && number + 1 < edges.size(); ++number) {
-    if (edges[number] == edges[number + 1]) continue;
-    const Time start = edges[number] == 0 ? Time() : typical.time_of(edges[number]);
+    if (!edges[number].is_before(edges[number + 1])) continue;
+    const Time start = number == 0 ? Time() : typical.time_of(edges[number]);
     phases.push_back({phase_name(number), start, typical.time_of(edges[number + 1]) - start,
                       number % 2 == 1 ? loops[number / 2].iterations : 1});
   }

@@ -20,12 +20,22 @@ std::vector<Phase> phases_of(const Workload& trace);
 /// Whether a region has the form of a phase's name, or is a span of recorded time, such as `2s..3s` or `2s..`.
 bool is_phase_or_span(const std::string& region);
 
-/// Some of a rank's operations.
+/// An instant in a rank's program, which may lie within the computing before a call.
+struct Edge {
+  /// The first operation that is called after it.
+  std::int64_t index = 0;
+  /// How much of that operation's computing comes after it.
+  Time lead{};
+
+  [[nodiscard]] bool is_before(const Edge& other) const {
+    return index == other.index ? lead > other.lead : index < other.index;
+  }
+};
+
+/// A part of a rank's program.
 struct OperationRange {
-  std::int64_t first = 0;
-  std::int64_t end = 0;
-  /// The most that the rank computes before the first. What came before a loop is not part of it.
-  Time lead = time_limit;
+  Edge first;
+  Edge end;
 };
 
 /// By rank, the operations of such a region.

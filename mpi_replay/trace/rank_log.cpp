@@ -39,6 +39,7 @@ void RankLog::fail_poll(Time gap) {
     all_compute_ = within_limit(all_compute_ + compute_);
     buffer_.back().compute += std::exchange(compute_, {});
     buffer_.back().polls = poll_run_->polls();
+    times_.back() = all_compute_ + in_earlier_calls_;
     return;
   }
   add({.polls = 1});

@@ -38,6 +38,32 @@ TEST_F(Phases, ASpanOfTimeIsReplayedAloneAndAgain) {
   EXPECT_EQ(lacks(refusal("run ring.txt --on small.yaml --from 1s"), {"ends at"}), "");
 }
 
+TEST_F(Phases, ComputingLiesOnItsOwnSideOfEachEdge) {
+  // An iteration computes before its calls, or after them.
+  for (const char* const form : {"{0} sleep 0.001\n{0} allreduce 8 0\n", "{0} allreduce 8 0\n{0} sleep 0.001\n"}) {
+    for (const char* const last : {"", "{0} bcast 8 0\n"}) {
+      std::string program = "{0} init\n{0} sleep 0.2\n{0} barrier\n";
+      for (int step = 0; step < 30; ++step) program += form;
+      program += fmt::format("{{0}} sleep 0.5\n{}{{0}} finalize\n", last);
+      folder.write("two.txt", fmt::format(fmt::runtime(program), 0) + fmt::format(fmt::runtime(program), 1));
+      const auto computed = [&](const std::string& part) -> double {
+        return json("run two.txt --on small.yaml " + part)["compute_s"]["mean"];
+      };
+      const Json phases = json("inspect two.txt")["phases"];
+      ASSERT_EQ(phases.size(), 3);
+      for (std::size_t number = 0; const double length_s : {0.2, 0.03, 0.5}) {
+        const Json& phase = phases[number++];
+        EXPECT_NEAR(phase["length_s"], length_s, 1e-9);
+        EXPECT_NEAR(computed("--region " + phase["name"].get<std::string>()), length_s, 1e-9);
+      }
+      EXPECT_NEAR(computed("--to 100ms"), 0.1, 1e-9);
+      EXPECT_NEAR(computed("--from 50ms --to 120ms"), 0.07, 1e-9);
+      EXPECT_NEAR(computed("--from 215.5ms --to 400ms"), 0.1845, 1e-9);
+      EXPECT_NEAR(computed("--from 400ms"), 0.33, 1e-9);
+    }
+  }
+}
+
 TEST_F(Phases, NoCutOfARealRecordingDeadlocks) {
   const std::string job = fmt::format("run '{}/configs/traces/lammps-melt-4' --on small.yaml ", FABRISIM_SOURCE);
   for (int start = 0; start < 8; ++start)
