@@ -14,6 +14,8 @@ struct Sample {
   double value = 0;
   /// Of a message on a grid: the lengths of the axes that it does not cross.
   std::vector<double> lengths{};
+  /// By `Series::others`.
+  std::vector<double> others{};
 };
 
 struct Law {
@@ -26,7 +28,7 @@ struct Law {
   };
   std::string formula;
   Basis basis = Basis::fitted;
-  /// Of work: by how much it misses a sample at most, as a logarithm.
+  /// By how much it misses a sample at most, as a logarithm.
   double error = 0;
 };
 
@@ -38,13 +40,25 @@ struct Series {
   std::vector<std::string> lengths{};
   /// The power of the ranks to assume, or for a message on a grid whether it shrinks with its face (-1) or not (0).
   double usual_power = 0;
+  /// Other counts of ranks that the values may follow instead: a master's follow its workers, and not itself.
+  std::vector<std::string> others{};
 };
 
 Law size_law(const Series& series);
 /// Of how often something runs, or of a number of peers. `exact` writes a constant.
 Law count_law(const Series& series, const std::string& exact);
-/// In seconds, or else in floating-point operations. Without `trusted`, the samples only say whether the work is
-/// divided by the ranks, by their square or not at all, and the law passes through the first.
-Law work_law(const Series& series, bool is_time, bool trusted);
+
+/// What sharing cores has done to recorded times.
+enum class Crowding : std::uint8_t {
+  none,
+  /// After each call a rank has had to fill its caches again, which looks like a serial part.
+  cold_caches,
+  /// They include the time of other ranks.
+  stretched
+};
+
+/// In seconds, or else in floating-point operations. Crowded samples mostly say only whether the work is divided by the
+/// ranks, by their square or not at all, and the law then passes through the first.
+Law work_law(const Series& series, bool is_time, Crowding crowding);
 
 }  // namespace fabrisim::scaling

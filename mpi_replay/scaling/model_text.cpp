@@ -16,12 +16,23 @@ std::string ModelText::axes_of(std::uint32_t role) const {
                          .substr(std::size_t{4} * role, largest().job->roles[role].grid.lengths.size()));
 }
 
-Series ModelText::series(std::uint32_t role,
-                         const std::function<std::optional<double>(const Census&)>& value_in) const {
+Series ModelText::series(std::uint32_t role, const std::function<std::optional<double>(const Census&)>& value_in,
+                         std::span<const Census* const> chosen) const {
   Series all{{}, ranks_of(role)};
-  for (const Census& census : recordings) {
-    if (const auto value = value_in(census))
-      all.samples.push_back({static_cast<double>(census.job->roles[role].members.size()), *value});
+  std::vector<std::uint32_t> others;
+  for (std::uint32_t other = 0; other < largest().job->roles.size(); ++other) {
+    if (other != role) others.push_back(other);
+  }
+  if (has_roles()) all.others.emplace_back("ranks");
+  for (const std::uint32_t other : others) all.others.push_back(ranks_of(other));
+  for (std::size_t at = 0; at < (chosen.empty() ? recordings.size() : chosen.size()); ++at) {
+    const Census& census = chosen.empty() ? recordings[at] : *chosen[at];
+    const auto value = value_in(census);
+    if (!value) continue;
+    const auto size_of = [&](std::uint32_t own) { return static_cast<double>(census.job->roles[own].members.size()); };
+    Sample& sample = all.samples.emplace_back(Sample{size_of(role), *value});
+    if (has_roles()) sample.others.push_back(census.job->ranks());
+    for (const std::uint32_t other : others) sample.others.push_back(size_of(other));
   }
   return all;
 }

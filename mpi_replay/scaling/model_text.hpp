@@ -34,9 +34,9 @@ struct ModelText {
   [[nodiscard]] std::string ranks_of(std::uint32_t role) const;
   /// A letter for each axis of its grid.
   [[nodiscard]] std::string axes_of(std::uint32_t role) const;
-  /// From each recording for which `value_in` has something.
-  [[nodiscard]] Series series(std::uint32_t role,
-                              const std::function<std::optional<double>(const Census&)>& value_in) const;
+  /// From each recording, or each of the `chosen` in their order, for which `value_in` has something.
+  [[nodiscard]] Series series(std::uint32_t role, const std::function<std::optional<double>(const Census&)>& value_in,
+                              std::span<const Census* const> chosen = {}) const;
   /// A formula that is exactly a whole number of each recording, such as the length of a row; nothing if none is.
   [[nodiscard]] static std::optional<std::string> exact_formula(const Series& series);
   void assume(const std::string& sentence);

@@ -116,8 +116,10 @@ class StepsWriter {
       const auto runs = static_cast<double>(item.runs);
       const Law law = repeat_of(item, runs, outer, growth);
       if (law.basis == Law::Basis::none) model_.assume(lawless_counts);
-      if (&item == main_loop_) model_.parameters.push_back("iterations: " + quoted(law.formula));
-      model_.steps.push_back(indent + "- repeat: " + (&item == main_loop_ ? "iterations" : quoted(law.formula)));
+      // Parameters come before the roles, and cannot use their counts.
+      const bool is_named = &item == main_loop_ && law.formula.find("role") == std::string::npos;
+      if (is_named) model_.parameters.push_back("iterations: " + quoted(law.formula));
+      model_.steps.push_back(indent + "- repeat: " + (is_named ? "iterations" : quoted(law.formula)));
       model_.steps.push_back(indent + "  steps:");
       write(item.body, runs, growth, indent + "    ");
     }

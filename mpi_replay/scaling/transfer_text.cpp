@@ -69,14 +69,16 @@ class TransferWriter {
   Law size_of(const std::set<Direction>& directions = {{}}, double factor = 1, double usual_power = 0) {
     const double whole = size_in(model_.largest(), directions, false).value_or(0) * factor;
     const double middle = size_in(model_.largest(), directions, true).value_or(0);
-    Series series{{}, ranks_, {}, model_.is_strong ? usual_power : 0};
-    const std::string axes = kind_.pattern == grid ? model_.axes_of(kind_.role) : "";
-    for (const Census& census : model_.recordings) {
+    Series series = model_.series(kind_.role, [&](const Census& census) -> std::optional<double> {
       const std::optional<double> size = size_in(census, directions, true);
-      if (!size) continue;
+      return size ? std::optional(middle > 0 ? *size * whole / middle : whole) : std::nullopt;
+    });
+    series.usual_power = model_.is_strong ? usual_power : 0;
+    const std::string axes = kind_.pattern == grid ? model_.axes_of(kind_.role) : "";
+    for (std::size_t number = 0; const Census& census : model_.recordings) {
+      if (!size_in(census, directions, true)) continue;
       const Role& members = census.job->roles[kind_.role];
-      Sample& sample = series.samples.emplace_back(
-          Sample{static_cast<double>(members.members.size()), middle > 0 ? *size * whole / middle : whole});
+      Sample& sample = series.samples[number++];
       series.lengths.clear();
       for (std::size_t axis = 0; axis < axes.size(); ++axis) {
         if (directions.begin()->at(axis) != 0) continue;

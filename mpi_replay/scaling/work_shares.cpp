@@ -4,6 +4,8 @@
 
 #include <numeric>
 
+#include "mpi_replay/formats/recording/remarks.hpp"
+
 namespace fabrisim::scaling {
 namespace {
 
@@ -23,23 +25,30 @@ std::set<CallerId> frequent_callers(const RecordedJob& job, std::uint32_t role) 
   return frequent;
 }
 
+bool is_stretched(const Census& census) {
+  return std::ranges::any_of(census.job->trace->info().approximations,
+                             [](const std::string& sentence) { return sentence.ends_with(recorder::stretched_times); });
+}
+
 }  // namespace
 
 WorkShares::WorkShares(ModelText& model, const std::vector<Nested>& program) : model_(model) {
   add(program);
   const auto load_of = [](const Census* census) { return census->job->trace->info().recorded_ranks_per_core; };
   for (const Census& census : model.recordings) timed_.push_back(&census);
-  trusted_ = std::ranges::count_if(timed_, [&](const Census* census) { return load_of(census) <= 1; }) >=
-             std::min<std::ptrdiff_t>(2, std::ssize(timed_));
-  if (trusted_) {
+  const bool trusted = std::ranges::count_if(timed_, [&](const Census* census) { return load_of(census) <= 1; }) >=
+                       std::min<std::ptrdiff_t>(2, std::ssize(timed_));
+  if (trusted) {
     std::erase_if(timed_, [&](const Census* census) { return load_of(census) > 1; });
   } else {
     std::ranges::stable_sort(timed_, {}, load_of);
+    crowding_ = std::ranges::any_of(model.recordings, is_stretched) ? Crowding::stretched : Crowding::cold_caches;
     model.assume(
         fmt::format("The recordings had more ranks than cores, so compute times come from the least crowded one, of {} "
-                    "ranks. Each is either divided evenly among the ranks or not at all. To fit a serial part, record "
-                    "twice with a core for each rank.",
-                    timed_.front()->job->ranks()));
+                    "ranks. Each is either divided evenly among the ranks or not at all{}. A serial part may be "
+                    "missing, and the curve then looks too good; to fit it, record twice with a core for each rank.",
+                    timed_.front()->job->ranks(),
+                    crowding_ == Crowding::stretched ? "" : ", unless the recordings clearly show another law"));
   }
   for (std::uint32_t role = 0; role < model.largest().job->roles.size(); ++role) {
     busy_.push_back(Busy::none);
@@ -112,35 +121,28 @@ std::optional<Law> WorkShares::law_of(const std::map<WorkKind, double>& work, Wo
                                       const std::function<double(const Census&)>& runs_in) const {
   if (work.empty()) return std::nullopt;
   const std::uint32_t role = work.begin()->first.role;
-  Series series{{}, model_.ranks_of(role)};
-  Series of_job{{}, "ranks"};
   double share = 0;
-  for (const Census* const census : timed_) {
+  const auto each_in = [&](const Census& census) -> std::optional<double> {
     double own = 0;
     double placed = 0;
     double all = 0;
-    for (const auto& [kind, by_position] : census->work) {
+    for (const auto& [kind, by_position] : census.work) {
       if (kind.role != role || kind.unit != unit) continue;
       all += amount_of(by_position, role, of_busy_rank);
-      const double amount = of_busy_rank ? amount_of(by_position, role, true) : usual_.at(census).at(kind);
+      const double amount = of_busy_rank ? amount_of(by_position, role, true) : usual_.at(&census).at(kind);
       placed += in_steps_.contains(kind) ? amount : 0;
       own += work.contains(kind) ? amount * work.at(kind) / in_steps_.at(kind) : 0;
     }
-    if (own == 0) continue;
-    // What comes before calls that no step has is spread over the others.
-    const double each = own * all / placed / runs_in(*census);
-    series.samples.push_back({static_cast<double>(census->job->roles[role].members.size()), each});
-    of_job.samples.push_back({static_cast<double>(census->job->ranks()), each});
+    if (own == 0) return std::nullopt;
     share = std::max(share, own / placed);
-  }
+    // What comes before calls that no step has is spread over the others.
+    return own * all / placed / runs_in(census);
+  };
+  Series series = model_.series(role, each_in, timed_);
   if (share < (of_busy_rank ? 0.02 : 1e-4)) return std::nullopt;
   // What runs once is mostly serial.
-  of_job.usual_power = series.usual_power = model_.is_strong && !of_busy_rank && runs_in(model_.largest()) > 2 ? -1 : 0;
-  // A role may share work among its own ranks, or have its part of what all ranks share.
-  const Law by_job = work_law(of_job, unit == WorkKind::seconds, trusted_);
-  if (series.samples.size() > 1 && series.samples.front().ranks == series.samples.back().ranks) return by_job;
-  const Law by_role = work_law(series, unit == WorkKind::seconds, trusted_);
-  return by_job.error < by_role.error - 0.01 ? by_job : by_role;
+  series.usual_power = model_.is_strong && !of_busy_rank && runs_in(model_.largest()) > 2 ? -1 : 0;
+  return work_law(series, unit == WorkKind::seconds, crowding_);
 }
 
 std::optional<std::string> WorkShares::busy_rank(std::uint32_t role) const {
@@ -149,7 +151,7 @@ std::optional<std::string> WorkShares::busy_rank(std::uint32_t role) const {
 }
 
 void WorkShares::find_imbalance(ModelText& model) {
-  const Census& census = *(trusted_ ? timed_.back() : timed_.front());
+  const Census& census = *(crowding_ == Crowding::none ? timed_.back() : timed_.front());
   std::vector<double> totals = totals_of(census, 0);
   const double mean = amount_of(totals, 0, false);
   if (mean == 0 || totals.size() < 2) return;

@@ -32,9 +32,9 @@ class WorkShares {
   const ModelText& model_;
   /// What all steps together have.
   std::map<WorkKind, double> in_steps_;
-  /// Those whose times are used, the least oversubscribed first unless they are `trusted_`.
+  /// Those whose times are used, the least oversubscribed first if there is `crowding_`.
   std::vector<const Census*> timed_;
-  bool trusted_ = true;
+  Crowding crowding_ = Crowding::none;
   std::vector<Busy> busy_;
   /// The mean of the ranks that make the steps' frequent calls. One that lacks a call, as the ends of a pipeline do,
   /// has the same computing before another.

@@ -107,6 +107,21 @@ TEST_P(ScaledPrograms, ARootHasItsShareOfTheWork) {
   expect_iteration(100, 63);
 }
 
+TEST_P(ScaledPrograms, WorkKeepsItsSerialPartAndItsPartForEachRank) {
+  for (const auto& [shared, serial, each] : std::vector<std::array<double, 3>>{
+           {6400, 100, 0}, {6400, 1, 0}, {40, 100, 0}, {0, 100, 5}, {0, 100, 0.1}, {6400, 0, 2}}) {
+    const auto ms_on = [a = shared, b = serial, c = each](double ranks) { return a / ranks + b + c * ranks; };
+    fit([&](Rank& own) { own.work(ms_on(own.ranks)); });
+    EXPECT_NEAR(to_seconds(run_model("ranks=512").time) * 1000 / 20 / ms_on(512), 1, 0.02) << model.file;
+  }
+}
+
+TEST_P(ScaledPrograms, ColdCachesAreNoSerialPart) {
+  fit([](Rank& own) { own.work(2.56 / own.ranks + 0.02); });
+  const double ms = GetParam() == 2 ? 2.64 / 64 : 2.56 / 64 + 0.02;
+  EXPECT_NEAR(to_seconds(run_model("ranks=64").ranks[0].compute) * 1000 / 20, ms, 0.01 * ms) << model.file;
+}
+
 TEST_P(ScaledPrograms, AnInnerLoopFollowsTheRanks) {
   fit([](Rank& own) {
     own.work(6400.0 / own.ranks);

@@ -28,10 +28,9 @@ Context::Context(const Definitions& definitions, TraceBuilder& builder) : defini
           "The trace has CPU times, which leave out sleep and waiting for files. Its recorded run time is no reference "
           "for the replay's.");
     if (name == recorder::oversubscribed_remark)
-      builder.approximate("More ranks than cores were recorded by the wall clock, so compute times are stretched.");
+      builder.approximate(std::string("More ranks than cores ") + recorder::stretched_times);
     if (name == recorder::crowded_remark)
-      builder.approximate(
-          "More busy threads than cores were recorded by the wall clock, so compute times are stretched.");
+      builder.approximate(std::string("More busy threads than cores ") + recorder::stretched_times);
     if (name == recorder::workers_remark)
       builder.approximate(
           "Each thread is taken to have a core: between two calls, a rank computes for as long as its busiest thread "

@@ -18,4 +18,7 @@ inline constexpr const char* crowded_remark = "fabrisim: more threads than cores
 /// A number follows: the ranks for each core of the fullest host.
 inline constexpr const char* load_remark = "fabrisim: ranks a core ";
 
+/// How a trace's approximation ends if its compute times include waiting for a core.
+inline constexpr const char* stretched_times = "were recorded by the wall clock, so compute times are stretched.";
+
 }  // namespace fabrisim::recorder
