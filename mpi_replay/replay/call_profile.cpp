@@ -25,7 +25,7 @@ std::uint64_t CallProfile::number_message(RankId rank, const Operation& operatio
   return hash_of(envelope, messages_[envelope + (sends ? 1 : 0)]++);
 }
 
-CallEntry CallProfile::enter(RankId rank, const Operation& operation, Time computed) {
+CallEntry CallProfile::enter(RankId rank, const Operation& operation, Time computed, bool joins_all) {
   Rank& state = ranks_[rank];
   Span& span = state.span;
   span = {.peer = operation.peer,
@@ -50,7 +50,13 @@ CallEntry CallProfile::enter(RankId rank, const Operation& operation, Time compu
   total.bytes += operation.bytes;
 
   state.computed = computed;
-  return state.entry = {rank, state.entry.culprit, state.entry.waited, computed - state.computed_at_wait, span.start};
+  state.joins_all = joins_all;
+  return state.entry = entry_after(rank, Time(), computed);
+}
+
+CallEntry CallProfile::entry_after(RankId rank, Time duration, Time computed) const {
+  const Rank& state = ranks_[rank];
+  return {rank, state.entry.culprit, state.entry.waited, computed - state.computed_at_wait, engine_.now() + duration};
 }
 
 void CallProfile::leave(RankId rank, const CallEntry& latest) {
@@ -62,6 +68,10 @@ void CallProfile::leave(RankId rank, const CallEntry& latest) {
   span.after_rank = latest.rank;
   tally(span).time_ps += (span.end - span.start).count();
   if (latest.rank != rank && latest.time > span.start) add_wait(state, latest);
+  if (state.joins_all) {
+    state.entry.waited = {};
+    state.computed_at_wait = state.computed;
+  }
   if (rank < spans_.size() && spans_[rank].size() < span_limit / spans_.size() &&
       (span.end > span.start || span.message != 0))
     spans_[rank].push_back(span);
@@ -69,18 +79,41 @@ void CallProfile::leave(RankId rank, const CallEntry& latest) {
 }
 
 void CallProfile::add_wait(Rank& state, const CallEntry& late) {
-  CallEntry& own = state.entry;
+  const CallEntry& own = state.entry;
   const Time wait = late.time - own.time;
   const Time excess = std::max(Time(), late.computed - own.computed);
   const Time passed_on = late.culprit == own.rank ? Time() : std::clamp(wait - excess, Time(), late.waited);
   const WaitKind kind = wait_kind_of(state.span.kind);
   if (!passed_on.zero()) tally(state.span, kind, late.culprit).time_ps += passed_on.count();
   if (passed_on < wait) tally(state.span, kind, late.rank).time_ps += (wait - passed_on).count();
+  remember_wait(state, late, passed_on);
+}
 
+// A short wait does not displace a long one, which the rank may have yet to pass on. It has done so once the short one
+// comes round again, or once a rank that is later still names its own culprit. Where ranks work in turn, blame goes
+// round in a circle and seems ever new, so short waits also win once they add up.
+void CallProfile::remember_wait(Rank& state, const CallEntry& late, Time passed_on) {
+  CallEntry& own = state.entry;
+  const Span& span = state.span;
+  const Time wait = late.time - own.time;
   // An earlier wait fades as the rank computes.
   const Time earlier = std::max(Time(), own.waited - own.computed);
-  if (wait >= earlier) own.culprit = passed_on * 2 > wait ? late.culprit : late.rank;
-  own.waited = earlier + wait;
+  const bool is_passed_on = passed_on > wait - passed_on + state.lesser_time;
+  const RankId culprit = is_passed_on ? late.culprit : late.rank;
+  const std::uint64_t call = hash_of(span.call, span.site, span.peer, span.communicator);
+  const bool is_new = culprit != own.culprit && !is_passed_on;
+  if (is_new && wait < earlier && state.lesser_time + wait < state.culprits_time &&
+      std::ranges::count(state.lesser_waits, call) == 0) {
+    state.lesser_waits.push_back(call);
+    state.lesser_time += wait;
+    own.waited = earlier + wait;
+  } else {
+    state.lesser_time = is_passed_on ? state.lesser_time + wait - passed_on : Time();
+    state.culprits_time = wait + (!is_new && state.lesser_waits.empty() ? state.culprits_time : Time());
+    state.lesser_waits.clear();
+    own.waited = wait + (is_passed_on ? std::min(earlier, late.waited) : culprit == own.culprit ? earlier : Time());
+    own.culprit = culprit;
+  }
   state.computed_at_wait = state.computed;
 }
 

@@ -3,6 +3,8 @@
 #include <bit>
 #include <stdexcept>
 
+#include "mpi_replay/trace/program_loops.hpp"
+
 namespace fabrisim {
 
 Interpreter::Interpreter(const Context& context, const Workload& workload, Nodes& nodes, CommunicationLibrary& library,
@@ -148,8 +150,11 @@ bool Interpreter::compute_before(RankId rank, const Operation& operation) {
   if ((compute + recorded).zero()) return false;
   times_[rank].compute += compute;
   times_[rank].recorded += recorded;
-  cores_.compute(rank, within_limit(compute + recorded), Callback::to<&Interpreter::resume>(this, rank), recorded,
-                 operation.polls);
+  const Time duration = within_limit(compute + recorded);
+  // A rank that polls gives the library its core sooner.
+  if (profile_ != nullptr && operation.polls <= 1)
+    cores_.note_call(profile_->entry_after(rank, duration, times_[rank].compute + times_[rank].recorded));
+  cores_.compute(rank, duration, Callback::to<&Interpreter::resume>(this, rank), recorded, operation.polls);
   return true;
 }
 
@@ -179,8 +184,9 @@ bool Interpreter::execute(RankId rank, const Operation& operation) {
 
 void Interpreter::enter_call(RankId rank, const Operation& operation) {
   cores_.label(rank, operation.call);
-  if (profile_ != nullptr)
-    cores_.note_call(profile_->enter(rank, operation, times_[rank].compute + times_[rank].recorded));
+  if (profile_ == nullptr) return;
+  const Time computed = times_[rank].compute + times_[rank].recorded;
+  cores_.note_call(profile_->enter(rank, operation, computed, joins_all(operation, workload_)));
 }
 
 void Interpreter::wait_for_any(RankId rank, Operation operation) {

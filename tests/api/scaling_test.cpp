@@ -86,6 +86,31 @@ TEST_F(Scaling, KeepsRolesSideBySideAndARanksSerialWork) {
   expect_predicts(looped("", "{compute: 8 ms / ranks + (rank == 0) * 400 us, allreduce: 8}"), {4, 8, 16}, 128);
 }
 
+TEST_F(Scaling, AMastersSizesCountsAndWorkFollowItsWorkers) {
+  const std::string roles = "roles: {master: {where: rank == 0}, workers: {where: rank > 0}}";
+  for (const char* const size : {"1e6 / workers", "1e6 / ranks", "4000 + 100 * ranks"}) {
+    expect_predicts(
+        looped(roles,
+               fmt::format("{{role: master, compute: 1 ms + 100 us * ranks, send: {}, from: 0, to_role: workers}}, "
+                           "{{role: workers, compute: 64 ms / workers, allreduce: 8}}, {{role: workers, send: 64, to: "
+                           "0, to_role: master}}",
+                           size)),
+        {4, 8, 16}, 128);
+  }
+}
+
+TEST_F(Scaling, AMainLoopMayFollowARole) {
+  expect_predicts(R"(roles: {a: {where: rank % 4 != 3}, b: {where: rank % 4 == 3}}
+steps:
+  - repeat: 2 * ranks
+    steps:
+      - {role: a, compute: 1 ms, allreduce: 8}
+      - {role: b, compute: 1 ms, bcast: 8}
+      - barrier: 0
+)",
+                  {8, 16, 24}, 64);
+}
+
 TEST_F(Scaling, SaysWhatItCannotTell) {
   const ScaledModel small = fit(looped("grid: {axes: [x, y, z]}", "{compute: 1 ms, exchange: 4000}"), {8});
   EXPECT_EQ(lacks(small.file, {"no interior rank", "One recording", "# assumed", "8 ms / ranks"}), "");
@@ -115,6 +140,59 @@ TEST_F(Scaling, ExplainBlamesTheSlowRankAlsoFarFromIt) {
     EXPECT_NEAR(seen.efficiency.value().serialisation * seen.efficiency.value().transfer, 1, 0.01);
     EXPECT_NEAR(to_seconds(seen.what_ifs.back().result.time), 400 * 34e-3 / 32, 2e-3);
   }
+}
+
+/// Of all ranks together, in the calls of one function: the waiting that a rank caused, and all of it.
+std::pair<double, double> waiting_in(const Result& run, const std::string& call, RankId culprit) {
+  std::pair<double, double> seconds;
+  for (const CallTime& row : run.calls) {
+    if (row.kind == WaitKind::none || run.scenario().workload->info().call_names[row.call] != call) continue;
+    seconds.first += row.culprit == culprit ? row.time_s() : 0;
+    seconds.second += row.time_s();
+  }
+  return seconds;
+}
+
+TEST_F(Scaling, ARankThatComputesOverItsHandshakeIsWaitedFor) {
+  folder.write("real.yaml",
+               "grid: {axes: [x], wrap: [x]}\nsteps: [{repeat: 20, steps: [{exchange: 100 kB, overlap: 1 ms + (rank == "
+               "2) * 2 ms}, barrier: 0]}]");
+  const Explanation seen = explain({.machine = load_machine("example-fat-tree").use_library("openmpi4-ucx"),
+                                    .workload = on_ranks("real.yaml", 4),
+                                    .layout = {1}});
+  EXPECT_NEAR(waiting_in(seen.run, "MPI_Waitall", 2).first, 2 * 20 * 2e-3, 2e-3);
+  EXPECT_NEAR(waiting_in(seen.run, "MPI_Barrier", 2).first, 20 * 2e-3, 2e-3);
+}
+
+TEST_F(Scaling, ASlowStartIsNotBlamedForLaterWaits) {
+  const auto run_of = [&](const std::string& start, const std::string& steps) {
+    folder.write(
+        "real.yaml",
+        fmt::format("grid: {{axes: [x]}}\nsteps: [{{compute: (rank == 9) * 1 s, {}}}, {{repeat: 100, steps: [{}]}}]",
+                    start, steps));
+    return explain({.machine = load_machine("example-fat-tree"), .workload = on_ranks("real.yaml", 16), .layout = {1}})
+        .run;
+  };
+  for (const char* const start : {"barrier: 0", "bcast: 8, root: 9"}) {
+    const auto [of_slow, in_halo] =
+        waiting_in(run_of(start, "{compute: 1 ms + (rank == 2) * 2 ms, exchange: 8}"), "MPI_Waitall", 2);
+    EXPECT_GT(of_slow, 0.97 * in_halo) << start;
+    const auto [of_start, in_chain] =
+        waiting_in(run_of(start, "{compute: 1 ms, pipeline: {+x: 8}}, allreduce: 8"), "MPI_Recv", 9);
+    EXPECT_LT(of_start, 0.1 * in_chain) << start;
+    const auto [still, in_sweeps] = waiting_in(
+        run_of(start, "{compute: 1 ms, pipeline: {+x: 8}}, {compute: 1 ms, pipeline: {-x: 8}}"), "MPI_Recv", 9);
+    // All ranks of a chain hold it up, so this one keeps a share.
+    EXPECT_LT(still, 0.15 * in_sweeps) << start;
+  }
+}
+
+TEST_F(Scaling, ImbalanceThatMovesIsNamedThoughTotalsAreEqual) {
+  folder.write("real.yaml", "steps: [{for: {slow: [0, 3]}, compute: 1 ms + (rank == slow) * 4 ms, barrier: 0}]");
+  const Explanation seen =
+      explain({.machine = load_machine("example-torus"), .workload = on_ranks("real.yaml", 4), .layout = {1}});
+  EXPECT_NEAR(seen.efficiency.value().serialisation, 0.4, 1e-3);
+  EXPECT_EQ(lacks(View(seen).text(), {"still wait for 60.0%", "moves"}), "");
 }
 
 TEST_F(Scaling, AChainIsSerialAndToleratesItsShareOfLatency) {

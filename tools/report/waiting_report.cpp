@@ -134,11 +134,17 @@ Report waiting_report(const Explanation& explanation, std::vector<std::string>& 
         {"load_balance", balance}, {"serialisation", serialisation}, {"transfer", transfer}, {"parallel", parallel}};
     report.text +=
         Table("lrl")
-            .row({"load balance", percent(balance), "the mean rank's computing, over the busiest one's"})
+            .row({"load balance", percent(balance), "the mean rank's total computing, over the busiest one's"})
             .row({"serialisation", percent(serialisation), "what is left after ranks wait for each other in turn"})
             .row({"transfer", percent(transfer), "what is left after moving the data"})
             .row({"parallel", percent(parallel), "their product"})
             .section("Efficiency");
+    if (serialisation < 0.9) {
+      verdict.push_back(fmt::format(
+          "Without transfer times the busiest rank would still wait for {} of the run, since imbalance moves between "
+          "ranks or phases, or ranks work in turn. Equal totals of computing do not mend that.",
+          percent(1 - serialisation)));
+    }
   }
   report.data["latency_tolerance_s"] = explanation.latency_tolerance;
   if (explanation.latency_tolerance) {

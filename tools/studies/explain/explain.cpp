@@ -35,7 +35,7 @@ void scale_latency(MachineConfig& config, const Machine& machine, double factor)
   if (machine.offload) config.set("offload.hop_latency", scaled(machine.offload->hop_latency));
 }
 
-/// By rank, the factor that brings its computing to the mean. Empty if all are there already.
+/// By rank, the one factor that brings its computing over the whole run to the mean. Empty if all are there already.
 std::vector<double> balancing_scales(const Result& run) {
   const double mean = run.mean_over_ranks([](const RankTimes& rank) { return rank.compute; }).real();
   std::vector<double> scales = run.scenario().rank_compute_scales;
@@ -81,7 +81,7 @@ std::vector<WhatIf> run_what_ifs(const Scenario& scenario, const Result& run, co
   if (lower(scenario.layout.allocation) != "first")
     add("compact-allocation", "a compact allocation").layout.allocation = "first";
   if (std::vector<double> scales = balancing_scales(run); !scales.empty())
-    add("perfect-balance", "perfect balance").rank_compute_scales = std::move(scales);
+    add("perfect-balance", "each rank's total computing at the mean").rank_compute_scales = std::move(scales);
 
   const std::vector<TrialResult> results = run_trials(changed, execution);
   for (std::size_t i = 0; i < all.size(); ++i) {
