@@ -64,8 +64,10 @@ double exactly(double a, double b) {
 /// In place of muParser's own, which cannot be changed one by one.
 void define_operators(mu::Parser& parser) {
   parser.EnableBuiltInOprt(false);
-  parser.DefineOprt("||", exactly<std::logical_or<bool>>, mu::prLOR);
-  parser.DefineOprt("&&", exactly<std::logical_and<bool>>, mu::prLAND);
+  parser.DefineOprt(
+      "||", +[](double a, double b) { return a != 0 || b != 0 ? 1.0 : 0.0; }, mu::prLOR);
+  parser.DefineOprt(
+      "&&", +[](double a, double b) { return a != 0 && b != 0 ? 1.0 : 0.0; }, mu::prLAND);
   parser.DefineOprt("==", exactly<std::equal_to<>>, mu::prCMP);
   parser.DefineOprt("!=", exactly<std::not_equal_to<>>, mu::prCMP);
   parser.DefineOprt("<", exactly<std::less<>>, mu::prCMP);
