@@ -44,6 +44,7 @@ TEST_F(TrainCommands, ItCallsNcclUnlessAnotherLibraryIsNamed) {
   const Json over_nccl = json("run " + job + " --mpi nccl")["time_s"];
   EXPECT_EQ(json("run " + job)["time_s"], over_nccl);
   EXPECT_EQ(json("sweep " + job + " --vary batch=8")["rows"][0]["time_s"], over_nccl);
+  EXPECT_EQ(json("sweep " + model + "batch=8,sharding=full --vary on=hpc.yaml")["rows"][0]["time_s"], over_nccl);
   EXPECT_NE(json("run " + job + " --mpi generic")["time_s"], over_nccl);
   EXPECT_NE(json("run " + job + " --set mpi.library=generic")["time_s"], over_nccl);
 }

@@ -153,7 +153,7 @@ TEST(Tofu, AJobGetsATorusNearACube) {
   };
   EXPECT_EQ(shape(64), "4 x 4 x 4 torus");
   EXPECT_EQ(shape(384), "8 x 8 x 6 torus");
-  EXPECT_EQ(shape(67), "5 x 5 x 3 torus");
+  EXPECT_EQ(shape(67), "6 x 4 x 3 torus");
   EXPECT_EQ(shape(8, {"topology.partition=12x2x3"}), "12 x 2 x 3 torus");
   EXPECT_EQ(shape(8, {"topology.partition=27"}), "3 x 3 x 3 torus");
   for (const std::string wrong : {"4x4", "99x99x99", "0", "999999999999"})

@@ -125,8 +125,8 @@ TEST(Ccl, NvlsServesUnevenDomains) {
 TEST(Ccl, NvlsLoadsAnyNumberOfRailsEvenly) {
   for (const int rails : {3, 4, 5, 6, 7}) {
     const MachineOptions cluster =
-        gpu_cluster({"NCCL_ALGO=NVLSTree"},
-                    {fmt::format("node.nics={}", rails), fmt::format("gpu.count={}", rails), "topology.down=[4, 28]"});
+        gpu_cluster({"NCCL_ALGO=NVLSTree"}, {fmt::format("node.nics={}", rails), fmt::format("gpu.count={}", rails),
+                                             fmt::format("topology.down=[4, {}]", 4 * rails)});
     const double at_full_rate = 4.0 / (10 * rails);
     EXPECT_NEAR(seconds_of(cluster, fmt::format("allreduce:ranks={},size=4GB", 2 * rails)) / at_full_rate, 1.02, 0.02)
         << rails;

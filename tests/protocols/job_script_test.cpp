@@ -14,7 +14,7 @@ class JobScriptForm : public testing::Test {
   System load(std::string_view script) {
     std::string text = "#!/bin/bash\n";
     for (const char letter : script)
-      text += letter == 'V' && !text.ends_with("_EN") ? "PAMID_EAGER" : std::string(1, letter);
+      text += letter == 'V' && !text.ends_with("EN") ? "PAMID_EAGER" : std::string(1, letter);
     return load_system({"example-torus", {}, "pami", {}, {}, folder.write("job.sh", text + "\n")});
   }
   std::int64_t value(std::string_view script) { return load(script).library.remote.limits.eager.count() + 1; }
