@@ -101,9 +101,10 @@ class PointToPoint : public Pinned {
     Header header;
     Callback done;
     SendMode mode;
+    /// The DMA of its eager data has begun.
+    bool is_reading = false;
     /// Departures or acknowledgements to wait for, like MPICH's completion counter.
     std::uint32_t completions_left = 1;
-    bool is_reading = false;
   };
   /// A receive or a probe.
   struct ReceiveRequest {
