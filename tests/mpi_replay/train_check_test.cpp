@@ -67,7 +67,8 @@ TEST(TrainCheck, FallsBackToPacketsWhereARankWorksOnEachMessageOfAnIncast) {
         others += fmt::format("rank {} {{\ns: send {}b to 0 tag 0\n}}\n", rank, size.count());
       }
       return Scenario{.machine = load_machine(machine),
-                      .workload = load_workload(folder.write(fmt::format("{}.goal", work_ns), root + "}\n" + others)),
+                      .workload = load_workload(
+                          folder.write(fmt::format("{}.goal", work_ns), fmt::format("{}}}\n{}", root, others))),
                       .layout = {1, "", "random"}};
     };
     const Scenario working = incast(0.08);
