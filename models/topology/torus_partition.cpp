@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "sim/text.hpp"
@@ -35,12 +36,12 @@ Partition read_shape(const Settings& settings, const char* key, const std::strin
 }
 
 /// The most compact three lengths that hold the nodes. They hold no more, unless they would then be far from a cube.
-std::string box_for(std::uint64_t nodes) {
-  constexpr std::uint64_t most_aspect = 4;
-  std::tuple<bool, std::uint64_t, std::uint64_t, std::string> best{true, ~std::uint64_t{0}, 0, ""};
-  for (std::uint64_t z = 1; (z - 1) * (z - 1) * (z - 1) < nodes; ++z) {
-    for (std::uint64_t y = z; (y - 1) * (y - 1) * z < nodes; ++y) {
-      const std::uint64_t x = std::max(y, (nodes + y * z - 1) / (y * z));
+std::string box_for(std::int64_t nodes) {
+  constexpr std::int64_t most_aspect = 4;
+  std::tuple<bool, std::int64_t, std::int64_t, std::string> best{true, std::numeric_limits<std::int64_t>::max(), 0, ""};
+  for (std::int64_t z = 1; (z - 1) * (z - 1) * (z - 1) < nodes; ++z) {
+    for (std::int64_t y = z; (y - 1) * (y - 1) * z < nodes; ++y) {
+      const std::int64_t x = std::max(y, divide_up(nodes, y * z));
       const bool is_exact = x * y * z == nodes && x <= most_aspect * z;
       best = std::min(best, {!is_exact, x + y + z, x * y * z, fmt::format("{}x{}x{}", x, y, z)});
     }
@@ -60,8 +61,7 @@ std::vector<Partition> partitions_of(const Settings& settings, const std::string
     const std::optional<std::int64_t> nodes = to_integer(wanted);
     if (wanted == "auto" || wanted == "none" || (nodes && (*nodes < 1 || static_cast<double>(*nodes) > whole)))
       return {};
-    const Partition box =
-        read_shape(settings, choice_key, nodes ? box_for(static_cast<std::uint64_t>(*nodes)) : wanted);
+    const Partition box = read_shape(settings, choice_key, nodes ? box_for(*nodes) : wanted);
     return box.dimensions.size() == 3 && box.nodes <= whole ? std::vector{box} : std::vector<Partition>();
   }
   std::vector<Partition> partitions;

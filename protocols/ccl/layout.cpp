@@ -88,7 +88,7 @@ std::uint32_t CclLayout::channels(CclAlgorithm algorithm) const {
   const bool is_nvls = algorithm == CclAlgorithm::nvls || algorithm == CclAlgorithm::nvls_tree;
   // NVLS spreads its data evenly over the rails, and over both trees on each.
   const std::uint32_t shares = std::max(2 * rails, 1U);
-  const std::uint32_t usual = is_nvls ? (of_nvls + shares - 1) / shares * shares : 2 * rings();
+  const std::uint32_t usual = is_nvls ? static_cast<std::uint32_t>(divide_up(of_nvls, shares)) * shares : 2 * rings();
   return std::min(std::max(usual, profile.least_channels), profile.most_channels);
 }
 
