@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -102,8 +103,8 @@ std::vector<Torus::Dimension> read_partition(Settings& settings, const std::vect
   const std::string wanted = lower(settings.text({choice_key, "auto", "`auto`, `none`, a node count or a shape"}));
   const std::vector<Partition> partitions = partitions_of(settings, wanted);
   if (chooses_itself(settings) && settings.values().contains("topology.nodes")) {
-    const auto nodes = to_integer(join(settings.values().at("topology.nodes").words));
-    if (const auto smallest = smallest_holding(settings, nodes.value_or(0)))
+    const auto nodes = to_real(join(settings.values().at("topology.nodes").words));
+    if (const auto smallest = smallest_holding(settings, std::llround(nodes.value_or(0))))
       return cabled_as(whole, smallest->dimensions);
   }
   if (wanted == "auto" || wanted == "none") return whole;

@@ -142,6 +142,7 @@ TEST(BlueGene, AJobGetsTheSmallestPartitionThatHoldsIt) {
   EXPECT_EQ(shape("mira", 2049), "4 x 4 x 8 x 16 x 2 torus");
   EXPECT_EQ(shape("mira", 8, {"topology.partition=8x4x4x16x2"}), "8 x 4 x 4 x 16 x 2 torus");
   EXPECT_EQ(shape("mira", 8, {"topology.nodes=1024"}), "4 x 4 x 4 x 8 x 2 torus");
+  EXPECT_EQ(shape("mira", 8, {"topology.nodes=1e3"}), "4 x 4 x 4 x 8 x 2 torus");
   EXPECT_EQ(shape("mira", 8, {"topology.dims=[8,8,8,8,2]"}), "8 x 8 x 8 x 8 x 2 torus");
   EXPECT_EQ(shape("vesta", 100), "2 x 2 x 4 x 4 x 2 torus, partly a mesh");
 }
